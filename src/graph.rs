@@ -1,0 +1,120 @@
+//! Cycles in directed graphs whose edges are found on demand. Nothing here recurses, so a chain of any length is fine.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+/// Strongly connected components, by Tarjan's algorithm. Each is listed after all those that it reaches.
+#[derive(Debug)]
+pub struct Components<N> {
+    component: FxHashMap<N, u32>,
+    members: Vec<Vec<N>>,
+}
+
+struct Visit<N> {
+    edges: std::vec::IntoIter<N>,
+    /// Where the node is on the stack of open nodes, and the lowest such place that it reaches.
+    place: usize,
+    lowest: usize,
+}
+
+impl<N: Copy + Eq + Hash> Components<N> {
+    /// The index of the component of `start`. It explores what `start` reaches, unless an earlier call has.
+    pub fn of(&mut self, start: N, mut edges: impl FnMut(N) -> Vec<N>) -> usize {
+        let (mut open, mut places) = (Vec::new(), FxHashMap::default());
+        let mut path: Vec<Visit<N>> = Vec::new();
+        let mut next = Some(start);
+        loop {
+            if let Some(node) = next.filter(|node| !self.component.contains_key(node)) {
+                match (places.get(&node), path.last_mut()) {
+                    (Some(&place), Some(visit)) => visit.lowest = visit.lowest.min(place),
+                    _ => {
+                        places.insert(node, open.len());
+                        path.push(Visit {
+                            edges: edges(node).into_iter(),
+                            place: open.len(),
+                            lowest: open.len(),
+                        });
+                        open.push(node);
+                    }
+                }
+            }
+            let Some(visit) = path.last_mut() else { return self.component[&start] as usize };
+            next = visit.edges.next();
+            if next.is_none() {
+                let (place, lowest) = (visit.place, visit.lowest);
+                path.pop();
+                match path.last_mut() {
+                    Some(caller) if lowest < place => caller.lowest = caller.lowest.min(lowest),
+                    _ => self.close(open.split_off(place)),
+                }
+            }
+        }
+    }
+
+    fn close(&mut self, members: Vec<N>) {
+        self.component.extend(members.iter().map(|&member| (member, self.members.len() as u32)));
+        self.members.push(members);
+    }
+
+    pub fn all(&self) -> &[Vec<N>] {
+        &self.members
+    }
+
+    /// The index of the component of a node that has been explored.
+    pub fn find(&self, node: N) -> Option<usize> {
+        self.component.get(&node).map(|&index| index as usize)
+    }
+
+    /// A shortest cycle through `start`, which has been explored, beginning with `start`.
+    pub fn cycle_through(&self, start: N, mut edges: impl FnMut(N) -> Vec<N>) -> Option<Vec<N>> {
+        let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
+        while let Some(node) = queue.pop_front() {
+            for next in edges(node).into_iter().filter(|&next| self.find(next) == self.find(start)) {
+                if next == start {
+                    let mut cycle: Vec<N> =
+                        std::iter::successors(Some(node), |n| came_from.get(n).copied()).collect();
+                    cycle.reverse();
+                    return Some(cycle);
+                }
+                came_from.entry(next).or_insert_with(|| {
+                    queue.push_back(next);
+                    node
+                });
+            }
+        }
+        None
+    }
+}
+
+impl<N> Default for Components<N> {
+    fn default() -> Self {
+        Components { component: FxHashMap::default(), members: Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edges(node: u32) -> Vec<u32> {
+        [vec![1], vec![2, 4], vec![3, 1], vec![1], vec![], vec![0]][node as usize].clone()
+    }
+
+    #[test]
+    fn components_come_after_what_they_reach() {
+        let mut components = Components::default();
+        components.of(0, edges);
+        components.of(5, edges);
+        assert_eq!(components.all(), [vec![4], vec![1, 2, 3], vec![0], vec![5]]);
+        assert_eq!(components.cycle_through(3, edges), Some(vec![3, 1, 2]));
+        assert_eq!(components.cycle_through(0, edges), None);
+    }
+
+    #[test]
+    fn a_long_chain_needs_no_stack() {
+        let chain = |node: u32| if node < 100_000 { vec![node + 1] } else { vec![] };
+        assert_eq!(Components::default().of(0, chain), 100_000);
+    }
+}

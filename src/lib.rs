@@ -1,0 +1,9 @@
+//! A compiler from Crow to C++ and LLVM IR.
+
+pub mod diagnostic;
+pub mod graph;
+pub mod mir;
+pub mod source;
+pub mod symbols;
+pub mod syntax;
+pub mod types;

@@ -1,0 +1,333 @@
+//! The bodies of functions.
+//!
+//! **Order.** The operands of one node may be evaluated in any order: where the order could show, the builder has
+//! put the earlier ones into locals. The exceptions go left to right: `And`, `Or`, `Aggregate` and the pieces of a
+//! `Write`. Expressions are trees, so a pass may rewrite a node in place.
+//!
+//! **Ownership.** An expression is a *place* or a *value*. A value is owned by whatever takes it. A place whose type
+//! `owns` nothing may stand for its value; any other is wrapped in `Copy` or `Move`. An operand that is marked
+//! *borrowed* below is only looked at: a place there is not copied, and a value there is dropped when the statement,
+//! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
+
+use super::{FunctionId, GlobalId, Site, StringId, Ty};
+use crate::source::{Arena, Id, Name, Pool, Run};
+use crate::syntax::ast::{FormatSpec, index_by};
+use crate::syntax::operator::BinaryOp;
+use crate::types::Bits;
+
+pub type LocalId = Id<Local>;
+pub type ExprId = Id<Expr>;
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub locals: Arena<Local>,
+    pub exprs: Arena<Expr>,
+    pub operands: Pool<ExprId>,
+    /// Where the function has a result, every path through this ends in `Return`, a panic or `Unreachable`.
+    pub block: Block,
+}
+
+index_by!(Body {
+    locals[LocalId] -> Local,
+    exprs[ExprId] -> Expr,
+    operands[Run<ExprId>] -> [ExprId],
+});
+
+/// Each is declared by one `Let`, or is a parameter.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    /// A hint: several locals may have one name.
+    pub name: Name,
+    pub ty: Ty,
+    pub passing: Passing,
+    /// Something may assign, move from or lend for change all or part of it.
+    pub changed: bool,
+    /// A pointer was taken to all or part of it, so any call or store may change it.
+    pub escapes: bool,
+    /// Made by the compiler, so it gives way to a source name.
+    pub temporary: bool,
+}
+
+/// How a local or parameter holds what it was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passing {
+    /// It owns a value.
+    Value,
+    /// It refers to a *borrowed* operand that nothing changes while it is in use. For a `Let` that is a place which
+    /// no temporary value holds.
+    Lent,
+    /// It refers to a place, which it may change.
+    Place,
+}
+
+/// Names a loop or a `Labelled` block, within one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub site: Site,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Let(LocalId, ExprId),
+    /// Evaluates `value`, then looks `place` up, stores into it, and only then drops what it held.
+    Assign {
+        place: ExprId,
+        value: ExprId,
+    },
+    /// Evaluates a *borrowed* operand for its effects and checks.
+    Eval(ExprId),
+    Block(Block),
+    /// Runs the first branch whose condition holds.
+    If {
+        branches: Vec<(ExprId, Block)>,
+        otherwise: Block,
+    },
+    Switch(Box<Switch>),
+    Loop(Box<Loop>),
+    /// A block that `Break` can leave.
+    Labelled(Label, Block),
+    /// The label need not be the innermost.
+    Break(Label),
+    Continue(Label),
+    Return(Option<ExprId>),
+    Write(Sink, Vec<Piece>),
+    /// Control never gets here.
+    Unreachable,
+}
+
+/// Picks by an integer, a `char` or a `Tag`. The values are distinct, and a case never falls into the next.
+#[derive(Clone, Debug)]
+pub struct Switch {
+    pub value: ExprId,
+    pub cases: Vec<(Vec<i128>, Block)>,
+    pub otherwise: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub label: Label,
+    /// Runs once. What it declares lives until the loop ends.
+    pub setup: Block,
+    /// Without one the loop runs for ever, even if it does nothing.
+    pub condition: Option<ExprId>,
+    /// Runs after the body, and after a `Continue`.
+    pub step: Block,
+    pub body: Block,
+}
+
+/// Where a `Write` sends its text.
+#[derive(Clone, Copy, Debug)]
+pub enum Sink {
+    Output,
+    Errors,
+    /// The end of this place of type `Str`, which no piece reads.
+    Append(ExprId),
+    /// The message of a panic at the statement's site. Control does not go on.
+    Panic,
+}
+
+/// Evaluating a piece neither panics nor prints.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece {
+    Text(StringId),
+    /// A *borrowed* number, `bool`, `char`, `str` or pointer. A `quoted` one is written as a literal.
+    Value {
+        value: ExprId,
+        spec: FormatSpec,
+        quoted: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    pub site: Site,
+}
+
+const _: () = assert!(size_of::<Expr>() <= 24);
+
+/// What an operation does about a fault: overflow, a zero divisor, a bad shift count or index, a value out of
+/// range, a null pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Check {
+    /// Panics at the node's site.
+    Checked,
+    /// Keeps the low bits of the result. Only for `+`, `-`, `*`, negation and conversion.
+    Wrapping,
+    /// Nothing: there can be no fault, or the function is `[[unchecked]]`.
+    Safe,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind {
+    // Places. The `base` of each is *borrowed*.
+    Local(LocalId),
+    Global(GlobalId),
+    Field {
+        base: ExprId,
+        index: u32,
+    },
+    /// Of a list, string or array, by an integer of any type.
+    Index {
+        base: ExprId,
+        index: ExprId,
+        check: Check,
+    },
+    Deref {
+        pointer: ExprId,
+        check: Check,
+    },
+    /// The payload of an enum that is known to hold this variant.
+    Payload {
+        base: ExprId,
+        variant: u32,
+    },
+    /// The content of a `Boxed`, or of an `Erased` that is known to hold the node's type.
+    Unbox(ExprId),
+    /// The same place, after its storage has been copied if it was shared. Each list or box that a change goes
+    /// through is wrapped in this. For an `Erased`, the `Unbox` around it tells what to copy.
+    Unique(ExprId),
+
+    // Values.
+    /// All-zero bytes: `0`, `null`, an empty list. It is not a struct's default.
+    Zero,
+    /// An integer, `char` or `bool`.
+    Int(Bits),
+    /// The bits of an `f64`, which for an `f32` has been rounded to it already.
+    Float(Bits),
+    /// A `Str`, or a pointer to its first `Char`. Its bytes are followed by a NUL and live for ever.
+    Str(StringId),
+    Function(FunctionId),
+    Copy(ExprId),
+    /// Takes the value of a place. A type that `owns` storage is left with none.
+    Move(ExprId),
+    AddressOf(ExprId),
+    Negate(ExprId, Check),
+    Not(ExprId),
+    Complement(ExprId),
+    /// Both operands have one scalar type, except for the count of a shift and the integer that is added to or
+    /// subtracted from a pointer. The wrapping operators appear as plain ones with `Check::Wrapping`. `Equal` and
+    /// `NotEqual` also take two *borrowed* strings.
+    Binary {
+        op: BinaryOp,
+        check: Check,
+        left: ExprId,
+        right: ExprId,
+    },
+    /// Between scalars, as `as` does it; but `Checked`, between integers, panics instead of wrapping. It also makes
+    /// an enum without payloads from its tag.
+    Convert(ExprId, Check),
+    /// Each argument suits its parameter's [`Passing`].
+    Call {
+        callee: FunctionId,
+        args: Run<ExprId>,
+    },
+    /// Through a value of a `Code` type.
+    CallCode {
+        code: ExprId,
+        args: Run<ExprId>,
+    },
+    /// A struct from all its fields in order, or an array or list from its elements.
+    Aggregate(Run<ExprId>),
+    Variant {
+        variant: u32,
+        payload: Option<ExprId>,
+    },
+    /// The tag of a *borrowed* enum.
+    Tag(ExprId),
+    /// Moves a value to the heap, giving a `Boxed` or an `Erased`.
+    Box(ExprId),
+    Storage(StorageOp, Run<ExprId>),
+}
+
+/// What the runtime does with lists and strings. Counts and bounds are `isize`. An operand called `place` is
+/// changed, and unshared by the operation itself. Running out of memory panics at the node's site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StorageOp {
+    /// `(borrowed)`
+    Len,
+    /// `(borrowed list, string or array)`: a pointer to its first element.
+    Data,
+    /// `(borrowed, start, end)` or `(borrowed, start)`: shares the storage.
+    Slice(Check),
+    /// `(borrowed element, count)`: a list, or an array of just that many. A negative count panics.
+    Repeat,
+    /// `(pointer, count)`: a list or string of copies of those elements.
+    FromRaw,
+    /// `(place, element)`
+    Push,
+    /// `(place)`: takes the last element, which must exist.
+    Pop,
+    /// `(place, borrowed)`; the second may share the storage of the first, or be the very same place.
+    Append,
+    /// `(value, borrowed)`: the two joined, in the storage of the first if that is not shared.
+    Concat,
+    /// `(place, count)`: makes room for that many more.
+    Reserve,
+    /// `(place, length)`: drops the elements from `length` on, of which there may be none.
+    Truncate,
+    /// `(borrowed, borrowed)`: an `int` below, at or above zero, as the first string sorts beside the second.
+    CompareBytes,
+    /// `(borrowed)`: a `u64` with well-mixed bits, from a string.
+    HashBytes,
+    /// `(borrowed)`: a copy of a string with a NUL after its last byte, or itself if it is known to have one.
+    Terminated,
+}
+
+impl ExprKind {
+    pub fn is_place(&self) -> bool {
+        use ExprKind::*;
+        matches!(
+            self,
+            Local(_)
+                | Global(_)
+                | Field { .. }
+                | Index { .. }
+                | Deref { .. }
+                | Payload { .. }
+                | Unbox(_)
+                | Unique(_)
+        )
+    }
+
+    /// Calls `visit` on each operand, in the order in which the source has them.
+    #[inline]
+    pub fn for_each_operand(&self, operands: &Pool<ExprId>, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match *self {
+            Local(_) | Global(_) | Zero | Int(_) | Float(_) | Str(_) | Function(_) => {}
+            Field { base: inner, .. }
+            | Payload { base: inner, .. }
+            | Deref { pointer: inner, .. }
+            | Unbox(inner)
+            | Unique(inner)
+            | Copy(inner)
+            | Move(inner)
+            | AddressOf(inner)
+            | Negate(inner, _)
+            | Not(inner)
+            | Complement(inner)
+            | Convert(inner, _)
+            | Tag(inner)
+            | Box(inner) => visit(inner),
+            Index { base: left, index: right, .. } | Binary { left, right, .. } => {
+                visit(left);
+                visit(right);
+            }
+            Variant { payload, .. } => payload.into_iter().for_each(visit),
+            CallCode { code, args } => {
+                visit(code);
+                operands[args].iter().copied().for_each(visit);
+            }
+            Call { args, .. } | Aggregate(args) | Storage(_, args) => {
+                operands[args].iter().copied().for_each(visit)
+            }
+        }
+    }
+}

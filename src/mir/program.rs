@@ -1,0 +1,152 @@
+//! A whole program: its types, globals and functions.
+
+use rustc_hash::FxHashMap;
+
+use super::{Body, LocalId, Ty, TypeDef};
+use crate::source::{Arena, Id, Name, Names, Sources};
+use crate::symbols::{NodeId, SymbolId, SymbolTable};
+use crate::syntax::ast::index_by;
+use crate::syntax::{Module, ModuleId};
+use crate::types::{Bits, Linkage};
+
+pub type FunctionId = Id<Function>;
+pub type GlobalId = Id<Global>;
+pub type StringId = Id<Vec<u8>>;
+
+#[derive(Debug)]
+pub struct Program {
+    pub sources: Sources,
+    pub names: Names,
+    pub modules: Arena<Module>,
+    /// The node register, from which a back end may derive one of its own.
+    pub nodes: SymbolTable<NodeId>,
+    /// The text of the doc comments on what is exported, without their markers.
+    pub docs: FxHashMap<SymbolId, String>,
+    pub types: Arena<TypeDef>,
+    pub strings: Arena<Vec<u8>>,
+    pub globals: Arena<Global>,
+    /// Every function of the user's modules that is not generic, in source order, then what those reach.
+    pub functions: Arena<Function>,
+    pub macro_sites: Arena<MacroSite>,
+    /// Gives the globals their values. It runs once, before `main` or any export.
+    pub initialiser: Option<FunctionId>,
+    /// Takes nothing and returns the exit status. A program without it is a library.
+    pub main: Option<FunctionId>,
+    /// In a build for testing, `main` runs the test whose index the runtime's `crow_test_number` gives.
+    pub tests: Vec<FunctionId>,
+    /// The exported structs and enums of the root modules that are not generic.
+    pub exported_types: Vec<Ty>,
+    /// From `[[link]]`.
+    pub libraries: Vec<String>,
+}
+
+index_by!(Program {
+    types[Ty] -> TypeDef,
+    strings[StringId] -> Vec<u8>,
+    globals[GlobalId] -> Global,
+    functions[FunctionId] -> Function,
+    modules[ModuleId] -> Module,
+    names[Name] -> str,
+});
+
+/// A global is never dropped.
+#[derive(Clone, Debug)]
+pub struct Global {
+    pub name: Name,
+    pub module: ModuleId,
+    pub symbol: Option<SymbolId>,
+    pub ty: Ty,
+    pub initial: Static,
+    pub changes: Changes,
+    pub linkage: Linkage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Changes {
+    Never,
+    /// Only in the program's initialiser, before anything reads it.
+    Once,
+    Freely,
+}
+
+/// A value that is known before the program starts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Static {
+    Zero,
+    /// An integer, `char`, `bool` or the tag of an enum without payloads.
+    Int(Bits),
+    Float(Bits),
+    Function(FunctionId),
+    /// The fields of a struct or the elements of an array.
+    Aggregate(Vec<Static>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// A hint, like a type's: `area`, `Shape_area`, `max_int`.
+    pub name: Name,
+    pub module: ModuleId,
+    /// What this is, or is an instance of. Function literals and derived functions have none.
+    pub symbol: Option<SymbolId>,
+    /// For a method, the type of `self`, which is the first parameter.
+    pub receiver: Option<Ty>,
+    /// The first locals of the body. A function that is defined elsewhere has a body with only these.
+    pub param_count: u32,
+    pub result: Ty,
+    /// A library function that can panic. It takes the site of its call as a hidden last argument.
+    pub takes_site: bool,
+    /// Exported, or a public method of an exported type, from a root module and not generic.
+    pub exported: bool,
+    /// Not written by the user as it stands: an instance, or made by the compiler.
+    pub generated: bool,
+    pub inline_hint: bool,
+    pub linkage: Linkage,
+    pub site: Site,
+    pub body: Body,
+}
+
+impl Function {
+    pub fn params(&self) -> impl Iterator<Item = LocalId> + use<> {
+        (0..self.param_count as usize).map(LocalId::new)
+    }
+}
+
+/// Where a panic says that it happened. It is packed into 4 bytes, since every node has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// Wherever the function was called from; see [`Function::takes_site`].
+    Caller,
+    Offset(u32),
+    Macro(Id<MacroSite>),
+}
+
+/// A place in the definition of a macro, and the use that expanded it.
+#[derive(Clone, Copy, Debug)]
+pub struct MacroSite {
+    pub offset: u32,
+    pub used_at: Site,
+}
+
+impl Site {
+    pub const CALLER: Site = Site(0);
+    const MACRO: u32 = 1 << 31;
+
+    pub fn offset(offset: u32) -> Site {
+        Site(offset)
+    }
+
+    pub fn in_macro(site: Id<MacroSite>) -> Site {
+        Site(Site::MACRO | site.index() as u32)
+    }
+
+    pub fn kind(self) -> SiteKind {
+        match self.0 {
+            0 => SiteKind::Caller,
+            offset @ ..Site::MACRO => SiteKind::Offset(offset),
+            tagged => SiteKind::Macro(Id::new((tagged ^ Site::MACRO) as usize)),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The types of the MIR. Generics, protos, function values and maps are gone: they have become these.
+//!
+//! Two rules hold for every type. A value may be relocated by copying its bytes. And all-zero bytes are a valid value
+//! that owns nothing, which is what a move leaves behind.
+
+use super::{Passing, Program};
+use crate::source::{Id, Name};
+use crate::symbols::SymbolId;
+use crate::syntax::ModuleId;
+use crate::types::{FloatType, IntType};
+
+/// Equal types have equal ids.
+pub type Ty = Id<TypeDef>;
+
+#[derive(Clone, Debug)]
+pub struct TypeDef {
+    pub kind: TypeKind,
+    /// As in C++: a type without content takes one byte.
+    pub size: u64,
+    pub align: u64,
+    /// It holds counted storage, so a copy takes a share and a drop gives one up.
+    pub owns: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind {
+    /// As a result, nothing is returned. Anywhere else it is a value without content.
+    Void,
+    Bool,
+    /// An unsigned byte.
+    Char,
+    Int(IntType),
+    Float(FloatType),
+    /// Stored like a list of `Char`.
+    Str,
+    Pointer(Ty),
+    Array(Ty, u64),
+    /// A pointer, a length and a counted owner. Literals and borrowed data have no owner.
+    List(Ty),
+    Struct(TypeName, Vec<Field>),
+    /// A tag of the given type, then room for the largest payload.
+    Enum(TypeName, IntType, Vec<Variant>),
+    /// A foreign struct, known only behind a pointer.
+    Opaque(TypeName),
+    /// A counted pointer to a value on the heap.
+    Boxed(Ty),
+    /// A `Boxed` that has forgotten its type but knows how to drop itself: what a function value has captured, or
+    /// what a proto holds. It is null where there is nothing to hold.
+    Erased,
+    /// The address of a function.
+    Code(Signature),
+}
+
+/// A hint: the back end makes it a valid and distinct name of its own language.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeName {
+    pub name: Name,
+    pub module: ModuleId,
+    /// The struct or enum that this is, or is an instance of.
+    pub symbol: Option<SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub ty: Ty,
+    pub symbol: Option<SymbolId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    pub name: Name,
+    /// Where any variant has a payload, tags are the positions of the variants.
+    pub tag: i128,
+    /// The one value that it carries or a struct of several, `Boxed` if that contains the enum again.
+    pub payload: Option<Ty>,
+    /// How many values the source gives it.
+    pub arity: u32,
+    pub symbol: SymbolId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub params: Vec<(Ty, Passing)>,
+    pub result: Ty,
+    /// Called from C, so it must stay as it is written.
+    pub foreign: bool,
+}
+
+impl Program {
+    /// What a list, string or array holds, a pointer points to, or a box contains.
+    pub fn element(&self, ty: Ty) -> Ty {
+        match self[ty].kind {
+            TypeKind::List(inner)
+            | TypeKind::Array(inner, _)
+            | TypeKind::Pointer(inner)
+            | TypeKind::Boxed(inner) => inner,
+            TypeKind::Str => TypeDef::CHAR,
+            ref other => unreachable!("{other:?} has no elements"),
+        }
+    }
+}
+
+/// The first types of every program.
+impl TypeDef {
+    pub const VOID: Ty = Ty::new(0);
+    pub const BOOL: Ty = Ty::new(1);
+    pub const CHAR: Ty = Ty::new(2);
+    pub const STR: Ty = Ty::new(3);
+    pub const ERASED: Ty = Ty::new(4);
+    pub const F32: Ty = Ty::new(5);
+    pub const F64: Ty = Ty::new(6);
+
+    pub const fn int(ty: IntType) -> Ty {
+        Ty::new(7 + ty as usize)
+    }
+}

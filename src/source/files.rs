@@ -1,0 +1,89 @@
+//! The text of every file in a compilation. Lines and columns are worked out only on demand.
+
+use std::ops::Index;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::{Id, Span};
+
+pub type FileId = Id<File>;
+
+#[derive(Debug)]
+pub struct File {
+    /// As the user wrote it, or joined to the importing file's folder.
+    pub path: PathBuf,
+    /// Without a byte-order mark.
+    pub text: String,
+    /// The offset of the first byte.
+    pub start: u32,
+    /// Part of the library that is compiled into crowc, and so not on disk.
+    pub built_in: bool,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// Lines and columns count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<File>,
+}
+
+impl File {
+    pub fn span(&self) -> Span {
+        Span::new(self.start, self.start + self.text.len() as u32)
+    }
+
+    /// Where each line starts in `text`.
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
+        })
+    }
+}
+
+impl Sources {
+    pub fn add(&mut self, path: PathBuf, text: String, built_in: bool) -> FileId {
+        // The gap gives the end of each file an offset of its own.
+        let start = self.files.last().map_or(0, |file| file.span().end) + 1;
+        self.files.push(File { path, text, start, built_in, line_starts: OnceLock::new() });
+        FileId::new(self.files.len() - 1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &File)> {
+        self.files.iter().enumerate().map(|(index, file)| (FileId::new(index), file))
+    }
+
+    /// The file that holds `offset`, which must not be that of [`Span::NONE`].
+    pub fn file_at(&self, offset: u32) -> FileId {
+        FileId::new(self.files.partition_point(|file| file.start <= offset) - 1)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let file = &self[self.file_at(span.start)];
+        &file.text[(span.start - file.start) as usize..(span.end - file.start) as usize]
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let id = self.file_at(offset);
+        let file = &self[id];
+        let within = offset - file.start;
+        let line = file.line_starts().partition_point(|&start| start <= within);
+        let before = &file.text[file.line_starts()[line - 1] as usize..within as usize];
+        Position { file: id, line: line as u32, column: before.chars().count() as u32 + 1 }
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = File;
+
+    fn index(&self, id: FileId) -> &File {
+        &self.files[id.index()]
+    }
+}

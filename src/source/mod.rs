@@ -1,0 +1,15 @@
+//! Files, positions, interned names and the arenas that every later stage stores its nodes in.
+//!
+//! This layer knows nothing of Crow's grammar and does no I/O: text arrives through a [`Loader`].
+
+mod arena;
+mod files;
+mod loader;
+mod names;
+mod span;
+
+pub use arena::{Arena, Id, Pool, Run};
+pub use files::{File, FileId, Position, Sources};
+pub use loader::Loader;
+pub use names::{Name, Names};
+pub use span::Span;

@@ -1,0 +1,172 @@
+//! The nesting of scopes, and nothing else.
+
+use rustc_hash::FxHashMap;
+
+use crate::source::{Arena, Id, Name, Span};
+
+pub type SymbolId = Id<Symbol>;
+pub type ScopeId = Id<Scope>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    pub name: Name,
+    /// Where the name is declared.
+    pub span: Span,
+    pub scope: ScopeId,
+    /// The scope that a module, type, function or macro opens.
+    pub members: Option<ScopeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScopeKind {
+    Program,
+    Module,
+    /// Fields or variants, and methods. It encloses no code, so a bare name never reaches it.
+    Type,
+    /// The type parameters of a struct, enum or alias.
+    Generics,
+    /// The parameters and outermost block of a function, function literal or macro.
+    Function,
+    Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    pub parent: Option<ScopeId>,
+    pub owner: Option<SymbolId>,
+    pub span: Span,
+    table: FxHashMap<Name, SymbolId>,
+}
+
+/// Scopes inside scopes, each a hash table from a name to a [`SymbolId`].
+///
+/// ```
+/// use crowc::source::{Names, Span};
+/// use crowc::symbols::{ScopeKind, SymbolTree};
+///
+/// let x = Names::default().intern("x");
+/// let mut tree = SymbolTree::default();
+/// let outer = tree.declare(SymbolTree::ROOT, x, Span::NONE).id;
+/// let block = tree.open(ScopeKind::Block, SymbolTree::ROOT, Span::NONE);
+/// assert_eq!(tree.lookup(block, x), Some(outer));
+/// assert_eq!(tree.lookup_in(block, x), None);
+///
+/// let inner = tree.declare(block, x, Span::NONE).id;
+/// assert_eq!(tree.lookup(block, x), Some(inner));
+/// assert_eq!(tree.declare(block, x, Span::NONE).clash, Some(inner));
+/// ```
+#[derive(Clone, Debug)]
+pub struct SymbolTree {
+    scopes: Arena<Scope>,
+    symbols: Arena<Symbol>,
+}
+
+/// A new symbol. If the name was taken, the earlier symbol keeps it and is the `clash`.
+pub struct Declared {
+    pub id: SymbolId,
+    pub clash: Option<SymbolId>,
+}
+
+impl SymbolTree {
+    pub const ROOT: ScopeId = ScopeId::new(0);
+
+    pub fn open(&mut self, kind: ScopeKind, parent: ScopeId, span: Span) -> ScopeId {
+        self.scopes.alloc(Scope {
+            kind,
+            parent: Some(parent),
+            owner: None,
+            span,
+            table: FxHashMap::default(),
+        })
+    }
+
+    /// Makes `scope` the one that holds the members of `owner`.
+    pub fn attach(&mut self, owner: SymbolId, scope: ScopeId) {
+        self.scopes[scope].owner = Some(owner);
+        self.symbols[owner].members = Some(scope);
+    }
+
+    pub fn declare(&mut self, scope: ScopeId, name: Name, span: Span) -> Declared {
+        let id = self.declare_hidden(scope, name, span);
+        Declared { id, clash: self.bind(scope, name, id) }
+    }
+
+    /// A symbol that no lookup finds, such as `_`.
+    pub fn declare_hidden(&mut self, scope: ScopeId, name: Name, span: Span) -> SymbolId {
+        self.symbols.alloc(Symbol { name, span, scope, members: None })
+    }
+
+    /// Lets `name` in `scope` mean `symbol`, unless it already means another, which is returned.
+    pub fn bind(&mut self, scope: ScopeId, name: Name, symbol: SymbolId) -> Option<SymbolId> {
+        Some(*self.scopes[scope].table.entry(name).or_insert(symbol)).filter(|&holder| holder != symbol)
+    }
+
+    /// What `name` means in this very scope.
+    #[inline]
+    pub fn lookup_in(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
+        self.scopes[scope].table.get(&name).copied()
+    }
+
+    /// What `name` means in this scope or the nearest one around it.
+    #[inline]
+    pub fn lookup(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
+        self.ancestors(scope).find_map(|scope| self.lookup_in(scope, name))
+    }
+
+    /// What `owner.name` means.
+    pub fn lookup_member(&self, owner: SymbolId, name: Name) -> Option<SymbolId> {
+        self.lookup_in(self[owner].members?, name)
+    }
+
+    /// `scope` and those around it, innermost first.
+    #[inline]
+    pub fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// The innermost scope whose text holds `span`, which answers "which scope is this node in".
+    pub fn scope_at(&self, span: Span) -> ScopeId {
+        let around =
+            self.scopes().filter(|(_, scope)| scope.kind != ScopeKind::Type && scope.span.contains(span));
+        around.max_by_key(|&(id, scope)| (scope.span.start, id)).map_or(Self::ROOT, |(id, _)| id)
+    }
+
+    /// What a lookup in this very scope can find, in no particular order.
+    pub fn symbols_in(&self, scope: ScopeId) -> impl Iterator<Item = SymbolId> {
+        self.scopes[scope].table.values().copied()
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {
+        self.symbols.iter()
+    }
+
+    pub fn scopes(&self) -> impl Iterator<Item = (ScopeId, &Scope)> {
+        self.scopes.iter()
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let slots: usize = self.scopes().map(|(_, scope)| scope.table.capacity()).sum();
+        self.scopes.len() * size_of::<Scope>()
+            + self.symbols.len() * size_of::<Symbol>()
+            + slots * (size_of::<(Name, SymbolId)>() + 1)
+    }
+}
+
+impl Default for SymbolTree {
+    fn default() -> SymbolTree {
+        let mut scopes = Arena::new();
+        let table = FxHashMap::default();
+        scopes.alloc(Scope { kind: ScopeKind::Program, parent: None, owner: None, span: Span::NONE, table });
+        SymbolTree { scopes, symbols: Arena::new() }
+    }
+}
+
+crate::syntax::ast::index_by!(SymbolTree {
+    scopes[ScopeId] -> Scope,
+    symbols[SymbolId] -> Symbol,
+});

@@ -1,0 +1,349 @@
+//! Checked code: names are resolved, macros expanded, constants folded and conversions spelled out. A generic body
+//! is here once, in terms of its type parameters.
+//!
+//! No tree here is deeper than the limit on nesting allows: a long chain of operators has been cut up with `Then`.
+
+use super::{Bits, Instance, TypeId};
+use crate::source::{Arena, Id, Name, Pool, Run, Span};
+use crate::symbols::SymbolId;
+use crate::syntax::ast::{FormatSpec, index_by};
+use crate::syntax::operator::BinaryOp;
+
+pub type ExprId = Id<Expr>;
+pub type LocalId = Id<Local>;
+pub type StringId = Id<Vec<u8>>;
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// `self` and the parameters come first.
+    pub locals: Arena<Local>,
+    /// Every one of these is used, once, so a pass that needs no context can simply run through them.
+    pub exprs: Arena<Expr>,
+    pub operands: Pool<ExprId>,
+    pub fields: Pool<(u32, ExprId)>,
+    pub strings: Arena<Vec<u8>>,
+    pub formats: Arena<Format>,
+    pub closures: Arena<Closure>,
+    pub blocks: Arena<Block>,
+    /// For an initialiser, default or constant, this is one `Return`.
+    pub block: Block,
+    pub expansions: Arena<Expansion>,
+    /// From the expression with this index on, they were written in the definition of this expansion's macro.
+    pub origins: Vec<(u32, Option<Id<Expansion>>)>,
+    /// An error was reported here, so parts may be missing.
+    pub has_errors: bool,
+}
+
+index_by!(Body {
+    locals[LocalId] -> Local,
+    exprs[ExprId] -> Expr,
+    operands[Run<ExprId>] -> [ExprId],
+    fields[Run<(u32, ExprId)>] -> [(u32, ExprId)],
+    strings[StringId] -> Vec<u8>,
+    formats[Id<Format>] -> Format,
+    closures[Id<Closure>] -> Closure,
+    blocks[Id<Block>] -> Block,
+    expansions[Id<Expansion>] -> Expansion,
+});
+
+/// One use of a macro.
+#[derive(Clone, Copy, Debug)]
+pub struct Expansion {
+    pub used_at: Span,
+    /// The expansion in whose definition the use was written.
+    pub within: Option<Id<Expansion>>,
+}
+
+impl Body {
+    pub fn origin(&self, expr: ExprId) -> Option<Id<Expansion>> {
+        let after = self.origins.partition_point(|&(first, _)| first as usize <= expr.index());
+        self.origins[..after].last()?.1
+    }
+
+    /// The uses of macros that lead to `origin`, innermost first.
+    pub fn macro_uses(&self, origin: Option<Id<Expansion>>) -> impl Iterator<Item = Span> {
+        std::iter::successors(origin, |&inner| self[inner].within).map(|expansion| self[expansion].used_at)
+    }
+}
+
+/// Each use of a macro gives the locals that it declares ids of their own.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    /// Missing for a value that the checker has put aside itself.
+    pub symbol: Option<SymbolId>,
+    /// `_` for one that cannot be named.
+    pub name: Name,
+    /// For a `&T` parameter this is `T`.
+    pub ty: TypeId,
+    pub kind: LocalKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LocalKind {
+    Let,
+    /// Bound by a loop or a pattern, and like a `let`.
+    Bound,
+    Var,
+    Param,
+    /// The caller's place in a changing method, and otherwise a value.
+    Receiver,
+    /// A `&T` parameter, or a name bound through `&`.
+    Place,
+}
+
+/// Tells the loops of one body apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LoopId(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    Let(LocalId, ExprId),
+    Assign {
+        place: ExprId,
+        value: ExprId,
+    },
+    /// `place op= operand`, `++` or `--`. The place's value is converted to `work`, and the result back again.
+    /// The operand has that type already, unless it is a shift count or is added to a pointer.
+    Update {
+        op: BinaryOp,
+        place: ExprId,
+        operand: ExprId,
+        work: TypeId,
+    },
+    /// A call as a statement.
+    Eval(ExprId),
+    /// `_ = value`, which counts as using it.
+    Discard(ExprId),
+    Block(Block),
+    /// What a branch's setup declares is visible in the later ones.
+    If {
+        branches: Vec<Branch>,
+        otherwise: Block,
+    },
+    Loop(Box<Loop>),
+    Match(Box<Match>),
+    Defer(Block),
+    Break(LoopId),
+    Continue(LoopId),
+    /// The value may be of type `void`. In `main`, a missing one means success.
+    Return(Option<ExprId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub setup: Block,
+    pub condition: Condition,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    Test(ExprId),
+    /// The subject is a `Lend` for `= &place`.
+    Case(Box<Pattern>, ExprId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub id: LoopId,
+    pub head: LoopHead,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub enum LoopHead {
+    While {
+        setup: Block,
+        condition: Option<Condition>,
+        step: Block,
+    },
+    /// The bounds have the counter's type.
+    Range {
+        counter: LocalId,
+        start: ExprId,
+        end: ExprId,
+        inclusive: bool,
+    },
+    /// Over a list, array, string or map, or a `Lend` of one. The key of a sequence is its index.
+    Each {
+        key: Option<LocalId>,
+        item: LocalId,
+        source: ExprId,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Match {
+    /// A `Lend` for `match &place`.
+    pub subject: ExprId,
+    pub cases: Vec<Case>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub pattern: Pattern,
+    pub guard: Option<ExprId>,
+    pub body: Block,
+    /// Of the pattern.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    /// A mistake that has been reported.
+    Error,
+    Any,
+    Bind(LocalId),
+    /// An integer, `char` or `bool` from the first to the second, which is included. A single value is both.
+    Between(i128, i128),
+    Str(StringId),
+    Variant {
+        index: u32,
+        payload: Vec<Pattern>,
+    },
+    Alternatives(Vec<Pattern>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+const _: () = assert!(size_of::<Expr>() <= 32);
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExprKind {
+    /// A mistake that has been reported, with the operands that could be checked.
+    Error(Run<ExprId>),
+    /// An integer, `char` or `bool`; or from 0 to 127, a value of a type parameter that is a `Number`.
+    Int(Bits),
+    Float(Bits),
+    /// A `str`, or a `cstr`.
+    Str(StringId),
+    /// The type's zero value, with the defaults of its fields.
+    Zero,
+
+    Local(LocalId),
+    /// A global, or a constant that has a body.
+    Global(SymbolId),
+    Field {
+        base: ExprId,
+        index: u32,
+    },
+    /// Of a list, array or string; or, unchecked, of a pointer.
+    Index {
+        base: ExprId,
+        index: ExprId,
+    },
+    Entry {
+        map: ExprId,
+        key: ExprId,
+    },
+    Deref(ExprId),
+
+    /// `&place` as an argument, or as what a loop or pattern binds through. It has the place's type.
+    Lend(ExprId),
+    /// `&place` as a pointer.
+    AddressOf(ExprId),
+    Slice {
+        base: ExprId,
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+    },
+    Negate(ExprId),
+    Not(ExprId),
+    Complement(ExprId),
+    /// Both operands have one type, except that: a shift count is any integer, as is what is added to or subtracted
+    /// from a pointer; and a comparison may have a signed operand beside a `u64` or `usize`.
+    /// `char - char` has had its operands cast to `int`.
+    Binary(BinaryOp, ExprId, ExprId),
+    Convert(Conversion, ExprId),
+    /// For a method, the first argument is the receiver, without a `Lend` even if the method is changing.
+    /// Past the parameters of a variadic function come numbers, pointers and the like, not yet promoted.
+    Call {
+        callee: Instance,
+        args: Run<ExprId>,
+    },
+    CallValue {
+        function: ExprId,
+        args: Run<ExprId>,
+    },
+    /// A named function as a value.
+    Function(Instance),
+    /// A named function as the argument of a foreign one.
+    Callback(Instance),
+    Closure(Id<Closure>),
+    /// The fields that were written, in that order, by their index. The others take their default or zero.
+    Struct(Run<(u32, ExprId)>),
+    /// A list or an array.
+    List(Run<ExprId>),
+    Repeat {
+        value: ExprId,
+        count: ExprId,
+    },
+    Variant {
+        index: u32,
+        payload: Run<ExprId>,
+    },
+    /// `Op.from_int(n)`, for an integer of any type.
+    FromInt(ExprId),
+    Try(ExprId),
+    Format(Id<Format>),
+    /// Runs the statements, which are all `Let`, and then gives the value.
+    Then(Id<Block>, ExprId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    /// Between integer types, panicking if the value does not fit; or from `f32` to `f64`.
+    Exact,
+    /// `as`
+    Cast,
+    /// An integer or pointer as a condition.
+    NotZero,
+    ArrayToList,
+    /// A `str` as a `cstr` argument, for the length of the call.
+    StrToCstr,
+    /// After instantiation the value may turn out to be of that very proto.
+    ToProto,
+}
+
+#[derive(Clone, Debug)]
+pub struct Closure {
+    pub params: Vec<LocalId>,
+    /// The locals from outside that it names, itself or in a function literal inside it, by their outer ids.
+    pub captures: Vec<LocalId>,
+    pub result: TypeId,
+    pub body: Block,
+    /// Of its parameters and result.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Format {
+    pub target: FormatTarget,
+    /// In the order in which they are evaluated: the arguments, spare ones too, and then the named ones.
+    pub values: Vec<ExprId>,
+    /// The line end of `println` is in here, as is the start of an assertion's message.
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum FormatTarget {
+    Output,
+    Errors,
+    String,
+    Panic,
+    /// Panics unless this holds. The values are evaluated only if it does not.
+    Assert(ExprId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(Vec<u8>),
+    /// An index into `values`.
+    Value(usize, FormatSpec),
+}

@@ -1,0 +1,108 @@
+//! How values lie in memory, on a target with 64-bit pointers.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::{FloatType, Model, Type, TypeId};
+use crate::graph::Components;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Layouts {
+    known: RefCell<FxHashMap<TypeId, Layout>>,
+    /// Types that contain each other in place are in one component.
+    containment: RefCell<Components<TypeId>>,
+}
+
+impl Layout {
+    pub const POINTER: Layout = Layout { size: 8, align: 8 };
+    /// C++ gives a type without content one byte.
+    pub const EMPTY: Layout = Layout { size: 1, align: 1 };
+
+    fn scalar(size: u64) -> Layout {
+        Layout { size, align: size }
+    }
+
+    fn pointers(count: u64) -> Layout {
+        Layout { size: 8 * count, align: 8 }
+    }
+
+    /// Fields one after another, as C lays them out.
+    pub fn of_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
+        let whole = fields.into_iter().fold(Layout { size: 0, align: 1 }, |so_far, field| Layout {
+            size: round_up(so_far.size, field.align).saturating_add(field.size),
+            align: so_far.align.max(field.align),
+        });
+        Layout { size: round_up(whole.size.max(1), whole.align), ..whole }
+    }
+}
+
+fn round_up(size: u64, align: u64) -> u64 {
+    size.checked_next_multiple_of(align).unwrap_or(size)
+}
+
+impl Model {
+    /// A type parameter counts as one byte, so the layout of a generic type is the least that it can have.
+    pub fn layout(&self, ty: TypeId) -> Layout {
+        if let Some(&known) = self.layouts.known.borrow().get(&ty) {
+            return known;
+        }
+        // A struct that contains itself has been reported; this ends the walk round it.
+        self.layouts.known.borrow_mut().insert(ty, Layout::EMPTY);
+        let layout = match self.types.get(ty) {
+            Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
+            Type::Float(FloatType::F32) => Layout::scalar(4),
+            Type::Float(FloatType::F64) | Type::Pointer(_) => Layout::POINTER,
+            Type::Func(..) | Type::Proto(_) => Layout::pointers(2),
+            Type::Str | Type::List(_) => Layout::pointers(3),
+            Type::Array(element, length @ 1..) => {
+                let element = self.layout(element);
+                Layout { size: element.size.saturating_mul(length), ..element }
+            }
+            Type::Struct(symbol, args) => self.struct_layout(&self.fields(symbol, args)),
+            Type::Enum(symbol, args) => {
+                let decl = self.decl(symbol);
+                let payloads = decl.members.iter().map(|&variant| self.payload(variant, args));
+                let union = payloads
+                    .filter(|payload| !payload.is_empty())
+                    .map(|payload| {
+                        if self.is_boxed(ty, &payload) {
+                            Layout::POINTER
+                        } else {
+                            self.struct_layout(&payload)
+                        }
+                    })
+                    .reduce(|a, b| Layout { size: a.size.max(b.size), align: a.align.max(b.align) });
+                Layout::of_struct([self.layout(Type::int(decl.repr))].into_iter().chain(union))
+            }
+            _ => Layout::EMPTY,
+        };
+        self.layouts.known.borrow_mut().insert(ty, layout);
+        layout
+    }
+
+    fn struct_layout(&self, fields: &[TypeId]) -> Layout {
+        Layout::of_struct(fields.iter().map(|&field| self.layout(field)))
+    }
+
+    /// Whether a payload of the enum `ty` contains that enum again, and so is kept on the heap.
+    pub fn is_boxed(&self, ty: TypeId, payload: &[TypeId]) -> bool {
+        let mut components = self.layouts.containment.borrow_mut();
+        let own = components.of(ty, |ty| self.held_in_place(ty));
+        payload.iter().any(|&part| components.of(part, |ty| self.held_in_place(ty)) == own)
+    }
+
+    fn held_in_place(&self, ty: TypeId) -> Vec<TypeId> {
+        match self.types.get(ty) {
+            Type::Struct(symbol, args) => self.fields(symbol, args),
+            Type::Array(..) | Type::Enum(..) => self.contents(ty),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Types, and the tables that checking fills. This layer must not know how they are worked out.
+
+pub mod body;
+mod bounds;
+mod checked;
+mod data;
+mod display;
+mod layout;
+mod model;
+mod number;
+mod table;
+
+pub use bounds::{Bound, Unmet};
+pub use checked::{Checked, Conformance};
+pub use data::{Detail, Intrinsic, Linkage, Signature, SymbolData, SymbolKind, TypeDecl};
+pub use layout::Layout;
+pub use model::{Instance, Library, Model};
+pub use number::{Bits, FloatType, IntType};
+pub use table::{Type, TypeId, TypeList, Types};

@@ -1,0 +1,188 @@
+//! The semantic register with the types that it mentions, and the questions that later passes ask of them.
+
+use std::rc::Rc;
+
+use super::bounds::Memo;
+use super::layout::Layouts;
+use super::{Detail, Signature, SymbolData, SymbolKind, Type, TypeDecl, TypeId, TypeList, Types};
+use crate::source::Name;
+use crate::symbols::{BuiltIn, SymbolId, SymbolTable};
+
+#[derive(Debug)]
+pub struct Model {
+    pub types: Types,
+    pub symbols: SymbolTable<SymbolData>,
+    pub library: Library,
+    pub(super) layouts: Layouts,
+    pub(super) memo: Memo,
+}
+
+/// The items of the prelude that the language itself refers to.
+#[derive(Clone, Copy, Debug)]
+pub struct Library {
+    /// `None` is variant 0 and `Some` is 1.
+    pub option: SymbolId,
+    /// `Ok` is variant 0 and `Err` is 1.
+    pub result: SymbolId,
+    /// Its first field lists its entries in order. An entry has the fields `hash`, `key` and `value`, and a `hash`
+    /// of 0 marks one that has been removed.
+    pub map: SymbolId,
+    /// `_find(key) -> isize`: the position of the key's entry, or -1.
+    pub map_find: SymbolId,
+    /// `_add(key, value) -> isize`: adds a key that is missing, and gives the position of its entry.
+    pub map_add: SymbolId,
+    /// `_equals(other) -> bool`
+    pub map_equals: SymbolId,
+    pub exit: SymbolId,
+    /// `_string_from_c(text: cstr) -> str`
+    pub string_from_c: SymbolId,
+    pub to_str: Name,
+}
+
+/// A function with its type arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    pub symbol: SymbolId,
+    pub args: TypeList,
+}
+
+impl Model {
+    pub fn new(symbols: SymbolTable<SymbolData>, library: Library) -> Model {
+        Model {
+            types: Types::default(),
+            symbols,
+            library,
+            layouts: Layouts::default(),
+            memo: Memo::default(),
+        }
+    }
+
+    pub fn signature(&self, function: SymbolId) -> &Rc<Signature> {
+        match &self.symbols[function].detail {
+            Detail::Function(signature) => signature,
+            other => unreachable!("{other:?} is not a function"),
+        }
+    }
+
+    pub fn decl(&self, ty: SymbolId) -> &Rc<TypeDecl> {
+        match &self.symbols[ty].detail {
+            Detail::Type(decl) => decl,
+            other => unreachable!("{other:?} is not a type"),
+        }
+    }
+
+    /// The types of the fields of a struct with these type arguments.
+    pub fn fields(&self, symbol: SymbolId, args: TypeList) -> Vec<TypeId> {
+        let args = self.types.list(args);
+        self.decl(symbol)
+            .members
+            .iter()
+            .map(|&field| self.types.substitute(self.symbols[field].ty, &args))
+            .collect()
+    }
+
+    /// The types that a variant of an enum with these type arguments carries.
+    pub fn payload(&self, variant: SymbolId, args: TypeList) -> Rc<[TypeId]> {
+        let Detail::Variant { payload, .. } = self.symbols[variant].detail else {
+            unreachable!("not a variant")
+        };
+        self.types.list(self.types.substitute_list(payload, &self.types.list(args)))
+    }
+
+    /// The types of all the values that one of type `ty` may hold, in place or on the heap, one level down.
+    pub fn contents(&self, ty: TypeId) -> Vec<TypeId> {
+        match self.types.get(ty) {
+            Type::List(element) | Type::Array(element, _) | Type::View(element) => vec![element],
+            Type::Struct(symbol, args) if symbol == self.library.map => self.types.list(args).to_vec(),
+            Type::Struct(symbol, args) => self.fields(symbol, args),
+            Type::Enum(symbol, args) => self
+                .decl(symbol)
+                .members
+                .iter()
+                .flat_map(|&variant| self.payload(variant, args).to_vec())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// An enum in which no variant has a payload.
+    pub fn is_plain_enum(&self, ty: TypeId) -> bool {
+        let is_bare = |&variant: &SymbolId| matches!(self.symbols[variant].detail, Detail::Variant { payload, .. } if payload == Types::NONE);
+        matches!(self.types.get(ty), Type::Enum(symbol, _) if self.decl(symbol).members.iter().all(is_bare))
+    }
+
+    /// What indexing a list, array or string gives.
+    pub fn element(&self, ty: TypeId) -> Option<TypeId> {
+        match self.types.get(ty) {
+            Type::List(element) | Type::Array(element, _) | Type::View(element) => Some(element),
+            Type::Str => Some(Type::CHAR),
+            _ => None,
+        }
+    }
+
+    /// The type arguments of `ty`, if it is an instance of `generic`.
+    pub fn args_of(&self, ty: TypeId, generic: SymbolId) -> Option<Rc<[TypeId]>> {
+        match self.types.get(ty) {
+            Type::Struct(symbol, args) | Type::Enum(symbol, args) if symbol == generic => {
+                Some(self.types.list(args))
+            }
+            _ => None,
+        }
+    }
+
+    /// The symbol whose scope holds the members of `ty`.
+    pub fn owner(&self, ty: TypeId) -> Option<SymbolId> {
+        match self.types.get(ty) {
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => Some(symbol),
+            Type::List(_) | Type::Array(..) | Type::View(_) => Some(BuiltIn::List.symbol()),
+            Type::Str => Some(BuiltIn::Str.symbol()),
+            Type::Char => Some(BuiltIn::Char.symbol()),
+            _ => None,
+        }
+    }
+
+    /// The method `name` of `ty`, with the type arguments that the receiver gives it. For a proto or a type
+    /// parameter that is a requirement.
+    pub fn method(&self, ty: TypeId, name: Name) -> Option<Instance> {
+        let tree = &self.symbols.tree;
+        let symbol = match self.types.get(ty) {
+            Type::Param(param, _) => {
+                self.protos_of(param).find_map(|proto| tree.lookup_member(proto, name))?
+            }
+            _ => tree.lookup_member(self.owner(ty)?, name)?,
+        };
+        let args = match self.symbols[symbol].kind {
+            SymbolKind::Requirement => vec![ty],
+            SymbolKind::Method => self.receiver_args(ty, self.signature(symbol).receiver?)?,
+            _ => return None,
+        };
+        Some(Instance { symbol, args: self.types.intern_list(&args) })
+    }
+
+    fn receiver_args(&self, ty: TypeId, declared: TypeId) -> Option<Vec<TypeId>> {
+        match (self.types.get(declared), self.types.get(ty)) {
+            (Type::View(_), _) => Some(vec![self.element(ty)?, ty]),
+            (Type::Struct(..) | Type::Enum(..), actual) => Some(self.types.parts(actual)),
+            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => Some(vec![element]),
+            _ => (declared == ty || declared == Type::ERROR).then(Vec::new),
+        }
+    }
+
+    /// The method of `ty` that meets `requirement`. For a proto that is a requirement again.
+    pub fn implementation(&self, ty: TypeId, requirement: SymbolId) -> Option<Instance> {
+        self.method(ty, self.symbols.tree[requirement].name)
+    }
+
+    /// The method through which `ty` prints, if it has one.
+    pub fn printer(&self, ty: TypeId) -> Option<Instance> {
+        let method = self.method(ty, self.library.to_str)?;
+        let (data, signature) = (&self.symbols[method.symbol], self.signature(method.symbol));
+        let args = self.types.list(method.args);
+        let fits = data.kind == SymbolKind::Method
+            && !data.mutable
+            && signature.params.is_empty()
+            && signature.generics.len() == args.len()
+            && self.types.substitute(signature.result, &args) == Type::STR;
+        (fits && self.meets_own_bounds(method)).then_some(method)
+    }
+}

@@ -1,0 +1,99 @@
+//! The number types, and the rules for how they meet.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntType {
+    I8,
+    I16,
+    I32,
+    I64,
+    Isize,
+    U8,
+    U16,
+    U32,
+    U64,
+    Usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatType {
+    F32,
+    F64,
+}
+
+impl IntType {
+    pub const ALL: [IntType; 10] = {
+        use IntType::*;
+        [I8, I16, I32, I64, Isize, U8, U16, U32, U64, Usize]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["i8", "i16", "int", "i64", "isize", "u8", "u16", "uint", "u64", "usize"][self as usize]
+    }
+
+    pub fn is_signed(self) -> bool {
+        self as u8 <= IntType::Isize as u8
+    }
+
+    pub fn bits(self) -> u32 {
+        [8, 16, 32, 64, 64, 8, 16, 32, 64, 64][self as usize]
+    }
+
+    pub fn min(self) -> i128 {
+        if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
+    }
+
+    pub fn max(self) -> i128 {
+        (1 << (self.bits() - u32::from(self.is_signed()))) - 1
+    }
+
+    pub fn holds(self, value: i128) -> bool {
+        self.min() <= value && value <= self.max()
+    }
+
+    pub fn holds_all(self, other: IntType) -> bool {
+        self.holds(other.min()) && self.holds(other.max())
+    }
+
+    /// The value of this type that has the low bits of `value`.
+    pub fn wrap(self, value: i128) -> i128 {
+        let spare = 128 - self.bits();
+        if self.is_signed() { value << spare >> spare } else { value & self.max() }
+    }
+
+    /// The narrowest type that holds all values of both; a signed type and `u64` have none.
+    pub fn meet(self, other: IntType) -> Option<IntType> {
+        use IntType::*;
+        match (self.holds_all(other), other.holds_all(self)) {
+            (true, true) if matches!(self, Isize | Usize) => Some(other),
+            (true, _) => Some(self),
+            (_, true) => Some(other),
+            _ => [I16, I32, I64].into_iter().find(|wide| wide.holds_all(self) && wide.holds_all(other)),
+        }
+    }
+}
+
+/// The 64 bits of an integer or float literal, in two halves so that a node needs only 4-byte alignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bits([u32; 2]);
+
+impl Bits {
+    pub fn from_int(value: i128) -> Bits {
+        Bits([value as u32, (value >> 32) as u32])
+    }
+
+    pub fn from_float(value: f64) -> Bits {
+        Bits::from_int(value.to_bits().into())
+    }
+
+    pub fn unsigned(self) -> u64 {
+        u64::from(self.0[0]) | u64::from(self.0[1]) << 32
+    }
+
+    pub fn int(self, ty: IntType) -> i128 {
+        ty.wrap(self.unsigned().into())
+    }
+
+    pub fn float(self) -> f64 {
+        f64::from_bits(self.unsigned())
+    }
+}

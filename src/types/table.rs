@@ -1,0 +1,228 @@
+//! Interned types: two types are the same exactly when their ids are.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{FloatType, IntType};
+use crate::source::Id;
+use crate::symbols::SymbolId;
+
+pub type TypeId = Id<Type>;
+/// Interned type arguments, parameter types or payload types.
+pub type TypeList = Id<Vec<TypeId>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// The type of a mistake that has been reported. It fits everywhere, so that one mistake causes no others.
+    Error,
+    /// A part of an expected type that inference has yet to find. No checked code has it.
+    Unknown,
+    Void,
+    Bool,
+    Char,
+    Str,
+    Int(IntType),
+    Float(FloatType),
+    Pointer(TypeId),
+    List(TypeId),
+    Array(TypeId, u64),
+    /// `&T`, which only the parameters in a signature or a function type have.
+    Place(TypeId),
+    Struct(SymbolId, TypeList),
+    Enum(SymbolId, TypeList),
+    Proto(SymbolId),
+    Func(TypeList, TypeId),
+    /// Stands for the type argument at this position.
+    Param(SymbolId, u32),
+    /// The `self` of a library method that serves both lists and arrays. It stands for the last type argument.
+    View(TypeId),
+}
+
+/// The first types of every table.
+impl Type {
+    pub const ERROR: TypeId = TypeId::new(0);
+    pub const UNKNOWN: TypeId = TypeId::new(1);
+    pub const VOID: TypeId = TypeId::new(2);
+    pub const BOOL: TypeId = TypeId::new(3);
+    pub const CHAR: TypeId = TypeId::new(4);
+    pub const STR: TypeId = TypeId::new(5);
+    pub const F32: TypeId = TypeId::new(6);
+    pub const F64: TypeId = TypeId::new(7);
+    pub const CSTR: TypeId = TypeId::new(8);
+    pub const INT: TypeId = Type::int(IntType::I32);
+    pub const ISIZE: TypeId = Type::int(IntType::Isize);
+
+    pub const fn int(ty: IntType) -> TypeId {
+        TypeId::new(9 + ty as usize)
+    }
+
+    /// Tells an integer type by its id alone.
+    #[inline]
+    pub fn as_int(id: TypeId) -> Option<IntType> {
+        IntType::ALL.get(id.index().wrapping_sub(9)).copied()
+    }
+}
+
+/// What is known of a type without walking it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Summary {
+    has_error: bool,
+    has_unknown: bool,
+    has_param: bool,
+    depth: u32,
+    parts: u32,
+}
+
+#[derive(Debug, Default)]
+struct Tables {
+    types: Vec<(Type, Summary)>,
+    type_ids: FxHashMap<Type, TypeId>,
+    lists: Vec<Rc<[TypeId]>>,
+    list_ids: FxHashMap<Rc<[TypeId]>, TypeList>,
+}
+
+/// Interning changes no answer that the table has given, so it needs only a shared reference.
+#[derive(Debug)]
+pub struct Types(RefCell<Tables>);
+
+impl Types {
+    pub const NONE: TypeList = TypeList::new(0);
+
+    #[inline]
+    pub fn get(&self, id: TypeId) -> Type {
+        self.0.borrow().types[id.index()].0
+    }
+
+    pub fn list(&self, id: TypeList) -> Rc<[TypeId]> {
+        Rc::clone(&self.0.borrow().lists[id.index()])
+    }
+
+    pub fn intern(&self, ty: Type) -> TypeId {
+        if let Some(&id) = self.0.borrow().type_ids.get(&ty) {
+            return id;
+        }
+        let summary = self.summarise(ty);
+        let tables = &mut *self.0.borrow_mut();
+        let id = TypeId::new(tables.types.len());
+        tables.types.push((ty, summary));
+        tables.type_ids.insert(ty, id);
+        id
+    }
+
+    pub fn intern_list(&self, types: &[TypeId]) -> TypeList {
+        let tables = &mut *self.0.borrow_mut();
+        if let Some(&id) = tables.list_ids.get(types) {
+            return id;
+        }
+        let (id, types) = (TypeList::new(tables.lists.len()), Rc::from(types));
+        tables.lists.push(Rc::clone(&types));
+        tables.list_ids.insert(types, id);
+        id
+    }
+
+    /// The types that are written inside `ty`.
+    pub fn parts(&self, ty: Type) -> Vec<TypeId> {
+        match ty {
+            Type::Pointer(inner)
+            | Type::List(inner)
+            | Type::Array(inner, _)
+            | Type::Place(inner)
+            | Type::View(inner) => {
+                vec![inner]
+            }
+            Type::Struct(_, args) | Type::Enum(_, args) => self.list(args).to_vec(),
+            Type::Func(params, result) => [&self.list(params)[..], &[result]].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// `ty` with each type parameter replaced by its argument.
+    #[inline]
+    pub fn substitute(&self, ty: TypeId, args: &[TypeId]) -> TypeId {
+        if args.is_empty() || !self.has_param(ty) { ty } else { self.replace_params(ty, args) }
+    }
+
+    pub fn substitute_list(&self, list: TypeList, args: &[TypeId]) -> TypeList {
+        if args.is_empty() || list == Types::NONE {
+            return list;
+        }
+        self.intern_list(&self.list(list).iter().map(|&ty| self.substitute(ty, args)).collect::<Vec<_>>())
+    }
+
+    fn replace_params(&self, ty: TypeId, args: &[TypeId]) -> TypeId {
+        let one = |inner| self.substitute(inner, args);
+        self.intern(match self.get(ty) {
+            Type::Param(_, index) => return args[index as usize],
+            Type::View(_) => return args[args.len() - 1],
+            Type::Pointer(inner) => Type::Pointer(one(inner)),
+            Type::List(inner) => Type::List(one(inner)),
+            Type::Array(inner, length) => Type::Array(one(inner), length),
+            Type::Place(inner) => Type::Place(one(inner)),
+            Type::Struct(symbol, list) => Type::Struct(symbol, self.substitute_list(list, args)),
+            Type::Enum(symbol, list) => Type::Enum(symbol, self.substitute_list(list, args)),
+            Type::Func(params, result) => Type::Func(self.substitute_list(params, args), one(result)),
+            plain => plain,
+        })
+    }
+
+    pub fn has_error(&self, ty: TypeId) -> bool {
+        self.summary(ty).has_error
+    }
+
+    pub fn has_unknown(&self, ty: TypeId) -> bool {
+        self.summary(ty).has_unknown
+    }
+
+    pub fn has_param(&self, ty: TypeId) -> bool {
+        self.summary(ty).has_param
+    }
+
+    /// How deep `ty` nests as written; `int` has depth 1.
+    pub fn depth(&self, ty: TypeId) -> u32 {
+        self.summary(ty).depth
+    }
+
+    /// How many types it takes to write `ty` out.
+    pub fn part_count(&self, ty: TypeId) -> u32 {
+        self.summary(ty).parts
+    }
+
+    #[inline]
+    fn summary(&self, ty: TypeId) -> Summary {
+        self.0.borrow().types[ty.index()].1
+    }
+
+    fn summarise(&self, ty: Type) -> Summary {
+        let own = Summary {
+            has_error: ty == Type::Error,
+            has_unknown: ty == Type::Unknown,
+            has_param: matches!(ty, Type::Param(..)),
+            depth: 1,
+            parts: 1,
+        };
+        self.parts(ty).into_iter().map(|part| self.summary(part)).fold(own, |whole, part| Summary {
+            has_error: whole.has_error | part.has_error,
+            has_unknown: whole.has_unknown | part.has_unknown,
+            has_param: whole.has_param | part.has_param,
+            depth: whole.depth.max(part.depth + 1),
+            parts: whole.parts.saturating_add(part.parts),
+        })
+    }
+}
+
+impl Default for Types {
+    fn default() -> Types {
+        use Type::*;
+        let types = Types(RefCell::default());
+        types.intern_list(&[]);
+        let floats = [Float(FloatType::F32), Float(FloatType::F64)];
+        let first =
+            [Error, Unknown, Void, Bool, Char, Str].into_iter().chain(floats).chain([Pointer(Type::CHAR)]);
+        for ty in first.chain(IntType::ALL.map(Int)) {
+            types.intern(ty);
+        }
+        types
+    }
+}
