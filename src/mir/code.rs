@@ -280,6 +280,25 @@ pub enum StorageOp {
     Terminated,
 }
 
+impl StorageOp {
+    /// How each operand is taken.
+    pub fn passings(self) -> &'static [Passing] {
+        use Passing::*;
+        use StorageOp::*;
+        match self {
+            Len | Data | HashBytes | Terminated => &[Lent],
+            Slice(_) => &[Lent, Value, Value],
+            Repeat => &[Lent, Value],
+            FromRaw => &[Value, Value],
+            Push | Reserve | Truncate => &[Place, Value],
+            Pop => &[Place],
+            Append => &[Place, Lent],
+            Concat => &[Value, Lent],
+            CompareBytes => &[Lent, Lent],
+        }
+    }
+}
+
 impl ExprKind {
     pub fn is_place(&self) -> bool {
         use ExprKind::*;

@@ -2,9 +2,13 @@
 //! that a back end only spells it out.
 
 mod code;
+mod print;
 mod program;
 mod ty;
+mod verify;
 
 pub use code::*;
+pub use print::print;
 pub use program::*;
 pub use ty::*;
+pub use verify::{Phase, verify, verify_at};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, LocalId, Ty, TypeDef};
+use super::{Body, LocalId, Passing, Ty, TypeDef};
 use crate::source::{Arena, Id, Name, Names, Sources};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
@@ -108,6 +108,16 @@ pub struct Function {
 impl Function {
     pub fn params(&self) -> impl Iterator<Item = LocalId> + use<> {
         (0..self.param_count as usize).map(LocalId::new)
+    }
+
+    pub fn param_types(&self) -> impl ExactSizeIterator<Item = (Ty, Passing)> + Clone {
+        let params = (0..self.param_count as usize).map(|index| &self.body[LocalId::new(index)]);
+        params.map(|param| (param.ty, param.passing))
+    }
+
+    /// Its body is in this program.
+    pub fn is_defined(&self) -> bool {
+        matches!(self.linkage, Linkage::Crow | Linkage::DefinedForC(_))
     }
 }
 

@@ -99,6 +99,35 @@ impl Program {
             ref other => unreachable!("{other:?} has no elements"),
         }
     }
+
+    /// The type of a struct's field, or of any element of an array or list.
+    pub fn part(&self, ty: Ty, index: usize) -> Ty {
+        match &self[ty].kind {
+            TypeKind::Struct(_, fields) => fields[index].ty,
+            _ => self.element(ty),
+        }
+    }
+
+    /// How many fields a struct has, or elements an array.
+    pub fn part_count(&self, ty: Ty) -> Option<usize> {
+        match &self[ty].kind {
+            TypeKind::Struct(_, fields) => Some(fields.len()),
+            TypeKind::Array(_, length) => Some(*length as usize),
+            _ => None,
+        }
+    }
+}
+
+impl TypeKind {
+    /// A number, `bool`, `char`, address, or enum without payloads.
+    pub fn is_scalar(&self) -> bool {
+        use TypeKind::*;
+        match self {
+            Bool | Char | Int(_) | Float(_) | Pointer(_) | Code(_) => true,
+            Enum(_, _, variants) => variants.iter().all(|variant| variant.payload.is_none()),
+            _ => false,
+        }
+    }
 }
 
 /// The first types of every program.
