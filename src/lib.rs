@@ -1,6 +1,7 @@
 //! A compiler from Crow to C++ and LLVM IR.
 
 pub mod diagnostic;
+pub mod expand;
 pub mod graph;
 pub mod mir;
 pub mod source;

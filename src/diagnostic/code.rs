@@ -26,9 +26,44 @@ codes! {
 
     // Names and items.
     UnknownName = 200,
+    DeclaredTwice = 201,
+    Private = 202,
+    MisusedDiscard = 203,
+    BadReceiver = 204,
+    WrongKindOfName = 205,
+    DeclDisagrees = 206,
+    MissingDefinition = 207,
+    BadAttribute = 208,
+    BadForeignItem = 209,
+    BadMain = 210,
+    PrivateTypeInExport = 211,
+    DefinitionCycle = 212,
+    TypeContainsItself = 213,
+    BadEnum = 214,
 
     // Types and expressions.
     MismatchedTypes = 300,
+    UnknownMember = 301,
+    WrongArgumentCount = 302,
+    BadOperands = 303,
+    BadCast = 304,
+    ConstantOutOfRange = 305,
+    NotConstant = 306,
+    CannotInfer = 307,
+    UnmetBound = 308,
+    NoZeroValue = 309,
+    MisusedType = 310,
+    MisusedAmpersand = 311,
+    UnsupportedUse = 312,
+    BadFormat = 313,
+    BadPattern = 314,
+    BadTry = 315,
+    NotAStatement = 316,
+    FieldGivenTwice = 317,
+    MissingReturn = 318,
+    BadJump = 319,
+    RunawayMacro = 320,
+    OversizedType = 321,
 
     // Control flow, changes and loans.
     Unchangeable = 400,
@@ -38,6 +73,7 @@ codes! {
 
     // Warnings.
     UnusedResult = 900,
+    SpareArgument = 901,
 }
 
 impl Code {

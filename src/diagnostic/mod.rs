@@ -29,6 +29,11 @@ pub struct Fix {
     pub replacement: String,
 }
 
+/// "1 argument", "2 arguments"
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 impl Diagnostic {
     pub fn new(code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic { code, message: message.into(), labels: Vec::new(), help: None, fix: None }
@@ -75,6 +80,12 @@ impl Diagnostic {
             }
             _ => self,
         }
+    }
+
+    /// How many candidates to weigh for a suggestion after so many earlier ones. Without a budget, a file full of
+    /// unknown names would take quadratic time.
+    pub fn candidate_budget(earlier: usize) -> usize {
+        if earlier < 100 { 20_000 } else { 16 }
     }
 
     /// Labels the uses of the macros that the cause was expanded from, innermost first.

@@ -4,10 +4,12 @@
 //! [`SymbolTree`] knows only how scopes nest and which [`SymbolId`] a name stands for, and a [`SymbolRegister`] maps
 //! those ids to whatever one pass needs. This layer must not know about types.
 
+mod factory;
 mod node;
 mod register;
 mod tree;
 
+pub use factory::{SymbolTreeFactory, Symbols};
 pub use node::{BuiltIn, NodeId};
 pub use register::{SymbolRegister, SymbolTable, SymbolTableFactory};
 pub use tree::{Declared, Scope, ScopeId, ScopeKind, Symbol, SymbolId, SymbolTree};

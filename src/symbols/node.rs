@@ -1,7 +1,7 @@
 //! What the first register holds: the syntax that declares each symbol.
 
 use crate::syntax::ModuleId;
-use crate::syntax::ast::{IdentId, ItemId, StmtId};
+use crate::syntax::ast::{Ast, Binding, IdentId, ItemId, ItemKind, StmtId, StmtKind, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeId {
@@ -20,6 +20,32 @@ pub enum NodeId {
     Local(StmtId),
     /// A name bound by a loop or a pattern.
     Bound(IdentId),
+}
+
+impl NodeId {
+    /// The `const`, `let` or `var` that this is, local or not.
+    pub fn variable(self, ast: &Ast) -> Option<Variable> {
+        match self {
+            NodeId::Item(item) if let ItemKind::Variable(variable) = ast[item].kind => Some(variable),
+            NodeId::Local(stmt) if let StmtKind::Let(variable) = ast[stmt].kind => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// Whether a pattern with its name compares with it, rather than binding the name anew.
+    pub(super) fn compares_in_pattern(self, ast: &Ast) -> bool {
+        matches!(self, NodeId::MacroParam(_) | NodeId::BuiltIn(BuiltIn::True | BuiltIn::False))
+            || self.variable(ast).is_some_and(|variable| variable.binding == Binding::Const)
+    }
+
+    /// Whether a string literal that is passed to it may be read as a format.
+    pub(super) fn may_take_format(self, ast: &Ast) -> bool {
+        match self {
+            NodeId::BuiltIn(_) | NodeId::MacroParam(_) => true,
+            NodeId::Item(item) => matches!(ast[item].kind, ItemKind::Macro { .. }),
+            _ => false,
+        }
+    }
 }
 
 macro_rules! built_ins {
@@ -72,6 +98,11 @@ built_ins! {
 }
 
 impl BuiltIn {
+    /// Whether the library may declare methods on it.
+    pub(super) fn has_methods(self) -> bool {
+        matches!(self, BuiltIn::Str | BuiltIn::Char | BuiltIn::List)
+    }
+
     pub fn symbol(self) -> super::SymbolId {
         super::SymbolId::new(self as usize)
     }

@@ -102,6 +102,11 @@ impl SymbolTree {
         Some(*self.scopes[scope].table.entry(name).or_insert(symbol)).filter(|&holder| holder != symbol)
     }
 
+    /// Lets `name` in `scope` mean `symbol` from now on.
+    pub fn rebind(&mut self, scope: ScopeId, name: Name, symbol: SymbolId) {
+        self.scopes[scope].table.insert(name, symbol);
+    }
+
     /// What `name` means in this very scope.
     #[inline]
     pub fn lookup_in(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {

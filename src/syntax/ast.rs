@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::operator::{BinaryOp, UnaryOp};
-use crate::source::{Arena, Id, Name, Pool, Run, Span};
+use crate::source::{Arena, Id, Name, Names, Pool, Run, Span};
 
 pub type IdentId = Id<Ident>;
 pub type ExprId = Id<Expr>;
@@ -38,6 +38,13 @@ pub struct Ast {
     pub branch_runs: Pool<Branch>,
     pub case_runs: Pool<Case>,
     pub pattern_runs: Pool<PatternId>,
+}
+
+impl Ast {
+    /// Whether `expr` is `_`.
+    pub fn is_discard(&self, expr: ExprId) -> bool {
+        matches!(self[expr].kind, ExprKind::Name(ident) if self[ident].name == Names::DISCARD)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,124 @@
+use super::SymbolTreeFactory;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::{Names, Span};
+use crate::symbols::{BuiltIn, ScopeKind, SymbolId};
+use crate::syntax::ModuleId;
+use crate::syntax::ast::{Ident, IdentId};
+
+/// What people bring from other languages, and what Crow calls it.
+const FOREIGN_NAMES: &[(&str, &str)] = &[
+    ("string", "str"),
+    ("String", "str"),
+    ("float", "f64"),
+    ("double", "f64"),
+    ("byte", "u8"),
+    ("long", "i64"),
+    ("boolean", "bool"),
+    ("this", "self"),
+    ("nil", "null"),
+    ("nullptr", "null"),
+    ("NULL", "null"),
+    ("printf", "print"),
+    ("None", ".None"),
+    ("Some", ".Some"),
+    ("Ok", ".Ok"),
+    ("Err", ".Err"),
+    ("HashMap", "Map"),
+];
+
+pub(super) fn declared_twice(name: &str, one: Span, other: Span) -> Diagnostic {
+    Diagnostic::new(Code::DeclaredTwice, format!("`{name}` is declared twice in the same scope"))
+        .label(one.max(other), "declared again here")
+        .label(one.min(other), "first declared here")
+        .help("rename one of them: there is no overloading, and types, functions and variables share their names")
+}
+
+pub(super) fn nameless_item(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::MisusedDiscard, "an item cannot be named `_`").label(span, "give this a name")
+}
+
+pub(super) fn bad_receiver(span: Span, problem: &str) -> Diagnostic {
+    Diagnostic::new(Code::BadReceiver, "a method must be on a struct or enum of its own module")
+        .label(span, problem)
+        .help("write a function that takes the value as a parameter")
+}
+
+impl SymbolTreeFactory<'_> {
+    #[cold]
+    pub(super) fn report_unknown(&mut self, ident: IdentId) {
+        let Ident { name, span } = self.ast[ident];
+        let written = &self.parsed.names[name];
+        let unknown = Diagnostic::new(Code::UnknownName, format!("cannot find `{written}` in this scope"))
+            .label(span, "not declared");
+        let diagnostic = if name == Names::DISCARD {
+            Diagnostic::new(Code::MisusedDiscard, "`_` has no value")
+                .label(span, "it can only be assigned, to discard one")
+        } else if name == Names::SELF {
+            unknown.help("`self` exists only in a method, such as `func (Point) length() -> f64`")
+        } else if self.is_member_of_self(ident) {
+            unknown
+                .help(format!("a member is reached through `self`: write `self.{written}`"))
+                .fix(span, format!("self.{written}"))
+        } else if let Some((_, own)) = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == written) {
+            unknown.help(format!("Crow writes this `{own}`")).fix(span, *own)
+        } else if ["math", "io", "os", "collections"].contains(&written) {
+            unknown.help(format!("add `import \"std/{written}\"`"))
+        } else {
+            let built_in = BuiltIn::ALL.iter().flat_map(|(_, spellings)| spellings.iter().copied());
+            let visible = self.tree.ancestors(self.scope).flat_map(|scope| self.tree.symbols_in(scope));
+            let candidates = visible.map(|symbol| self.spelling(symbol)).chain(built_in);
+            unknown.did_you_mean(
+                span,
+                written,
+                candidates.take(Diagnostic::candidate_budget(self.suggestions_made)),
+            )
+        };
+        self.suggestions_made += 1;
+        self.diagnostics.push(diagnostic);
+    }
+
+    #[cold]
+    pub(super) fn report_not_exported(
+        &mut self,
+        module: ModuleId,
+        ident: IdentId,
+        private: Option<SymbolId>,
+    ) {
+        let Ident { name, span } = self.ast[ident];
+        let (written, owner) =
+            (&self.parsed.names[name], &self.parsed.names[self.parsed.modules[module].name]);
+        let diagnostic = if let Some(item) = private {
+            Diagnostic::new(Code::Private, format!("`{written}` is private to module `{owner}`"))
+                .label(span, "not exported")
+                .label(self.tree[item].span, "declared here")
+                .help("write `export` before the item to show it to other modules")
+        } else {
+            let exports = self
+                .tree
+                .symbols_in(self.module_scopes[module.index()])
+                .filter(|&item| self.is_exported(item));
+            let candidates = exports.map(|item| self.spelling(item));
+            Diagnostic::new(Code::UnknownName, format!("module `{owner}` has no item `{written}`"))
+                .label(span, "not declared there")
+                .did_you_mean(
+                    span,
+                    written,
+                    candidates.take(Diagnostic::candidate_budget(self.suggestions_made)),
+                )
+        };
+        self.suggestions_made += 1;
+        self.diagnostics.push(diagnostic);
+    }
+
+    fn spelling(&self, symbol: SymbolId) -> &str {
+        &self.parsed.names[self.tree[symbol].name]
+    }
+
+    fn is_member_of_self(&self, ident: IdentId) -> bool {
+        let functions = self.tree.ancestors(self.scope).filter_map(|scope| self.tree[scope].owner);
+        let mut types = functions.map(|function| self.tree[function].scope);
+        types.any(|ty| {
+            self.tree[ty].kind == ScopeKind::Type && self.tree.lookup_in(ty, self.ast[ident].name).is_some()
+        })
+    }
+}
