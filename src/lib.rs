@@ -1,5 +1,6 @@
 //! A compiler from Crow to C++ and LLVM IR.
 
+pub mod check;
 pub mod diagnostic;
 pub mod expand;
 pub mod graph;

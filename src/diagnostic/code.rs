@@ -67,6 +67,19 @@ codes! {
 
     // Control flow, changes and loans.
     Unchangeable = 400,
+    NotAPlace = 401,
+    StringByteChanged = 402,
+    CaptureChanged = 403,
+    ChangingMethodForPlainFunc = 404,
+    OverlappingLoans = 405,
+    LentPlaceNamed = 406,
+    LentGlobalUsed = 407,
+    GuardChanges = 408,
+    MissingCase = 409,
+    MatchTooComplex = 410,
+    InitialiserCycle = 411,
+    RunawayGeneric = 412,
+    InstanceTooLarge = 413,
 
     // Macros and limits.
     NestedTooDeeply = 500,

@@ -1,0 +1,81 @@
+//! The ways in which code changes a place.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Unit;
+use super::walk::Part;
+use crate::source::Span;
+use crate::symbols::SymbolId;
+use crate::types::body::{ExprId, ExprKind, Stmt};
+use crate::types::{Detail, SymbolKind};
+
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub place: ExprId,
+    pub how: How,
+    /// The assigned value, the `&` or the call.
+    pub by: ExprId,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum How {
+    Assigned,
+    Lent,
+    PointedTo,
+    Method(SymbolId),
+}
+
+impl<'a> Unit<'a> {
+    /// The change that `part` itself makes.
+    #[inline]
+    pub(super) fn change(self, part: Part<'a>) -> Option<Change> {
+        self.possible_change(part).filter(|change| match change.how {
+            How::Method(method) => self.model.symbols[method].mutable,
+            _ => true,
+        })
+    }
+
+    /// As [`Unit::change`], supposing that every method is changing.
+    #[inline]
+    pub(super) fn possible_change(self, part: Part<'a>) -> Option<Change> {
+        let (place, how, by) = match part {
+            Part::Stmt(&(Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. })) => {
+                (place, How::Assigned, value)
+            }
+            Part::Stmt(_) => return None,
+            Part::Expr(expr) => match self.body[expr].kind {
+                ExprKind::Lend(place) => (place, How::Lent, expr),
+                ExprKind::AddressOf(place) => (place, How::PointedTo, expr),
+                ExprKind::Call { callee, args } if self.is_method(callee.symbol) => {
+                    (*self.body[args].first()?, How::Method(callee.symbol), expr)
+                }
+                _ => return None,
+            },
+        };
+        Some(Change { place, how, by })
+    }
+
+    pub(super) fn is_method(self, function: SymbolId) -> bool {
+        let data = &self.model.symbols[function];
+        matches!(
+            (data.kind, &data.detail),
+            (SymbolKind::Method | SymbolKind::Requirement, Detail::Function(_))
+        )
+    }
+
+    /// The expressions that name a captured copy of a local, each with the head of its function literal.
+    pub(super) fn captured_names(self) -> FxHashMap<ExprId, Span> {
+        let mut names = FxHashMap::default();
+        for (_, closure) in self.body.closures.iter().filter(|(_, closure)| !closure.captures.is_empty()) {
+            let captures: FxHashSet<_> = closure.captures.iter().collect();
+            self.walk_block(&closure.body, &mut |part| {
+                let Part::Expr(expr) = part else { return true };
+                if matches!(&self.body[expr].kind, ExprKind::Local(local) if captures.contains(local)) {
+                    names.insert(expr, closure.span);
+                }
+                !matches!(self.body[expr].kind, ExprKind::Closure(_))
+            });
+        }
+        names
+    }
+}

@@ -1,0 +1,346 @@
+//! The wording of every diagnostic of these checks.
+
+use super::calls::{Calls, Node};
+use super::changes::{Change, How};
+use super::exclusivity::{GlobalLoan, Hold};
+use super::instances::{Blame, DEEPEST_ARGUMENT, Excess, MOST_PARTS};
+use super::mutability::Obstacle;
+use super::{Program, Unit};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::symbols::SymbolId;
+use crate::types::body::{ExprId, ExprKind, Match};
+use crate::types::{Conformance, SymbolKind, Type, TypeId};
+
+/// A longer chain of calls is shown by its two ends.
+const MOST_STEPS_LABELLED: usize = 20;
+
+/// The text of `expr` in backticks, or `this` if it is long.
+fn quote(unit: Unit, expr: ExprId) -> String {
+    let text = Some(unit.span(expr))
+        .filter(|&span| span != Span::NONE)
+        .map(|span| unit.program.parsed.sources.text(span));
+    text.filter(|text| text.len() <= 40 && !text.contains('\n'))
+        .map_or("this".to_owned(), |text| format!("`{text}`"))
+}
+
+pub(super) fn unchangeable(
+    unit: Unit,
+    change: Change,
+    obstacle: Obstacle,
+    reason: Option<Span>,
+) -> Diagnostic {
+    let program = unit.program;
+    let place = quote(unit, change.place);
+    let (attempt, label) = match change.how {
+        How::Assigned => (format!("cannot assign to {place}"), "assigned here".to_owned()),
+        How::Lent => (format!("cannot lend {place}"), "`&` lets this be changed".to_owned()),
+        How::PointedTo => (format!("cannot point to {place}"), "a pointer lets this be changed".to_owned()),
+        How::Method(method) => {
+            let name = program.name(method);
+            (format!("cannot call the changing method `{name}` on {place}"), format!("`{name}` changes this"))
+        }
+    };
+    let error = |code, why: &str| {
+        Diagnostic::new(code, format!("{attempt}: {why}")).label(unit.span(change.place), &label)
+    };
+    let mut diagnostic = explain_obstacle(unit, change.how, obstacle, error);
+    if let (How::Method(method), Some(reason)) = (change.how, reason) {
+        let text = format!("`{}` is changing because of this", program.name(method));
+        diagnostic = diagnostic.label(program.outside_library(reason), text);
+    }
+    // The place may be the argument of a macro whose definition makes the change.
+    if unit.body.origin(change.place).is_none() && unit.body.origin(change.by).is_some() {
+        return unit.traced(change.by, diagnostic.label(unit.span(change.by), "the macro changes it here"));
+    }
+    unit.traced(change.place, diagnostic)
+}
+
+fn explain_obstacle(
+    unit: Unit,
+    how: How,
+    obstacle: Obstacle,
+    error: impl Fn(Code, &str) -> Diagnostic,
+) -> Diagnostic {
+    let program = unit.program;
+    let declared = |symbol: SymbolId, what: &str, label: &str| {
+        error(Code::Unchangeable, &format!("`{}` is {what}", program.name(symbol)))
+            .label(program.declaration(symbol), label)
+    };
+    match obstacle {
+        Obstacle::Let(symbol) => {
+            let diagnostic = declared(symbol, "a `let`", "declared with `let` here");
+            match let_keyword(program, symbol) {
+                Some(keyword) => diagnostic.help("declare it with `var`").fix(keyword, "var"),
+                None => diagnostic,
+            }
+        }
+        Obstacle::Bound(symbol) => declared(symbol, "bound by a loop or a pattern", "bound here, like a `let`").help(format!(
+            "copy it with `var {0} = {0}`; or, to change an element or payload where it is, loop over or match `&place`",
+            program.name(symbol)
+        )),
+        Obstacle::Constant(symbol) => {
+            declared(symbol, "a constant", "declared with `const` here").help("copy it into a `var`, and change that")
+        }
+        Obstacle::Captured(name, literal) => {
+            error(Code::CaptureChanged, &format!("the function literal has only a copy of {}", quote(unit, name)))
+                .label(literal, "this captures copies, and cannot change them")
+                .help("return the new value, or take the place as a `&` parameter")
+        }
+        Obstacle::StringByte => error(Code::StringByteChanged, "the bytes of a string cannot be changed one by one")
+            .help("build a new string, or change its `bytes()` and use `str_from_bytes`"),
+        Obstacle::Slice => error(Code::NotAPlace, "a slice is a copy, so the change would be lost")
+            .help("keep the slice in a `var`, and change that"),
+        Obstacle::Temporary if matches!(how, How::Method(_)) => {
+            error(Code::NotAPlace, "it is a temporary and the result is not used, so the change would be lost")
+                .help("keep the value in a `var` first")
+        }
+        Obstacle::Temporary => error(Code::NotAPlace, "it is a temporary value, not a place")
+            .help("a place is a variable, a field or element of one, or `*pointer`; keep the value in a `var` first"),
+    }
+}
+
+fn let_keyword(program: Program, variable: SymbolId) -> Option<Span> {
+    let name = Some(program.declaration(variable)).filter(|&span| span != Span::NONE)?;
+    let sources = &program.parsed.sources;
+    let file_start = sources[sources.file_at(name.start)].start;
+    let before = sources.text(Span::new(file_start, name.start)).trim_end().strip_suffix("let")?;
+    let start = file_start + before.len() as u32;
+    Some(Span::new(start, start + "let".len() as u32))
+}
+
+pub(super) fn changing_method_for_plain_func(
+    program: Program,
+    taken: &Conformance,
+    reason: Option<Span>,
+) -> Diagnostic {
+    let name = program.name(taken.method);
+    let tree = &program.model().symbols.tree;
+    let proto = tree[tree[taken.requirement].scope].owner.map_or("the proto", |proto| program.name(proto));
+    let diagnostic = Diagnostic::new(
+        Code::ChangingMethodForPlainFunc,
+        format!("`{name}` is a changing method, but `{proto}` asks for one that is not"),
+    )
+    .label(taken.span, format!("used as `{proto}` here"))
+    .label(program.declaration(taken.requirement), "this is not a `var func`")
+    .help(format!("write `var func {name}` in `{proto}`, or keep the method from changing `self`"));
+    match reason {
+        Some(reason) => {
+            diagnostic.label(program.outside_library(reason), format!("`{name}` is changing because of this"))
+        }
+        None => diagnostic.label(program.declaration(taken.method), "this is changing"),
+    }
+}
+
+pub(super) fn overlapping_loans(unit: Unit, first: ExprId, second: ExprId, overlap: bool) -> Diagnostic {
+    let (one, other) = (quote(unit, first), quote(unit, second));
+    let is_element = |expr: ExprId| matches!(unit.body[expr].kind, ExprKind::Index { .. });
+    let why =
+        if overlap { "they may overlap" } else { "looking one up may insert a key, which moves the other" };
+    let help = match is_element(first) && is_element(second) {
+        true => {
+            "all indices count as equal: pass the indices instead, as `xs.swap(i, j)` does, or lend a copy"
+        }
+        false => "copy one into a `var`, lend that, and assign it back afterwards",
+    };
+    let diagnostic =
+        Diagnostic::new(Code::OverlappingLoans, format!("cannot lend {one} and {other} to one call: {why}"))
+            .label(unit.span(second), "lent again here")
+            .label(unit.span(first), "first lent here")
+            .help(help);
+    unit.traced(second, diagnostic)
+}
+
+fn during_loan(unit: Unit, message: String, cause: (ExprId, Span, &str), lent: ExprId) -> Diagnostic {
+    let diagnostic = Diagnostic::new(Code::LentPlaceNamed, message)
+        .label(cause.1, cause.2)
+        .label(unit.span(lent), "lent here, until the end of the body");
+    unit.traced(lent, unit.traced(cause.0, diagnostic))
+}
+
+pub(super) fn lent_place_named(unit: Unit, named: ExprId, lent: ExprId) -> Diagnostic {
+    let message = format!("cannot use {} while {} is lent", quote(unit, named), quote(unit, lent));
+    during_loan(unit, message, (named, unit.span(named), "used here"), lent)
+        .help("use the names that are bound to its parts, and read what else you need beforehand; or do without the `&`")
+}
+
+pub(super) fn lent_entry_may_move(unit: Unit, changed: ExprId, lent: ExprId) -> Diagnostic {
+    let message = format!("cannot change {} while {} is lent", quote(unit, changed), quote(unit, lent));
+    during_loan(
+        unit,
+        message,
+        (changed, unit.span(changed), "this may insert a key, which moves every entry"),
+        lent,
+    )
+    .help("change the map afterwards")
+}
+
+pub(super) fn lent_place_captured(unit: Unit, literal: ExprId, head: Span, lent: ExprId) -> Diagnostic {
+    let message = format!("cannot capture the variable that holds {} while that is lent", quote(unit, lent));
+    during_loan(unit, message, (literal, head, "this copies the whole variable"), lent)
+        .help("put the part that the function needs in a `let`, and use that")
+}
+
+pub(super) fn guard_changes(unit: Unit, changed: ExprId, subject: ExprId) -> Diagnostic {
+    let diagnostic = Diagnostic::new(
+        Code::GuardChanges,
+        format!("a guard cannot change {}, which is being matched", quote(unit, changed)),
+    )
+    .label(unit.span(changed), "changed here")
+    .label(unit.span(subject), "later cases still have to look at this")
+    .help("make the change in the body of the case");
+    unit.traced(changed, diagnostic)
+}
+
+/// `path` leads from what the loan's call may call to the use of the global.
+pub(super) fn global_in_use(calls: &Calls, loan: &GlobalLoan, path: &[Node]) -> Option<Diagnostic> {
+    let unit = calls.program.unit(loan.owner)?;
+    let name = calls.program.name(loan.global);
+    let (place, call) = (unit.span(loan.place), unit.span(loan.call));
+    let reaches = format!("this {}", describe(calls.program, *path.first()?));
+    let diagnostic = match loan.hold {
+        Hold::LentTo => Diagnostic::new(
+            Code::LentGlobalUsed,
+            format!("cannot lend the global `{name}` to a call that may use it"),
+        )
+        .label(place, format!("lent to a call that {}", describe(calls.program, path[0])))
+        .help("copy it into a `var`, lend that, and assign it back afterwards"),
+        Hold::LentAround => Diagnostic::new(
+            Code::LentGlobalUsed,
+            format!("this call may use the global `{name}` while it is lent"),
+        )
+        .label(call, reaches)
+        .label(place, "lent here, until the end of the body")
+        .help("make the call afterwards, or do without the `&`"),
+        Hold::Matched => Diagnostic::new(
+            Code::GuardChanges,
+            format!("this guard may change the global `{name}`, which is being matched"),
+        )
+        .label(call, reaches)
+        .label(place, "later cases still have to look at this")
+        .help("match a copy that is kept in a `let`"),
+    };
+    Some(unit.traced(loan.call, label_path(diagnostic, calls, path)))
+}
+
+/// `cycle` starts and ends with the body of `first`.
+pub(super) fn initialiser_cycle(calls: &Calls, first: SymbolId, cycle: &[Node]) -> Diagnostic {
+    let program = calls.program;
+    let names: Vec<&str> = (cycle.iter())
+        .filter_map(|node| match node {
+            Node::Code(code) => Some(program.name(code.symbol)),
+            Node::Literal(..) => Some("a function literal"),
+            _ => None,
+        })
+        .collect();
+    let help = match program.model().symbols[first].kind {
+        SymbolKind::Global => {
+            "declare one of the globals as a `var` without an initialiser, and assign it in `main`"
+        }
+        _ => "write one of the values out",
+    };
+    let message = format!("the value of `{}` depends on itself: {}", program.name(first), names.join(" -> "));
+    let diagnostic = Diagnostic::new(Code::InitialiserCycle, message)
+        .label(program.declaration(first), "the cycle starts here");
+    label_path(diagnostic, calls, cycle).help(help)
+}
+
+fn label_path(diagnostic: Diagnostic, calls: &Calls, path: &[Node]) -> Diagnostic {
+    let program = calls.program;
+    let mut steps = calls.along(path);
+    steps.retain(|&(_, span)| program.outside_library(span) != Span::NONE);
+    if steps.len() > MOST_STEPS_LABELLED {
+        steps.drain(MOST_STEPS_LABELLED / 2..steps.len() - MOST_STEPS_LABELLED / 2);
+    }
+    steps.into_iter().fold(diagnostic, |diagnostic, (node, span)| {
+        diagnostic.label(span, format!("this {}", describe(program, node)))
+    })
+}
+
+/// What an expression does that leads to `node`.
+fn describe(program: Program, node: Node) -> String {
+    match node {
+        Node::Code(code) if program.model().symbols[code.symbol].kind == SymbolKind::Field => {
+            format!("uses the default of `{}`", program.name(code.symbol))
+        }
+        Node::Code(code) => format!("may run `{}`", program.name(code.symbol)),
+        Node::Literal(..) => "may run a function literal".to_owned(),
+        Node::Values(ty) => format!("may run any function value of type `{}`", program.show(ty)),
+        Node::Dispatch(proto, method) => format!(
+            "may run `{}` of any type that is used as `{}`",
+            program.name(method),
+            program.name(proto)
+        ),
+        Node::Print(ty) => format!("may print a `{}`, through `to_str`", program.show(ty)),
+        Node::Zero(ty) => format!("uses the defaults of `{}`", program.show(ty)),
+        Node::Global(global) => format!("uses `{}`", program.name(global)),
+        Node::Change(global) => format!("changes `{}`", program.name(global)),
+    }
+}
+
+pub(super) fn missing_case(unit: Unit, matching: &Match, value: &str) -> Diagnostic {
+    let ty = unit.body[matching.subject].ty;
+    let is_listable = matches!(unit.model.types.get(ty), Type::Enum(..) | Type::Bool);
+    let shown = unit.program.show(ty);
+    let message = match value {
+        "_" => "this `match` needs a catch-all, `case _`".to_owned(),
+        _ => format!("this `match` does not cover `{value}`"),
+    };
+    let mut help = match is_listable {
+        true => format!("add `case {value} {{ … }}`, or `case _ {{ … }}` for all that is left"),
+        false => format!("add `case _ {{ … }}`, which a match on `{shown}` always needs"),
+    };
+    if matching.cases.iter().any(|case| case.guard.is_some()) {
+        help.push_str("; a case with a guard does not count");
+    }
+    let diagnostic = Diagnostic::new(Code::MissingCase, message)
+        .label(unit.span(matching.subject), format!("this has type `{shown}`"));
+    unit.traced(matching.subject, diagnostic.help(help))
+}
+
+pub(super) fn match_too_complex(unit: Unit, subject: ExprId) -> Diagnostic {
+    let diagnostic = Diagnostic::new(
+        Code::MatchTooComplex,
+        "this `match` is too complex to tell whether it covers every value",
+    )
+    .label(unit.span(subject), "its cases combine in too many ways")
+    .help("add `case _ { … }`, or split it into several matches");
+    unit.traced(subject, diagnostic)
+}
+
+fn blamed(program: Program, blame: Blame, diagnostic: Diagnostic) -> Diagnostic {
+    let diagnostic = diagnostic.label(blame.span(program), "needed for this");
+    match blame {
+        Blame::Expr(owner, expr) => {
+            program.unit(owner).into_iter().fold(diagnostic, |diagnostic, unit| unit.traced(expr, diagnostic))
+        }
+        Blame::Declaration(_) => diagnostic,
+    }
+}
+
+pub(super) fn runaway_generic(program: Program, excess: Excess, blame: Blame) -> Diagnostic {
+    let (generic, problem) = match excess {
+        Excess::Depth(generic) => {
+            (generic, format!("has type arguments that nest past the limit of {DEEPEST_ARGUMENT}"))
+        }
+        Excess::Parts(generic) => {
+            (generic, format!("has type arguments past the limit of {MOST_PARTS} parts"))
+        }
+        Excess::Count(generic) => {
+            (generic, "is past the limit on how much code generics may expand to".to_owned())
+        }
+    };
+    let diagnostic = Diagnostic::new(
+        Code::RunawayGeneric,
+        format!("an instance of `{}` {problem}", program.name(generic)),
+    );
+    blamed(program, blame, diagnostic).label(program.declaration(generic), "declared here").help(
+        "each set of type arguments makes a copy of a generic, so it cannot use itself with ever larger ones",
+    )
+}
+
+pub(super) fn array_too_large(program: Program, array: TypeId, blame: Blame) -> Diagnostic {
+    let message = format!("the array type `{}` reaches the limit of 1 GiB", program.show(array));
+    blamed(program, blame, Diagnostic::new(Code::InstanceTooLarge, message))
+        .help("use a list, which is kept on the heap")
+}

@@ -1,0 +1,234 @@
+//! A lent place is exclusive. What one body shows is checked here; a loan of a global also depends on what is
+//! called meanwhile, and is only noted.
+
+use super::changes::How;
+use super::place::{Place, Step, Variable};
+use super::walk::Part;
+use super::{Unit, errors};
+use crate::diagnostic::Diagnostic;
+use crate::symbols::SymbolId;
+use crate::types::body::{Case, Condition, ExprId, ExprKind, LocalId, LocalKind, LoopHead, Pattern, Stmt};
+
+#[derive(Default)]
+pub(super) struct Exclusivity {
+    pub global_loans: Vec<GlobalLoan>,
+}
+
+/// While `call` runs, `place` is held, which is all or part of `global`.
+pub(super) struct GlobalLoan {
+    pub owner: SymbolId,
+    pub global: SymbolId,
+    pub place: ExprId,
+    pub call: ExprId,
+    pub hold: Hold,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hold {
+    LentTo,
+    LentAround,
+    /// A guard may read the matched place, but not change it.
+    Matched,
+}
+
+impl Exclusivity {
+    #[inline]
+    pub fn check<'a>(&mut self, unit: Unit<'a>, part: Part<'a>, found: &mut Vec<Diagnostic>) {
+        let mut checker = Checker { unit, global_loans: &mut self.global_loans, found };
+        match part {
+            Part::Expr(expr) => checker.call(expr),
+            Part::Stmt(Stmt::If { branches, .. }) => {
+                branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
+            }
+            Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
+                LoopHead::While { condition: Some(condition), .. } => {
+                    checker.condition(condition, &looping.body)
+                }
+                LoopHead::Each { source, .. } => checker.region(*source, None, &looping.body),
+                _ => {}
+            },
+            Part::Stmt(Stmt::Match(matching)) => {
+                matching.cases.iter().for_each(|case| checker.case(matching.subject, case));
+            }
+            Part::Stmt(_) => {}
+        }
+    }
+}
+
+struct Checker<'a, 'out> {
+    unit: Unit<'a>,
+    global_loans: &'out mut Vec<GlobalLoan>,
+    found: &'out mut Vec<Diagnostic>,
+}
+
+impl<'a> Checker<'a, '_> {
+    fn lent(&self, expr: ExprId) -> Option<ExprId> {
+        match self.unit.body[expr].kind {
+            ExprKind::Lend(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    fn call(&mut self, call: ExprId) {
+        let unit = self.unit;
+        let (ExprKind::Call { args, .. } | ExprKind::CallValue { args, .. }) = unit.body[call].kind else {
+            return;
+        };
+        let receiver = unit.change(Part::Expr(call)).map(|change| change.place);
+        let mut lent = unit.body[args].iter().filter_map(|&arg| self.lent(arg));
+        let Some(first) = receiver.or_else(|| lent.next()) else { return };
+        let others: Vec<ExprId> = lent.collect();
+        let loans = [first].into_iter().chain(others.iter().copied());
+        loans.clone().for_each(|place| self.note(place, call, Hold::LentTo));
+        if others.is_empty() {
+            return;
+        }
+        let places: Vec<(ExprId, Place)> = loans.filter_map(|expr| Some((expr, unit.place(expr)?))).collect();
+        for (index, (second, place)) in places.iter().enumerate() {
+            let conflicts = |other: &Place| place.overlaps(other) || place.shares_map_with(other);
+            if let Some((first, other)) = places[..index].iter().find(|(_, other)| conflicts(other)) {
+                self.found.push(errors::overlapping_loans(unit, *first, *second, place.overlaps(other)));
+            }
+        }
+    }
+
+    fn condition(&mut self, condition: &Condition, body: &'a [Stmt]) {
+        if let Condition::Case(pattern, subject) = condition
+            && binds(pattern, &|_| true)
+        {
+            self.region(*subject, None, body);
+        }
+    }
+
+    fn case(&mut self, subject: ExprId, case: &'a Case) {
+        if let Some(guard) = case.guard {
+            self.guard(subject, &case.pattern, guard);
+        }
+        if binds(&case.pattern, &|_| true) {
+            self.region(subject, case.guard, &case.body);
+        }
+    }
+
+    fn guard(&mut self, subject: ExprId, pattern: &Pattern, guard: ExprId) {
+        let unit = self.unit;
+        let (subject, hold) =
+            self.lent(subject).map_or((subject, Hold::Matched), |lent| (lent, Hold::LentAround));
+        let matched = unit.place(subject);
+        let is_matched = |place: &Place| {
+            let is_bound =
+                |local| place.variable == Variable::Local(local) && unit.body[local].kind == LocalKind::Place;
+            matched.as_ref().is_some_and(|matched| place.overlaps(matched) || place.shares_map_with(matched))
+                || binds(pattern, &is_bound)
+        };
+        unit.walk_expr(guard, &mut |part| {
+            if let Some(change) = unit.change(part)
+                && unit.place(change.place).is_some_and(|place| is_matched(&place))
+                && unit.whole(change.place).is_some()
+            {
+                self.found.push(errors::guard_changes(unit, change.place, subject));
+            }
+            self.note_if_call(subject, part, hold)
+        });
+    }
+
+    /// If `source` lends a place, checks the code that runs during the loan.
+    fn region(&mut self, source: ExprId, guard: Option<ExprId>, body: &'a [Stmt]) {
+        let unit = self.unit;
+        let Some(lent) = self.lent(source) else { return };
+        let Some(place) = unit.place(lent) else { return };
+        let mut loan = Loan { unit, lent, place, found: self.found };
+        walk_case(unit, guard, body, &mut |part| loan.check(part));
+        if unit.global_around(lent).is_some() {
+            walk_case(unit, guard, body, &mut |part| self.note_if_call(lent, part, Hold::LentAround));
+        }
+    }
+
+    /// Returns whether what is inside `part` runs here, which the body of a function literal does not.
+    fn note_if_call(&mut self, place: ExprId, part: Part, hold: Hold) -> bool {
+        use ExprKind::*;
+        let Part::Expr(expr) = part else { return true };
+        match self.unit.body[expr].kind {
+            Call { .. } | CallValue { .. } | Callback(_) | Format(_) | Entry { .. } => {
+                self.note(place, expr, hold)
+            }
+            Closure(_) => return false,
+            _ => {}
+        }
+        true
+    }
+
+    fn note(&mut self, place: ExprId, call: ExprId, hold: Hold) {
+        if let Some(global) = self.unit.global_around(place) {
+            self.global_loans.push(GlobalLoan { owner: self.unit.owner, global, place, call, hold });
+        }
+    }
+}
+
+/// A place that a loop or a pattern binds through.
+struct Loan<'a, 'out> {
+    unit: Unit<'a>,
+    lent: ExprId,
+    place: Place,
+    found: &'out mut Vec<Diagnostic>,
+}
+
+impl<'a> Loan<'a, '_> {
+    /// Returns whether the parts inside `part` have yet to be checked.
+    fn check(&mut self, part: Part<'a>) -> bool {
+        let unit = self.unit;
+        if let Some(change) = unit.change(part).filter(|change| change.how != How::PointedTo)
+            && let Some(changed) = unit.place(change.place)
+            && changed.shares_map_with(&self.place)
+            && !changed.overlaps(&self.place)
+        {
+            self.found.push(errors::lent_entry_may_move(unit, change.place, self.lent));
+        }
+        let Part::Expr(expr) = part else { return true };
+        if let ExprKind::Closure(closure) = unit.body[expr].kind
+            && self.place.is_in_collection()
+            && unit.body[closure].captures.iter().any(|&local| self.place.variable == Variable::Local(local))
+        {
+            self.found.push(errors::lent_place_captured(unit, expr, unit.body[closure].span, self.lent));
+            return false;
+        }
+        let Some(named) = unit.place(expr) else { return true };
+        if named.overlaps(&self.place) {
+            self.found.push(errors::lent_place_named(unit, expr, self.lent));
+        }
+        self.check_operands(expr);
+        false
+    }
+
+    /// `a.b[i]` names neither `a` nor `a.b`, but it does read `i`, and any pointer that it goes through.
+    fn check_operands(&mut self, mut expr: ExprId) {
+        let unit = self.unit;
+        while let Some((base, step)) = unit.step(expr) {
+            if let ExprKind::Index { index, .. } | ExprKind::Entry { key: index, .. } = unit.body[expr].kind {
+                unit.walk_expr(index, &mut |part| self.check(part));
+            }
+            if step == Step::Pointee {
+                return unit.walk_expr(base, &mut |part| self.check(part));
+            }
+            expr = base;
+        }
+    }
+}
+
+fn walk_case<'a>(
+    unit: Unit<'a>,
+    guard: Option<ExprId>,
+    body: &'a [Stmt],
+    mut visit: &mut dyn FnMut(Part<'a>) -> bool,
+) {
+    guard.into_iter().for_each(|guard| unit.walk_expr(guard, &mut visit));
+    unit.walk_block(body, &mut visit);
+}
+
+/// Whether `pattern` binds a local that is `wanted`.
+fn binds(pattern: &Pattern, wanted: &impl Fn(LocalId) -> bool) -> bool {
+    match pattern {
+        Pattern::Bind(local) => wanted(*local),
+        Pattern::Variant { payload, .. } => payload.iter().any(|part| binds(part, wanted)),
+        _ => false,
+    }
+}

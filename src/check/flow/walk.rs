@@ -1,0 +1,144 @@
+//! Two ways through a body: a quick scan of all of it, and a walk down one piece.
+
+use super::Unit;
+use crate::types::body::{Condition, ExprId, ExprKind, FormatTarget, LoopHead, Stmt};
+
+#[derive(Clone, Copy)]
+pub(super) enum Part<'a> {
+    Stmt(&'a Stmt),
+    Expr(ExprId),
+}
+
+impl<'a> Unit<'a> {
+    /// Visits every statement, and every expression that calls or lends, in no useful order.
+    pub(super) fn scan(self, mut visit: impl FnMut(Part<'a>)) {
+        let closures = self.body.closures.iter().map(|(_, closure)| &closure.body);
+        for block in closures.chain([&self.body.block]) {
+            self.walk_block(block, &mut |part| {
+                let is_statement = matches!(part, Part::Stmt(_));
+                if is_statement {
+                    visit(part);
+                }
+                is_statement
+            });
+        }
+        for (id, expr) in self.body.exprs.iter() {
+            use ExprKind::*;
+            if matches!(expr.kind, Call { .. } | CallValue { .. } | Lend(_) | AddressOf(_)) {
+                visit(Part::Expr(id));
+            }
+        }
+    }
+
+    /// Visits each part before those inside it, which are skipped if `visit` returns false.
+    pub(super) fn walk_block(self, block: &'a [Stmt], visit: &mut impl FnMut(Part<'a>) -> bool) {
+        for stmt in block {
+            if visit(Part::Stmt(stmt)) {
+                self.walk_inside_stmt(stmt, visit);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn walk_expr(self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
+        if visit(Part::Expr(expr)) {
+            self.walk_inside_expr(expr, visit);
+        }
+    }
+
+    fn walk_exprs<'e>(
+        self,
+        exprs: impl IntoIterator<Item = &'e ExprId>,
+        visit: &mut impl FnMut(Part<'a>) -> bool,
+    ) {
+        exprs.into_iter().for_each(|&expr| self.walk_expr(expr, visit));
+    }
+
+    fn walk_inside_stmt(self, stmt: &'a Stmt, visit: &mut impl FnMut(Part<'a>) -> bool) {
+        match stmt {
+            Stmt::Let(_, value) | Stmt::Eval(value) | Stmt::Discard(value) => self.walk_expr(*value, visit),
+            Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. } => {
+                self.walk_exprs([place, value], visit);
+            }
+            Stmt::Block(block) | Stmt::Defer(block) => self.walk_block(block, visit),
+            Stmt::If { branches, otherwise } => {
+                for branch in branches {
+                    self.walk_block(&branch.setup, visit);
+                    self.walk_expr(tested(&branch.condition), visit);
+                    self.walk_block(&branch.body, visit);
+                }
+                self.walk_block(otherwise, visit);
+            }
+            Stmt::Loop(looping) => {
+                match &looping.head {
+                    LoopHead::While { setup, condition, step } => {
+                        self.walk_block(setup, visit);
+                        self.walk_exprs(&condition.as_ref().map(tested), visit);
+                        self.walk_block(step, visit);
+                    }
+                    LoopHead::Range { start, end, .. } => self.walk_exprs([start, end], visit),
+                    LoopHead::Each { source, .. } => self.walk_expr(*source, visit),
+                }
+                self.walk_block(&looping.body, visit);
+            }
+            Stmt::Match(matching) => {
+                self.walk_expr(matching.subject, visit);
+                for case in &matching.cases {
+                    self.walk_exprs(&case.guard, visit);
+                    self.walk_block(&case.body, visit);
+                }
+            }
+            Stmt::Return(value) => self.walk_exprs(value, visit),
+            Stmt::Break(_) | Stmt::Continue(_) => {}
+        }
+    }
+
+    fn walk_inside_expr(self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
+        use ExprKind::*;
+        let body = self.body;
+        match &body[expr].kind {
+            Int(_) | Float(_) | Str(_) | Zero | Local(_) | Global(_) | Function(_) | Callback(_) => {}
+            Field { base: inner, .. }
+            | Deref(inner)
+            | Lend(inner)
+            | AddressOf(inner)
+            | Negate(inner)
+            | Not(inner)
+            | Complement(inner)
+            | Convert(_, inner)
+            | FromInt(inner)
+            | Try(inner) => self.walk_expr(*inner, visit),
+            Index { base: first, index: second }
+            | Entry { map: first, key: second }
+            | Binary(_, first, second)
+            | Repeat { value: first, count: second } => self.walk_exprs([first, second], visit),
+            Slice { base, start, end } => self.walk_exprs([base].into_iter().chain(start).chain(end), visit),
+            Error(operands)
+            | Call { args: operands, .. }
+            | List(operands)
+            | Variant { payload: operands, .. } => {
+                self.walk_exprs(&body[*operands], visit);
+            }
+            CallValue { function, args } => {
+                self.walk_exprs([function].into_iter().chain(&body[*args]), visit)
+            }
+            Struct(fields) => self.walk_exprs(body[*fields].iter().map(|(_, value)| value), visit),
+            Closure(closure) => self.walk_block(&body[*closure].body, visit),
+            Format(format) => {
+                if let FormatTarget::Assert(condition) = body[*format].target {
+                    self.walk_expr(condition, visit);
+                }
+                self.walk_exprs(&body[*format].values, visit);
+            }
+            Then(block, value) => {
+                self.walk_block(&body[*block], visit);
+                self.walk_expr(*value, visit);
+            }
+        }
+    }
+}
+
+fn tested(condition: &Condition) -> ExprId {
+    let (Condition::Test(expr) | Condition::Case(_, expr)) = condition;
+    *expr
+}

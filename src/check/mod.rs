@@ -1,0 +1,3 @@
+//! Works out and checks what a program means.
+
+pub mod flow;
