@@ -1,0 +1,57 @@
+// Build modes, the macros that mark the runtime's functions, and the number types. Every program gets all of this.
+#pragma once
+
+#ifndef CROW_LINKAGE
+#define CROW_LINKAGE extern "C"
+#endif
+
+// A program never unwinds. Saying so spares it landing pads, and with them the C++ library.
+#ifdef CROW_LIBRARY
+#define CROW_NOTHROW
+#else
+#define CROW_NOTHROW __attribute__((nothrow))
+#endif
+
+// Forced inlining would make an unoptimised build much slower to compile.
+#ifdef __OPTIMIZE__
+#define CROW_FAST CROW_NOTHROW __attribute__((always_inline)) inline
+#else
+#define CROW_FAST CROW_NOTHROW inline
+#endif
+
+#ifndef CROW_INLINE
+#define CROW_INLINE CROW_FAST
+#endif
+#define CROW_API CROW_LINKAGE CROW_NOTHROW
+#define CROW_APART __attribute__((noinline))
+#define CROW_FAILS __attribute__((noreturn, cold, noinline))
+#define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)
+
+#ifdef CROW_THREADS
+#define CROW_PER_THREAD thread_local
+#else
+#define CROW_PER_THREAD
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define CROW_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
+#define CROW_SANITIZED
+#endif
+#endif
+
+using i8 = __INT8_TYPE__;
+using i16 = __INT16_TYPE__;
+using i64 = __INT64_TYPE__;
+using isize = __PTRDIFF_TYPE__;
+using u8 = __UINT8_TYPE__;
+using u16 = __UINT16_TYPE__;
+using u32 = __UINT32_TYPE__;
+using u64 = __UINT64_TYPE__;
+using usize = __SIZE_TYPE__;
+using f32 = float;
+using f64 = double;
+using crow_site = const char*;
+
+static_assert(sizeof(void*) == 8, "Crow needs a 64-bit target");

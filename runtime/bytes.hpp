@@ -1,0 +1,61 @@
+// Comparing and hashing strings.
+#pragma once
+#include "list.hpp"
+
+constexpr crow_type crow_byte_type = {1, nullptr, nullptr};
+
+__extension__ typedef unsigned __int128 crow_u128;
+
+CROW_INLINE u64 crow_load(const u8* bytes, usize count) {
+  u64 word = 0;
+  __builtin_memcpy(&word, bytes, count);
+  return word;
+}
+
+// A word that holds each of 1 to 8 bytes at least once, without a loop.
+CROW_INLINE u64 crow_load_short(const u8* bytes, usize count) {
+  if (count >= 4) return crow_load(bytes, 4) << 32 | crow_load(bytes + count - 4, 4);
+  return u64(bytes[0]) << 16 | u64(bytes[count / 2]) << 8 | bytes[count - 1];
+}
+
+CROW_INLINE bool crow_bytes_equal(const crow_list* a, const crow_list* b) {
+  const usize len = usize(a->len);
+  if (a->len != b->len) return false;
+  if (len == 0) return true;
+  if (len > 8) return __builtin_memcmp(a->data, b->data, len) == 0;
+  return crow_load_short(static_cast<u8*>(a->data), len) == crow_load_short(static_cast<u8*>(b->data), len);
+}
+
+CROW_INLINE int crow_bytes_compare(const crow_list* a, const crow_list* b) {
+  const usize common = usize(a->len < b->len ? a->len : b->len);
+  const int order = common == 0 ? 0 : __builtin_memcmp(a->data, b->data, common);
+  return order != 0 ? order : (a->len > b->len) - (a->len < b->len);
+}
+
+// The folded multiplication of Wang Yi's wyhash.
+CROW_INLINE u64 crow_mix(u64 a, u64 b) {
+  const crow_u128 product = crow_u128(a) * b;
+  return u64(product) ^ u64(product >> 64);
+}
+
+CROW_API u64 crow_hash_range(const u8* bytes, usize len) {
+  u64 state = 0x2d358dccaa6c78a5u + len, word = 0;
+  if (len > 8) {
+    const u8* last = bytes + len - 8;
+    for (; bytes < last; bytes += 8) state = crow_mix(state ^ crow_load(bytes, 8), 0x8bb84b93962eacc9u);
+    word = crow_load(last, 8);
+  } else if (len != 0) {
+    word = crow_load_short(bytes, len);
+  }
+  return crow_mix(crow_mix(state ^ word, 0x8bb84b93962eacc9u) + len, 0x4b33a62ed433d4a3u);
+}
+
+CROW_INLINE u64 crow_bytes_hash(const crow_list* text) {
+  return crow_hash_range(static_cast<u8*>(text->data), usize(text->len));
+}
+
+CROW_API void crow_bytes_terminated(crow_list* out, const crow_list* text, crow_site site) {
+  u8* bytes = static_cast<u8*>(crow_list_new(out, &crow_byte_type, text->len + 1, site));
+  crow_move_bytes(bytes, text->data, text->len);
+  bytes[--out->len] = 0;
+}

@@ -1,0 +1,200 @@
+// The storage of lists and strings: shared by copies and slices, and copied by the first change.
+//
+// The slow paths take and return a list by value, so that the address of a local list never escapes and its
+// fields can stay in registers.
+#pragma once
+#include "memory.hpp"
+
+// The elements follow. If they own anything, all up to `end` are alive, whichever of them a list can see.
+struct crow_storage {
+  crow_shares shares;
+  char* end;
+  char* limit;
+};
+
+// The length is not an `isize`, so that storing a Crow number is known to leave it alone.
+struct crow_list {
+  void* data;
+  long long len;
+  crow_storage* owner;
+};
+
+CROW_INLINE char* crow_list_end(const crow_list* list, const crow_type* type) {
+  return static_cast<char*>(list->data) + usize(list->len) * type->size;
+}
+
+static void crow_storage_free(crow_storage* storage) {
+  crow_free(storage, usize(storage->limit - reinterpret_cast<char*>(storage)));
+}
+
+static void crow_drop_between(char* first, char* end, const crow_type* type) {
+  if (type->drop && first != end) type->drop(first, (end - first) / isize(type->size));
+}
+
+static void crow_storage_destroy(void* block, const crow_type* type) noexcept {
+  crow_storage* storage = static_cast<crow_storage*>(block);
+  crow_drop_between(reinterpret_cast<char*>(storage + 1), storage->end, type);
+  crow_storage_free(storage);
+}
+
+CROW_API CROW_APART void crow_storage_dispose(crow_storage* storage, const crow_type* type) {
+  crow_dispose(crow_storage_destroy, storage, type);
+}
+
+CROW_INLINE void crow_list_drop(crow_list* list, const crow_type* type) {
+  if (crow_release(list->owner)) crow_storage_dispose(list->owner, type);
+}
+
+static usize crow_storage_size(usize capacity, const crow_type* type, crow_site site) {
+  usize bytes;
+  if (__builtin_mul_overflow(capacity, type->size, &bytes) || bytes > crow_largest_block) {
+    crow_fail_memory(capacity, type->size, site);
+  }
+  return (sizeof(crow_storage) + bytes + 7) / 8 * 8;
+}
+
+static crow_list crow_list_in(void* block, usize size, isize len, const crow_type* type) {
+  char* first = static_cast<char*>(block) + sizeof(crow_storage);
+  crow_storage* storage = static_cast<crow_storage*>(block);
+  *storage = {1, first + usize(len) * type->size, static_cast<char*>(block) + size};
+  return {first, len, storage};
+}
+
+// Moves the elements of the only holder of some storage to `to`, and drops those that it cannot see.
+static void crow_list_move_out(void* to, const crow_list* list, const crow_type* type) {
+  crow_drop_between(reinterpret_cast<char*>(list->owner + 1), static_cast<char*>(list->data), type);
+  crow_drop_between(crow_list_end(list, type), list->owner->end, type);
+  if (to != list->data) crow_move_bytes(to, list->data, list->len * isize(type->size));
+}
+
+// Gives the same elements in unshared storage with room for `more`. If it panics, nothing has changed.
+CROW_API CROW_APART crow_list crow_list_regrow(crow_list list, const crow_type* type, isize more, crow_site site) {
+  const usize len = usize(list.len), needed = len + usize(more);
+  if (needed == 0) return list;
+  const usize roomy = len * type->size < 16 ? 32 / type->size : 2 * len;
+  const usize size = crow_storage_size(more == 0 || needed > roomy ? needed : roomy, type, site);
+  if (!crow_is_unique(list.owner)) {
+    const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
+    crow_copy(own.data, type, list.data, list.len);
+    crow_list_drop(&list, type);
+    return own;
+  }
+  const usize held = usize(list.owner->limit - reinterpret_cast<char*>(list.owner));
+  const bool at_start = list.data == list.owner + 1;
+  // Sliding a slice to the start pays only if it wins as much room as growing would.
+  if (held >= (at_start ? crow_storage_size(needed, type, site) : size)) {
+    crow_list_move_out(list.owner + 1, &list, type);
+    return crow_list_in(list.owner, held, list.len, type);
+  }
+  if (at_start && held > crow_largest_pooled && (!type->drop || crow_list_end(&list, type) == list.owner->end)) {
+    return crow_list_in(crow_reallocate(list.owner, size, site), size, list.len, type);
+  }
+  const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
+  crow_list_move_out(own.data, &list, type);
+  crow_storage_free(list.owner);
+  return own;
+}
+
+CROW_INLINE void crow_list_unique(crow_list* list, const crow_type* type, crow_site site) {
+  if (CROW_RARELY(!crow_is_unique(list->owner))) *list = crow_list_regrow(*list, type, 0, site);
+}
+
+// Whether `bytes` more can be stored after the last element as things are.
+CROW_INLINE bool crow_list_has_room(const crow_list* list, const crow_type* type, usize bytes) {
+  const char* end = crow_list_end(list, type);
+  return crow_is_unique(list->owner) && usize(list->owner->limit - end) >= bytes &&
+         (!type->drop || end == list->owner->end);
+}
+
+CROW_INLINE void crow_list_reserve(crow_list* list, const crow_type* type, isize more, crow_site site) {
+  if (more <= 0) return crow_list_unique(list, type, site);
+  if (CROW_RARELY(usize(more) > crow_largest_block / type->size ||
+                  !crow_list_has_room(list, type, usize(more) * type->size))) {
+    *list = crow_list_regrow(*list, type, more, site);
+  }
+}
+
+// Counts in slots that have been reserved, and gives the first.
+CROW_INLINE void* crow_list_extend(crow_list* list, const crow_type* type, isize count) {
+  char* slot = crow_list_end(list, type);
+  list->len += count;
+  if (type->drop) list->owner->end = slot + usize(count) * type->size;
+  return slot;
+}
+
+CROW_INLINE void* crow_list_push(crow_list* list, const crow_type* type, crow_site site) {
+  crow_list_reserve(list, type, 1, site);
+  return crow_list_extend(list, type, 1);
+}
+
+// Shared storage is left as it is: the list only sees less of it.
+CROW_INLINE void crow_list_pop(void* out, crow_list* list, const crow_type* type) {
+  const bool moves = type->drop && crow_list_has_room(list, type, 0);
+  --list->len;
+  char* last = crow_list_end(list, type);
+  if (type->copy && !moves) return type->copy(out, last, 1);
+  __builtin_memcpy(out, last, type->size);
+  if (moves) list->owner->end = last;
+}
+
+CROW_API void crow_storage_shorten(crow_storage* storage, char* end, const crow_type* type) {
+  crow_drop_between(end, storage->end, type);
+  storage->end = end;
+}
+
+CROW_INLINE void crow_list_truncate(crow_list* list, const crow_type* type, isize len) {
+  if (len >= list->len) return;
+  list->len = len;
+  if (crow_is_unique(list->owner)) {
+    if (type->drop) crow_storage_shorten(list->owner, crow_list_end(list, type), type);
+  } else if (len == 0) {
+    crow_list_drop(list, type);
+    *list = {};
+  }
+}
+
+// `data` may point into the list itself.
+CROW_INLINE void crow_list_append(crow_list* list, const crow_type* type, const void* data, isize count,
+                                  crow_site site) {
+  if (count <= 0) return;
+  if (CROW_RARELY(!crow_list_has_room(list, type, usize(count) * type->size))) {
+    const usize offset = usize(data) - usize(list->data);
+    *list = crow_list_regrow(*list, type, count, site);
+    if (offset < usize(list->len) * type->size) data = static_cast<char*>(list->data) + offset;
+  }
+  crow_copy(crow_list_extend(list, type, count), type, data, count);
+}
+
+CROW_API crow_list crow_list_of_slots(const crow_type* type, isize count, crow_site site) {
+  if (count < 0) crow_fail_count(count, site);
+  if (count == 0) return {};
+  const usize size = crow_storage_size(usize(count), type, site);
+  return crow_list_in(crow_allocate(size, site), size, count, type);
+}
+
+CROW_INLINE void* crow_list_new(crow_list* out, const crow_type* type, isize count, crow_site site) {
+  *out = crow_list_of_slots(type, count, site);
+  return out->data;
+}
+
+// Each step copies all that has been filled so far, up to what the cache holds.
+CROW_API void crow_fill(void* first, const crow_type* type, const void* element, isize count) {
+  if (count <= 0) return;
+  crow_copy(first, type, element, 1);
+  for (isize done = 1, step = 1; done < count; done += step) {
+    if (usize(done) * type->size <= 16384) step = done;
+    if (step > count - done) step = count - done;
+    crow_copy(static_cast<char*>(first) + usize(done) * type->size, type, first, step);
+  }
+}
+
+CROW_INLINE void crow_list_repeat(crow_list* out, const crow_type* type, const void* element, isize count,
+                                  crow_site site) {
+  crow_fill(crow_list_new(out, type, count, site), type, element, count);
+}
+
+CROW_INLINE void crow_list_slice(crow_list* out, const crow_list* list, const crow_type* type, isize start,
+                                 isize end) {
+  crow_share(list->owner);
+  *out = {static_cast<char*>(list->data) + usize(start) * type->size, end - start, list->owner};
+}

@@ -1,0 +1,95 @@
+// Panics, and the failure path of each run-time check. None of these allocates in a program.
+#pragma once
+#include "process.hpp"
+
+#include <stdio.h>
+#include <unistd.h>
+
+CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
+  fflush(nullptr);
+  fputs("panic: ", stderr);
+  if (count != 0) fwrite(message, 1, usize(count), stderr);
+  fprintf(stderr, site ? "\n  at %s\n" : "\n", site);
+  _exit(101);
+}
+
+// What a library throws. Whoever catches it frees the message, which is null if there was no room for it.
+struct crow_failure {
+  char* message;
+  isize count;
+  crow_site site;
+};
+
+CROW_API CROW_FAILS void crow_panic_bytes(const void* message, isize count, crow_site site) {
+#ifdef CROW_LIBRARY
+  char* copy = static_cast<char*>(__builtin_malloc(usize(count) + 1));
+  if (copy && count != 0) __builtin_memcpy(copy, message, usize(count));
+  throw crow_failure{copy, count, site};
+#else
+  crow_die(message, count, site);
+#endif
+}
+
+static CROW_FAILS void crow_fail(crow_site site, const char* format, ...) {
+  char message[160];
+  __builtin_va_list values;
+  __builtin_va_start(values, format);
+  const int count = vsnprintf(message, sizeof message, format, values);
+  __builtin_va_end(values);
+  crow_panic_bytes(message, count, site);
+}
+
+struct crow_numeral {
+  char text[24];
+};
+
+static crow_numeral crow_show(i64 value, bool is_signed) {
+  crow_numeral numeral;
+  snprintf(numeral.text, sizeof numeral.text, is_signed ? "%lld" : "%llu", static_cast<long long>(value));
+  return numeral;
+}
+
+CROW_API CROW_FAILS void crow_fail_overflow(i64 left, int op, i64 right, bool is_signed, crow_site site) {
+  crow_fail(site, "integer overflow: %s %c %s", crow_show(left, is_signed).text, op,
+            crow_show(right, is_signed).text);
+}
+
+CROW_API CROW_FAILS void crow_fail_negate(i64 value, bool is_signed, crow_site site) {
+  crow_fail(site, "integer overflow: -(%s)", crow_show(value, is_signed).text);
+}
+
+CROW_API CROW_FAILS void crow_fail_division(i64 left, int op, bool is_signed, crow_site site) {
+  crow_fail(site, "division by zero: %s %c 0", crow_show(left, is_signed).text, op);
+}
+
+CROW_API CROW_FAILS void crow_fail_shift(i64 count, bool is_signed, int bits, crow_site site) {
+  crow_fail(site, "shift out of range: the count is %s but the width is %d", crow_show(count, is_signed).text,
+            bits);
+}
+
+CROW_API CROW_FAILS void crow_fail_range(i64 value, bool is_signed, int bits, bool to_signed, crow_site site) {
+  crow_fail(site, "value out of range: %s does not fit in %c%d", crow_show(value, is_signed).text,
+            to_signed ? 'i' : 'u', bits);
+}
+
+CROW_API CROW_FAILS void crow_fail_index(i64 index, bool is_signed, isize len, crow_site site) {
+  crow_fail(site, "index out of bounds: the index is %s but the length is %td", crow_show(index, is_signed).text,
+            len);
+}
+
+CROW_API CROW_FAILS void crow_fail_slice(isize start, isize end, isize len, crow_site site) {
+  crow_fail(site, "index out of bounds: the range is %td..%td but the length is %td", start, end, len);
+}
+
+CROW_API CROW_FAILS void crow_fail_count(isize count, crow_site site) {
+  crow_fail(site, "value out of range: the count is %td", count);
+}
+
+CROW_API CROW_FAILS void crow_fail_null(crow_site site) {
+  crow_fail(site, "null pointer");
+}
+
+CROW_API CROW_FAILS void crow_fail_memory(usize count, usize size, crow_site site) {
+  if (size == 1) crow_fail(site, "out of memory: no room for %zu bytes", count);
+  crow_fail(site, "out of memory: no room for %zu elements of %zu bytes", count, size);
+}
