@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Model;
 use super::body::Body;
+use super::{Model, TypeId};
 use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::ast::IdentId;
@@ -16,6 +16,9 @@ pub struct Checked {
     pub meanings: Vec<Option<SymbolId>>,
     /// What the other identifiers mean: those of fields, methods and variants.
     pub members: Vec<(IdentId, SymbolId)>,
+    /// Each field, method or variant that was not found, with the type in which it was looked for. An editor
+    /// completes names from this.
+    pub missing_members: Vec<(IdentId, TypeId)>,
     /// The code of each function, global initialiser, field default and top-level constant that is not a scalar or
     /// a string. A library function has one only if the program may reach it.
     pub bodies: SymbolRegister<Option<Box<Body>>>,
