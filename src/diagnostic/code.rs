@@ -20,9 +20,27 @@ macro_rules! codes {
 codes! {
     // Files and modules.
     UnreadableFile = 1,
+    NotUtf8 = 2,
+    ModuleNotFound = 3,
+    DuplicateModule = 4,
+    SourceTooLarge = 5,
 
     // Tokens and grammar.
     UnexpectedToken = 100,
+    StrayCharacter = 101,
+    DirectionOverride = 102,
+    UnclosedText = 103,
+    MalformedNumber = 104,
+    MalformedChar = 105,
+    BadEscape = 106,
+    UnbalancedBracket = 107,
+    ForeignSyntax = 108,
+    ChainedComparison = 109,
+    StructLiteralInHead = 110,
+    AssignmentInCondition = 111,
+    MissingValue = 112,
+    MalformedDecl = 113,
+    MisplacedItem = 114,
 
     // Names and items.
     UnknownName = 200,

@@ -51,9 +51,14 @@ impl File {
 impl Sources {
     pub fn add(&mut self, path: PathBuf, text: String, built_in: bool) -> FileId {
         // The gap gives the end of each file an offset of its own.
-        let start = self.files.last().map_or(0, |file| file.span().end) + 1;
+        let start = self.end() + 1;
         self.files.push(File { path, text, start, built_in, line_starts: OnceLock::new() });
         FileId::new(self.files.len() - 1)
+    }
+
+    /// The last offset in use.
+    pub fn end(&self) -> u32 {
+        self.files.last().map_or(0, |file| file.span().end)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &File)> {

@@ -394,6 +394,8 @@ pub struct Function {
     pub result: Option<ExprId>,
     /// Missing for a `decl` and in a proto.
     pub body: Option<BlockId>,
+    /// A mistake cut the signature short, so there may be more parameters, and the result is an `Error`.
+    pub incomplete: bool,
     pub span: Span,
 }
 

@@ -1,7 +1,20 @@
 //! From text to syntax trees. This layer must not know what any name means.
 
 pub mod ast;
+mod built_in;
+mod doc;
+mod errors;
+pub mod lexer;
+mod literal;
+mod locate;
 mod module;
 pub mod operator;
+mod parser;
+mod program;
+pub mod token;
 
+pub use doc::doc_text;
+pub use locate::MAX_FILE_SIZE;
 pub use module::{Module, ModuleId, Parsed};
+pub use parser::{Entry, Include, ParsedFile, parse_file};
+pub use program::parse_program;

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ast::{Ast, ItemId};
+use crate::diagnostic::Diagnostic;
 use crate::source::{Arena, FileId, Id, Name, Names, Sources, Span};
 
 pub type ModuleId = Id<Module>;
@@ -15,6 +16,29 @@ pub struct Parsed {
     pub modules: Arena<Module>,
     /// The module that each import found. One that failed has been reported and has no entry.
     pub imports: FxHashMap<ItemId, ModuleId>,
+    /// Where the tree is a guess because of a syntax error: in order, and apart from each other.
+    pub(super) damaged: Vec<Span>,
+}
+
+impl Parsed {
+    /// Whether a later stage's `diagnostic` is about text that has a syntax error, and so is best left out.
+    pub fn is_follow_on(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.span().is_some_and(|cause| {
+            let before = self.damaged.partition_point(|damaged| damaged.start <= cause.start);
+            self.damaged[..before].last().is_some_and(|damaged| cause.start <= damaged.end)
+        })
+    }
+
+    pub(super) fn merge_damage(&mut self) {
+        self.damaged.sort_unstable();
+        self.damaged.dedup_by(|next, kept| {
+            let overlaps = next.start <= kept.end;
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
+            overlaps
+        });
+    }
 }
 
 #[derive(Clone, Debug)]

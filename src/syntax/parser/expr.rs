@@ -1,0 +1,224 @@
+//! Operators, by precedence climbing, and chains of calls, indices and members.
+
+use nom::Parser;
+use nom::combinator::opt;
+
+use super::atom::atom;
+use super::combinators::*;
+use super::input::{Context, Input, Parse};
+use super::stmt::block;
+use super::types::ty;
+use crate::source::Span;
+use crate::syntax::ast::{ExprId, ExprKind, FieldValue};
+use crate::syntax::errors;
+use crate::syntax::token::TokenKind::*;
+
+#[inline]
+pub fn expression(input: Input<'_>) -> Parse<'_, ExprId> {
+    binary(input, 0)
+}
+
+/// Operands joined by operators that bind more tightly than `floor`.
+fn binary(start: Input<'_>, floor: u8) -> Parse<'_, ExprId> {
+    let (mut input, mut left) = operand(start)?;
+    let mut comparison: Option<Span> = None;
+    while let Some((op, precedence)) = input.kind_on_line().binary().filter(|found| found.1 > floor) {
+        let (rest, right) = binary(input.advance(), precedence)?;
+        let mut kind = ExprKind::Binary(op, left, right);
+        if op.is_comparison()
+            && let Some(first) = comparison.replace(input.span())
+        {
+            return chained_comparison(input, first, start);
+        }
+        if rest.is_halted() {
+            kind = salvage(rest, [left, right]);
+        }
+        (input, left) = rest.expr_since(start, kind)?;
+    }
+    Ok((input, left))
+}
+
+#[cold]
+fn chained_comparison<'a>(input: Input<'a>, first: Span, start: Input) -> Parse<'a, ExprId> {
+    input.fail(errors::chained_comparison(input.span(), first)).expr_since(start, ExprKind::Error)
+}
+
+/// Keeps the sound parts of a faulty expression in the tree, as the arguments of a call of `Error`.
+#[cold]
+fn salvage(input: Input<'_>, parts: impl IntoIterator<Item = ExprId>) -> ExprKind {
+    let callee = input.missing();
+    ExprKind::Call { callee, args: input.ast().expr_runs.add(parts) }
+}
+
+/// All that binds more tightly than a binary operator.
+#[inline]
+fn operand(start: Input<'_>) -> Parse<'_, ExprId> {
+    let state = start.state;
+    let outer = state.deepest.replace(state.depth.get());
+    let (mut input, mut value) = prefixed(start)?;
+    while input.kind_on_line() == As {
+        let (rest, ty) = ty(link(input.advance(), value))?;
+        (input, value) = rest.expr_since(start, ExprKind::Cast { value, ty })?;
+    }
+    state.deepest.set(state.deepest.get().max(outer));
+    Ok((input, value))
+}
+
+#[inline]
+fn prefixed(start: Input<'_>) -> Parse<'_, ExprId> {
+    match start.kind().unary() {
+        Some(op) => {
+            let input = start.advance();
+            let is_one_level = input.kind() == OpenParen;
+            let (input, value) = if is_one_level { postfixed(input) } else { nested(prefixed).parse(input) }?;
+            input.expr_since(start, ExprKind::Unary(op, value))
+        }
+        None => postfixed(start),
+    }
+}
+
+/// Counts one more level around `base`, for the operator that is next. `(x).a` and `x.f()` are one level each.
+pub fn link(input: Input<'_>, base: ExprId) -> Input<'_> {
+    let base = input.ast()[base].kind;
+    match base {
+        ExprKind::Paren(_) => input,
+        ExprKind::Member { .. }
+            if input.kind() == OpenParen && input.previous().is_some_and(|token| token.kind == Name) =>
+        {
+            input
+        }
+        _ => reach_depth(input, input.state.deepest.get() + 1),
+    }
+}
+
+#[inline]
+fn postfixed(start: Input<'_>) -> Parse<'_, ExprId> {
+    let (mut input, mut base) = atom(start)?;
+    loop {
+        let rule = match input.kind() {
+            Dot => member,
+            OpenParen | OpenBracket | Question | Bang if input.kind_on_line() == End => break,
+            OpenParen => call,
+            OpenBracket => index,
+            Question => try_operator,
+            Bang if input.advance().kind() == OpenParen && is_path(input, base) => macro_use,
+            OpenBrace if starts_struct_literal(input, base) => struct_literal,
+            _ => break,
+        };
+        input = link(input, base);
+        if !input.is_halted() {
+            let (rest, kind) = rule(input, base)?;
+            (input, base) = rest.expr_since(start, kind)?;
+        }
+    }
+    Ok((input, base))
+}
+
+/// From the `.` on.
+pub fn member(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
+    let input = input.advance();
+    match input.kind_on_line() {
+        Name => word.map(|name| ExprKind::Member { base, name }).parse(input),
+        _ if matches!(input.ast()[base].kind, ExprKind::Int(_)) => {
+            Ok((input.fail(errors::bare_point(input.gap())), ExprKind::Error))
+        }
+        _ => Ok((input.expected("a name"), salvage(input, [base]))),
+    }
+}
+
+fn call(input: Input<'_>, callee: ExprId) -> Parse<'_, ExprKind> {
+    expr_list(OpenParen, expression).map(|args| ExprKind::Call { callee, args }).parse(input)
+}
+
+fn try_operator(input: Input<'_>, value: ExprId) -> Parse<'_, ExprKind> {
+    Ok((input.advance(), ExprKind::Try(value)))
+}
+
+fn index<'a>(input: Input<'a>, base: ExprId) -> Parse<'a, ExprKind> {
+    let slice = |input: Input<'a>, start| {
+        let (input, end) = match input.kind() {
+            CloseBracket => (input, None),
+            _ => opt(expression).parse(input)?,
+        };
+        Ok((input, ExprKind::Slice { base, start, end }))
+    };
+    let inside = |input: Input<'a>| {
+        if input.kind() == DotDot {
+            return slice(input.advance(), None);
+        }
+        let (input, first) = expression(input)?;
+        if input.kind() == DotDot {
+            return slice(input.advance(), Some(first));
+        }
+        let (input, others) = after(Comma, commas(expression)).parse(input)?;
+        let args = expr_run(input, [first].into_iter().chain(others.into_iter().flatten()));
+        Ok((input, ExprKind::Index { base, args }))
+    };
+    nested(bracketed(OpenBracket, inside)).parse(input)
+}
+
+fn macro_use(input: Input<'_>, path: ExprId) -> Parse<'_, ExprKind> {
+    expr_list(OpenParen, macro_argument).map(|args| ExprKind::Macro { path, args }).parse(input.advance())
+}
+
+fn macro_argument(input: Input<'_>) -> Parse<'_, ExprId> {
+    if input.kind() == OpenBrace { block_expression(input) } else { expression(input) }
+}
+
+pub fn block_expression(start: Input<'_>) -> Parse<'_, ExprId> {
+    let (input, body) = block(start)?;
+    input.expr_since(start, ExprKind::Block(body))
+}
+
+fn is_path(input: Input<'_>, expr: ExprId) -> bool {
+    matches!(input.ast()[expr].kind, ExprKind::Name(_) | ExprKind::Member { .. })
+}
+
+fn starts_struct_literal(input: Input<'_>, base: ExprId) -> bool {
+    let may_be_type = is_path(input, base) || matches!(input.ast()[base].kind, ExprKind::Index { .. });
+    may_be_type && !input.token().starts_line && (input.context() != Context::Head || cannot_be_body(input))
+}
+
+/// Whether the braces that are next can only be a struct literal, although a body is due.
+fn cannot_be_body(input: Input<'_>) -> bool {
+    let kind = |ahead: usize| input.remaining().get(ahead).map_or(End, |token| token.kind);
+    let goes_on = |ahead: usize| {
+        let joins = matches!(kind(ahead), OpenBrace | Dot) || kind(ahead).binary().is_some();
+        joins && !input.remaining()[ahead].starts_line
+    };
+    match (kind(1), kind(2)) {
+        (Name, Colon) => !matches!(kind(3), Assign | Colon),
+        (Name, CloseBrace) => goes_on(3),
+        (Name, Comma) => kind(4) != Assign,
+        (CloseBrace, _) => goes_on(2),
+        _ => false,
+    }
+}
+
+fn struct_literal(open: Input<'_>, ty: ExprId) -> Parse<'_, ExprKind> {
+    let (input, (fields, incomplete)) = nested(members(field_value)).parse(open)?;
+    let span = input.ast()[ty].span.to(input.gap());
+    if open.context() == Context::Head {
+        input.report(errors::struct_literal_in_head(span, input.text_at(span)));
+    }
+    if incomplete {
+        input.state.damaged.borrow_mut().push(span);
+    }
+    Ok((input, ExprKind::Struct { ty, fields: input.ast().field_runs.add(fields) }))
+}
+
+fn field_value(start: Input<'_>) -> Parse<'_, FieldValue> {
+    let (input, (name, value)) = (first_name, after(Colon, expression)).parse(start)?;
+    let value = match value {
+        Some(value) => value,
+        None if input.is_halted() => input.missing(),
+        None if input.kind() == Assign => {
+            return Ok((
+                input.fail(errors::field_with_equals(input.span())),
+                FieldValue { name, value: input.missing() },
+            ));
+        }
+        None => input.add_expr(ExprKind::Name(word(start)?.1), start.span()),
+    };
+    Ok((input, FieldValue { name, value }))
+}

@@ -1,0 +1,68 @@
+//! Advice for mistakes that come from the habits of other languages.
+
+use super::input::Input;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::token::TokenKind::*;
+
+/// Adds help to the error about the token that is next in `input`, if the tokens there suggest any.
+pub fn explain(input: Input, error: Diagnostic) -> Diagnostic {
+    match advice(input) {
+        Some(help) => error.help(help),
+        None => error,
+    }
+}
+
+fn advice(input: Input) -> Option<&'static str> {
+    let (before, found) = (input.previous()?, input.token());
+    let after = input.remaining().get(1).map_or(End, |token| token.kind);
+    let on_line = !found.starts_line;
+    Some(match (before.kind, found.kind, after) {
+        (_, PlusPlus | MinusMinus, _) => "`x++` and `x--` are statements of their own, and have no value",
+        (_, Colon, Colon) => "a module's items and an enum's variants are reached with `.`",
+        (_, Assign, Greater) => {
+            "a case is written `case pattern { … }`, and a function value `func(x) { … }`"
+        }
+        (Equal | NotEqual, Assign, _) => "the comparisons for equality are `==` and `!=`",
+        (_, Assign | OperatorAssign, _) if on_line => {
+            "an assignment is a statement of its own; `==` compares"
+        }
+        (Name, Arrow, Name) => "`.` reaches a member through a pointer too",
+        (CloseParen, Colon, _) => "a function's result is written `-> Type`",
+        (_, Colon, _) if after != End && input.remaining()[1].starts_line => {
+            "a body goes between `{` and `}`"
+        }
+        (Name, Less, _) if on_line => "type arguments go in square brackets, as in `Map[str, int]`",
+        (_, DotDot | DotDotEqual, _) => {
+            "a range stands only in `loop i in a..b`, a pattern, or a slice `xs[a..b]`"
+        }
+        (Dot, Int, _) => "a float needs a digit on both sides of its point, as in `0.5`",
+        (_, Question, _) => "there is no `?:` operator; use `if` and `else`",
+        (_, If | Match, _) if on_line => "`if` and `match` are statements, and have no value",
+        (_, Else | Elif, _) => "`else` and `elif` follow the `}` of an `if`",
+        (_, Pipe, _) if on_line => {
+            "patterns are parted by commas, and a function value is written `func(x) { … }`"
+        }
+        (_, kind, _) if kind.binary().is_some() && !on_line => {
+            "to go on with an expression, put the operator at the end of the line before"
+        }
+        (_, Name, _) if input.text() == "and" => "Crow spells this `&&`",
+        (_, Name, _) if input.text() == "or" => "Crow spells this `||`",
+        (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
+        (Let | Var | Const | Func | Struct | Enum | Dot | OpenParen | Comma, kind, _)
+            if kind.is_keyword() && on_line =>
+        {
+            "a keyword cannot be used as a name"
+        }
+        _ => return None,
+    })
+}
+
+fn word_advice(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "not" => "Crow spells `not` as `!`",
+        "new" => "a struct is made with a literal, as in `Point{x: 1}`",
+        "switch" => "Crow spells `switch` as `match`",
+        "elseif" | "elsif" => "Crow spells this `elif`",
+        _ => return None,
+    })
+}

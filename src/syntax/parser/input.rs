@@ -1,0 +1,238 @@
+//! What every rule of the grammar takes and gives back: a place in the tokens, and the tree being built.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::iter::{Copied, Enumerate};
+use std::slice::Iter;
+
+use nom::{IResult, Needed};
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{Name, Names, Span};
+use crate::syntax::ast::{Ast, Expr, ExprId, ExprKind, Ident, IdentId, Stmt, StmtId, StmtKind};
+use crate::syntax::doc::is_doc;
+use crate::syntax::token::{Token, TokenKind};
+
+/// An `Err` only says that an optional part is absent. A mistake is reported, and halts the input.
+pub type Parse<'a, T> = IResult<Input<'a>, T, ()>;
+
+/// The tokens `at..end` of a file.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub state: &'a State<'a>,
+    at: u32,
+    end: u32,
+}
+
+#[derive(Default)]
+pub struct State<'a> {
+    pub text: &'a str,
+    /// The offset of `text`.
+    pub start: u32,
+    pub tokens: &'a [Token],
+    pub comments: &'a [Span],
+    pub ast: RefCell<Ast>,
+    pub names: RefCell<Names>,
+    pub diagnostics: RefCell<Vec<Diagnostic>>,
+    pub damaged: RefCell<Vec<Span>>,
+    /// The statements so far of all the blocks that are open.
+    pub open_statements: RefCell<Vec<StmtId>>,
+    /// The token at which the parser last halted. One token gets one error.
+    pub last_halt: Cell<Option<u32>>,
+    pub context: Cell<Context>,
+    pub block_depth: Cell<u32>,
+    /// How many expressions, types and patterns are open.
+    pub depth: Cell<u32>,
+    /// The greatest `depth` inside the operand being read, which each postfix operator then adds to.
+    pub deepest: Cell<u32>,
+}
+
+/// What a line end and a `{` mean after an expression.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Context {
+    /// A line end ends it, and a `{` starts a struct literal.
+    #[default]
+    Statement,
+    /// A line end ends it, and a `{` starts the body of an `if` or its kin.
+    Head,
+    /// A line end means nothing, and a `{` starts a struct literal.
+    Brackets,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(state: &'a State<'a>) -> Self {
+        Input { state, at: 0, end: state.tokens.len() as u32 }
+    }
+
+    /// The next token, even if the input is halted.
+    #[inline]
+    pub fn token(self) -> &'a Token {
+        &self.state.tokens[self.at as usize]
+    }
+
+    #[inline]
+    pub fn kind(self) -> TokenKind {
+        if self.is_halted() { TokenKind::End } else { self.token().kind }
+    }
+
+    /// The next token's kind, or `End` if a line end that counts comes first.
+    #[inline]
+    pub fn kind_on_line(self) -> TokenKind {
+        let line_ends = self.token().starts_line && self.context() != Context::Brackets;
+        if line_ends { TokenKind::End } else { self.kind() }
+    }
+
+    #[inline]
+    pub fn context(self) -> Context {
+        self.state.context.get()
+    }
+
+    /// Passes over the next token, which must not be `End`.
+    #[inline]
+    pub fn advance(self) -> Self {
+        Input { at: self.at + 1, ..self }
+    }
+
+    pub fn position(self) -> u32 {
+        self.at
+    }
+
+    pub fn remaining(self) -> &'a [Token] {
+        &self.state.tokens[self.at as usize..self.end as usize]
+    }
+
+    pub fn previous(self) -> Option<&'a Token> {
+        self.state.tokens[..self.at as usize].last()
+    }
+
+    /// An empty input at the same place. Every rule then finishes its node with what it has, and says no more.
+    pub fn halt(self) -> Self {
+        Input { end: self.at, ..self }
+    }
+
+    #[inline]
+    pub fn is_halted(self) -> bool {
+        self.at >= self.end
+    }
+
+    pub fn resume(self) -> Self {
+        Input { end: self.state.tokens.len() as u32, ..self }
+    }
+
+    #[inline]
+    pub fn span(self) -> Span {
+        self.token().span
+    }
+
+    /// The empty span just after the token before.
+    #[inline]
+    pub fn gap(self) -> Span {
+        let end = self.previous().map_or(self.state.start, |token| token.span.end);
+        Span::new(end, end)
+    }
+
+    /// The span of the tokens from `start` up to here.
+    #[inline]
+    pub fn since(self, start: Input) -> Span {
+        let end = self.gap().end;
+        Span::new(start.span().start.min(end), end)
+    }
+
+    #[inline]
+    pub fn text(self) -> &'a str {
+        self.text_at(self.span())
+    }
+
+    #[inline]
+    pub fn text_at(self, span: Span) -> &'a str {
+        &self.state.text[(span.start - self.state.start) as usize..(span.end - self.state.start) as usize]
+    }
+
+    /// The doc comments just before the next token, but for one that trails the line before.
+    pub fn doc(self) -> Option<Span> {
+        let (gap, comments) = (self.gap(), self.state.comments);
+        let before = &comments[..comments.partition_point(|comment| comment.start < self.span().start)];
+        let trails = |comment: &Span| {
+            let same_line = !self.text_at(Span::new(gap.end, comment.start)).contains('\n');
+            same_line && self.at > 0 && self.token().starts_line
+        };
+        let in_gap = before.iter().rev().take_while(|comment| comment.start >= gap.end);
+        let docs = in_gap.skip_while(|&&comment| !is_doc(self.text_at(comment)));
+        let docs = docs.take_while(|comment| is_doc(self.text_at(**comment)) && !trails(comment));
+        docs.copied().reduce(|later, earlier| earlier.to(later))
+    }
+
+    #[inline]
+    pub fn ast(self) -> RefMut<'a, Ast> {
+        self.state.ast.borrow_mut()
+    }
+
+    #[inline]
+    pub fn intern(self, spelling: &str) -> Name {
+        self.state.names.borrow_mut().intern(spelling)
+    }
+
+    #[inline]
+    pub fn add_ident(self, spelling: &str, span: Span) -> IdentId {
+        self.ast().idents.alloc(Ident { name: self.intern(spelling), span })
+    }
+
+    #[inline]
+    pub fn add_expr(self, kind: ExprKind, span: Span) -> ExprId {
+        self.ast().exprs.alloc(Expr { kind, span })
+    }
+
+    /// Finishes an expression that began at `start`.
+    #[inline]
+    pub fn expr_since(self, start: Input, kind: ExprKind) -> Parse<'a, ExprId> {
+        Ok((self, self.add_expr(kind, self.since(start))))
+    }
+
+    /// Finishes a statement that began at `start`.
+    #[inline]
+    pub fn stmt_since(self, start: Input, kind: StmtKind) -> Parse<'a, StmtId> {
+        Ok((self, self.ast().stmts.alloc(Stmt { kind, span: self.since(start) })))
+    }
+
+    /// Stands for an expression or type that is missing here.
+    pub fn missing(self) -> ExprId {
+        self.add_expr(ExprKind::Error, self.gap())
+    }
+}
+
+impl<'a> nom::Input for Input<'a> {
+    type Item = Token;
+    type Iter = Copied<Iter<'a, Token>>;
+    type IterIndices = Enumerate<Self::Iter>;
+
+    fn input_len(&self) -> usize {
+        (self.end - self.at) as usize
+    }
+
+    fn take(&self, count: usize) -> Self {
+        Input { end: self.at + count as u32, ..*self }
+    }
+
+    fn take_from(&self, count: usize) -> Self {
+        Input { at: self.at + count as u32, ..*self }
+    }
+
+    fn take_split(&self, count: usize) -> (Self, Self) {
+        (self.take_from(count), self.take(count))
+    }
+
+    fn position<P: Fn(Token) -> bool>(&self, predicate: P) -> Option<usize> {
+        self.iter_elements().position(predicate)
+    }
+
+    fn iter_elements(&self) -> Self::Iter {
+        self.remaining().iter().copied()
+    }
+
+    fn iter_indices(&self) -> Self::IterIndices {
+        self.iter_elements().enumerate()
+    }
+
+    fn slice_index(&self, count: usize) -> Result<usize, Needed> {
+        if count <= self.input_len() { Ok(count) } else { Err(Needed::new(count - self.input_len())) }
+    }
+}

@@ -1,0 +1,206 @@
+//! The top level of a file: the `module` line, includes, imports, attributes and the start of each item.
+
+use nom::Parser;
+use nom::combinator::cond;
+use nom::multi::many0;
+
+use super::atom::literal;
+use super::combinators::*;
+use super::definition::definition;
+use super::input::{Input, Parse};
+use super::recover::Boundary;
+use super::{Entry, Include};
+use crate::source::{Run, Span};
+use crate::syntax::ast::{Attribute, ExprId, Ident, IdentId, Item, ItemKind};
+use crate::syntax::token::TokenKind::{self, *};
+use crate::syntax::{errors, literal as decode};
+
+#[derive(Default)]
+pub struct TopLevel {
+    pub module: Option<Ident>,
+    pub entries: Vec<Entry>,
+    /// Those of the groups that are open.
+    attributes: Vec<Attribute>,
+}
+
+/// What stands before an item's keyword.
+struct Prefix<'a> {
+    start: Input<'a>,
+    first_ident: u32,
+    doc: Option<Span>,
+    exported: bool,
+    is_decl: bool,
+}
+
+pub fn file(input: Input<'_>) -> Parse<'_, TopLevel> {
+    let mut top = TopLevel::default();
+    let (input, _) = sequence(input, End, Boundary::Item, |input| top.element(input))?;
+    Ok((input, top))
+}
+
+impl TopLevel {
+    fn element<'a>(&mut self, start: Input<'a>) -> Parse<'a, ()> {
+        match start.kind() {
+            Module => return self.module_line(start),
+            TokenKind::Include => return self.include(start),
+            _ => {}
+        }
+        let outer = self.attributes.len();
+        let (input, attributes) = many0(attribute).parse(start)?;
+        self.attributes.extend(attributes);
+        let result = match input.kind() {
+            OpenBrace if self.attributes.len() > outer => self.group(input),
+            _ => self.item(input, start),
+        };
+        self.attributes.truncate(outer);
+        result
+    }
+
+    fn group<'a>(&mut self, input: Input<'a>) -> Parse<'a, ()> {
+        nested(|open| braced(open, Boundary::Item, |input| self.element(input))).map(drop).parse(input)
+    }
+
+    fn module_line<'a>(&mut self, start: Input<'a>) -> Parse<'a, ()> {
+        let input = start.advance();
+        if input.kind_on_line() != Name && !input.kind_on_line().is_keyword() {
+            return Ok((input.expected("the module's name"), ()));
+        }
+        match start.previous() {
+            None => self.module = Some(Ident { name: input.intern(input.text()), span: input.span() }),
+            Some(_) => input.report(errors::late_module_line(start.span().to(input.span()))),
+        }
+        Ok((input.advance(), ()))
+    }
+
+    fn include<'a>(&mut self, start: Input<'a>) -> Parse<'a, ()> {
+        let input = start.advance();
+        let (path, built_in) = match input.kind_on_line() {
+            Str => (path_text(input), false),
+            AnglePath => (Some(input.text()[1..input.text().len() - 1].to_owned()), true),
+            _ => return Ok((input.expected("a path in quotes"), ())),
+        };
+        self.entries.extend(path.map(|path| Entry::Include(Include { path, built_in, span: input.span() })));
+        if !start.token().starts_line || !input.advance().token().starts_line {
+            input.report(errors::include_shares_line(start.span().to(input.span())));
+        }
+        Ok((input.advance(), ()))
+    }
+
+    fn item<'a>(&mut self, input: Input<'a>, start: Input<'a>) -> Parse<'a, ()> {
+        let doc = start.doc().or_else(|| input.doc());
+        let (input, exported) = modifier(input, Export, &["pub", "public"]);
+        let (input, is_decl) = modifier(input, Decl, &["declare", "extern"]);
+        let prefix = Prefix { start, first_ident: input.ast().idents.len() as u32, doc, exported, is_decl };
+        if is_decl && matches!(input.kind(), Enum | Alias | Proto | Const | Macro | Import) {
+            input.report(errors::cannot_be_declared(input.span(), input.kind()));
+        }
+        if input.kind() != Import {
+            let (input, found) = definition(input, is_decl)?;
+            self.add(input, &prefix, found);
+            return Ok((input, ()));
+        }
+        if exported {
+            input.report(errors::exported_import(start.span().to(input.span())));
+        }
+        self.imports(input.advance(), prefix)
+    }
+
+    fn imports<'a>(&mut self, open: Input<'a>, prefix: Prefix<'a>) -> Parse<'a, ()> {
+        let mut one = |input: Input<'a>, start| {
+            let first_ident = input.ast().idents.len() as u32;
+            let (input, found) = import(input)?;
+            self.add(input, &Prefix { start, first_ident, exported: false, is_decl: false, ..prefix }, found);
+            Ok((input, ()))
+        };
+        if open.kind_on_line() != OpenParen {
+            return one(
+                if open.kind_on_line() == End { open.expected("a path in quotes") } else { open },
+                prefix.start,
+            );
+        }
+        let (input, _) = sequence(open.advance(), CloseParen, Boundary::Member, |input| one(input, input))?;
+        Ok((if input.kind() == CloseParen { input.advance() } else { input.unclosed(open, CloseParen) }, ()))
+    }
+
+    fn add(&mut self, input: Input, prefix: &Prefix, found: Option<(IdentId, ItemKind)>) {
+        let mut ast = input.ast();
+        // An item whose name is missing declares nothing.
+        let Some((name, kind)) = found.filter(|(name, _)| ast[*name].span.start < ast[*name].span.end) else {
+            return;
+        };
+        let Prefix { start, first_ident, doc, exported, is_decl } = *prefix;
+        let (attributes, span, idents) =
+            (self.attributes.clone(), input.since(start), first_ident..ast.idents.len() as u32);
+        let item = Item { kind, name, exported, is_decl, attributes, doc, span, idents };
+        self.entries.push(Entry::Item(ast.items.alloc(item)));
+    }
+}
+
+/// Passes over `keyword` if it is next, or a word that other languages have for it.
+fn modifier<'a>(input: Input<'a>, keyword: TokenKind, foreign: &[&str]) -> (Input<'a>, bool) {
+    if input.kind() == Name && foreign.contains(&input.text()) {
+        input.report(errors::foreign_word(
+            input.span(),
+            input.text(),
+            keyword.description().trim_matches('`'),
+        ));
+    } else if input.kind() != keyword {
+        return (input, false);
+    }
+    (input.advance(), true)
+}
+
+/// `"geo/vec"` or `v = "geo/vec"`.
+fn import(start: Input<'_>) -> Parse<'_, Option<(IdentId, ItemKind)>> {
+    let (input, rename) = match start.kind() {
+        Name if start.advance().kind() != Assign => {
+            let input = start.fail(errors::unquoted_import(start.span(), start.text()));
+            return Ok((input, Some((word(start)?.1, ItemKind::Error))));
+        }
+        Name => (word, token_anywhere(Assign)).map(|(name, ())| Some(name)).parse(start)?,
+        _ => (start, None),
+    };
+    let broken = rename.map(|name| (name, ItemKind::Error));
+    if input.kind() != Str {
+        return Ok((input.unexpected("a path in quotes"), broken));
+    }
+    let Some(path) = path_text(input) else { return Ok((input.advance(), broken)) };
+    let path_span = input.span();
+    let name = rename.unwrap_or_else(|| {
+        let last = path.rsplit('/').next().unwrap_or_default();
+        let spelled =
+            input.text().rfind(last).filter(|_| !last.is_empty()).map(|at| path_span.start + at as u32);
+        let span = spelled.map_or(path_span, |start| Span::new(start, start + last.len() as u32));
+        input.add_ident(if last.is_empty() { "_" } else { last }, span)
+    });
+    Ok((input.advance(), Some((name, ItemKind::Import { path, path_span }))))
+}
+
+/// The value of the string that is next.
+fn path_text(input: Input<'_>) -> Option<String> {
+    let bytes = decode::string(input.text(), input.span()).map_err(|error| input.report(*error)).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// `[[name]]` or `[[name(literals)]]`.
+fn attribute<'a>(start: Input<'a>) -> Parse<'a, Attribute> {
+    (token_anywhere(OpenBracket), token_anywhere(OpenBracket)).parse(start)?;
+    let inside = |input: Input<'a>| {
+        if input.kind() != Name && !input.kind().is_keyword() {
+            return Ok((input.expected("the name of an attribute"), (input.intern("_"), None)));
+        }
+        let has_args = input.advance().kind() == OpenParen;
+        let args = cond(has_args, expr_list(OpenParen, attribute_argument));
+        args.map(|args| (input.intern(input.text()), args)).parse(input.advance())
+    };
+    let (input, (name, args)) = bracketed(OpenBracket, bracketed(OpenBracket, inside)).parse(start)?;
+    let attribute = Attribute { name, args: args.unwrap_or(Run::EMPTY), span: input.since(start) };
+    Ok((input, attribute))
+}
+
+fn attribute_argument(input: Input<'_>) -> Parse<'_, ExprId> {
+    match input.kind() {
+        Int | Float | Char | Str | True | False | Null => literal(input),
+        _ => Ok((input.expected("a literal"), input.missing())),
+    }
+}
