@@ -27,6 +27,13 @@
 #define CROW_FAILS __attribute__((noreturn, cold, noinline))
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)
 
+// Gives a declaration the symbol of a C name, whatever it is called here.
+#ifdef __APPLE__
+#define CROW_SYMBOL(name) __asm__("_" name)
+#else
+#define CROW_SYMBOL(name) __asm__(name)
+#endif
+
 #ifdef CROW_THREADS
 #define CROW_PER_THREAD thread_local
 #else

@@ -49,14 +49,14 @@ CROW_INLINE void* crow_allocate(usize size, crow_site site) {
   const usize steps = (size + 7) / 8;
   crow_spare* block = crow_pool[steps];
   if (CROW_RARELY(!block)) block = crow_pool_refill(steps * 8, site);
-  __builtin_memcpy(&crow_pool[steps], block, sizeof block);
+  __builtin_memcpy(&crow_pool[steps], block, sizeof(crow_spare));
   return block;
 }
 
 CROW_INLINE void crow_free(void* block, usize size) {
   if (size - 1 >= crow_largest_pooled) return __builtin_free(block);
   const usize steps = (size + 7) / 8;
-  __builtin_memcpy(block, &crow_pool[steps], sizeof block);
+  __builtin_memcpy(block, &crow_pool[steps], sizeof(crow_spare));
   crow_pool[steps] = static_cast<crow_spare*>(block);
 }
 

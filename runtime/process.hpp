@@ -37,8 +37,17 @@ CROW_API void crow_print_bytes(int stream, const void* data, isize count) {
 #endif
 }
 
+// Declared here because <stdlib.h> is slow to compile.
+[[noreturn]] void crow_c_exit(int status) noexcept CROW_SYMBOL("exit");
+
+// A leak checker would mistake what the abandoned frames hold for leaks.
 CROW_API __attribute__((noreturn)) void crow_exit(int status) {
-  __builtin_exit(status & 255);
+#ifdef CROW_SANITIZED
+  fflush(nullptr);
+  _exit(status & 255);
+#else
+  crow_c_exit(status & 255);
+#endif
 }
 
 #include <signal.h>

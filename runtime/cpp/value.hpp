@@ -1,0 +1,208 @@
+// Copying, moving and dropping values of any type; pointers, arrays and boxes.
+#pragma once
+#include "../memory.hpp"
+#include "number.hpp"
+
+namespace crow {
+
+struct Void {};
+
+// C++ may assume that a loop ends unless it does something. This counts as something.
+CROW_FAST void keep_looping() {
+  __asm__ __volatile__("");
+}
+
+template <class T>
+CROW_FAST T copy(const T& value) {
+  return value;
+}
+
+template <class T>
+CROW_FAST T take(const T& place) {
+  return static_cast<T&&>(const_cast<T&>(place));
+}
+
+// Has the placement `new` that would otherwise need <new>.
+template <class T>
+struct Slot {
+  T value;
+  CROW_FAST static void* operator new(usize, void* place) { return place; }
+};
+
+template <class T>
+CROW_FAST void copy_to(void* place, const T& value) {
+  new (place) Slot<T>{value};
+}
+
+template <class T>
+CROW_FAST void move_to(void* place, T& value) {
+  new (place) Slot<T>{static_cast<T&&>(value)};
+}
+
+template <class T>
+CROW_FAST void drop(T& value) {
+  value.~T();
+}
+
+template <class T>
+inline void copy_each(void* to, const void* from, isize count) noexcept {
+  for (isize i = 0; i < count; ++i) crow::copy_to(static_cast<T*>(to) + i, static_cast<const T*>(from)[i]);
+}
+
+template <class T>
+inline void drop_each(void* first, isize count) noexcept {
+  for (isize i = 0; i < count; ++i) crow::drop(static_cast<T*>(first)[i]);
+}
+
+template <class T>
+constexpr crow_type describe() {
+  if constexpr (__is_trivially_copyable(T)) {
+    return {sizeof(T), nullptr, nullptr};
+  } else {
+    return {sizeof(T), copy_each<T>, drop_each<T>};
+  }
+}
+
+template <class T>
+inline constexpr crow_type type_of = describe<T>();
+
+// A global that owns storage. It is zero before any code runs, and is never dropped.
+template <class T>
+union Global {
+  constexpr Global() noexcept : bytes{} {}
+  ~Global() {}
+  char bytes[sizeof(T)];
+  T value;
+};
+
+template <class T>
+CROW_FAST T* non_null(T* pointer, crow_site site) {
+  if (!pointer) crow_fail_null(site);
+  return pointer;
+}
+
+template <class T>
+CROW_FAST T* pointer_to(const T& place) {
+  return const_cast<T*>(&place);
+}
+
+// The compiler forgets what it knows of memory here, so that a value may be read as another type.
+template <class To>
+CROW_FAST To pointer_cast(const void* pointer) {
+  __asm__ __volatile__("" : "+r"(pointer) : : "memory");
+  return static_cast<To>(const_cast<void*>(pointer));
+}
+
+CROW_FAST u8* c_str(const char* literal) {
+  return reinterpret_cast<u8*>(const_cast<char*>(literal));
+}
+
+template <class T, usize N>
+struct Items {
+  using Type = T[N];
+};
+
+template <class T>
+struct Items<T, 0> {
+  using Type = Void;
+};
+
+template <class T, usize N>
+struct Array {
+  typename Items<T, N>::Type items;
+
+  CROW_FAST T* data() const { return reinterpret_cast<T*>(const_cast<Array*>(this)); }
+  CROW_FAST T& operator[](isize index) const {
+    if constexpr (N == 0) {
+      return *data();
+    } else {
+      return const_cast<T&>(items[index]);
+    }
+  }
+
+  template <class Index>
+  CROW_FAST T& at(Index index, crow_site site) const {
+    if (i64(index) < 0 || i64(index) >= i64(N)) crow_fail_index(i64(index), is_signed<Index>, N, site);
+    return (*this)[isize(index)];
+  }
+
+  CROW_FAST static Array repeat(const T& element) {
+    Array array{};
+    for (isize i = 0; i < isize(N); ++i) array[i] = element;
+    return array;
+  }
+};
+
+template <class T>
+class Box {
+ public:
+  constexpr Box() noexcept : block(nullptr) {}
+  CROW_FAST Box(T value, crow_site site) : block(crow_box_new(&type_of<T>, site)) { crow::move_to(&**this, value); }
+  CROW_FAST Box(const Box& other) : block(other.block) { crow_share(block); }
+  CROW_FAST Box(Box&& other) : block(other.block) { other.block = nullptr; }
+  CROW_FAST ~Box() {
+    if (crow_release(block)) dispose(block);
+  }
+  CROW_FAST void operator=(Box other) {
+    void* old = block;
+    block = other.block;
+    other.block = old;
+  }
+  CROW_FAST T& operator*() const { return *operator->(); }
+  CROW_FAST T* operator->() const {
+#ifdef CROW_LIBRARY
+    if (!block) crow_fail_null(nullptr);  // An earlier panic may have left a value half moved.
+#endif
+    return reinterpret_cast<T*>(static_cast<char*>(block) + 8);
+  }
+
+  CROW_FAST Box& unique(crow_site site) {
+    block = crow_box_unique(block, &type_of<T>, site);
+    return *this;
+  }
+
+ private:
+  static void destroy(void* box, const crow_type*) noexcept {
+    crow::drop(*reinterpret_cast<T*>(static_cast<char*>(box) + 8));
+    crow_free(box, 8 + sizeof(T));
+  }
+  CROW_APART static void dispose(void* box) noexcept { crow_dispose(destroy, box, &type_of<T>); }
+  void* block;
+};
+
+// What a function value has captured, or what a proto holds.
+class Erased {
+ public:
+  constexpr Erased() noexcept : block(nullptr) {}
+  CROW_FAST Erased(const Erased& other) : block(other.block) { crow_share(block); }
+  CROW_FAST Erased(Erased&& other) : block(other.block) { other.block = nullptr; }
+  CROW_FAST ~Erased() { crow_erased_drop(block); }
+  CROW_FAST void operator=(Erased other) {
+    void* old = block;
+    block = other.block;
+    other.block = old;
+  }
+
+  template <class T>
+  CROW_FAST T& content() const {
+    return *reinterpret_cast<T*>(static_cast<crow_erased*>(block) + 1);
+  }
+
+  template <class T>
+  CROW_FAST static Erased holding(T value, crow_site site) {
+    Erased made;
+    made.block = crow_erased_new(&type_of<T>, site);
+    crow::move_to(&made.content<T>(), value);
+    return made;
+  }
+
+  CROW_FAST Erased& unique(crow_site site) {
+    block = crow_erased_unique(block, site);
+    return *this;
+  }
+
+ private:
+  void* block;
+};
+
+}  // namespace crow
