@@ -3,6 +3,8 @@
 pub mod check;
 pub mod diagnostic;
 pub mod expand;
+#[cfg(feature = "cli")]
+pub mod format;
 pub mod graph;
 pub mod mir;
 pub mod source;

@@ -1,6 +1,7 @@
 //! From text to syntax trees. This layer must not know what any name means.
 
 pub mod ast;
+mod braces;
 mod built_in;
 mod doc;
 mod errors;

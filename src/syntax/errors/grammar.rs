@@ -42,6 +42,19 @@ pub fn unclosed_bracket(open: Span, kind: TokenKind, due: Span, close: TokenKind
         .label(due, format!("expected {}", close.description()))
 }
 
+pub fn missing_open_brace(due: Span, close: Span) -> Diagnostic {
+    Diagnostic::new(Code::UnbalancedBracket, "this line lacks its `{`")
+        .label(due, "expected `{`")
+        .label(close, "this `}` lines up with it, and closes nothing")
+        .fix(due, " {")
+}
+
+pub fn spare_brace(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::UnbalancedBracket, "this `}` closes nothing")
+        .label(span, "one too many")
+        .fix(span, "")
+}
+
 pub fn nested_too_deeply(span: Span, limit: u32) -> Diagnostic {
     Diagnostic::new(Code::NestedTooDeeply, format!("this is nested more than {limit} deep"))
         .label(span, "past the limit on nesting")

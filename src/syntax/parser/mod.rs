@@ -23,6 +23,7 @@ use std::cell::RefCell;
 use std::mem::take;
 
 use super::ast::{Ast, Ident, ItemId};
+use super::braces;
 use super::lexer::{Lexed, lex};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Names, Span};
@@ -56,6 +57,7 @@ pub struct Include {
 /// Parses `text`, whose first byte has the offset `start`, into `ast`. Follows no imports or includes.
 pub fn parse_file(text: &str, start: u32, ast: &mut Ast, names: &mut Names) -> ParsedFile {
     let mut lexed = lex(text, start);
+    let unbalanced = if lexed.cut_short { Vec::new() } else { braces::mend(&mut lexed.tokens) };
     let state = State {
         text,
         start,
@@ -69,6 +71,17 @@ pub fn parse_file(text: &str, start: u32, ast: &mut Ast, names: &mut Names) -> P
     let State { ast: built, names: interned, diagnostics, damaged, .. } = state;
     (*ast, *names) = (built.into_inner(), interned.into_inner());
     lexed.diagnostics.extend(diagnostics.into_inner());
-    lexed.diagnostics.sort_by_key(Diagnostic::span);
+    add_unless_explained(&mut lexed.diagnostics, unbalanced);
     ParsedFile { module: top.module, entries: top.entries, lexed, damaged: damaged.into_inner() }
+}
+
+/// Adds the errors about braces, but not for a line that has another, which is likely their cause. Sorts them all.
+fn add_unless_explained(diagnostics: &mut Vec<Diagnostic>, mut unbalanced: Vec<(Diagnostic, Span)>) {
+    diagnostics.sort_by_key(Diagnostic::span);
+    unbalanced.retain(|(_, line)| {
+        let next = diagnostics.partition_point(|other| other.span() < Some(Span::new(line.start, 0)));
+        diagnostics.get(next).and_then(Diagnostic::span).is_none_or(|other| other.start > line.end)
+    });
+    diagnostics.extend(unbalanced.into_iter().map(|(error, _)| error));
+    diagnostics.sort_by_key(Diagnostic::span);
 }

@@ -1,0 +1,31 @@
+//! The formatter. It changes only the white space between tokens, and never adds or removes a line end between two
+//! of them, so the program stays the same. This layer does no I/O.
+
+mod indent;
+mod printer;
+mod roles;
+mod spacing;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Names;
+use crate::syntax::ast::Ast;
+use crate::syntax::parse_file;
+
+/// The offset of the first file in a [`Sources`](crate::source::Sources).
+const START: u32 = 1;
+
+/// Lays out one file's text, or gives its syntax errors, with the spans that they have if it is the only source.
+///
+/// ```
+/// let tidy = crowc::format::format("func twice(x:int)->int{return x*2}");
+/// assert_eq!(tidy.unwrap(), "func twice(x: int) -> int { return x * 2 }\n");
+/// ```
+pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
+    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    let mut ast = Ast::default();
+    let lexed = parse_file(text, START, &mut ast, &mut Names::default()).lexed;
+    if !lexed.diagnostics.is_empty() {
+        return Err(lexed.diagnostics);
+    }
+    Ok(printer::print(text, &lexed, roles::Roles::new(&ast)))
+}
