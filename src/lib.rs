@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod expand;
 #[cfg(feature = "cli")]
 pub mod format;
+pub mod driver;
 pub mod graph;
 pub mod mir;
 pub mod source;

@@ -1,8 +1,17 @@
 //! Errors and warnings as data. A pass returns them beside its result; only the driver shows them.
 
 mod code;
+mod excerpt;
+#[cfg(feature = "cli")]
+mod json;
+mod messages;
+mod plain;
+#[cfg(feature = "cli")]
+mod report;
 
 pub use code::Code;
+pub use excerpt::{place, printable};
+pub use messages::{Format, Messages};
 
 use crate::source::Span;
 
@@ -101,5 +110,9 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         !self.code.is_warning()
+    }
+
+    fn severity(&self) -> &'static str {
+        if self.is_error() { "error" } else { "warning" }
     }
 }

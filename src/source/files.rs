@@ -8,6 +8,8 @@ use super::{Id, Span};
 
 pub type FileId = Id<File>;
 
+const STRIDE: usize = 256;
+
 #[derive(Debug)]
 pub struct File {
     /// As the user wrote it, or joined to the importing file's folder.
@@ -19,6 +21,8 @@ pub struct File {
     /// Part of the library that is compiled into crowc, and so not on disk.
     pub built_in: bool,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many characters start before each multiple of `STRIDE` bytes.
+    characters_before: OnceLock<Vec<u32>>,
 }
 
 /// Lines and columns count from 1, and columns count characters.
@@ -46,6 +50,27 @@ impl File {
             std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
         })
     }
+
+    /// Takes constant time, so that a very long line with many positions on it stays cheap.
+    fn characters_between(&self, start: usize, end: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        if end - start <= STRIDE {
+            return count_characters(&bytes[start..end]);
+        }
+        let totals = self.characters_before.get_or_init(|| {
+            let running = bytes.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += count_characters(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(running).collect()
+        });
+        let before = |at: usize| totals[at / STRIDE] + count_characters(&bytes[at - at % STRIDE..at]);
+        before(end) - before(start)
+    }
+}
+
+fn count_characters(utf8: &[u8]) -> u32 {
+    utf8.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u32
 }
 
 impl Sources {
@@ -53,6 +78,15 @@ impl Sources {
         // The gap gives the end of each file an offset of its own.
         let start = self.end() + 1;
         self.files.push(File { path, text, start, built_in, line_starts: OnceLock::new() });
+        let start = self.files.last().map_or(0, |file| file.span().end) + 1;
+        self.files.push(File {
+            path,
+            text,
+            start,
+            built_in,
+            line_starts: OnceLock::new(),
+            characters_before: OnceLock::new(),
+        });
         FileId::new(self.files.len() - 1)
     }
 
@@ -80,8 +114,8 @@ impl Sources {
         let file = &self[id];
         let within = offset - file.start;
         let line = file.line_starts().partition_point(|&start| start <= within);
-        let before = &file.text[file.line_starts()[line - 1] as usize..within as usize];
-        Position { file: id, line: line as u32, column: before.chars().count() as u32 + 1 }
+        let before = file.characters_between(file.line_starts()[line - 1] as usize, within as usize);
+        Position { file: id, line: line as u32, column: before + 1 }
     }
 }
 

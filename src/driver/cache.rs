@@ -1,0 +1,125 @@
+//! Objects and programs, kept by all that went into them.
+//!
+//! A *key* covers what is known before the compiler runs. Which headers it reads is known only afterwards, so the key
+//! names a list of those inputs, and the key together with their state names the result. Every file arrives by a
+//! rename and none changes afterwards, so builds need no lock, and a killed one leaves only its scratch folder.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, SystemTime};
+
+use super::inputs::{Digest, Inputs, digest};
+use super::{Context, Result};
+
+const TRIM_INTERVAL: Duration = Duration::from_secs(60);
+/// What was used this recently may belong to a build that is still running.
+const IN_USE: Duration = Duration::from_secs(60 * 60);
+
+#[derive(Debug)]
+pub struct Cache {
+    folder: PathBuf,
+    /// In bytes.
+    capacity: u64,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub file: PathBuf,
+    /// The files that it depends on, with those that would matter if they came to exist.
+    pub inputs: Vec<PathBuf>,
+}
+
+/// A folder for the files of one build, removed with it.
+pub(super) struct Scratch(pub PathBuf);
+
+impl Cache {
+    /// The cache takes `folder` for its own, and deletes whatever it finds there.
+    pub fn open(folder: &Path, capacity: u64) -> Result<Cache> {
+        let folder =
+            fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).or_cannot("create", folder)?;
+        Ok(Cache { folder, capacity })
+    }
+
+    pub(super) fn find(&self, key: Digest, known: &Inputs) -> Option<Entry> {
+        let list = self.path(key, "inputs");
+        let names = fs::read(&list).ok()?;
+        let inputs: Vec<PathBuf> =
+            names.split(|&byte| byte == 0).map(|name| OsStr::from_bytes(name).into()).collect();
+        let file = self.path(digest((key, known.state(&inputs))), "o");
+        // A power cut can leave a renamed file empty.
+        file.metadata().ok().filter(|found| found.len() > 0)?;
+        for used in [&list, &file] {
+            File::open(used).and_then(|used| used.set_modified(SystemTime::now())).ok()?;
+        }
+        Some(Entry { file, inputs })
+    }
+
+    /// Moves `made`, which is in a scratch folder, into the cache.
+    pub(super) fn store(
+        &self,
+        key: Digest,
+        made: &Path,
+        inputs: Vec<PathBuf>,
+        known: &Inputs,
+    ) -> Result<Entry> {
+        let file = match known.changed_during_build(&inputs) {
+            true => self.path(digest(made), "o"),
+            false => self.path(digest((key, known.state(&inputs))), "o"),
+        };
+        let names: Vec<&[u8]> = inputs.iter().map(|input| input.as_os_str().as_bytes()).collect();
+        let list = made.with_extension("inputs");
+        fs::write(&list, names.join(&0))
+            .and_then(|()| fs::rename(made, &file))
+            .and_then(|()| fs::rename(&list, self.path(key, "inputs")))
+            .or_cannot("write to", &self.folder)?;
+        Ok(Entry { file, inputs })
+    }
+
+    pub(super) fn scratch(&self) -> Result<Scratch> {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let unique = (std::process::id(), SystemTime::now(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let folder = self.path(digest(unique), "tmp");
+        fs::create_dir(&folder).or_cannot("write to", &self.folder)?;
+        Ok(Scratch(folder))
+    }
+
+    /// Deletes what was used longest ago until the rest fits, and what killed builds left behind. This is only
+    /// housekeeping, and another build may be doing the same, so failures are of no interest.
+    pub(super) fn trim(&self) {
+        let stamp = self.folder.join("trimmed");
+        if stamp.metadata().is_ok_and(|stamp| age(&stamp) < TRIM_INTERVAL) || fs::write(&stamp, "\n").is_err()
+        {
+            return;
+        }
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut entries: Vec<_> =
+            entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+        entries.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.modified().ok()));
+        let mut total = 0;
+        for (entry, path) in entries {
+            total += entry.len();
+            match age(&entry) > IN_USE {
+                true if entry.is_dir() => _ = fs::remove_dir_all(path),
+                true if total > self.capacity => _ = fs::remove_file(path),
+                _ => {}
+            }
+        }
+    }
+
+    fn path(&self, name: Digest, extension: &str) -> PathBuf {
+        self.folder.join(format!("{name:032x}.{extension}"))
+    }
+}
+
+fn age(file: &fs::Metadata) -> Duration {
+    file.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}

@@ -1,0 +1,142 @@
+//! Writing results: whole or not at all, and never over an input.
+
+use std::borrow::Cow;
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use tempfile::TempPath;
+
+use super::{Context, Error, Result};
+
+/// The outputs of one command. None of them changes before [`Outputs::commit`].
+pub struct Outputs<'a> {
+    inputs: FxHashSet<FileKey>,
+    /// The real path of each file that is to be replaced.
+    claimed: FxHashSet<PathBuf>,
+    /// Each finished file beside the one that it is to replace.
+    files: Vec<(TempPath, PathBuf)>,
+    /// Pipes and devices, which cannot be replaced.
+    streams: Vec<(File, PathBuf, Cow<'a, [u8]>)>,
+}
+
+/// The device and inode, which are the same through every kind of link.
+type FileKey = (u64, u64);
+
+impl<'a> Outputs<'a> {
+    /// Stands for standard output.
+    pub const STANDARD: &'static str = "-";
+
+    pub fn new(inputs: &[PathBuf]) -> Outputs<'a> {
+        let inputs = inputs.iter().filter_map(|input| input.metadata().ok()).filter(Metadata::is_file);
+        let inputs = inputs.map(|input| key(&input)).collect();
+        Outputs { inputs, claimed: FxHashSet::default(), files: Vec::new(), streams: Vec::new() }
+    }
+
+    pub fn add(&mut self, path: &Path, content: impl Into<Cow<'a, [u8]>>) -> Result<()> {
+        self.prepare(path, content.into(), false).or_cannot("write", path)
+    }
+
+    pub fn add_executable(&mut self, path: &Path, content: impl Into<Cow<'a, [u8]>>) -> Result<()> {
+        self.prepare(path, content.into(), true).or_cannot("write", path)
+    }
+
+    /// Streams go first, since writing to them can still fail.
+    pub fn commit(self) -> Result<()> {
+        for (stream, path, content) in self.streams {
+            write_stream(stream, &content).or_cannot("write", &path)?;
+        }
+        for (finished, path) in self.files {
+            finished.persist(&path).map_err(|failure| Error::cannot("write", &path, failure.error))?;
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, path: &Path, content: Cow<'a, [u8]>, executable: bool) -> io::Result<()> {
+        let standard = standard_output()?;
+        let earlier = match if path == Self::STANDARD { standard.metadata() } else { path.metadata() } {
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            found => Some(found?),
+        };
+        let stream = match &earlier {
+            Some(file) if self.inputs.contains(&key(file)) => return Err(io::Error::other("it is an input")),
+            Some(file) if key(file) == key(&standard.metadata()?) => standard,
+            Some(file) if !file.is_file() || path.starts_with("/dev/fd") || path == "/dev/stderr" => {
+                File::options().append(true).open(path)?
+            }
+            _ => return self.prepare_file(&real_path(path)?, earlier, &content, executable),
+        };
+        self.streams.push((stream, path.to_owned(), content));
+        Ok(())
+    }
+
+    fn prepare_file(
+        &mut self,
+        path: &Path,
+        earlier: Option<Metadata>,
+        content: &[u8],
+        executable: bool,
+    ) -> io::Result<()> {
+        if !self.claimed.insert(path.to_owned()) {
+            return Err(io::Error::other("it is named for two outputs"));
+        }
+        let mode = Permissions::from_mode(if executable { 0o777 } else { 0o666 });
+        let folder = path.parent().unwrap_or(path);
+        // tempfile's own errors name the temporary file, which means nothing to the user.
+        let mut file = tempfile::Builder::new()
+            .prefix(".crowc")
+            .permissions(mode)
+            .tempfile_in(folder)
+            .map_err(|error| error.kind())?;
+        if let Some(earlier) = earlier {
+            if earlier.permissions().readonly() {
+                return Err(io::Error::other("it is read-only"));
+            }
+            let runnable_by_readers = if executable { (earlier.mode() & 0o444) >> 2 } else { 0 };
+            file.as_file()
+                .set_permissions(Permissions::from_mode(earlier.mode() & 0o777 | runnable_by_readers))?;
+        }
+        file.as_file_mut().write_all(content)?;
+        self.files.push((file.into_temp_path(), path.to_owned()));
+        Ok(())
+    }
+}
+
+pub fn write_standard_output(content: impl AsRef<[u8]>) -> Result<()> {
+    let written = standard_output().and_then(|stream| write_stream(stream, content.as_ref()));
+    written.map_err(|error| Error(format!("cannot write to standard output: {error}")))
+}
+
+fn standard_output() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+/// A reader such as `head` may leave when it has seen enough, which is no failure.
+fn write_stream(mut stream: File, content: &[u8]) -> io::Result<()> {
+    stream
+        .write_all(content)
+        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// Follows symbolic links, the last of which may lead to a file that does not exist yet. They do not loop, or the
+/// caller's look at the file would have failed.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    while let Ok(target) = fs::read_link(&path) {
+        path.pop();
+        path.push(target);
+    }
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if !path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+            Ok(folder.canonicalize()?.join(name))
+        }
+        _ => Err(ErrorKind::IsADirectory.into()),
+    }
+}
+
+fn key(file: &Metadata) -> FileKey {
+    (file.dev(), file.ino())
+}

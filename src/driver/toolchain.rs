@@ -1,0 +1,189 @@
+//! The C++ compiler that `cc` finds, and the commands that run it.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use indoc::formatdoc;
+
+use super::inputs::{Digest, digest};
+use super::{Context, Error, Result};
+
+/// Variables that change what the compiler does, beside those with `CXX` or `CPPFLAGS` in their names.
+const VARIABLES: &[&str] = &[
+    "PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    "LDFLAGS",
+    "LIBRARY_PATH",
+    "SDKROOT",
+];
+
+/// Options that a path may follow without a space.
+const PATH_OPTIONS: &[&str] =
+    &["-I", "-iquote", "-isystem", "-idirafter", "-include", "-B", "--sysroot=", "@"];
+
+pub struct Toolchain {
+    tool: cc::Tool,
+    /// The compiler, after any wrapper such as `ccache`.
+    programs: Vec<OsString>,
+    flags: Vec<OsString>,
+    here: PathBuf,
+}
+
+impl Toolchain {
+    /// Quoted includes are looked for in `header_dirs`. This runs the compiler once, to learn its family.
+    pub fn find(settings: &cc::Build, header_dirs: &[PathBuf]) -> Result<Toolchain> {
+        let tool = settings.try_get_compiler()?;
+        let command = tool.to_command();
+        let mut programs: Vec<OsString> =
+            std::iter::once(command.get_program()).chain(command.get_args()).map(Into::into).collect();
+        let mut flags =
+            programs.split_off(1 + command.get_args().take_while(|word| !is_option(word)).count());
+        flags.extend(header_dirs.iter().flat_map(|folder| ["-iquote".into(), folder.into()]));
+        Ok(Toolchain { tool, programs, flags, here: working_folder()? })
+    }
+
+    pub(super) fn key(&self) -> Digest {
+        // Debug information names the folder that it was made in.
+        let here = self.flags_after("-g").next().map(|_| &self.here);
+        digest((&self.programs, &self.flags, environment_key(), here))
+    }
+
+    /// Every file that is, or could come to be, one of the programs.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+        let candidates = |program: &OsString| match has_folder(program) {
+            true => vec![program.into()],
+            false => folders.iter().map(|folder| folder.join(program)).collect(),
+        };
+        self.programs.iter().flat_map(candidates).collect()
+    }
+
+    /// What follows `option` in each flag that starts with it.
+    pub(super) fn flags_after(&self, option: &str) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter_map(move |flag| flag.to_str()?.strip_prefix(option))
+    }
+
+    pub(super) fn command(&self) -> Command {
+        self.command_from(self.programs.iter().chain(&self.flags).cloned())
+    }
+
+    /// Compiles the user's own `source`, which can include what is in `generated`.
+    pub(super) fn compile_written(&self, source: &Path, generated: &Path) -> Command {
+        let mut command = self.command();
+        match source.extension().is_some_and(|extension| extension == "c") {
+            true => command.args(["-x", "c"]),
+            false => command.args(self.standard()),
+        };
+        command.arg("-idirafter").arg(generated).arg("-c").arg(as_operand(source));
+        command
+    }
+
+    /// Compiles the file `name` in the folder `generated`.
+    pub(super) fn compile_generated(&self, name: &str, generated: &Path) -> Command {
+        let (mut command, source) = match self.programs.len() > 1 {
+            true => (self.command_inside(generated), as_operand(Path::new(name))),
+            false => (self.command(), generated.join(name)),
+        };
+        let mut hide_folder = OsString::from("-fdebug-prefix-map=");
+        hide_folder.extend([generated.as_os_str(), "=.".as_ref()]);
+        command.args(self.standard()).arg("-ffp-contract=off").arg(hide_folder);
+        if env::var_os("CXXFLAGS").is_none() && self.flags_after("-Werror").next().is_none() {
+            command.arg("-w");
+        }
+        command.arg("-c").arg(source);
+        command
+    }
+
+    /// A caching wrapper compares the names of files, so for a second checkout to get hits it must see the generated
+    /// ones by their bare names. It runs in their folder, and the user's relative paths are made to work from there.
+    fn command_inside(&self, folder: &Path) -> Command {
+        let program =
+            |word: &OsString| if has_folder(word) { self.here.join(word).into() } else { word.clone() };
+        let flags =
+            self.flags.iter().map(|flag| self.with_absolute_path(flag).unwrap_or_else(|| flag.clone()));
+        let mut command = self.command_from(self.programs.iter().map(program).chain(flags));
+        command.current_dir(folder).env("PWD", folder);
+        command.args(self.tool.is_like_gnu().then_some("-fno-working-directory"));
+        command
+    }
+
+    fn with_absolute_path(&self, flag: &OsStr) -> Option<OsString> {
+        let (option, path) = match is_option(flag) {
+            true => PATH_OPTIONS
+                .iter()
+                .find_map(|&option| Some((option, flag.to_str()?.strip_prefix(option)?.as_ref())))?,
+            false => ("", Path::new(flag)),
+        };
+        path.exists().then(|| [option.as_ref(), self.here.join(path).as_os_str()].into_iter().collect())
+    }
+
+    fn command_from(&self, mut words: impl Iterator<Item = OsString>) -> Command {
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words).envs(self.tool.get_envs());
+        command
+    }
+
+    fn standard(&self) -> Option<&'static str> {
+        self.flags_after("-std=").next().is_none().then_some("-std=c++17")
+    }
+}
+
+/// Gives what the compiler printed. `task` completes "the C++ compiler could not …".
+pub(super) fn run(command: &mut Command, task: &str) -> Result<String> {
+    let program = PathBuf::from(command.get_program());
+    let output = match command.stdin(Stdio::null()).output() {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(no_compiler(&program)),
+        result => result.or_cannot("run the C++ compiler", &program)?,
+    };
+    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    match output.status.success() {
+        true => Ok(said),
+        false => {
+            Err(Error(format!("the C++ compiler could not {task} ({})\n{}", output.status, said.trim_end())))
+        }
+    }
+}
+
+fn no_compiler(program: &Path) -> Error {
+    let advice = formatdoc! {"
+        it is not installed
+        help: install a C++ compiler, or set CXX to the one to use
+              Debian, Ubuntu: apt install g++
+              Fedora:         dnf install gcc-c++
+              macOS:          xcode-select --install"
+    };
+    Error::cannot("run the C++ compiler", program, advice)
+}
+
+/// Covers all that `cc` and the compiler read from the environment.
+pub(super) fn environment_key() -> Digest {
+    let matters = |name: &str| name.contains("CXX") || name.contains("CPPFLAGS") || VARIABLES.contains(&name);
+    let mut variables: Vec<_> =
+        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
+    variables.sort();
+    digest(variables)
+}
+
+pub(super) fn working_folder() -> Result<PathBuf> {
+    env::current_dir().or_cannot("find", Path::new("."))
+}
+
+/// `path` in a form that the compiler cannot take for an option.
+pub(super) fn as_operand(path: &Path) -> PathBuf {
+    if is_option(path.as_os_str()) { Path::new(".").join(path) } else { path.to_owned() }
+}
+
+fn is_option(word: &OsStr) -> bool {
+    matches!(word.as_encoded_bytes(), [b'-' | b'@', ..])
+}
+
+fn has_folder(program: &OsStr) -> bool {
+    program.as_encoded_bytes().contains(&b'/')
+}
