@@ -19,6 +19,9 @@ pub fn not_an_item(span: Span, word: &str) -> Diagnostic {
         "use" | "from" | "require" => "import",
         "package" | "namespace" | "mod" => "module",
         "static" => "var",
+        "int" | "void" | "bool" | "char" | "float" | "double" | "auto" => {
+            return error.help("a type comes after the name: `func twice(x: int) -> int`, `var count: int`");
+        }
         "impl" => return error.help("a method is written at the top level, as `func (Type) name() { … }`"),
         _ => {
             return error.help(

@@ -4,6 +4,7 @@ use nom::Parser;
 
 use super::combinators::*;
 use super::expr::expression;
+use super::foreign;
 use super::format::format_pieces;
 use super::function::function_literal;
 use super::input::{Input, Parse};
@@ -14,6 +15,7 @@ use crate::syntax::token::TokenKind::*;
 #[inline]
 pub fn atom(start: Input<'_>) -> Parse<'_, ExprId> {
     let (input, kind) = match start.kind() {
+        Name if foreign::is_function_literal(start) => function_literal(start)?,
         Name | SelfValue => return name_expr(start),
         Int | Float | Char | Str | True | False | Null => return literal(start),
         Dot => name.map(ExprKind::Dotted).parse(start.advance())?,

@@ -140,16 +140,16 @@ pub fn expr_run(input: Input<'_>, elements: impl IntoIterator<Item = ExprId>) ->
     input.ast().expr_runs.add(elements.into_iter().chain(rest))
 }
 
-/// The members between braces, and whether a mistake may have hidden some.
+/// The members between the `{` that is next and its `}`, and whether a mistake may have hidden some.
 pub fn members<'a, T>(mut member: impl Rule<'a, T>) -> impl Rule<'a, (Vec<T>, bool)> {
     move |start: Input<'a>| {
-        let (mut found, open) = (Vec::new(), start.seek_body());
-        let (input, damaged) = braced(open, Boundary::Member, |input| {
+        let mut found = Vec::new();
+        let (input, damaged) = braced(start, Boundary::Member, |input| {
             let (rest, value) = member.parse(input)?;
             found.extend((rest.position() > input.position()).then_some(value));
             Ok((rest, ()))
         })?;
-        Ok((input, (found, damaged || open.position() > start.position())))
+        Ok((input, (found, damaged)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use nom::Parser;
 use nom::combinator::cond;
+use nom::sequence::preceded;
 
 use super::combinators::*;
 use super::expr::{block_expression, expression};
@@ -40,7 +41,8 @@ pub fn definition<'a>(start: Input<'a>, is_decl: bool) -> Parse<'a, Option<(Iden
 /// Keeps the name of what looks like another language's item: `int main() {`, `class Point {`, `type Id = int`.
 fn not_an_item(start: Input<'_>) -> Parse<'_, Option<(IdentId, ItemKind)>> {
     let input = start.fail(errors::not_an_item(start.span(), start.text()));
-    let is_named = start.kind() == Name && start.advance().kind_on_line() == Name;
+    let declares = !matches!(start.text(), "impl" | "use" | "from" | "package" | "namespace" | "mod");
+    let is_named = declares && start.kind() == Name && start.advance().kind_on_line() == Name;
     let name = if is_named { Some(word(start.advance())?.1) } else { None };
     Ok((input, name.map(|name| (name, ItemKind::Error))))
 }
@@ -50,9 +52,13 @@ fn structure(input: Input<'_>, is_decl: bool) -> Parse<'_, ItemKind> {
     if is_decl && input.kind() == OpenBrace {
         input.report(errors::unwanted_body(input.span()));
     }
-    let (rest, body) = cond(!is_decl || input.kind() == OpenBrace, members(field)).parse(input)?;
-    let (fields, incomplete) = body.unwrap_or_default();
+    let (rest, fields) = cond(!is_decl || input.kind() == OpenBrace, body(field)).parse(input)?;
+    let (fields, incomplete) = fields.unwrap_or_default();
     Ok((rest, unless_head_is_faulty(input, ItemKind::Struct { generics, fields, incomplete })))
+}
+
+fn body<'a, T>(member: impl Rule<'a, T>) -> impl Rule<'a, (Vec<T>, bool)> {
+    preceded(|input: Input<'a>| Ok((input.seek_body(), ())), members(member))
 }
 
 /// A type whose parameters may be lost is of no use to the checker.
@@ -71,7 +77,7 @@ fn field(start: Input<'_>) -> Parse<'_, Field> {
 
 fn enumeration(input: Input<'_>) -> Parse<'_, ItemKind> {
     let (input, (generics, repr)) = (generics, after(Colon, ty)).parse(input)?;
-    let (rest, (variants, incomplete)) = members(variant).parse(input)?;
+    let (rest, (variants, incomplete)) = body(variant).parse(input)?;
     Ok((rest, unless_head_is_faulty(input, ItemKind::Enum { generics, repr, variants, incomplete })))
 }
 
@@ -94,7 +100,7 @@ fn alias(input: Input<'_>) -> Parse<'_, ItemKind> {
 }
 
 fn proto(input: Input<'_>) -> Parse<'_, ItemKind> {
-    let (rest, (methods, incomplete)) = members(requirement).parse(input)?;
+    let (rest, (methods, incomplete)) = body(requirement).parse(input)?;
     let methods = methods.into_iter().flatten().collect();
     Ok((rest, unless_head_is_faulty(input, ItemKind::Proto { methods, incomplete })))
 }

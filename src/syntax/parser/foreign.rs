@@ -1,54 +1,73 @@
-//! Statements that are written as in another language, or in the wrong place. Each is reported with its Crow
+//! Code that is written as in another language, or in the wrong place. Each case is reported with its Crow
 //! spelling, and parsed as what was meant so that the names it declares stay known.
 
 use super::combinators::word;
 use super::control::loop_statement;
-use super::input::{Input, Parse};
+use super::input::{Context, Input, Parse};
 use crate::syntax::ast::{Binding, StmtKind, Variable};
 use crate::syntax::errors;
-use crate::syntax::token::TokenKind::*;
+use crate::syntax::token::TokenKind::{self, *};
+
+/// The most tokens that are looked through to tell what was meant.
+const LOOKAHEAD: usize = 500;
 
 /// The statement that starts with the name that is next, if it is not Crow.
 #[inline]
 pub fn statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
     let next = start.advance();
-    match next.kind_on_line() {
-        End | Assign | OperatorAssign | Dot | PlusPlus | MinusMinus => None,
-        _ if matches!(start.text(), "while" | "for") && has_body(next) => {
-            start.report(errors::foreign_word(start.span(), start.text(), "loop"));
-            let input = if start.text() == "for" && next.kind() == OpenParen { start.halt() } else { start };
-            Some(if input.is_halted() { Ok((input, StmtKind::Error)) } else { loop_statement(input) })
+    match (next.kind_on_line(), start.text()) {
+        (End | Assign | OperatorAssign | Dot | PlusPlus | MinusMinus, _) => None,
+        (Bang, _) if next.advance().kind() == OpenParen => None,
+        (kind, "while" | "for") if kind == Name || body_follows(next) => Some(other_loop(start)),
+        (Colon, name) if next.advance().kind() == Assign => {
+            let error = errors::short_declaration(start.span().to(next.advance().span()), name);
+            Some(keep_name(start, next.fail(error)))
         }
-        Colon if next.advance().kind() == Assign => Some(keep_name(
-            start,
-            next.fail(errors::short_declaration(start.span().to(next.advance().span()), start.text())),
-        )),
-        Name if start.text() == "fn" => Some(keep_name(next, start.fail(errors::local_item(start.span())))),
-        Name if matches!(next.advance().kind_on_line(), Assign | Semicolon) && start.text() != "goto" => {
-            let error = errors::type_before_name(start.span().to(next.span()), start.text(), next.text());
-            Some(if next.advance().kind() == Assign {
-                keep_name(next, next.fail(error))
-            } else {
-                keep_name(next, next.expected("the end of the line"))
-            })
+        (Name, "fn") => Some(keep_name(next, start.fail(errors::local_item(start.span())))),
+        (Name, ty) if next.advance().kind_on_line() == Assign => {
+            let error = errors::type_before_name(start.span().to(next.span()), ty, next.text());
+            Some(keep_name(next, next.fail(error)))
         }
         _ => None,
     }
 }
 
-/// Whether a `{` outside brackets comes before the statement ends, so that this is no call or assignment.
-fn has_body(input: Input<'_>) -> bool {
-    let mut depth = 0;
-    for token in input.remaining() {
-        match token.kind {
-            OpenBrace if depth == 0 => return !token.starts_line || input.kind() != OpenParen,
-            Name if depth == 0 && token.span == input.span() => return true,
-            Assign | OperatorAssign | Semicolon | CloseBrace if depth == 0 => return false,
-            _ if token.starts_line && depth == 0 => return false,
-            kind => depth += i32::from(kind.opens()) - i32::from(kind.closes()),
-        }
+fn other_loop(start: Input<'_>) -> Parse<'_, StmtKind> {
+    start.report(errors::foreign_word(start.span(), start.text(), "loop"));
+    match (start.text(), start.advance().kind()) {
+        ("for", OpenParen) => Ok((start.halt(), StmtKind::Error)),
+        _ => loop_statement(start),
     }
-    false
+}
+
+/// Whether the name that is next is `fn` used as `func`, and no call. Reports it if so.
+#[inline]
+pub fn is_function_literal(start: Input<'_>) -> bool {
+    let next = start.advance();
+    let is_meant = next.kind() == OpenParen && start.text() == "fn" && start.context() != Context::Head && {
+        matches!(outside_brackets(next).nth(1), Some(OpenBrace | Arrow))
+    };
+    if is_meant {
+        start.report(errors::foreign_word(start.span(), "fn", "func"));
+    }
+    is_meant
+}
+
+/// Whether a `{` comes before the statement ends, so that this is no call or assignment.
+fn body_follows(input: Input<'_>) -> bool {
+    outside_brackets(input).find(|kind| matches!(kind, OpenBrace | Assign | OperatorAssign | Semicolon))
+        == Some(OpenBrace)
+}
+
+/// The rest of the line, where a pair of brackets with all that it holds is only its opening one.
+fn outside_brackets(input: Input<'_>) -> impl Iterator<Item = TokenKind> {
+    let with_depths = input.remaining().iter().take(LOOKAHEAD).scan(0, |depth, token| {
+        let before = *depth;
+        *depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
+        Some((token, before))
+    });
+    let outside = with_depths.filter(|(_, depth)| *depth <= 0).map(|(token, _)| token);
+    outside.take_while(|token| !token.starts_line && !token.kind.closes()).map(|token| token.kind)
 }
 
 /// The item that is next, inside a function, unless it is a function literal.

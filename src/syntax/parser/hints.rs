@@ -4,6 +4,8 @@ use super::input::Input;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::token::TokenKind::*;
 
+const KEYWORD: &str = "a keyword cannot be used as a name";
+
 /// Adds help to the error about the token that is next in `input`, if the tokens there suggest any.
 pub fn explain(input: Input, error: Diagnostic) -> Diagnostic {
     match advice(input) {
@@ -18,12 +20,13 @@ fn advice(input: Input) -> Option<&'static str> {
     let on_line = !found.starts_line;
     Some(match (before.kind, found.kind, after) {
         (_, PlusPlus | MinusMinus, _) => "`x++` and `x--` are statements of their own, and have no value",
+        (Let | Var | Const | Func | Struct | Enum | Dot, kind, _) if kind.is_keyword() && on_line => KEYWORD,
         (_, Colon, Colon) => "a module's items and an enum's variants are reached with `.`",
         (_, Assign, Greater) => {
             "a case is written `case pattern { … }`, and a function value `func(x) { … }`"
         }
         (Equal | NotEqual, Assign, _) => "the comparisons for equality are `==` and `!=`",
-        (_, Assign | OperatorAssign, _) if on_line => {
+        (Name | CloseBracket, Assign | OperatorAssign, _) if on_line => {
             "an assignment is a statement of its own; `==` compares"
         }
         (Name, Arrow, Name) => "`.` reaches a member through a pointer too",
@@ -36,7 +39,7 @@ fn advice(input: Input) -> Option<&'static str> {
             "a range stands only in `loop i in a..b`, a pattern, or a slice `xs[a..b]`"
         }
         (Dot, Int, _) => "a float needs a digit on both sides of its point, as in `0.5`",
-        (_, Question, _) => "there is no `?:` operator; use `if` and `else`",
+        (Question, _, _) if on_line => "there is no `?:` operator; use `if` and `else`",
         (_, If | Match, _) if on_line => "`if` and `match` are statements, and have no value",
         (_, Else | Elif, _) => "`else` and `elif` follow the `}` of an `if`",
         (_, Pipe, _) if on_line => {
@@ -47,12 +50,8 @@ fn advice(input: Input) -> Option<&'static str> {
         }
         (_, Name, _) if input.text() == "and" => "Crow spells this `&&`",
         (_, Name, _) if input.text() == "or" => "Crow spells this `||`",
+        (OpenParen | Comma, kind, Colon | Comma | CloseParen) if kind.is_keyword() => KEYWORD,
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
-        (Let | Var | Const | Func | Struct | Enum | Dot | OpenParen | Comma, kind, _)
-            if kind.is_keyword() && on_line =>
-        {
-            "a keyword cannot be used as a name"
-        }
         _ => return None,
     })
 }

@@ -46,7 +46,11 @@ impl TopLevel {
             _ => {}
         }
         let outer = self.attributes.len();
-        let (input, attributes) = many0(attribute).parse(start)?;
+        let (mut input, attributes) = many0(attribute).parse(start)?;
+        if input.is_halted() && (input.token().kind.is_keyword() || input.token().kind == OpenBrace) {
+            input.damage(start);
+            input = input.resume();
+        }
         self.attributes.extend(attributes);
         let result = match input.kind() {
             OpenBrace if self.attributes.len() > outer => self.group(input),
@@ -138,7 +142,7 @@ impl TopLevel {
 
 /// Passes over `keyword` if it is next, or a word that other languages have for it.
 fn modifier<'a>(input: Input<'a>, keyword: TokenKind, foreign: &[&str]) -> (Input<'a>, bool) {
-    if input.kind() == Name && foreign.contains(&input.text()) {
+    if input.kind() == Name && input.advance().kind() != Str && foreign.contains(&input.text()) {
         input.report(errors::foreign_word(
             input.span(),
             input.text(),

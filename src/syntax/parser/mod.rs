@@ -57,7 +57,11 @@ pub struct Include {
 /// Parses `text`, whose first byte has the offset `start`, into `ast`. Follows no imports or includes.
 pub fn parse_file(text: &str, start: u32, ast: &mut Ast, names: &mut Names) -> ParsedFile {
     let mut lexed = lex(text, start);
-    let unbalanced = if lexed.cut_short { Vec::new() } else { braces::mend(&mut lexed.tokens) };
+    let mut unbalanced = braces::mend(&mut lexed.tokens);
+    if lexed.cut_short {
+        // The missing braces may be in the text that is hidden.
+        unbalanced.clear();
+    }
     let state = State {
         text,
         start,

@@ -8,7 +8,7 @@ use nom::Input as _;
 use super::hints;
 use super::input::Input;
 use crate::diagnostic::Diagnostic;
-use crate::source::Span;
+
 use crate::syntax::ast::StmtKind;
 use crate::syntax::errors;
 use crate::syntax::token::Token;
@@ -96,8 +96,7 @@ impl Input<'_> {
         let input = halted.resume();
         let indent = input.previous().map_or(0, |token| token.indent);
         let body = input.take_from(skip(input.remaining(), indent, |token, _| token.kind == OpenBrace));
-        let too_deep = self.state.depth.get() > 0 && self.is_halted();
-        if body.kind() == OpenBrace && !too_deep { body } else { halted }
+        if body.kind() == OpenBrace { body } else { halted }
     }
 
     /// Goes on at the element after the faulty one that began at `start`.
@@ -127,8 +126,7 @@ impl Input<'_> {
 
     /// Records that the tree for the text from `start` up to here is a guess.
     pub fn damage(self, start: Input) {
-        let span = self.since(start);
-        self.state.damaged.borrow_mut().push(Span::new(span.start, span.end));
+        self.state.damaged.borrow_mut().push(self.since(start));
     }
 }
 
