@@ -2,12 +2,14 @@
 //! that a back end only spells it out.
 
 mod code;
+mod optimise;
 mod print;
 mod program;
 mod ty;
 mod verify;
 
 pub use code::*;
+pub use optimise::optimise;
 pub use print::print;
 pub use program::*;
 pub use ty::*;

@@ -1,0 +1,167 @@
+//! Which memory a place expression names, closely enough to tell when two cannot overlap.
+
+use crate::mir::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Root {
+    Local(LocalId),
+    Global(GlobalId),
+    /// Behind a pointer, so it may be anything whose address was taken.
+    Pointer,
+    /// A value that lives only as long as its statement.
+    Temporary,
+}
+
+/// The fields and payloads that lead from a root to a part of it.
+///
+/// A path stops at the first list or box. A change to anything behind one may move all of it to new storage, so
+/// its parts cannot be told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Path {
+    /// Each is one more than the index, so that 0 ends the path.
+    steps: [u16; 4],
+    /// The place is all of what the steps lead to, not something inside it.
+    pub exact: bool,
+}
+
+impl Path {
+    pub const WHOLE: Path = Path { steps: [0; 4], exact: true };
+
+    pub fn part(mut self, index: u32) -> Path {
+        match (self.steps.iter_mut().find(|step| **step == 0), u16::try_from(index + 1)) {
+            (Some(free), Ok(step)) if self.exact => *free = step,
+            _ => self.exact = false,
+        }
+        self
+    }
+
+    pub fn inside(self) -> Path {
+        Path { exact: false, ..self }
+    }
+
+    pub fn overlaps(self, other: Path) -> bool {
+        self.steps.iter().zip(other.steps).all(|(&ours, theirs)| ours == theirs || ours == 0 || theirs == 0)
+    }
+
+    /// Whether a store to this replaces all of `other`.
+    pub fn covers(self, other: Path) -> bool {
+        self.exact && self.steps.iter().zip(other.steps).all(|(&ours, theirs)| ours == theirs || ours == 0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub root: Root,
+    pub path: Path,
+}
+
+impl Place {
+    pub fn whole(root: Root) -> Place {
+        Place { root, path: Path::WHOLE }
+    }
+
+    pub fn overlaps(self, other: Place) -> bool {
+        self.root == other.root && self.path.overlaps(other.path)
+    }
+}
+
+impl ExprKind {
+    /// The place that this one is a part of.
+    pub(super) fn base(self) -> Option<ExprId> {
+        use ExprKind::*;
+        match self {
+            Field { base, .. } | Index { base, .. } | Payload { base, .. } | Unbox(base) | Unique(base) => {
+                Some(base)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Body {
+    /// A place, then each that it is a part of, down to its root.
+    pub(super) fn spine(&self, place: ExprId) -> impl Iterator<Item = ExprId> {
+        std::iter::successors(Some(place), |&part| self[part].kind.base())
+    }
+
+    /// The local that a place names, before any alias is followed.
+    pub(super) fn named_local(&self, place: ExprId) -> Option<LocalId> {
+        match self[self.spine(place).last()?].kind {
+            ExprKind::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    /// The place without the `Unique` around it.
+    pub(super) fn bare(&self, place: ExprId) -> ExprId {
+        match self[place].kind {
+            ExprKind::Unique(inner) => self.bare(inner),
+            _ => place,
+        }
+    }
+
+    /// Whether two expressions name one place or compute one number, without a call that could tell them apart.
+    pub(super) fn same(&self, left: ExprId, right: ExprId) -> bool {
+        use ExprKind::*;
+        let (left, right) = (self[self.bare(left)], self[self.bare(right)]);
+        left.ty == right.ty
+            && match (left.kind, right.kind) {
+                (Local(a), Local(b)) => a == b,
+                (Global(a), Global(b)) => a == b,
+                (Int(a), Int(b)) => a == b,
+                (Zero, Zero) => true,
+                (Field { base: a, index: i }, Field { base: b, index: j })
+                | (Payload { base: a, variant: i }, Payload { base: b, variant: j }) => {
+                    i == j && self.same(a, b)
+                }
+                (Index { base: a, index: i, .. }, Index { base: b, index: j, .. }) => {
+                    self.same(a, b) && self.same(i, j)
+                }
+                (Unbox(a), Unbox(b)) | (Copy(a), Copy(b)) => self.same(a, b),
+                (Convert(a, first), Convert(b, second)) => first == second && self.same(a, b),
+                (
+                    Binary { op, check, left: a, right: i },
+                    Binary { op: other, check: also, left: b, right: j },
+                ) => op == other && check == also && self.same(a, b) && self.same(i, j),
+                (Storage(StorageOp::Len, a), Storage(StorageOp::Len, b)) => self.same(self[a][0], self[b][0]),
+                _ => false,
+            }
+    }
+
+    pub(super) fn operands_of(&self, expr: ExprId) -> Vec<ExprId> {
+        let mut operands = Vec::new();
+        self[expr].kind.for_each_operand(&self.operands, |operand| operands.push(operand));
+        operands
+    }
+
+    /// Whether any node of the tree passes the test.
+    pub(super) fn any_node(&self, expr: ExprId, test: &mut impl FnMut(ExprId) -> bool) -> bool {
+        let mut found = test(expr);
+        self[expr]
+            .kind
+            .for_each_operand(&self.operands, |operand| found = found || self.any_node(operand, test));
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_overlap_when_one_leads_into_the_other() {
+        let (first, second) = (Path::WHOLE.part(0), Path::WHOLE.part(1));
+        assert!(first.overlaps(Path::WHOLE) && first.overlaps(first.part(3)));
+        assert!(!first.overlaps(second) && !first.part(1).overlaps(second.part(1)));
+        assert!(first.inside().part(0).overlaps(first.inside().part(1)));
+    }
+
+    #[test]
+    fn only_an_exact_path_covers_another() {
+        let field = Path::WHOLE.part(0);
+        assert!(field.covers(field) && field.covers(field.part(1)) && field.covers(field.inside()));
+        assert!(!field.covers(Path::WHOLE) && !field.inside().covers(field.inside()));
+        let deep = field.part(0).part(0).part(0);
+        assert!(!deep.part(0).covers(deep.part(1)) && !Path::WHOLE.part(70_000).exact);
+    }
+}

@@ -1,0 +1,229 @@
+//! Empties a local after its last use, where its share would otherwise make a later change copy the storage.
+//!
+//! ```text
+//! let tail = xs[1..]
+//! print(tail)
+//! tail = zero          // added
+//! xs.push(0)
+//! ```
+//!
+//! Emptying a dead local is always right. The rest only guesses where it pays, to keep the output free of clutter.
+
+use super::Context;
+use super::edit::Edits;
+use super::liveness::{BATCH, Liveness, Slot};
+use super::place::{Path, Root};
+use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
+use crate::mir::*;
+use crate::source::Arena;
+
+pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline, holdings: &Holdings) -> bool {
+    let sharing = Sharing::new(context, body, timeline, holdings);
+    let is_candidate = |&(id, local): &(LocalId, &Local)| {
+        let is_ours = local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
+        is_ours && sharing.hinders(body, id, timeline.locals[id.index()].declared + 1)
+    };
+    let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
+    let mut edits = Edits::default();
+    for batch in slots.chunks(BATCH) {
+        for (at, local) in deaths(timeline, batch) {
+            let point = timeline.point(at);
+            if let Some(spot) = point.spot.filter(|_| sharing.hinders(body, local, at)) {
+                let (ty, site) = (body[local].ty, point.site);
+                let [place, value] = [ExprKind::Local(local), ExprKind::Zero]
+                    .map(|kind| body.exprs.alloc(Expr { kind, ty, site }));
+                body.locals[local].changed = true;
+                edits.insert(spot, StmtKind::Assign { place, value }, site);
+            }
+        }
+    }
+    edits.apply(body)
+}
+
+/// On each path, the first point with room for a statement at which a local is dead but may hold a value.
+fn deaths(timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
+    let liveness = Liveness::new(timeline, slots);
+    let first = *liveness.points.start();
+    let exit = timeline.points.len() as PointId - 1;
+    let last = slots
+        .iter()
+        .map(|slot| timeline.locals[slot.0.index()].scope_end)
+        .fold(first, PointId::max)
+        .min(exit);
+    let mut held = vec![0; (last - first + 1) as usize];
+    let mut moved = held.clone();
+    for (bit, &(local, _)) in slots.iter().enumerate() {
+        held[0] |= u64::from(local.index() < timeline.params) << bit;
+        let is_emptied =
+            |access: &&Access| matches!(access.kind, Use::Move(_)) && access.place.path == Path::WHOLE;
+        timeline
+            .accesses_of(local)
+            .filter(is_emptied)
+            .for_each(|access| moved[(access.point - first) as usize] |= 1 << bit);
+    }
+    let mut deaths = Vec::new();
+    for at in first..=last {
+        let index = (at - first) as usize;
+        let mut dead =
+            if timeline.point(at).spot.is_some() { held[index] & !liveness.live_at(at) } else { 0 };
+        let after = held[index] & !dead & !moved[index] | liveness.replaced_at(at);
+        for next in timeline.successors(at).filter(|next| (at..=last).contains(next)) {
+            held[(next - first) as usize] |= after;
+        }
+        while dead != 0 {
+            deaths.push((at, slots[dead.trailing_zeros() as usize].0));
+            dead &= dead - 1;
+        }
+    }
+    deaths
+}
+
+/// By type, the kinds of storage that a value may hold. Types whose ids differ by 64 share a bit.
+pub struct Holdings(Vec<u64>);
+
+impl Holdings {
+    pub fn of(types: &Arena<TypeDef>) -> Holdings {
+        let mut parts: Vec<(usize, usize, ())> = Vec::new();
+        let mut kinds = vec![0; types.len()];
+        for (ty, def) in types.iter().filter(|(_, def)| def.owns) {
+            let mut holds = |part: Ty| parts.push((part.index(), ty.index(), ()));
+            match &def.kind {
+                &TypeKind::List(part) | &TypeKind::Boxed(part) | &TypeKind::Array(part, _) => holds(part),
+                TypeKind::Struct(_, fields) => fields.iter().for_each(|field| holds(field.ty)),
+                TypeKind::Enum(_, _, variants) => {
+                    variants.iter().filter_map(|variant| variant.payload).for_each(holds)
+                }
+                _ => {}
+            }
+            kinds[ty.index()] = match def.kind {
+                TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holdings::kind(ty),
+                TypeKind::Erased => u64::MAX,
+                _ => 0,
+            };
+        }
+        super::conventions::spread(&mut kinds, parts, |part, (), whole| whole | part);
+        Holdings(kinds)
+    }
+
+    fn kind(ty: Ty) -> u64 {
+        1 << (ty.index() % 64)
+    }
+}
+
+/// Groups the variables between which a value may have passed, and lists the changes to each group.
+struct Sharing<'a> {
+    timeline: &'a Timeline,
+    holdings: &'a Holdings,
+    /// By owner, another of its group, or itself for the one that stands for the group.
+    links: Vec<usize>,
+    /// Sorted.
+    changes: Vec<Change>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Change {
+    group: usize,
+    point: PointId,
+    owner: usize,
+    /// The kinds of storage that it needs unshared.
+    kinds: u64,
+}
+
+impl<'a> Sharing<'a> {
+    fn new(context: &Context, body: &Body, timeline: &'a Timeline, holdings: &'a Holdings) -> Self {
+        let globals = timeline.locals.len();
+        let mut sharing = Sharing { timeline, holdings, links: (0..=globals).collect(), changes: Vec::new() };
+        for param in 0..timeline.params {
+            sharing.join(param, globals);
+        }
+        let mut using_globals =
+            timeline.effects.iter().filter(|(_, effects)| effects.uses_globals()).peekable();
+        for here in timeline.accesses.chunk_by(|a, b| a.point == b.point) {
+            while using_globals.next_if(|(point, _)| *point < here[0].point).is_some() {}
+            let through_call =
+                using_globals.peek().filter(|(point, _)| *point == here[0].point).map(|_| globals);
+            sharing.note_point(context, body, here, through_call);
+        }
+        let by_calls = timeline.effects.iter().filter(|(_, effects)| effects.changes_globals());
+        sharing.changes.extend(by_calls.map(|&(point, _)| Change {
+            group: 0,
+            point,
+            owner: globals,
+            kinds: u64::MAX,
+        }));
+        for owner in 0..=globals {
+            sharing.links[owner] = sharing.group(owner);
+        }
+        sharing.changes.iter_mut().for_each(|change| change.group = sharing.links[change.owner]);
+        sharing.changes.sort_unstable();
+        sharing
+    }
+
+    fn note_point(&mut self, context: &Context, body: &Body, here: &[Access], mut previous: Option<usize>) {
+        let passes_value = |access: &&Access| match (access.kind, access.expr, access.place.root) {
+            (Use::Look | Use::Pin, ..) => false,
+            (_, Some(expr), _) => context.owns(body[expr].ty),
+            (_, None, root) => matches!(root, Root::Local(local) if context.owns(body[local].ty)),
+        };
+        if previous.is_some()
+            || here.iter().filter(passes_value).any(|access| access.kind.changes() || access.expr.is_none())
+        {
+            for owner in
+                here.iter().filter(passes_value).filter_map(|access| self.timeline.owner(access.place.root))
+            {
+                previous.replace(owner).into_iter().for_each(|previous| self.join(previous, owner));
+            }
+        }
+        for access in here.iter().filter(|access| access.kind.changes()) {
+            let (Some(owner), Some(expr)) = (self.timeline.owner(access.place.root), access.expr) else {
+                continue;
+            };
+            let on_the_way = body.spine(expr).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_)));
+            let kinds = on_the_way.fold(self.unshared_by(body[expr].ty, access.kind), |kinds, part| {
+                kinds | Holdings::kind(body[part].ty)
+            });
+            if kinds != 0 {
+                self.changes.push(Change { group: 0, point: access.point, owner, kinds });
+            }
+        }
+    }
+
+    fn unshared_by(&self, ty: Ty, kind: Use) -> u64 {
+        match kind {
+            Use::Change(Some(_)) | Use::Move(Taker::Param(_)) => self.holdings.0[ty.index()],
+            Use::Change(None) | Use::Move(Taker::Changer) => self.holdings.0[ty.index()] & Holdings::kind(ty),
+            _ => 0,
+        }
+    }
+
+    fn group(&mut self, mut owner: usize) -> usize {
+        while self.links[owner] != owner {
+            self.links[owner] = self.links[self.links[owner]];
+            owner = self.links[owner];
+        }
+        owner
+    }
+
+    fn join(&mut self, first: usize, second: usize) {
+        let (first, second) = (self.group(first), self.group(second));
+        self.links[first] = second;
+    }
+
+    /// Whether the share that a local holds at this point may make a change copy, before the local's block ends.
+    fn hinders(&self, body: &Body, local: LocalId, at: PointId) -> bool {
+        let (life, group) = (self.timeline.locals[local.index()], self.links[local.index()]);
+        if at <= life.declared || at > life.scope_end {
+            return false;
+        }
+        let from = self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head);
+        let changes = &self.changes[self.changes.partition_point(|change| change.group < group)..];
+        let changes = &changes[..changes.partition_point(|change| change.group == group)];
+        let kinds = self.holdings.0[body[local].ty.index()];
+        any_within(
+            changes,
+            from..life.scope_end,
+            |change| change.point,
+            |change| change.owner != local.index() && change.kinds & kinds != 0,
+        )
+    }
+}

@@ -1,0 +1,271 @@
+//! A function laid out as a row of points, with every access to memory at its point.
+//!
+//! A point is a statement or a condition. Points are numbered as the text stands, except that a loop's step follows
+//! its body, so control goes backwards only at the end of a loop. A local that refers to a place is seen through:
+//! an access to it is an access to that place.
+
+use std::ops::Range;
+
+use super::Context;
+use super::edit::Spot;
+use super::effects::Effects;
+use super::place::{Place, Root};
+use crate::mir::*;
+
+pub type PointId = u32;
+
+/// No query looks at more accesses than this before it assumes the worst, which keeps every pass linear.
+pub const PATIENCE: usize = 256;
+
+#[derive(Default)]
+pub struct Timeline {
+    /// The last is the function's exit.
+    pub points: Vec<Point>,
+    /// In the order of their points.
+    pub accesses: Vec<Access>,
+    /// Indices into `accesses`: of each local, then of all globals together.
+    pub(super) by_owner: Vec<Vec<u32>>,
+    /// The indices of those accesses that change something.
+    pub(super) changes_by_owner: Vec<Vec<u32>>,
+    pub locals: Vec<Life>,
+    pub loops: Vec<Lap>,
+    /// Each call, after those in its arguments.
+    pub calls: Vec<(PointId, ExprId)>,
+    /// The effects of the calls and of the uses of pointers, where there are any.
+    pub effects: Vec<(PointId, Effects)>,
+    /// The effects of the function's own statements, without those of its callees.
+    pub own_effects: Effects,
+    pub params: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    /// Control can go on to the next point.
+    pub falls: bool,
+    pub jump: Option<PointId>,
+    /// Where a statement would stand to run just before this point.
+    pub spot: Option<Spot>,
+    /// The value or the condition that is evaluated here.
+    pub value: Option<ExprId>,
+    /// The place that the value is assigned to.
+    pub target: Option<ExprId>,
+    pub site: Site,
+    /// The innermost loop around it.
+    pub lap: Option<u32>,
+    pub first_access: u32,
+}
+
+/// The part of a loop that repeats.
+#[derive(Clone, Copy)]
+pub struct Lap {
+    pub head: PointId,
+    pub last: PointId,
+    pub outer: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Life {
+    /// The point of its `Let`; for a parameter, the function's entry.
+    pub declared: PointId,
+    /// The last point of its block.
+    pub scope_end: PointId,
+    /// The local itself, or the place that it refers to.
+    pub home: Place,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub point: PointId,
+    pub place: Place,
+    pub kind: Use,
+    /// The place as it is written, or the `Copy` or `Move` around it. A declaration has none.
+    pub expr: Option<ExprId>,
+    /// It names a local that refers to the place.
+    pub aliased: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// Reads it, and keeps no share of it.
+    Look,
+    /// Hands it to something that may make a share of it.
+    Lend(Option<Param>),
+    /// Copies it.
+    Take(Taker),
+    Move(Taker),
+    /// Takes its address, or that of its elements.
+    Pin,
+    /// Changes it where it is: through a parameter, or by an operation on its storage.
+    Change(Option<Param>),
+    /// Gives it a new value, after everything else at that point.
+    Assign,
+    Declare,
+}
+
+/// A parameter, by its number among those of all callees.
+pub type Param = u32;
+
+/// Where a value ends up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taker {
+    /// It is only borrowed, and then dropped.
+    Nobody,
+    /// It is returned, or stored.
+    Keeper,
+    /// Its storage is changed at once.
+    Changer,
+    Local(LocalId),
+    Param(Param),
+}
+
+impl Use {
+    pub fn changes(self) -> bool {
+        matches!(self, Use::Move(_) | Use::Change(_) | Use::Assign)
+    }
+}
+
+impl Timeline {
+    pub fn at(&self, point: PointId) -> &[Access] {
+        let start =
+            |point: usize| self.points.get(point).map_or(self.accesses.len(), |p| p.first_access as usize);
+        &self.accesses[start(point as usize)..start(point as usize + 1)]
+    }
+
+    pub fn point(&self, point: PointId) -> &Point {
+        &self.points[point as usize]
+    }
+
+    /// The number that the accesses to a root are filed under.
+    pub fn owner(&self, root: Root) -> Option<usize> {
+        match root {
+            Root::Local(local) => Some(local.index()),
+            Root::Global(_) => Some(self.locals.len()),
+            Root::Pointer | Root::Temporary => None,
+        }
+    }
+
+    pub fn accesses_of(&self, local: LocalId) -> impl DoubleEndedIterator<Item = &Access> {
+        self.by_owner[local.index()].iter().map(|&index| &self.accesses[index as usize])
+    }
+
+    pub fn is_changed(&self, local: LocalId) -> bool {
+        !self.changes_by_owner[local.index()].is_empty()
+    }
+
+    /// Where a place expression leads.
+    pub fn place(&self, body: &Body, expr: ExprId) -> Place {
+        let inner = |base| self.place(body, base);
+        match body[expr].kind {
+            ExprKind::Local(local) => self.locals[local.index()].home,
+            ExprKind::Global(global) => Place::whole(Root::Global(global)),
+            ExprKind::Deref { .. } => Place::whole(Root::Pointer),
+            ExprKind::Unique(base) => inner(base),
+            ExprKind::Field { base, index } | ExprKind::Payload { base, variant: index } => {
+                let Place { root, path } = inner(base);
+                Place { root, path: path.part(index) }
+            }
+            ExprKind::Index { base, .. } | ExprKind::Unbox(base) => {
+                let Place { root, path } = inner(base);
+                Place { root, path: path.inside() }
+            }
+            _ => Place::whole(Root::Temporary),
+        }
+    }
+
+    /// The last point at which the value of a local may still be wanted.
+    pub fn last_use(&self, local: LocalId) -> PointId {
+        let declared = self.locals[local.index()].declared;
+        self.accesses_of(local).next_back().map_or(declared, |last| self.held_until(declared, last.point))
+    }
+
+    /// A use in a loop comes round again, so what was declared outside the loop is wanted until its end.
+    pub fn held_until(&self, declared: PointId, used: PointId) -> PointId {
+        self.laps_entered(declared, used).last().map_or(used, |lap| lap.last)
+    }
+
+    /// The loops around `inner` that begin after `outer`, innermost first.
+    pub fn laps_entered(&self, outer: PointId, inner: PointId) -> impl Iterator<Item = Lap> {
+        let lap = |index: Option<u32>| index.map(|index| self.loops[index as usize]);
+        std::iter::successors(lap(self.point(inner).lap), move |inner| lap(inner.outer))
+            .take_while(move |lap| lap.head > outer)
+    }
+
+    /// Whether an access at those points overlaps the place and passes the test.
+    pub fn any_access(&self, place: Place, points: Range<PointId>, test: impl Fn(&Access) -> bool) -> bool {
+        self.search(&self.by_owner, place, points, test)
+    }
+
+    /// As [`Self::any_access`], among those that change something.
+    pub fn any_change(&self, place: Place, points: Range<PointId>, test: impl Fn(&Access) -> bool) -> bool {
+        self.search(&self.changes_by_owner, place, points, test)
+    }
+
+    fn search(
+        &self,
+        index: &[Vec<u32>],
+        place: Place,
+        points: Range<PointId>,
+        test: impl Fn(&Access) -> bool,
+    ) -> bool {
+        let Some(owner) = self.owner(place.root) else { return true };
+        let access = |&index: &u32| &self.accesses[index as usize];
+        any_within(
+            &index[owner],
+            points,
+            |index| access(index).point,
+            |index| access(index).place.overlaps(place) && test(access(index)),
+        )
+    }
+
+    pub fn any_effects(&self, points: Range<PointId>, test: impl Fn(Effects) -> bool) -> bool {
+        any_within(&self.effects, points, |&(point, _)| point, |&(_, effects)| test(effects))
+    }
+
+    /// Whether anything at those points may change the place, by any name.
+    pub fn may_change(&self, context: &Context, body: &Body, place: Place, points: Range<PointId>) -> bool {
+        self.any_change(place, points.clone(), |_| true)
+            || self.may_change_unseen(context, body, place.root, points)
+    }
+
+    /// Whether a callee or a pointer may change the root, where no access shows it.
+    pub fn may_change_unseen(
+        &self,
+        context: &Context,
+        body: &Body,
+        root: Root,
+        points: Range<PointId>,
+    ) -> bool {
+        context.threatens(body, root, Effects::ANYTHING)
+            && self.any_effects(points, |effects| context.threatens(body, root, effects))
+    }
+}
+
+impl Context<'_> {
+    /// Whether code with these effects may change a root that it was not handed.
+    pub fn threatens(&self, body: &Body, root: Root, effects: Effects) -> bool {
+        match root {
+            Root::Local(local) => match body[local].passing {
+                Passing::Value => effects.stores && body[local].escapes,
+                Passing::Lent => false,
+                Passing::Place => effects.stores,
+            },
+            Root::Global(global) => {
+                self.globals[global].changes == Changes::Freely && effects.may_change(global)
+            }
+            Root::Pointer => effects.changes_anything(),
+            Root::Temporary => false,
+        }
+    }
+}
+
+/// Whether one of the sorted items is at those points and passes the test, or they are too many to tell.
+pub fn any_within<T>(
+    items: &[T],
+    points: Range<PointId>,
+    point: impl Fn(&T) -> PointId,
+    test: impl Fn(&T) -> bool,
+) -> bool {
+    let first = items.partition_point(|item| point(item) < points.start);
+    let within = items[first..].iter().take_while(|item| point(item) < points.end);
+    within.enumerate().any(|(seen, item)| seen == PATIENCE || test(item))
+}
