@@ -23,6 +23,7 @@
 #define CROW_INLINE CROW_FAST
 #endif
 #define CROW_API CROW_LINKAGE CROW_NOTHROW
+#define CROW_ALIASES __attribute__((may_alias))
 #define CROW_APART __attribute__((noinline))
 #define CROW_FAILS __attribute__((noreturn, cold, noinline))
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)

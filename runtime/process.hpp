@@ -41,7 +41,7 @@ CROW_API void crow_print_bytes(int stream, const void* data, isize count) {
 [[noreturn]] void crow_c_exit(int status) noexcept CROW_SYMBOL("exit");
 
 // A leak checker would mistake what the abandoned frames hold for leaks.
-CROW_API __attribute__((noreturn)) void crow_exit(int status) {
+CROW_API CROW_FAILS void crow_exit(int status) {
 #ifdef CROW_SANITIZED
   fflush(nullptr);
   _exit(status & 255);

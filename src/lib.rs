@@ -1,11 +1,12 @@
 //! A compiler from Crow to C++ and LLVM IR.
 
+pub mod backend;
 pub mod check;
 pub mod diagnostic;
+pub mod driver;
 pub mod expand;
 #[cfg(feature = "cli")]
 pub mod format;
-pub mod driver;
 pub mod graph;
 pub mod mir;
 pub mod source;

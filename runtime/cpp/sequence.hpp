@@ -21,7 +21,9 @@ struct List {
     other.raw = old;
   }
   CROW_FAST T& operator[](isize index) const { return static_cast<T*>(raw.data)[index]; }
+
   CROW_FAST T* data() const { return static_cast<T*>(raw.data); }
+
   CROW_FAST isize size() const { return raw.len; }
 
   template <class Index>

@@ -86,12 +86,31 @@ CROW_FAST T* pointer_to(const T& place) {
   return const_cast<T*>(&place);
 }
 
-// The compiler forgets what it knows of memory here, so that a value may be read as another type.
-template <class To>
-CROW_FAST To pointer_cast(const void* pointer) {
-  __asm__ __volatile__("" : "+r"(pointer) : : "memory");
-  return static_cast<To>(const_cast<void*>(pointer));
+// What a pointer points to, where the program may have stored it as another type.
+template <class T>
+struct CROW_ALIASES Aliased {
+  T value;
+};
+
+template <class T>
+CROW_FAST Aliased<T>* aliased(T* pointer) {
+  return reinterpret_cast<Aliased<T>*>(pointer);
 }
+
+template <class T>
+struct Destination {
+  T& place;
+  CROW_FAST void operator=(T value) const { place = static_cast<T&&>(value); }
+};
+
+// GCC may look a place up before calling what is assigned to it, unless the `=` is overloaded.
+template <class T>
+CROW_FAST Destination<T> then(T& place) {
+  return {place};
+}
+
+template <class Signature>
+using Code = Signature*;
 
 CROW_FAST u8* c_str(const char* literal) {
   return reinterpret_cast<u8*>(const_cast<char*>(literal));
@@ -111,7 +130,6 @@ template <class T, usize N>
 struct Array {
   typename Items<T, N>::Type items;
 
-  CROW_FAST T* data() const { return reinterpret_cast<T*>(const_cast<Array*>(this)); }
   CROW_FAST T& operator[](isize index) const {
     if constexpr (N == 0) {
       return *data();
@@ -119,6 +137,8 @@ struct Array {
       return const_cast<T&>(items[index]);
     }
   }
+
+  CROW_FAST T* data() const { return reinterpret_cast<T*>(const_cast<Array*>(this)); }
 
   template <class Index>
   CROW_FAST T& at(Index index, crow_site site) const {
@@ -203,6 +223,16 @@ class Erased {
 
  private:
   void* block;
+};
+
+// An argument for a C++ function whose parameter has a type that Crow cannot name.
+template <class From>
+struct Adapted {
+  From value;
+  template <class To>
+  operator To() const {
+    return (To)value;
+  }
 };
 
 }  // namespace crow

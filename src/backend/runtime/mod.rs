@@ -1,0 +1,196 @@
+//! The C++ runtime, embedded, and the choice of the pieces of it that a program needs. A piece is needed if the
+//! program or a needed piece mentions its name; `runtime/README.md` gives the rules that the headers keep.
+
+mod piece;
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::piece::Piece;
+use super::template::fill;
+use crate::mir::{Program, TypeKind};
+use crate::syntax::ast::{Align, Base, FormatSpec};
+use crate::types::Linkage;
+
+const BASE: &str = include_str!("../../../runtime/base.hpp");
+
+/// Each comes after those that it includes.
+const HEADERS: &[&str] = &[
+    include_str!("../../../runtime/process.hpp"),
+    include_str!("../../../runtime/panic.hpp"),
+    include_str!("../../../runtime/memory.hpp"),
+    include_str!("../../../runtime/list.hpp"),
+    include_str!("../../../runtime/bytes.hpp"),
+    include_str!("../../../runtime/text.hpp"),
+    include_str!("../../../runtime/float.hpp"),
+    include_str!("../../../runtime/system.hpp"),
+    include_str!("../../../runtime/cpp/number.hpp"),
+    include_str!("../../../runtime/cpp/value.hpp"),
+    include_str!("../../../runtime/cpp/sequence.hpp"),
+    include_str!("../../../runtime/cpp/writer.hpp"),
+];
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(Runtime::read);
+
+struct Runtime {
+    pieces: Vec<Piece>,
+    by_name: FxHashMap<&'static str, Vec<usize>>,
+}
+
+/// Part of the runtime, as it goes round a program.
+#[derive(Debug, Default)]
+pub(crate) struct Cut {
+    /// What the program's own code must see. It needs no header.
+    pub above: String,
+    pub includes: String,
+    pub below: String,
+}
+
+/// The pieces that code which mentions `names` needs.
+pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
+    let names: Vec<&str> = names.into_iter().collect();
+    let seen = RUNTIME.reach(&names, Piece::declaration);
+    let needed = RUNTIME.reach(&names, |piece| piece.text);
+    let (_, base) = BASE.split_once("#pragma once\n\n").expect("the base header has a guard");
+    let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
+    let mut wrappers = String::new();
+    for (index, piece) in RUNTIME.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
+        if seen[index] {
+            piece.declare(if piece.is_wrapper { &mut wrappers } else { &mut cut.above });
+        }
+        if !seen[index] || piece.prototype.is_some() {
+            cut.below.extend([piece.text, "\n\n"]);
+            for include in piece.includes() {
+                if !cut.includes.contains(include) {
+                    cut.includes.extend([include, "\n"]);
+                }
+            }
+        }
+    }
+    if !wrappers.is_empty() {
+        cut.above.extend(["namespace crow {\n\n", &wrappers, "}  // namespace crow\n\n"]);
+    }
+    cut
+}
+
+/// Every name that generated code may use.
+pub(crate) fn public_names() -> impl Iterator<Item = &'static str> {
+    RUNTIME.pieces.iter().filter(|piece| piece.is_public()).map(|piece| piece.name)
+}
+
+/// Whether `namespace crow` has a function of this name, which a call with a list among its arguments would find.
+pub(crate) fn has_wrapper(name: &str) -> bool {
+    RUNTIME
+        .by_name
+        .get(name)
+        .is_some_and(|found| found.iter().any(|&index| RUNTIME.pieces[index].owner.is_none()))
+}
+
+/// The whole core as one C++ file, in which every function that is not `static` has its C name.
+pub fn core() -> String {
+    let cut = cut(public_names().filter(|name| name.starts_with("crow_")));
+    let mut text = String::new();
+    let holes = [("INCLUDES", &*cut.includes), ("RUNTIME", &(cut.above + &cut.below))];
+    fill(&mut text, include_str!("../../../cpp-templates/core.cpp"), &holes);
+    text
+}
+
+/// Whether other code may call into the program, and so from any thread. Its core then needs `CROW_THREADS`.
+pub fn may_meet_threads(program: &Program) -> bool {
+    program.functions.iter().any(|(_, function)| matches!(function.linkage, Linkage::DefinedForC(_)))
+        || program.types.iter().any(|(_, ty)| matches!(&ty.kind, TypeKind::Code(code) if code.foreign))
+}
+
+/// A format's spec as the core reads it, unless it is empty.
+pub fn spec_text(spec: FormatSpec) -> Option<String> {
+    let mut text = String::new();
+    if let Some(align) = spec.align {
+        text.push(spec.fill.unwrap_or(' '));
+        text.push(match align {
+            Align::Left => '<',
+            Align::Centre => '^',
+            Align::Right => '>',
+        });
+    }
+    text.extend(spec.plus.then_some('+'));
+    text.extend(spec.zero.then_some('0'));
+    text.extend((spec.width != 0).then(|| spec.width.to_string()));
+    text.extend(spec.decimals.map(|decimals| format!(".{decimals}")));
+    text.extend(spec.base.map(|base| match base {
+        Base::Binary => 'b',
+        Base::Octal => 'o',
+        Base::LowerHex => 'x',
+        Base::UpperHex => 'X',
+    }));
+    Some(text).filter(|text| !text.is_empty())
+}
+
+impl Runtime {
+    fn read() -> Runtime {
+        let mut pieces = Vec::new();
+        for header in HEADERS {
+            piece::read_header(header, &mut pieces);
+        }
+        let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for (index, piece) in pieces.iter().enumerate() {
+            by_name.entry(piece.name).or_default().push(index);
+        }
+        Runtime { pieces, by_name }
+    }
+
+    /// Marks the pieces that `names` lead to, through the part of each that `part` picks.
+    fn reach(&self, names: &[&str], part: fn(&Piece) -> &'static str) -> Vec<bool> {
+        let mut reached = vec![false; self.pieces.len()];
+        let mut mentioned: FxHashSet<&str> = names.iter().copied().collect();
+        let named = |name: &str| self.by_name.get(name).into_iter().flatten().copied();
+        let mut waiting: Vec<usize> = names.iter().flat_map(|name| named(name)).collect();
+        while let Some(index) = waiting.pop() {
+            let piece = &self.pieces[index];
+            if reached[index] || piece.owner.is_some_and(|owner| !reached[owner]) {
+                continue;
+            }
+            reached[index] = true;
+            for name in piece::words(part(piece)).filter(|word| piece.is_wrapper || word.starts_with("crow_"))
+            {
+                if mentioned.insert(name) {
+                    waiting.extend(named(name));
+                }
+            }
+            // A method may have been mentioned before its struct was.
+            let members =
+                (index + 1..self.pieces.len()).take_while(|&next| self.pieces[next].owner == Some(index));
+            waiting.extend(members.filter(|&member| mentioned.contains(self.pieces[member].name)));
+        }
+        reached
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_gets_what_it_mentions_and_what_that_mentions() {
+        let cut = cut(["add"]);
+        assert!(cut.above.contains("T add(") && !cut.above.contains("T sub("));
+        assert!(cut.above.contains("bool is_signed, crow_site site);"));
+        assert!(cut.below.contains("void crow_die(") && !cut.above.contains("crow_die"));
+        assert!(cut.includes.contains("<stdio.h>") && !cut.includes.contains("<signal.h>"));
+        assert!(!cut.below.contains("crow_allocate"));
+    }
+
+    #[test]
+    fn a_method_needs_its_struct_and_a_mention() {
+        assert!(!cut(["push"]).above.contains("void push("));
+        assert!(!cut(["List"]).above.contains("void push("));
+        assert!(cut(["List", "push"]).above.contains("void push("));
+    }
+
+    #[test]
+    fn every_piece_of_the_core_has_a_name_that_mentions_find() {
+        for piece in RUNTIME.pieces.iter().filter(|piece| !piece.is_wrapper) {
+            assert!(piece.name.starts_with("crow_"), "{}", piece.text);
+        }
+    }
+}
