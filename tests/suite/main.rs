@@ -1,0 +1,3 @@
+//! Every integration test but the golden ones, as one binary so that it is linked once.
+
+mod support;
