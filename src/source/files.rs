@@ -77,8 +77,6 @@ impl Sources {
     pub fn add(&mut self, path: PathBuf, text: String, built_in: bool) -> FileId {
         // The gap gives the end of each file an offset of its own.
         let start = self.end() + 1;
-        self.files.push(File { path, text, start, built_in, line_starts: OnceLock::new() });
-        let start = self.files.last().map_or(0, |file| file.span().end) + 1;
         self.files.push(File {
             path,
             text,
