@@ -9,6 +9,7 @@ mod spacing;
 use crate::diagnostic::Diagnostic;
 use crate::source::Names;
 use crate::syntax::ast::Ast;
+use crate::syntax::lexer::lex;
 use crate::syntax::parse_file;
 
 /// The offset of the first file in a [`Sources`](crate::source::Sources).
@@ -22,10 +23,12 @@ const START: u32 = 1;
 /// ```
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let mut ast = Ast::default();
-    let lexed = parse_file(text, START, &mut ast, &mut Names::default()).lexed;
-    if !lexed.diagnostics.is_empty() {
-        return Err(lexed.diagnostics);
+    let mut ast = Ast::with_room_for(text.len());
+    let errors = parse_file(text, START, &mut ast, &mut Names::default()).diagnostics;
+    if !errors.is_empty() {
+        return Err(errors);
     }
-    Ok(printer::print(text, &lexed, roles::Roles::new(&ast)))
+    let roles = roles::Roles::new(&ast);
+    drop(ast);
+    Ok(printer::print(text, &lex(text, START), roles))
 }

@@ -47,6 +47,19 @@ impl Ast {
     }
 }
 
+impl Ast {
+    /// A tree whose largest arenas need not grow for a usual program of `bytes`.
+    pub fn with_room_for(bytes: usize) -> Ast {
+        let bytes = bytes.min(16 << 20);
+        Ast {
+            idents: Arena::with_capacity(bytes / 6),
+            exprs: Arena::with_capacity(bytes / 4),
+            stmts: Arena::with_capacity(bytes / 24),
+            ..Ast::default()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Ident {
     pub name: Name,

@@ -8,10 +8,9 @@ use crate::source::Span;
 
 pub type Decoded<T> = Result<T, Box<Diagnostic>>;
 
-#[inline]
 pub fn integer(text: &str, span: Span) -> Decoded<i128> {
     match text.parse::<u64>() {
-        Ok(value) if value == 0 && text.len() == 1 || !text.starts_with('0') => Ok(value.into()),
+        Ok(value) if !has_leading_zero(text) => Ok(value.into()),
         _ => unusual_integer(text, span),
     }
 }

@@ -6,7 +6,7 @@ use std::vec::IntoIter;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ast::{Ident, ItemId, ItemKind};
+use super::ast::{Ast, Ident, ItemId, ItemKind};
 use super::locate::{Located, Locator, Origin};
 use super::parser::{Entry, Include, parse_file};
 use super::{Module, ModuleId, Parsed, errors};
@@ -32,6 +32,7 @@ pub fn parse_program(
             program.parsed.modules[module].is_root = true;
         }
     }
+    program.parsed.ast = Ast::with_room_for(program.parsed.sources.end() as usize);
     // Parsing a module discovers more of them.
     let mut next = 0;
     while next < program.discovered.len() {
@@ -105,9 +106,9 @@ impl Program<'_> {
     fn parse(&mut self, file: FileId, module: ModuleId) -> (Option<Ident>, IntoIter<Entry>) {
         let Parsed { sources, ast, names, modules, damaged, .. } = &mut self.parsed;
         let parsed = parse_file(&sources[file].text, sources[file].start, ast, names);
-        modules[module].incomplete |= parsed.lexed.cut_short;
+        modules[module].incomplete |= parsed.cut_short;
         damaged.extend(parsed.damaged);
-        self.diagnostics.extend(parsed.lexed.diagnostics);
+        self.diagnostics.extend(parsed.diagnostics);
         (parsed.module, parsed.entries.into_iter())
     }
 

@@ -31,11 +31,11 @@ macro_rules! token_kinds {
         impl TokenKind {
             /// The keyword that is spelled `word`, or else `Name`.
             #[inline]
-            pub fn of_word(word: &str) -> TokenKind {
-                match word {
-                    $($word => TokenKind::$keyword,)*
-                    _ => TokenKind::Name,
+            pub fn of_word(word: &[u8]) -> TokenKind {
+                if word.len() > 1 {
+                    $(if word == $word.as_bytes() { return TokenKind::$keyword; })*
                 }
+                TokenKind::Name
             }
 
             pub fn is_keyword(self) -> bool {

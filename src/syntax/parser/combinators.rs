@@ -54,10 +54,11 @@ pub fn after<'a, T>(kind: TokenKind, rule: impl Rule<'a, T>) -> impl Rule<'a, Op
 /// Takes the next token as a name.
 #[inline]
 pub fn word(input: Input<'_>) -> Parse<'_, IdentId> {
-    Ok((input.advance(), input.add_ident(input.text(), input.span())))
+    Ok((input.advance(), input.add_word(&mut input.out())))
 }
 
 /// A name that has to come next. `_` stands in for one that is missing.
+#[inline]
 pub fn name(input: Input<'_>) -> Parse<'_, IdentId> {
     match input.kind_on_line() {
         Name => word(input),
@@ -76,9 +77,9 @@ pub fn first_name(input: Input<'_>) -> Parse<'_, IdentId> {
 #[inline]
 pub fn within<'a, T>(context: Context, mut rule: impl Rule<'a, T>) -> impl Rule<'a, T> {
     move |input: Input<'a>| {
-        let outer = input.state.context.replace(context);
+        let outer = input.state.mode.context.replace(context);
         let result = rule.parse(input);
-        input.state.context.set(outer);
+        input.state.mode.context.set(outer);
         result
     }
 }
@@ -88,10 +89,10 @@ pub fn within<'a, T>(context: Context, mut rule: impl Rule<'a, T>) -> impl Rule<
 pub fn nested<'a, T>(mut rule: impl Rule<'a, T>) -> impl Rule<'a, T> {
     move |input: Input<'a>| {
         let state = input.state;
-        let depth = state.depth.get() + 1;
-        state.depth.set(depth);
+        let depth = state.mode.depth.get() + 1;
+        state.mode.depth.set(depth);
         let result = rule.parse(reach_depth(input, depth));
-        state.depth.set(depth - 1);
+        state.mode.depth.set(depth - 1);
         result
     }
 }
@@ -101,7 +102,7 @@ pub fn reach_depth(input: Input<'_>, depth: u32) -> Input<'_> {
     if depth > MAX_NESTING {
         return input.fail(errors::nested_too_deeply(input.span(), MAX_NESTING));
     }
-    input.state.deepest.set(input.state.deepest.get().max(depth));
+    input.state.mode.deepest.set(input.state.mode.deepest.get().max(depth));
     input
 }
 
@@ -176,7 +177,7 @@ pub fn sequence<'a>(
     boundary: Boundary,
     mut element: impl FnMut(Input<'a>) -> Parse<'a, ()>,
 ) -> Parse<'a, bool> {
-    let outer = input.state.context.replace(Context::Statement);
+    let outer = input.state.mode.context.replace(Context::Statement);
     let mut damaged = false;
     loop {
         let start = input;
@@ -192,7 +193,7 @@ pub fn sequence<'a>(
             }
         }
     }
-    input.state.context.set(outer);
+    input.state.mode.context.set(outer);
     Ok((input, damaged))
 }
 

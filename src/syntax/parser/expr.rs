@@ -3,68 +3,83 @@
 use nom::Parser;
 use nom::combinator::opt;
 
-use super::atom::atom;
+use super::atom::{add_integer, add_name, atom};
 use super::combinators::*;
 use super::input::{Context, Input, Parse};
 use super::stmt::block;
 use super::types::ty;
 use crate::source::Span;
-use crate::syntax::ast::{ExprId, ExprKind, FieldValue};
+use crate::syntax::ast::{Expr, ExprId, ExprKind, FieldValue};
 use crate::syntax::errors;
+use crate::syntax::operator::BinaryOp;
+use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::*;
 
-#[inline]
-pub fn expression(input: Input<'_>) -> Parse<'_, ExprId> {
-    binary(input, 0)
+pub fn expression(start: Input<'_>) -> Parse<'_, ExprId> {
+    let (input, left) = operand(start)?;
+    if operator_above(input, 0).is_some() { operators(input, left, 0) } else { Ok((input, left)) }
 }
 
-/// Operands joined by operators that bind more tightly than `floor`.
-fn binary(start: Input<'_>, floor: u8) -> Parse<'_, ExprId> {
-    let (mut input, mut left) = operand(start)?;
+/// The operators that follow `left` and bind more tightly than `floor`, with their right operands.
+fn operators(mut input: Input<'_>, mut left: ExprId, floor: u8) -> Parse<'_, ExprId> {
     let mut comparison: Option<Span> = None;
-    while let Some((op, precedence)) = input.kind_on_line().binary().filter(|found| found.1 > floor) {
-        let (rest, right) = binary(input.advance(), precedence)?;
-        let mut kind = ExprKind::Binary(op, left, right);
+    while let Some((op, precedence)) = operator_above(input, floor) {
         if op.is_comparison()
             && let Some(first) = comparison.replace(input.span())
         {
-            return chained_comparison(input, first, start);
+            return Ok((input.fail(errors::chained_comparison(input.span(), first)), input.missing()));
         }
-        if rest.is_halted() {
-            kind = salvage(rest, [left, right]);
+        let (mut rest, mut right) = operand(input.advance())?;
+        if operator_above(rest, precedence).is_some() {
+            (rest, right) = operators(rest, right, precedence)?;
         }
-        (input, left) = rest.expr_since(start, kind)?;
+        let mut ast = rest.ast();
+        let span = ast[left].span.to(rest.gap());
+        (input, left) = (rest, ast.exprs.alloc(Expr { kind: ExprKind::Binary(op, left, right), span }));
     }
     Ok((input, left))
 }
 
-#[cold]
-fn chained_comparison<'a>(input: Input<'a>, first: Span, start: Input) -> Parse<'a, ExprId> {
-    input.fail(errors::chained_comparison(input.span(), first)).expr_since(start, ExprKind::Error)
+#[inline(always)]
+fn operator_above(input: Input<'_>, floor: u8) -> Option<(BinaryOp, u8)> {
+    input.kind_on_line().binary().filter(|&(_, precedence)| precedence > floor)
 }
 
-/// Keeps the sound parts of a faulty expression in the tree, as the arguments of a call of `Error`.
+/// Keeps the `x` of a half-typed `x.` in the tree, as the argument of a call of `Error`.
 #[cold]
-fn salvage(input: Input<'_>, parts: impl IntoIterator<Item = ExprId>) -> ExprKind {
+fn salvage(input: Input<'_>, base: ExprId) -> ExprKind {
     let callee = input.missing();
-    ExprKind::Call { callee, args: input.ast().expr_runs.add(parts) }
+    ExprKind::Call { callee, args: input.ast().expr_runs.add([base]) }
 }
 
-/// All that binds more tightly than a binary operator.
-#[inline]
+/// All that binds more tightly than a binary operator. Most operands are one token, and take a shortcut.
+#[inline(always)]
 fn operand(start: Input<'_>) -> Parse<'_, ExprId> {
+    let stands_alone =
+        |next: &Token| !matches!(next.kind, Dot | OpenParen | OpenBracket | OpenBrace | Question | Bang | As);
+    match start.remaining() {
+        [Token { kind: Name, .. }, next, ..] if stands_alone(next) => Ok((start.advance(), add_name(start))),
+        [Token { kind: Int, .. }, next, ..] if stands_alone(next) => {
+            Ok((start.advance(), add_integer(start)))
+        }
+        _ => cast(start),
+    }
+}
+
+#[inline(never)]
+fn cast(start: Input<'_>) -> Parse<'_, ExprId> {
     let state = start.state;
-    let outer = state.deepest.replace(state.depth.get());
+    let outer = state.mode.deepest.replace(state.mode.depth.get());
     let (mut input, mut value) = prefixed(start)?;
     while input.kind_on_line() == As {
         let (rest, ty) = ty(link(input.advance(), value))?;
         (input, value) = rest.expr_since(start, ExprKind::Cast { value, ty })?;
     }
-    state.deepest.set(state.deepest.get().max(outer));
+    state.mode.deepest.set(state.mode.deepest.get().max(outer));
     Ok((input, value))
 }
 
-#[inline]
+#[inline(always)]
 fn prefixed(start: Input<'_>) -> Parse<'_, ExprId> {
     match start.kind().unary() {
         Some(op) => {
@@ -87,7 +102,7 @@ pub fn link(input: Input<'_>, base: ExprId) -> Input<'_> {
         {
             input
         }
-        _ => reach_depth(input, input.state.deepest.get() + 1),
+        _ => reach_depth(input, input.state.mode.deepest.get() + 1),
     }
 }
 
@@ -122,7 +137,7 @@ pub fn member(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
         _ if matches!(input.ast()[base].kind, ExprKind::Int(_)) => {
             Ok((input.fail(errors::bare_point(input.gap())), ExprKind::Error))
         }
-        _ => Ok((input.expected("a name"), salvage(input, [base]))),
+        _ => Ok((input.expected("a name"), salvage(input, base))),
     }
 }
 
@@ -202,7 +217,7 @@ fn struct_literal(open: Input<'_>, ty: ExprId) -> Parse<'_, ExprKind> {
         input.report(errors::struct_literal_in_head(span, input.text_at(span)));
     }
     if incomplete {
-        input.state.damaged.borrow_mut().push(span);
+        input.out().damaged.push(span);
     }
     Ok((input, ExprKind::Struct { ty, fields: input.ast().field_runs.add(fields) }))
 }

@@ -6,8 +6,9 @@ use std::slice::Iter;
 
 use nom::{IResult, Needed};
 
+use super::memo::Memo;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Name, Names, Span};
+use crate::source::{Id, Name, Names, Span};
 use crate::syntax::ast::{Ast, Expr, ExprId, ExprKind, Ident, IdentId, Stmt, StmtId, StmtKind};
 use crate::syntax::doc::is_doc;
 use crate::syntax::token::{Token, TokenKind};
@@ -23,22 +24,38 @@ pub struct Input<'a> {
     end: u32,
 }
 
-#[derive(Default)]
+/// All that the rules share while they read one batch of tokens.
 pub struct State<'a> {
     pub text: &'a str,
     /// The offset of `text`.
     pub start: u32,
+    /// Where the last token of the batch before ends, or else `start`.
+    pub resumed_at: u32,
     pub tokens: &'a [Token],
     pub comments: &'a [Span],
-    pub ast: RefCell<Ast>,
-    pub names: RefCell<Names>,
-    pub diagnostics: RefCell<Vec<Diagnostic>>,
-    pub damaged: RefCell<Vec<Span>>,
+    pub out: RefCell<Output>,
+    pub mode: Mode,
+}
+
+/// What the batches of a file add up to.
+#[derive(Default)]
+pub struct Output {
+    pub ast: Ast,
+    pub names: Names,
+    pub diagnostics: Vec<Diagnostic>,
+    pub damaged: Vec<Span>,
     /// The statements so far of all the blocks that are open.
-    pub open_statements: RefCell<Vec<StmtId>>,
+    pub open_statements: Vec<StmtId>,
+    pub recent_names: Memo<Name>,
+    /// `None` for a number that is malformed.
+    pub recent_integers: Memo<Option<Id<i128>>>,
+}
+
+#[derive(Default)]
+pub struct Mode {
+    pub context: Cell<Context>,
     /// The token at which the parser last halted. One token gets one error.
     pub last_halt: Cell<Option<u32>>,
-    pub context: Cell<Context>,
     pub block_depth: Cell<u32>,
     /// How many expressions, types and patterns are open.
     pub depth: Cell<u32>,
@@ -83,7 +100,7 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub fn context(self) -> Context {
-        self.state.context.get()
+        self.state.mode.context.get()
     }
 
     /// Passes over the next token, which must not be `End`.
@@ -96,12 +113,18 @@ impl<'a> Input<'a> {
         self.at
     }
 
+    #[inline]
     pub fn remaining(self) -> &'a [Token] {
         &self.state.tokens[self.at as usize..self.end as usize]
     }
 
+    #[inline]
     pub fn previous(self) -> Option<&'a Token> {
-        self.state.tokens[..self.at as usize].last()
+        self.state.tokens.get((self.at as usize).wrapping_sub(1))
+    }
+
+    pub fn is_at_start_of_file(self) -> bool {
+        self.gap().end == self.state.start
     }
 
     /// An empty input at the same place. Every rule then finishes its node with what it has, and says no more.
@@ -126,7 +149,7 @@ impl<'a> Input<'a> {
     /// The empty span just after the token before.
     #[inline]
     pub fn gap(self) -> Span {
-        let end = self.previous().map_or(self.state.start, |token| token.span.end);
+        let end = self.previous().map_or(self.state.resumed_at, |token| token.span.end);
         Span::new(end, end)
     }
 
@@ -153,7 +176,7 @@ impl<'a> Input<'a> {
         let before = &comments[..comments.partition_point(|comment| comment.start < self.span().start)];
         let trails = |comment: &Span| {
             let same_line = !self.text_at(Span::new(gap.end, comment.start)).contains('\n');
-            same_line && self.at > 0 && self.token().starts_line
+            same_line && !self.is_at_start_of_file() && self.token().starts_line
         };
         let in_gap = before.iter().rev().take_while(|comment| comment.start >= gap.end);
         let docs = in_gap.skip_while(|&&comment| !is_doc(self.text_at(comment)));
@@ -163,32 +186,56 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub fn ast(self) -> RefMut<'a, Ast> {
-        self.state.ast.borrow_mut()
+        RefMut::map(self.out(), |out| &mut out.ast)
+    }
+
+    #[inline]
+    pub fn out(self) -> RefMut<'a, Output> {
+        self.state.out.borrow_mut()
     }
 
     #[inline]
     pub fn intern(self, spelling: &str) -> Name {
-        self.state.names.borrow_mut().intern(spelling)
+        self.out().names.intern(spelling)
     }
 
     #[inline]
     pub fn add_ident(self, spelling: &str, span: Span) -> IdentId {
-        self.ast().idents.alloc(Ident { name: self.intern(spelling), span })
+        let name = self.intern(spelling);
+        self.ast().idents.alloc(Ident { name, span })
     }
 
-    #[inline]
+    /// The text from the next token on, and that token's length.
+    #[inline(always)]
+    pub fn spelling(self) -> (&'a [u8], usize) {
+        let span = self.span();
+        (
+            &self.state.text.as_bytes()[(span.start - self.state.start) as usize..],
+            (span.end - span.start) as usize,
+        )
+    }
+
+    /// Adds the next token as an identifier.
+    #[inline(always)]
+    pub fn add_word(self, out: &mut Output) -> IdentId {
+        let (text, len) = self.spelling();
+        let name = out.recent_names.get(text, len, || out.names.intern(self.text()));
+        out.ast.idents.alloc(Ident { name, span: self.span() })
+    }
+
+    #[inline(always)]
     pub fn add_expr(self, kind: ExprKind, span: Span) -> ExprId {
         self.ast().exprs.alloc(Expr { kind, span })
     }
 
     /// Finishes an expression that began at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn expr_since(self, start: Input, kind: ExprKind) -> Parse<'a, ExprId> {
         Ok((self, self.add_expr(kind, self.since(start))))
     }
 
     /// Finishes a statement that began at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn stmt_since(self, start: Input, kind: StmtKind) -> Parse<'a, StmtId> {
         Ok((self, self.ast().stmts.alloc(Stmt { kind, span: self.since(start) })))
     }

@@ -32,13 +32,11 @@ struct Prefix<'a> {
     is_decl: bool,
 }
 
-pub fn file(input: Input<'_>) -> Parse<'_, TopLevel> {
-    let mut top = TopLevel::default();
-    let (input, _) = sequence(input, End, Boundary::Item, |input| top.element(input))?;
-    Ok((input, top))
-}
-
 impl TopLevel {
+    pub fn read<'a>(&mut self, input: Input<'a>) -> Parse<'a, bool> {
+        sequence(input, End, Boundary::Item, |input| self.element(input))
+    }
+
     fn element<'a>(&mut self, start: Input<'a>) -> Parse<'a, ()> {
         match start.kind() {
             Module => return self.module_line(start),
@@ -69,9 +67,9 @@ impl TopLevel {
         if input.kind_on_line() != Name && !input.kind_on_line().is_keyword() {
             return Ok((input.expected("the module's name"), ()));
         }
-        match start.previous() {
-            None => self.module = Some(Ident { name: input.intern(input.text()), span: input.span() }),
-            Some(_) => input.report(errors::late_module_line(start.span().to(input.span()))),
+        match start.is_at_start_of_file() {
+            true => self.module = Some(Ident { name: input.intern(input.text()), span: input.span() }),
+            false => input.report(errors::late_module_line(start.span().to(input.span()))),
         }
         Ok((input.advance(), ()))
     }

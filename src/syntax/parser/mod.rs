@@ -14,6 +14,7 @@ mod function;
 mod hints;
 mod input;
 mod item;
+mod memo;
 mod pattern;
 mod recover;
 mod stmt;
@@ -24,18 +25,21 @@ use std::mem::take;
 
 use super::ast::{Ast, Ident, ItemId};
 use super::braces;
-use super::lexer::{Lexed, lex};
+use super::lexer::{Lexed, Lexer};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Names, Span};
-use input::{Input, State};
+use input::{Input, Mode, Output, State};
+use item::TopLevel;
 
 #[derive(Debug)]
 pub struct ParsedFile {
     /// The name on the `module` line.
     pub module: Option<Ident>,
     pub entries: Vec<Entry>,
-    /// The tokens and comments, and every error in the file.
-    pub lexed: Lexed,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// An error hides the rest of the text.
+    pub cut_short: bool,
     /// Where the tree is a guess, because of an error.
     pub damaged: Vec<Span>,
 }
@@ -54,29 +58,42 @@ pub struct Include {
     pub span: Span,
 }
 
+/// How many tokens are worth parsing at a time.
+const BATCH: usize = 2048;
+
 /// Parses `text`, whose first byte has the offset `start`, into `ast`. Follows no imports or includes.
 pub fn parse_file(text: &str, start: u32, ast: &mut Ast, names: &mut Names) -> ParsedFile {
-    let mut lexed = lex(text, start);
-    let mut unbalanced = braces::mend(&mut lexed.tokens);
-    if lexed.cut_short {
-        // The missing braces may be in the text that is hidden.
-        unbalanced.clear();
+    let mut out = Output { ast: take(ast), names: take(names), ..Output::default() };
+    let (mut lexer, mut top) = (Lexer::new(text, start), TopLevel::default());
+    let (mut resumed_at, mut unbalanced) = (start, Vec::new());
+    loop {
+        let batch = lexer.read_batch(BATCH);
+        let Lexed { tokens, comments, cut_short, .. } = &mut lexer.out;
+        if batch.has_doubtful_braces {
+            // In a text that is cut short, the missing braces may be in the hidden part.
+            unbalanced.extend(braces::mend(tokens).into_iter().filter(|_| !*cut_short));
+        }
+        let state = State {
+            text,
+            start,
+            resumed_at,
+            tokens,
+            comments,
+            out: RefCell::new(out),
+            mode: Mode::default(),
+        };
+        let (end, _) = top.read(Input::new(&state)).expect("a rule reports a mistake instead of failing");
+        resumed_at = end.gap().end;
+        out = state.out.into_inner();
+        if batch.is_last {
+            break;
+        }
     }
-    let state = State {
-        text,
-        start,
-        tokens: &lexed.tokens,
-        comments: &lexed.comments,
-        ast: RefCell::new(take(ast)),
-        names: RefCell::new(take(names)),
-        ..State::default()
-    };
-    let (_, top) = item::file(Input::new(&state)).expect("a rule reports a mistake instead of failing");
-    let State { ast: built, names: interned, diagnostics, damaged, .. } = state;
-    (*ast, *names) = (built.into_inner(), interned.into_inner());
-    lexed.diagnostics.extend(diagnostics.into_inner());
-    add_unless_explained(&mut lexed.diagnostics, unbalanced);
-    ParsedFile { module: top.module, entries: top.entries, lexed, damaged: damaged.into_inner() }
+    (*ast, *names) = (out.ast, out.names);
+    let Lexed { mut diagnostics, cut_short, .. } = lexer.out;
+    diagnostics.extend(out.diagnostics);
+    add_unless_explained(&mut diagnostics, unbalanced);
+    ParsedFile { module: top.module, entries: top.entries, diagnostics, cut_short, damaged: out.damaged }
 }
 
 /// Adds the errors about braces, but not for a line that has another, which is likely their cause. Sorts them all.

@@ -28,7 +28,7 @@ impl Input<'_> {
     #[cold]
     pub fn report(self, diagnostic: Diagnostic) {
         if !self.is_halted() {
-            self.state.diagnostics.borrow_mut().push(diagnostic);
+            self.out().diagnostics.push(diagnostic);
         }
     }
 
@@ -37,7 +37,7 @@ impl Input<'_> {
     pub fn fail(self, diagnostic: Diagnostic) -> Self {
         let is_reported = |token: &Token| token.kind == Invalid;
         let at_end_of_invalid = self.token().kind == End && self.previous().is_some_and(is_reported);
-        let is_repeat = self.state.last_halt.replace(Some(self.position())) == Some(self.position());
+        let is_repeat = self.state.mode.last_halt.replace(Some(self.position())) == Some(self.position());
         if !(is_repeat || is_reported(self.token()) || at_end_of_invalid) {
             self.report(diagnostic);
         }
@@ -119,14 +119,14 @@ impl Input<'_> {
         if boundary == Boundary::Statement {
             // What was skipped may have been a `return`.
             let skipped = input.stmt_since(self, StmtKind::Error).map(|(_, skipped)| skipped);
-            input.state.open_statements.borrow_mut().extend(skipped);
+            input.out().open_statements.extend(skipped);
         }
         if input.kind() == Comma { input.advance() } else { input }
     }
 
     /// Records that the tree for the text from `start` up to here is a guess.
     pub fn damage(self, start: Input) {
-        self.state.damaged.borrow_mut().push(self.since(start));
+        self.out().damaged.push(self.since(start));
     }
 }
 

@@ -18,24 +18,24 @@ use crate::syntax::{errors, lexer};
 pub fn block<'a>(start: Input<'a>) -> Parse<'a, BlockId> {
     let state = start.state;
     let mut open = start.seek_body();
-    let depth = state.block_depth.get();
+    let depth = state.mode.block_depth.get();
     if depth >= MAX_NESTING {
         open = open.fail(errors::nested_too_deeply(open.span(), MAX_NESTING));
     }
     if open.is_halted() {
         return Ok((open, missing_block(open)));
     }
-    let first = state.open_statements.borrow().len();
+    let first = start.out().open_statements.len();
     let keep = |(input, stmt): (Input<'a>, StmtId)| {
-        state.open_statements.borrow_mut().push(stmt);
+        input.out().open_statements.push(stmt);
         (input, ())
     };
-    state.block_depth.set(depth + 1);
+    state.mode.block_depth.set(depth + 1);
     let (input, _) = braced(open, Boundary::Statement, |input| statement(input).map(keep))?;
-    state.block_depth.set(depth);
-    let mut ast = input.ast();
-    let stmts = ast.stmt_runs.add(state.open_statements.borrow_mut().drain(first..));
-    Ok((input, ast.blocks.alloc(Block { stmts, span: input.since(open) })))
+    state.mode.block_depth.set(depth);
+    let out = &mut *input.out();
+    let stmts = out.ast.stmt_runs.add(out.open_statements.drain(first..));
+    Ok((input, out.ast.blocks.alloc(Block { stmts, span: input.since(open) })))
 }
 
 /// Stands for a block that a mistake has hidden.

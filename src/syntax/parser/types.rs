@@ -31,7 +31,7 @@ pub fn ty<'a>(start: Input<'a>) -> Parse<'a, ExprId> {
 /// `name`, `module.Name` or `Name[A, B]`, from a name on.
 pub fn path(start: Input<'_>) -> Parse<'_, ExprId> {
     let state = start.state;
-    let outer = state.deepest.replace(state.depth.get());
+    let outer = state.mode.deepest.replace(state.mode.depth.get());
     let (mut input, mut base) = name_expr(start)?;
     while matches!(input.kind_on_line(), Dot | OpenBracket) {
         let (rest, kind) = match link(input, base) {
@@ -40,7 +40,7 @@ pub fn path(start: Input<'_>) -> Parse<'_, ExprId> {
         };
         (input, base) = rest.expr_since(start, if rest.is_halted() { ExprKind::Error } else { kind })?;
     }
-    state.deepest.set(state.deepest.get().max(outer));
+    state.mode.deepest.set(state.mode.deepest.get().max(outer));
     Ok((input, base))
 }
 
