@@ -147,7 +147,7 @@ pub fn members<'a, T>(mut member: impl Rule<'a, T>) -> impl Rule<'a, (Vec<T>, bo
         let mut found = Vec::new();
         let (input, damaged) = braced(start, Boundary::Member, |input| {
             let (rest, value) = member.parse(input)?;
-            found.extend((rest.position() > input.position()).then_some(value));
+            found.extend((rest.at() > input.at()).then_some(value));
             Ok((rest, ()))
         })?;
         Ok((input, (found, damaged)))

@@ -16,12 +16,12 @@ use crate::syntax::token::{Token, TokenKind};
 /// An `Err` only says that an optional part is absent. A mistake is reported, and halts the input.
 pub type Parse<'a, T> = IResult<Input<'a>, T, ()>;
 
-/// The tokens `at..end` of a file.
+/// The tokens `at..end` of a batch.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub state: &'a State<'a>,
-    at: u32,
-    end: u32,
+    /// `at` in the low half and `end` in the high one, because a struct of only two fields travels in registers.
+    range: u64,
 }
 
 /// All that the rules share while they read one batch of tokens.
@@ -77,13 +77,23 @@ pub enum Context {
 
 impl<'a> Input<'a> {
     pub fn new(state: &'a State<'a>) -> Self {
-        Input { state, at: 0, end: state.tokens.len() as u32 }
+        Input { state, range: 0 }.resume()
+    }
+
+    #[inline]
+    fn end(self) -> u32 {
+        (self.range >> 32) as u32
+    }
+
+    #[inline]
+    fn with_end(self, end: u32) -> Self {
+        Input { range: u64::from(end) << 32 | u64::from(self.at()), ..self }
     }
 
     /// The next token, even if the input is halted.
     #[inline]
     pub fn token(self) -> &'a Token {
-        &self.state.tokens[self.at as usize]
+        &self.state.tokens[self.at() as usize]
     }
 
     #[inline]
@@ -106,21 +116,22 @@ impl<'a> Input<'a> {
     /// Passes over the next token, which must not be `End`.
     #[inline]
     pub fn advance(self) -> Self {
-        Input { at: self.at + 1, ..self }
+        Input { range: self.range + 1, ..self }
     }
 
-    pub fn position(self) -> u32 {
-        self.at
+    #[inline]
+    pub fn at(self) -> u32 {
+        self.range as u32
     }
 
     #[inline]
     pub fn remaining(self) -> &'a [Token] {
-        &self.state.tokens[self.at as usize..self.end as usize]
+        &self.state.tokens[self.at() as usize..self.end() as usize]
     }
 
     #[inline]
     pub fn previous(self) -> Option<&'a Token> {
-        self.state.tokens.get((self.at as usize).wrapping_sub(1))
+        self.state.tokens.get((self.at() as usize).wrapping_sub(1))
     }
 
     pub fn is_at_start_of_file(self) -> bool {
@@ -129,16 +140,16 @@ impl<'a> Input<'a> {
 
     /// An empty input at the same place. Every rule then finishes its node with what it has, and says no more.
     pub fn halt(self) -> Self {
-        Input { end: self.at, ..self }
+        self.with_end(self.at())
     }
 
     #[inline]
     pub fn is_halted(self) -> bool {
-        self.at >= self.end
+        self.at() >= self.end()
     }
 
     pub fn resume(self) -> Self {
-        Input { end: self.state.tokens.len() as u32, ..self }
+        self.with_end(self.state.tokens.len() as u32)
     }
 
     #[inline]
@@ -252,15 +263,15 @@ impl<'a> nom::Input for Input<'a> {
     type IterIndices = Enumerate<Self::Iter>;
 
     fn input_len(&self) -> usize {
-        (self.end - self.at) as usize
+        (self.end() - self.at()) as usize
     }
 
     fn take(&self, count: usize) -> Self {
-        Input { end: self.at + count as u32, ..*self }
+        self.with_end(self.at() + count as u32)
     }
 
     fn take_from(&self, count: usize) -> Self {
-        Input { at: self.at + count as u32, ..*self }
+        Input { range: self.range + count as u64, ..*self }
     }
 
     fn take_split(&self, count: usize) -> (Self, Self) {

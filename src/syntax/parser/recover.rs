@@ -37,7 +37,7 @@ impl Input<'_> {
     pub fn fail(self, diagnostic: Diagnostic) -> Self {
         let is_reported = |token: &Token| token.kind == Invalid;
         let at_end_of_invalid = self.token().kind == End && self.previous().is_some_and(is_reported);
-        let is_repeat = self.state.mode.last_halt.replace(Some(self.position())) == Some(self.position());
+        let is_repeat = self.state.mode.last_halt.replace(Some(self.at())) == Some(self.at());
         if !(is_repeat || is_reported(self.token()) || at_end_of_invalid) {
             self.report(diagnostic);
         }
@@ -102,12 +102,12 @@ impl Input<'_> {
     /// Goes on at the element after the faulty one that began at `start`.
     #[cold]
     pub fn recover(self, start: Input, boundary: Boundary) -> Self {
-        let stuck = self.position() == start.position();
+        let stuck = self.at() == start.at();
         let mut input = self.resume();
         if stuck && input.kind() != OpenBrace {
             input = input.advance();
         }
-        let read = &start.remaining()[..(input.position() - start.position()) as usize];
+        let read = &start.remaining()[..(input.at() - start.at()) as usize];
         let open = read.iter().fold(0, |open, token| bracket_depth(open, token.kind));
         let ends = |token: &Token, depth: i32| {
             let parts = token.kind == Semicolon || (token.kind == Comma && boundary == Boundary::Member);
