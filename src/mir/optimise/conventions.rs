@@ -6,6 +6,7 @@
 use super::Context;
 use super::effects::Effects;
 use super::place::{Path, Root};
+use super::spread::{Edge, spread};
 use super::survey::{Callee, Callees, Survey};
 use super::timeline::{Access, Taker, Timeline, Use};
 use crate::mir::*;
@@ -84,9 +85,6 @@ impl Nodes {
     }
 }
 
-/// An edge goes from one node to another, whose fact follows from that of the first.
-type Edge<T> = (usize, usize, T);
-
 struct Graph {
     nodes: Nodes,
     demands: Vec<Demand>,
@@ -117,11 +115,8 @@ impl Graph {
         }
     }
 
-    fn note_functions(&mut self, program: &mut Program, survey: &Survey) {
-        let temporary = program.names.intern("value");
-        let (types, globals, callees) = (&program.types, &program.globals, &survey.callees);
-        let context =
-            Context { types, globals, callees, unwinds: true, may_empty_lent_places: false, temporary };
+    fn note_functions(&mut self, program: &Program, survey: &Survey) {
+        let (context, callees) = (survey.context(&program.types, &program.globals), &survey.callees);
         let mut timeline = Timeline::default();
         for (id, function) in program.functions.iter() {
             if function.linkage != Linkage::Crow {
@@ -206,27 +201,6 @@ impl Graph {
             {
                 self.demand_edges.extend([(own, shared, Demand::Keeps), (shared, own, Demand::Keeps)]);
                 self.escape_edges.push((own, shared, ()));
-            }
-        }
-    }
-}
-
-/// Applies `follow(from, label, to)` along the edges until nothing changes. Facts may only grow.
-pub fn spread<T: Copy + PartialEq + Default, L: Copy>(
-    facts: &mut [T],
-    mut edges: Vec<Edge<L>>,
-    follow: impl Fn(T, L, T) -> T,
-) {
-    let mut pending: Vec<usize> = (0..facts.len()).filter(|&node| facts[node] != T::default()).collect();
-    if !pending.is_empty() {
-        edges.sort_unstable_by_key(|edge| edge.0);
-    }
-    while let Some(node) = pending.pop() {
-        let first = edges.partition_point(|edge| edge.0 < node);
-        for &(from, to, label) in edges[first..].iter().take_while(|edge| edge.0 == node) {
-            let grown = follow(facts[from], label, facts[to]);
-            if std::mem::replace(&mut facts[to], grown) != grown {
-                pending.push(to);
             }
         }
     }

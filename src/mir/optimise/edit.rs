@@ -52,6 +52,36 @@ impl Edits {
 }
 
 impl StmtKind {
+    /// Visits the expressions that are not in an inner block.
+    pub(super) fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            &StmtKind::Let(_, value) | &StmtKind::Eval(value) | &StmtKind::Return(Some(value)) => {
+                visit(value)
+            }
+            &StmtKind::Assign { place, value } => [value, place].into_iter().for_each(visit),
+            StmtKind::If { branches, .. } => branches.iter().for_each(|&(condition, _)| visit(condition)),
+            StmtKind::Switch(switch) => visit(switch.value),
+            StmtKind::Loop(repeat) => repeat.condition.into_iter().for_each(visit),
+            StmtKind::Write(sink, pieces) => {
+                for piece in pieces {
+                    if let Piece::Value { value, .. } = *piece {
+                        visit(value);
+                    }
+                }
+                if let Sink::Append(place) = *sink {
+                    visit(place);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Control is sure not to go on to the next statement.
+    pub(super) fn leaves(&self) -> bool {
+        use StmtKind::*;
+        matches!(self, Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _))
+    }
+
     /// Visits the blocks directly inside, in the order of a timeline.
     pub(super) fn for_each_block(&mut self, mut visit: impl FnMut(&mut Block)) {
         match self {

@@ -15,10 +15,7 @@ pub fn lend_arguments(context: &Context, body: &mut Body, timeline: &Timeline) -
     let mut lent = Vec::new();
     for &(_, call) in &timeline.calls {
         let Some((callee, args)) = context.callees.of_call(body, call) else { continue };
-        let mut effects = context.callees.effects[callee.index()];
-        if context.hands_over_pointer(body, args) {
-            effects = effects.with(Effects::STORES);
-        }
+        let mut effects = context.effects_of_call(body, callee, args);
         handed.clear();
         for (&arg, passing) in args.iter().zip(context.callees.passings(callee)) {
             match (passing, body[arg].kind) {

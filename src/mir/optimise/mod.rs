@@ -3,94 +3,64 @@
 //!
 //! Every pass errs on the side of leaving the code alone, and none changes what a program prints or where it panics.
 
+mod checks;
+mod context;
 mod conventions;
 mod edit;
 mod effects;
+mod holdings;
 mod in_place;
+mod lift;
 mod liveness;
 mod loans;
 mod moves;
 mod place;
 mod release;
 mod scan;
+mod spread;
 mod survey;
 mod timeline;
+mod unique;
 
-use super::{Body, Function, Global, Program, Ty, TypeDef};
-use crate::source::{Arena, Name};
+use super::{Body, Function, Program};
+use context::Context;
 use conventions::Demands;
 use loans::Round;
-use survey::Callees;
 use timeline::Timeline;
 
 pub fn optimise(program: &mut Program) {
     let mut survey = survey::survey(program);
     let demands = conventions::settle(program, &mut survey);
-    let holdings = release::Holdings::of(&program.types);
-    let context = Context {
-        types: &program.types,
-        globals: &program.globals,
-        callees: &survey.callees,
-        unwinds: program.main.is_none(),
-        may_empty_lent_places: program.main.is_some() && !survey.points_at_owners,
-        temporary: program.names.intern("value"),
-    };
-    let mut timeline = Timeline::default();
+    let context = survey.context(&program.types, &program.globals);
+    let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
     for (id, function) in program.functions.iter_mut() {
-        if survey.handles_storage[id.index()] {
-            settle_ownership(&context, function, demands.of(id), &holdings, &mut timeline);
+        let handles_storage = survey.handles_storage[id.index()];
+        if handles_storage {
+            settle_ownership(&context, function, demands.of(id), &mut timeline);
         }
+        checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
     }
 }
 
-/// What a pass over one function knows about the rest of the program.
-struct Context<'a> {
-    types: &'a Arena<TypeDef>,
-    globals: &'a Arena<Global>,
-    callees: &'a Callees,
-    /// A panic unwinds into a caller in another language, which can then look at what it lent, and call again.
-    unwinds: bool,
-    /// Nothing can see a `&` parameter between a move from it and the assignment that fills it again.
-    may_empty_lent_places: bool,
-    /// The name of the locals that the optimiser adds.
-    temporary: Name,
-}
+/// A pass tells whether it changed the body, after which the timeline has to be made again.
+type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &Timeline) -> bool;
 
-impl Context<'_> {
-    fn owns(&self, ty: Ty) -> bool {
-        self.types[ty].owns
-    }
-}
-
-impl TypeDef {
-    /// Referring to such a value is cheaper than copying it.
-    fn is_worth_lending(&self) -> bool {
-        self.owns || self.size > 16
-    }
-}
-
-fn settle_ownership(
-    context: &Context,
-    function: &mut Function,
-    demands: Demands,
-    holdings: &release::Holdings,
-    timeline: &mut Timeline,
-) {
-    let params = function.param_count as usize;
-    let mut run = |pass: &mut dyn FnMut(&mut Body, &Timeline) -> bool, stale: &mut bool| {
-        if *stale {
-            timeline.scan(context, &function.body, params);
+fn settle_ownership(context: &Context, function: &mut Function, demands: Demands, timeline: &mut Timeline) {
+    let passes: [Pass; _] = [
+        &loans::lend_arguments,
+        &in_place::update_in_place,
+        &|context, body, timeline| loans::lend_locals(context, body, timeline, Round::BeforeMoves(demands)),
+        &moves::move_last_uses,
+        &|context, body, timeline| loans::lend_locals(context, body, timeline, Round::AfterMoves),
+        &release::release_early,
+        &unique::drop_repeats,
+        &lift::lift_unique,
+    ];
+    let mut is_stale = true;
+    for pass in passes {
+        if is_stale {
+            timeline.scan(context, &function.body, function.param_count as usize);
         }
-        *stale = pass(&mut function.body, timeline);
-    };
-    let stale = &mut true;
-    run(&mut |body, timeline| loans::lend_arguments(context, body, timeline), stale);
-    run(&mut |body, timeline| in_place::update_in_place(context, body, timeline), stale);
-    run(
-        &mut |body, timeline| loans::lend_locals(context, body, timeline, Round::BeforeMoves(demands)),
-        stale,
-    );
-    run(&mut |body, timeline| moves::move_last_uses(context, body, timeline), stale);
-    run(&mut |body, timeline| loans::lend_locals(context, body, timeline, Round::AfterMoves), stale);
-    run(&mut |body, timeline| release::release_early(context, body, timeline, holdings), stale);
+        is_stale = pass(context, &mut function.body, timeline);
+    }
 }

@@ -79,6 +79,26 @@ impl ExprKind {
 }
 
 impl Body {
+    /// Where a place expression leads, given the place that each local names.
+    pub(super) fn place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
+        let inner = |base| self.place(base, home);
+        match self[expr].kind {
+            ExprKind::Local(local) => home(local),
+            ExprKind::Global(global) => Place::whole(Root::Global(global)),
+            ExprKind::Deref { .. } => Place::whole(Root::Pointer),
+            ExprKind::Unique(base) => inner(base),
+            ExprKind::Field { base, index } | ExprKind::Payload { base, variant: index } => {
+                let Place { root, path } = inner(base);
+                Place { root, path: path.part(index) }
+            }
+            ExprKind::Index { base, .. } | ExprKind::Unbox(base) => {
+                let Place { root, path } = inner(base);
+                Place { root, path: path.inside() }
+            }
+            _ => Place::whole(Root::Temporary),
+        }
+    }
+
     /// A place, then each that it is a part of, down to its root.
     pub(super) fn spine(&self, place: ExprId) -> impl Iterator<Item = ExprId> {
         std::iter::successors(Some(place), |&part| self[part].kind.base())

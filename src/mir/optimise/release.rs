@@ -11,14 +11,14 @@
 
 use super::Context;
 use super::edit::Edits;
+use super::holdings::Holdings;
 use super::liveness::{BATCH, Liveness, Slot};
 use super::place::{Path, Root};
 use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
 use crate::mir::*;
-use crate::source::Arena;
 
-pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline, holdings: &Holdings) -> bool {
-    let sharing = Sharing::new(context, body, timeline, holdings);
+pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    let sharing = Sharing::new(context, body, timeline);
     let is_candidate = |&(id, local): &(LocalId, &Local)| {
         let is_ours = local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
         is_ours && sharing.hinders(body, id, timeline.locals[id.index()].declared + 1)
@@ -78,38 +78,6 @@ fn deaths(timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
     deaths
 }
 
-/// By type, the kinds of storage that a value may hold. Types whose ids differ by 64 share a bit.
-pub struct Holdings(Vec<u64>);
-
-impl Holdings {
-    pub fn of(types: &Arena<TypeDef>) -> Holdings {
-        let mut parts: Vec<(usize, usize, ())> = Vec::new();
-        let mut kinds = vec![0; types.len()];
-        for (ty, def) in types.iter().filter(|(_, def)| def.owns) {
-            let mut holds = |part: Ty| parts.push((part.index(), ty.index(), ()));
-            match &def.kind {
-                &TypeKind::List(part) | &TypeKind::Boxed(part) | &TypeKind::Array(part, _) => holds(part),
-                TypeKind::Struct(_, fields) => fields.iter().for_each(|field| holds(field.ty)),
-                TypeKind::Enum(_, _, variants) => {
-                    variants.iter().filter_map(|variant| variant.payload).for_each(holds)
-                }
-                _ => {}
-            }
-            kinds[ty.index()] = match def.kind {
-                TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holdings::kind(ty),
-                TypeKind::Erased => u64::MAX,
-                _ => 0,
-            };
-        }
-        super::conventions::spread(&mut kinds, parts, |part, (), whole| whole | part);
-        Holdings(kinds)
-    }
-
-    fn kind(ty: Ty) -> u64 {
-        1 << (ty.index() % 64)
-    }
-}
-
 /// Groups the variables between which a value may have passed, and lists the changes to each group.
 struct Sharing<'a> {
     timeline: &'a Timeline,
@@ -130,9 +98,14 @@ struct Change {
 }
 
 impl<'a> Sharing<'a> {
-    fn new(context: &Context, body: &Body, timeline: &'a Timeline, holdings: &'a Holdings) -> Self {
+    fn new(context: &Context<'a>, body: &Body, timeline: &'a Timeline) -> Self {
         let globals = timeline.locals.len();
-        let mut sharing = Sharing { timeline, holdings, links: (0..=globals).collect(), changes: Vec::new() };
+        let mut sharing = Sharing {
+            timeline,
+            holdings: context.holdings,
+            links: (0..=globals).collect(),
+            changes: Vec::new(),
+        };
         for param in 0..timeline.params {
             sharing.join(param, globals);
         }
@@ -180,7 +153,7 @@ impl<'a> Sharing<'a> {
             };
             let on_the_way = body.spine(expr).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_)));
             let kinds = on_the_way.fold(self.unshared_by(body[expr].ty, access.kind), |kinds, part| {
-                kinds | Holdings::kind(body[part].ty)
+                kinds | self.holdings.kind(body[part].ty)
             });
             if kinds != 0 {
                 self.changes.push(Change { group: 0, point: access.point, owner, kinds });
@@ -190,8 +163,10 @@ impl<'a> Sharing<'a> {
 
     fn unshared_by(&self, ty: Ty, kind: Use) -> u64 {
         match kind {
-            Use::Change(Some(_)) | Use::Move(Taker::Param(_)) => self.holdings.0[ty.index()],
-            Use::Change(None) | Use::Move(Taker::Changer) => self.holdings.0[ty.index()] & Holdings::kind(ty),
+            Use::Change(Some(_)) | Use::Move(Taker::Param(_)) => self.holdings.within(ty),
+            Use::Change(None) | Use::Move(Taker::Changer) => {
+                self.holdings.within(ty) & self.holdings.kind(ty)
+            }
             _ => 0,
         }
     }
@@ -218,7 +193,7 @@ impl<'a> Sharing<'a> {
         let from = self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head);
         let changes = &self.changes[self.changes.partition_point(|change| change.group < group)..];
         let changes = &changes[..changes.partition_point(|change| change.group == group)];
-        let kinds = self.holdings.0[body[local].ty.index()];
+        let kinds = self.holdings.within(body[local].ty);
         any_within(
             changes,
             from..life.scope_end,

@@ -227,9 +227,16 @@ impl Scanner<'_> {
     fn repeat(&mut self, repeat: &Loop) {
         self.point(None);
         let (outer_scope, outer) = (self.scope.len(), self.lap);
+        let entry = Spot { block: self.blocks, index: repeat.setup.len() as u32 };
         self.statements(&repeat.setup, false);
         let (lap, head) = (self.timeline.loops.len(), self.next());
-        self.timeline.loops.push(Lap { head, last: head, outer });
+        self.timeline.loops.push(Lap {
+            head,
+            last: head,
+            outer,
+            has_condition: repeat.condition.is_some(),
+            entry,
+        });
         self.lap = Some(lap as u32);
         let test = repeat.condition.map(|condition| self.evaluate(condition));
         let (mut breaks, continues) = self.labelled(repeat.label, &repeat.body);
@@ -363,7 +370,7 @@ impl Scanner<'_> {
         }
         timeline.accesses.push(Access { point, place, kind, expr, aliased });
         match place.root {
-            Root::Global(global) if self.context.globals[global].changes == Changes::Freely => {
+            Root::Global(global) if self.context.globals[global].changes != Changes::Never => {
                 timeline.own_effects = timeline.own_effects.with(Effects::on_global(global, kind.changes()));
             }
             Root::Pointer => self.own_effects(if kind.changes() { Effects::STORES } else { Effects::LOADS }),
@@ -383,16 +390,5 @@ impl Scanner<'_> {
             Some((last, earlier)) if *last == point => *earlier = earlier.with(effects),
             _ => self.timeline.effects.push((point, effects)),
         }
-    }
-}
-
-impl Context<'_> {
-    /// A callee is taken to store through any pointer that it is given.
-    pub fn hands_over_pointer(&self, body: &Body, args: &[ExprId]) -> bool {
-        args.iter().any(|&arg| matches!(self.types[body[arg].ty].kind, TypeKind::Pointer(_)))
-    }
-
-    pub fn elements_own(&self, list: Ty) -> bool {
-        matches!(self.types[list].kind, TypeKind::List(element) if self.owns(element))
     }
 }

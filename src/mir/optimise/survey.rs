@@ -1,8 +1,10 @@
 //! A first quick look at every function: who calls whom, and which functions the ownership passes can skip.
 
+use super::Context;
 use super::effects::Effects;
+use super::holdings::Holdings;
 use crate::mir::*;
-use crate::source::Run;
+use crate::source::{Arena, Name, Run};
 use crate::types::Linkage;
 
 /// What a call goes to: a function, or any function of one `Code` type.
@@ -27,16 +29,22 @@ pub struct Survey {
     /// Each function whose address is taken, with the type of that address.
     pub addresses: Vec<(FunctionId, Ty)>,
     /// The user's code looks through a pointer at a value that owns storage.
-    pub points_at_owners: bool,
+    points_at_owners: bool,
+    is_library: bool,
+    holdings: Holdings,
+    temporary: Name,
 }
 
-pub fn survey(program: &Program) -> Survey {
+pub fn survey(program: &mut Program) -> Survey {
     let mut survey = Survey {
         callees: Callees::new(program),
         handles_storage: Vec::with_capacity(program.functions.len()),
         calls: Vec::new(),
         addresses: Vec::new(),
         points_at_owners: false,
+        is_library: program.main.is_none(),
+        holdings: Holdings::of(&program.types),
+        temporary: program.names.intern("value"),
     };
     let notable: Vec<bool> =
         program.types.iter().map(|(_, ty)| ty.owns || matches!(ty.kind, TypeKind::Pointer(_))).collect();
@@ -53,6 +61,19 @@ pub fn survey(program: &Program) -> Survey {
 }
 
 impl Survey {
+    /// It borrows the program by parts, so that a pass can change the functions.
+    pub fn context<'a>(&'a self, types: &'a Arena<TypeDef>, globals: &'a Arena<Global>) -> Context<'a> {
+        Context {
+            types,
+            globals,
+            callees: &self.callees,
+            holdings: &self.holdings,
+            unwinds: self.is_library,
+            may_empty_lent_places: !self.is_library && !self.points_at_owners,
+            temporary: self.temporary,
+        }
+    }
+
     fn function(&mut self, program: &Program, id: FunctionId, notable: &[bool]) {
         let (function, caller) = (&program[id], Callee::function(id));
         let body = &function.body;

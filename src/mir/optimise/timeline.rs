@@ -61,6 +61,10 @@ pub struct Lap {
     pub head: PointId,
     pub last: PointId,
     pub outer: Option<u32>,
+    /// If so, that is at its head.
+    pub has_condition: bool,
+    /// The end of its setup.
+    pub entry: Spot,
 }
 
 #[derive(Clone, Copy)]
@@ -145,7 +149,13 @@ impl Timeline {
     }
 
     pub fn accesses_of(&self, local: LocalId) -> impl DoubleEndedIterator<Item = &Access> {
-        self.by_owner[local.index()].iter().map(|&index| &self.accesses[index as usize])
+        self.accesses_to(Root::Local(local))
+    }
+
+    /// For a global, those to the other globals come too.
+    pub fn accesses_to(&self, root: Root) -> impl DoubleEndedIterator<Item = &Access> {
+        let indices = self.owner(root).map_or(&[][..], |owner| &self.by_owner[owner]);
+        indices.iter().map(|&index| &self.accesses[index as usize])
     }
 
     pub fn is_changed(&self, local: LocalId) -> bool {
@@ -154,22 +164,7 @@ impl Timeline {
 
     /// Where a place expression leads.
     pub fn place(&self, body: &Body, expr: ExprId) -> Place {
-        let inner = |base| self.place(body, base);
-        match body[expr].kind {
-            ExprKind::Local(local) => self.locals[local.index()].home,
-            ExprKind::Global(global) => Place::whole(Root::Global(global)),
-            ExprKind::Deref { .. } => Place::whole(Root::Pointer),
-            ExprKind::Unique(base) => inner(base),
-            ExprKind::Field { base, index } | ExprKind::Payload { base, variant: index } => {
-                let Place { root, path } = inner(base);
-                Place { root, path: path.part(index) }
-            }
-            ExprKind::Index { base, .. } | ExprKind::Unbox(base) => {
-                let Place { root, path } = inner(base);
-                Place { root, path: path.inside() }
-            }
-            _ => Place::whole(Root::Temporary),
-        }
+        body.place(expr, &|local| self.locals[local.index()].home)
     }
 
     /// The last point at which the value of a local may still be wanted.
@@ -237,24 +232,6 @@ impl Timeline {
     ) -> bool {
         context.threatens(body, root, Effects::ANYTHING)
             && self.any_effects(points, |effects| context.threatens(body, root, effects))
-    }
-}
-
-impl Context<'_> {
-    /// Whether code with these effects may change a root that it was not handed.
-    pub fn threatens(&self, body: &Body, root: Root, effects: Effects) -> bool {
-        match root {
-            Root::Local(local) => match body[local].passing {
-                Passing::Value => effects.stores && body[local].escapes,
-                Passing::Lent => false,
-                Passing::Place => effects.stores,
-            },
-            Root::Global(global) => {
-                self.globals[global].changes == Changes::Freely && effects.may_change(global)
-            }
-            Root::Pointer => effects.changes_anything(),
-            Root::Temporary => false,
-        }
     }
 }
 

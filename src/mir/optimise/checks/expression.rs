@@ -1,0 +1,243 @@
+//! Works out what an expression can give, and marks as safe the operations in it that cannot fail.
+
+use super::Prover;
+use super::facts::{Number, Order, Term};
+use super::interval::Interval;
+use super::variables::VariableId;
+use crate::mir::optimise::place::{Place, Root};
+use crate::mir::*;
+use crate::source::Run;
+use crate::syntax::operator::BinaryOp;
+
+impl Prover<'_> {
+    /// For a list or a string, the result is about its length.
+    pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
+        let Expr { kind, ty, .. } = self.body[expr];
+        let known = match kind {
+            ExprKind::Int(_) => return Number::constant(self.constant(expr)),
+            ExprKind::Local(_) | ExprKind::Global(_) => self.read(expr),
+            ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => {
+                self.evaluate(base);
+                self.read(expr)
+            }
+            ExprKind::Copy(place) | ExprKind::Unique(place) => return self.evaluate(place),
+            ExprKind::Binary { op, .. } if op.is_logical() => {
+                let mark = self.scratch.outcomes.len();
+                self.test(expr);
+                self.scratch.outcomes.truncate(mark);
+                None
+            }
+            ExprKind::Binary { op, check, left, right } => {
+                let (left, right) = (self.evaluate(left), self.evaluate(right));
+                self.is_integer(ty).then(|| self.binary(expr, op, check, left, right))
+            }
+            ExprKind::Negate(operand, check) => {
+                let range = self.evaluate(operand).range.negated();
+                self.is_integer(ty).then(|| self.fit(expr, check, Number::within(range)))
+            }
+            ExprKind::Convert(operand, check) => {
+                let number = self.evaluate(operand);
+                let check = if check == Check::Checked { check } else { Check::Wrapping };
+                (self.is_integer(ty) && self.is_integer(self.body[operand].ty))
+                    .then(|| self.fit(expr, check, number))
+            }
+            ExprKind::Index { base, index, check } => {
+                let (index, length) = (self.evaluate(index), self.evaluate(base));
+                self.require(expr, check, &[(Number::constant(0), 0, index), (index, 1, length)]);
+                None
+            }
+            _ => self.operation(expr),
+        };
+        known.unwrap_or_else(|| Number::within(self.range_of(ty)))
+    }
+
+    /// The nodes that may change something.
+    fn operation(&mut self, expr: ExprId) -> Option<Number> {
+        let Expr { kind, ty, .. } = self.body[expr];
+        let known = match kind {
+            ExprKind::Storage(op, args) => self.storage(expr, op, args),
+            ExprKind::Move(place) => Some(self.evaluate(place)),
+            ExprKind::Zero if self.is_tracked(ty) => Some(Number::constant(0)),
+            _ => {
+                self.for_each_operand(expr, |prover, operand| _ = prover.evaluate(operand));
+                let ExprKind::Aggregate(parts) = kind else { return self.after(expr, None) };
+                self.is_tracked(ty).then(|| Number::constant(parts.len() as i128))
+            }
+        };
+        self.after(expr, known)
+    }
+
+    fn after(&mut self, expr: ExprId, known: Option<Number>) -> Option<Number> {
+        let first = self.scratch.writes.len();
+        self.note_writes(expr);
+        self.forget(first..self.scratch.writes.len());
+        known
+    }
+
+    fn storage(&mut self, expr: ExprId, op: StorageOp, args: Run<ExprId>) -> Option<Number> {
+        let mut operands = [Number::constant(0); 3];
+        for (index, operand) in operands.iter_mut().enumerate().take(args.len()) {
+            *operand = self.evaluate(self.body[args][index]);
+        }
+        let [first, second, third] = operands;
+        match op {
+            StorageOp::Len => Some(first),
+            StorageOp::Repeat => Some(Number { range: second.range.clamped(Interval::LENGTH), ..second }),
+            StorageOp::Slice(check) => {
+                let end = if args.len() == 3 { third } else { first };
+                self.require(
+                    expr,
+                    check,
+                    &[(Number::constant(0), 0, second), (second, 0, end), (end, 0, first)],
+                );
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Drops a check whose conditions are proved. Otherwise they hold once it has passed.
+    fn require(&mut self, expr: ExprId, check: Check, conditions: &[(Number, i32, Number)]) {
+        if check == Check::Checked {
+            let orders = conditions.iter().map(|&(left, gap, right)| Order { left, gap, right });
+            if orders.clone().all(|order| self.scratch.facts.proves(order)) {
+                self.mark_safe(expr);
+            } else {
+                self.scratch.passed.extend(orders);
+            }
+        }
+    }
+
+    fn binary(&mut self, expr: ExprId, op: BinaryOp, check: Check, left: Number, right: Number) -> Number {
+        use BinaryOp::*;
+        let whole = self.range_of(self.body[expr].ty);
+        let (a, b) = (left.range, right.range);
+        let (is_safe, range, limit) = match op {
+            Add => {
+                let term = self.sum(left, b).or_else(|| self.sum(right, a));
+                return self.fit(expr, check, Number { range: a.plus(b), term });
+            }
+            Subtract => {
+                let difference = self.difference(left, right);
+                return self.fit(expr, check, difference);
+            }
+            Multiply => return self.fit(expr, check, Number::within(a.times(b))),
+            Divide | Remainder => {
+                let is_safe = !(b.holds(0) || b.holds(-1) && a.holds(whole.low));
+                match op {
+                    Divide => (is_safe, a.quotient(b), left.term.filter(|_| a.low >= 0)),
+                    _ => (
+                        is_safe,
+                        a.remainder(b),
+                        right.term.filter(|_| b.low >= 0).and_then(|term| term.plus(-1)),
+                    ),
+                }
+            }
+            ShiftLeft | ShiftRight => {
+                let bits = (whole.high - whole.low).count_ones();
+                let is_safe = b.within(Interval::new(0, i128::from(bits) - 1));
+                match op {
+                    ShiftLeft => (is_safe, a.shifted_left(b), None),
+                    _ => (is_safe, a.shifted_right(b), left.term.filter(|_| a.low >= 0)),
+                }
+            }
+            BitAnd => (false, a.bit_and(b), right.term.filter(|_| b.low >= 0)),
+            _ => (false, a.bit_or(b), None),
+        };
+        if is_safe && check == Check::Checked {
+            self.mark_safe(expr);
+        }
+        self.scratch.facts.limited(if range.within(whole) { range } else { whole }, limit)
+    }
+
+    fn sum(&self, number: Number, constant: Interval) -> Option<Term> {
+        number.term?.plus(constant.constant()?)
+    }
+
+    fn difference(&mut self, left: Number, right: Number) -> Number {
+        let mut range = left.range.plus(right.range.negated());
+        if right.range.constant().is_some() {
+            return Number { range, term: self.sum(left, right.range.negated()) };
+        }
+        let facts = &mut self.scratch.facts;
+        let least = [1, 0].into_iter().find(|&gap| facts.proves(Order { left: right, gap, right: left }));
+        range.low = range.low.max(least.map_or(range.low, i128::from)).min(range.high);
+        facts.limited(range, left.term.and_then(|term| term.plus(-right.range.low)))
+    }
+
+    /// The result of an operation whose exact result is `exact`.
+    fn fit(&mut self, expr: ExprId, check: Check, exact: Number) -> Number {
+        let whole = self.range_of(self.body[expr].ty);
+        match (exact.range.within(whole), check) {
+            (true, Check::Checked) => self.mark_safe(expr),
+            (false, Check::Wrapping) => return Number::within(whole),
+            _ => {}
+        }
+        Number { range: exact.range.clamped(whole), ..exact }
+    }
+
+    fn mark_safe(&mut self, expr: ExprId) {
+        use ExprKind::*;
+        if let Index { check, .. }
+        | Negate(_, check)
+        | Binary { check, .. }
+        | Convert(_, check)
+        | Storage(StorageOp::Slice(check), _) = &mut self.body.exprs[expr].kind
+        {
+            *check = Check::Safe;
+        }
+    }
+
+    fn read(&mut self, expr: ExprId) -> Option<Number> {
+        let ty = self.body[expr].ty;
+        if !self.is_tracked(ty) {
+            return None;
+        }
+        let id = self.variable(self.place(expr), ty)?;
+        let term = self.scratch.variables.get(id).value.unwrap_or_else(|| {
+            let term = self.scratch.facts.fresh(self.range_of(ty), None);
+            self.scratch.variables.set(id, Some(term));
+            term
+        });
+        Some(self.scratch.facts.number(term))
+    }
+
+    pub(super) fn store(&mut self, place: Place, ty: Ty, number: Number) {
+        if self.is_tracked(ty)
+            && let Some(id) = self.variable(place, ty)
+        {
+            let term = self.scratch.facts.name(number);
+            self.scratch.variables.set(id, Some(term));
+        }
+    }
+
+    fn variable(&mut self, place: Place, ty: Ty) -> Option<VariableId> {
+        let is_exposed = match place.root {
+            _ if !place.path.exact => return None,
+            Root::Local(local) if !self.body[local].escapes => self.body[local].passing == Passing::Place,
+            Root::Global(global) => self.context.globals[global].changes == Changes::Freely,
+            _ => return None,
+        };
+        self.scratch.variables.at(place, ty, is_exposed)
+    }
+
+    pub(super) fn constant(&self, expr: ExprId) -> i128 {
+        let Expr { kind: ExprKind::Int(bits), ty, .. } = self.body[expr] else { return 0 };
+        let value = bits.unsigned();
+        match self.context.types[ty].kind {
+            TypeKind::Int(int) => bits.int(int),
+            _ => i128::from(value as u8),
+        }
+    }
+
+    pub(super) fn for_each_operand(&mut self, expr: ExprId, mut visit: impl FnMut(&mut Self, ExprId)) {
+        let first = self.scratch.operands.len();
+        self.body[expr]
+            .kind
+            .for_each_operand(&self.body.operands, |operand| self.scratch.operands.push(operand));
+        for index in first..self.scratch.operands.len() {
+            visit(self, self.scratch.operands[index]);
+        }
+        self.scratch.operands.truncate(first);
+    }
+}

@@ -1,0 +1,238 @@
+//! Drops the run-time checks that cannot fail.
+//!
+//! One walk forwards keeps a range for each number, and a few other numbers that it does not exceed:
+//!
+//! ```text
+//! let n = xs.len()              // n is the very value of the length
+//! loop var i = 1; i < n; i++ {  // the loop only raises i, so 1 <= i; here i <= n - 1, so `i++` is safe
+//!   xs[i - 1] = xs[i]           // 0 <= i - 1 < i < len, so all three are safe
+//! }
+//! ```
+//!
+//! Nothing is iterated. Where paths meet, all is forgotten about what they wrote, except the way that it went.
+
+mod condition;
+mod expression;
+mod facts;
+mod interval;
+mod variables;
+mod writes;
+
+use super::Context;
+use super::place::{Place, Root};
+use crate::mir::*;
+use crate::source::Arena;
+use facts::{Facts, Order};
+use interval::Interval;
+use variables::Variables;
+use writes::Write;
+
+/// Without `handles_storage`, only a statement can change a variable.
+pub fn drop_checks(context: &Context, body: &mut Body, handles_storage: bool, scratch: &mut Scratch) {
+    scratch.facts.clear();
+    scratch.writes.clear();
+    scratch.variables.reset(body.locals.len());
+    scratch.homes.clear();
+    scratch.homes.extend(body.locals.iter().map(|(id, _)| Place::whole(Root::Local(id))));
+    let mut block = std::mem::take(&mut body.block);
+    Prover { context, body, handles_storage, scratch }.block(&mut block);
+    body.block = block;
+}
+
+/// The tables and buffers that serve one function after another.
+#[derive(Default)]
+pub struct Scratch {
+    /// By type: what kind of number goes with it, and the range of that.
+    measures: Vec<(Measure, Interval)>,
+    facts: Facts,
+    variables: Variables,
+    /// By local, what it names.
+    homes: Vec<Place>,
+    /// All that the code so far has written.
+    writes: Vec<Write>,
+    /// Of the conditions that are being followed.
+    outcomes: Vec<condition::Outcome>,
+    /// What the checks of this statement show. Its operands run in any order, so that is true only after it.
+    passed: Vec<Order>,
+    operands: Vec<ExprId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Measure {
+    Integer,
+    Length,
+    /// Nothing that can change, like the length of an array.
+    Fixed,
+}
+
+impl Scratch {
+    pub fn new(types: &Arena<TypeDef>) -> Scratch {
+        let measure = |(_, def): (Ty, &TypeDef)| match def.kind {
+            TypeKind::Int(int) => (Measure::Integer, Interval::of(int)),
+            TypeKind::Char => (Measure::Integer, Interval::new(0, 255)),
+            TypeKind::Bool => (Measure::Fixed, Interval::new(0, 1)),
+            TypeKind::Str | TypeKind::List(_) => (Measure::Length, Interval::LENGTH),
+            TypeKind::Array(_, length) => (Measure::Fixed, Interval::point(length.into())),
+            _ => (Measure::Fixed, Interval::ANY),
+        };
+        Scratch { measures: types.iter().map(measure).collect(), ..Scratch::default() }
+    }
+}
+
+struct Prover<'a> {
+    context: &'a Context<'a>,
+    body: &'a mut Body,
+    handles_storage: bool,
+    scratch: &'a mut Scratch,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    facts: usize,
+    variables: usize,
+    writes: usize,
+}
+
+impl Prover<'_> {
+    fn range_of(&self, ty: Ty) -> Interval {
+        self.scratch.measures[ty.index()].1
+    }
+
+    fn is_integer(&self, ty: Ty) -> bool {
+        self.scratch.measures[ty.index()].0 == Measure::Integer
+    }
+
+    fn is_tracked(&self, ty: Ty) -> bool {
+        self.scratch.measures[ty.index()].0 != Measure::Fixed
+    }
+
+    fn mark(&self) -> Mark {
+        let Scratch { facts, variables, writes, .. } = &*self.scratch;
+        Mark { facts: facts.mark(), variables: variables.mark(), writes: writes.len() }
+    }
+
+    /// Goes back to what was known at the mark, and gives the writes since then.
+    fn rewind(&mut self, mark: Mark) -> std::ops::Range<usize> {
+        self.scratch.facts.undo_to(mark.facts);
+        self.scratch.variables.undo_to(mark.variables);
+        mark.writes..self.scratch.writes.len()
+    }
+
+    /// Runs code that may be left at any point.
+    fn detour(&mut self, block: &mut Block) {
+        let mark = self.mark();
+        self.block(block);
+        let writes = self.rewind(mark);
+        self.forget(writes);
+    }
+
+    fn learn_from_checks(&mut self) {
+        self.scratch.passed.drain(..).for_each(|order| self.scratch.facts.assume(order));
+    }
+
+    /// Tells whether control may reach its end.
+    fn block(&mut self, block: &mut Block) -> bool {
+        block.iter_mut().for_each(|stmt| self.statement(&mut stmt.kind));
+        !block.last().is_some_and(|last| last.kind.leaves())
+    }
+
+    fn statement(&mut self, stmt: &mut StmtKind) {
+        match stmt {
+            &mut StmtKind::Let(local, value) => {
+                let number = self.evaluate(value);
+                self.note_home(local, value);
+                let own = Place::whole(Root::Local(local));
+                if self.scratch.homes[local.index()] == own {
+                    self.store(own, self.body[local].ty, number);
+                }
+            }
+            &mut StmtKind::Assign { place, value } => {
+                let number = self.evaluate(value);
+                self.learn_from_checks();
+                if !matches!(self.body[place].kind, ExprKind::Local(_)) {
+                    self.evaluate(place);
+                }
+                self.finish_store(stmt);
+                self.store(self.place(place), self.body[place].ty, number);
+            }
+            StmtKind::Block(block) => _ = self.block(block),
+            StmtKind::Labelled(_, block) => self.detour(block),
+            StmtKind::If { branches, otherwise } => {
+                self.choice(
+                    branches.iter_mut().map(|(condition, block)| (Some(*condition), block)),
+                    otherwise,
+                );
+            }
+            StmtKind::Switch(switch) => {
+                self.evaluate(switch.value);
+                self.learn_from_checks();
+                self.choice(switch.cases.iter_mut().map(|(_, block)| (None, block)), &mut switch.otherwise);
+            }
+            StmtKind::Loop(repeat) => self.repeat(repeat),
+            _ => {
+                stmt.for_each_expr(|expr| _ = self.evaluate(expr));
+                self.finish_store(stmt);
+            }
+        }
+        self.learn_from_checks();
+    }
+
+    fn finish_store(&mut self, stmt: &StmtKind) {
+        let first = self.scratch.writes.len();
+        self.note_store(stmt);
+        self.forget(first..self.scratch.writes.len());
+    }
+
+    /// Evaluates a condition, and gives the index of its first outcome.
+    fn condition(&mut self, condition: Option<ExprId>) -> usize {
+        let first = self.scratch.outcomes.len();
+        condition.into_iter().for_each(|condition| self.test(condition));
+        self.learn_from_checks();
+        first
+    }
+
+    fn choice<'b>(
+        &mut self,
+        branches: impl Iterator<Item = (Option<ExprId>, &'b mut Block)>,
+        otherwise: &mut Block,
+    ) {
+        // Until a branch comes back, what follows is reached only by failing every condition so far.
+        let mut fork = None;
+        for (condition, block) in branches {
+            let outcomes = self.condition(condition);
+            let mark = self.mark();
+            self.assume(outcomes, true);
+            if self.block(block) {
+                fork.get_or_insert(mark);
+            }
+            self.rewind(mark);
+            self.assume(outcomes, false);
+            self.scratch.outcomes.truncate(outcomes);
+        }
+        self.block(otherwise);
+        if let Some(fork) = fork {
+            let writes = self.rewind(fork);
+            self.forget(writes);
+        }
+    }
+
+    fn repeat(&mut self, repeat: &mut Loop) {
+        self.block(&mut repeat.setup);
+        let first = self.scratch.writes.len();
+        repeat.condition.into_iter().for_each(|condition| self.foresee_inside(condition));
+        self.foresee(&mut repeat.body);
+        self.foresee(&mut repeat.step);
+        self.forget(first..self.scratch.writes.len());
+        self.scratch.writes.truncate(first);
+
+        let head = self.mark();
+        let outcomes = self.condition(repeat.condition);
+        self.assume(outcomes, true);
+        self.scratch.outcomes.truncate(outcomes);
+        self.detour(&mut repeat.body);
+        self.block(&mut repeat.step);
+        // The variables stand for their values at the start of the last round, which may have changed them.
+        let writes = self.rewind(head);
+        self.forget(writes);
+    }
+}

@@ -1,0 +1,163 @@
+//! What a piece of code may change, and what is still known afterwards.
+
+use super::Prover;
+use super::interval::Interval;
+use super::variables::VariableId;
+use crate::mir::optimise::effects::Effects;
+use crate::mir::optimise::place::{Place, Root};
+use crate::mir::*;
+use crate::syntax::operator::BinaryOp;
+
+#[derive(Clone, Copy)]
+pub enum Write {
+    To(Place, Trend),
+    Unseen(Effects),
+}
+
+/// Which way a write can take a number or a length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trend {
+    Up,
+    Down,
+    Any,
+}
+
+impl Prover<'_> {
+    pub(super) fn place(&self, expr: ExprId) -> Place {
+        self.body.place(expr, &|local| self.scratch.homes[local.index()])
+    }
+
+    /// A local that refers to an element is a root of its own: while it is in use, nothing else reaches that element.
+    pub(super) fn note_home(&mut self, local: LocalId, value: ExprId) {
+        if self.body[local].passing != Passing::Value {
+            let home = self.place(value);
+            if home.path.exact || home.root == Root::Pointer {
+                self.scratch.homes[local.index()] = home;
+            }
+        }
+    }
+
+    /// Lists the writes of a block ahead of running it, as a loop needs.
+    pub(super) fn foresee(&mut self, block: &mut Block) {
+        for stmt in block {
+            if let StmtKind::Let(local, value) = stmt.kind {
+                self.note_home(local, value);
+            }
+            // The blocks go first, since the condition of a loop may name what its setup declares.
+            stmt.kind.for_each_block(|inner| self.foresee(inner));
+            if self.handles_storage {
+                stmt.kind.for_each_expr(|expr| self.foresee_inside(expr));
+            }
+            self.note_store(&stmt.kind);
+        }
+    }
+
+    pub(super) fn foresee_inside(&mut self, expr: ExprId) {
+        self.for_each_operand(expr, Self::foresee_inside);
+        self.note_writes(expr);
+    }
+
+    /// Lists the write of the statement itself.
+    pub(super) fn note_store(&mut self, stmt: &StmtKind) {
+        match *stmt {
+            StmtKind::Assign { place, value } => self.note_write(place, self.trend(place, value)),
+            StmtKind::Write(Sink::Append(place), _) => self.note_write(place, Trend::Up),
+            _ => {}
+        }
+    }
+
+    /// Lists the writes of one node, without those of its operands.
+    pub(super) fn note_writes(&mut self, expr: ExprId) {
+        let callees = self.context.callees;
+        match self.body[expr].kind {
+            ExprKind::Move(place) => self.note_write(place, Trend::Any),
+            ExprKind::Storage(op, args) => match op {
+                StorageOp::Push | StorageOp::Append => self.note_write(self.body[args][0], Trend::Up),
+                StorageOp::Pop | StorageOp::Truncate => self.note_write(self.body[args][0], Trend::Down),
+                _ => {}
+            },
+            ExprKind::Call { args, .. } | ExprKind::CallCode { args, .. } => {
+                let Some((callee, _)) = callees.of_call(self.body, expr) else { return };
+                for (index, passing) in callees.passings(callee).take(args.len()).enumerate() {
+                    if passing == Passing::Place {
+                        self.note_write(self.body[args][index], Trend::Any);
+                    }
+                }
+                let effects = self.context.effects_of_call(self.body, callee, &self.body[args]);
+                self.scratch.writes.extend(effects.changes_anything().then_some(Write::Unseen(effects)));
+            }
+            _ => {}
+        }
+    }
+
+    fn note_write(&mut self, target: ExprId, trend: Trend) {
+        let place = self.place(target);
+        if place.root == Root::Pointer {
+            self.scratch.writes.push(Write::Unseen(Effects::STORES));
+        } else if place.path.exact {
+            self.scratch.writes.push(Write::To(place, trend));
+        }
+    }
+
+    /// Recognises `x = x + step` and `x = x - step`, where the step cannot be negative.
+    fn trend(&self, place: ExprId, value: ExprId) -> Trend {
+        let ExprKind::Binary { op, check: Check::Checked | Check::Safe, left, right } = self.body[value].kind
+        else {
+            return Trend::Any;
+        };
+        let least_step = match self.body[right].kind {
+            ExprKind::Int(_) => self.constant(right),
+            ExprKind::Storage(StorageOp::Len, _) => 0,
+            _ => self.range_of(self.body[right].ty).low,
+        };
+        match op {
+            BinaryOp::Add if least_step >= 0 && self.body.same(place, left) => Trend::Up,
+            BinaryOp::Subtract if least_step >= 0 && self.body.same(place, left) => Trend::Down,
+            _ => Trend::Any,
+        }
+    }
+
+    /// Keeps only what stays true however often, and in whatever order, those listed writes happen.
+    pub(super) fn forget(&mut self, writes: std::ops::Range<usize>) {
+        for index in writes {
+            match self.scratch.writes[index] {
+                Write::To(place, trend) => {
+                    let mut found = None;
+                    while let Some(id) = self.scratch.variables.next_of(place.root, found) {
+                        found = Some(id);
+                        if self.scratch.variables.get(id).place.overlaps(place) {
+                            self.loosen(id, trend);
+                        }
+                    }
+                }
+                Write::Unseen(effects) => {
+                    for index in 0..self.scratch.variables.exposed.len() {
+                        let id = self.scratch.variables.exposed[index];
+                        if self.context.threatens(
+                            self.body,
+                            self.scratch.variables.get(id).place.root,
+                            effects,
+                        ) {
+                            self.scratch.variables.set(id, None);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn loosen(&mut self, id: VariableId, trend: Trend) {
+        let variable = self.scratch.variables.get(id);
+        let whole = self.range_of(variable.ty);
+        let facts = &mut self.scratch.facts;
+        let value = variable.value.and_then(|old| {
+            let Interval { low, high } = facts.number(old).range.clamped(whole);
+            match trend {
+                Trend::Up => Some(facts.fresh(Interval { low, ..whole }, None)),
+                Trend::Down => Some(facts.fresh(Interval { high, ..whole }, Some(old))),
+                Trend::Any => None,
+            }
+        });
+        self.scratch.variables.set(id, value);
+    }
+}

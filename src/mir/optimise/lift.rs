@@ -1,0 +1,289 @@
+//! Lifts `Unique` out of a loop in which nothing shares the list again.
+//!
+//! ```text
+//! loop j in 0..n {                  if 0 < n {
+//!   unique(unique(c)[i])[j] = 0       unique(c)
+//! }                                   if 0 <= i && i < len(c) { unique(c[i]) }
+//!                                   }
+//!                                   loop j in 0..n { c[i][j] = 0 }
+//! ```
+//!
+//! Only what the first round is sure to do is lifted, so nothing is copied that would not have been. The lifted code
+//! cannot panic over an index: the check in the loop still does that, at the right moment.
+
+use super::Context;
+use super::edit::{Edits, Spot};
+use super::place::Root;
+use super::timeline::{Access, Lap, PATIENCE, PointId, Timeline, Use};
+use super::unique::{Unsharing, may_share, unsharings};
+use crate::mir::*;
+use crate::syntax::operator::BinaryOp;
+use crate::types::IntType;
+
+const LENGTH: Ty = TypeDef::int(IntType::Isize);
+
+/// No loop gets more lists prepared for it than this.
+const MOST_LISTS: usize = 16;
+
+pub fn lift_unique(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    if timeline.loops.is_empty() {
+        return false;
+    }
+    let all = unsharings(body, timeline);
+    let mut edits = Edits::default();
+    for &lap in &timeline.loops {
+        let inside = &all[all.partition_point(|one| one.point < lap.head)..];
+        let inside = &inside[..inside.partition_point(|one| one.point <= lap.last)];
+        let mut lifter = Lifter { context, body, timeline, lap, counter: None };
+        if let Some(lifted) = lifter.lift(inside) {
+            let spot = Spot { index: lap.entry.index - u32::from(lifter.counter.is_some()), ..lap.entry };
+            lifted.into_iter().for_each(|stmt| edits.insert(spot, stmt.kind, stmt.site));
+        }
+    }
+    edits.apply(body)
+}
+
+struct Lifter<'a> {
+    context: &'a Context<'a>,
+    body: &'a mut Body,
+    timeline: &'a Timeline,
+    lap: Lap,
+    /// The local that ends the setup, with its plain initial value. The lifted code goes before it.
+    counter: Option<(LocalId, ExprId)>,
+}
+
+impl Lifter<'_> {
+    fn lift(&mut self, inside: &[Unsharing]) -> Option<Block> {
+        let condition = self.timeline.point(self.lap.head).value.filter(|_| self.lap.has_condition);
+        if inside.is_empty() || !condition.is_none_or(|condition| self.is_plain(condition)) {
+            return None;
+        }
+        let sure = self.sure_points();
+        let mut lists: Vec<ExprId> = Vec::new();
+        // From the back, since of `unique(unique(c)[i])` the outer node comes first but must run last.
+        for one in
+            inside.chunk_by(|a, b| a.point == b.point).flat_map(|here| here.iter().rev()).take(PATIENCE)
+        {
+            let is_wanted =
+                one.is_certain && sure.binary_search(&one.point).is_ok() && self.is_unsharing(one);
+            let is_listed = |list: ExprId| lists.iter().any(|&listed| self.body.same(listed, list));
+            if is_wanted && lists.len() < MOST_LISTS && !is_listed(one.node) && self.stays_unshared(one.node)
+            {
+                lists.push(one.node);
+            }
+        }
+        if lists.is_empty() {
+            return None;
+        }
+        self.counter = self.counter();
+        let mut lifted = Block::new();
+        for (index, &list) in lists.iter().enumerate() {
+            let is_part = |&other: &ExprId| {
+                self.body.spine(self.body.bare(other)).any(|part| self.body.same(part, list))
+            };
+            // A list around another is unshared on the way to that one.
+            if !lists[index + 1..].iter().any(is_part) {
+                lifted.extend(self.unshare(list, Block::new()));
+            }
+        }
+        let is_lifted = |one: &&Unsharing| {
+            self.is_unsharing(one) && lists.iter().any(|&list| self.body.same(list, one.node))
+        };
+        let needless: Vec<ExprId> = inside.iter().filter(is_lifted).map(|one| one.node).collect();
+        needless.into_iter().for_each(|node| self.body.unwrap(node, self.body.bare(node)));
+        Some(match condition {
+            Some(condition) => self.if_entered(condition, lifted),
+            None => lifted,
+        })
+    }
+
+    fn has_no_index(&self, list: ExprId) -> bool {
+        !self.body.spine(list).any(|part| matches!(self.body[part].kind, ExprKind::Index { .. }))
+    }
+
+    /// It has not been lifted out of an outer loop.
+    fn is_unsharing(&self, one: &Unsharing) -> bool {
+        matches!(self.body[one.node].kind, ExprKind::Unique(_))
+    }
+
+    /// The points that the first round reaches unless it panics, in order.
+    fn sure_points(&self) -> Vec<PointId> {
+        let Lap { head, last, has_condition, .. } = self.lap;
+        let (mut sure, mut skipped_until) = (Vec::new(), head);
+        for at in head + u32::from(has_condition)..=last {
+            sure.extend((at >= skipped_until).then_some(at));
+            skipped_until = skipped_until.max(self.timeline.point(at).jump.unwrap_or(head));
+            if skipped_until > last {
+                break;
+            }
+        }
+        sure
+    }
+
+    /// Whether the place is the same list in every round, and nothing gets a share of it or of a list around it.
+    fn stays_unshared(&self, list: ExprId) -> bool {
+        let (context, body, timeline) = (self.context, &*self.body, self.timeline);
+        let rounds = self.lap.head..self.lap.last + 1;
+        let is_fixed = |part: ExprId| match body[part].kind {
+            ExprKind::Index { index, .. } => self.is_plain(index) && self.is_invariant(index),
+            ExprKind::Local(local) => timeline.locals[local.index()].declared < self.lap.head,
+            ExprKind::Global(_) | ExprKind::Field { .. } | ExprKind::Unique(_) => true,
+            _ => false,
+        };
+        let lists = body
+            .spine(list)
+            .map(|part| body[part].ty)
+            .filter(|&ty| matches!(context.types[ty].kind, TypeKind::List(_)));
+        let kinds = lists.fold(0, |kinds, ty| kinds | context.holdings.kind(ty));
+        let place = timeline.place(body, list);
+        let disturbs = |access: &Access| {
+            let Some(expr) = access.expr else { return true };
+            let resizes = access.kind == Use::Change(None) && !self.has_no_index(list);
+            context.holdings.within(body[expr].ty) & kinds != 0
+                && (resizes || may_share(context, body, timeline, access, kinds))
+        };
+        matches!(context.types[body[list].ty].kind, TypeKind::List(_))
+            && body.spine(list).all(is_fixed)
+            && !timeline.any_access(place, rounds.clone(), disturbs)
+            && !timeline.any_effects(rounds, |effects| context.reaches(body, place.root, effects))
+    }
+
+    /// Whether an integer or a comparison can be computed once more, without effects and without a fault.
+    fn is_plain(&self, expr: ExprId) -> bool {
+        use BinaryOp::*;
+        let Expr { kind, ty, .. } = self.body[expr];
+        let is_variable = |place: ExprId| {
+            let mut parts = self.body.spine(place).map(|part| self.body[part].kind);
+            parts
+                .all(|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field { .. }))
+        };
+        matches!(self.context.types[ty].kind, TypeKind::Int(_) | TypeKind::Bool)
+            && match kind {
+                ExprKind::Int(_) | ExprKind::Zero => true,
+                ExprKind::Convert(operand, _) => self.is_plain(operand),
+                ExprKind::Binary { op, left, right, .. } => {
+                    !matches!(op, Divide | Remainder | ShiftLeft | ShiftRight)
+                        && self.is_plain(left)
+                        && self.is_plain(right)
+                }
+                ExprKind::Storage(StorageOp::Len, list) => is_variable(self.body[list][0]),
+                _ => is_variable(expr),
+            }
+    }
+
+    fn is_invariant(&self, expr: ExprId) -> bool {
+        let (body, timeline) = (&*self.body, self.timeline);
+        let is_steady = |place: ExprId| {
+            let is_outside = |local: LocalId| timeline.locals[local.index()].declared < self.lap.head;
+            let rounds = self.lap.head..self.lap.last + 1;
+            body.named_local(place).is_none_or(is_outside)
+                && !timeline.may_change(self.context, body, timeline.place(body, place), rounds)
+        };
+        match body[expr].kind {
+            kind if kind.is_place() => is_steady(expr),
+            _ => body.operands_of(expr).into_iter().all(|operand| self.is_invariant(operand)),
+        }
+    }
+
+    fn counter(&self) -> Option<(LocalId, ExprId)> {
+        // The point before the head is the end of the setup.
+        let at = self.lap.head - 2;
+        let value = self
+            .timeline
+            .point(at)
+            .value
+            .filter(|&value| self.lap.entry.index > 0 && self.is_plain(value))?;
+        let declaration = self.timeline.at(at).iter().find(|access| access.kind == Use::Declare)?;
+        let Root::Local(local) = declaration.place.root else { return None };
+        Some((local, value))
+    }
+
+    /// A copy of a plain expression or a fixed place, for use before the loop. Where the original would overflow,
+    /// it does not matter what this gives.
+    fn early(&mut self, expr: ExprId) -> ExprId {
+        let first = self.body.exprs.len();
+        let copy = self.body.duplicate(expr);
+        let mut next = first;
+        while next < self.body.exprs.len() {
+            let node = ExprId::new(next);
+            match (&mut self.body.exprs[node].kind, self.counter) {
+                (&mut ExprKind::Local(local), Some((counter, start))) if local == counter => {
+                    let start = self.body.duplicate(start);
+                    self.body.unwrap(node, start);
+                    continue;
+                }
+                (&mut ExprKind::Unique(inner), _) => {
+                    self.body.unwrap(node, inner);
+                    continue;
+                }
+                (ExprKind::Index { check, .. }, _) => *check = Check::Safe,
+                (ExprKind::Convert(_, check), _)
+                | (
+                    ExprKind::Binary {
+                        op: BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply,
+                        check,
+                        ..
+                    },
+                    _,
+                ) => {
+                    *check = Check::Wrapping;
+                }
+                _ => {}
+            }
+            next += 1;
+        }
+        copy
+    }
+
+    /// Unshares each list on the way to a place, and then runs `inner`, unless an index is out of bounds.
+    fn unshare(&mut self, place: ExprId, mut inner: Block) -> Block {
+        let place = self.body.bare(place);
+        let Expr { kind, ty, site } = self.body[place];
+        if matches!(self.context.types[ty].kind, TypeKind::List(_)) {
+            let list = self.early(place);
+            self.body.wrap(list, ExprKind::Unique);
+            inner.insert(0, Stmt { kind: StmtKind::Eval(list), site });
+        }
+        if let ExprKind::Index { base, index, .. } = kind {
+            let in_bounds = self.in_bounds(base, index);
+            inner = vec![only_if(in_bounds, inner, site)];
+        }
+        match kind.base() {
+            Some(base) => self.unshare(base, inner),
+            None => inner,
+        }
+    }
+
+    /// Compares as unsigned numbers, which rules out a negative index too.
+    fn in_bounds(&mut self, base: ExprId, index: ExprId) -> ExprId {
+        let (base, index) = (self.early(base), self.early(index));
+        let site = self.body[base].site;
+        let list = self.body.operands.add([base]);
+        let mut add = |kind, ty| self.body.exprs.alloc(Expr { kind, ty, site });
+        let length = add(ExprKind::Storage(StorageOp::Len, list), LENGTH);
+        let [left, right] = [index, length]
+            .map(|number| add(ExprKind::Convert(number, Check::Wrapping), TypeDef::int(IntType::Usize)));
+        add(ExprKind::Binary { op: BinaryOp::Less, check: Check::Safe, left, right }, TypeDef::BOOL)
+    }
+
+    fn if_entered(&mut self, condition: ExprId, lifted: Block) -> Block {
+        let entered = self.early(condition);
+        let constant =
+            |expr: ExprId| match (self.body[expr].kind, &self.context.types[self.body[expr].ty].kind) {
+                (ExprKind::Int(bits), &TypeKind::Int(int)) => Some(bits.int(int)),
+                _ => None,
+            };
+        match self.body[entered].kind {
+            ExprKind::Binary { op: BinaryOp::Less | BinaryOp::LessEqual, left, right, .. }
+                if constant(left).zip(constant(right)).is_some_and(|(left, right)| left < right) =>
+            {
+                lifted
+            }
+            _ => vec![only_if(entered, lifted, self.body[condition].site)],
+        }
+    }
+}
+
+fn only_if(condition: ExprId, block: Block, site: Site) -> Stmt {
+    Stmt { kind: StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() }, site }
+}
