@@ -79,6 +79,11 @@ CROW_FAST T wrapping_negate(T a) {
   return T(0 - u64(a));
 }
 
+template <class T>
+CROW_FAST T wrapping_shift(T a, i64 count) {
+  return T(u64(a) << count);
+}
+
 template <class T, class Count>
 CROW_FAST T shift_left(T a, Count count, crow_site site) {
   if (u64(count) >= 8 * sizeof(T)) crow_fail_shift(i64(count), is_signed<Count>, 8 * sizeof(T), site);

@@ -140,6 +140,8 @@ struct Array {
 
   CROW_FAST T* data() const { return reinterpret_cast<T*>(const_cast<Array*>(this)); }
 
+  CROW_FAST isize size() const { return N; }
+
   template <class Index>
   CROW_FAST T& at(Index index, crow_site site) const {
     if (i64(index) < 0 || i64(index) >= i64(N)) crow_fail_index(i64(index), is_signed<Index>, N, site);

@@ -1,0 +1,139 @@
+//! The forward-declaration pass. C++ reads from the top and Crow has no order, so everything is declared before any
+//! body: all types, then their definitions sorted by what they contain, then prototypes, then globals.
+
+use super::emitter::Emitter;
+use super::names::type_name;
+use crate::mir::{Changes, FunctionId, GlobalId, Program, Static, Ty, TypeDef, TypeKind};
+use crate::types::Linkage;
+
+/// What one module defines.
+#[derive(Clone, Default)]
+pub struct Contents {
+    pub functions: Vec<FunctionId>,
+    pub globals: Vec<GlobalId>,
+}
+
+impl Emitter<'_> {
+    /// For each module, its own functions in source order and then, by name, those made for it. The order in which
+    /// the latter were found depends on the bodies of other modules.
+    pub fn contents(&self) -> Vec<Contents> {
+        let program = self.program;
+        let mut contents = vec![Contents::default(); program.modules.len()];
+        for (id, function) in program.functions.iter() {
+            if !matches!(function.linkage, Linkage::Runtime(_)) {
+                contents[function.module.index()].functions.push(id);
+            }
+        }
+        for (id, global) in program.globals.iter() {
+            contents[global.module.index()].globals.push(id);
+        }
+        for ((_, module), contents) in program.modules.iter().zip(&mut contents) {
+            let name = |id: FunctionId| &self.identifiers[self.names.functions[id.index()]];
+            contents
+                .functions
+                .sort_by_key(|&id| (module.built_in || program[id].generated).then(|| name(id)));
+            contents.globals.sort_by_key(|id| &self.identifiers[self.names.globals[id.index()]]);
+        }
+        contents
+    }
+
+    pub fn types(&mut self) {
+        let program = self.program;
+        let key = |(id, ty): (Ty, &TypeDef)| {
+            let name = self.names.types[id.index()].name?;
+            Some((type_name(&ty.kind)?.module, &self.identifiers[name], id))
+        };
+        let mut named: Vec<_> = program.types.iter().filter_map(key).collect();
+        named.sort_unstable();
+        let named: Vec<Ty> = named.into_iter().map(|(.., ty)| ty).collect();
+        let (mut order, mut placed) = (Vec::new(), vec![false; program.types.len()]);
+        for ty in named {
+            self.declare_type(ty);
+            place_after_contents(program, ty, &mut placed, &mut order);
+        }
+        for ty in order {
+            if !self.is_plain_enum(ty) {
+                self.define_type(ty);
+            }
+        }
+    }
+
+    pub fn prototypes(&mut self, functions: impl IntoIterator<Item = FunctionId>) {
+        for id in functions {
+            self.enter(Some(self.program[id].module));
+            self.prototype(id);
+        }
+    }
+
+    /// For a header, or for a global that C defines.
+    pub fn declare_global(&mut self, id: GlobalId) {
+        self.global_head(id, "extern ");
+        if let Linkage::C { name, .. } | Linkage::DefinedForC(name) = &self.program[id].linkage {
+            self.symbol(name);
+        }
+        self.put(";");
+    }
+
+    /// One that owns storage starts as zero; if that is not its value, the program's start gives it that.
+    pub fn define_global(&mut self, id: GlobalId) {
+        let global = &self.program[id];
+        if global.linkage != Linkage::Crow && !self.is_split {
+            self.declare_global(id);
+        }
+        if let Linkage::C { .. } = global.linkage {
+            return;
+        }
+        self.global_head(id, if self.is_split || global.linkage != Linkage::Crow { "" } else { "static " });
+        if global.initial != Static::Zero && !self.program[global.ty].owns {
+            self.put(" = ");
+            self.static_value(&global.initial, global.ty);
+        } else if self.is_const_global(id) {
+            self.put("{}");
+        }
+        self.put(";");
+    }
+
+    pub fn is_const_global(&self, id: GlobalId) -> bool {
+        let global = &self.program[id];
+        global.changes == Changes::Never && global.linkage == Linkage::Crow && !self.program[global.ty].owns
+    }
+
+    fn global_head(&mut self, id: GlobalId, storage: &str) {
+        let global = &self.program[id];
+        self.enter(Some(global.module));
+        self.line(storage);
+        if self.program[global.ty].owns {
+            self.instance("Global", global.ty);
+        } else if self.is_const_global(id) {
+            self.const_type(global.ty);
+        } else {
+            self.ty(global.ty);
+        }
+        self.put(" ");
+        self.name(self.names.globals[id.index()]);
+    }
+
+    pub fn symbol(&mut self, name: &str) {
+        self.put(" CROW_SYMBOL(");
+        self.string_literal(name.as_bytes());
+        self.put(")");
+    }
+}
+
+/// Lists, boxes and pointers need only a declaration of what they lead to.
+fn place_after_contents(program: &Program, ty: Ty, placed: &mut [bool], order: &mut Vec<Ty>) {
+    if std::mem::replace(&mut placed[ty.index()], true) {
+        return;
+    }
+    let mut place = |part| place_after_contents(program, part, placed, order);
+    match &program[ty].kind {
+        TypeKind::Struct(_, fields) => fields.iter().for_each(|field| place(field.ty)),
+        TypeKind::Enum(_, _, variants) => {
+            variants.iter().filter_map(|variant| variant.payload).for_each(place)
+        }
+        TypeKind::Array(element, 1..) => return place(*element),
+        TypeKind::Opaque(_) => {}
+        _ => return,
+    }
+    order.push(ty);
+}

@@ -1,0 +1,322 @@
+//! Branches, loops and jumps. A jump that `break` or `continue` cannot make is a `goto` to a label just after a
+//! block, so it never passes a declaration.
+
+use super::emitter::Emitter;
+use super::expression::Precedence;
+use super::statement::declares;
+use crate::mir::{Block, Check, ExprId, ExprKind, Label, Loop, Passing, Sink, Site, Stmt, StmtKind, Switch};
+use crate::syntax::operator::BinaryOp;
+
+/// Compilers recurse once for each `else if`, so a longer chain is written without `else`.
+const LONGEST_CHAIN: usize = 100;
+
+/// A statement that a jump may be inside.
+pub struct Enclosing {
+    label: Option<Label>,
+    takes_break: bool,
+    /// `continue` would run its step.
+    takes_continue: bool,
+    /// The numbers of the C++ labels after it and after its body, once a jump has needed them.
+    end: Option<u32>,
+    next: Option<u32>,
+}
+
+impl Enclosing {
+    fn new(label: Option<Label>, takes_break: bool, takes_continue: bool) -> Enclosing {
+        Enclosing { label, takes_break, takes_continue, end: None, next: None }
+    }
+}
+
+impl<'p> Emitter<'p> {
+    #[inline]
+    pub fn show(&mut self, site: Site) {
+        if self.shown_site.is_some() && site != Site::CALLER {
+            self.shown_site = Some(site);
+        }
+    }
+
+    pub fn if_statement(&mut self, branches: &'p [(ExprId, Block)], otherwise: &'p [Stmt]) {
+        if branches.is_empty() || branches.len() > LONGEST_CHAIN {
+            return self.flat_chain(branches, otherwise);
+        }
+        for (index, (condition, block)) in branches.iter().enumerate() {
+            if index == 0 {
+                self.line("if ");
+            } else if self.shown_site.is_some() {
+                self.show(self.body[*condition].site);
+                self.line("else if ");
+            } else {
+                self.put(" else if ");
+            }
+            self.enclosed(*condition);
+            self.block(block);
+        }
+        if !otherwise.is_empty() {
+            self.put(" else");
+            self.block(otherwise);
+        }
+    }
+
+    fn flat_chain(&mut self, branches: &'p [(ExprId, Block)], otherwise: &'p [Stmt]) {
+        let mut end = None;
+        for (condition, block) in branches {
+            self.show(self.body[*condition].site);
+            self.line("if ");
+            self.enclosed(*condition);
+            self.braces(|this| {
+                this.scoped_statements(block);
+                if !ends_in_jump(block) {
+                    end = Some(this.goto("end_", end));
+                }
+            });
+        }
+        self.own_scope(otherwise, declares(otherwise));
+        self.place_label("end_", end);
+    }
+
+    pub fn switch(&mut self, switch: &'p Switch) {
+        let named = self.enum_of_tag(switch.value);
+        self.line("switch (");
+        self.tag_or_value(switch.value, Precedence::Any);
+        self.put(")");
+        self.frame.enclosing.push(Enclosing::new(None, true, false));
+        self.braces(|this| {
+            for (values, block) in switch.cases.iter().filter(|(values, _)| !values.is_empty()) {
+                if let Some(first) = block.first() {
+                    this.show(first.site);
+                }
+                for &value in values {
+                    this.line("case ");
+                    match named {
+                        Some(ty) => this.enumerator(ty, value),
+                        None => this.whole_number(value, this.body[switch.value].ty),
+                    }
+                    this.put(":");
+                }
+                this.case_body(block);
+            }
+            this.line("default:");
+            this.case_body(&switch.otherwise);
+        });
+        self.frame.enclosing.pop();
+    }
+
+    fn case_body(&mut self, block: &'p [Stmt]) {
+        let inside = |this: &mut Self| {
+            this.scoped_statements(block);
+            if !ends_in_jump(block) {
+                this.line("break;");
+            }
+        };
+        if declares(block) {
+            self.braces(inside);
+        } else {
+            self.depth += 1;
+            inside(self);
+            self.depth -= 1;
+        }
+    }
+
+    pub fn labelled(&mut self, label: Label, block: &'p [Stmt]) {
+        self.frame.enclosing.push(Enclosing::new(Some(label), false, false));
+        self.own_scope(block, declares(block));
+        self.leave_enclosing();
+    }
+
+    fn own_scope(&mut self, block: &'p [Stmt], needs_braces: bool) {
+        if needs_braces {
+            self.line("");
+            self.block(block);
+        } else {
+            self.statements(block);
+        }
+    }
+
+    fn leave_enclosing(&mut self) {
+        let end = self.frame.enclosing.pop().and_then(|left| left.end);
+        self.place_label("end_", end);
+    }
+
+    pub fn loop_statement(&mut self, repeated: &'p Loop) {
+        let (mark, site) = (self.scope_mark(), self.shown_site);
+        if self.fits_in_head(&repeated.setup) {
+            self.loop_after_setup(repeated, &repeated.setup);
+        } else {
+            self.line("");
+            self.braces(|this| {
+                this.statements(&repeated.setup);
+                this.shown_site = site;
+                this.loop_after_setup(repeated, &[]);
+            });
+        }
+        self.leave_scope(mark);
+    }
+
+    /// The head of a `for` may declare several variables of one plain type.
+    fn fits_in_head(&self, setup: &[Stmt]) -> bool {
+        let declared = |statement: &Stmt| match statement.kind {
+            StmtKind::Let(local, _) => Some((self.body[local].ty, self.body[local].passing)),
+            _ => None,
+        };
+        match setup.first().map(declared) {
+            None => true,
+            Some(None) => false,
+            Some(Some((ty, _))) => {
+                let is_number = self.int_type(ty).is_some();
+                setup.len() == 1
+                    || (is_number && setup.iter().all(|next| declared(next) == Some((ty, Passing::Value))))
+            }
+        }
+    }
+
+    fn loop_after_setup(&mut self, repeated: &'p Loop, setup: &'p [Stmt]) {
+        let is_action = |step: &Stmt| matches!(step.kind, StmtKind::Assign { .. } | StmtKind::Eval(_));
+        let step_fits = repeated.step.iter().all(is_action);
+        self.loop_head(setup, repeated.condition, if step_fits { &repeated.step } else { &[] });
+        self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
+        let may_need_label = !step_fits || self.frame.continued_from_afar.contains(&repeated.label);
+        self.braces(|this| {
+            let mark = this.scope_mark();
+            if !this.makes_progress(repeated) {
+                this.line("");
+                this.runtime("keep_looping");
+                this.put("();");
+            }
+            this.own_scope(&repeated.body, may_need_label && declares(&repeated.body));
+            this.place_label("next_", this.frame.enclosing.last().and_then(|own| own.next));
+            if !step_fits {
+                this.statements(&repeated.step);
+            }
+            this.leave_scope(mark);
+        });
+        self.leave_enclosing();
+    }
+
+    fn loop_head(&mut self, setup: &[Stmt], condition: Option<ExprId>, step: &[Stmt]) {
+        if let ([], Some(condition), []) = (setup, condition, step) {
+            self.line("while ");
+            return self.enclosed(condition);
+        }
+        self.line("for (");
+        self.commas(setup.iter().enumerate(), |this, (index, statement)| {
+            let StmtKind::Let(local, value) = statement.kind else { return };
+            if setup.len() == 1 {
+                return this.declaration(local, value);
+            }
+            let name = this.name_local(local);
+            if index == 0 {
+                this.ty(this.body[local].ty);
+                this.put(" ");
+            }
+            this.name(name);
+            this.put(" = ");
+            this.value(value);
+        });
+        self.put(";");
+        if let Some(condition) = condition {
+            self.put(" ");
+            self.expression(condition, Precedence::Any);
+        }
+        self.put(if step.is_empty() { ";" } else { "; " });
+        self.commas(step, Self::action);
+        self.put(")");
+    }
+
+    /// Whether each turn plainly prints or counts towards the end, so that C++ has no endless loop to assume away.
+    fn makes_progress(&self, repeated: &Loop) -> bool {
+        let counts = |place: ExprId, value: ExprId| {
+            let ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, check, left, right } =
+                self.body[value].kind
+            else {
+                return false;
+            };
+            let moves = matches!(self.body[right].kind, ExprKind::Int(bits) if bits.unsigned() != 0);
+            moves && check != Check::Wrapping && self.is_same_place(place, left)
+        };
+        let is_progress = |statement: &Stmt| match statement.kind {
+            StmtKind::Assign { place, value } => repeated.condition.is_some() && counts(place, value),
+            StmtKind::Write(sink, _) => matches!(sink, Sink::Output | Sink::Errors),
+            _ => false,
+        };
+        repeated.step.iter().chain(&repeated.body).any(is_progress)
+    }
+
+    pub fn find_far_continues(&mut self, block: &[Stmt], innermost: Option<Label>) {
+        for statement in block {
+            match &statement.kind {
+                StmtKind::Continue(label) if innermost != Some(*label) => {
+                    self.frame.continued_from_afar.push(*label)
+                }
+                StmtKind::Block(inner) | StmtKind::Labelled(_, inner) => {
+                    self.find_far_continues(inner, innermost)
+                }
+                StmtKind::If { branches, otherwise } => {
+                    let blocks = branches.iter().map(|(_, inner)| inner).chain([otherwise]);
+                    blocks.for_each(|inner| self.find_far_continues(inner, innermost));
+                }
+                StmtKind::Switch(switch) => {
+                    let blocks = switch.cases.iter().map(|(_, inner)| inner).chain([&switch.otherwise]);
+                    blocks.for_each(|inner| self.find_far_continues(inner, innermost));
+                }
+                StmtKind::Loop(inner) => {
+                    self.find_far_continues(&inner.setup, innermost);
+                    self.find_far_continues(&inner.body, Some(inner.label));
+                    self.find_far_continues(&inner.step, Some(inner.label));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub fn break_out_of(&mut self, label: Label) {
+        let at = self.find_enclosing(label);
+        let (target, between) = (&self.frame.enclosing[at], &self.frame.enclosing[at + 1..]);
+        if target.takes_break && !between.iter().any(|inner| inner.takes_break) {
+            return self.line("break;");
+        }
+        self.frame.enclosing[at].end = Some(self.goto("end_", target.end));
+    }
+
+    pub fn continue_with(&mut self, label: Label) {
+        let at = self.find_enclosing(label);
+        let (target, between) = (&self.frame.enclosing[at], &self.frame.enclosing[at + 1..]);
+        if target.takes_continue && !between.iter().any(|inner| inner.takes_break && inner.label.is_some()) {
+            return self.line("continue;");
+        }
+        self.frame.enclosing[at].next = Some(self.goto("next_", target.next));
+    }
+
+    fn find_enclosing(&self, label: Label) -> usize {
+        let found = self.frame.enclosing.iter().rposition(|outer| outer.label == Some(label));
+        found.expect("a jump is inside what it names")
+    }
+
+    /// Jumps to the label of that number, or to a new one, and gives the number.
+    fn goto(&mut self, kind: &str, number: Option<u32>) -> u32 {
+        self.frame.labels += u32::from(number.is_none());
+        let number = number.unwrap_or(self.frame.labels);
+        self.line("goto ");
+        self.put(kind);
+        self.number(number);
+        self.put(";");
+        number
+    }
+
+    fn place_label(&mut self, kind: &str, number: Option<u32>) {
+        if let Some(number) = number {
+            self.line(kind);
+            self.number(number);
+            self.put(":;");
+        }
+    }
+}
+
+fn ends_in_jump(block: &[Stmt]) -> bool {
+    use StmtKind::*;
+    match block.last().map(|last| &last.kind) {
+        Some(Block(inner)) => ends_in_jump(inner),
+        last => {
+            matches!(last, Some(Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _)))
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Prototypes, definitions, and the names of locals.
+
+use super::emitter::Emitter;
+use super::flow::Enclosing;
+use crate::mir::{FunctionId, Label, LocalId, Passing};
+use crate::source::Name;
+use crate::types::Linkage;
+
+/// What is known of the function being written. Its buffers serve one function after another.
+#[derive(Default)]
+pub struct Frame {
+    pub id: Option<FunctionId>,
+    pub takes_site: bool,
+    pub enclosing: Vec<Enclosing>,
+    /// How many labels have been written.
+    pub labels: u32,
+    /// The loops that are continued from within another loop.
+    pub continued_from_afar: Vec<Label>,
+    names: Vec<Option<Name>>,
+    in_view: Vec<Name>,
+}
+
+impl Emitter<'_> {
+    pub fn prototype(&mut self, id: FunctionId) {
+        self.begin_function(id);
+        self.signature(id);
+        if let Linkage::C { name, .. } = &self.program[id].linkage {
+            self.symbol(name);
+        }
+        self.put(";");
+        self.leave_scope(0);
+    }
+
+    pub fn define_function(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        if let Linkage::C { .. } = function.linkage {
+            return;
+        }
+        self.enter(Some(function.module));
+        self.blank_line();
+        self.use_file_of(function.site);
+        let start = self.out.len();
+        self.begin_function(id);
+        for (_, local) in function.body.locals.iter().filter(|(_, local)| !local.temporary) {
+            let name = self.identifiers.legal(local.name);
+            self.identifiers.claim(name);
+        }
+        self.shown_site = self.options.line_directives.then_some(function.site);
+        self.find_far_continues(&function.body.block, None);
+        self.signature(id);
+        self.braces(|this| match function.linkage {
+            Linkage::Cpp { .. } => this.call_shim(id),
+            _ => this.function_body(&function.body.block),
+        });
+        self.shown_site = None;
+        self.leave_scope(0);
+        if !self.tables.0.is_empty() {
+            self.out.insert_str(start, &std::mem::take(&mut self.tables.0));
+        }
+    }
+
+    pub fn begin_function(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        self.body = &function.body;
+        self.identifiers.begin_scope();
+        (self.frame.id, self.frame.takes_site, self.frame.labels) = (Some(id), function.takes_site, 0);
+        self.frame.continued_from_afar.clear();
+        self.frame.names.clear();
+        self.frame.names.resize(function.body.locals.len(), None);
+    }
+
+    fn signature(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        self.line(match function.linkage {
+            Linkage::C { .. } => "",
+            _ if self.is_split => "",
+            _ if function.inline_hint || function.generated => "static inline ",
+            _ => "static ",
+        });
+        self.result_type(function.result);
+        self.put(" ");
+        self.name(self.names.functions[id.index()]);
+        self.parameters(id);
+        self.no_throw();
+    }
+
+    pub fn parameters(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        self.put("(");
+        self.commas(function.params(), |this, param| {
+            let name = this.name_local(param);
+            this.held_type(this.body[param].ty, this.body[param].passing);
+            this.put(" ");
+            this.name(name);
+        });
+        let more = match function.linkage {
+            Linkage::C { variadic: true, .. } => "...",
+            _ if function.takes_site => "crow_site crow_caller",
+            _ => "",
+        };
+        if !more.is_empty() && function.param_count != 0 {
+            self.put(", ");
+        }
+        self.put(more);
+        self.put(")");
+    }
+
+    /// Brings a local into view. It keeps its name unless another in view has that, or, for a temporary, any
+    /// local of the source: C++ would let the new one hide the old too early, or where Crow does not.
+    pub fn name_local(&mut self, id: LocalId) -> Name {
+        let local = &self.body[id];
+        let mut name = self.identifiers.legal(local.name);
+        if self.identifiers.hides(name) || (local.temporary && self.identifiers.is_claimed(name)) {
+            name = self.identifiers.claim_numbered(name);
+        }
+        self.identifiers.set_hides(name, true);
+        self.frame.in_view.push(name);
+        self.frame.names[id.index()] = Some(name);
+        name
+    }
+
+    #[inline]
+    pub fn local(&mut self, id: LocalId) {
+        self.name(self.frame.names[id.index()].expect("a local is declared before its use"));
+    }
+
+    pub fn is_const_local(&self, id: LocalId) -> bool {
+        let local = &self.body[id];
+        local.passing == Passing::Lent
+            || (local.passing == Passing::Value && !local.changed && !local.escapes)
+    }
+
+    /// What to give `leave_scope` to hide the locals that are declared from here on.
+    pub fn scope_mark(&self) -> usize {
+        self.frame.in_view.len()
+    }
+
+    pub fn leave_scope(&mut self, mark: usize) {
+        for name in self.frame.in_view.drain(mark..) {
+            self.identifiers.set_hides(name, false);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Turns any text into a C++ identifier, and keeps the identifiers of one scope distinct.
+
+use std::borrow::Cow;
+use std::ops::Index;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::source::{Name, Names};
+
+/// Keywords up to C++26, what compilers and build tools define as macros, and what generated code uses unqualified.
+const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+    char32_t class compl concept const consteval constexpr constinit const_cast continue contract_assert co_await \
+    co_return co_yield decltype default delete do double dynamic_cast else enum explicit export extern false float \
+    for friend goto if import inline int long module mutable namespace new noexcept not not_eq nullptr operator or \
+    or_eq private protected public register reinterpret_cast requires return short signed sizeof static \
+    static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
+    typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq \
+    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64";
+
+/// The source's own spelling, wherever C++ allows it.
+pub fn legal(hint: &str) -> Cow<'_, str> {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+    let mut text = Cow::Borrowed(hint);
+    if !hint.chars().all(is_portable) {
+        let escape = |c: char| match c {
+            _ if is_portable(c) => c.to_string(),
+            _ if c.is_ascii() => "_".to_owned(),
+            _ => format!("u{:04X}", u32::from(c)),
+        };
+        text = hint.chars().map(escape).collect();
+    }
+    let belongs_to_another =
+        matches!(text.as_bytes(), [] | [b'0'..=b'9', ..] | [b'_', b'_' | b'A'..=b'Z', ..]);
+    if belongs_to_another || text.starts_with("crow_") || text.starts_with("CROW_") {
+        format!("my_{}", text.trim_start_matches('_')).into()
+    } else if WORDS.contains(&*text) {
+        format!("{text}_").into()
+    } else {
+        text
+    }
+}
+
+/// Letters that every compiler takes, whatever its version of Unicode, and that no normal form changes.
+fn is_portable(c: char) -> bool {
+    matches!(c, 'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ž' | 'Α'..='Ρ' | 'Σ'..='ώ'
+        | 'Ѐ'..='џ' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣')
+}
+
+/// The program's names, and those made from them.
+pub struct Identifiers {
+    names: Names,
+    states: Vec<State>,
+    scope: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    legal: Option<Name>,
+    /// The last scope in which it was claimed.
+    claimed_in: u32,
+    /// The last scope in which a number was put after it, and that number.
+    numbered: (u32, u32),
+    /// A local or member in view has this name, so an item of the same name needs its namespace.
+    hides: bool,
+}
+
+impl Identifiers {
+    pub fn new(names: &Names) -> Identifiers {
+        Identifiers { names: names.clone(), states: vec![State::default(); names.count()], scope: 0 }
+    }
+
+    pub fn intern(&mut self, text: &str) -> Name {
+        let name = self.names.intern(text);
+        self.states.resize(self.names.count(), State::default());
+        name
+    }
+
+    #[inline]
+    pub fn legal(&mut self, hint: Name) -> Name {
+        self.states[hint.index()].legal.unwrap_or_else(|| {
+            let name = match legal(&self.names[hint]) {
+                Cow::Borrowed(_) => hint,
+                Cow::Owned(text) => self.intern(&text),
+            };
+            *self.states[hint.index()].legal.insert(name)
+        })
+    }
+
+    /// Starts a scope in which nothing is claimed.
+    pub fn begin_scope(&mut self) {
+        self.scope += 1;
+    }
+
+    /// Tells whether `name` was free.
+    pub fn claim(&mut self, name: Name) -> bool {
+        std::mem::replace(&mut self.states[name.index()].claimed_in, self.scope) != self.scope
+    }
+
+    pub fn is_claimed(&self, name: Name) -> bool {
+        self.states[name.index()].claimed_in == self.scope
+    }
+
+    /// Claims the next free one of `base_2`, `base_3` and so on.
+    pub fn claim_numbered(&mut self, base: Name) -> Name {
+        loop {
+            let numbered = &mut self.states[base.index()].numbered;
+            *numbered = (self.scope, if numbered.0 == self.scope { numbered.1 + 1 } else { 2 });
+            let (number, stem) = (numbered.1, &self.names[base]);
+            let joint = if stem.ends_with('_') { "" } else { "_" };
+            let text = [stem, joint, itoa::Buffer::new().format(number)].concat();
+            let name = self.intern(&text);
+            if !self.hides(name) && self.claim(name) {
+                return name;
+            }
+        }
+    }
+
+    /// Distinct identifiers for one scope. Of equal hints the first keeps its spelling.
+    pub fn distinct(&mut self, hints: &[Name], reserved: &[Name]) -> Vec<Name> {
+        self.begin_scope();
+        for &name in reserved {
+            self.claim(name);
+        }
+        let kept: Vec<bool> =
+            hints.iter().map(|&hint| self.legal(hint) == hint && self.claim(hint)).collect();
+        let settle = |(&hint, kept)| {
+            let name = self.legal(hint);
+            if kept || self.claim(name) { name } else { self.claim_numbered(name) }
+        };
+        hints.iter().zip(kept).map(settle).collect()
+    }
+
+    #[inline]
+    pub fn hides(&self, name: Name) -> bool {
+        self.states[name.index()].hides
+    }
+
+    pub fn set_hides(&mut self, name: Name, hides: bool) {
+        self.states[name.index()].hides = hides;
+    }
+}
+
+impl Index<Name> for Identifiers {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, name: Name) -> &str {
+        &self.names[name]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clash_renames_and_never_onto_another_name() {
+        let mut identifiers = Identifiers::new(&Names::default());
+        let hints = ["class", "class_", "class_2", "errno", "τ", "my-file", "__x", "my_x", "2d", "x", "x"];
+        let hints = hints.map(|hint| identifiers.intern(hint));
+        let names = identifiers.distinct(&hints, &[]);
+        let names: Vec<&str> = names.iter().map(|&name| &identifiers[name]).collect();
+        let wanted =
+            ["class_3", "class_", "class_2", "errno", "τ", "my_file", "my_x_2", "my_x", "my_2d", "x", "x_2"];
+        assert_eq!(names, wanted);
+    }
+}

@@ -1,0 +1,224 @@
+//! Blocks, and the statements that do not branch.
+
+use super::emitter::Emitter;
+use super::expression::Precedence;
+use crate::mir::{Check, ExprId, ExprKind, LocalId, Passing, Stmt, StmtKind};
+use crate::syntax::operator::BinaryOp;
+
+impl<'p> Emitter<'p> {
+    pub fn function_body(&mut self, block: &'p [Stmt]) {
+        match block {
+            [rest @ .., Stmt { kind: StmtKind::Return(None), .. }] => self.statements(rest),
+            _ => self.statements(block),
+        }
+    }
+
+    pub fn block(&mut self, block: &'p [Stmt]) {
+        self.braces(|this| this.scoped_statements(block));
+    }
+
+    pub fn scoped_statements(&mut self, block: &'p [Stmt]) {
+        let mark = self.scope_mark();
+        self.statements(block);
+        self.leave_scope(mark);
+    }
+
+    pub fn statements(&mut self, block: &'p [Stmt]) {
+        for statement in block {
+            self.show(statement.site);
+            self.statement(statement);
+        }
+    }
+
+    fn statement(&mut self, statement: &'p Stmt) {
+        match &statement.kind {
+            &StmtKind::Let(local, value) => {
+                self.line("");
+                self.declaration(local, value);
+                self.put(";");
+            }
+            StmtKind::Assign { .. } | StmtKind::Eval(_) => {
+                self.line("");
+                self.action(statement);
+                self.put(";");
+            }
+            StmtKind::Block(block) if declares(block) => {
+                self.line("");
+                self.block(block);
+            }
+            StmtKind::Block(block) => self.statements(block),
+            StmtKind::If { branches, otherwise } => self.if_statement(branches, otherwise),
+            StmtKind::Switch(switch) => self.switch(switch),
+            StmtKind::Loop(repeated) => self.loop_statement(repeated),
+            StmtKind::Labelled(label, block) => self.labelled(*label, block),
+            StmtKind::Break(label) => self.break_out_of(*label),
+            StmtKind::Continue(label) => self.continue_with(*label),
+            StmtKind::Return(value) => self.return_statement(*value),
+            StmtKind::Write(sink, pieces) => self.write(*sink, pieces, statement.site),
+            StmtKind::Unreachable => self.line("__builtin_unreachable();"),
+        }
+    }
+
+    pub fn declaration(&mut self, id: LocalId, value: ExprId) {
+        let local = &self.body[id];
+        let name = self.name_local(id);
+        if local.passing == Passing::Value && self.is_const_local(id) {
+            self.const_type(local.ty);
+        } else {
+            self.held_type(local.ty, local.passing);
+        }
+        self.put(" ");
+        self.name(name);
+        match self.body[value].kind {
+            ExprKind::Zero if !self.is_scalar(local.ty) => self.put("{}"),
+            ExprKind::Aggregate(parts) if self.program.part_count(local.ty).is_some() => {
+                self.braced_parts(local.ty, &self.body[parts], Self::value);
+            }
+            _ => {
+                self.put(" = ");
+                self.argument(value, local.passing);
+            }
+        }
+    }
+
+    /// An assignment or an evaluation, without its `;`.
+    pub fn action(&mut self, statement: &Stmt) {
+        match statement.kind {
+            StmtKind::Assign { place, value } => self.assignment(place, value),
+            StmtKind::Eval(value) => self.discard(value),
+            _ => unreachable!("only these two are expressions in C++"),
+        }
+    }
+
+    fn discard(&mut self, value: ExprId) {
+        use ExprKind::*;
+        match self.body[value].kind {
+            Call { .. } | CallCode { .. } | Storage(..) | Unique(_) => self.bare(value, Precedence::Any),
+            _ => {
+                self.put("static_cast<void>(");
+                self.expression(value, Precedence::Any);
+                self.put(")");
+            }
+        }
+    }
+
+    fn return_statement(&mut self, value: Option<ExprId>) {
+        let Some(value) = value else { return self.line("return;") };
+        if self.is_void(self.body[value].ty) {
+            self.line("");
+            self.discard(value);
+            self.put(";");
+            return self.line("return;");
+        }
+        self.line("return ");
+        match self.body[value].kind {
+            // C++ moves a local that is returned, or even builds it in the caller's place.
+            ExprKind::Move(place) if self.is_own_local(place) => self.expression(place, Precedence::Any),
+            _ => self.value(value),
+        }
+        self.put(";");
+    }
+
+    fn is_own_local(&self, place: ExprId) -> bool {
+        matches!(self.body[place].kind, ExprKind::Local(local) if self.body[local].passing == Passing::Value)
+    }
+
+    fn assignment(&mut self, place: ExprId, value: ExprId) {
+        if let Some((op, right)) = self.compound(place, value) {
+            return self.compound_assignment(place, op, right);
+        }
+        let ty = self.body[place].ty;
+        let is_looked_up = self.is_looked_up(place);
+        // The runtime's classes and enums take what is assigned to them by value.
+        let takes_copy = self.program[ty].owns && self.program.part_count(ty).is_none();
+        let is_read_first = self.is_scalar(ty) || takes_copy;
+        if is_looked_up && !self.program[ty].owns && self.is_exposed(place) && self.calls(value) {
+            self.runtime("then");
+            self.enclosed(place);
+        } else {
+            self.expression(place, Precedence::Unary);
+        }
+        self.put(" = ");
+        let source = match self.body[value].kind {
+            ExprKind::Copy(source) => Some(source),
+            kind => kind.is_place().then_some(value),
+        };
+        match source {
+            // Assigning field by field, or looking the place up, could free what is being copied.
+            Some(source) if !is_read_first && (self.program[ty].owns || is_looked_up) => {
+                self.runtime("copy");
+                self.enclosed(source);
+            }
+            _ => self.value(value),
+        }
+    }
+
+    /// The operator and right side with which `place = value` can be written as `place op= right`.
+    fn compound(&self, place: ExprId, value: ExprId) -> Option<(BinaryOp, ExprId)> {
+        let ExprKind::Binary { op, check, left, right } = self.body[value].kind else { return None };
+        let fits = !op.is_comparison() && !op.is_logical() && self.is_same_place(place, left);
+        (fits && self.helper_for(op, check, left).is_none() && !self.calls(right)).then_some((op, right))
+    }
+
+    fn compound_assignment(&mut self, place: ExprId, op: BinaryOp, right: ExprId) {
+        let by_one = matches!(self.body[right].kind, ExprKind::Int(bits) if bits.unsigned() == 1);
+        if by_one && matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
+            self.put(if op == BinaryOp::Add { "++" } else { "--" });
+            return self.expression(place, Precedence::Unary);
+        }
+        self.expression(place, Precedence::Unary);
+        self.out.extend([" ", op.spelling(), "= "]);
+        self.operand(right, Precedence::Any);
+    }
+
+    /// Whether `read` is `written`, and has no check that writing them as one would lose.
+    pub fn is_same_place(&self, written: ExprId, read: ExprId) -> bool {
+        use ExprKind::*;
+        match (self.body[written].kind, self.body[read].kind) {
+            (Local(a), Local(b)) => a == b,
+            (Global(a), Global(b)) => a == b,
+            (Int(a), Int(b)) => a == b,
+            (Unique(a), _) => self.is_same_place(a, read),
+            (Field { base: a, index: i }, Field { base: b, index: j }) => i == j && self.is_same_place(a, b),
+            (Index { base: a, index: i, .. }, Index { base: b, index: j, check: Check::Safe }) => {
+                self.is_same_place(a, b) && self.is_same_place(i, j)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether finding the place reads memory, which a call could change.
+    fn is_looked_up(&self, place: ExprId) -> bool {
+        match self.body[place].kind {
+            ExprKind::Local(_) | ExprKind::Global(_) => false,
+            ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => self.is_looked_up(base),
+            _ => true,
+        }
+    }
+
+    /// Whether GCC may get the order of an assignment wrong. It is right for a scalar whose place is found by a call.
+    fn is_exposed(&self, place: ExprId) -> bool {
+        let mut step = place;
+        while let ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } = self.body[step].kind {
+            step = base;
+        }
+        !self.is_scalar(self.body[place].ty) || matches!(self.body[step].kind, ExprKind::Deref { .. })
+    }
+
+    /// Whether evaluating it may change anything.
+    fn calls(&self, id: ExprId) -> bool {
+        let kind = self.body[id].kind;
+        let mut found = match kind {
+            ExprKind::Storage(op, _) => op.passings()[0] == Passing::Place,
+            ExprKind::Move(_) => true,
+            _ => matches!(kind, ExprKind::Call { .. } | ExprKind::CallCode { .. }),
+        };
+        kind.for_each_operand(&self.body.operands, |operand| found = found || self.calls(operand));
+        found
+    }
+}
+
+/// Whether a block needs braces of its own.
+pub fn declares(block: &[Stmt]) -> bool {
+    block.iter().any(|statement| matches!(statement.kind, StmtKind::Let(..)))
+}
