@@ -1,0 +1,9 @@
+module counter
+
+struct Counter {
+  total: int
+}
+
+func (Counter) add(amount: int) -> void {
+  self.total += amount
+}
