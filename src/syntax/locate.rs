@@ -15,6 +15,15 @@ const EXTENSIONS: [&str; 2] = [".crow", ".cw"];
 
 type Found<T> = Result<T, Box<Diagnostic>>;
 
+/// Adds the file at `path` to `sources`, as text.
+pub fn read_source(
+    path: &Path,
+    loader: &dyn Loader,
+    sources: &mut Sources,
+) -> Result<FileId, Box<Diagnostic>> {
+    Locator { import_dirs: &[], loader }.root(path)?.read(loader, Span::NONE, sources)
+}
+
 pub struct Locator<'a> {
     pub import_dirs: &'a [PathBuf],
     pub loader: &'a dyn Loader,

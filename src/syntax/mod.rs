@@ -15,7 +15,7 @@ mod program;
 pub mod token;
 
 pub use doc::doc_text;
-pub use locate::MAX_FILE_SIZE;
+pub use locate::{MAX_FILE_SIZE, read_source};
 pub use module::{Module, ModuleId, Parsed};
 pub use parser::{Entry, Include, ParsedFile, parse_file};
 pub use program::parse_program;

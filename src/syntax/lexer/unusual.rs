@@ -16,7 +16,11 @@ impl Lexer<'_> {
         let run_end = |belongs: fn(char) -> bool| at + rest.len() - rest.trim_start_matches(belongs).len();
         match first {
             '#' => self.directive(at),
-            '\0' => self.give_up(errors::nul_byte(self.span(at, at + 1))),
+            '\0' => {
+                // In UTF-16, the letter before it is no token either.
+                self.out.tokens.pop_if(|token| token.starts_line);
+                self.give_up(errors::nul_byte(self.span(at, at + 1)))
+            }
             '“' | '”' | '„' | '‘' | '’' => self.curly_quoted(at, first),
             _ if is_xid_start(first) => self.word(at),
             _ if is_direction_override(first) => (None, at + first.len_utf8()),

@@ -183,7 +183,8 @@ pub fn sequence<'a>(
         let start = input;
         match input.kind() {
             Semicolon => input = input.advance(),
-            kind if kind == close || kind == End || kind == CloseBrace && close == CloseParen => break,
+            kind if kind == close || kind == End => break,
+            kind if boundary == Boundary::Import && !matches!(kind, Str | Name) => break,
             _ => {
                 input = end_of_element(element(input)?.0, close, boundary);
                 if input.is_halted() {
@@ -201,10 +202,10 @@ pub fn sequence<'a>(
 fn end_of_element(input: Input<'_>, close: TokenKind, boundary: Boundary) -> Input<'_> {
     match input.kind_on_line() {
         End | Semicolon => input,
-        Comma if boundary == Boundary::Member => input.advance(),
+        Comma if boundary.takes_commas() => input.advance(),
         kind if kind == close => input,
         Case if boundary == Boundary::Case => input,
-        _ if boundary == Boundary::Member => input.expected("`,` or the end of the line"),
+        _ if boundary.takes_commas() => input.expected("`,` or the end of the line"),
         _ => input.expected("the end of the line"),
     }
 }

@@ -8,9 +8,6 @@ use crate::syntax::ast::{Binding, StmtKind, Variable};
 use crate::syntax::errors;
 use crate::syntax::token::TokenKind::{self, *};
 
-/// The most tokens that are looked through to tell what was meant.
-const LOOKAHEAD: usize = 500;
-
 /// The statement that starts with the name that is next, if it is not Crow.
 #[inline]
 pub fn statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
@@ -61,7 +58,7 @@ fn body_follows(input: Input<'_>) -> bool {
 
 /// The rest of the line, where a pair of brackets with all that it holds is only its opening one.
 fn outside_brackets(input: Input<'_>) -> impl Iterator<Item = TokenKind> {
-    let with_depths = input.remaining().iter().take(LOOKAHEAD).scan(0, |depth, token| {
+    let with_depths = input.lookahead().iter().scan(0, |depth, token| {
         let before = *depth;
         *depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
         Some((token, before))

@@ -54,8 +54,8 @@ pub struct Output {
 #[derive(Default)]
 pub struct Mode {
     pub context: Cell<Context>,
-    /// The token at which the parser last halted. One token gets one error.
-    pub last_halt: Cell<Option<u32>>,
+    /// Where the parser last halted. One place gets one error.
+    pub last_halt: Cell<Option<Span>>,
     pub block_depth: Cell<u32>,
     /// How many expressions, types and patterns are open.
     pub depth: Cell<u32>,
@@ -127,6 +127,11 @@ impl<'a> Input<'a> {
     #[inline]
     pub fn remaining(self) -> &'a [Token] {
         &self.state.tokens[self.at() as usize..self.end() as usize]
+    }
+
+    /// The tokens in which to look for what a mistake meant. The bound keeps a long line of mistakes cheap.
+    pub fn lookahead(self) -> &'a [Token] {
+        &self.remaining()[..self.remaining().len().min(500)]
     }
 
     #[inline]

@@ -120,7 +120,7 @@ impl TopLevel {
                 prefix.start,
             );
         }
-        let (input, _) = sequence(open.advance(), CloseParen, Boundary::Member, |input| one(input, input))?;
+        let (input, _) = sequence(open.advance(), CloseParen, Boundary::Import, |input| one(input, input))?;
         Ok((if input.kind() == CloseParen { input.advance() } else { input.unclosed(open, CloseParen) }, ()))
     }
 

@@ -21,6 +21,14 @@ pub enum Boundary {
     Statement,
     Case,
     Member,
+    /// In `import (…)`.
+    Import,
+}
+
+impl Boundary {
+    pub fn takes_commas(self) -> bool {
+        matches!(self, Boundary::Member | Boundary::Import)
+    }
 }
 
 impl Input<'_> {
@@ -37,7 +45,7 @@ impl Input<'_> {
     pub fn fail(self, diagnostic: Diagnostic) -> Self {
         let is_reported = |token: &Token| token.kind == Invalid;
         let at_end_of_invalid = self.token().kind == End && self.previous().is_some_and(is_reported);
-        let is_repeat = self.state.mode.last_halt.replace(Some(self.at())) == Some(self.at());
+        let is_repeat = self.state.mode.last_halt.replace(Some(self.gap())) == Some(self.gap());
         if !(is_repeat || is_reported(self.token()) || at_end_of_invalid) {
             self.report(diagnostic);
         }
@@ -71,13 +79,12 @@ impl Input<'_> {
         if self.is_halted() {
             return self;
         }
-        let rest = self.remaining();
-        let rest = &rest[..skip(rest, open.token().indent, |token, _| token.kind == close) + 1];
-        if rest.iter().any(|token| token.kind == Invalid) {
+        let rest = self.lookahead();
+        let end = skip(rest, open.token().indent, |token, _| token.kind == close);
+        let closes_later = end.is_none_or(|end| rest[end].kind == close);
+        if rest[..end.unwrap_or(0)].iter().any(|token| token.kind == Invalid) {
             self.halt()
-        } else if rest.last().is_some_and(|token| token.kind == close)
-            || self.kind().closes() && self.kind() != CloseBrace
-        {
+        } else if closes_later || matches!(self.kind(), CloseParen | CloseBracket) {
             self.expected(&format!("`,` or {}", close.description()))
         } else {
             self.fail(errors::unclosed_bracket(open.span(), open.token().kind, self.gap(), close))
@@ -95,7 +102,8 @@ impl Input<'_> {
         let halted = self.expected("`{`");
         let input = halted.resume();
         let indent = input.previous().map_or(0, |token| token.indent);
-        let body = input.take_from(skip(input.remaining(), indent, |token, _| token.kind == OpenBrace));
+        let body =
+            input.take_from(skip(input.lookahead(), indent, |token, _| token.kind == OpenBrace).unwrap_or(0));
         if body.kind() == OpenBrace { body } else { halted }
     }
 
@@ -110,11 +118,15 @@ impl Input<'_> {
         let read = &start.remaining()[..(input.at() - start.at()) as usize];
         let open = read.iter().fold(0, |open, token| bracket_depth(open, token.kind));
         let ends = |token: &Token, depth: i32| {
-            let parts = token.kind == Semicolon || (token.kind == Comma && boundary == Boundary::Member);
+            let parts = match token.kind {
+                Comma => boundary.takes_commas(),
+                CloseParen => boundary == Boundary::Import,
+                kind => kind == Semicolon,
+            };
             let starts_member = token.starts_line && boundary != Boundary::Statement && token.kind == Func;
             (parts || starts_member) && open + depth <= 0
         };
-        input = input.take_from(skip(input.remaining(), start.token().indent, ends));
+        input = input.take_from(skip(input.remaining(), start.token().indent, ends).unwrap_or(0));
         input.damage(start);
         if boundary == Boundary::Statement {
             // What was skipped may have been a `return`.
@@ -132,7 +144,7 @@ impl Input<'_> {
 
 /// Counts the tokens up to the end of a statement whose line has `indent`, or to one that `stops`, which is also
 /// told how many more brackets are open. What stands between braces is passed over whole.
-fn skip(tokens: &[Token], indent: u16, stops: impl Fn(&Token, i32) -> bool) -> usize {
+fn skip(tokens: &[Token], indent: u16, stops: impl Fn(&Token, i32) -> bool) -> Option<usize> {
     let (mut braces, mut brackets) = (0, 0);
     let is_last = |token: &Token| {
         let ends = token.kind == CloseBrace || stops(token, brackets) || starts_element(token, indent);
@@ -141,7 +153,7 @@ fn skip(tokens: &[Token], indent: u16, stops: impl Fn(&Token, i32) -> bool) -> u
         brackets = bracket_depth(brackets, token.kind);
         is_last
     };
-    tokens.iter().position(is_last).unwrap_or(0)
+    tokens.iter().position(is_last)
 }
 
 fn bracket_depth(depth: i32, kind: TokenKind) -> i32 {

@@ -1,0 +1,146 @@
+//! The formatter and `crowc fmt`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crowc::format::format;
+use crowc::source::Names;
+use crowc::syntax::ast::Ast;
+use crowc::syntax::lexer::lex;
+use crowc::syntax::parse_file;
+use indoc::indoc;
+use walkdir::WalkDir;
+
+use crate::support::REPOSITORY;
+
+const WHOLE_GRAMMAR: &str = include_str!("../golden/run/syntax/whole_grammar.crow");
+
+/// The Crow files in `folder` that are UTF-8, without their byte-order marks.
+fn crow_files(folder: &str) -> Vec<(PathBuf, String)> {
+    let entries = WalkDir::new(Path::new(REPOSITORY).join(folder)).into_iter();
+    let entries = entries.filter_entry(|entry| entry.file_name() != "target" && entry.file_name() != ".git");
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    let paths =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "crow" || ending == "cw"));
+    let read =
+        |path: PathBuf| Some((path.clone(), fs::read_to_string(path).ok()?.replacen('\u{FEFF}', "", 1)));
+    let files: Vec<_> = paths.filter_map(read).collect();
+    assert!(!files.is_empty(), "no Crow files in {folder}");
+    files
+}
+
+/// All of the tree but its spans.
+fn tree(text: &str) -> String {
+    let (mut ast, mut names) = (Ast::default(), Names::default());
+    let file = parse_file(text, 1, &mut ast, &mut names);
+    let shown = format!("{:?} {ast:?} {:?}", file.module, file.entries);
+    shown.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
+}
+
+fn comments(text: &str) -> Vec<String> {
+    let lexed = lex(text, 0);
+    let with_place = |comment: &crowc::source::Span| {
+        let tokens_before = lexed.tokens.partition_point(|token| token.span.start < comment.start);
+        format!(
+            "{tokens_before} {}",
+            text[comment.start as usize..comment.end as usize].trim_end().replace("\r\n", "\n")
+        )
+    };
+    lexed.comments.iter().map(with_place).collect()
+}
+
+/// Demands that formatting `text` changes neither its tree nor its comments, and that a second time changes nothing.
+#[track_caller]
+pub fn assert_formats_safely(text: &str) {
+    let formatted = format(text).unwrap_or_else(|errors| panic!("{errors:?} in:\n{text}"));
+    assert_eq!(format(&formatted).as_ref(), Ok(&formatted), "not idempotent");
+    assert_eq!(comments(text), comments(&formatted));
+    assert!(formatted == text || tree(text) == tree(&formatted), "the tree differs in:\n{formatted}");
+}
+
+/// `text` with `insert` before each token that `chosen` picks by its index and whether it starts a line.
+fn with_inserted(text: &str, insert: &str, chosen: impl Fn(usize, bool) -> bool) -> String {
+    let (mut out, mut copied) = (String::new(), 0);
+    for (_, token) in
+        lex(text, 0).tokens.iter().enumerate().filter(|(index, token)| chosen(*index, token.starts_line))
+    {
+        out.extend([&text[copied..token.span.start as usize], insert]);
+        copied = token.span.start as usize;
+    }
+    out + &text[copied..]
+}
+
+#[test]
+fn every_file_in_the_project_formats_safely_with_comments_between_all_its_tokens() {
+    for (path, text) in crow_files(".") {
+        if format(&text).is_err() {
+            assert!(
+                path.components().any(|part| part.as_os_str() == "refuse"),
+                "{} does not parse",
+                path.display()
+            );
+            continue;
+        }
+        assert_formats_safely(&text);
+        assert_formats_safely(&with_inserted(
+            &with_inserted(&text, " /* c */", |_, _| true),
+            "// c\n",
+            |_, starts| starts,
+        ));
+    }
+}
+
+#[test]
+fn a_comment_with_a_line_end_formats_safely_wherever_it_parses() {
+    let mut tried = 0;
+    for item in WHOLE_GRAMMAR.split("\n\n") {
+        for index in 0..lex(item, 0).tokens.len() {
+            let comment = [" // c\n", " /* c\n  d */ "][index % 2];
+            let text = with_inserted(item, comment, |other, _| other == index);
+            if format(&text).is_ok() {
+                assert_formats_safely(&text);
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 500);
+}
+
+#[test]
+fn the_library_and_the_examples_are_formatted() {
+    for (path, text) in crow_files("runtime/std") {
+        assert!(format(&text) == Ok(text), "run `crowc fmt {}`", path.display());
+    }
+}
+
+#[test]
+fn the_style_does_not_depend_on_the_spacing_given() {
+    let spread = with_inserted(WHOLE_GRAMMAR, " \t ", |_, _| true).replace('\n', " \r\n");
+    let unindented: String = WHOLE_GRAMMAR.lines().flat_map(|line| [line.trim_start(), "\n"]).collect();
+    for text in [WHOLE_GRAMMAR, &spread, &unindented] {
+        assert_eq!(format(text).unwrap(), WHOLE_GRAMMAR);
+    }
+}
+
+#[test]
+fn blank_lines_and_comments_are_tidied() {
+    let untidy = "\n\n//a  \n\n\n\nfunc f( /*b*/x:int/*c*/ ){//d\n\ng([\n\n1,   //e\n//f\n\n])\n\n//g\n\n}\nvar s=`\r\n x\r\r\n`//h";
+    let tidy = indoc! {"
+        //a
+
+        func f(/*b*/ x: int /*c*/) { //d
+
+          g([
+            1, //e
+            //f
+          ])
+
+          //g
+        }
+        var s = `
+         x\r\r
+        ` //h
+    "};
+    assert_eq!(format(untidy).unwrap(), tidy);
+    assert_eq!(format(" \n").unwrap(), "");
+}
