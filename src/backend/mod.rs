@@ -2,6 +2,8 @@
 //! read the syntax tree or the checker's tables.
 
 pub mod cpp;
+#[cfg(feature = "cli")]
+pub mod llvm;
 pub mod runtime;
 pub mod sites;
 mod template;

@@ -2,6 +2,8 @@
 //! that a back end only spells it out.
 
 mod code;
+#[cfg(feature = "cli")]
+mod drops;
 mod optimise;
 mod print;
 mod program;
@@ -9,6 +11,8 @@ mod ty;
 mod verify;
 
 pub use code::*;
+#[cfg(feature = "cli")]
+pub use drops::{Handlers, make_drops_explicit};
 pub use optimise::optimise;
 pub use print::print;
 pub use program::*;

@@ -115,6 +115,10 @@ impl Function {
         params.map(|param| (param.ty, param.passing))
     }
 
+    pub fn is_variadic(&self) -> bool {
+        matches!(self.linkage, Linkage::C { variadic: true, .. })
+    }
+
     /// Its body is in this program.
     pub fn is_defined(&self) -> bool {
         matches!(self.linkage, Linkage::Crow | Linkage::DefinedForC(_))

@@ -108,6 +108,18 @@ impl Program {
         }
     }
 
+    pub fn variant(&self, ty: Ty, index: u32) -> &Variant {
+        let TypeKind::Enum(_, _, variants) = &self[ty].kind else {
+            unreachable!("only an enum has variants")
+        };
+        &variants[index as usize]
+    }
+
+    pub fn signature(&self, code: Ty) -> &Signature {
+        let TypeKind::Code(signature) = &self[code].kind else { unreachable!("only code has a signature") };
+        signature
+    }
+
     /// How many fields a struct has, or elements an array.
     pub fn part_count(&self, ty: Ty) -> Option<usize> {
         match &self[ty].kind {

@@ -59,6 +59,16 @@ impl Emitter<'_> {
         files
     }
 
+    /// The shims alone, with C linkage, and the symbol of each.
+    #[cfg(feature = "cli")]
+    pub fn shim_file(mut self) -> (String, Vec<(FunctionId, String)>) {
+        let shims = self.shim_definitions();
+        let mut text = String::from(BANNER);
+        self.prologue(&mut text, &runtime::cut(self.uses.iter().copied()));
+        text.extend(["extern \"C\" {", &self.shim_prototypes(), "}\n", &shims]);
+        (text, self.cpp_functions().map(|(id, ..)| (id, self.shim_name(id))).collect())
+    }
+
     fn files_of_modules(&mut self, files: &mut Vec<(String, String)>) {
         let shared = self.shared_functions();
         for ((module, _), contents) in self.program.modules.iter().zip(self.contents()) {

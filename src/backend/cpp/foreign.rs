@@ -75,7 +75,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// The functions that C++ headers declare, with the name and header of each.
-    fn cpp_functions(&self) -> impl Iterator<Item = (FunctionId, &'p str, &'p str)> + use<'p> {
+    pub fn cpp_functions(&self) -> impl Iterator<Item = (FunctionId, &'p str, &'p str)> + use<'p> {
         self.program.functions.iter().filter_map(|(id, function)| match &function.linkage {
             Linkage::Cpp { name, header } => Some((id, name.as_str(), header.as_str())),
             _ => None,
@@ -83,7 +83,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// A shim stands below the headers, whose macros may have any name, so it mentions nothing that the user named.
-    fn shim_name(&self, id: FunctionId) -> String {
+    pub fn shim_name(&self, id: FunctionId) -> String {
         let module = self.program[id].module.index();
         format!("crow_shim_{module}_{}", &self.identifiers[self.names.functions[id.index()]])
     }

@@ -30,6 +30,20 @@ pub fn emit_modules(program: &Program, options: &Options) -> Vec<(String, String
     Emitter::new(program, options, &Body::default(), true).module_files()
 }
 
+/// For another back end: turns each function that a C++ header declares into a C function, and gives the file that
+/// defines those, if there are any.
+#[cfg(feature = "cli")]
+pub(super) fn call_through_shims(program: &mut Program) -> Option<String> {
+    use crate::types::Linkage;
+
+    program.functions.iter().find(|(_, function)| matches!(function.linkage, Linkage::Cpp { .. }))?;
+    let (file, symbols) = Emitter::new(program, &Options::default(), &Body::default(), false).shim_file();
+    for (id, name) in symbols {
+        program.functions[id].linkage = Linkage::C { name, variadic: false };
+    }
+    Some(file)
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Adds `#line`, so that a debugger shows the Crow source.

@@ -116,7 +116,7 @@ fn write_function(
     write!(out, "{export}{decl}func {name}(")?;
     let printer = BodyPrinter::new(spelling, &function.body);
     write_list(out, function.params(), |out, param| printer.declaration(out, param))?;
-    if let Linkage::C { variadic: true, .. } = function.linkage {
+    if function.is_variadic() {
         out.push_str(", ...");
     }
     out.push(')');

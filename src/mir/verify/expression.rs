@@ -4,7 +4,6 @@ use super::{Lifetime, Verdict, Verifier, require};
 use crate::mir::*;
 use crate::source::Run;
 use crate::syntax::operator::BinaryOp;
-use crate::types::Linkage;
 
 impl Verifier<'_> {
     pub(super) fn expression(&mut self, expr: Expr) -> Verdict {
@@ -160,8 +159,8 @@ impl Verifier<'_> {
             self.can_panic_at(site)?;
         }
         let args = &self.body[args];
-        let variadic = matches!(callee.linkage, Linkage::C { variadic: true, .. });
-        let named = if variadic { args.len().min(callee.param_count as usize) } else { args.len() };
+        let named =
+            if callee.is_variadic() { args.len().min(callee.param_count as usize) } else { args.len() };
         self.arguments(&args[..named], callee.param_types())?;
         for &extra in &args[named..] {
             let ty = self.value(extra)?;

@@ -121,7 +121,7 @@ fn suits(program: &Program, value: &Static, ty: Ty) -> bool {
     use TypeKind::*;
     match (value, &program[ty].kind) {
         (Static::Zero, _) | (Static::Float(_), Float(_)) | (Static::Function(_), Code(_)) => true,
-        (Static::Int(_), Int(_) | Char | Bool | Enum(..)) => true,
+        (Static::Int(_), kind @ (Int(_) | Char | Bool | Enum(..))) => kind.is_scalar(),
         (Static::Aggregate(parts), Struct(..) | Array(..)) => {
             program.part_count(ty) == Some(parts.len())
                 && parts.iter().enumerate().all(|(index, part)| suits(program, part, program.part(ty, index)))

@@ -1,0 +1,57 @@
+//! Textual LLVM IR, with opaque pointers, for clang 15 or later. It names no target and calls the runtime's core.
+//!
+//! `mir::drops` has made copies and drops explicit, so this layer knows of ownership only how to take and give up
+//! one share.
+
+mod aliasing;
+mod body;
+mod checks;
+mod constant;
+mod debug;
+mod ir;
+mod link;
+mod module;
+mod register;
+mod types;
+
+pub use link::link;
+pub use register::Register;
+
+use super::cpp;
+use crate::mir::{self, Phase, Program};
+use module::Module;
+use types::Types;
+
+/// The program must have a `main`. It is left with its drops explicit, so it suits no other back end afterwards.
+pub fn emit(program: &mut Program, options: &Options) -> Output {
+    let shims = cpp::call_through_shims(program);
+    let handlers = mir::make_drops_explicit(program);
+    debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
+    let register = Register::derive(program);
+    let types = Types::new(program, &register);
+    let mut module = Module::new(program, &register, &types, &handlers, *options);
+    let mut definitions = String::new();
+    let mut code = ir::Code::default();
+    body::define_entry(&mut module, &mut code, &mut definitions);
+    while let Some(function) = module.next_function() {
+        body::define(&mut module, &mut code, function, &mut definitions);
+    }
+    checks::define_used(&mut module, &mut code, &mut definitions);
+    Output { ir: module.finish(definitions), shims }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Lets a debugger show Crow's lines.
+    pub line_tables: bool,
+    /// Adds what only the optimiser reads: what may alias, when stack slots live, what to inline.
+    pub optimised: bool,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    /// One module, to be linked with `runtime::core`.
+    pub ir: String,
+    /// If the program calls into C++ headers, a C++ file to link as well.
+    pub shims: Option<String>,
+}

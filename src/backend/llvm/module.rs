@@ -1,0 +1,249 @@
+//! All that is shared between functions: declarations, texts, descriptors. Each is written when it is first used.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Options;
+use super::aliasing::Metadata;
+use super::checks::Checker;
+use super::debug::LineTables;
+use super::ir::{Atom, Code, Escaped, Scalar, Signed, Value, put, put_list};
+use super::register::{Item, Register};
+use super::types::Types;
+use crate::backend::sites::Sites;
+use crate::mir::*;
+use crate::types::Linkage;
+
+/// One constant holds every position and format spec: thousands of small ones would slow a build.
+const NOTES: &str = "@.notes";
+
+pub struct Module<'a> {
+    pub program: &'a Program,
+    pub types: &'a Types,
+    pub options: Options,
+    pub sites: Sites<'a>,
+    pub metadata: Metadata,
+    pub line_tables: LineTables,
+    /// In the order of their first use.
+    pub checkers: Vec<Checker>,
+    register: &'a Register,
+    handlers: &'a FxHashMap<Ty, Handlers>,
+    data: String,
+    declarations: String,
+    /// Every C name that has been declared or is defined here. A later use with another type needs no declaration
+    /// of its own, since each call states its types.
+    c_names: FxHashSet<Box<str>>,
+    waiting: VecDeque<FunctionId>,
+    used_functions: Vec<bool>,
+    used_strings: Vec<bool>,
+    described_types: Vec<bool>,
+    constant_count: u32,
+    notes: Vec<u8>,
+}
+
+impl<'a> Module<'a> {
+    pub fn new(
+        program: &'a Program,
+        register: &'a Register,
+        types: &'a Types,
+        handlers: &'a FxHashMap<Ty, Handlers>,
+        options: Options,
+    ) -> Self {
+        let mut module = Module {
+            program,
+            types,
+            options,
+            sites: Sites::new(program),
+            metadata: Metadata::default(),
+            line_tables: LineTables::default(),
+            checkers: Vec::new(),
+            register,
+            handlers,
+            data: String::new(),
+            declarations: String::new(),
+            c_names: FxHashSet::from_iter(["@main".into()]),
+            waiting: VecDeque::new(),
+            used_functions: vec![false; program.functions.len()],
+            used_strings: vec![false; program.strings.len()],
+            described_types: vec![false; program.types.len()],
+            constant_count: 0,
+            notes: Vec::new(),
+        };
+        module.add_roots();
+        module
+    }
+
+    /// Definitions come first, so that a declaration of the same C name gives way.
+    fn add_roots(&mut self) {
+        let program = self.program;
+        for (id, function) in program.functions.iter().filter(|(_, function)| function.is_defined()) {
+            if function.linkage != Linkage::Crow {
+                self.c_names.insert(self.name(Item::Function(id)).into());
+            }
+            if function.linkage != Linkage::Crow || !(function.generated || program[function.module].built_in)
+            {
+                self.function(id);
+            }
+        }
+        let (defined, foreign): (Vec<_>, Vec<_>) = (program.globals.iter())
+            .partition(|(_, global)| matches!(global.linkage, Linkage::Crow | Linkage::DefinedForC(_)));
+        for (id, global) in &defined {
+            if global.linkage != Linkage::Crow {
+                self.c_names.insert(self.name(Item::Global(*id)).into());
+            }
+        }
+        defined.into_iter().for_each(|(id, global)| self.define_global(id, global));
+        for (id, global) in foreign {
+            let name = self.name(Item::Global(id));
+            if self.c_names.insert(name.into()) {
+                put!(&mut self.declarations, name, " = external global ", self.types.stored(global.ty), "\n");
+            }
+        }
+    }
+
+    fn define_global(&mut self, id: GlobalId, global: &Global) {
+        let mut initial = String::new();
+        self.put_static(&mut initial, &global.initial, global.ty);
+        let (name, align) = (self.name(Item::Global(id)), self.program[global.ty].align);
+        let linkage = (global.linkage == Linkage::Crow).then_some("internal ");
+        let kind = if global.changes == Changes::Never { "constant " } else { "global " };
+        put!(&mut self.data, name, " = ", linkage, kind, initial, ", align ", align, "\n");
+    }
+
+    pub fn finish(self, mut definitions: String) -> String {
+        let mut head = String::new();
+        put!(&mut head, self.types.definitions, "\n", self.data);
+        put_text(&mut head, Atom::Global(NOTES), &self.notes);
+        head.push('\n');
+        definitions.insert_str(0, &head);
+        put!(&mut definitions, self.declarations, "\n", self.metadata.text);
+        definitions
+    }
+
+    pub fn name(&self, item: Item) -> &'a str {
+        self.register.name(self.program, item)
+    }
+
+    /// A function that has been used but not yet defined.
+    pub fn next_function(&mut self) -> Option<FunctionId> {
+        self.waiting.pop_front()
+    }
+
+    pub fn function(&mut self, id: FunctionId) -> Atom<'a> {
+        let (name, function) = (self.name(Item::Function(id)), &self.program[id]);
+        if !std::mem::replace(&mut self.used_functions[id.index()], true) {
+            if function.is_defined() {
+                self.waiting.push_back(id);
+            } else {
+                let types = self.types;
+                let params = function.param_types().map(|(ty, passing)| types.passed(ty, passing));
+                let rest = if function.is_variadic() { variadic_end(function) } else { ") nounwind" };
+                self.declare(name, types.scalar(function.result), params, rest);
+            }
+        }
+        Atom::Global(name)
+    }
+
+    /// Declares a C function. `rest` follows the last parameter.
+    pub fn declare(
+        &mut self,
+        name: &str,
+        result: Option<Scalar>,
+        params: impl Iterator<Item = Scalar>,
+        rest: &str,
+    ) {
+        self.declare_with(name, |out| {
+            Code::put_result(out, result);
+            put!(out, name, "(");
+            put_list(out, params, |out, ty| put!(out, Signed(ty)));
+            put!(out, rest);
+        });
+    }
+
+    pub fn declare_with(&mut self, name: &str, put_signature: impl FnOnce(&mut String)) {
+        if !self.c_names.contains(name) {
+            self.c_names.insert(name.into());
+            self.declarations.push_str("declare");
+            put_signature(&mut self.declarations);
+            self.declarations.push('\n');
+        }
+    }
+
+    /// Calls a function of the runtime's core, or an intrinsic.
+    pub fn call(
+        &mut self,
+        code: &mut Code,
+        result: Option<Scalar>,
+        name: &str,
+        args: &[Value],
+    ) -> Value<'static> {
+        self.declare(name, result, args.iter().map(|arg| arg.ty), ") nounwind");
+        code.call(result, name, args)
+    }
+
+    /// Calls a function of the core that does not return.
+    pub fn fail(&mut self, code: &mut Code, name: &str, args: &[Value]) {
+        self.declare(name, None, args.iter().map(|arg| arg.ty), ") cold noreturn nounwind");
+        code.call(None, name, args);
+        code.unreachable();
+    }
+
+    /// The first byte of a literal, and its length.
+    pub fn string(&mut self, id: StringId) -> [Value<'static>; 2] {
+        let (name, bytes) = (Atom::Numbered("@.text", id.index() as u32), &self.program[id]);
+        if !std::mem::replace(&mut self.used_strings[id.index()], true) {
+            put_text(&mut self.data, name, bytes);
+        }
+        [Value::pointer(name), Scalar::WORD.int(bytes.len() as u64)]
+    }
+
+    /// A C string for the runtime, or null.
+    pub fn note(&mut self, text: Option<String>) -> Value<'static> {
+        let Some(text) = text else { return Value::NULL };
+        let offset = self.notes.len() as u32;
+        self.notes.extend(text.as_bytes());
+        self.notes.push(0);
+        Value::pointer(Atom::Within(NOTES, offset))
+    }
+
+    /// The address of read-only data, which is given with its type.
+    pub fn constant(&mut self, data: &str) -> Value<'static> {
+        let name = Atom::Numbered("@.data", self.constant_count);
+        self.constant_count += 1;
+        put!(&mut self.data, name, " = private unnamed_addr constant ", data, ", align 8\n");
+        Value::pointer(name)
+    }
+
+    /// The runtime's `crow_type` for `ty`.
+    pub fn descriptor(&mut self, ty: Ty) -> Value<'static> {
+        let name = Atom::Numbered("@.type", ty.index() as u32);
+        if !std::mem::replace(&mut self.described_types[ty.index()], true) {
+            let handlers = self.program[ty].owns.then(|| self.handlers[&ty]);
+            let [copy, drop] =
+                handlers.map_or([Atom::Null; 2], |it| [it.copy, it.drop].map(|id| self.function(id)));
+            put!(&mut self.data, name, " = private unnamed_addr constant { i64, ptr, ptr } ");
+            put!(
+                &mut self.data,
+                "{ i64 ",
+                self.program[ty].size,
+                ", ptr ",
+                copy,
+                ", ptr ",
+                drop,
+                " }, align 8\n"
+            );
+        }
+        Value::pointer(name)
+    }
+}
+
+/// What follows the named parameters of a variadic function.
+pub fn variadic_end(function: &Function) -> &'static str {
+    if function.param_count == 0 { "...) " } else { ", ...) " }
+}
+
+fn put_text(out: &mut String, name: Atom, bytes: &[u8]) {
+    put!(out, name, " = private unnamed_addr constant [", bytes.len() + 1, " x i8] c\"", Escaped(bytes));
+    put!(out, "\\00\", align 1\n");
+}

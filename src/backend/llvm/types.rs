@@ -1,0 +1,94 @@
+//! How each type of the MIR lies in memory, and whether it is also a value.
+
+use super::ir::{Scalar, put, put_list, spelled};
+use super::register::{Item, Register};
+use crate::mir::{Passing, Program, Ty, TypeDef, TypeKind, Variant};
+
+pub const LIST: &str = "%list";
+
+pub struct Types {
+    layouts: Vec<(Option<Scalar>, String)>,
+    /// Of the named types.
+    pub definitions: String,
+}
+
+impl Types {
+    pub fn new(program: &Program, register: &Register) -> Types {
+        let layouts =
+            program.types.iter().map(|(ty, def)| (scalar(&def.kind), spelling(program, register, ty)));
+        let mut types = Types { layouts: layouts.collect(), definitions: String::new() };
+        let mut out = spelled((LIST, " = type { ptr, i64, ptr }\n"));
+        for (ty, def) in program.types.iter().filter(|&(ty, _)| types.scalar(ty).is_none()) {
+            match &def.kind {
+                TypeKind::Struct(_, fields) => {
+                    put!(&mut out, types.stored(ty), " = type { ", fields.is_empty().then_some("i8"));
+                    put_list(&mut out, fields, |out, field| put!(out, types.stored(field.ty)));
+                    put!(&mut out, " }\n");
+                }
+                TypeKind::Enum(_, tag, variants) => {
+                    let room = payload_room(program, variants);
+                    put!(&mut out, types.stored(ty), " = type { ", Scalar::Int(*tag), ", ", room, " }\n");
+                }
+                _ => {}
+            }
+        }
+        types.definitions = out;
+        types
+    }
+
+    /// Any other type is handled by its address.
+    pub fn scalar(&self, ty: Ty) -> Option<Scalar> {
+        self.layouts[ty.index()].0
+    }
+
+    pub fn value_type(&self, ty: Ty) -> Scalar {
+        self.scalar(ty).expect("only a scalar is used as a value")
+    }
+
+    /// The type of a parameter.
+    pub fn passed(&self, ty: Ty, passing: Passing) -> Scalar {
+        self.scalar(ty).filter(|_| passing == Passing::Value).unwrap_or(Scalar::Pointer)
+    }
+
+    pub fn is_returned_in_memory(&self, ty: Ty) -> bool {
+        self.scalar(ty).is_none() && ty != TypeDef::VOID
+    }
+
+    pub fn stored(&self, ty: Ty) -> &str {
+        &self.layouts[ty.index()].1
+    }
+}
+
+fn scalar(kind: &TypeKind) -> Option<Scalar> {
+    match *kind {
+        TypeKind::Bool => Some(Scalar::Bool),
+        TypeKind::Char => Some(Scalar::BYTE),
+        TypeKind::Int(int) => Some(Scalar::Int(int)),
+        TypeKind::Enum(_, tag, _) if kind.is_scalar() => Some(Scalar::Int(tag)),
+        TypeKind::Float(float) => Some(Scalar::Float(float)),
+        TypeKind::Pointer(_) | TypeKind::Code(_) | TypeKind::Boxed(_) | TypeKind::Erased => {
+            Some(Scalar::Pointer)
+        }
+        _ => None,
+    }
+}
+
+fn spelling(program: &Program, register: &Register, ty: Ty) -> String {
+    let kind = &program[ty].kind;
+    match (scalar(kind), kind) {
+        (Some(scalar), _) => spelled(scalar.stored()),
+        (_, TypeKind::Str | TypeKind::List(_)) => LIST.into(),
+        (_, TypeKind::Struct(..) | TypeKind::Enum(..)) => register.name(program, Item::Type(ty)).into(),
+        (_, &TypeKind::Array(element, length @ 1..)) => {
+            format!("[{length} x {}]", spelling(program, register, element))
+        }
+        _ => "i8".into(),
+    }
+}
+
+/// An array as large and as aligned as any payload.
+fn payload_room(program: &Program, variants: &[Variant]) -> String {
+    let payloads = variants.iter().filter_map(|variant| variant.payload).map(|ty| &program[ty]);
+    let (size, align) = payloads.fold((1, 1), |(size, align), ty| (ty.size.max(size), ty.align.max(align)));
+    format!("[{} x i{}]", size.div_ceil(align), 8 * align)
+}
