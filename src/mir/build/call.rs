@@ -1,0 +1,176 @@
+//! Calls. The arguments are evaluated in their turn, and the places that are lent are looked up after them all.
+
+use std::ops::Range;
+
+use super::Lowering;
+use super::derive::Derived;
+use super::effects::Effects;
+use super::order::Order;
+use super::place::{Access, Lookup};
+use crate::mir::{ExprId, ExprKind, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef, TypeKind};
+use crate::source::Run;
+use crate::types::{Instance, Intrinsic, Linkage, SymbolKind, body as checked};
+
+/// How the first operand of a call is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum First {
+    /// Like any other.
+    Argument,
+    /// As a place, although it has no `&`.
+    Changed,
+    /// The callee looks at it all through the call: a function value, or a proto.
+    Held,
+}
+
+struct Loan {
+    place: checked::ExprId,
+    position: usize,
+    slots: Range<usize>,
+    lookup: Lookup,
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn call(&mut self, declared: Instance, args: &[checked::ExprId], result: Ty) -> ExprId {
+        let callee = self.resolve(self.concrete_instance(declared));
+        let intrinsic = self.model.signature(callee.symbol).intrinsic;
+        if intrinsic == Some(Intrinsic::Ptr) && self.may_change(args[0]) {
+            let sequence = self.place(args[0], Access::Change);
+            let sequence = self.unshared(sequence);
+            return self.data(sequence);
+        }
+        let first = if self.builder.is_changing(declared.symbol) || self.builder.is_changing(callee.symbol) {
+            First::Changed
+        } else if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement {
+            First::Held
+        } else {
+            First::Argument
+        };
+        let args = self.arguments(args.iter().copied(), first);
+        let call = self.apply(callee, args);
+        if result == TypeDef::VOID { self.as_value(call) } else { call }
+    }
+
+    /// Lowers the operands of a call. Those that are lent come back as places that are not yet wrapped for change.
+    pub(super) fn arguments(
+        &mut self,
+        args: impl Iterator<Item = checked::ExprId> + Clone,
+        first: First,
+    ) -> Run<ExprId> {
+        let (start, mut loans) = (self.mark(), Vec::new());
+        for (position, arg) in args.clone().enumerate() {
+            let place = match self.source.body[arg].kind {
+                checked::ExprKind::Lend(place) => place,
+                _ if position == 0 && first == First::Changed => arg,
+                _ => {
+                    self.push(arg);
+                    continue;
+                }
+            };
+            let from = self.mark();
+            let lookup = self.gather(place, Access::Change);
+            loans.push(Loan { place, position, slots: from..self.mark(), lookup });
+        }
+        let mut changed = Effects::READS_MEMORY.changing();
+        for loan in &loans {
+            self.precede_lookup(start..loan.slots.start, loan.lookup);
+            self.precede_lookup(loan.slots.end..self.mark(), loan.lookup);
+            changed |= loan.lookup.effects.changing();
+        }
+        if first == First::Held {
+            self.precede(start..start + 1, changed);
+        }
+        self.settle(start, Order::Any);
+        let run = self.draft.operands.add(args.map(|_| ExprId::new(0)));
+        self.place_arguments(run, start, &loans);
+        self.draft.pending.truncate(start);
+        run
+    }
+
+    fn place_arguments(&mut self, run: Run<ExprId>, mut next: usize, mut loans: &[Loan]) {
+        for position in 0..run.len() {
+            self.draft.operands[run][position] = match loans.split_first() {
+                Some((loan, later)) if loan.position == position => {
+                    loans = later;
+                    let place = self.look_up(loan.place, Access::Change, &mut next);
+                    let must_lead = later.iter().any(|other| other.lookup.effects.does_something());
+                    if must_lead && self.effects(place).does_something() { self.locate(place, false) } else { place }
+                }
+                _ => self.next_operand(&mut next),
+            };
+        }
+    }
+
+    /// The method that a requirement stands for. On a proto that is a requirement still.
+    pub(super) fn resolve(&self, callee: Instance) -> Instance {
+        if self.model.symbols[callee.symbol].kind != SymbolKind::Requirement {
+            return callee;
+        }
+        let receiver = self.model.types.list(callee.args)[0];
+        self.model.implementation(receiver, callee.symbol).expect("the checker has seen to the bounds")
+    }
+
+    pub(super) fn apply_to(&mut self, callee: Instance, args: &[ExprId]) -> ExprId {
+        let args = self.draft.operands.add(args.iter().copied());
+        self.apply(callee, args)
+    }
+
+    /// Calls any resolved function with raw operands that are in order.
+    pub(super) fn apply(&mut self, callee: Instance, args: Run<ExprId>) -> ExprId {
+        let signature = self.model.signature(callee.symbol);
+        if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement {
+            return self.call_through_table(callee, args);
+        } else if let Some(intrinsic) = signature.intrinsic {
+            return self.intrinsic(intrinsic, callee, args);
+        }
+        let function = self.builder.function(callee);
+        let call = self.call_function(function, args, Effects::CALL);
+        if callee.symbol == self.model.library.exit {
+            self.discard(call);
+            self.emit(StmtKind::Unreachable);
+            return self.all_zero(TypeDef::VOID);
+        }
+        match signature.linkage {
+            Linkage::C { .. } | Linkage::Cpp { .. } => self.received_from_c(call, signature.result),
+            _ => call,
+        }
+    }
+
+    pub(super) fn call_derived(&mut self, derived: Derived, args: &[ExprId]) -> ExprId {
+        let (function, args) = (self.builder.derived(derived), self.draft.operands.add(args.iter().copied()));
+        self.call_function(function, args, derived.effects())
+    }
+
+    pub(super) fn call_function(&mut self, callee: FunctionId, args: Run<ExprId>, effects: Effects) -> ExprId {
+        for position in 0..args.len() {
+            let (function, arg) = (&self.builder.program[callee], self.draft.operands[args][position]);
+            self.draft.operands[args][position] = if position < function.param_count as usize {
+                let param = function.body[LocalId::new(position)];
+                self.argument(arg, param.ty, param.passing)
+            } else {
+                self.promoted(arg)
+            };
+        }
+        self.node_with(ExprKind::Call { callee, args }, self.builder.program[callee].result, effects)
+    }
+
+    pub(super) fn call_code(&mut self, code: ExprId, args: Run<ExprId>) -> ExprId {
+        let TypeKind::Code(signature) = self.shape(self.ty(code)).clone() else { unreachable!("not code") };
+        for (position, (ty, passing)) in signature.params.into_iter().enumerate() {
+            self.draft.operands[args][position] = self.argument(self.draft.operands[args][position], ty, passing);
+        }
+        self.node(ExprKind::CallCode { code, args }, signature.result)
+    }
+
+    fn argument(&mut self, raw: ExprId, wanted: Ty, passing: Passing) -> ExprId {
+        if self.ty(raw) == wanted { self.passed(raw, passing) } else { self.given_to_c(raw, wanted) }
+    }
+
+    /// Ends a function that only hands on what `call` gives.
+    pub(super) fn give(&mut self, call: ExprId) {
+        if self.result() == TypeDef::VOID {
+            self.discard(call);
+        } else {
+            self.return_value(Some(call));
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! `defer`, and the jumps that have to run it.
+//!
+//! Deferred code is usually copied to each way out of its block, which is what a reader expects. Where that would
+//! multiply the size of a function, the rest of the block becomes a *region*, with one copy after it:
+//!
+//! ```text
+//! let armed = 0; let exit = 0; let x = zero
+//! region: { armed = 1; x = …; armed = 2; if … { result = …; exit = 1; break region } … }
+//! if armed >= 2 { the second deferred block }
+//! if armed >= 1 { the first }
+//! if exit == 1 { return result }
+//! ```
+
+use super::Lowering;
+use super::effects::Effects;
+use super::nodes::INT;
+use crate::mir::{ExprId, ExprKind, Label, LocalId, Passing, StmtKind, TypeDef};
+use crate::syntax::operator::BinaryOp;
+use crate::types::body::{self as checked, LoopHead, LoopId};
+
+/// The most statements that copying deferred code may add to a function.
+const MOST_COPIED: usize = 200;
+
+pub(super) enum Scope<'a> {
+    Loop(LoopId, Label),
+    Deferred(&'a [checked::Stmt]),
+    /// `exit` tells which of `exits` was taken, counting from 1.
+    Region { label: Label, exit: LocalId, exits: Vec<Exit> },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Return,
+    Break(LoopId),
+    Continue(LoopId),
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// Jumps, by way of the deferred code of each block that is left.
+    pub(super) fn leave(&mut self, exit: Exit, mut value: Option<ExprId>) {
+        self.draft.emitted |= Effects::VISIBLE;
+        let target = self.scopes.iter().enumerate().rev().find_map(|(index, scope)| match (scope, exit) {
+            (&Scope::Loop(id, label), Exit::Break(wanted)) if id == wanted => Some((index, StmtKind::Break(label))),
+            (&Scope::Loop(id, label), Exit::Continue(wanted)) if id == wanted => {
+                Some((index, StmtKind::Continue(label)))
+            }
+            _ => None,
+        });
+        let floor = target.as_ref().map_or(0, |&(index, _)| index);
+        let region = self.scopes[floor..].iter_mut().rev().find_map(|scope| match scope {
+            Scope::Region { label, exit: taken, exits } => Some((*label, *taken, number_of(exit, exits))),
+            _ => None,
+        });
+        if let Some((label, taken, number)) = region {
+            return self.leave_region(label, taken, number, value);
+        }
+        if self.scopes[floor..].iter().any(|scope| matches!(scope, Scope::Deferred(_))) {
+            value = value.map(|value| if self.effects(value).is_fixed() { value } else { self.result_in_hand(value) });
+            self.run_deferred(floor);
+        }
+        let value = value.map(|value| self.owned(value)).map(|value| self.noted(value));
+        self.emit(target.map_or(StmtKind::Return(value), |(_, jump)| jump));
+    }
+
+    fn result_in_hand(&mut self, value: ExprId) -> ExprId {
+        let result = self.variable("result", value);
+        self.last_use(result)
+    }
+
+    /// Emits a copy of what has been deferred in the scopes from `floor` on, last first.
+    pub(super) fn run_deferred(&mut self, floor: usize) {
+        for index in (floor..self.scopes.len()).rev() {
+            if let Scope::Deferred(block) = self.scopes[index] {
+                self.scoped(block);
+            }
+        }
+    }
+
+    fn leave_region(&mut self, label: Label, taken: LocalId, number: usize, value: Option<ExprId>) {
+        if let Some(value) = value {
+            let slot = self.draft.result_slot.unwrap_or_else(|| {
+                let name = self.name("result");
+                self.new_local(name, self.result(), Passing::Value)
+            });
+            self.draft.result_slot = Some(slot);
+            if !matches!(self.kind(value), ExprKind::Local(local) if local == slot) {
+                self.set(slot, value);
+            }
+        }
+        self.set_to(taken, number);
+        self.emit(StmtKind::Break(label));
+    }
+
+    fn set_to(&mut self, variable: LocalId, number: usize) {
+        let number = self.int(number as i128, INT);
+        self.set(variable, number);
+    }
+
+    /// Lowers the rest of a block, from its first `defer` on.
+    pub(super) fn region(&mut self, rest: &'a [checked::Stmt]) {
+        let [armed, exit] = ["armed", "exit"].map(|name| {
+            let zero = self.int(0, INT);
+            self.variable(name, zero)
+        });
+        let (label, mut deferred) = (self.new_label(), Vec::new());
+        self.scopes.push(Scope::Region { label, exit, exits: Vec::new() });
+        let body = self.block(|this| {
+            for stmt in rest {
+                if let checked::Stmt::Defer(block) = stmt {
+                    deferred.push(block);
+                    this.set_to(armed, deferred.len());
+                } else {
+                    this.contained(stmt, false);
+                }
+            }
+        });
+        let Some(Scope::Region { exits, .. }) = self.scopes.pop() else { unreachable!("scopes nest") };
+        let body = self.hoist(body);
+        self.emit(StmtKind::Labelled(label, body));
+        for (index, block) in deferred.into_iter().enumerate().rev() {
+            let armed = self.local(armed);
+            let was_reached = self.with_int(BinaryOp::Greater, armed, index as i128);
+            self.when(was_reached, |this| this.statements(block));
+        }
+        for (number, taken) in (1..).zip(exits) {
+            let exit = self.local(exit);
+            let was_taken = self.with_int(BinaryOp::Equal, exit, number);
+            self.when(was_taken, |this| {
+                let slot = this.draft.result_slot.filter(|_| taken == Exit::Return && this.result() != TypeDef::VOID);
+                let result = slot.map(|slot| this.last_use(slot));
+                this.leave(taken, result);
+            });
+        }
+    }
+
+    pub(super) fn shares_deferred_code(&mut self) -> bool {
+        let body = self.source.body;
+        *self.source.shares_deferred_code.get_or_insert_with(|| {
+            let tries = body.exprs.iter().filter(|(_, expr)| matches!(expr.kind, checked::ExprKind::Try(_)));
+            let mut census = Census { exits: tries.count(), ..Census::default() };
+            census.count(&body.block, false);
+            body.closures.iter().for_each(|(_, closure)| census.count(&closure.body, false));
+            (census.nests && census.exits > 0) || census.deferred * census.exits > MOST_COPIED
+        })
+    }
+}
+
+fn number_of(exit: Exit, exits: &mut Vec<Exit>) -> usize {
+    let known = exits.iter().position(|&other| other == exit);
+    exits.extend(known.is_none().then_some(exit));
+    known.map_or(exits.len(), |index| index + 1)
+}
+
+#[derive(Default)]
+struct Census {
+    exits: usize,
+    /// How many statements are deferred.
+    deferred: usize,
+    /// A `defer` stands in deferred code, so copies would be copied.
+    nests: bool,
+}
+
+impl Census {
+    fn count(&mut self, block: &[checked::Stmt], is_deferred: bool) {
+        use checked::Stmt::*;
+        for stmt in block {
+            self.deferred += usize::from(is_deferred);
+            match stmt {
+                Break(_) | Continue(_) | Return(_) => self.exits += 1,
+                Defer(inner) => {
+                    self.nests |= is_deferred;
+                    self.count(inner, true);
+                }
+                Block(inner) => self.count(inner, is_deferred),
+                If { branches, otherwise } => {
+                    branches.iter().for_each(|branch| self.count(&branch.body, is_deferred));
+                    self.count(otherwise, is_deferred);
+                }
+                Match(choice) => choice.cases.iter().for_each(|case| self.count(&case.body, is_deferred)),
+                Loop(repeated) => {
+                    if let LoopHead::While { step, .. } = &repeated.head {
+                        self.count(step, is_deferred);
+                    }
+                    self.count(&repeated.body, is_deferred);
+                }
+                Let(..) | Assign { .. } | Update { .. } | Eval(_) | Discard(_) => {}
+            }
+        }
+    }
+}

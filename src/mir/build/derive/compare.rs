@@ -1,0 +1,134 @@
+//! Equality and order, part by part. The first difference decides.
+
+use crate::mir::build::Lowering;
+use crate::mir::build::nodes::{INT, ISIZE};
+use crate::mir::{ExprId, LocalId};
+use crate::syntax::operator::BinaryOp;
+use crate::types::{Type, TypeId};
+
+impl Lowering<'_, '_> {
+    pub(super) fn derive_equal(&mut self, ty: TypeId) {
+        let pair = self.params(["left", "right"]);
+        match self.model.types.get(ty) {
+            Type::List(_) => {
+                let lengths = pair.map(|list| self.length_of(list));
+                self.require_equal(lengths, Type::ISIZE);
+            }
+            Type::Enum(symbol, _) => {
+                let tags = self.tags(pair);
+                self.require_equal(tags, Type::int(self.model.decl(symbol).repr));
+            }
+            _ => {}
+        }
+        let length = |this: &mut Self| this.length_of(pair[0]);
+        self.for_each_pair(pair, ty, length, Self::require_equal);
+        self.return_int(1);
+    }
+
+    fn require_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
+        let differ = self.compare(BinaryOp::NotEqual, left, right, ty);
+        self.when(differ, |this| this.return_int(0));
+    }
+
+    pub(super) fn derive_order(&mut self, ty: TypeId) {
+        let pair = self.params(["left", "right"]);
+        if let Type::Enum(symbol, _) = self.model.types.get(ty) {
+            let decl = self.model.decl(symbol);
+            let (ranks, ty) = if decl.tags.is_sorted() {
+                (self.tags(pair), Type::int(decl.repr))
+            } else {
+                (pair.map(|value| self.position_of_variant(value)), Type::INT)
+            };
+            self.decide_unless_equal(ranks, ty);
+        }
+        let length = |this: &mut Self| this.shorter_length(pair, ty);
+        self.for_each_pair(pair, ty, length, Self::decide_unless_equal);
+        if let Type::List(_) = self.model.types.get(ty) {
+            let lengths = pair.map(|list| self.length_of(list));
+            self.decide_unless_equal(lengths, Type::ISIZE);
+        }
+        self.return_int(0);
+    }
+
+    fn decide_unless_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
+        match self.model.types.get(ty) {
+            Type::Void => {}
+            Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool => {
+                let [left, right] = [left, right].map(|value| self.pin(value, false));
+                for (op, order) in [(BinaryOp::Less, -1), (BinaryOp::NotEqual, 1)] {
+                    let (left, right) = (self.repeat(left), self.repeat(right));
+                    let decides = self.safely(op, left, right);
+                    self.when(decides, |this| this.return_int(order));
+                }
+            }
+            _ => {
+                let order = self.order(left, right, ty);
+                let order = self.variable("order", order);
+                let [tested, result] = [(); 2].map(|()| self.local(order));
+                let decides = self.with_int(BinaryOp::NotEqual, tested, 0);
+                self.when(decides, |this| this.return_value(Some(result)));
+            }
+        }
+    }
+
+    fn tags(&mut self, pair: [LocalId; 2]) -> [ExprId; 2] {
+        pair.map(|value| {
+            let value = self.local(value);
+            self.tag(value)
+        })
+    }
+
+    /// Variants are ordered as they are declared, whatever their tags.
+    fn position_of_variant(&mut self, value: LocalId) -> ExprId {
+        let zero = self.int(0, INT);
+        let rank = self.variable("rank", zero);
+        self.for_each_variant(value, |this, variant| {
+            let position = this.int(variant.into(), INT);
+            this.set(rank, position);
+        });
+        self.local(rank)
+    }
+
+    fn shorter_length(&mut self, [left, right]: [LocalId; 2], ty: TypeId) -> ExprId {
+        if let Type::Array(_, length) = self.model.types.get(ty) {
+            return self.int(length.into(), ISIZE);
+        }
+        let length = self.length_of(left);
+        let shorter = self.variable("shorter", length);
+        let (other, so_far) = (self.length_of(right), self.local(shorter));
+        let is_shorter = self.safely(BinaryOp::Less, other, so_far);
+        self.when(is_shorter, |this| {
+            let other = this.length_of(right);
+            this.set(shorter, other);
+        });
+        self.local(shorter)
+    }
+
+    /// Visits the parts of two values side by side. Two enums are known to hold the same variant.
+    fn for_each_pair(
+        &mut self,
+        pair: [LocalId; 2],
+        ty: TypeId,
+        length: impl FnOnce(&mut Self) -> ExprId,
+        visit: fn(&mut Self, [ExprId; 2], TypeId),
+    ) {
+        let visit_parts = |this: &mut Self, variant| {
+            for part in this.parts(ty, variant) {
+                let both = pair.map(|whole| this.part_of(whole, part));
+                visit(this, both, part.ty);
+            }
+        };
+        match self.model.types.get(ty) {
+            Type::List(element) | Type::Array(element, 1..) => {
+                let length = length(self);
+                self.count_up_to(length, |this, counter, _| {
+                    let both = pair.map(|sequence| this.element_of(sequence, counter));
+                    visit(this, both, element);
+                });
+            }
+            Type::Enum(..) => self.for_each_variant(pair[0], |this, variant| visit_parts(this, Some(variant))),
+            Type::Struct(..) => visit_parts(self, None),
+            _ => {}
+        }
+    }
+}

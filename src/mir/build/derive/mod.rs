@@ -1,0 +1,229 @@
+//! The functions that the compiler writes itself: what comparing, hashing and printing mean for each type, the
+//! operations behind `map[key]`, and thunks. Each is made once, when it is first called.
+
+mod compare;
+mod hash;
+mod operations;
+mod write;
+
+use super::dynamic::WRITE_HELD;
+use super::effects::Effects;
+use super::nodes::{INT, ISIZE, U64};
+use super::{Builder, Job, Lowering};
+use crate::mir::{Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef};
+use crate::symbols::SymbolId;
+use crate::types::{Instance, IntType, Type, TypeId};
+
+/// A thunk is called through a pointer, so it has a site of its own to blame. The others blame their caller.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Derived {
+    /// `(left, right) -> bool`
+    Equal(TypeId),
+    /// `(left, right) -> int`
+    Order(TypeId),
+    /// `(value) -> u64`
+    Hash(TypeId),
+    /// `(&text, value)`
+    Write(TypeId),
+    /// `() -> struct`
+    Zero(TypeId),
+    /// `(number) -> option`
+    FromInt { option: TypeId, number: TypeId },
+    /// `(map, key) -> value`
+    MapGet(TypeId),
+    /// `(&map, key, value)`
+    MapSet(TypeId),
+    /// `(&map, key) -> isize`: the position of the key's entry, which is added if it is missing.
+    MapSlot(TypeId),
+    /// `(array, start, end) -> list`
+    ArraySlice(TypeId),
+    /// `(dividend, divisor) -> quotient`
+    WrappingDivide(IntType),
+
+    /// The code of a named function as a value.
+    Value { function: Instance, code: Ty, site: Site },
+    /// The entry for `requirement` in the table of a proto that holds a `held`.
+    Method { held: TypeId, requirement: SymbolId, code: Ty, site: Site },
+    /// The entry that prints what a proto holds.
+    WriteHeld(TypeId, Site),
+    /// A function as C calls it through a pointer.
+    Callback(Instance, Site),
+    /// A function as C calls it by name.
+    EntryFromC(Instance, Site),
+    /// The code of a function value that came from C.
+    CallIntoC(TypeId, Site),
+}
+
+impl Derived {
+    /// What a call does, beside changing what it is lent.
+    pub fn effects(self) -> Effects {
+        use Derived::*;
+        match self {
+            Equal(_) | Order(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
+            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) => Effects::VISIBLE | Effects::SHARES,
+            _ => Effects::CALL,
+        }
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn derived(&mut self, derived: Derived) -> FunctionId {
+        if let Some(&known) = self.derived.get(&derived) {
+            return known;
+        }
+        let function = self.describe_derived(derived);
+        let id = self.program.functions.alloc(function);
+        self.derived.insert(derived, id);
+        self.queue.push_back((id, Job::Derived(derived)));
+        id
+    }
+
+    fn describe_derived(&mut self, derived: Derived) -> Function {
+        use Derived::*;
+        let (isize, types) = ((ISIZE, Passing::Value), &self.model.types);
+        let (ty, verb, params, result) = match derived {
+            Equal(ty) => (ty, "equal", vec![self.looked_at(ty); 2], TypeDef::BOOL),
+            Order(ty) => (ty, "order", vec![self.looked_at(ty); 2], INT),
+            Hash(ty) => (ty, "hash", vec![self.looked_at(ty)], U64),
+            Write(ty) => (ty, "write", vec![(TypeDef::STR, Passing::Place), self.looked_at(ty)], TypeDef::VOID),
+            Zero(ty) => (ty, "zero", Vec::new(), self.ty(ty)),
+            FromInt { option, number } => {
+                (types.parts(types.get(option))[0], "from_int", vec![self.looked_at(number)], self.ty(option))
+            }
+            MapGet(map) | MapSet(map) | MapSlot(map) => {
+                let args = types.parts(types.get(map));
+                let (place, key, value) = ((self.ty(map), Passing::Place), self.looked_at(args[0]), self.ty(args[1]));
+                match derived {
+                    MapGet(_) => (map, "at", vec![self.looked_at(map), key], value),
+                    MapSet(_) => (map, "set", vec![place, key, (value, Passing::Value)], TypeDef::VOID),
+                    _ => (map, "slot", vec![place, key], ISIZE),
+                }
+            }
+            ArraySlice(ty) => {
+                let list = types.intern(Type::List(types.parts(types.get(ty))[0]));
+                (ty, "slice", vec![(self.ty(ty), Passing::Lent), isize, isize], self.ty(list))
+            }
+            WrappingDivide(int) => {
+                (Type::int(int), "wrapping_divide", vec![self.looked_at(Type::int(int)); 2], TypeDef::int(int))
+            }
+            _ => return self.describe_thunk(derived),
+        };
+        let name = format!("{verb}_{}", self.type_hint(ty));
+        self.blank(&name, self.module_of(ty), &params, result)
+    }
+
+    fn describe_thunk(&mut self, derived: Derived) -> Function {
+        use Derived::*;
+        let of_code = |this: &Self, code| {
+            let signature = this.signature_of_code(code);
+            (signature.params, signature.result)
+        };
+        let of_function = |this: &Self, function: Instance, role| {
+            (format!("{}_{role}", this.function_hint(function)), this.model.symbols[function.symbol].module)
+        };
+        let of_type = |this: &Self, ty, role: &str| (format!("{}_{role}_thunk", this.type_hint(ty)), this.module_of(ty));
+        let ((name, module), (params, result), site) = match derived {
+            Value { function, code, site } => (of_function(self, function, "thunk"), of_code(self, code), site),
+            Method { held, requirement, code, site } => {
+                (of_type(self, held, self.name_of(requirement)), of_code(self, code), site)
+            }
+            WriteHeld(held, site) => (of_type(self, held, "write"), (WRITE_HELD.to_vec(), TypeDef::VOID), site),
+            Callback(function, site) | EntryFromC(function, site) => {
+                let (params, result) = self.signature_of(function);
+                let role = if matches!(derived, Callback(..)) { "callback" } else { "for_c" };
+                (of_function(self, function, role), self.c_signature(&params, result), site)
+            }
+            CallIntoC(ty, site) => {
+                let value = self.ty(ty);
+                (of_type(self, ty, "c"), of_code(self, self.program.part(value, 0)), site)
+            }
+            _ => unreachable!("not a thunk"),
+        };
+        let mut thunk = Function { site, ..self.blank(&name, module, &params, result) };
+        if let EntryFromC(function, _) = derived {
+            thunk.linkage = self.model.signature(function.symbol).linkage.clone();
+        }
+        thunk
+    }
+
+    /// A parameter that is only read.
+    fn looked_at(&mut self, ty: TypeId) -> (Ty, Passing) {
+        let ty = self.ty(ty);
+        let is_small = !self.program[ty].owns && self.program[ty].size <= 16;
+        (ty, if is_small { Passing::Value } else { Passing::Lent })
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub(super) fn derive(&mut self, derived: Derived) {
+        match derived {
+            Derived::Equal(ty) => self.derive_equal(ty),
+            Derived::Order(ty) => self.derive_order(ty),
+            Derived::Hash(ty) => self.derive_hash(ty),
+            Derived::Write(ty) => self.derive_write(ty),
+            Derived::Zero(ty) => {
+                let zero = self.struct_literal(ty, &[]);
+                self.give(zero);
+            }
+            Derived::FromInt { option, .. } => self.derive_from_int(option),
+            Derived::MapGet(map) => self.derive_map_get(map),
+            Derived::MapSet(map) => self.derive_map_set(map),
+            Derived::MapSlot(map) => self.derive_map_slot(map),
+            Derived::ArraySlice(_) => self.derive_array_slice(),
+            Derived::WrappingDivide(_) => self.derive_wrapping_divide(),
+            Derived::Value { function, .. } => self.value_thunk(function),
+            Derived::Method { held, requirement, .. } => self.method_thunk(held, requirement),
+            Derived::WriteHeld(held, _) => self.write_thunk(held),
+            Derived::Callback(function, _) | Derived::EntryFromC(function, _) => self.enter_from_c(function),
+            Derived::CallIntoC(ty, _) => self.call_into_c(ty),
+        }
+    }
+
+    /// The fields of a struct, or what one variant of an enum carries.
+    fn parts(&self, ty: TypeId, variant: Option<u32>) -> Vec<Part> {
+        let types = match (self.model.types.get(ty), variant) {
+            (Type::Enum(symbol, args), Some(variant)) => {
+                self.model.payload(self.model.decl(symbol).members[variant as usize], args).to_vec()
+            }
+            _ => self.model.contents(ty),
+        };
+        (0..).zip(types).map(|(position, ty)| Part { variant, position, ty }).collect()
+    }
+
+    fn part_of(&mut self, whole: LocalId, part: Part) -> ExprId {
+        let whole = self.local(whole);
+        match part.variant {
+            Some(variant) => self.carried(whole, variant, part.position),
+            None => self.field(whole, part.position),
+        }
+    }
+
+    /// Emits what `write` does for the variant that `value` holds. A variant for which it emits nothing gets no case.
+    fn for_each_variant(&mut self, value: LocalId, mut write: impl FnMut(&mut Self, u32)) {
+        let value = self.local(value);
+        let tags: Vec<i128> = self.variants(self.ty(value)).iter().map(|variant| variant.tag).collect();
+        let cases = (0..).zip(tags).map(|(variant, tag)| (vec![tag], self.block(|this| write(this, variant))));
+        let cases: Vec<(_, Block)> = cases.filter(|(_, block)| !block.is_empty()).collect();
+        if !cases.is_empty() {
+            let switch = Switch { value: self.tag(value), cases, otherwise: Vec::new() };
+            self.emit(StmtKind::Switch(Box::new(switch)));
+        }
+    }
+
+    fn length_of(&mut self, sequence: LocalId) -> ExprId {
+        let sequence = self.local(sequence);
+        self.length(sequence)
+    }
+
+    fn element_of(&mut self, sequence: LocalId, counter: LocalId) -> ExprId {
+        let sequence = self.local(sequence);
+        self.element_at(sequence, counter)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    variant: Option<u32>,
+    position: u32,
+    ty: TypeId,
+}

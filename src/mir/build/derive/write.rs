@@ -1,0 +1,102 @@
+//! The text of a struct, enum, list, array or map.
+
+use crate::mir::build::Lowering;
+use crate::mir::build::format::Text;
+use crate::mir::build::place::{KEY, VALUE};
+use crate::mir::{ExprId, LocalId};
+use crate::symbols::SymbolId;
+use crate::syntax::ast::FormatSpec;
+use crate::syntax::operator::BinaryOp;
+use crate::types::{Type, TypeId};
+
+impl Lowering<'_, '_> {
+    pub(super) fn derive_write(&mut self, ty: TypeId) {
+        let [text, value] = self.params(["text", "value"]);
+        match self.model.types.get(ty) {
+            Type::Struct(symbol, args) if symbol == self.model.library.map => {
+                self.write_map(text, value, &self.model.types.list(args));
+            }
+            Type::Struct(symbol, _) => self.write_named(text, value, ty, symbol, None),
+            Type::Enum(symbol, _) => {
+                let variants = &self.model.decl(symbol).members;
+                self.for_each_variant(value, |this, variant| {
+                    this.write_named(text, value, ty, variants[variant as usize], Some(variant));
+                });
+            }
+            Type::List(element) | Type::Array(element, 1..) => self.write_sequence(text, value, element),
+            _ => self.write_literal(text, b"[]"),
+        }
+    }
+
+    /// `Point{x: 1, y: 2}`, `Circle(1.0)` or `None`.
+    fn write_named(&mut self, text: LocalId, value: LocalId, ty: TypeId, symbol: SymbolId, variant: Option<u32>) {
+        let (mut text, parts) = (Text::onto(text), self.parts(ty, variant));
+        let [open, close] = match variant {
+            None => ["{", "}"],
+            Some(_) if parts.is_empty() => ["", ""],
+            Some(_) => ["(", ")"],
+        };
+        text.add(self.builder.name_of(symbol).as_bytes());
+        text.add(open.as_bytes());
+        for part in parts {
+            if part.position > 0 {
+                text.add(b", ");
+            }
+            if variant.is_none() {
+                text.add(self.builder.name_of(self.model.decl(symbol).members[part.position as usize]).as_bytes());
+                text.add(b": ");
+            }
+            let place = self.part_of(value, part);
+            self.put_inner(&mut text, place, part.ty);
+        }
+        text.add(close.as_bytes());
+        self.flush(&mut text);
+    }
+
+    fn write_sequence(&mut self, text: LocalId, sequence: LocalId, element: TypeId) {
+        self.write_literal(text, b"[");
+        let length = self.length_of(sequence);
+        self.count_up_to(length, |this, counter, _| {
+            let index = this.local(counter);
+            let follows = this.with_int(BinaryOp::Greater, index, 0);
+            this.when(follows, |this| this.write_literal(text, b", "));
+            let (mut text, place) = (Text::onto(text), this.element_of(sequence, counter));
+            this.put_inner(&mut text, place, element);
+            this.flush(&mut text);
+        });
+        self.write_literal(text, b"]");
+    }
+
+    fn write_map(&mut self, text: LocalId, map: LocalId, types: &[TypeId]) {
+        self.write_literal(text, b"{");
+        let no = self.bool(false);
+        let follows = self.variable("follows", no);
+        let entries = self.field_of(map, 0);
+        let length = self.length(entries);
+        self.count_up_to(length, |this, counter, label| {
+            let [tested, for_key, for_value] = [(); 3].map(|()| this.local(map));
+            this.skip_hole(tested, counter, label);
+            let (needs_comma, yes) = (this.local(follows), this.bool(true));
+            this.when(needs_comma, |this| this.write_literal(text, b", "));
+            this.set(follows, yes);
+            let (key, value) = (this.entry_part(for_key, counter, KEY), this.entry_part(for_value, counter, VALUE));
+            let mut text = Text::onto(text);
+            this.put_inner(&mut text, key, types[0]);
+            text.add(b": ");
+            this.put_inner(&mut text, value, types[1]);
+            this.flush(&mut text);
+        });
+        self.write_literal(text, b"}");
+    }
+
+    /// Adds a value as it stands inside another.
+    pub(super) fn put_inner(&mut self, text: &mut Text, value: ExprId, ty: TypeId) {
+        self.put(text, value, ty, FormatSpec::default(), true);
+    }
+
+    fn write_literal(&mut self, text: LocalId, literal: &[u8]) {
+        let mut text = Text::onto(text);
+        text.add(literal);
+        self.flush(&mut text);
+    }
+}

@@ -1,0 +1,298 @@
+//! Function values and protos. Each is a struct of two fields: what to call, and an `Erased` to call it with.
+//!
+//! A function value holds its code and what it has captured. A proto holds a pointer to a constant table, with a
+//! thunk for each method, and its payload.
+
+use rustc_hash::FxHashMap;
+
+use super::call::First;
+use super::derive::Derived;
+use super::effects::Effects;
+use super::format::Text;
+use super::lowering::Binding;
+use super::{Builder, Lowering};
+use crate::mir::{
+    Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Signature, Site,
+    Static, Ty, TypeDef, TypeKind,
+};
+use crate::source::{Id, Run};
+use crate::symbols::SymbolId;
+use crate::syntax::ast::FormatSpec;
+use crate::types::{Instance, Type, TypeId, body as checked};
+
+const CALLED: u32 = 0;
+const ERASED: u32 = 1;
+
+/// The tables of one proto.
+pub(super) struct Tables {
+    ty: Ty,
+    slots: FxHashMap<SymbolId, u32>,
+    /// The slot that prints the payload. It is added only when a value of the proto is printed.
+    printer: Option<u32>,
+    by_type: FxHashMap<TypeId, GlobalId>,
+    made: Vec<(TypeId, GlobalId, Site)>,
+}
+
+impl Builder<'_> {
+    pub(super) fn declare_table_type(&mut self, proto: SymbolId, hint: &str) -> Ty {
+        let model = self.model;
+        let requirements = &model.decl(proto).members;
+        let fields = requirements.iter().map(|&requirement| {
+            let signature = model.signature(requirement);
+            let passing = if self.is_changing(requirement) { Passing::Place } else { Passing::Lent };
+            let ty = self.erased_code_type(passing, &signature.params, signature.result);
+            Field { name: model.symbols.tree[requirement].name, ty, symbol: None }
+        });
+        let fields = fields.collect();
+        let ty = self.add_struct(&format!("{hint}_table"), model.symbols[proto].module, fields);
+        let slots = requirements.iter().copied().zip(0..).collect();
+        let tables = Tables { ty, slots, printer: None, by_type: FxHashMap::default(), made: Vec::new() };
+        self.protos.insert(proto, tables);
+        ty
+    }
+
+    fn tables(&mut self, proto: SymbolId) -> &mut Tables {
+        self.protos.get_mut(&proto).expect("a proto's type is lowered before its values")
+    }
+
+    fn table(&mut self, proto: SymbolId, held: TypeId, site: Site) -> GlobalId {
+        if let Some(&known) = self.tables(proto).by_type.get(&held) {
+            return known;
+        }
+        let (ty, is_printed) = (self.tables(proto).ty, self.tables(proto).printer.is_some());
+        let methods = self.model.decl(proto).members.iter().zip(0..).map(|(&requirement, slot)| {
+            Derived::Method { held, requirement, code: self.program.part(ty, slot), site }
+        });
+        let thunks: Vec<Derived> = methods.chain(is_printed.then_some(Derived::WriteHeld(held, site))).collect();
+        let thunks = thunks.into_iter().map(|thunk| Static::Function(self.derived(thunk))).collect();
+        let name = format!("{}_as_{}", self.type_hint(held), self.name_of(proto));
+        let table = self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never);
+        self.tables(proto).by_type.insert(held, table);
+        self.tables(proto).made.push((held, table, site));
+        table
+    }
+
+    fn printer_slot(&mut self, proto: SymbolId) -> u32 {
+        if let Some(slot) = self.tables(proto).printer {
+            return slot;
+        }
+        let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
+        let (field, ty) = (self.field_named("write", code), self.tables(proto).ty);
+        self.add_field(ty, field);
+        for (held, table, site) in self.tables(proto).made.clone() {
+            let thunk = self.derived(Derived::WriteHeld(held, site));
+            if let Static::Aggregate(thunks) = &mut self.program.globals[table].initial {
+                thunks.push(Static::Function(thunk));
+            }
+        }
+        let tables = self.tables(proto);
+        *tables.printer.insert(tables.slots.len() as u32)
+    }
+
+    pub(super) fn signature_of_code(&self, code: Ty) -> Signature {
+        match &self.program[code].kind {
+            TypeKind::Code(signature) => signature.clone(),
+            other => unreachable!("{other:?} is not code"),
+        }
+    }
+}
+
+/// The payload, the text to add to, and whether a string is quoted.
+pub(super) const WRITE_HELD: [(Ty, Passing); 3] =
+    [(TypeDef::ERASED, Passing::Lent), (TypeDef::STR, Passing::Place), (TypeDef::BOOL, Passing::Value)];
+
+impl Lowering<'_, '_> {
+    pub(super) fn function_value(&mut self, function: Instance, expr: checked::ExprId, ty: TypeId) -> ExprId {
+        let function = self.concrete_instance(function);
+        let (site, ty) = (self.thunk_site(function, expr), self.builder.ty(ty));
+        let code = self.builder.program.part(ty, CALLED as usize);
+        let (thunk, nothing) = (self.builder.derived(Derived::Value { function, code, site }), self.all_zero(TypeDef::ERASED));
+        self.function_with(thunk, nothing, ty)
+    }
+
+    /// A library function that is called through a thunk blames the place where it was named.
+    pub(super) fn thunk_site(&mut self, function: Instance, expr: checked::ExprId) -> Site {
+        if self.builder.program[self.model.symbols[function.symbol].module].built_in {
+            self.lasting_site(expr)
+        } else {
+            Site::offset(self.model.symbols.tree[function.symbol].span.start)
+        }
+    }
+
+    pub(super) fn function_with(&mut self, code: FunctionId, env: ExprId, ty: Ty) -> ExprId {
+        let code = self.node(ExprKind::Function(code), self.builder.program.part(ty, CALLED as usize));
+        self.aggregate(&[code, env], ty)
+    }
+
+    pub(super) fn closure(&mut self, id: Id<checked::Closure>, expr: checked::ExprId, ty: Ty) -> ExprId {
+        let closure = &self.source.body[id];
+        let captures: Vec<ExprId> = closure.captures.iter().map(|&local| self.variable_named(local)).collect();
+        let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
+            let site = self.lasting_site(expr);
+            let made = self.closure_code(id, &captures, ty, site);
+            self.source.closures.insert(id, made);
+            made
+        });
+        let env = match env {
+            Some(env) => {
+                let captured = self.aggregate(&captures, env);
+                self.boxed(captured, TypeDef::ERASED)
+            }
+            None => self.all_zero(TypeDef::ERASED),
+        };
+        self.function_with(code, env, ty)
+    }
+
+    /// The code of a function literal, and the struct of what it captures.
+    fn closure_code(
+        &mut self,
+        id: Id<checked::Closure>,
+        captures: &[ExprId],
+        ty: Ty,
+        site: Site,
+    ) -> (FunctionId, Option<Ty>) {
+        let body = self.source.body;
+        let closure = &body[id];
+        let outer = &self.builder.program[self.function];
+        let (outer_name, module) = (&self.builder.program[outer.name], outer.module);
+        let name = format!("{}_closure", outer_name.strip_suffix("_closure").unwrap_or(outer_name));
+        let fields = closure.captures.iter().zip(captures);
+        let fields = fields.map(|(&local, &value)| Field { name: body[local].name, ty: self.ty(value), symbol: None });
+        let fields: Vec<Field> = fields.collect();
+        let env = (!fields.is_empty()).then(|| self.builder.add_struct(&format!("{name}_env"), module, fields));
+        let signature = self.builder.signature_of_code(self.builder.program.part(ty, CALLED as usize));
+        let function = Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
+        let function = self.builder.program.functions.alloc(function);
+
+        let bindings: Vec<_> = closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
+        let keeps_site = std::mem::take(&mut self.source.keeps_site);
+        self.write_function(function, |this| this.closure_body(id, env));
+        self.source.keeps_site = keeps_site;
+        for (local, binding) in closure.captures.iter().zip(bindings) {
+            self.source.bindings[local.index()] = binding;
+        }
+        (function, env)
+    }
+
+    fn closure_body(&mut self, id: Id<checked::Closure>, env: Option<Ty>) {
+        let closure = &self.source.body[id];
+        let [erased] = self.params(["env"]);
+        for (position, &param) in closure.params.iter().enumerate() {
+            self.bind(param, LocalId::new(position + 1));
+        }
+        for (index, local) in (0..).zip(&closure.captures) {
+            let erased = self.local(erased);
+            let captured = self.node(ExprKind::Unbox(erased), env.expect("there are captures"));
+            self.source.bindings[local.index()] = Some(Binding::Alias(self.field(captured, index)));
+        }
+        self.statements(&closure.body);
+    }
+
+    pub(super) fn call_value(&mut self, function: checked::ExprId, args: &[checked::ExprId]) -> ExprId {
+        let args = self.arguments(std::iter::once(function).chain(args.iter().copied()), First::Held);
+        let code = self.open(args);
+        let call = self.call_code(code, args);
+        if self.ty(call) == TypeDef::VOID { self.as_value(call) } else { call }
+    }
+
+    /// Replaces the first argument by its `Erased`, and gives its other field.
+    fn open(&mut self, args: Run<ExprId>) -> ExprId {
+        let whole = self.locate(self.draft.operands[args][0], false);
+        let again = self.repeat(whole);
+        self.draft.operands[args][0] = self.field(again, ERASED);
+        self.field(whole, CALLED)
+    }
+
+    fn call_slot(&mut self, slot: u32, args: Run<ExprId>) -> ExprId {
+        let pointer = self.open(args);
+        let program = &self.builder.program;
+        let table = program.element(self.ty(pointer));
+        // A table never changes, so reading it conflicts with nothing.
+        let table = self.node_with(ExprKind::Deref { pointer, check: Check::Safe }, table, Effects::NONE);
+        let code = self.field(table, slot);
+        self.call_code(code, args)
+    }
+
+    fn proto_of(&self, ty: TypeId) -> SymbolId {
+        match self.model.types.get(ty) {
+            Type::Proto(proto) => proto,
+            other => unreachable!("{other:?} is not a proto"),
+        }
+    }
+
+    pub(super) fn call_through_table(&mut self, callee: Instance, args: Run<ExprId>) -> ExprId {
+        let proto = self.proto_of(self.model.types.list(callee.args)[0]);
+        let slot = self.builder.tables(proto).slots[&callee.symbol];
+        self.call_slot(slot, args)
+    }
+
+    /// Adds the text of what the proto `value` holds to `text`.
+    pub(super) fn write_proto(&mut self, text: ExprId, value: ExprId, ty: TypeId, quoted: bool) -> ExprId {
+        let (slot, quoted) = (self.builder.printer_slot(self.proto_of(ty)), self.bool(quoted));
+        let args = self.draft.operands.add([value, text, quoted]);
+        self.call_slot(slot, args)
+    }
+
+    /// `value`, which is that of `expr`, as the proto `to`.
+    pub(super) fn erase(&mut self, value: ExprId, expr: checked::ExprId, to: TypeId) -> ExprId {
+        let held = self.type_of(expr);
+        if held == to {
+            return value;
+        }
+        let (site, ty) = (self.lasting_site(expr), self.builder.ty(to));
+        let table = self.builder.table(self.proto_of(to), held, site);
+        let table = self.node(ExprKind::Global(table), self.builder.program[table].ty);
+        let pointer = self.node(ExprKind::AddressOf(table), self.builder.program.part(ty, CALLED as usize));
+        let payload = self.boxed(value, TypeDef::ERASED);
+        self.aggregate(&[pointer, payload], ty)
+    }
+
+    /// The parameters of a thunk from `first` on.
+    pub(super) fn forwarded(&mut self, first: usize) -> Vec<ExprId> {
+        let name = self.name("arg");
+        let params = self.builder.program[self.function].params().skip(first);
+        let forwarded = params.map(|param| {
+            self.draft.locals[param.index()].0.name = name;
+            self.local(param)
+        });
+        forwarded.collect()
+    }
+
+    pub(super) fn value_thunk(&mut self, function: Instance) {
+        self.params(["env"]);
+        let args = self.forwarded(1);
+        let call = self.apply_to(function, &args);
+        self.give(call);
+    }
+
+    fn payload(&mut self, held: TypeId) -> ExprId {
+        let [payload] = self.params(["payload"]);
+        let (payload, ty) = (self.local(payload), self.builder.ty(held));
+        self.node(ExprKind::Unbox(payload), ty)
+    }
+
+    pub(super) fn method_thunk(&mut self, held: TypeId, requirement: SymbolId) {
+        let method = self.resolve(Instance { symbol: requirement, args: self.model.types.intern_list(&[held]) });
+        let mut args = vec![self.payload(held)];
+        args.extend(self.forwarded(1));
+        let call = self.apply_to(method, &args);
+        self.give(call);
+    }
+
+    pub(super) fn write_thunk(&mut self, held: TypeId) {
+        let [_, text, quoted] = self.params(["payload", "text", "quoted"]);
+        let write = |this: &mut Self, quoted| {
+            let (mut text, value) = (Text::onto(text), this.payload(held));
+            this.put(&mut text, value, held, FormatSpec::default(), quoted);
+            this.flush(&mut text);
+        };
+        if matches!(self.model.types.get(held), Type::Str | Type::Char | Type::Proto(_)) {
+            let quoted = self.local(quoted);
+            self.when(quoted, |this| {
+                write(this, true);
+                this.return_value(None);
+            });
+        }
+        write(self, false);
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a program starts.
+
+use super::effects::Effects;
+use super::format::Text;
+use super::nodes::INT;
+use super::{Builder, Goal, Lowering};
+use crate::mir::{Function, FunctionId, Sink, Site, StmtKind, Switch};
+use crate::source::Run;
+use crate::symbols::SymbolId;
+use crate::syntax::Module;
+use crate::syntax::ast::FormatSpec;
+use crate::types::{Instance, Linkage, Types};
+
+impl Builder<'_> {
+    /// Whether this function is what the program runs.
+    pub(super) fn is_main(&self, symbol: SymbolId) -> bool {
+        self.goal == Goal::Program && self.main == Some(symbol)
+    }
+
+    pub(super) fn choose_main(&mut self) {
+        self.program.main = match (self.goal, self.main) {
+            (Goal::Tests, _) => Some(self.entry_point("run_test", |lowering| lowering.run_chosen_test())),
+            (Goal::Program, Some(symbol)) => {
+                let main = self.function(Instance { symbol, args: Types::NONE });
+                let gives_status = self.program[main].result == INT;
+                Some(if gives_status { main } else { self.entry_point("run_main", |lowering| lowering.run(main)) })
+            }
+            _ => None,
+        };
+    }
+
+    fn entry_point(&mut self, name: &str, write: impl FnOnce(&mut Lowering)) -> FunctionId {
+        let module = self.root_module();
+        let site = Site::offset(self.program.sources[self.program[module].file].start);
+        let function = Function { site, ..self.blank(name, module, &[], INT) };
+        let function = self.program.functions.alloc(function);
+        self.define(function, write);
+        function
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// Calls a `main` or a test, and returns the exit status.
+    fn run(&mut self, function: FunctionId) {
+        self.site = self.builder.program[function].site;
+        let call = self.call_function(function, Run::EMPTY, Effects::CALL);
+        let symbol = self.builder.program[function].symbol.expect("the user has written it");
+        match self.model.args_of(self.model.signature(symbol).result, self.model.library.result) {
+            Some(args) => {
+                let result = self.variable("result", call);
+                let [tested, whole] = [(); 2].map(|()| self.local(result));
+                let failed = self.is_variant(tested, 1);
+                self.when(failed, |this| {
+                    let (mut text, error) = (Text::to(Sink::Errors), this.carried(whole, 1, 0));
+                    text.add(b"error: ");
+                    this.put(&mut text, error, args[1], FormatSpec::default(), false);
+                    text.add(b"\n");
+                    this.flush(&mut text);
+                    this.return_int(1);
+                });
+            }
+            None => self.discard(call),
+        }
+        self.return_int(0);
+    }
+
+    pub(super) fn return_int(&mut self, value: i128) {
+        let value = self.int(value, self.result());
+        self.return_value(Some(value));
+    }
+
+    fn run_chosen_test(&mut self) {
+        const CHOOSER: &str = "crow_test_number";
+        let chooser = self.builder.blank(CHOOSER, Module::PRELUDE, &[], INT);
+        let chooser = Function { linkage: Linkage::Runtime(CHOOSER.to_owned()), ..chooser };
+        let chooser = self.builder.program.functions.alloc(chooser);
+        let value = self.call_function(chooser, Run::EMPTY, Effects::CALL);
+        let tests = (0..).zip(self.builder.program.tests.clone());
+        let cases = tests.map(|(number, test)| (vec![number], self.block(|this| this.run(test)))).collect();
+        let otherwise = self.block(|this| this.return_int(2));
+        self.emit(StmtKind::Switch(Box::new(Switch { value, cases, otherwise })));
+    }
+}

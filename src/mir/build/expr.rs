@@ -1,0 +1,232 @@
+//! Expressions.
+
+use super::Lowering;
+use super::derive::Derived;
+use super::nodes::ISIZE;
+use super::order::Order;
+use super::place::Access;
+use crate::mir::{Check, ExprId, ExprKind, StorageOp, Ty, TypeDef, TypeKind};
+use crate::source::Run;
+use crate::syntax::operator::BinaryOp;
+use crate::types::body::{self as checked, Conversion};
+use crate::types::{Bits, TypeId};
+
+/// Deeper trees are cut with temporaries, since C++ compilers limit the nesting of brackets.
+const DEEPEST_TREE: u8 = 40;
+
+impl Lowering<'_, '_> {
+    /// Emits what has to be a statement, and gives the rest of `expr` as a raw tree.
+    pub(super) fn expr(&mut self, expr: checked::ExprId) -> ExprId {
+        let outer = self.site;
+        self.site = self.site_of(expr);
+        let mut lowered = self.tree(expr);
+        if self.at(lowered).depth > DEEPEST_TREE {
+            lowered = self.spill(lowered);
+        }
+        self.site = outer;
+        lowered
+    }
+
+    fn tree(&mut self, expr: checked::ExprId) -> ExprId {
+        use checked::ExprKind::*;
+        let body = self.source.body;
+        let checked_type = self.type_of(expr);
+        let ty = self.builder.ty(checked_type);
+        match body[expr].kind {
+            Int(bits) if matches!(self.shape(ty), TypeKind::Float(_)) => {
+                self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty)
+            }
+            Int(bits) => self.node(ExprKind::Int(bits), ty),
+            Float(bits) => self.node(ExprKind::Float(bits), ty),
+            Str(string) => self.string(&body[string], ty),
+            Zero => self.zero(checked_type),
+            Local(local) => self.variable_named(local),
+            Global(symbol) => self.global(symbol),
+            Field { base, index } => {
+                let base = self.expr(base);
+                self.field(base, index)
+            }
+            Index { .. } | Entry { .. } | Deref(_) => self.place(expr, Access::Read),
+            AddressOf(place) => {
+                let place = self.place(place, Access::Change);
+                let place = self.for_change(place);
+                self.node(ExprKind::AddressOf(place), ty)
+            }
+            Slice { base, start, end } => self.slice(base, start, end, ty),
+            Negate(operand) => {
+                let operand = self.expr(operand);
+                self.negate(operand)
+            }
+            Not(operand) => {
+                let operand = self.expr(operand);
+                self.not(operand)
+            }
+            Complement(operand) => {
+                let operand = self.expr(operand);
+                self.node(ExprKind::Complement(operand), ty)
+            }
+            Binary(op, left, right) => self.binary(op, left, right),
+            Convert(conversion, operand) => self.conversion(conversion, operand, checked_type),
+            Call { callee, args } => self.call(callee, &body[args], ty),
+            CallValue { function, args } => self.call_value(function, &body[args]),
+            Function(function) => self.function_value(function, expr, checked_type),
+            Callback(function) => self.callback(function, expr),
+            Closure(closure) => self.closure(closure, expr, ty),
+            Struct(fields) => self.struct_literal(checked_type, &body[fields]),
+            List(elements) => self.list_literal(elements, ty),
+            Repeat { value, count } => {
+                let [value, count] = self.in_order([value, count]);
+                self.repeated(value, count, ty)
+            }
+            Variant { index, payload } => {
+                let values = self.all_in_order(body[payload].iter().copied(), Order::LeftToRight);
+                self.variant(ty, index, &values)
+            }
+            FromInt(number) => {
+                let derived = Derived::FromInt { option: checked_type, number: self.type_of(number) };
+                let number = self.expr(number);
+                self.call_derived(derived, &[number])
+            }
+            Try(operand) => self.unwrap_or_return(operand),
+            Format(format) => self.format(&body[format], ty),
+            Then(first, value) => {
+                body[first].iter().for_each(|stmt| self.statement(stmt));
+                self.expr(value)
+            }
+            kind @ (Error(_) | Lend(_)) => unreachable!("{kind:?} is not a value"),
+        }
+    }
+
+    pub(super) fn string(&mut self, bytes: &[u8], ty: Ty) -> ExprId {
+        let string = self.builder.string(bytes);
+        self.node(ExprKind::Str(string), ty)
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: checked::ExprId, right: checked::ExprId) -> ExprId {
+        if op.is_logical() {
+            let left = self.expr(left);
+            return self.logical(op, left, |this| this.expr(right));
+        }
+        let [first, second] = self.in_order([left, right]);
+        if op.is_comparison() {
+            let ty = self.type_of(left);
+            self.compare(op, first, second, ty)
+        } else if self.owns(first) {
+            self.storage(StorageOp::Concat, &[first, second], self.ty(first))
+        } else {
+            self.arithmetic(op, first, second)
+        }
+    }
+
+    /// `&&` or `||`. If the right side needs statements, they run only when it is evaluated.
+    pub(super) fn logical(&mut self, op: BinaryOp, left: ExprId, right: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let (statements, right) = self.capture(right);
+        if statements.is_empty() {
+            return self.safely(op, left, right);
+        }
+        let flag = self.spent_local(left).unwrap_or_else(|| self.variable("holds", left));
+        let so_far = self.local(flag);
+        let undecided = if op == BinaryOp::And { so_far } else { self.not(so_far) };
+        self.when(undecided, |this| {
+            this.draft.out.extend(statements);
+            this.set(flag, right);
+        });
+        self.last_use(flag)
+    }
+
+    fn conversion(&mut self, conversion: Conversion, operand: checked::ExprId, to: TypeId) -> ExprId {
+        let (value, ty) = (self.expr(operand), self.builder.ty(to));
+        match conversion {
+            Conversion::Exact => self.convert_exactly(value, ty),
+            Conversion::Cast => self.convert(value, ty, Check::Wrapping),
+            Conversion::NotZero => {
+                let zero = self.all_zero(self.ty(value));
+                self.safely(BinaryOp::NotEqual, value, zero)
+            }
+            Conversion::ArrayToList => self.array_to_list(value, ty),
+            // The call makes the pointer, so that no temporary can come between the two.
+            Conversion::StrToCstr => value,
+            Conversion::ToProto => self.erase(value, operand, to),
+        }
+    }
+
+    fn array_to_list(&mut self, array: ExprId, list: Ty) -> ExprId {
+        match self.builder.program.part_count(self.ty(array)) {
+            Some(length @ 1..) => {
+                let (data, length) = (self.data(array), self.int(length as i128, ISIZE));
+                self.storage(StorageOp::FromRaw, &[data, length], list)
+            }
+            _ => {
+                self.discard(array);
+                self.all_zero(list)
+            }
+        }
+    }
+
+    fn slice(
+        &mut self,
+        base: checked::ExprId,
+        start: Option<checked::ExprId>,
+        end: Option<checked::ExprId>,
+        ty: Ty,
+    ) -> ExprId {
+        let mut operands = self.all_in_order([Some(base), start, end].into_iter().flatten(), Order::Any);
+        if start.is_none() {
+            operands.insert(1, self.int(0, ISIZE));
+        }
+        for bound in &mut operands[1..] {
+            // A bound too large for an `isize` turns negative, and so is still out of bounds.
+            *bound = self.convert(*bound, ISIZE, Check::Wrapping);
+        }
+        let TypeKind::Array(_, length) = *self.shape(self.ty(operands[0])) else {
+            return self.storage(StorageOp::Slice(self.bounds_check()), &operands, ty);
+        };
+        if end.is_none() {
+            operands.push(self.int(length.into(), ISIZE));
+        }
+        let array = self.type_of(base);
+        self.call_derived(Derived::ArraySlice(array), &operands)
+    }
+
+    fn list_literal(&mut self, elements: Run<checked::ExprId>, ty: Ty) -> ExprId {
+        if elements.is_empty() {
+            return self.all_zero(ty);
+        }
+        let elements = self.all_in_order(self.source.body[elements].iter().copied(), Order::LeftToRight);
+        self.aggregate(&elements, ty)
+    }
+
+    pub(super) fn repeated(&mut self, value: ExprId, count: ExprId, ty: Ty) -> ExprId {
+        let is_array = matches!(self.shape(ty), TypeKind::Array(..));
+        if is_array && (self.is_all_zero(value) || self.constant(count) == Some(0)) {
+            self.discard(value);
+            return self.all_zero(ty);
+        }
+        let converts = self.convert_check(count, ISIZE, Check::Checked) == Check::Checked;
+        let value = if converts && self.effects(value).does_something() { self.spill(value) } else { value };
+        let count = self.convert_exactly(count, ISIZE);
+        self.storage(StorageOp::Repeat, &[value, count], ty)
+    }
+
+    /// `operand?`
+    fn unwrap_or_return(&mut self, operand: checked::ExprId) -> ExprId {
+        let checked_type = self.type_of(operand);
+        let is_option = self.model.args_of(checked_type, self.model.library.option).is_some();
+        let (success, failure) = if is_option { (1, 0) } else { (0, 1) };
+        let raw = self.expr(operand);
+        let subject = self.subject(raw, Access::Read, false);
+        let tested = self.repeat(subject.place);
+        let failed = self.is_variant(tested, failure);
+        self.when(failed, |this| {
+            let error = (!is_option).then(|| {
+                let whole = this.take_apart(subject);
+                this.carried(whole, failure, 0)
+            });
+            let result = this.variant(this.result(), failure, error.as_slice());
+            this.return_value(Some(result));
+        });
+        let whole = self.take_apart(subject);
+        let payload = self.carried(whole, success, 0);
+        if self.ty(payload) == TypeDef::VOID { self.all_zero(TypeDef::VOID) } else { payload }
+    }
+}

@@ -1,0 +1,138 @@
+//! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
+
+use super::derive::Derived;
+use super::format::Text;
+use super::nodes::INT;
+use super::{Builder, Lowering};
+use crate::mir::{Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StorageOp, Ty, TypeDef, TypeKind};
+use crate::types::{Instance, Linkage, Type, TypeId, Types, body as checked};
+
+impl Builder<'_> {
+    /// What C has for a parameter or result of type `ty`.
+    pub(super) fn c_type(&mut self, ty: TypeId) -> Ty {
+        match self.model.types.get(ty) {
+            Type::Str => self.ty(Type::CSTR),
+            Type::Func(params, result) => {
+                let (params, result) = self.c_signature(&self.model.types.list(params), result);
+                self.code_type(params, result, true)
+            }
+            _ => self.ty(ty),
+        }
+    }
+
+    pub(super) fn c_signature(&mut self, params: &[TypeId], result: TypeId) -> (Vec<(Ty, Passing)>, Ty) {
+        (params.iter().map(|&param| self.param(param, true)).collect(), self.c_type(result))
+    }
+
+    pub(super) fn differs_in_c(&self, function: Instance) -> bool {
+        let (params, result) = self.signature_of(function);
+        params.into_iter().chain([result]).any(|ty| matches!(self.model.types.get(ty), Type::Str | Type::Func(..)))
+    }
+}
+
+impl Lowering<'_, '_> {
+    /// A `str` or a function value as an argument of type `wanted`. It is valid until the statement ends.
+    pub(super) fn given_to_c(&mut self, raw: ExprId, wanted: Ty) -> ExprId {
+        match self.kind(raw) {
+            ExprKind::Str(literal) => self.node(ExprKind::Str(literal), wanted),
+            _ if self.ty(raw) == TypeDef::STR => {
+                let terminated = self.storage(StorageOp::Terminated, &[raw], TypeDef::STR);
+                self.data(terminated)
+            }
+            _ => {
+                let mut message = Text::to(Sink::Panic);
+                message.add(b"only a named function can be given to C");
+                self.flush(&mut message);
+                self.all_zero(wanted)
+            }
+        }
+    }
+
+    /// What C has given, as a value of type `ty`.
+    pub(super) fn received_from_c(&mut self, value: ExprId, ty: TypeId) -> ExprId {
+        match self.model.types.get(ty) {
+            Type::Str => self.apply_to(Instance { symbol: self.model.library.string_from_c, args: Types::NONE }, &[value]),
+            Type::Func(..) => {
+                let code = self.builder.derived(Derived::CallIntoC(ty, self.builder.program[self.function].site));
+                let (address, ty) = (self.boxed(value, TypeDef::ERASED), self.builder.ty(ty));
+                self.function_with(code, address, ty)
+            }
+            _ => value,
+        }
+    }
+
+    /// An argument past the parameters of a variadic function, as C's default promotions leave it.
+    pub(super) fn promoted(&mut self, raw: ExprId) -> ExprId {
+        let ty = self.ty(raw);
+        match self.shape(ty) {
+            TypeKind::Str => {
+                let pointer = self.builder.ty(Type::CSTR);
+                self.given_to_c(raw, pointer)
+            }
+            TypeKind::Enum(..) => {
+                let tag = self.tag(raw);
+                self.promoted(tag)
+            }
+            TypeKind::Float(_) => self.convert(raw, TypeDef::F64, Check::Safe),
+            _ if self.builder.program[ty].size < 4 => self.convert(raw, INT, Check::Safe),
+            _ => raw,
+        }
+    }
+
+    /// The address of a function that C can call.
+    pub(super) fn callback(&mut self, function: Instance, expr: checked::ExprId) -> ExprId {
+        let function = self.concrete_instance(function);
+        let target = match self.model.signature(function.symbol).linkage {
+            Linkage::C { variadic: false, .. } => self.builder.function(function),
+            _ => {
+                let site = self.thunk_site(function, expr);
+                self.builder.derived(Derived::Callback(function, site))
+            }
+        };
+        let declared = &self.builder.program[target];
+        let (params, result) = (declared.param_types().collect(), declared.result);
+        let ty = self.builder.code_type(params, result, true);
+        self.node(ExprKind::Function(target), ty)
+    }
+
+    /// The body of a function through which C calls `target`.
+    pub(super) fn enter_from_c(&mut self, target: Instance) {
+        let (types, _) = self.builder.signature_of(target);
+        let params = self.forwarded(0).into_iter().zip(types);
+        let args: Vec<ExprId> = params.map(|(param, ty)| self.received_from_c(param, ty)).collect();
+        let call = self.apply_to(target, &args);
+        let result = match self.result() {
+            wanted if wanted == self.ty(call) || wanted == TypeDef::VOID => call,
+            _ if self.ty(call) == TypeDef::STR => self.kept_for_c(call),
+            wanted => {
+                self.discard(call);
+                self.given_to_c(call, wanted)
+            }
+        };
+        self.give(result);
+    }
+
+    /// A pointer to `text` that stays valid until this function returns another.
+    fn kept_for_c(&mut self, text: ExprId) -> ExprId {
+        let function = &self.builder.program[self.function];
+        let (name, module) = (format!("{}_result", &self.builder.program[function.name]), function.module);
+        let kept = self.builder.add_global(&name, module, TypeDef::STR, Static::Zero, Changes::Freely);
+        let [place, again] = [(); 2].map(|()| self.node(ExprKind::Global(kept), TypeDef::STR));
+        let terminated = self.storage(StorageOp::Terminated, &[text], TypeDef::STR);
+        self.assign(place, terminated);
+        self.data(again)
+    }
+
+    /// The code of a function value of type `ty` whose environment is the address of a C function.
+    pub(super) fn call_into_c(&mut self, ty: TypeId) {
+        let Type::Func(_, result) = self.model.types.get(ty) else { unreachable!("not a function type") };
+        let [env] = self.params(["env"]);
+        let (env, code) = (self.local(env), self.builder.c_type(ty));
+        let address = self.node(ExprKind::Unbox(env), code);
+        let args = self.forwarded(1);
+        let args = self.draft.operands.add(args);
+        let call = self.call_code(address, args);
+        let result = self.received_from_c(call, result);
+        self.give(result);
+    }
+}

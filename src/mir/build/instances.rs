@@ -1,0 +1,164 @@
+//! The MIR register, which gives each symbol's handle for each list of type arguments.
+
+use rustc_hash::FxHashMap;
+
+use super::derive::Derived;
+use super::{Builder, Goal, Job};
+use crate::mir::{Body, Function, FunctionId, GlobalId, Local, Passing, Site, Ty, TypeDef};
+use crate::source::Names;
+use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
+use crate::syntax::ModuleId;
+use crate::types::{Instance, IntType, Linkage, Type, TypeId, TypeList, Types};
+
+/// Derives the MIR register, in which nothing has been reached yet.
+pub fn instance_register(nodes: &SymbolTable<NodeId>) -> SymbolTable<Handle> {
+    SymbolTableFactory::new(nodes).derive(|_, _| Handle::Unreached)
+}
+
+/// What a symbol has become in the MIR.
+#[derive(Clone, Debug)]
+pub enum Handle {
+    Unreached,
+    Global(GlobalId),
+    Function(FunctionId),
+    Generic(Box<FxHashMap<TypeList, FunctionId>>),
+}
+
+impl Handle {
+    fn function(&self, args: TypeList) -> Option<FunctionId> {
+        match self {
+            Handle::Function(function) => Some(*function),
+            Handle::Generic(instances) => instances.get(&args).copied(),
+            _ => None,
+        }
+    }
+
+    fn add_function(&mut self, args: TypeList, function: FunctionId) {
+        match self {
+            Handle::Generic(instances) => drop(instances.insert(args, function)),
+            _ if args == Types::NONE => *self = Handle::Function(function),
+            _ => *self = Handle::Generic(Box::new(FxHashMap::from_iter([(args, function)]))),
+        }
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn declare_if_defined(&mut self, symbol: SymbolId, is_root: bool) {
+        let signature = self.model.signature(symbol);
+        let is_defined = matches!(signature.linkage, Linkage::Crow | Linkage::DefinedForC(_));
+        let is_wanted = !signature.test || self.goal == Goal::Tests;
+        if is_defined && is_wanted && signature.generics.is_empty() && signature.intrinsic.is_none() {
+            let function = self.function(Instance { symbol, args: Types::NONE });
+            if signature.test && is_root {
+                self.program.tests.push(function);
+            }
+        }
+    }
+
+    /// The handle of a function whose type arguments mention no parameter. The first request queues its body.
+    pub(super) fn function(&mut self, instance: Instance) -> FunctionId {
+        if let Some(known) = self.instances[instance.symbol].function(instance.args) {
+            return known;
+        }
+        let function = self.describe(instance);
+        let is_defined = function.is_defined();
+        let id = self.program.functions.alloc(function);
+        self.instances[instance.symbol].add_function(instance.args, id);
+        if is_defined {
+            self.queue.push_back((id, Job::Source(instance)));
+        }
+        if self.program[id].linkage != self.model.signature(instance.symbol).linkage {
+            self.derived(Derived::EntryFromC(instance, self.program[id].site));
+        }
+        id
+    }
+
+    fn describe(&mut self, instance: Instance) -> Function {
+        let (data, signature) = (&self.model.symbols[instance.symbol], self.model.signature(instance.symbol));
+        let (params, result) = self.signature_of(instance);
+        let is_foreign = matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. });
+        let needs_entry = matches!(signature.linkage, Linkage::DefinedForC(_)) && self.differs_in_c(instance);
+        let mut params: Vec<_> = params.into_iter().map(|param| self.param(param, is_foreign)).collect();
+        let mut result = if is_foreign { self.c_type(result) } else { self.ty(result) };
+        let gives_status = self.is_main(instance.symbol) && result == TypeDef::VOID;
+        if gives_status {
+            result = TypeDef::int(IntType::I32);
+        }
+        let receiver = signature.receiver.map(|_| params[0].0);
+        if receiver.is_some() && self.is_changing(instance.symbol) {
+            params[0].1 = Passing::Place;
+        }
+        let name = self.function_hint(instance);
+        let is_generic = instance.args != Types::NONE;
+        let mut function = self.blank(&name, data.module, &params, result);
+        if !self.program[data.module].built_in {
+            function.site = Site::offset(self.model.symbols.tree[instance.symbol].span.start);
+        }
+        Function {
+            symbol: Some(instance.symbol),
+            receiver,
+            exported: data.exported
+                && self.program[data.module].is_root
+                && !(is_generic || is_foreign || gives_status),
+            generated: is_generic,
+            inline_hint: signature.inline_hint,
+            linkage: if needs_entry { Linkage::Crow } else { signature.linkage.clone() },
+            ..function
+        }
+    }
+
+    /// The types of the parameters, `self` first, and of the result.
+    pub(super) fn signature_of(&self, instance: Instance) -> (Vec<TypeId>, TypeId) {
+        let (types, signature) = (&self.model.types, self.model.signature(instance.symbol));
+        let args = types.list(instance.args);
+        let params = signature.receiver.iter().chain(&signature.params);
+        (params.map(|&ty| types.substitute(ty, &args)).collect(), types.substitute(signature.result, &args))
+    }
+
+    pub(super) fn param(&mut self, ty: TypeId, as_in_c: bool) -> (Ty, Passing) {
+        match self.model.types.get(ty) {
+            Type::Place(target) => (self.ty(target), Passing::Place),
+            _ if as_in_c => (self.c_type(ty), Passing::Value),
+            _ => (self.ty(ty), Passing::Value),
+        }
+    }
+
+    /// A function of the compiler's own, with only its parameters in its body.
+    pub(super) fn blank(
+        &mut self,
+        name: &str,
+        module: ModuleId,
+        params: &[(Ty, Passing)],
+        result: Ty,
+    ) -> Function {
+        let mut body = Body::default();
+        for &(ty, passing) in params {
+            let name = Names::DISCARD;
+            body.locals.alloc(Local { name, ty, passing, changed: false, escapes: false, temporary: false });
+        }
+        Function {
+            name: self.program.names.intern(name),
+            module,
+            symbol: None,
+            receiver: None,
+            param_count: params.len() as u32,
+            result,
+            takes_site: false,
+            exported: false,
+            generated: true,
+            inline_hint: false,
+            linkage: Linkage::Crow,
+            site: Site::CALLER,
+            body,
+        }
+    }
+
+    /// Whether a method, or a requirement, takes its receiver as a place.
+    pub(super) fn is_changing(&self, method: SymbolId) -> bool {
+        let signature = self.model.signature(method);
+        match signature.intrinsic {
+            Some(intrinsic) => signature.receiver.is_some() && intrinsic.changes_first_argument(),
+            None => self.model.symbols[method].mutable,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The functions that the library declares and the compiler defines.
+
+use super::Lowering;
+use super::escape::{is_through_pointer, whole};
+use super::lowering::Binding;
+use super::nodes::ISIZE;
+use crate::mir::{ExprId, Passing, StorageOp, TypeDef};
+use crate::source::Run;
+use crate::types::body::{self as checked, LocalKind};
+use crate::types::{Instance, Intrinsic, TypeId};
+
+impl Lowering<'_, '_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, callee: Instance, args: Run<ExprId>) -> ExprId {
+        let count = args.len();
+        let mut operands = [ExprId::new(0); 2];
+        operands[..count].copy_from_slice(&self.draft.operands[args]);
+        let first = operands[0];
+        let op = match intrinsic {
+            Intrinsic::Len => return self.length(first),
+            Intrinsic::Push => return self.storage(StorageOp::Push, &operands, TypeDef::VOID),
+            Intrinsic::Reserve => StorageOp::Reserve,
+            Intrinsic::Truncate => StorageOp::Truncate,
+            Intrinsic::PopLast => StorageOp::Pop,
+            Intrinsic::FromRaw => StorageOp::FromRaw,
+            Intrinsic::TakeFrom => return self.take(first),
+            Intrinsic::Ptr | Intrinsic::DataOf => {
+                // The pointer may be used after this statement, so a value needs a variable to live in.
+                let sequence = self.pin(first, false);
+                return self.data(sequence);
+            }
+            Intrinsic::Zeroed => {
+                let ty = self.type_argument(callee);
+                let ty = self.builder.ty(ty);
+                return self.all_zero(ty);
+            }
+            Intrinsic::HashOf => return self.hash(first, self.type_argument(callee)),
+            Intrinsic::SizeOf => return self.int(self.model.layout(self.type_argument(callee)).size.into(), ISIZE),
+        };
+        let result = self.builder.signature_of(callee).1;
+        let result = self.builder.ty(result);
+        self.storage(op, &operands[..count], result)
+    }
+
+    fn type_argument(&self, callee: Instance) -> TypeId {
+        self.model.types.list(callee.args)[0]
+    }
+
+    /// Whether `expr` is a place that this function is allowed to change.
+    pub(super) fn may_change(&self, expr: checked::ExprId) -> bool {
+        let body = self.source.body;
+        match whole(self.model, body, expr) {
+            checked::ExprKind::Local(source) => match (self.source.bindings[source.index()], body[source].kind) {
+                (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param) => true,
+                (Some(Binding::Local(local)), _) => self.draft.locals[local.index()].0.passing == Passing::Place,
+                _ => false,
+            },
+            checked::ExprKind::Global(symbol) => self.model.symbols[symbol].mutable,
+            kind => is_through_pointer(self.model, body, kind),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Loops.
+
+use std::mem;
+
+use super::Lowering;
+use super::defer::Scope;
+use super::effects::Effects;
+use super::nodes::ISIZE;
+use super::place::{Access, HASH, KEY, VALUE};
+use crate::mir::{Block, Check, ExprId, ExprKind, Label, LocalId, Loop, Passing, StmtKind, StorageOp, TypeKind};
+use crate::source::Names;
+use crate::syntax::operator::BinaryOp;
+use crate::types::body::{self as checked, Condition, LoopHead};
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn loop_statement(&mut self, checked::Loop { id, head, body }: &'a checked::Loop) {
+        let label = self.new_label();
+        self.scopes.push(Scope::Loop(*id, label));
+        let mut lowered = match *head {
+            LoopHead::While { ref setup, ref condition, ref step } => {
+                self.while_loop(label, setup, condition.as_ref(), step, body)
+            }
+            LoopHead::Range { counter, start, end, inclusive } => {
+                self.range_loop(label, counter, [start, end], inclusive, body)
+            }
+            LoopHead::Each { key, item, source } => self.each_loop(label, key, item, source, body),
+        };
+        self.scopes.pop();
+        if self.is_deep() {
+            self.draft.out.append(&mut lowered.setup);
+        }
+        self.emit_loop(lowered);
+    }
+
+    fn emit_loop(&mut self, lowered: Loop) {
+        lowered.condition.map(|condition| self.noted(condition));
+        self.emit(StmtKind::Loop(Box::new(lowered)));
+    }
+
+    fn while_loop(
+        &mut self,
+        label: Label,
+        setup: &'a [checked::Stmt],
+        condition: Option<&'a Condition>,
+        step: &'a [checked::Stmt],
+        body: &'a [checked::Stmt],
+    ) -> Loop {
+        if let Some(&(Condition::Test(expr) | Condition::Case(_, expr))) = condition {
+            self.site = self.site_of(expr);
+        }
+        let held = self.draft.held;
+        let setup = self.block(|this| setup.iter().for_each(|stmt| this.statement(stmt)));
+        let (body, condition) = self.capture(|this| {
+            let start = this.draft.out.len();
+            let (mut test, bindings) = condition.map(|condition| this.condition(condition)).unwrap_or_default();
+            if let Some(holds) = test.take_if(|_| this.draft.out.len() > start) {
+                let fails = this.not(holds);
+                this.when(fails, |this| this.emit(StmtKind::Break(label)));
+            }
+            this.draft.out.extend(bindings);
+            this.statements(body);
+            test
+        });
+        let step = self.block(|this| this.statements(step));
+        self.draft.held = held;
+        Loop { label, setup, condition, step, body }
+    }
+
+    /// The body of a loop, with what it may do.
+    fn loop_body(&mut self, body: &'a [checked::Stmt]) -> (Block, Effects) {
+        let before = mem::take(&mut self.draft.emitted);
+        let block = self.block(|this| this.statements(body));
+        let effects = self.draft.emitted;
+        self.draft.emitted |= before;
+        (block, effects)
+    }
+
+    fn range_loop(
+        &mut self,
+        label: Label,
+        counter: checked::LocalId,
+        bounds: [checked::ExprId; 2],
+        inclusive: bool,
+        body: &'a [checked::Stmt],
+    ) -> Loop {
+        self.site = self.site_of(bounds[0]);
+        let [start, end] = self.in_order(bounds);
+        let counter = self.declare(counter);
+        let (body, effects) = self.loop_body(body);
+        let (setup, end) = self.capture(|this| {
+            this.initialise(counter, start);
+            let is_cheap = match this.kind(end) {
+                ExprKind::Storage(StorageOp::Len, list) => !inclusive && this.is_trivial(this.draft.operands[list][0]),
+                _ => this.is_trivial(end),
+            };
+            if is_cheap && !this.effects(end).conflicts_with(effects) {
+                return end;
+            }
+            let end = this.variable("end", end);
+            this.local(end)
+        });
+        let step = self.block(|this| {
+            let greatest = this.int_type(this.ty(end)).map(|int| int.max());
+            if inclusive && this.constant(end).is_none_or(|end| Some(end) == greatest) {
+                let (count, end) = (this.local(counter), this.repeat(end));
+                let is_last = this.safely(BinaryOp::Equal, count, end);
+                this.when(is_last, |this| this.emit(StmtKind::Break(label)));
+            }
+            this.increment(counter);
+        });
+        let count = self.local(counter);
+        let condition = self.safely(if inclusive { BinaryOp::LessEqual } else { BinaryOp::Less }, count, end);
+        Loop { label, setup, condition: Some(condition), step, body }
+    }
+
+    fn increment(&mut self, counter: LocalId) {
+        let count = self.local(counter);
+        let next = self.with_int(BinaryOp::Add, count, 1);
+        self.set(counter, next);
+    }
+
+    fn each_loop(
+        &mut self,
+        label: Label,
+        key: Option<checked::LocalId>,
+        item: checked::LocalId,
+        source: checked::ExprId,
+        body: &'a [checked::Stmt],
+    ) -> Loop {
+        self.site = self.site_of(source);
+        let (raw, access) = self.lent_or_read(source);
+        let is_map = matches!(self.shape(self.ty(raw)), TypeKind::Struct(..));
+        let [key, item] = [key, Some(item)].map(|name| {
+            name.filter(|&name| self.source.body[name].name != Names::DISCARD).map(|name| self.declare(name))
+        });
+        let (rest, effects) = self.loop_body(body);
+        let name = self.name("index");
+        let counter = key.filter(|_| !is_map).unwrap_or_else(|| self.new_local(name, ISIZE, Passing::Value));
+        let (setup, walked) = self.capture(|this| this.walked(raw, access, effects));
+        let sequence = self.repeat(walked);
+        let sequence = if is_map { self.field(sequence, 0) } else { sequence };
+        let length = self.length(sequence);
+        self.counting(label, setup, counter, length, |this| {
+            if is_map {
+                this.skip_hole(walked, counter, label);
+            }
+            for (local, part) in [(key.filter(|_| is_map), KEY), (item, VALUE)] {
+                let Some(local) = local else { continue };
+                let whole = this.repeat(walked);
+                let value = if is_map { this.entry_part(whole, counter, part) } else { this.element_at(whole, counter) };
+                this.initialise(local, value);
+            }
+            this.draft.out.extend(rest);
+        })
+    }
+
+    /// What a loop whose body has these `effects` walks: the place itself if that will do, or else a copy of it or
+    /// another name for it.
+    fn walked(&mut self, raw: ExprId, access: Access, effects: Effects) -> ExprId {
+        let is_left_alone = access == Access::Change || !self.effects(raw).conflicts_with(effects);
+        if self.is_trivial(raw) && is_left_alone {
+            return raw;
+        }
+        let passing = if access == Access::Change { Passing::Place } else { Passing::Value };
+        let name = self.name("items");
+        let items = self.new_local(name, self.ty(raw), passing);
+        self.initialise(items, raw);
+        self.local(items)
+    }
+
+    pub(super) fn element_at(&mut self, sequence: ExprId, counter: LocalId) -> ExprId {
+        let index = self.local(counter);
+        self.element(sequence, index, Check::Safe)
+    }
+
+    /// Goes on to the next entry of `map` if this one has been removed.
+    pub(super) fn skip_hole(&mut self, map: ExprId, counter: LocalId, label: Label) {
+        let map = self.repeat(map);
+        let hash = self.entry_part(map, counter, HASH);
+        let is_hole = self.with_int(BinaryOp::Equal, hash, 0);
+        self.when(is_hole, |this| this.emit(StmtKind::Continue(label)));
+    }
+
+    fn counting(
+        &mut self,
+        label: Label,
+        mut setup: Block,
+        counter: LocalId,
+        length: ExprId,
+        write: impl FnOnce(&mut Self),
+    ) -> Loop {
+        setup.extend(self.block(|this| {
+            let zero = this.int(0, ISIZE);
+            this.initialise(counter, zero);
+        }));
+        let count = self.local(counter);
+        let condition = Some(self.safely(BinaryOp::Less, count, length));
+        Loop { label, setup, condition, body: self.block(write), step: self.block(|this| this.increment(counter)) }
+    }
+
+    /// Emits a loop of the compiler's own, whose counter goes from 0 up to `length`.
+    pub(super) fn count_up_to(&mut self, length: ExprId, write: impl FnOnce(&mut Self, LocalId, Label)) {
+        let (label, name) = (self.new_label(), self.name("index"));
+        let counter = self.new_local(name, ISIZE, Passing::Value);
+        let lowered = self.counting(label, Vec::new(), counter, length, |this| write(this, counter, label));
+        self.emit_loop(lowered);
+    }
+}

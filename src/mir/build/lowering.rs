@@ -1,0 +1,307 @@
+//! The state of lowering one function: the checked code that is read, and the body that is written.
+
+use std::mem;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Builder;
+use super::defer::Scope;
+use super::effects::Effects;
+use super::nodes::Node;
+use super::order::Pending;
+use crate::mir::{
+    Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty, TypeDef,
+};
+use crate::source::{Arena, Id, Name, Names, Pool};
+use crate::types::body::{self as checked, LocalKind};
+use crate::types::{Instance, Model, TypeId, Types};
+
+pub(super) struct Lowering<'a, 'm> {
+    pub builder: &'a mut Builder<'m>,
+    pub model: &'m Model,
+    pub source: Source<'a>,
+    pub draft: Draft,
+    /// The loops and deferred code around the statement at hand.
+    pub scopes: Vec<Scope<'a>>,
+    pub function: FunctionId,
+    /// Of the nodes that are made next.
+    pub site: Site,
+}
+
+/// A checked body, with what is particular to one instance of it.
+pub(super) struct Source<'a> {
+    pub body: &'a checked::Body,
+    pub args: Rc<[TypeId]>,
+    pub unchecked: bool,
+    /// Its own positions are of no use to the user, so all of it is blamed on the site at hand.
+    pub keeps_site: bool,
+    pub bindings: Vec<Option<Binding>>,
+    pub escaping: Vec<bool>,
+    pub substituted: FxHashMap<TypeId, TypeId>,
+    pub macro_uses: FxHashMap<Id<checked::Expansion>, Site>,
+    /// Deferred code may be lowered many times, but a function literal in it only once.
+    pub closures: FxHashMap<Id<checked::Closure>, (FunctionId, Option<Ty>)>,
+    pub shares_deferred_code: Option<bool>,
+}
+
+/// What a checked local stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Binding {
+    Local(LocalId),
+    /// A place that is repeated at each use: a capture, or a pattern's name in a guard.
+    Alias(ExprId),
+}
+
+/// A body as it is being written.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub nodes: Vec<Node>,
+    /// Each with the effect of reading it.
+    pub locals: Vec<(Local, Effects)>,
+    pub operands: Pool<ExprId>,
+    /// The statements of all open blocks, outermost first.
+    pub out: Vec<Stmt>,
+    pub pending: Vec<Pending>,
+    /// Of the statements that have been emitted since this was last taken.
+    pub emitted: Effects,
+    /// How many variables the statement at hand has declared that should not outlive it.
+    pub held: i32,
+    pub depth: u32,
+    pub labels: u32,
+    /// Where the result waits while shared deferred code runs.
+    pub result_slot: Option<LocalId>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(body: &'a checked::Body, args: Rc<[TypeId]>) -> Source<'a> {
+        Source {
+            body,
+            args,
+            unchecked: false,
+            keeps_site: false,
+            bindings: vec![None; body.locals.len()],
+            escaping: Vec::new(),
+            substituted: FxHashMap::default(),
+            macro_uses: FxHashMap::default(),
+            closures: FxHashMap::default(),
+            shares_deferred_code: None,
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Gives a function of the compiler's own the body that `write` emits.
+    pub(super) fn define(&mut self, function: FunctionId, write: impl FnOnce(&mut Lowering)) {
+        let nothing = checked::Body::default();
+        let source = Source::new(&nothing, self.model.types.list(Types::NONE));
+        Lowering::new(self, source, function).write_function(function, write);
+    }
+}
+
+impl<'a, 'm> Lowering<'a, 'm> {
+    fn new(builder: &'a mut Builder<'m>, source: Source<'a>, function: FunctionId) -> Self {
+        let (model, draft) = (builder.model, Draft::default());
+        Lowering { builder, model, source, draft, scopes: Vec::new(), function, site: Site::CALLER }
+    }
+
+    pub fn of_instance(builder: &'a mut Builder<'m>, id: FunctionId, instance: Instance, body: &'a checked::Body) {
+        let (model, function) = (builder.model, &builder.program[id]);
+        let (in_library, params) = (function.site == Site::CALLER, function.param_count as usize);
+        let source = Source {
+            unchecked: model.signature(instance.symbol).unchecked,
+            keeps_site: in_library,
+            escaping: builder.pointers.escaping(model, body, in_library),
+            ..Source::new(body, model.types.list(instance.args))
+        };
+        Lowering::new(builder, source, id).write_function(id, |this| {
+            for index in 0..params {
+                this.bind(Id::new(index), LocalId::new(index));
+            }
+            this.statements(&body.block);
+        });
+    }
+
+    /// Writes the body of `function`, and then goes on with the one that was being written.
+    pub fn write_function(&mut self, function: FunctionId, write: impl FnOnce(&mut Self)) {
+        let draft = mem::replace(&mut self.draft, self.builder.spare_drafts.pop().unwrap_or_default());
+        let outer = (mem::take(&mut self.scopes), self.function, self.site);
+        let declared = &self.builder.program[function];
+        (self.function, self.site) = (function, declared.site);
+        self.draft.locals.extend(declared.params().map(|param| (declared.body[param], Effects::NONE)));
+        write(self);
+        self.end_function();
+        self.builder.program.functions[function].body = self.draft.finish();
+        self.builder.spare_drafts.push(mem::replace(&mut self.draft, draft));
+        (self.scopes, self.function, self.site) = outer;
+    }
+
+    pub fn result(&self) -> Ty {
+        self.builder.program[self.function].result
+    }
+
+    /// Names the parameters of a function of the compiler's own, and gives them.
+    pub fn params<const N: usize>(&mut self, names: [&str; N]) -> [LocalId; N] {
+        std::array::from_fn(|index| {
+            self.draft.locals[index].0.name = self.name(names[index]);
+            LocalId::new(index)
+        })
+    }
+
+    pub fn name(&mut self, spelling: &str) -> Name {
+        self.builder.program.names.intern(spelling)
+    }
+
+    /// `ty` with this instance's type arguments put in.
+    #[inline]
+    pub fn concrete(&mut self, ty: TypeId) -> TypeId {
+        let (types, Source { args, substituted, .. }) = (&self.model.types, &mut self.source);
+        if args.is_empty() || !types.has_param(ty) {
+            return ty;
+        }
+        *substituted.entry(ty).or_insert_with(|| types.substitute(ty, args))
+    }
+
+    pub fn concrete_instance(&self, instance: Instance) -> Instance {
+        Instance { args: self.model.types.substitute_list(instance.args, &self.source.args), ..instance }
+    }
+
+    #[inline]
+    pub fn type_of(&mut self, expr: checked::ExprId) -> TypeId {
+        self.concrete(self.source.body[expr].ty)
+    }
+
+    #[inline]
+    pub fn lower_type(&mut self, ty: TypeId) -> Ty {
+        let ty = self.concrete(ty);
+        self.builder.ty(ty)
+    }
+
+    pub fn new_local(&mut self, name: Name, ty: Ty, passing: Passing) -> LocalId {
+        let local = Local { name, ty, passing, changed: false, escapes: false, temporary: true };
+        self.draft.locals.push((local, Effects::NONE));
+        LocalId::new(self.draft.locals.len() - 1)
+    }
+
+    /// A new local for `source`, whose `Let` is still to come.
+    pub fn declare(&mut self, source: checked::LocalId) -> LocalId {
+        let declared = self.source.body[source];
+        let passing = if declared.kind == LocalKind::Place { Passing::Place } else { Passing::Value };
+        let ty = self.lower_type(declared.ty);
+        let local = self.new_local(declared.name, ty, passing);
+        self.bind(source, local);
+        local
+    }
+
+    /// Makes `id` stand for the checked local `source`.
+    pub fn bind(&mut self, source: checked::LocalId, id: LocalId) {
+        let declared = self.source.body[source];
+        let is_nameless = declared.name == Names::DISCARD;
+        let name = if is_nameless { self.name("value") } else { declared.name };
+        let (local, reading) = &mut self.draft.locals[id.index()];
+        (local.name, local.temporary) = (name, is_nameless);
+        local.escapes = self.source.escaping.get(source.index()) == Some(&true);
+        if !matches!(declared.kind, LocalKind::Let | LocalKind::Bound) {
+            *reading = Effects::reading(id);
+        }
+        if local.escapes || (local.passing == Passing::Place && self.builder.pointers.used) {
+            *reading |= Effects::READS_MEMORY;
+        }
+        self.source.bindings[source.index()] = Some(Binding::Local(id));
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.draft.labels += 1;
+        Label(self.draft.labels - 1)
+    }
+
+    #[inline]
+    pub fn emit(&mut self, kind: StmtKind) {
+        self.draft.out.push(Stmt { kind, site: self.site });
+    }
+
+    /// Gives `expr` back, having noted that a statement evaluates it.
+    #[inline]
+    pub fn noted(&mut self, expr: ExprId) -> ExprId {
+        self.draft.emitted |= self.effects(expr);
+        expr
+    }
+
+    /// The statements that `write` emits, and what it returns.
+    pub fn capture<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        let start = self.draft.out.len();
+        self.draft.depth += 1;
+        let result = write(self);
+        self.draft.depth -= 1;
+        (self.draft.out.drain(start..).collect(), result)
+    }
+
+    pub fn block(&mut self, write: impl FnOnce(&mut Self)) -> Block {
+        self.capture(write).0
+    }
+
+    /// C++ compilers allow little more nesting than Crow does, so from here on lowering adds none of its own.
+    pub fn is_deep(&self) -> bool {
+        self.draft.depth > 12
+    }
+
+    pub fn initialise(&mut self, local: LocalId, value: ExprId) {
+        let value = match self.draft.locals[local.index()].0.passing {
+            Passing::Value => self.owned(value),
+            Passing::Place => self.for_change(value),
+            Passing::Lent => value,
+        };
+        self.noted(value);
+        self.emit(StmtKind::Let(local, value));
+    }
+
+    /// A new variable of the compiler's own.
+    pub fn variable(&mut self, name: &str, value: ExprId) -> LocalId {
+        let name = self.name(name);
+        let local = self.new_local(name, self.ty(value), Passing::Value);
+        self.initialise(local, value);
+        local
+    }
+
+    pub fn assign(&mut self, place: ExprId, value: ExprId) {
+        let (place, value) = (self.for_change(place), self.owned(value));
+        let kind = StmtKind::Assign { place: self.noted(place), value: self.noted(value) };
+        self.emit(kind);
+    }
+
+    pub fn set(&mut self, local: LocalId, value: ExprId) {
+        let place = self.local(local);
+        self.assign(place, value);
+    }
+
+    /// Evaluates `value` now, if that can show, and forgets it.
+    pub fn discard(&mut self, value: ExprId) {
+        if self.effects(value).does_something() {
+            self.noted(value);
+            self.emit(StmtKind::Eval(value));
+        } else if matches!(self.kind(value), ExprKind::Zero) && value.index() + 1 == self.draft.nodes.len() {
+            self.draft.nodes.pop();
+        }
+    }
+
+    /// Lets a call without a result stand where a value is wanted.
+    pub fn as_value(&mut self, call: ExprId) -> ExprId {
+        self.discard(call);
+        self.node(ExprKind::Zero, TypeDef::VOID)
+    }
+}
+
+impl Draft {
+    /// Copies the body out at its exact size, and keeps the buffers for the next.
+    fn finish(&mut self) -> Body {
+        let (mut locals, mut exprs) = (Arena::with_capacity(self.locals.len()), Arena::with_capacity(self.nodes.len()));
+        for (local, _) in self.locals.drain(..) {
+            locals.alloc(local);
+        }
+        for node in self.nodes.drain(..) {
+            exprs.alloc(node.expr);
+        }
+        (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
+        Body { locals, exprs, operands: mem::take(&mut self.operands), block: self.out.drain(..).collect() }
+    }
+}

@@ -1,0 +1,241 @@
+//! `match` and patterns.
+//!
+//! The subject stays where it is: each test and each binding repeats the path to it. A guard reads the names of its
+//! pattern in place too, so that nothing is copied or unshared until a case has been chosen.
+
+use rustc_hash::FxHashSet;
+
+use super::Lowering;
+use super::branch::Arm;
+use super::effects::Effects;
+use super::lowering::Binding;
+use super::place::Access;
+use crate::mir::{Block, ExprId, StmtKind, Switch, TypeDef, TypeKind};
+use crate::syntax::operator::BinaryOp;
+use crate::types::body::{self as checked, Case, Match, Pattern};
+
+/// With fewer cases an `if` reads better.
+const FEWEST_SWITCH_CASES: usize = 3;
+/// A range of more values is not spelled out in a `Switch`.
+const WIDEST_SWITCH_RANGE: i128 = 10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Subject {
+    /// Pinned and checked, to be repeated.
+    pub place: ExprId,
+    /// It is a temporary, so its parts can be moved out.
+    is_temporary: bool,
+}
+
+impl<'a> Lowering<'a, '_> {
+    /// Makes `raw` ready to be looked at several times, with guards in between if `is_guarded`.
+    pub(super) fn subject(&mut self, raw: ExprId, access: Access, is_guarded: bool) -> Subject {
+        let guard_may_change = is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
+        let is_cheap = self.shape(self.ty(raw)).is_scalar() && !self.is_trivial(raw);
+        let is_temporary = !self.kind(raw).is_place() || self.at(raw).spent || guard_may_change || is_cheap;
+        if access == Access::Read && is_temporary {
+            Subject { place: self.spill(raw), is_temporary }
+        } else {
+            Subject { place: self.locate(raw, is_guarded), is_temporary: false }
+        }
+    }
+
+    /// The subject, for a last use of one of its parts.
+    pub(super) fn take_apart(&mut self, subject: Subject) -> ExprId {
+        let whole = self.repeat(subject.place);
+        self.draft.nodes[whole.index()].spent = subject.is_temporary;
+        whole
+    }
+
+    pub(super) fn match_statement(&mut self, Match { subject, cases }: &'a Match) {
+        self.site = self.site_of(*subject);
+        let (raw, access) = self.lent_or_read(*subject);
+        let subject = self.subject(raw, access, cases.iter().any(|case| case.guard.is_some()));
+        match self.switch_values(cases, subject.place) {
+            Some(values) => self.switch(cases, values, subject),
+            None => self.tests(cases, subject),
+        }
+    }
+
+    fn tests(&mut self, cases: &'a [Case], subject: Subject) {
+        let mut arms = Vec::with_capacity(cases.len());
+        for (index, case) in cases.iter().enumerate() {
+            // The cases cover every value, so the last needs no test.
+            let is_certain = index + 1 == cases.len() && case.guard.is_none();
+            let (prelude, test) = self.capture(|this| if is_certain { None } else { this.case_test(case, subject) });
+            arms.push(Arm { prelude, test, body: self.case_body(case, subject) });
+            if test.is_none() {
+                break;
+            }
+        }
+        let otherwise = self.block(|this| this.emit(StmtKind::Unreachable));
+        self.chain(arms, otherwise);
+    }
+
+    fn case_test(&mut self, case: &Case, subject: Subject) -> Option<ExprId> {
+        let test = self.test(&case.pattern, subject.place);
+        let Some(guard) = case.guard else { return test };
+        self.each_name(&case.pattern, subject.place, &mut |this, name, part| {
+            this.source.bindings[name.index()] = Some(Binding::Alias(part));
+        });
+        Some(match test {
+            Some(test) => self.logical(BinaryOp::And, test, |this| this.expr(guard)),
+            None => self.expr(guard),
+        })
+    }
+
+    fn case_body(&mut self, case: &'a Case, subject: Subject) -> Block {
+        self.block(|this| {
+            this.bind_names(&case.pattern, subject);
+            this.statements(&case.body);
+        })
+    }
+
+    pub(super) fn bind_names(&mut self, pattern: &Pattern, subject: Subject) {
+        if binds(pattern) {
+            let whole = self.take_apart(subject);
+            self.each_name(pattern, whole, &mut |this, name, part| {
+                let local = this.declare(name);
+                this.initialise(local, part);
+            });
+        }
+    }
+
+    fn each_name(
+        &mut self,
+        pattern: &Pattern,
+        place: ExprId,
+        visit: &mut impl FnMut(&mut Self, checked::LocalId, ExprId),
+    ) {
+        match pattern {
+            Pattern::Bind(name) => visit(self, *name, place),
+            Pattern::Variant { index, payload } => {
+                for (position, inner) in (0..).zip(payload).filter(|(_, inner)| binds(inner)) {
+                    let whole = self.take_apart(Subject { place, is_temporary: self.at(place).spent });
+                    let part = self.carried(whole, *index, position);
+                    self.each_name(inner, part, visit);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether `pattern` matches what is in the pinned `place`; nothing if it always does.
+    pub(super) fn test(&mut self, pattern: &Pattern, place: ExprId) -> Option<ExprId> {
+        match *pattern {
+            Pattern::Error | Pattern::Any | Pattern::Bind(_) => None,
+            Pattern::Between(least, greatest) => self.is_between(place, least, greatest),
+            Pattern::Str(string) => {
+                let (value, wanted) = (self.repeat(place), self.string(&self.source.body[string], TypeDef::STR));
+                Some(self.safely(BinaryOp::Equal, value, wanted))
+            }
+            Pattern::Variant { index, ref payload } => {
+                let whole = self.repeat(place);
+                let mut tests = vec![self.is_variant(whole, index)];
+                for (position, inner) in (0..).zip(payload).filter(|(_, inner)| !matches_all(inner)) {
+                    let part = self.carried(place, index, position);
+                    tests.extend(self.test(inner, part));
+                }
+                self.join(BinaryOp::And, &tests)
+            }
+            Pattern::Alternatives(ref patterns) => {
+                let tests: Option<Vec<ExprId>> = patterns.iter().map(|pattern| self.test(pattern, place)).collect();
+                self.join(BinaryOp::Or, &tests?)
+            }
+        }
+    }
+
+    fn is_between(&mut self, place: ExprId, least: i128, greatest: i128) -> Option<ExprId> {
+        let Some(int) = self.int_type(self.ty(place)) else {
+            let value = self.repeat(place);
+            return (least == greatest).then(|| if least == 0 { self.not(value) } else { value });
+        };
+        let bounds: &[_] = match (least > int.min(), greatest < int.max()) {
+            _ if least > greatest => return Some(self.bool(false)),
+            _ if least == greatest => &[(BinaryOp::Equal, least)],
+            (true, true) => &[(BinaryOp::GreaterEqual, least), (BinaryOp::LessEqual, greatest)],
+            (true, false) => &[(BinaryOp::GreaterEqual, least)],
+            (false, true) => &[(BinaryOp::LessEqual, greatest)],
+            (false, false) => &[],
+        };
+        let tests = bounds.iter().map(|&(op, bound)| {
+            let value = self.repeat(place);
+            self.with_int(op, value, bound)
+        });
+        let tests: Vec<ExprId> = tests.collect();
+        self.join(BinaryOp::And, &tests)
+    }
+
+    /// Joins tests with `&&` or `||`, in a tree that stays shallow however many there are.
+    pub(super) fn join(&mut self, op: BinaryOp, tests: &[ExprId]) -> Option<ExprId> {
+        if tests.len() <= 16 {
+            return tests.iter().copied().reduce(|left, right| self.safely(op, left, right));
+        }
+        let (left, right) = tests.split_at(tests.len() / 2);
+        let (left, right) = (self.join(op, left)?, self.join(op, right)?);
+        Some(self.safely(op, left, right))
+    }
+
+    /// The values that choose each case up to a catch-all, if a `Switch` can tell them.
+    fn switch_values(&self, cases: &[Case], place: ExprId) -> Option<Vec<Vec<i128>>> {
+        let is_discrete = matches!(self.shape(self.ty(place)), TypeKind::Int(_) | TypeKind::Char | TypeKind::Enum(..));
+        if !is_discrete || cases.len() < FEWEST_SWITCH_CASES || self.is_deep() {
+            return None;
+        }
+        let (mut seen, mut all) = (FxHashSet::default(), Vec::with_capacity(cases.len()));
+        for case in cases {
+            if case.guard.is_some() {
+                return None;
+            } else if matches_all(&case.pattern) {
+                break;
+            }
+            let mut values = Vec::new();
+            self.add_values(&case.pattern, place, &mut values)?;
+            values.retain(|&value| seen.insert(value));
+            all.push(values);
+        }
+        Some(all)
+    }
+
+    fn add_values(&self, pattern: &Pattern, place: ExprId, values: &mut Vec<i128>) -> Option<()> {
+        match *pattern {
+            Pattern::Between(least, greatest) if greatest - least < WIDEST_SWITCH_RANGE => {
+                values.extend(least..=greatest);
+            }
+            Pattern::Variant { index, ref payload } if payload.iter().all(matches_all) => {
+                values.push(self.variants(self.ty(place))[index as usize].tag);
+            }
+            Pattern::Alternatives(ref patterns) => {
+                patterns.iter().try_for_each(|pattern| self.add_values(pattern, place, values))?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn switch(&mut self, cases: &'a [Case], values: Vec<Vec<i128>>, subject: Subject) {
+        let value = self.repeat(subject.place);
+        let value = if self.int_type(self.ty(value)).is_some() { value } else { self.tag(value) };
+        let catch_all = cases.get(values.len());
+        let chosen = values.into_iter().zip(cases).filter(|(values, _)| !values.is_empty());
+        let cases = chosen.map(|(values, case)| (values, self.case_body(case, subject))).collect();
+        let otherwise = match catch_all {
+            Some(case) => self.case_body(case, subject),
+            None => self.block(|this| this.emit(StmtKind::Unreachable)),
+        };
+        let switch = Switch { value: self.noted(value), cases, otherwise };
+        self.emit(StmtKind::Switch(Box::new(switch)));
+    }
+}
+
+fn matches_all(pattern: &Pattern) -> bool {
+    matches!(pattern, Pattern::Any | Pattern::Bind(_))
+}
+
+fn binds(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Bind(_) => true,
+        Pattern::Variant { payload, .. } => payload.iter().any(binds),
+        _ => false,
+    }
+}

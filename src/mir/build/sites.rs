@@ -1,0 +1,80 @@
+//! Where a panic says that it happened.
+
+use super::Lowering;
+use crate::mir::{Check, ExprKind, FunctionId, MacroSite, Program, Site, StorageOp};
+use crate::source::Id;
+use crate::types::body::{self as checked, Expansion};
+
+/// Sets `takes_site` on each function that blames its caller and can panic, itself or through what it calls.
+pub(super) fn pass_sites_on(program: &mut Program) {
+    let mut callers = vec![Vec::new(); program.functions.len()];
+    let mut panicking = Vec::new();
+    for (id, function) in program.functions.iter().filter(|(_, function)| function.site == Site::CALLER) {
+        let mut can_panic = function.takes_site;
+        for (_, expr) in function.body.exprs.iter() {
+            can_panic |= needs_site(expr.kind);
+            if let ExprKind::Call { callee, .. } = expr.kind {
+                callers[callee.index()].push(id);
+            }
+        }
+        if can_panic {
+            panicking.push(id);
+        }
+    }
+    while let Some(id) = panicking.pop() {
+        program.functions[id].takes_site = true;
+        let callers: Vec<FunctionId> = std::mem::take(&mut callers[id.index()]);
+        panicking.extend(callers);
+    }
+}
+
+/// The check that a node makes, if it is of a kind that makes one.
+pub(super) fn check_of(kind: ExprKind) -> Option<Check> {
+    match kind {
+        ExprKind::Index { check, .. }
+        | ExprKind::Deref { check, .. }
+        | ExprKind::Binary { check, .. }
+        | ExprKind::Negate(_, check)
+        | ExprKind::Convert(_, check)
+        | ExprKind::Storage(StorageOp::Slice(check), _) => Some(check),
+        _ => None,
+    }
+}
+
+fn needs_site(kind: ExprKind) -> bool {
+    use StorageOp::*;
+    let allocates = matches!(kind, ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve, _));
+    allocates || check_of(kind) == Some(Check::Checked)
+}
+
+impl Lowering<'_, '_> {
+    #[inline]
+    pub(super) fn site_of(&mut self, expr: checked::ExprId) -> Site {
+        let body = self.source.body;
+        match body[expr].span.start {
+            _ if self.source.keeps_site => self.site,
+            0 => self.site,
+            offset if body.origins.is_empty() => Site::offset(offset),
+            offset => self.site_in(offset, body.origin(expr)),
+        }
+    }
+
+    fn site_in(&mut self, offset: u32, origin: Option<Id<Expansion>>) -> Site {
+        let Some(origin) = origin else { return Site::offset(offset) };
+        let used_at = self.source.macro_uses.get(&origin).copied().unwrap_or_else(|| {
+            let Expansion { used_at, within } = self.source.body[origin];
+            let site = self.site_in(used_at.start, within);
+            self.source.macro_uses.insert(origin, site);
+            site
+        });
+        Site::in_macro(self.builder.program.macro_sites.alloc(MacroSite { offset, used_at }))
+    }
+
+    /// A site for code that outlives this call, and so cannot blame its caller.
+    pub(super) fn lasting_site(&mut self, expr: checked::ExprId) -> Site {
+        match self.site {
+            Site::CALLER => Site::offset(self.source.body[expr].span.start),
+            site => site,
+        }
+    }
+}

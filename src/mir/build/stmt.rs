@@ -1,0 +1,197 @@
+//! Statements and blocks.
+
+use std::mem;
+
+use super::Lowering;
+use super::call::First;
+use super::defer::{Exit, Scope};
+use super::derive::Derived;
+use super::order::Order;
+use super::place::Access;
+use crate::mir::{ExprId, ExprKind, Sink, Stmt, StmtKind, StorageOp, Ty, TypeDef, TypeKind};
+use crate::syntax::operator::BinaryOp;
+use crate::types::{TypeId, body as checked};
+
+impl<'a> Lowering<'a, '_> {
+    /// Lowers a whole block into the one that is open.
+    pub(super) fn statements(&mut self, block: &'a [checked::Stmt]) {
+        let (floor, start) = (self.scopes.len(), self.draft.out.len());
+        for (index, stmt) in block.iter().enumerate() {
+            match stmt {
+                checked::Stmt::Defer(_) if self.shares_deferred_code() => {
+                    self.region(&block[index..]);
+                    break;
+                }
+                checked::Stmt::Defer(deferred) => self.scopes.push(Scope::Deferred(deferred)),
+                _ => self.contained(stmt, index + 1 == block.len()),
+            }
+            if self.draft.out[start..].last().is_some_and(is_jump) {
+                break;
+            }
+        }
+        if self.scopes.len() > floor && !never_ends(&self.draft.out[start..]) {
+            self.run_deferred(floor);
+        }
+        self.scopes.truncate(floor);
+    }
+
+    /// Lowers a block that stands as a statement. It keeps its braces only if it declares something.
+    pub(super) fn scoped(&mut self, block: &'a [checked::Stmt]) {
+        let lowered = self.block(|this| this.statements(block));
+        if lowered.iter().any(|stmt| matches!(stmt.kind, StmtKind::Let(..))) {
+            self.emit(StmtKind::Block(lowered));
+        } else {
+            self.draft.out.extend(lowered);
+        }
+    }
+
+    /// Lowers a statement, in a block of its own if its temporaries would otherwise keep storage shared after it.
+    pub(super) fn contained(&mut self, stmt: &'a checked::Stmt, is_last: bool) {
+        let (outer, start) = (mem::take(&mut self.draft.held), self.draft.out.len());
+        self.statement(stmt);
+        let held = mem::replace(&mut self.draft.held, outer);
+        if held > 0 && !(is_last || self.is_deep() || matches!(stmt, checked::Stmt::Let(..))) {
+            let block = self.draft.out.drain(start..).collect();
+            self.emit(StmtKind::Block(block));
+        }
+    }
+
+    pub(super) fn statement(&mut self, stmt: &'a checked::Stmt) {
+        use checked::Stmt::*;
+        let outer = self.site;
+        if let Let(_, expr) | Assign { place: expr, .. } | Update { place: expr, .. } | Eval(expr) | Discard(expr)
+        | Return(Some(expr)) = *stmt
+        {
+            self.site = self.site_of(expr);
+        }
+        match *stmt {
+            Let(local, value) => self.let_statement(local, value),
+            Assign { place, value } => self.assignment(place, value),
+            Update { op, place, operand, work } => self.update(op, place, operand, work),
+            Eval(expr) | Discard(expr) => {
+                let value = self.expr(expr);
+                self.discard(value);
+            }
+            Block(ref block) => self.scoped(block),
+            If { ref branches, ref otherwise } => self.if_statement(branches, otherwise),
+            Loop(ref head) => self.loop_statement(head),
+            Match(ref cases) => self.match_statement(cases),
+            Defer(ref only) => self.scoped(only),
+            Break(id) => self.leave(Exit::Break(id), None),
+            Continue(id) => self.leave(Exit::Continue(id), None),
+            Return(value) => {
+                let value = value.map(|value| self.expr(value));
+                self.return_value(value);
+            }
+        }
+        self.site = outer;
+    }
+
+    fn let_statement(&mut self, source: checked::LocalId, value: checked::ExprId) {
+        let value = self.expr(value);
+        match self.spent_local(value) {
+            Some(temporary) => self.bind(source, temporary),
+            None => {
+                let local = self.declare(source);
+                self.initialise(local, value);
+            }
+        }
+    }
+
+    fn assignment(&mut self, place: checked::ExprId, value: checked::ExprId) {
+        if let checked::ExprKind::Entry { map, key } = self.source.body[place].kind {
+            let set = Derived::MapSet(self.type_of(map));
+            let (function, args) = (self.builder.derived(set), self.arguments([map, key, value].into_iter(), First::Changed));
+            let call = self.call_function(function, args, set.effects());
+            return self.discard(call);
+        }
+        let (place, value) = self.place_and_value(place, value, None);
+        self.assign(place, value);
+    }
+
+    /// Both sides of an assignment, with `value` ready to be evaluated before the place is looked up.
+    fn place_and_value(&mut self, place: checked::ExprId, value: checked::ExprId, op: Option<Ty>) -> (ExprId, ExprId) {
+        let mut next = self.mark();
+        let first = next;
+        let mut lookup = self.gather(place, Access::Change);
+        match op.map(|ty| self.shape(ty)) {
+            // An `Assign` evaluates its value first by itself.
+            None if !lookup.inserts => self.push(value),
+            shape => {
+                // What is appended may lie inside the list that grows.
+                lookup.unshares |= matches!(shape, Some(TypeKind::List(_)));
+                self.push_before(value, lookup);
+            }
+        }
+        self.settle(first, Order::Any);
+        let both = (self.look_up(place, Access::Change, &mut next), self.next_operand(&mut next));
+        self.draft.pending.truncate(first);
+        both
+    }
+
+    fn update(&mut self, op: BinaryOp, place: checked::ExprId, operand: checked::ExprId, work: TypeId) {
+        let work = self.lower_type(work);
+        let (place, operand) = self.place_and_value(place, operand, Some(work));
+        if self.owns(place) {
+            let append = self.storage(StorageOp::Append, &[place, operand], TypeDef::VOID);
+            return self.discard(append);
+        }
+        let current = self.pin(place, false);
+        let target = self.repeat(current);
+        let current = self.convert_exactly(current, work);
+        let result = self.arithmetic(op, current, operand);
+        let result = self.convert_exactly(result, self.ty(target));
+        self.assign(target, result);
+    }
+
+    /// A missing value, or one of type `void`, means success where the function has a result.
+    pub(super) fn return_value(&mut self, value: Option<ExprId>) {
+        let result = self.result();
+        let value = match value {
+            Some(value) if self.ty(value) != TypeDef::VOID => Some(value),
+            _ => {
+                value.into_iter().for_each(|value| self.discard(value));
+                (result != TypeDef::VOID).then(|| match self.shape(result) {
+                    TypeKind::Enum(..) => self.variant(result, 0, &[]),
+                    _ => self.all_zero(result),
+                })
+            }
+        };
+        self.leave(Exit::Return, value);
+    }
+
+    pub(super) fn end_function(&mut self) {
+        if self.result() != TypeDef::VOID && !never_ends(&self.draft.out) {
+            let symbol = self.builder.program[self.function].symbol;
+            if symbol.is_some() && symbol == self.builder.main {
+                self.return_value(None);
+            } else {
+                self.emit(StmtKind::Unreachable);
+            }
+        }
+        if let Some(slot) = self.draft.result_slot.take() {
+            let zero = self.node(ExprKind::Zero, self.result());
+            self.draft.out.insert(0, Stmt { kind: StmtKind::Let(slot, zero), site: self.site });
+        }
+    }
+}
+
+fn is_jump(stmt: &Stmt) -> bool {
+    use StmtKind::*;
+    matches!(stmt.kind, Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _))
+}
+
+/// Whether control is known not to reach the end of `block`.
+pub(super) fn never_ends(block: &[Stmt]) -> bool {
+    let Some(last) = block.last() else { return false };
+    match &last.kind {
+        StmtKind::Block(inner) => never_ends(inner),
+        StmtKind::If { branches, otherwise } => {
+            never_ends(otherwise) && branches.iter().all(|(_, body)| never_ends(body))
+        }
+        StmtKind::Switch(switch) => {
+            never_ends(&switch.otherwise) && switch.cases.iter().all(|(_, body)| never_ends(body))
+        }
+        _ => is_jump(last),
+    }
+}
