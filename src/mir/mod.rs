@@ -1,6 +1,7 @@
 //! The mid-level IR: typed, monomorphic and structured. All that the language defines is decided here, once, so
 //! that a back end only spells it out.
 
+mod build;
 mod code;
 #[cfg(feature = "cli")]
 mod drops;
@@ -10,6 +11,7 @@ mod program;
 mod ty;
 mod verify;
 
+pub use build::{Goal, Handle, build, instance_register};
 pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};

@@ -77,7 +77,8 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn chain(&mut self, mut arms: Vec<Arm>, mut otherwise: Block) {
         if let Some(certain) = arms.iter().position(|arm| arm.test.is_none()) {
             arms.truncate(certain + 1);
-            otherwise = arms.pop().into_iter().flat_map(|arm| arm.prelude.into_iter().chain(arm.body)).collect();
+            otherwise =
+                arms.pop().into_iter().flat_map(|arm| arm.prelude.into_iter().chain(arm.body)).collect();
         }
         let Some(first) = arms.first_mut() else { return self.emit(StmtKind::Block(otherwise)) };
         self.draft.out.append(&mut first.prelude);

@@ -93,7 +93,11 @@ impl Lowering<'_, '_> {
                     loans = later;
                     let place = self.look_up(loan.place, Access::Change, &mut next);
                     let must_lead = later.iter().any(|other| other.lookup.effects.does_something());
-                    if must_lead && self.effects(place).does_something() { self.locate(place, false) } else { place }
+                    if must_lead && self.effects(place).does_something() {
+                        self.locate(place, false)
+                    } else {
+                        place
+                    }
                 }
                 _ => self.next_operand(&mut next),
             };
@@ -140,7 +144,12 @@ impl Lowering<'_, '_> {
         self.call_function(function, args, derived.effects())
     }
 
-    pub(super) fn call_function(&mut self, callee: FunctionId, args: Run<ExprId>, effects: Effects) -> ExprId {
+    pub(super) fn call_function(
+        &mut self,
+        callee: FunctionId,
+        args: Run<ExprId>,
+        effects: Effects,
+    ) -> ExprId {
         for position in 0..args.len() {
             let (function, arg) = (&self.builder.program[callee], self.draft.operands[args][position]);
             self.draft.operands[args][position] = if position < function.param_count as usize {
@@ -156,7 +165,8 @@ impl Lowering<'_, '_> {
     pub(super) fn call_code(&mut self, code: ExprId, args: Run<ExprId>) -> ExprId {
         let TypeKind::Code(signature) = self.shape(self.ty(code)).clone() else { unreachable!("not code") };
         for (position, (ty, passing)) in signature.params.into_iter().enumerate() {
-            self.draft.operands[args][position] = self.argument(self.draft.operands[args][position], ty, passing);
+            self.draft.operands[args][position] =
+                self.argument(self.draft.operands[args][position], ty, passing);
         }
         self.node(ExprKind::CallCode { code, args }, signature.result)
     }

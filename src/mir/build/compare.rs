@@ -12,7 +12,14 @@ impl Lowering<'_, '_> {
     pub(super) fn compare(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
         match (self.shape(self.ty(left)), op) {
             (TypeKind::Int(_), _) if self.ty(left) != self.ty(right) => self.compare_mixed(op, left, right),
-            (TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Char | TypeKind::Bool | TypeKind::Pointer(_), _)
+            (
+                TypeKind::Int(_)
+                | TypeKind::Float(_)
+                | TypeKind::Char
+                | TypeKind::Bool
+                | TypeKind::Pointer(_),
+                _,
+            )
             | (TypeKind::Str, Equal | NotEqual) => self.safely(op, left, right),
             (TypeKind::Void, _) => {
                 self.discard(left);
@@ -39,8 +46,8 @@ impl Lowering<'_, '_> {
 
     /// An `int` that is negative if `left` comes first, zero if the two are equal, and otherwise positive.
     pub(super) fn order(&mut self, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
-        match ty {
-            Type::STR => self.storage(StorageOp::CompareBytes, &[left, right], INT),
+        match self.model.types.get(ty) {
+            Type::Str => self.storage(StorageOp::CompareBytes, &[left, right], INT),
             _ => self.call_derived(Derived::Order(ty), &[left, right]),
         }
     }
@@ -94,7 +101,8 @@ impl Lowering<'_, '_> {
         let again = self.repeat(left);
         let converted = self.convert(again, unsigned, Check::Wrapping);
         let exact = self.safely(op, converted, right);
-        let (sign, join) = if matches!(op, Less | LessEqual | NotEqual) { (Less, Or) } else { (GreaterEqual, And) };
+        let (sign, join) =
+            if matches!(op, Less | LessEqual | NotEqual) { (Less, Or) } else { (GreaterEqual, And) };
         let sign = self.with_int(sign, left, 0);
         self.safely(join, sign, exact)
     }

@@ -25,7 +25,11 @@ pub(super) enum Scope<'a> {
     Loop(LoopId, Label),
     Deferred(&'a [checked::Stmt]),
     /// `exit` tells which of `exits` was taken, counting from 1.
-    Region { label: Label, exit: LocalId, exits: Vec<Exit> },
+    Region {
+        label: Label,
+        exit: LocalId,
+        exits: Vec<Exit>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +44,9 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn leave(&mut self, exit: Exit, mut value: Option<ExprId>) {
         self.draft.emitted |= Effects::VISIBLE;
         let target = self.scopes.iter().enumerate().rev().find_map(|(index, scope)| match (scope, exit) {
-            (&Scope::Loop(id, label), Exit::Break(wanted)) if id == wanted => Some((index, StmtKind::Break(label))),
+            (&Scope::Loop(id, label), Exit::Break(wanted)) if id == wanted => {
+                Some((index, StmtKind::Break(label)))
+            }
             (&Scope::Loop(id, label), Exit::Continue(wanted)) if id == wanted => {
                 Some((index, StmtKind::Continue(label)))
             }
@@ -55,7 +61,8 @@ impl<'a> Lowering<'a, '_> {
             return self.leave_region(label, taken, number, value);
         }
         if self.scopes[floor..].iter().any(|scope| matches!(scope, Scope::Deferred(_))) {
-            value = value.map(|value| if self.effects(value).is_fixed() { value } else { self.result_in_hand(value) });
+            value = value
+                .map(|value| if self.effects(value).is_fixed() { value } else { self.result_in_hand(value) });
             self.run_deferred(floor);
         }
         let value = value.map(|value| self.owned(value)).map(|value| self.noted(value));
@@ -126,7 +133,10 @@ impl<'a> Lowering<'a, '_> {
             let exit = self.local(exit);
             let was_taken = self.with_int(BinaryOp::Equal, exit, number);
             self.when(was_taken, |this| {
-                let slot = this.draft.result_slot.filter(|_| taken == Exit::Return && this.result() != TypeDef::VOID);
+                let slot = this
+                    .draft
+                    .result_slot
+                    .filter(|_| taken == Exit::Return && this.result() != TypeDef::VOID);
                 let result = slot.map(|slot| this.last_use(slot));
                 this.leave(taken, result);
             });

@@ -12,8 +12,8 @@ use super::format::Text;
 use super::lowering::Binding;
 use super::{Builder, Lowering};
 use crate::mir::{
-    Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Signature, Site,
-    Static, Ty, TypeDef, TypeKind,
+    Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Signature,
+    Site, Static, Ty, TypeDef, TypeKind,
 };
 use crate::source::{Id, Run};
 use crate::symbols::SymbolId;
@@ -63,10 +63,12 @@ impl Builder<'_> {
         let methods = self.model.decl(proto).members.iter().zip(0..).map(|(&requirement, slot)| {
             Derived::Method { held, requirement, code: self.program.part(ty, slot), site }
         });
-        let thunks: Vec<Derived> = methods.chain(is_printed.then_some(Derived::WriteHeld(held, site))).collect();
+        let thunks: Vec<Derived> =
+            methods.chain(is_printed.then_some(Derived::WriteHeld(held, site))).collect();
         let thunks = thunks.into_iter().map(|thunk| Static::Function(self.derived(thunk))).collect();
         let name = format!("{}_as_{}", self.type_hint(held), self.name_of(proto));
-        let table = self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never);
+        let table =
+            self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never);
         self.tables(proto).by_type.insert(held, table);
         self.tables(proto).made.push((held, table, site));
         table
@@ -106,7 +108,8 @@ impl Lowering<'_, '_> {
         let function = self.concrete_instance(function);
         let (site, ty) = (self.thunk_site(function, expr), self.builder.ty(ty));
         let code = self.builder.program.part(ty, CALLED as usize);
-        let (thunk, nothing) = (self.builder.derived(Derived::Value { function, code, site }), self.all_zero(TypeDef::ERASED));
+        let (thunk, nothing) =
+            (self.builder.derived(Derived::Value { function, code, site }), self.all_zero(TypeDef::ERASED));
         self.function_with(thunk, nothing, ty)
     }
 
@@ -126,7 +129,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn closure(&mut self, id: Id<checked::Closure>, expr: checked::ExprId, ty: Ty) -> ExprId {
         let closure = &self.source.body[id];
-        let captures: Vec<ExprId> = closure.captures.iter().map(|&local| self.variable_named(local)).collect();
+        let captures: Vec<ExprId> =
+            closure.captures.iter().map(|&local| self.variable_named(local)).collect();
         let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
             let site = self.lasting_site(expr);
             let made = self.closure_code(id, &captures, ty, site);
@@ -157,14 +161,18 @@ impl Lowering<'_, '_> {
         let (outer_name, module) = (&self.builder.program[outer.name], outer.module);
         let name = format!("{}_closure", outer_name.strip_suffix("_closure").unwrap_or(outer_name));
         let fields = closure.captures.iter().zip(captures);
-        let fields = fields.map(|(&local, &value)| Field { name: body[local].name, ty: self.ty(value), symbol: None });
+        let fields =
+            fields.map(|(&local, &value)| Field { name: body[local].name, ty: self.ty(value), symbol: None });
         let fields: Vec<Field> = fields.collect();
-        let env = (!fields.is_empty()).then(|| self.builder.add_struct(&format!("{name}_env"), module, fields));
+        let env =
+            (!fields.is_empty()).then(|| self.builder.add_struct(&format!("{name}_env"), module, fields));
         let signature = self.builder.signature_of_code(self.builder.program.part(ty, CALLED as usize));
-        let function = Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
+        let function =
+            Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
         let function = self.builder.program.functions.alloc(function);
 
-        let bindings: Vec<_> = closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
+        let bindings: Vec<_> =
+            closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
         let keeps_site = std::mem::take(&mut self.source.keeps_site);
         self.write_function(function, |this| this.closure_body(id, env));
         self.source.keeps_site = keeps_site;
@@ -272,7 +280,8 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn method_thunk(&mut self, held: TypeId, requirement: SymbolId) {
-        let method = self.resolve(Instance { symbol: requirement, args: self.model.types.intern_list(&[held]) });
+        let method =
+            self.resolve(Instance { symbol: requirement, args: self.model.types.intern_list(&[held]) });
         let mut args = vec![self.payload(held)];
         args.extend(self.forwarded(1));
         let call = self.apply_to(method, &args);

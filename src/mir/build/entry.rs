@@ -23,7 +23,11 @@ impl Builder<'_> {
             (Goal::Program, Some(symbol)) => {
                 let main = self.function(Instance { symbol, args: Types::NONE });
                 let gives_status = self.program[main].result == INT;
-                Some(if gives_status { main } else { self.entry_point("run_main", |lowering| lowering.run(main)) })
+                Some(if gives_status {
+                    main
+                } else {
+                    self.entry_point("run_main", |lowering| lowering.run(main))
+                })
             }
             _ => None,
         };

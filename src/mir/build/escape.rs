@@ -19,7 +19,8 @@ impl Pointers {
     pub fn survey(model: &Model, modules: &Arena<Module>, bodies: &Bodies) -> Pointers {
         let mut pointers = Pointers::default();
         for (symbol, body) in bodies.iter() {
-            let Some(body) = body.as_deref().filter(|_| !modules[model.symbols[symbol].module].built_in) else {
+            let Some(body) = body.as_deref().filter(|_| !modules[model.symbols[symbol].module].built_in)
+            else {
                 continue;
             };
             for (_, expr) in body.exprs.iter() {
@@ -55,7 +56,9 @@ impl Pointers {
 fn pointee(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
     match kind {
         ExprKind::AddressOf(place) => Some(place),
-        ExprKind::Call { callee, args } if model.signature(callee.symbol).intrinsic == Some(Intrinsic::Ptr) => {
+        ExprKind::Call { callee, args }
+            if model.signature(callee.symbol).intrinsic == Some(Intrinsic::Ptr) =>
+        {
             Some(body[args][0])
         }
         _ => None,

@@ -119,7 +119,12 @@ impl Lowering<'_, '_> {
     }
 
     /// `&&` or `||`. If the right side needs statements, they run only when it is evaluated.
-    pub(super) fn logical(&mut self, op: BinaryOp, left: ExprId, right: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+    pub(super) fn logical(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: impl FnOnce(&mut Self) -> ExprId,
+    ) -> ExprId {
         let (statements, right) = self.capture(right);
         if statements.is_empty() {
             return self.safely(op, left, right);

@@ -26,7 +26,10 @@ impl Builder<'_> {
 
     pub(super) fn differs_in_c(&self, function: Instance) -> bool {
         let (params, result) = self.signature_of(function);
-        params.into_iter().chain([result]).any(|ty| matches!(self.model.types.get(ty), Type::Str | Type::Func(..)))
+        params
+            .into_iter()
+            .chain([result])
+            .any(|ty| matches!(self.model.types.get(ty), Type::Str | Type::Func(..)))
     }
 }
 
@@ -51,9 +54,11 @@ impl Lowering<'_, '_> {
     /// What C has given, as a value of type `ty`.
     pub(super) fn received_from_c(&mut self, value: ExprId, ty: TypeId) -> ExprId {
         match self.model.types.get(ty) {
-            Type::Str => self.apply_to(Instance { symbol: self.model.library.string_from_c, args: Types::NONE }, &[value]),
+            Type::Str => self
+                .apply_to(Instance { symbol: self.model.library.string_from_c, args: Types::NONE }, &[value]),
             Type::Func(..) => {
-                let code = self.builder.derived(Derived::CallIntoC(ty, self.builder.program[self.function].site));
+                let code =
+                    self.builder.derived(Derived::CallIntoC(ty, self.builder.program[self.function].site));
                 let (address, ty) = (self.boxed(value, TypeDef::ERASED), self.builder.ty(ty));
                 self.function_with(code, address, ty)
             }

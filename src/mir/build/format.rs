@@ -74,7 +74,8 @@ impl Lowering<'_, '_> {
     fn format_values(&mut self, format: &Format) -> Vec<ExprId> {
         let first = self.mark();
         format.values.iter().for_each(|&value| self.push(value));
-        let has_parts = self.draft.pending[first..].iter().any(|operand| !self.is_piece(self.ty(operand.value)));
+        let has_parts =
+            self.draft.pending[first..].iter().any(|operand| !self.is_piece(self.ty(operand.value)));
         // Making the text of a value with parts may call a `to_str`.
         self.precede(first..self.mark(), if has_parts { Effects::CALL } else { Effects::VISIBLE });
         self.settle(first, Order::Any);
@@ -108,7 +109,8 @@ impl Lowering<'_, '_> {
     pub(super) fn put(&mut self, text: &mut Text, value: ExprId, ty: TypeId, spec: FormatSpec, quoted: bool) {
         if self.is_piece(self.ty(value)) {
             self.end_literal(text);
-            return text.pieces.push(Piece::Value { value, spec, quoted: quoted && matches!(ty, Type::STR | Type::CHAR) });
+            let quoted = quoted && [Type::STR, Type::CHAR].contains(&ty);
+            return text.pieces.push(Piece::Value { value, spec, quoted });
         }
         let made = match (self.model.types.get(ty), self.model.printer(ty), text.target) {
             (Type::Void, ..) => self.string(b"", TypeDef::STR),

@@ -21,7 +21,15 @@ impl Builder<'_> {
         changes: Changes,
     ) -> GlobalId {
         let name = self.program.names.intern(name);
-        self.program.globals.alloc(Global { name, module, symbol: None, ty, initial, changes, linkage: Linkage::Crow })
+        self.program.globals.alloc(Global {
+            name,
+            module,
+            symbol: None,
+            ty,
+            initial,
+            changes,
+            linkage: Linkage::Crow,
+        })
     }
 
     fn global(&mut self, symbol: SymbolId) -> GlobalId {
@@ -62,16 +70,19 @@ impl Builder<'_> {
                 zeros.extend((!has_value && !self.is_zeroed(data.ty)).then_some(symbol));
             }
         }
-        let constants = initialisers.iter().take_while(|&&symbol| model.symbols[symbol].kind == SymbolKind::Constant);
+        let constants =
+            initialisers.iter().take_while(|&&symbol| model.symbols[symbol].kind == SymbolKind::Constant);
         let (constants, variables) = initialisers.split_at(constants.count());
         let all = [constants, &zeros, variables].concat();
         let Some(&first) = all.first() else { return };
 
         let site = Site::offset(model.symbols.tree[first].span.start);
-        let function = Function { site, ..self.blank("initialise_globals", self.root_module(), &[], TypeDef::VOID) };
+        let function =
+            Function { site, ..self.blank("initialise_globals", self.root_module(), &[], TypeDef::VOID) };
         let function = self.program.functions.alloc(function);
         self.define(function, |lowering| all.iter().for_each(|&symbol| lowering.initialise_global(symbol)));
-        self.program.initialiser = Some(function).filter(|&function| !self.program[function].body.block.is_empty());
+        self.program.initialiser =
+            Some(function).filter(|&function| !self.program[function].body.block.is_empty());
     }
 
     pub(super) fn root_module(&self) -> ModuleId {
@@ -113,7 +124,8 @@ impl Lowering<'_, '_> {
         match (self.kind(value), self.shape(self.ty(value))) {
             (ExprKind::Storage(StorageOp::Repeat, operands), &TypeKind::Array(_, length)) => {
                 let element = self.draft.operands[operands][0];
-                let element = if self.is_constant_fill(element) { element } else { self.pin_value(element, true) };
+                let element =
+                    if self.is_constant_fill(element) { element } else { self.pin_value(element, true) };
                 let length = self.int(length.into(), ISIZE);
                 self.count_up_to(length, |this, counter, _| {
                     let place = this.element_at(place, counter);
@@ -126,7 +138,9 @@ impl Lowering<'_, '_> {
 
     fn is_constant_fill(&self, value: ExprId) -> bool {
         match self.kind(value) {
-            ExprKind::Storage(StorageOp::Repeat, operands) if self.builder.program.part_count(self.ty(value)).is_some() => {
+            ExprKind::Storage(StorageOp::Repeat, operands)
+                if self.builder.program.part_count(self.ty(value)).is_some() =>
+            {
                 self.is_constant_fill(self.draft.operands[operands][0])
             }
             _ => !self.effects(value).does_something() && !self.owns(value),

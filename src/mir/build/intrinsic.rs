@@ -34,7 +34,9 @@ impl Lowering<'_, '_> {
                 return self.all_zero(ty);
             }
             Intrinsic::HashOf => return self.hash(first, self.type_argument(callee)),
-            Intrinsic::SizeOf => return self.int(self.model.layout(self.type_argument(callee)).size.into(), ISIZE),
+            Intrinsic::SizeOf => {
+                return self.int(self.model.layout(self.type_argument(callee)).size.into(), ISIZE);
+            }
         };
         let result = self.builder.signature_of(callee).1;
         let result = self.builder.ty(result);
@@ -49,11 +51,15 @@ impl Lowering<'_, '_> {
     pub(super) fn may_change(&self, expr: checked::ExprId) -> bool {
         let body = self.source.body;
         match whole(self.model, body, expr) {
-            checked::ExprKind::Local(source) => match (self.source.bindings[source.index()], body[source].kind) {
-                (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param) => true,
-                (Some(Binding::Local(local)), _) => self.draft.locals[local.index()].0.passing == Passing::Place,
-                _ => false,
-            },
+            checked::ExprKind::Local(source) => {
+                match (self.source.bindings[source.index()], body[source].kind) {
+                    (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param) => true,
+                    (Some(Binding::Local(local)), _) => {
+                        self.draft.locals[local.index()].0.passing == Passing::Place
+                    }
+                    _ => false,
+                }
+            }
             checked::ExprKind::Global(symbol) => self.model.symbols[symbol].mutable,
             kind => is_through_pointer(self.model, body, kind),
         }

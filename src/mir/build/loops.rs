@@ -7,7 +7,9 @@ use super::defer::Scope;
 use super::effects::Effects;
 use super::nodes::ISIZE;
 use super::place::{Access, HASH, KEY, VALUE};
-use crate::mir::{Block, Check, ExprId, ExprKind, Label, LocalId, Loop, Passing, StmtKind, StorageOp, TypeKind};
+use crate::mir::{
+    Block, Check, ExprId, ExprKind, Label, LocalId, Loop, Passing, StmtKind, StorageOp, TypeKind,
+};
 use crate::source::Names;
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Condition, LoopHead};
@@ -52,7 +54,8 @@ impl<'a> Lowering<'a, '_> {
         let setup = self.block(|this| setup.iter().for_each(|stmt| this.statement(stmt)));
         let (body, condition) = self.capture(|this| {
             let start = this.draft.out.len();
-            let (mut test, bindings) = condition.map(|condition| this.condition(condition)).unwrap_or_default();
+            let (mut test, bindings) =
+                condition.map(|condition| this.condition(condition)).unwrap_or_default();
             if let Some(holds) = test.take_if(|_| this.draft.out.len() > start) {
                 let fails = this.not(holds);
                 this.when(fails, |this| this.emit(StmtKind::Break(label)));
@@ -90,7 +93,9 @@ impl<'a> Lowering<'a, '_> {
         let (setup, end) = self.capture(|this| {
             this.initialise(counter, start);
             let is_cheap = match this.kind(end) {
-                ExprKind::Storage(StorageOp::Len, list) => !inclusive && this.is_trivial(this.draft.operands[list][0]),
+                ExprKind::Storage(StorageOp::Len, list) => {
+                    !inclusive && this.is_trivial(this.draft.operands[list][0])
+                }
                 _ => this.is_trivial(end),
             };
             if is_cheap && !this.effects(end).conflicts_with(effects) {
@@ -147,7 +152,11 @@ impl<'a> Lowering<'a, '_> {
             for (local, part) in [(key.filter(|_| is_map), KEY), (item, VALUE)] {
                 let Some(local) = local else { continue };
                 let whole = this.repeat(walked);
-                let value = if is_map { this.entry_part(whole, counter, part) } else { this.element_at(whole, counter) };
+                let value = if is_map {
+                    this.entry_part(whole, counter, part)
+                } else {
+                    this.element_at(whole, counter)
+                };
                 this.initialise(local, value);
             }
             this.draft.out.extend(rest);
@@ -195,7 +204,13 @@ impl<'a> Lowering<'a, '_> {
         }));
         let count = self.local(counter);
         let condition = Some(self.safely(BinaryOp::Less, count, length));
-        Loop { label, setup, condition, body: self.block(write), step: self.block(|this| this.increment(counter)) }
+        Loop {
+            label,
+            setup,
+            condition,
+            body: self.block(write),
+            step: self.block(|this| this.increment(counter)),
+        }
     }
 
     /// Emits a loop of the compiler's own, whose counter goes from 0 up to `length`.

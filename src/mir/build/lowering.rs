@@ -11,7 +11,8 @@ use super::effects::Effects;
 use super::nodes::Node;
 use super::order::Pending;
 use crate::mir::{
-    Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty, TypeDef,
+    Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty,
+    TypeDef,
 };
 use crate::source::{Arena, Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
@@ -105,7 +106,12 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Lowering { builder, model, source, draft, scopes: Vec::new(), function, site: Site::CALLER }
     }
 
-    pub fn of_instance(builder: &'a mut Builder<'m>, id: FunctionId, instance: Instance, body: &'a checked::Body) {
+    pub fn of_instance(
+        builder: &'a mut Builder<'m>,
+        id: FunctionId,
+        instance: Instance,
+        body: &'a checked::Body,
+    ) {
         let (model, function) = (builder.model, &builder.program[id]);
         let (in_library, params) = (function.site == Site::CALLER, function.param_count as usize);
         let source = Source {
@@ -294,7 +300,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
 impl Draft {
     /// Copies the body out at its exact size, and keeps the buffers for the next.
     fn finish(&mut self) -> Body {
-        let (mut locals, mut exprs) = (Arena::with_capacity(self.locals.len()), Arena::with_capacity(self.nodes.len()));
+        let (mut locals, mut exprs) =
+            (Arena::with_capacity(self.locals.len()), Arena::with_capacity(self.nodes.len()));
         for (local, _) in self.locals.drain(..) {
             locals.alloc(local);
         }

@@ -50,9 +50,9 @@ use crate::types::{Checked, Instance, Model, SymbolKind, body as checked};
 
 /// Lowers a program that has no errors.
 pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
-    let Parsed { sources, names, modules, ast, imports } = parsed;
-    let Checked { model, nodes, mut bodies, initialisers, main, docs, libraries, meanings, members } = checked;
-    drop((ast, imports, meanings, members));
+    // The braces drop the rest of each at once, above all the syntax tree.
+    let Parsed { sources, names, modules, .. } = { parsed };
+    let Checked { model, nodes, mut bodies, initialisers, main, docs, libraries, .. } = { checked };
 
     let items = items_in_source_order(&model, &nodes);
     let pointers = escape::Pointers::survey(&model, &modules, &bodies);
@@ -199,6 +199,7 @@ fn items_in_source_order(model: &Model, nodes: &SymbolTable<NodeId>) -> Vec<Symb
 
 fn take_values(model: &Model, bodies: &mut Bodies) -> Values {
     use SymbolKind::{Constant, Field, Global};
-    let owners = model.symbols.register.iter().filter(|(_, data)| matches!(data.kind, Constant | Field | Global));
+    let owners =
+        model.symbols.register.iter().filter(|(_, data)| matches!(data.kind, Constant | Field | Global));
     owners.filter_map(|(symbol, _)| Some((symbol, bodies[symbol].take()?))).collect()
 }

@@ -4,7 +4,9 @@
 use super::Lowering;
 use super::effects::Effects;
 use super::sites::check_of;
-use crate::mir::{Changes, Check, Expr, ExprId, ExprKind, LocalId, Passing, StorageOp, Ty, TypeDef, TypeKind, Variant};
+use crate::mir::{
+    Changes, Check, Expr, ExprId, ExprKind, LocalId, Passing, StorageOp, Ty, TypeDef, TypeKind, Variant,
+};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bits, IntType};
 
@@ -67,7 +69,8 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn rewrite(&mut self, id: ExprId, kind: ExprKind) -> ExprId {
-        self.draft.nodes[id.index()] = self.summarise(Expr { kind, ..self.at(id).expr }, self.own_effects(kind));
+        self.draft.nodes[id.index()] =
+            self.summarise(Expr { kind, ..self.at(id).expr }, self.own_effects(kind));
         id
     }
 

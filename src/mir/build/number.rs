@@ -50,7 +50,9 @@ impl Lowering<'_, '_> {
     }
 
     fn cannot_overflow(&self, op: BinaryOp, left: ExprId, right: ExprId, int: IntType) -> bool {
-        let Some(((a, b), (c, d))) = self.narrow_range(left).and_then(|l| Some((l, self.narrow_range(right)?))) else {
+        let Some(((a, b), (c, d))) =
+            self.narrow_range(left).and_then(|l| Some((l, self.narrow_range(right)?)))
+        else {
             return false;
         };
         let extremes = match op {

@@ -58,7 +58,8 @@ impl Lowering<'_, '_> {
     /// Makes sure that these operands are evaluated before something with the effects `later`.
     pub(super) fn precede(&mut self, slots: Range<usize>, later: Effects) {
         for slot in slots {
-            self.draft.pending[slot].early |= self.effects(self.draft.pending[slot].value).conflicts_with(later);
+            self.draft.pending[slot].early |=
+                self.effects(self.draft.pending[slot].value).conflicts_with(later);
         }
     }
 

@@ -30,7 +30,8 @@ pub(super) struct Subject {
 impl<'a> Lowering<'a, '_> {
     /// Makes `raw` ready to be looked at several times, with guards in between if `is_guarded`.
     pub(super) fn subject(&mut self, raw: ExprId, access: Access, is_guarded: bool) -> Subject {
-        let guard_may_change = is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
+        let guard_may_change =
+            is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
         let is_cheap = self.shape(self.ty(raw)).is_scalar() && !self.is_trivial(raw);
         let is_temporary = !self.kind(raw).is_place() || self.at(raw).spent || guard_may_change || is_cheap;
         if access == Access::Read && is_temporary {
@@ -62,7 +63,8 @@ impl<'a> Lowering<'a, '_> {
         for (index, case) in cases.iter().enumerate() {
             // The cases cover every value, so the last needs no test.
             let is_certain = index + 1 == cases.len() && case.guard.is_none();
-            let (prelude, test) = self.capture(|this| if is_certain { None } else { this.case_test(case, subject) });
+            let (prelude, test) =
+                self.capture(|this| if is_certain { None } else { this.case_test(case, subject) });
             arms.push(Arm { prelude, test, body: self.case_body(case, subject) });
             if test.is_none() {
                 break;
@@ -126,7 +128,8 @@ impl<'a> Lowering<'a, '_> {
             Pattern::Error | Pattern::Any | Pattern::Bind(_) => None,
             Pattern::Between(least, greatest) => self.is_between(place, least, greatest),
             Pattern::Str(string) => {
-                let (value, wanted) = (self.repeat(place), self.string(&self.source.body[string], TypeDef::STR));
+                let (value, wanted) =
+                    (self.repeat(place), self.string(&self.source.body[string], TypeDef::STR));
                 Some(self.safely(BinaryOp::Equal, value, wanted))
             }
             Pattern::Variant { index, ref payload } => {
@@ -139,7 +142,8 @@ impl<'a> Lowering<'a, '_> {
                 self.join(BinaryOp::And, &tests)
             }
             Pattern::Alternatives(ref patterns) => {
-                let tests: Option<Vec<ExprId>> = patterns.iter().map(|pattern| self.test(pattern, place)).collect();
+                let tests: Option<Vec<ExprId>> =
+                    patterns.iter().map(|pattern| self.test(pattern, place)).collect();
                 self.join(BinaryOp::Or, &tests?)
             }
         }
@@ -178,7 +182,8 @@ impl<'a> Lowering<'a, '_> {
 
     /// The values that choose each case up to a catch-all, if a `Switch` can tell them.
     fn switch_values(&self, cases: &[Case], place: ExprId) -> Option<Vec<Vec<i128>>> {
-        let is_discrete = matches!(self.shape(self.ty(place)), TypeKind::Int(_) | TypeKind::Char | TypeKind::Enum(..));
+        let is_discrete =
+            matches!(self.shape(self.ty(place)), TypeKind::Int(_) | TypeKind::Char | TypeKind::Enum(..));
         if !is_discrete || cases.len() < FEWEST_SWITCH_CASES || self.is_deep() {
             return None;
         }

@@ -55,7 +55,9 @@ impl Lowering<'_, '_> {
                 Binding::Local(local) => self.draft.locals[local.index()].1,
                 Binding::Alias(alias) => self.effects(alias),
             }),
-            checked::ExprKind::Global(symbol) if self.model.symbols[symbol].mutable => only(Effects::READS_MEMORY),
+            checked::ExprKind::Global(symbol) if self.model.symbols[symbol].mutable => {
+                only(Effects::READS_MEMORY)
+            }
             checked::ExprKind::Global(_) => Lookup::default(),
             checked::ExprKind::Field { base, .. } => self.gather(base, access),
             checked::ExprKind::Deref(pointer) => {
@@ -84,7 +86,11 @@ impl Lowering<'_, '_> {
                     lookup
                 };
                 let insertion = if changes { effects.changing() } else { Effects::NONE };
-                Lookup { effects: effects | insertion | Effects::VISIBLE, unshares: unshares || changes, inserts: changes }
+                Lookup {
+                    effects: effects | insertion | Effects::VISIBLE,
+                    unshares: unshares || changes,
+                    inserts: changes,
+                }
             }
             _ => {
                 self.push(place);
@@ -198,7 +204,9 @@ impl Lowering<'_, '_> {
         let kind = match self.kind(place) {
             ExprKind::Field { base, index } => ExprKind::Field { base: self.for_change(base), index },
             ExprKind::Payload { base, variant } => ExprKind::Payload { base: self.for_change(base), variant },
-            ExprKind::Index { base, index, check } => ExprKind::Index { base: self.unshared(base), index, check },
+            ExprKind::Index { base, index, check } => {
+                ExprKind::Index { base: self.unshared(base), index, check }
+            }
             ExprKind::Unbox(base) => ExprKind::Unbox(self.unshared(base)),
             root => {
                 let reading = match root {
@@ -219,7 +227,11 @@ impl Lowering<'_, '_> {
     /// `place`, ready for a change to what it holds.
     pub(super) fn unshared(&mut self, place: ExprId) -> ExprId {
         let (place, ty) = (self.for_change(place), self.ty(place));
-        if matches!(self.shape(ty), TypeKind::Array(..)) { place } else { self.node(ExprKind::Unique(place), ty) }
+        if matches!(self.shape(ty), TypeKind::Array(..)) {
+            place
+        } else {
+            self.node(ExprKind::Unique(place), ty)
+        }
     }
 
     /// Evaluates the operands of `raw` now, unless they are trivial, so that `repeat` can be used on it. With
@@ -227,12 +239,18 @@ impl Lowering<'_, '_> {
     pub(super) fn pin(&mut self, raw: ExprId, lasting: bool) -> ExprId {
         let kind = match self.kind(raw) {
             ExprKind::Field { base, index } => ExprKind::Field { base: self.pin(base, lasting), index },
-            ExprKind::Payload { base, variant } => ExprKind::Payload { base: self.pin(base, lasting), variant },
-            ExprKind::Unbox(base) => ExprKind::Unbox(self.pin(base, lasting)),
-            ExprKind::Index { base, index, check } => {
-                ExprKind::Index { base: self.pin(base, lasting), index: self.pin_value(index, lasting), check }
+            ExprKind::Payload { base, variant } => {
+                ExprKind::Payload { base: self.pin(base, lasting), variant }
             }
-            ExprKind::Deref { pointer, check } => ExprKind::Deref { pointer: self.pin_value(pointer, lasting), check },
+            ExprKind::Unbox(base) => ExprKind::Unbox(self.pin(base, lasting)),
+            ExprKind::Index { base, index, check } => ExprKind::Index {
+                base: self.pin(base, lasting),
+                index: self.pin_value(index, lasting),
+                check,
+            },
+            ExprKind::Deref { pointer, check } => {
+                ExprKind::Deref { pointer: self.pin_value(pointer, lasting), check }
+            }
             kind @ (ExprKind::Local(_) | ExprKind::Global(_)) => kind,
             _ => return self.pin_value(raw, lasting),
         };
@@ -274,7 +292,9 @@ impl Lowering<'_, '_> {
             ExprKind::Index { base, index, .. } => {
                 ExprKind::Index { base: self.repeat(base), index: self.repeat(index), check: Check::Safe }
             }
-            ExprKind::Deref { pointer, .. } => ExprKind::Deref { pointer: self.repeat(pointer), check: Check::Safe },
+            ExprKind::Deref { pointer, .. } => {
+                ExprKind::Deref { pointer: self.repeat(pointer), check: Check::Safe }
+            }
             leaf => leaf,
         };
         self.node(kind, self.ty(pinned))

@@ -59,7 +59,11 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn statement(&mut self, stmt: &'a checked::Stmt) {
         use checked::Stmt::*;
         let outer = self.site;
-        if let Let(_, expr) | Assign { place: expr, .. } | Update { place: expr, .. } | Eval(expr) | Discard(expr)
+        if let Let(_, expr)
+        | Assign { place: expr, .. }
+        | Update { place: expr, .. }
+        | Eval(expr)
+        | Discard(expr)
         | Return(Some(expr)) = *stmt
         {
             self.site = self.site_of(expr);
@@ -101,7 +105,8 @@ impl<'a> Lowering<'a, '_> {
     fn assignment(&mut self, place: checked::ExprId, value: checked::ExprId) {
         if let checked::ExprKind::Entry { map, key } = self.source.body[place].kind {
             let set = Derived::MapSet(self.type_of(map));
-            let (function, args) = (self.builder.derived(set), self.arguments([map, key, value].into_iter(), First::Changed));
+            let (function, args) =
+                (self.builder.derived(set), self.arguments([map, key, value].into_iter(), First::Changed));
             let call = self.call_function(function, args, set.effects());
             return self.discard(call);
         }
@@ -110,7 +115,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Both sides of an assignment, with `value` ready to be evaluated before the place is looked up.
-    fn place_and_value(&mut self, place: checked::ExprId, value: checked::ExprId, op: Option<Ty>) -> (ExprId, ExprId) {
+    fn place_and_value(
+        &mut self,
+        place: checked::ExprId,
+        value: checked::ExprId,
+        op: Option<Ty>,
+    ) -> (ExprId, ExprId) {
         let mut next = self.mark();
         let first = next;
         let mut lookup = self.gather(place, Access::Change);

@@ -172,7 +172,9 @@ impl Builder<'_> {
         let hint = self.type_hint(ty);
         let name = self.type_name(&hint, self.module_of(ty));
         match self.model.types.get(ty) {
-            Type::Struct(symbol, args) => self.struct_kind(TypeName { symbol: Some(symbol), ..name }, symbol, args),
+            Type::Struct(symbol, args) => {
+                self.struct_kind(TypeName { symbol: Some(symbol), ..name }, symbol, args)
+            }
             Type::Enum(symbol, args) => {
                 let decl = self.model.decl(symbol);
                 let variants = decl.members.iter().zip(&decl.tags);
@@ -187,7 +189,8 @@ impl Builder<'_> {
             Type::Proto(proto) => {
                 let table = self.declare_table_type(proto, &hint);
                 let table = self.pointer_to(table);
-                let fields = vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
+                let fields =
+                    vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
             }
             other => unreachable!("{other:?} is not the type of a value"),
@@ -255,7 +258,9 @@ impl Builder<'_> {
     /// The module that a type, and what is derived for it, belongs to.
     pub(super) fn module_of(&self, ty: TypeId) -> ModuleId {
         match self.model.types.get(ty) {
-            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => self.model.symbols[symbol].module,
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => {
+                self.model.symbols[symbol].module
+            }
             _ => Module::PRELUDE,
         }
     }

@@ -55,7 +55,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
         match self.kind(value) {
             ExprKind::Zero => true,
             ExprKind::Int(bits) | ExprKind::Float(bits) => bits.unsigned() == 0,
-            ExprKind::Variant { variant, payload: None } => self.variants(self.ty(value))[variant as usize].tag == 0,
+            ExprKind::Variant { variant, payload: None } => {
+                self.variants(self.ty(value))[variant as usize].tag == 0
+            }
             _ => false,
         }
     }
@@ -79,7 +81,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let (types, args) = (self.model.fields(symbol, args), self.model.types.list(args));
         let parts = parts.into_iter().zip(fields.iter().zip(types)).map(|(part, (field, ty))| {
             part.unwrap_or_else(|| match self.builder.values.get(field) {
-                Some(default) => self.inline(Source { keeps_site: true, ..Source::new(default, Rc::clone(&args)) }),
+                Some(default) => {
+                    self.inline(Source { keeps_site: true, ..Source::new(default, Rc::clone(&args)) })
+                }
                 None => self.zero(ty),
             })
         });

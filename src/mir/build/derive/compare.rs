@@ -126,7 +126,9 @@ impl Lowering<'_, '_> {
                     visit(this, both, element);
                 });
             }
-            Type::Enum(..) => self.for_each_variant(pair[0], |this, variant| visit_parts(this, Some(variant))),
+            Type::Enum(..) => {
+                self.for_each_variant(pair[0], |this, variant| visit_parts(this, Some(variant)))
+            }
             Type::Struct(..) => visit_parts(self, None),
             _ => {}
         }

@@ -1,8 +1,8 @@
 //! Hashing. Each part is folded into the state, which is then mixed, so that patterned keys do not collide.
 
+use super::Derived;
 use crate::mir::build::Lowering;
 use crate::mir::build::nodes::U64;
-use super::Derived;
 use crate::mir::{Check, ExprId, LocalId, StorageOp};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{IntType, Type, TypeId};
@@ -27,7 +27,11 @@ impl Lowering<'_, '_> {
 
     /// 64 bits that stand for `value`, which need not be mixed.
     fn word(&mut self, value: ExprId, ty: TypeId) -> ExprId {
-        if self.shape(self.ty(value)).is_scalar() { self.convert(value, U64, Check::Wrapping) } else { self.hash(value, ty) }
+        if self.shape(self.ty(value)).is_scalar() {
+            self.convert(value, U64, Check::Wrapping)
+        } else {
+            self.hash(value, ty)
+        }
     }
 
     pub(super) fn derive_hash(&mut self, ty: TypeId) {

@@ -10,7 +10,9 @@ use super::dynamic::WRITE_HELD;
 use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
 use super::{Builder, Job, Lowering};
-use crate::mir::{Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef};
+use crate::mir::{
+    Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef,
+};
 use crate::symbols::SymbolId;
 use crate::types::{Instance, IntType, Type, TypeId};
 
@@ -60,7 +62,9 @@ impl Derived {
         use Derived::*;
         match self {
             Equal(_) | Order(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
-            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) => Effects::VISIBLE | Effects::SHARES,
+            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) => {
+                Effects::VISIBLE | Effects::SHARES
+            }
             _ => Effects::CALL,
         }
     }
@@ -85,14 +89,17 @@ impl Builder<'_> {
             Equal(ty) => (ty, "equal", vec![self.looked_at(ty); 2], TypeDef::BOOL),
             Order(ty) => (ty, "order", vec![self.looked_at(ty); 2], INT),
             Hash(ty) => (ty, "hash", vec![self.looked_at(ty)], U64),
-            Write(ty) => (ty, "write", vec![(TypeDef::STR, Passing::Place), self.looked_at(ty)], TypeDef::VOID),
+            Write(ty) => {
+                (ty, "write", vec![(TypeDef::STR, Passing::Place), self.looked_at(ty)], TypeDef::VOID)
+            }
             Zero(ty) => (ty, "zero", Vec::new(), self.ty(ty)),
             FromInt { option, number } => {
                 (types.parts(types.get(option))[0], "from_int", vec![self.looked_at(number)], self.ty(option))
             }
             MapGet(map) | MapSet(map) | MapSlot(map) => {
                 let args = types.parts(types.get(map));
-                let (place, key, value) = ((self.ty(map), Passing::Place), self.looked_at(args[0]), self.ty(args[1]));
+                let (place, key, value) =
+                    ((self.ty(map), Passing::Place), self.looked_at(args[0]), self.ty(args[1]));
                 match derived {
                     MapGet(_) => (map, "at", vec![self.looked_at(map), key], value),
                     MapSet(_) => (map, "set", vec![place, key, (value, Passing::Value)], TypeDef::VOID),
@@ -103,9 +110,12 @@ impl Builder<'_> {
                 let list = types.intern(Type::List(types.parts(types.get(ty))[0]));
                 (ty, "slice", vec![(self.ty(ty), Passing::Lent), isize, isize], self.ty(list))
             }
-            WrappingDivide(int) => {
-                (Type::int(int), "wrapping_divide", vec![self.looked_at(Type::int(int)); 2], TypeDef::int(int))
-            }
+            WrappingDivide(int) => (
+                Type::int(int),
+                "wrapping_divide",
+                vec![self.looked_at(Type::int(int)); 2],
+                TypeDef::int(int),
+            ),
             _ => return self.describe_thunk(derived),
         };
         let name = format!("{verb}_{}", self.type_hint(ty));
@@ -121,13 +131,19 @@ impl Builder<'_> {
         let of_function = |this: &Self, function: Instance, role| {
             (format!("{}_{role}", this.function_hint(function)), this.model.symbols[function.symbol].module)
         };
-        let of_type = |this: &Self, ty, role: &str| (format!("{}_{role}_thunk", this.type_hint(ty)), this.module_of(ty));
+        let of_type = |this: &Self, ty, role: &str| {
+            (format!("{}_{role}_thunk", this.type_hint(ty)), this.module_of(ty))
+        };
         let ((name, module), (params, result), site) = match derived {
-            Value { function, code, site } => (of_function(self, function, "thunk"), of_code(self, code), site),
+            Value { function, code, site } => {
+                (of_function(self, function, "thunk"), of_code(self, code), site)
+            }
             Method { held, requirement, code, site } => {
                 (of_type(self, held, self.name_of(requirement)), of_code(self, code), site)
             }
-            WriteHeld(held, site) => (of_type(self, held, "write"), (WRITE_HELD.to_vec(), TypeDef::VOID), site),
+            WriteHeld(held, site) => {
+                (of_type(self, held, "write"), (WRITE_HELD.to_vec(), TypeDef::VOID), site)
+            }
             Callback(function, site) | EntryFromC(function, site) => {
                 let (params, result) = self.signature_of(function);
                 let role = if matches!(derived, Callback(..)) { "callback" } else { "for_c" };
@@ -202,7 +218,8 @@ impl Lowering<'_, '_> {
     fn for_each_variant(&mut self, value: LocalId, mut write: impl FnMut(&mut Self, u32)) {
         let value = self.local(value);
         let tags: Vec<i128> = self.variants(self.ty(value)).iter().map(|variant| variant.tag).collect();
-        let cases = (0..).zip(tags).map(|(variant, tag)| (vec![tag], self.block(|this| write(this, variant))));
+        let cases =
+            (0..).zip(tags).map(|(variant, tag)| (vec![tag], self.block(|this| write(this, variant))));
         let cases: Vec<(_, Block)> = cases.filter(|(_, block)| !block.is_empty()).collect();
         if !cases.is_empty() {
             let switch = Switch { value: self.tag(value), cases, otherwise: Vec::new() };

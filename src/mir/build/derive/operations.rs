@@ -46,7 +46,13 @@ impl Lowering<'_, '_> {
     }
 
     /// A variable with the position of `key`. If there is none, what `missing` emits is run.
-    fn find_or(&mut self, ty: TypeId, map: LocalId, key: LocalId, missing: impl FnOnce(&mut Self, LocalId)) -> LocalId {
+    fn find_or(
+        &mut self,
+        ty: TypeId,
+        map: LocalId,
+        key: LocalId,
+        missing: impl FnOnce(&mut Self, LocalId),
+    ) -> LocalId {
         let args = [self.local(map), self.local(key)];
         let found = self.map_method(self.model.library.map_find, ty, &args);
         let position = self.variable("position", found);
@@ -82,7 +88,9 @@ impl Lowering<'_, '_> {
         self.when(is_outside, |this| {
             let mut message = Text::to(Sink::Panic);
             let values = [this.local(start), this.local(end), this.length_of(array)];
-            for (words, value) in ["index out of bounds: the range is ", "..", " but the length is "].iter().zip(values) {
+            for (words, value) in
+                ["index out of bounds: the range is ", "..", " but the length is "].iter().zip(values)
+            {
                 message.add(words.as_bytes());
                 this.put_inner(&mut message, value, Type::ISIZE);
             }
@@ -90,7 +98,8 @@ impl Lowering<'_, '_> {
         });
         let [array, from, same_from, to] = [array, start, start, end].map(|param| self.local(param));
         let data = self.data(array);
-        let operands = [self.safely(BinaryOp::Add, data, from), self.safely(BinaryOp::Subtract, to, same_from)];
+        let operands =
+            [self.safely(BinaryOp::Add, data, from), self.safely(BinaryOp::Subtract, to, same_from)];
         let list = self.storage(StorageOp::FromRaw, &operands, self.result());
         self.give(list);
     }
@@ -98,7 +107,8 @@ impl Lowering<'_, '_> {
     /// Division in an `[[unchecked]]` function, where `MIN / -1` wraps.
     pub(super) fn derive_wrapping_divide(&mut self) {
         let [dividend, divisor] = self.params(["dividend", "divisor"]);
-        let [negated, left, tested, right] = [dividend, dividend, divisor, divisor].map(|param| self.local(param));
+        let [negated, left, tested, right] =
+            [dividend, dividend, divisor, divisor].map(|param| self.local(param));
         let negates = self.with_int(BinaryOp::Equal, tested, -1);
         self.when(negates, |this| {
             let quotient = this.node(ExprKind::Negate(negated, Check::Wrapping), this.result());
@@ -113,7 +123,8 @@ impl Lowering<'_, '_> {
         let [value, tag] = [(); 2].map(|()| self.local(number));
         let ty = self.builder.ty(self.model.contents(option)[0]);
         let int = self.int_type(self.ty(value)).expect("`from_int` takes an integer");
-        let tags: Vec<i128> = self.variants(ty).iter().map(|variant| variant.tag).filter(|&tag| int.holds(tag)).collect();
+        let tags: Vec<i128> =
+            self.variants(ty).iter().map(|variant| variant.tag).filter(|&tag| int.holds(tag)).collect();
         if !tags.is_empty() {
             let found = self.block(|this| {
                 let tag = this.convert(tag, this.tag_type(ty), Check::Wrapping);
@@ -121,7 +132,11 @@ impl Lowering<'_, '_> {
                 let some = this.variant(this.result(), 1, &[variant]);
                 this.give(some);
             });
-            self.emit(StmtKind::Switch(Box::new(Switch { value, cases: vec![(tags, found)], otherwise: Vec::new() })));
+            self.emit(StmtKind::Switch(Box::new(Switch {
+                value,
+                cases: vec![(tags, found)],
+                otherwise: Vec::new(),
+            })));
         }
         let none = self.variant(self.result(), 0, &[]);
         self.give(none);

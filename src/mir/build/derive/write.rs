@@ -29,7 +29,14 @@ impl Lowering<'_, '_> {
     }
 
     /// `Point{x: 1, y: 2}`, `Circle(1.0)` or `None`.
-    fn write_named(&mut self, text: LocalId, value: LocalId, ty: TypeId, symbol: SymbolId, variant: Option<u32>) {
+    fn write_named(
+        &mut self,
+        text: LocalId,
+        value: LocalId,
+        ty: TypeId,
+        symbol: SymbolId,
+        variant: Option<u32>,
+    ) {
         let (mut text, parts) = (Text::onto(text), self.parts(ty, variant));
         let [open, close] = match variant {
             None => ["{", "}"],
@@ -43,7 +50,9 @@ impl Lowering<'_, '_> {
                 text.add(b", ");
             }
             if variant.is_none() {
-                text.add(self.builder.name_of(self.model.decl(symbol).members[part.position as usize]).as_bytes());
+                text.add(
+                    self.builder.name_of(self.model.decl(symbol).members[part.position as usize]).as_bytes(),
+                );
                 text.add(b": ");
             }
             let place = self.part_of(value, part);
@@ -79,7 +88,8 @@ impl Lowering<'_, '_> {
             let (needs_comma, yes) = (this.local(follows), this.bool(true));
             this.when(needs_comma, |this| this.write_literal(text, b", "));
             this.set(follows, yes);
-            let (key, value) = (this.entry_part(for_key, counter, KEY), this.entry_part(for_value, counter, VALUE));
+            let (key, value) =
+                (this.entry_part(for_key, counter, KEY), this.entry_part(for_value, counter, VALUE));
             let mut text = Text::onto(text);
             this.put_inner(&mut text, key, types[0]);
             text.add(b": ");
