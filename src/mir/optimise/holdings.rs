@@ -36,6 +36,11 @@ impl Holdings {
         self.0[ty.index()]
     }
 
+    /// A function value has an `Erased`, which is of every kind.
+    pub fn may_hold_code(&self, ty: Ty) -> bool {
+        self.within(ty) == u64::MAX
+    }
+
     /// The kind of the storage that a list or a box holds itself.
     pub fn kind(&self, ty: Ty) -> u64 {
         self.within(ty) & 1 << (ty.index() % 64)

@@ -15,14 +15,16 @@ mod liveness;
 mod loans;
 mod moves;
 mod place;
+mod prune;
 mod release;
 mod scan;
+mod specialise;
 mod spread;
 mod survey;
 mod timeline;
 mod unique;
 
-use super::{Body, Function, Program};
+use super::{Body, Function, Passing, Program};
 use context::Context;
 use conventions::Demands;
 use loans::Round;
@@ -30,6 +32,9 @@ use timeline::Timeline;
 
 pub fn optimise(program: &mut Program) {
     let mut survey = survey::survey(program);
+    for (_, function) in program.functions.iter_mut().filter(|(id, _)| survey.handles_storage[id.index()]) {
+        moves::undo_moves_of_temporaries(&mut function.body);
+    }
     let demands = conventions::settle(program, &mut survey);
     let context = survey.context(&program.types, &program.globals);
     let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
@@ -40,6 +45,8 @@ pub fn optimise(program: &mut Program) {
         }
         checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
     }
+    let cloned = specialise::specialise(program, &survey);
+    prune::prune(program, &cloned);
 }
 
 /// A pass tells whether it changed the body, after which the timeline has to be made again.
@@ -62,5 +69,8 @@ fn settle_ownership(context: &Context, function: &mut Function, demands: Demands
             timeline.scan(context, &function.body, function.param_count as usize);
         }
         is_stale = pass(context, &mut function.body, timeline);
+    }
+    for (id, local) in function.body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
+        local.changed &= local.escapes || timeline.is_changed(id);
     }
 }

@@ -3,7 +3,7 @@
 use super::Context;
 use super::edit::Edits;
 use super::liveness::{BATCH, Liveness, Slot};
-use super::place::Root;
+use super::place::{Place, Root};
 use super::timeline::{Access, PATIENCE, Taker, Timeline, Use};
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
@@ -36,6 +36,19 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
     }
     mover.edits.apply(body);
     changed
+}
+
+/// The builder moves from a temporary at its last use. As a copy, that can also become a loan.
+pub fn undo_moves_of_temporaries(body: &mut Body) {
+    for expr in (0..body.exprs.len()).map(ExprId::new) {
+        if let ExprKind::Move(place) = body[expr].kind
+            && let Some(Local { temporary: true, passing: Passing::Value, escapes: false, .. }) =
+                body.named_local(place).map(|local| body[local])
+            && body.place(place, &|local| Place::whole(Root::Local(local))).path.exact
+        {
+            body.set(expr, ExprKind::Copy(place));
+        }
+    }
 }
 
 fn movable(context: &Context, body: &Body, access: &Access) -> Option<Slot> {

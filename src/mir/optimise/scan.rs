@@ -373,9 +373,15 @@ impl Scanner<'_> {
             Root::Global(global) if self.context.globals[global].changes != Changes::Never => {
                 timeline.own_effects = timeline.own_effects.with(Effects::on_global(global, kind.changes()));
             }
+            // The table of a proto is a constant.
+            Root::Pointer if kind == Use::Look && expr.is_some_and(|expr| self.is_code(expr)) => {}
             Root::Pointer => self.own_effects(if kind.changes() { Effects::STORES } else { Effects::LOADS }),
             _ => {}
         }
+    }
+
+    fn is_code(&self, expr: ExprId) -> bool {
+        matches!(self.context.types[self.body[expr].ty].kind, TypeKind::Code(_))
     }
 
     fn own_effects(&mut self, effects: Effects) {

@@ -22,6 +22,7 @@ use super::Context;
 use super::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Arena;
+use crate::syntax::operator::BinaryOp;
 use facts::{Facts, Order};
 use interval::Interval;
 use variables::Variables;
@@ -216,6 +217,25 @@ impl Prover<'_> {
         }
     }
 
+    /// The step of `first..=last` begins `if i == last { break }`, which matters only if `last + 1` could overflow.
+    fn drop_last_round_test(&mut self, repeat: &mut Loop) {
+        if let [Stmt { kind: StmtKind::If { branches, otherwise }, .. }, next] = &repeat.step[..]
+            && let ([(is_last, leave)], []) = (&branches[..], &otherwise[..])
+            && matches!(leave[..], [Stmt { kind: StmtKind::Break(label), .. }] if label == repeat.label)
+            && let ExprKind::Binary { op: BinaryOp::Equal, left: counter, right: last, .. } = self.body[*is_last].kind
+            && let Some(ExprKind::Binary { op: BinaryOp::LessEqual, left, right, .. }) =
+                repeat.condition.map(|condition| self.body[condition].kind)
+            && let StmtKind::Assign { place, value } = next.kind
+            && matches!(self.body[value].kind, ExprKind::Binary { op: BinaryOp::Add, check: Check::Safe, .. })
+            && self.body.same(place, counter)
+            && self.body.same(left, counter)
+            && self.body.same(right, last)
+            && self.evaluate(last).range.high < self.range_of(self.body[last].ty).high
+        {
+            repeat.step.remove(0);
+        }
+    }
+
     fn repeat(&mut self, repeat: &mut Loop) {
         self.block(&mut repeat.setup);
         let first = self.scratch.writes.len();
@@ -230,6 +250,7 @@ impl Prover<'_> {
         self.assume(outcomes, true);
         self.scratch.outcomes.truncate(outcomes);
         self.detour(&mut repeat.body);
+        self.drop_last_round_test(repeat);
         self.block(&mut repeat.step);
         // The variables stand for their values at the start of the last round, which may have changed them.
         let writes = self.rewind(head);
