@@ -2,6 +2,8 @@
 //! read the syntax tree or the checker's tables.
 
 pub mod cpp;
+mod identifier;
+pub mod interface;
 #[cfg(feature = "cli")]
 pub mod llvm;
 pub mod runtime;

@@ -105,6 +105,7 @@ codes! {
     // Warnings.
     UnusedResult = 900,
     SpareArgument = 901,
+    CannotCross = 910,
 }
 
 impl Code {

@@ -81,6 +81,16 @@ pub enum Static {
     Aggregate(Vec<Static>),
 }
 
+impl Static {
+    pub fn for_each_function(&self, visit: &mut impl FnMut(FunctionId)) {
+        match self {
+            Static::Function(function) => visit(*function),
+            Static::Aggregate(parts) => parts.iter().for_each(|part| part.for_each_function(visit)),
+            _ => {}
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     /// A hint, like a type's: `area`, `Shape_area`, `max_int`.

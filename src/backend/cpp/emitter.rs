@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::function::Frame;
-use super::identifier::Identifiers;
 use super::names::ItemNames;
+use crate::backend::identifier::{Identifiers, legal_in_cpp};
 use crate::backend::sites::Sites;
 use crate::mir::{Body, FunctionId, GlobalId, Program, Site, SiteKind, Ty};
 use crate::source::{FileId, Name};
@@ -48,7 +48,7 @@ pub struct Emitter<'p> {
 
 impl<'p> Emitter<'p> {
     pub fn new(program: &'p Program, options: &'p Options, no_body: &'p Body, is_split: bool) -> Self {
-        let mut identifiers = Identifiers::new(&program.names);
+        let mut identifiers = Identifiers::new(&program.names, legal_in_cpp);
         Emitter {
             program,
             options,

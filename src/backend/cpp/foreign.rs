@@ -2,6 +2,7 @@
 
 use super::emitter::Emitter;
 use super::types::int_name;
+use crate::backend::interface::{self, Reach};
 use crate::mir::{FunctionId, Static, Ty, TypeDef, TypeKind};
 use crate::types::Linkage;
 
@@ -11,27 +12,42 @@ impl<'p> Emitter<'p> {
         self.enter(None);
         self.end_line_directives();
         self.blank_line();
-        match self.program.main {
-            Some(main) => {
-                self.uses.insert("crow_start");
-                self.line("static int crow_main() noexcept");
-                self.braces(|this| {
-                    this.initialisation();
-                    this.line("return ");
-                    this.function_name(main);
-                    this.put("();");
-                });
-            }
-            None => {
-                self.line("static void crow_initialise()");
-                self.braces(Self::initialisation);
-            }
+        if self.has_interface() {
+            self.line("static void crow_initialise()");
+            self.no_throw();
+            self.braces(Self::initialisation);
+            self.blank_line();
         }
+        if let Some(main) = self.program.main {
+            self.uses.insert("crow_start");
+            self.line("static int crow_main() noexcept");
+            self.braces(|this| {
+                if this.has_interface() {
+                    this.line("");
+                    this.mention("crow_get_ready");
+                    this.put("(crow_initialise);");
+                } else {
+                    this.initialisation();
+                }
+                this.line("return ");
+                this.function_name(main);
+                this.put("();");
+            });
+        }
+        let reach = self.has_interface().then(|| Reach::new(self.program));
         for (id, function) in self.program.functions.iter() {
             if let Linkage::DefinedForC(symbol) = &function.linkage {
-                self.c_entry(id, symbol);
+                self.c_entry(id, symbol, reach.as_ref());
             }
         }
+        if let Some(reach) = reach {
+            self.glue(&interface::describe_with(self.program, &self.options.name, &reach).0);
+        }
+    }
+
+    /// Whether C++ or Rust may call the exports, even before any `main`.
+    pub fn has_interface(&self) -> bool {
+        self.is_library() || !self.options.name.is_empty()
     }
 
     fn initialisation(&mut self) {
@@ -51,7 +67,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    fn c_entry(&mut self, id: FunctionId, symbol: &str) {
+    fn c_entry(&mut self, id: FunctionId, symbol: &str, reach: Option<&Reach>) {
         let head = self.capture(|this| {
             this.begin_function(id);
             this.result_type(this.program[id].result);
@@ -66,10 +82,14 @@ impl<'p> Emitter<'p> {
         self.line(&head);
         self.braces(|this| {
             this.line("return ");
+            if let Some(reach) = reach {
+                this.runtime("called_from_c");
+                this.put(&format!("(crow_initialise, {}, [&] {{ return ", reach.uses_variables(id)));
+            }
             this.function_name(id);
             this.put("(");
             this.commas(this.program[id].params(), Self::local);
-            this.put(");");
+            this.put(if reach.is_some() { "); });" } else { ");" });
         });
         self.leave_scope(0);
     }

@@ -85,7 +85,7 @@ impl Emitter<'_> {
     fn scalar(&mut self, bits: Bits, ty: Ty) {
         match self.program[ty].kind {
             TypeKind::Int(int) => self.integer(bits.int(int), int),
-            TypeKind::Float(float) => self.float(bits.float(), float),
+            TypeKind::Float(float) => push_float(&mut self.out, bits.float(), float),
             TypeKind::Enum(_, tag, _) => self.enumerator(ty, bits.int(tag)),
             _ => self.whole_number(bits.unsigned().into(), ty),
         }
@@ -106,29 +106,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Its C++ type is `int` or else `ty`.
-    #[inline]
     pub fn integer(&mut self, value: i128, ty: IntType) {
-        if let Ok(small @ 0..) = i32::try_from(value) {
-            self.number(small);
-        } else if value == ty.min() && ty.bits() >= 32 {
-            // The sign is no part of a literal, and the rest is too large for the type.
-            self.put(&format!("({} - 1)", value + 1));
-        } else {
-            self.number(value);
-            self.put(if ty.is_signed() { "" } else { "u" });
-        }
-    }
-
-    fn float(&mut self, value: f64, ty: FloatType) {
-        let suffix = if ty == FloatType::F32 { "f" } else { "" };
-        let sign = if value.is_sign_negative() { "-" } else { "" };
-        self.put(&match ty {
-            _ if value.is_nan() => format!("{sign}__builtin_nan{suffix}(\"\")"),
-            _ if value.is_infinite() => format!("{sign}__builtin_inf{suffix}()"),
-            FloatType::F32 => format!("{:?}f", value as f32),
-            FloatType::F64 => format!("{value:?}"),
-        });
+        push_integer(&mut self.out, value, ty);
     }
 
     /// The name of the variant with this tag: a value of a plain enum, or else of its tag.
@@ -221,6 +200,30 @@ impl Emitter<'_> {
             _ => self.value(id),
         }
     }
+}
+
+/// Its C++ type is `int` or else `ty`.
+#[inline]
+pub fn push_integer(out: &mut String, value: i128, ty: IntType) {
+    if let Ok(small @ 0..) = i32::try_from(value) {
+        out.push_str(itoa::Buffer::new().format(small));
+    } else if value == ty.min() && ty.bits() >= 32 {
+        // The sign is no part of a literal, and the rest is too large for the type.
+        out.push_str(&format!("({} - 1)", value + 1));
+    } else {
+        out.extend([itoa::Buffer::new().format(value), if ty.is_signed() { "" } else { "u" }]);
+    }
+}
+
+pub fn push_float(out: &mut String, value: f64, ty: FloatType) {
+    let suffix = if ty == FloatType::F32 { "f" } else { "" };
+    let sign = if value.is_sign_negative() { "-" } else { "" };
+    out.push_str(&match ty {
+        _ if value.is_nan() => format!("{sign}__builtin_nan{suffix}(\"\")"),
+        _ if value.is_infinite() => format!("{sign}__builtin_inf{suffix}()"),
+        FloatType::F32 => format!("{:?}f", value as f32),
+        FloatType::F64 => format!("{value:?}"),
+    });
 }
 
 pub fn is_bare(bytes: &[u8]) -> bool {

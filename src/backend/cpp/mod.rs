@@ -8,7 +8,7 @@ mod files;
 mod flow;
 mod foreign;
 mod function;
-mod identifier;
+mod glue;
 mod literal;
 mod names;
 mod operator;
@@ -17,6 +17,8 @@ mod storage;
 mod types;
 
 use self::emitter::Emitter;
+pub(super) use self::literal::{push_float, push_integer, push_string_literal};
+use super::identifier::mangle;
 use crate::mir::{Body, Program};
 
 /// The program as one file that needs no other.
@@ -48,7 +50,8 @@ pub(super) fn call_through_shims(program: &mut Program) -> Option<String> {
 pub struct Options {
     /// Adds `#line`, so that a debugger shows the Crow source.
     pub line_directives: bool,
-    /// A library's name, which keeps its symbols apart from those of any other.
+    /// A library's name, which keeps its symbols apart from those of any other. A program has one only if
+    /// C++ or Rust is to call its exports.
     pub name: String,
 }
 
@@ -57,7 +60,7 @@ impl Options {
     fn unit(&self) -> String {
         match self.name.as_str() {
             "" => "crow_program".to_owned(),
-            name => format!("crow_unit_{}", identifier::legal(name)),
+            name => format!("crow_unit_{}", mangle(name)),
         }
     }
 }

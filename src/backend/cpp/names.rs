@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::identifier::Identifiers;
+use crate::backend::identifier::Identifiers;
 use crate::backend::runtime;
 use crate::mir::{FunctionId, GlobalId, Program, Ty, TypeKind, TypeName};
 use crate::source::Name;

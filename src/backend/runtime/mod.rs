@@ -25,10 +25,12 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/text.hpp"),
     include_str!("../../../runtime/float.hpp"),
     include_str!("../../../runtime/system.hpp"),
+    include_str!("../../../runtime/library.hpp"),
     include_str!("../../../runtime/cpp/number.hpp"),
     include_str!("../../../runtime/cpp/value.hpp"),
     include_str!("../../../runtime/cpp/sequence.hpp"),
     include_str!("../../../runtime/cpp/writer.hpp"),
+    include_str!("../../../runtime/cpp/entry.hpp"),
 ];
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(Runtime::read);

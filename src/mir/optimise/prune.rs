@@ -8,7 +8,8 @@ pub fn prune(program: &mut Program, suspects: &[FunctionId]) {
     }
     let mut is_kept = vec![true; program.functions.len()];
     suspects.iter().for_each(|&id| is_kept[id.index()] = !program[id].generated || program[id].exported);
-    let mut pending: Vec<FunctionId> = (0..is_kept.len()).filter(|&index| is_kept[index]).map(FunctionId::new).collect();
+    let mut pending: Vec<FunctionId> =
+        (0..is_kept.len()).filter(|&index| is_kept[index]).map(FunctionId::new).collect();
     for_each_outer_mention(program, &mut |id| pending.push(*id));
     let mut is_seen = vec![false; is_kept.len()];
     while let Some(id) = pending.pop() {

@@ -70,7 +70,8 @@ fn summarise(program: &Program, survey: &Survey) -> FxHashMap<FunctionId, Summar
     let mut pending = Vec::new();
     for (id, function) in involved {
         timeline.scan(&context, &function.body, function.param_count as usize);
-        let locals = function.body.locals.iter().map(|(local, _)| holds(&function.body, &timeline, local)).collect();
+        let locals =
+            function.body.locals.iter().map(|(local, _)| holds(&function.body, &timeline, local)).collect();
         let calls: Vec<ExprId> = timeline.calls.iter().map(|&(_, call)| call).collect();
         for &call in &calls {
             if let ExprKind::Call { callee, .. } = function.body[call].kind {
@@ -85,7 +86,9 @@ fn summarise(program: &Program, survey: &Survey) -> FxHashMap<FunctionId, Summar
         let found = new_called_parts(&program[id].body, &summaries[&id], &summaries);
         if let Some(summary) = summaries.get_mut(&id).filter(|_| !found.is_empty()) {
             summary.called_parts.extend(found);
-            pending.extend(callers.get(&id).into_iter().flatten().filter(|&&caller| is_clonable(&program[caller])));
+            pending.extend(
+                callers.get(&id).into_iter().flatten().filter(|&&caller| is_clonable(&program[caller])),
+            );
         }
     }
     summaries
@@ -97,7 +100,8 @@ fn is_clonable(function: &Function) -> bool {
 
 fn holds(body: &Body, timeline: &Timeline, local: LocalId) -> Holds {
     // What has been moved from is not read again.
-    let is_replaced = timeline.accesses_of(local).any(|access| matches!(access.kind, Use::Assign | Use::Change(_)));
+    let is_replaced =
+        timeline.accesses_of(local).any(|access| matches!(access.kind, Use::Assign | Use::Change(_)));
     match timeline.point(timeline.locals[local.index()].declared).value {
         _ if is_replaced || body[local].escapes || body[local].passing == Passing::Place => Holds::Varies,
         Some(value) => Holds::Value(value),
@@ -121,12 +125,19 @@ fn new_called_parts(body: &Body, summary: &Summary, all: &FxHashMap<FunctionId, 
 
 impl Summary {
     /// Where the code comes from: of a call through a value, or for each part that a direct callee calls.
-    fn origins(&self, body: &Body, call: ExprId, all: &FxHashMap<FunctionId, Summary>) -> Vec<Option<Origin>> {
+    fn origins(
+        &self,
+        body: &Body,
+        call: ExprId,
+        all: &FxHashMap<FunctionId, Summary>,
+    ) -> Vec<Option<Origin>> {
         match body[call].kind {
             ExprKind::CallCode { code, .. } => vec![self.origin(body, code, Vec::new())],
             ExprKind::Call { callee, args } => {
                 let parts = all.get(&callee).into_iter().flat_map(|callee| &callee.called_parts);
-                parts.map(|(param, fields)| self.origin(body, body[args][param.index()], fields.clone())).collect()
+                parts
+                    .map(|(param, fields)| self.origin(body, body[args][param.index()], fields.clone()))
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -172,16 +183,21 @@ impl Cloner<'_> {
     fn bind(&mut self, function: FunctionId, summary: &Summary, binding: &Binding) {
         let resolve = |origin: Option<Origin>| match origin? {
             Origin::Known(function) => Some(function),
-            Origin::Given(part) => *binding.get(summary.called_parts.iter().position(|called| *called == part)?)?,
+            Origin::Given(part) => {
+                *binding.get(summary.called_parts.iter().position(|called| *called == part)?)?
+            }
         };
         for &call in &summary.calls {
             let body = &self.program[function].body;
-            let known: Binding = summary.origins(body, call, self.summaries).into_iter().map(resolve).collect();
+            let known: Binding =
+                summary.origins(body, call, self.summaries).into_iter().map(resolve).collect();
             let direct = match (body[call].kind, known.iter().flatten().next()) {
                 (ExprKind::CallCode { code, args }, Some(&callee)) if is_only_read(body, code) => {
                     ExprKind::Call { callee, args }
                 }
-                (ExprKind::Call { callee, args }, Some(_)) => ExprKind::Call { callee: self.clone_for(callee, known), args },
+                (ExprKind::Call { callee, args }, Some(_)) => {
+                    ExprKind::Call { callee: self.clone_for(callee, known), args }
+                }
                 _ => continue,
             };
             self.program.functions[function].body.set(call, direct);
@@ -193,7 +209,9 @@ impl Cloner<'_> {
         if let Some(&clone) = self.clones.get(&key) {
             return clone;
         }
-        let Some(left) = self.budget.checked_sub(self.program[original].body.exprs.len()) else { return original };
+        let Some(left) = self.budget.checked_sub(self.program[original].body.exprs.len()) else {
+            return original;
+        };
         self.budget = left;
         let clone = Function { exported: false, generated: true, ..self.program[original].clone() };
         let clone = self.program.functions.alloc(clone);

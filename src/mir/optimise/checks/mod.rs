@@ -222,7 +222,8 @@ impl Prover<'_> {
         if let [Stmt { kind: StmtKind::If { branches, otherwise }, .. }, next] = &repeat.step[..]
             && let ([(is_last, leave)], []) = (&branches[..], &otherwise[..])
             && matches!(leave[..], [Stmt { kind: StmtKind::Break(label), .. }] if label == repeat.label)
-            && let ExprKind::Binary { op: BinaryOp::Equal, left: counter, right: last, .. } = self.body[*is_last].kind
+            && let ExprKind::Binary { op: BinaryOp::Equal, left: counter, right: last, .. } =
+                self.body[*is_last].kind
             && let Some(ExprKind::Binary { op: BinaryOp::LessEqual, left, right, .. }) =
                 repeat.condition.map(|condition| self.body[condition].kind)
             && let StmtKind::Assign { place, value } = next.kind

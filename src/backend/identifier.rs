@@ -1,4 +1,4 @@
-//! Turns any text into a C++ identifier, and keeps the identifiers of one scope distinct.
+//! Turns any text into an identifier, and keeps the identifiers of one scope distinct.
 
 use std::borrow::Cow;
 use std::ops::Index;
@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::source::{Name, Names};
 
-/// Keywords up to C++26, what compilers and build tools define as macros, and what generated code uses unqualified.
+/// The keywords up to C++26, what compilers and build tools define as macros, and what generated code uses unqualified.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
     char32_t class compl concept const consteval constexpr constinit const_cast continue contract_assert co_await \
     co_return co_yield decltype default delete do double dynamic_cast else enum explicit export extern false float \
@@ -18,9 +18,23 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq \
     linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64";
 
-/// The source's own spelling, wherever C++ allows it.
-pub fn legal(hint: &str) -> Cow<'_, str> {
+/// Gives the source's own spelling wherever some language allows it.
+pub type Legaliser = fn(&str) -> Cow<'_, str>;
+
+pub fn legal_in_cpp(hint: &str) -> Cow<'_, str> {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
+    let text = portable(hint);
+    if matches!(text.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]) {
+        format!("my_{}", text.trim_start_matches('_')).into()
+    } else if WORDS.contains(&*text) {
+        format!("{text}_").into()
+    } else {
+        text
+    }
+}
+
+/// An identifier in any language, unless it is a keyword. Those that start with `crow_` are left to generated code.
+pub fn portable(hint: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(hint);
     if !hint.chars().all(is_portable) {
         let escape = |c: char| match c {
@@ -30,15 +44,20 @@ pub fn legal(hint: &str) -> Cow<'_, str> {
         };
         text = hint.chars().map(escape).collect();
     }
-    let belongs_to_another =
-        matches!(text.as_bytes(), [] | [b'0'..=b'9', ..] | [b'_', b'_' | b'A'..=b'Z', ..]);
-    if belongs_to_another || text.starts_with("crow_") || text.starts_with("CROW_") {
-        format!("my_{}", text.trim_start_matches('_')).into()
-    } else if WORDS.contains(&*text) {
-        format!("{text}_").into()
+    let is_number = matches!(text.as_bytes(), [] | [b'0'..=b'9', ..]);
+    if is_number || text.starts_with("crow_") || text.starts_with("CROW_") {
+        format!("my_{text}").into()
     } else {
         text
     }
+}
+
+/// Letters and digits, with `_` and two hexadecimal digits for any other byte, so that no two texts give the same.
+pub fn mangle(text: &str) -> String {
+    let spell = |byte: u8| {
+        if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("_{byte:02x}") }
+    };
+    text.bytes().map(spell).collect()
 }
 
 /// Letters that every compiler takes, whatever its version of Unicode, and that no normal form changes.
@@ -50,6 +69,7 @@ fn is_portable(c: char) -> bool {
 /// The program's names, and those made from them.
 pub struct Identifiers {
     names: Names,
+    legalise: Legaliser,
     states: Vec<State>,
     scope: u32,
 }
@@ -66,8 +86,13 @@ struct State {
 }
 
 impl Identifiers {
-    pub fn new(names: &Names) -> Identifiers {
-        Identifiers { names: names.clone(), states: vec![State::default(); names.count()], scope: 0 }
+    pub fn new(names: &Names, legalise: Legaliser) -> Identifiers {
+        Identifiers {
+            names: names.clone(),
+            legalise,
+            states: vec![State::default(); names.count()],
+            scope: 0,
+        }
     }
 
     pub fn intern(&mut self, text: &str) -> Name {
@@ -79,7 +104,7 @@ impl Identifiers {
     #[inline]
     pub fn legal(&mut self, hint: Name) -> Name {
         self.states[hint.index()].legal.unwrap_or_else(|| {
-            let name = match legal(&self.names[hint]) {
+            let name = match (self.legalise)(&self.names[hint]) {
                 Cow::Borrowed(_) => hint,
                 Cow::Owned(text) => self.intern(&text),
             };
@@ -131,6 +156,13 @@ impl Identifiers {
         hints.iter().zip(kept).map(settle).collect()
     }
 
+    /// As `distinct`, for names that are not the program's.
+    pub fn distinct_texts(&mut self, hints: &[&str], reserved: &[&str]) -> Vec<String> {
+        let [hints, reserved] =
+            [hints, reserved].map(|texts| Vec::from_iter(texts.iter().map(|text| self.intern(text))));
+        self.distinct(&hints, &reserved).into_iter().map(|name| self[name].to_owned()).collect()
+    }
+
     #[inline]
     pub fn hides(&self, name: Name) -> bool {
         self.states[name.index()].hides
@@ -156,7 +188,7 @@ mod tests {
 
     #[test]
     fn only_a_clash_renames_and_never_onto_another_name() {
-        let mut identifiers = Identifiers::new(&Names::default());
+        let mut identifiers = Identifiers::new(&Names::default(), legal_in_cpp);
         let hints = ["class", "class_", "class_2", "errno", "τ", "my-file", "__x", "my_x", "2d", "x", "x"];
         let hints = hints.map(|hint| identifiers.intern(hint));
         let names = identifiers.distinct(&hints, &[]);

@@ -1,0 +1,83 @@
+// What stands between a call from C, C++ or Rust and the Crow function that it calls.
+#pragma once
+#include "../library.hpp"
+#include "value.hpp"
+
+namespace crow {
+
+struct Lock {
+  const bool is_taken;
+  ~Lock() {
+    if (is_taken) crow_unlock();
+  }
+};
+
+// A call's arguments and result lie in a frame, after room for a failure.
+template <class T>
+CROW_FAST T& in_frame(char* frame, usize offset) {
+  return *reinterpret_cast<T*>(frame + offset);
+}
+
+template <class Body>
+CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] char* frame, Body body) {
+#ifdef CROW_LIBRARY
+  try {
+#endif
+    if (CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
+    const Lock lock{needs_lock && crow_lock()};
+    if (needs_lock && !lock.is_taken) crow_fail_reentry();
+    body();
+    return true;
+#ifdef CROW_LIBRARY
+  } catch (...) {
+    in_frame<crow_failure>(frame, 0) = crow_caught();
+    return false;
+  }
+#endif
+}
+
+// Nothing may unwind into C.
+template <class Body>
+inline auto or_exit(Body body) noexcept {
+#ifdef CROW_LIBRARY
+  try {
+    return body();
+  } catch (...) {
+    const crow_failure failure = crow_caught();
+    crow_die(failure.message, failure.message ? failure.count : 0, failure.site);
+  }
+#else
+  return body();
+#endif
+}
+
+// Crow may have called the C that calls this, so having the lock already is no fault.
+template <class Body>
+inline auto called_from_c(void (*initialise)(), bool needs_lock, Body body) noexcept {
+  return crow::or_exit([&] {
+    crow_get_ready(initialise);
+    const Lock lock{needs_lock && crow_lock()};
+    return body();
+  });
+}
+
+template <auto function>
+constexpr auto callback() {
+  return decltype(function)([](auto... arguments) { return crow::or_exit([&] { return function(arguments...); }); });
+}
+
+// A handle is a value of its own on the heap. This gives null if there is no room.
+template <class T>
+inline void* clone_handle(const void* value) noexcept {
+  void* handle = __builtin_malloc(sizeof(T));
+  if (handle) crow::copy_to(handle, *static_cast<const T*>(value));
+  return handle;
+}
+
+template <class T>
+inline void drop_handle(void* handle) noexcept {
+  crow::drop(*static_cast<T*>(handle));
+  __builtin_free(handle);
+}
+
+}  // namespace crow

@@ -1,0 +1,170 @@
+//! The Crow side of the C ABI that `backend::interface` describes.
+
+use rustc_hash::FxHashSet;
+
+use super::emitter::Emitter;
+use crate::backend::interface::{Export, Interface, Mode, Shape, Slot, Target};
+use crate::mir::{Passing, Ty, TypeKind};
+
+impl Emitter<'_> {
+    pub fn glue(&mut self, interface: &Interface) {
+        self.owners(interface);
+        self.c_function("void", &interface.free_symbol, "void* message", |this| {
+            this.line("__builtin_free(message);");
+        });
+        for (_, crossing) in interface.types.iter() {
+            let Shape::Handle { clone_symbol, drop_symbol, .. } = &crossing.shape else { continue };
+            let forward = |helper| {
+                move |this: &mut Self| {
+                    this.line("return ");
+                    this.instance(helper, crossing.ty);
+                    this.put("(value);");
+                }
+            };
+            self.c_function("void*", clone_symbol, "const void* value", forward("clone_handle"));
+            self.c_function("void", drop_symbol, "void* value", forward("drop_handle"));
+        }
+        for export in &interface.exports {
+            self.c_function("bool", &export.symbol, "char* frame", |this| {
+                this.line("return ");
+                this.runtime("exported");
+                this.put(&format!("(crow_initialise, {}, frame, [frame]", export.needs_lock));
+                this.braces(|this| this.call_from_frame(interface, export));
+                this.put(");");
+            });
+            let Some(symbol) = &export.release_symbol else { continue };
+            self.c_function("void", symbol, "char* frame", |this| {
+                for slot in export.outputs() {
+                    this.line("");
+                    this.runtime("drop");
+                    this.parenthesised(true, |this| this.slot(interface, slot));
+                    this.put(";");
+                }
+            });
+        }
+    }
+
+    fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
+        self.blank_line();
+        self.line(&format!("extern \"C\" {result} {symbol}({param}) noexcept"));
+        self.braces(body);
+    }
+
+    fn slot(&mut self, interface: &Interface, slot: &Slot) {
+        let pointer = if slot.mode == Mode::Direct { "*" } else { "" };
+        self.put(pointer);
+        self.runtime("in_frame");
+        self.put("<");
+        self.ty(interface[slot.ty].ty);
+        self.put(&format!("{pointer}>(frame, {})", slot.offset));
+    }
+
+    /// Arguments in the frame are only lent. One is copied if it is to change, to be kept, or to outlive a change
+    /// to the handle that it may have come from.
+    fn call_from_frame(&mut self, interface: &Interface, export: &Export) {
+        let changes_handle = export.params.iter().any(|slot| slot.mode == Mode::Direct);
+        let mut arguments = Vec::new();
+        for (index, slot) in export.params.iter().enumerate() {
+            let ty = interface[slot.ty].ty;
+            let lent = self.capture(|this| this.slot(interface, slot));
+            let must_own = self.must_own(interface, export, slot);
+            let is_at_risk = slot.mode == Mode::In && changes_handle && self.program[ty].owns;
+            if slot.mode != Mode::InOut && !must_own && !is_at_risk {
+                arguments.push(lent);
+                continue;
+            }
+            let own = format!("argument_{index}");
+            self.line("");
+            self.ty(ty);
+            self.put(&format!(" {own} = {lent};"));
+            if must_own {
+                self.line(&format!("crow_own_{}({own});", ty.index()));
+            }
+            self.uses.insert("take");
+            arguments.push(if slot.passing == Passing::Value { format!("crow::take({own})") } else { own });
+        }
+        let call = self.capture(|this| match export.target {
+            Target::Function(function) => {
+                this.function_name(function);
+                this.put(&format!("({}", arguments.join(", ")));
+                this.put(if this.program[function].takes_site { ", nullptr)" } else { ")" });
+            }
+            Target::Field(index) => {
+                this.put(&format!("{}.", arguments[0]));
+                this.member(interface[export.params[0].ty].ty, index);
+            }
+        });
+        self.line(&format!("{}{call};", if export.result.is_some() { "auto result = " } else { "" }));
+        let changed = export.params.iter().zip(&arguments).filter(|(slot, _)| slot.mode == Mode::InOut);
+        for (slot, value) in changed.chain(export.result.iter().zip([&"result".to_owned()])) {
+            self.line("");
+            self.runtime("move_to");
+            self.put(&format!("(frame + {}, {value});", slot.offset));
+        }
+    }
+
+    fn must_own(&self, interface: &Interface, export: &Export, slot: &Slot) -> bool {
+        export.may_keep && slot.mode != Mode::Direct && interface[slot.ty].holds.storage
+    }
+
+    /// Defines, for each type that needs one, a function that copies whatever a value has borrowed from the caller.
+    fn owners(&mut self, interface: &Interface) {
+        let handles =
+            interface.types.iter().filter(|(_, crossing)| matches!(crossing.shape, Shape::Handle { .. }));
+        let handles: FxHashSet<Ty> = handles.map(|(_, crossing)| crossing.ty).collect();
+        let slots =
+            interface.exports.iter().flat_map(|export| export.params.iter().map(move |slot| (export, slot)));
+        let kept = slots.filter(|(export, slot)| self.must_own(interface, export, slot));
+        let mut waiting: Vec<Ty> = kept.map(|(_, slot)| interface[slot.ty].ty).collect();
+        let (mut seen, mut definitions) = (FxHashSet::default(), String::new());
+        while let Some(ty) = waiting.pop() {
+            if !seen.insert(ty) {
+                continue;
+            }
+            let head =
+                format!("static void crow_own_{}({}& value)", ty.index(), self.capture(|this| this.ty(ty)));
+            self.line(&format!("{head};"));
+            let borrows = |part: &Ty| self.program[*part].owns && !handles.contains(part);
+            let parts: Vec<_> = self.parts_of(ty).into_iter().map(|part| part.filter(borrows)).collect();
+            waiting.extend(parts.iter().flatten());
+            definitions += &self.capture(|this| {
+                this.put(&format!("\n\n{head}"));
+                this.braces(|this| this.own_parts(ty, &parts));
+            });
+        }
+        self.put(&definitions);
+    }
+
+    fn parts_of(&self, ty: Ty) -> Vec<Option<Ty>> {
+        match &self.program[ty].kind {
+            TypeKind::Struct(_, fields) => fields.iter().map(|field| Some(field.ty)).collect(),
+            TypeKind::Enum(_, _, variants) => variants.iter().map(|variant| variant.payload).collect(),
+            _ => vec![Some(self.program.element(ty))],
+        }
+    }
+
+    fn own_parts(&mut self, ty: Ty, parts: &[Option<Ty>]) {
+        let kind = &self.program[ty].kind;
+        self.uses.extend(["unique", "size"]);
+        if let TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) = kind {
+            self.line("value.unique(nullptr);");
+        }
+        for (index, part) in parts.iter().enumerate() {
+            let Some(part) = part else { continue };
+            let own = format!("crow_own_{}", part.index());
+            match kind {
+                TypeKind::Struct(..) => {
+                    self.line(&format!("{own}(value."));
+                    self.member(ty, index);
+                }
+                TypeKind::Enum(..) => {
+                    self.line(&format!("if (value.tag == {index}) {own}(value."));
+                    self.payload(ty, index);
+                }
+                TypeKind::Boxed(_) => self.line(&format!("{own}(*value")),
+                _ => self.line(&format!("for (isize i = 0; i < value.size(); ++i) {own}(value[i]")),
+            }
+            self.put(");");
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Which types cross, and in what shape.
+
+use rustc_hash::FxHashMap;
+
+use super::{Case, Crossing, Documented, EnumKind, Holds, Interface, Part, Shape, TypeRef};
+use crate::backend::identifier::mangle;
+use crate::graph::Components;
+use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
+use crate::source::Name;
+use crate::symbols::SymbolId;
+use crate::syntax::{Module, ModuleId};
+
+pub struct Describer<'p> {
+    pub program: &'p Program,
+    pub interface: Interface,
+    known: FxHashMap<Ty, TypeRef>,
+    /// In the order of the interface's own list.
+    pub modules: Vec<ModuleId>,
+    /// Types that lead to each other, and what each such group holds.
+    groups: Components<Ty>,
+    holds: Vec<Holds>,
+    /// Types that contain each other through no list.
+    cycles: Components<Ty>,
+    symbols: FxHashMap<String, u32>,
+}
+
+impl<'p> Describer<'p> {
+    pub fn new(program: &'p Program, name: &str) -> Self {
+        let prefix = format!("crow_lib_{}", mangle(name));
+        Describer {
+            program,
+            interface: Interface { free_symbol: format!("{prefix}_Free"), prefix, ..Interface::default() },
+            known: FxHashMap::default(),
+            modules: Vec::new(),
+            groups: Components::default(),
+            holds: Vec::new(),
+            cycles: Components::default(),
+            symbols: FxHashMap::default(),
+        }
+    }
+
+    /// A new C name. Mangled text never has a capital after `_`, so the capitals here part it safely.
+    pub fn symbol(&mut self, module: usize, name: &str) -> String {
+        let module = mangle(&self.interface.modules[module]);
+        let symbol = format!("{}_M{module}_N{}", self.interface.prefix, mangle(name));
+        match self.symbols.entry(symbol.clone()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => symbol,
+            count => format!("{symbol}_V{count}"),
+        }
+    }
+
+    pub fn module(&mut self, id: ModuleId) -> usize {
+        self.modules.iter().rposition(|&known| known == id).unwrap_or_else(|| {
+            self.modules.push(id);
+            self.interface.modules.push(self.program[self.program[id].name].to_owned());
+            self.interface.modules.len() - 1
+        })
+    }
+
+    pub fn label(&self, name: Name, symbol: Option<SymbolId>) -> Documented {
+        let doc = symbol.and_then(|symbol| self.program.docs.get(&symbol)).cloned().unwrap_or_default();
+        Documented { name: self.program[name].to_owned(), doc }
+    }
+
+    pub fn find(&self, ty: Ty) -> Option<TypeRef> {
+        self.known.get(&ty).copied()
+    }
+
+    pub fn holds(&mut self, ty: Ty) -> Holds {
+        let program = self.program;
+        let group = self.groups.of(ty, |ty| parts(program, ty));
+        // A group comes after all those that it leads to.
+        for members in &self.groups.all()[self.holds.len()..] {
+            let inner = members.iter().flat_map(|&member| parts(program, member));
+            let inner = inner.filter_map(|part| self.holds.get(self.groups.find(part)?).copied());
+            let own = members.iter().map(|&member| own_holds(program, member));
+            self.holds.push(own.chain(inner).fold(Holds::default(), Holds::with));
+        }
+        self.holds[group]
+    }
+
+    /// Describes a type that can cross. One of the library's is defined in `user`, the first module to mention it.
+    pub fn crossing(&mut self, ty: Ty, user: ModuleId) -> TypeRef {
+        if let Some(known) = self.find(ty) {
+            return known;
+        }
+        let (program, holds) = (self.program, self.holds(ty));
+        let name = match &program[ty].kind {
+            TypeKind::Enum(name, ..) if matches!(prelude_name(program, name), "Option" | "Result") => None,
+            TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) => Some(name),
+            _ => None,
+        };
+        let user = name.map(|name| name.module).filter(|&own| !program[own].built_in).unwrap_or(user);
+        let definition = name.map(|name| (self.label(name.name, name.symbol), self.module(user)));
+        let size = program[ty].size;
+        let id = self.interface.types.alloc(Crossing { ty, size, shape: Shape::Void, holds, definition });
+        self.known.insert(ty, id);
+        self.interface.types[id].shape = self.shape(ty, user);
+        id
+    }
+
+    fn shape(&mut self, ty: Ty, user: ModuleId) -> Shape {
+        let program = self.program;
+        match &program[ty].kind {
+            TypeKind::Void => Shape::Void,
+            TypeKind::Bool => Shape::Bool,
+            TypeKind::Char => Shape::Char,
+            TypeKind::Int(int) => Shape::Int(*int),
+            TypeKind::Float(float) => Shape::Float(*float),
+            TypeKind::Str => Shape::Str,
+            &TypeKind::Pointer(target) => {
+                Shape::Pointer((!self.holds(target).special).then(|| self.crossing(target, user)))
+            }
+            &TypeKind::Array(element, length) => Shape::Array(self.crossing(element, user), length),
+            &TypeKind::List(element) => Shape::List(self.crossing(element, user)),
+            TypeKind::Struct(name, fields) if is_handle(program, fields) => {
+                let module = self.module(user);
+                let symbol = self.symbol(module, &program[name.name]);
+                let (clone_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
+                Shape::Handle { clone_symbol, drop_symbol, is_map: prelude_name(program, name) == "Map" }
+            }
+            TypeKind::Struct(_, fields) => Shape::Struct(self.fields(fields, user)),
+            TypeKind::Enum(name, tag, variants) => {
+                let kind = match prelude_name(program, name) {
+                    "Option" => EnumKind::Option,
+                    "Result" => EnumKind::Result,
+                    _ if program[ty].kind.is_scalar() => EnumKind::Plain,
+                    _ => EnumKind::Tagged,
+                };
+                let aligns = variants
+                    .iter()
+                    .filter_map(|variant| variant.payload)
+                    .map(|payload| program[payload].align);
+                let offset = aligns.fold(u64::from(tag.bits() / 8), u64::max);
+                Shape::Enum(
+                    kind,
+                    *tag,
+                    variants.iter().map(|variant| self.case(ty, variant, offset, user)).collect(),
+                )
+            }
+            other => unreachable!("{other:?} cannot cross by itself"),
+        }
+    }
+
+    fn fields(&mut self, fields: &[Field], user: ModuleId) -> Vec<Part> {
+        let mut end = 0_u64;
+        let part = |field: &Field| {
+            let offset = end.next_multiple_of(self.program[field.ty].align);
+            end = offset + self.program[field.ty].size;
+            let label = self.label(field.name, field.symbol);
+            Part { label, ty: self.crossing(field.ty, user), offset, is_recursive: false }
+        };
+        fields.iter().map(part).collect()
+    }
+
+    fn case(&mut self, owner: Ty, variant: &Variant, offset: u64, user: ModuleId) -> Case {
+        let program = self.program;
+        let boxed = variant.payload.filter(|&payload| matches!(program[payload].kind, TypeKind::Boxed(_)));
+        let content = boxed.map(|boxed| program.element(boxed));
+        let mut values = match content.or(variant.payload).map(|payload| (payload, &program[payload].kind)) {
+            None => Vec::new(),
+            Some((_, TypeKind::Struct(_, fields))) if variant.arity > 1 => self.fields(fields, user),
+            Some((ty, _)) => self.fields(&[Field { name: variant.name, ty, symbol: None }], user),
+        };
+        let in_place =
+            |ty: Ty| if let TypeKind::List(_) = program[ty].kind { Vec::new() } else { parts(program, ty) };
+        let cycle = self.cycles.of(owner, in_place);
+        for part in values.iter_mut().filter(|_| boxed.is_some()) {
+            // An `Option` or a `Result` on the cycle has a box of its own inside.
+            let crossing = &self.interface[part.ty];
+            let is_wrapper =
+                crossing.definition.is_none() && matches!(program[crossing.ty].kind, TypeKind::Enum(..));
+            part.is_recursive = !is_wrapper && self.cycles.of(crossing.ty, in_place) == cycle;
+        }
+        let box_size = content.map(|content| program[content].size);
+        Case {
+            label: self.label(variant.name, Some(variant.symbol)),
+            tag: variant.tag,
+            offset,
+            box_size,
+            parts: values,
+        }
+    }
+}
+
+fn prelude_name<'p>(program: &'p Program, name: &TypeName) -> &'p str {
+    let symbol = name.symbol.filter(|_| name.module == Module::PRELUDE);
+    symbol.map_or("", |symbol| &program[program.nodes.tree[symbol].name])
+}
+
+pub fn is_private(program: &Program, field: &Field) -> bool {
+    program[field.name].starts_with('_')
+}
+
+fn is_handle(program: &Program, fields: &[Field]) -> bool {
+    fields.iter().any(|field| is_private(program, field))
+}
+
+/// What crosses with a type.
+fn parts(program: &Program, ty: Ty) -> Vec<Ty> {
+    match &program[ty].kind {
+        TypeKind::Struct(_, fields) if !is_handle(program, fields) => {
+            fields.iter().map(|field| field.ty).collect()
+        }
+        TypeKind::Enum(_, _, variants) => variants.iter().filter_map(|variant| variant.payload).collect(),
+        TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => vec![*inner],
+        _ => Vec::new(),
+    }
+}
+
+fn own_holds(program: &Program, ty: Ty) -> Holds {
+    let (none, kind) = (Holds::default(), &program[ty].kind);
+    let special = Holds { special: true, ..none };
+    match kind {
+        TypeKind::Bool | TypeKind::Char | TypeKind::Int(_) | TypeKind::Array(_, 1..) => none,
+        TypeKind::Float(_) => Holds { float: true, ..none },
+        TypeKind::Pointer(_) => Holds { pointer: true, ..none },
+        TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holds { storage: true, ..special },
+        TypeKind::Erased | TypeKind::Code(_) | TypeKind::Opaque(_) => Holds { code: true, ..special },
+        TypeKind::Struct(_, fields) if is_handle(program, fields) => Holds { handle: true, ..special },
+        TypeKind::Struct(_, fields) if !fields.is_empty() => none,
+        TypeKind::Enum(_, _, variants) if kind.is_scalar() && !variants.is_empty() => {
+            Holds { disorder: !variants.is_sorted_by_key(|variant| variant.tag), ..none }
+        }
+        _ => special,
+    }
+}
+
+impl Holds {
+    fn with(self, other: Holds) -> Holds {
+        Holds {
+            storage: self.storage || other.storage,
+            handle: self.handle || other.handle,
+            float: self.float || other.float,
+            pointer: self.pointer || other.pointer,
+            code: self.code || other.code,
+            disorder: self.disorder || other.disorder,
+            special: self.special || other.special,
+        }
+    }
+}

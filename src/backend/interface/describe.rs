@@ -1,0 +1,185 @@
+//! Finds a program's exports and lays out the frame of each.
+
+use super::crossing::{Describer, is_private};
+use super::{
+    Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Reach, Shape, Slot, Target, TypeRef,
+};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::mir::{ExprKind, Function, FunctionId, Passing, Program, StmtKind, Ty, TypeKind};
+use crate::symbols::SymbolId;
+use crate::syntax::ModuleId;
+use crate::types::IntType;
+
+/// Describes what `program` exports, with a warning for each export that cannot cross. `name` must be the one that
+/// the program is translated with.
+pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
+    describe_with(program, name, &Reach::new(program))
+}
+
+pub fn describe_with(program: &Program, name: &str, reach: &Reach) -> (Interface, Vec<Diagnostic>) {
+    let (mut describer, mut warnings) = (Describer::new(program, name), Vec::new());
+    for (id, _) in program.modules.iter().filter(|(_, module)| module.is_root) {
+        describer.module(id);
+    }
+    for &ty in &program.exported_types {
+        let (TypeKind::Struct(name, _) | TypeKind::Enum(name, ..)) = &program[ty].kind else { continue };
+        if describer.holds(ty).code {
+            let help = "make a field private by starting its name with `_`, and the type crosses as a handle";
+            warnings.extend(name.symbol.map(|symbol| cannot_cross(program, symbol, "it", help)));
+        } else {
+            describer.crossing(ty, name.module);
+        }
+    }
+    let exports = program.functions.iter().filter(|(_, function)| function.exported);
+    let (library, own): (Vec<_>, Vec<_>) =
+        exports.partition(|(_, function)| program[function.module].built_in);
+    for (id, function) in own {
+        match describer.obstacle(function) {
+            // The warning about a type stands for its methods too.
+            Some(_) if function.receiver.is_some_and(|ty| describer.holds(ty).code) => {}
+            Some(part) => {
+                let help = "keep it in a private field of an exported struct, which crosses as a handle";
+                warnings.extend(function.symbol.map(|symbol| cannot_cross(program, symbol, &part, help)));
+            }
+            None => describer.function(id, function.module, reach),
+        }
+    }
+    describer.members_of_handles(&library, reach);
+    (describer.interface, warnings)
+}
+
+fn cannot_cross(program: &Program, symbol: SymbolId, part: &str, help: &str) -> Diagnostic {
+    let symbol = &program.nodes.tree[symbol];
+    Diagnostic::new(
+        Code::CannotCross,
+        format!("`{}` is left out of the C++ and Rust interfaces", &program[symbol.name]),
+    )
+    .label(symbol.span, format!("{part} holds a function value or a proto, which only Crow can call"))
+    .help(help)
+}
+
+impl Describer<'_> {
+    fn obstacle(&mut self, function: &Function) -> Option<String> {
+        let mut params = function.params().map(|param| &function.body[param]);
+        match params.find(|param| self.holds(param.ty).code) {
+            Some(param) => Some(format!("its parameter `{}`", &self.program[param.name])),
+            None => self.holds(function.result).code.then(|| "its result".to_owned()),
+        }
+    }
+
+    /// Gives handles the library's methods and a method for each public field, whose types may be handles in turn.
+    fn members_of_handles(&mut self, library: &[(FunctionId, &Function)], reach: &Reach) {
+        let program = self.program;
+        let mut next = 0;
+        while next < self.interface.types.len() {
+            let crossing = &self.interface[TypeRef::new(next)];
+            next += 1;
+            let (Shape::Handle { .. }, Some((_, module))) = (&crossing.shape, &crossing.definition) else {
+                continue;
+            };
+            let (ty, user) = (crossing.ty, self.modules[*module]);
+            for &(id, method) in library.iter().filter(|(_, method)| method.receiver == Some(ty)) {
+                if self.obstacle(method).is_none() {
+                    self.function(id, user, reach);
+                }
+            }
+            let TypeKind::Struct(_, fields) = &program[ty].kind else { continue };
+            for (index, field) in fields.iter().enumerate().filter(|(_, field)| !is_private(program, field)) {
+                if !self.holds(field.ty).code {
+                    let (label, params) =
+                        (self.label(field.name, field.symbol), [("self", ty, Passing::Lent)]);
+                    let export = self.export(label, user, Target::Field(index), &params, field.ty);
+                    self.interface.exports.push(Export { receiver: self.find(ty), ..export });
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, id: FunctionId, module: ModuleId, reach: &Reach) {
+        let (program, function) = (self.program, &self.program[id]);
+        let symbol = function.symbol.map(|symbol| &program.nodes.tree[symbol]);
+        let label = self.label(symbol.map_or(function.name, |symbol| symbol.name), function.symbol);
+        // What opens no scope is not a function of the source, but reads a constant or a global.
+        if let Some(value) =
+            literal_of(program, function).filter(|_| symbol.is_some_and(|s| s.members.is_none()))
+        {
+            let (ty, module) = (self.crossing(function.result, module), self.module(module));
+            return self.interface.constants.push(Constant { label, module, ty, value });
+        }
+        let params = function.params().map(|param| &function.body[param]);
+        let params: Vec<_> = params.map(|param| (&program[param.name], param.ty, param.passing)).collect();
+        let export = self.export(label, module, Target::Function(id), &params, function.result);
+        self.interface.exports.push(Export {
+            receiver: function.receiver.and_then(|ty| self.find(ty)),
+            needs_lock: reach.uses_variables(id),
+            may_keep: export.may_keep || reach.may_store(id),
+            ..export
+        });
+    }
+
+    fn export(
+        &mut self,
+        label: Documented,
+        user: ModuleId,
+        target: Target,
+        params: &[(&str, Ty, Passing)],
+        result: Ty,
+    ) -> Export {
+        let program = self.program;
+        let mut frame_size = FAILURE_SIZE;
+        let mut slot = |&(name, ty, passing): &(&str, Ty, Passing)| {
+            let ty = self.crossing(ty, user);
+            let crossing = &self.interface[ty];
+            let mode = match passing {
+                Passing::Place
+                    if crossing.holds.special && !matches!(crossing.shape, Shape::Handle { .. }) =>
+                {
+                    Mode::InOut
+                }
+                Passing::Place => Mode::Direct,
+                _ => Mode::In,
+            };
+            let offset = frame_size;
+            frame_size += if mode == Mode::Direct { 8 } else { crossing.size.next_multiple_of(8) };
+            Slot { name: name.to_owned(), ty, offset, passing, mode }
+        };
+        let params: Vec<Slot> = params.iter().map(&mut slot).collect();
+        let result =
+            (!matches!(program[result].kind, TypeKind::Void)).then(|| slot(&("", result, Passing::Value)));
+        let changed = params.iter().filter(|slot| slot.mode != Mode::In);
+        let may_keep = changed.chain(&result).any(|slot| self.interface[slot.ty].holds.handle);
+        let module = self.module(user);
+        let symbol = self.symbol(module, &label.name);
+        let mut export = Export {
+            label,
+            module,
+            receiver: None,
+            target,
+            params,
+            result,
+            frame_size,
+            symbol,
+            release_symbol: None,
+            needs_lock: false,
+            may_keep,
+        };
+        let owns = export.outputs().any(|slot| program[self.interface[slot.ty].ty].owns);
+        export.release_symbol = owns.then(|| format!("{}_Release", export.symbol));
+        export
+    }
+}
+
+/// The number, `bool`, `char` or text that a function does nothing but return.
+fn literal_of(program: &Program, function: &Function) -> Option<Literal> {
+    let [statement] = &function.body.block[..] else { return None };
+    let StmtKind::Return(Some(value)) = statement.kind else { return None };
+    match (function.body[value].kind, &program[function.result].kind) {
+        (ExprKind::Int(bits), TypeKind::Int(int)) => Some(Literal::Int(bits.int(*int))),
+        (ExprKind::Int(bits), TypeKind::Bool | TypeKind::Char) => Some(Literal::Int(bits.int(IntType::U8))),
+        (ExprKind::Float(bits), _) => Some(Literal::Float(bits.float())),
+        (ExprKind::Str(text), TypeKind::Str) => {
+            String::from_utf8(program[text].clone()).ok().map(Literal::Str)
+        }
+        _ => None,
+    }
+}

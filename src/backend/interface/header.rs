@@ -1,0 +1,297 @@
+//! The C++ that a user sees: a namespace for each module, with its types and the declarations of its functions.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::spelling::{Language, Spelling, doc_lines, indent};
+use super::{Case, Documented, EnumKind, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use crate::backend::cpp::{push_float, push_integer, push_string_literal};
+use crate::backend::identifier::legal_in_cpp;
+use crate::backend::template::fill;
+use crate::types::{FloatType, IntType};
+
+/// A header that needs only the standard library.
+pub fn header(interface: &Interface) -> String {
+    let in_tagged_enum = &["variant", "is", "get", "get_if"];
+    let language = Language { legal, legal_module, in_tagged_enum, in_map: &[], has_classes: true };
+    let header = Header { interface, names: Spelling::new(interface, &language) };
+    let (hide, restore) = header.macro_shields();
+    let holes = [
+        ("PREFIX", &*interface.prefix),
+        ("FREE", &interface.free_symbol),
+        ("HIDE", &hide),
+        ("SYMBOLS", &header.symbols()),
+        ("DECLARATIONS", &header.declarations()),
+        ("CONVERSIONS", &header.conversions()),
+        ("DEFINITIONS", &header.definitions()),
+        ("RESTORE", &restore),
+    ];
+    let mut text = String::new();
+    fill(&mut text, include_str!("../../../cpp-templates/interface.hpp"), &holes);
+    text
+}
+
+/// The macros of standard headers that a program might well use as names, or that are not in capitals.
+const MACROS: &str = "EOF NULL NAN INFINITY BUFSIZ alloca assert errno math_errhandling offsetof sa_handler \
+    sa_sigaction sched_priority setjmp si_addr si_band si_fd si_int si_pid si_ptr si_status si_uid si_value sigmask \
+    sigsetjmp st_atime st_ctime st_mtime stderr stdin stdout timeradd timerclear timercmp timerisset timersub \
+    va_arg va_copy va_end va_start";
+
+/// What the C library declares outside any namespace.
+const TAKEN_GLOBALS: &str = include_str!("../../../cpp-templates/taken-globals.txt");
+
+fn legal(hint: &str) -> Cow<'_, str> {
+    if hint == "std" || MACROS.split(' ').any(|name| name == hint) {
+        format!("{hint}_").into()
+    } else {
+        legal_in_cpp(hint)
+    }
+}
+
+fn legal_module(hint: &str) -> Cow<'_, str> {
+    let text = legal(hint);
+    let is_taken =
+        text == "main" || text.ends_with("_t") || TAKEN_GLOBALS.split_whitespace().any(|name| name == text);
+    if is_taken { format!("{text}_").into() } else { text }
+}
+
+pub fn int_name(int: IntType) -> String {
+    match int {
+        IntType::Isize => "std::ptrdiff_t".to_owned(),
+        IntType::Usize => "std::size_t".to_owned(),
+        _ => format!("std::{}int{}_t", if int.is_signed() { "" } else { "u" }, int.bits()),
+    }
+}
+
+pub struct Header<'i> {
+    pub interface: &'i Interface,
+    pub names: Spelling,
+}
+
+impl Header<'_> {
+    /// With its whole path, since a member or a parameter may have the same name.
+    pub fn ty(&self, id: TypeRef) -> String {
+        let crossing = &self.interface[id];
+        if let Some((_, module)) = crossing.definition {
+            return format!("::{}::{}", self.names.modules[module], self.names.types[id.index()]);
+        }
+        match &crossing.shape {
+            Shape::Bool => "bool".to_owned(),
+            Shape::Char => "char".to_owned(),
+            Shape::Int(int) => int_name(*int),
+            Shape::Float(FloatType::F32) => "float".to_owned(),
+            Shape::Float(FloatType::F64) => "double".to_owned(),
+            Shape::Str => "std::string".to_owned(),
+            Shape::Pointer(target) => target.map_or("void".to_owned(), |target| self.ty(target)) + "*",
+            Shape::Array(element, length) => format!("std::array<{}, {length}>", self.ty(*element)),
+            Shape::List(element) => format!("std::vector<{}>", self.ty(*element)),
+            Shape::Enum(EnumKind::Option, _, cases) => {
+                format!("std::optional<{}>", self.part_type(&cases[1].parts[0]))
+            }
+            Shape::Enum(_, _, cases) => {
+                let [value, error] = [0, 1].map(|index| self.part_type(&cases[index].parts[0]));
+                format!(
+                    "crow::Expected<{}, {error}>",
+                    if value == "std::monostate" { "void" } else { &value }
+                )
+            }
+            _ => "std::monostate".to_owned(),
+        }
+    }
+
+    fn part_type(&self, part: &Part) -> String {
+        if part.is_recursive { format!("crow::Box<{}>", self.ty(part.ty)) } else { self.ty(part.ty) }
+    }
+
+    fn param_type(&self, slot: &Slot) -> String {
+        match self.interface[slot.ty].shape {
+            _ if slot.mode != Mode::In => format!("{}&", self.ty(slot.ty)),
+            Shape::Str => "std::string_view".to_owned(),
+            Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
+            Shape::Enum(EnumKind::Plain, ..) => self.ty(slot.ty),
+            Shape::Array(..) | Shape::Struct(_) | Shape::Enum(..) | Shape::Handle { .. } => {
+                format!("const {}&", self.ty(slot.ty))
+            }
+            _ => self.ty(slot.ty),
+        }
+    }
+
+    /// The class that an export is a member of. A plain enum can have none, so its methods take it as an argument.
+    pub fn class_of(&self, index: usize) -> Option<TypeRef> {
+        self.interface.exports[index].receiver.filter(|&ty| !self.is_plain_enum(ty))
+    }
+
+    fn is_plain_enum(&self, id: TypeRef) -> bool {
+        matches!(self.interface[id].shape, Shape::Enum(EnumKind::Plain, ..))
+    }
+
+    pub fn signature(&self, index: usize, scope: &str) -> String {
+        let (export, is_member) = (&self.interface.exports[index], self.class_of(index).is_some());
+        let params = export.params.iter().zip(&self.names.params[index]).skip(is_member.into());
+        let params: Vec<String> =
+            params.map(|(slot, name)| format!("{} {name}", self.param_type(slot))).collect();
+        let result = export.result.as_ref().map_or("void".to_owned(), |slot| self.ty(slot.ty));
+        let constness = if is_member && export.params[0].mode == Mode::In { " const" } else { "" };
+        format!("inline {result} {scope}{}({}){constness}", self.names.exports[index], params.join(", "))
+    }
+
+    /// Puts each text into the namespace of its module. The inner namespace keeps two libraries' symbols apart.
+    pub fn in_namespaces(&self, texts: impl IntoIterator<Item = (usize, String)>) -> String {
+        let texts: Vec<(usize, String)> = texts.into_iter().collect();
+        let wrap = |run: &[(usize, String)]| {
+            let (module, prefix) = (&self.names.modules[run[0].0], &self.interface.prefix);
+            let body = run.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n");
+            format!(
+                "namespace {module} {{\ninline namespace {prefix} {{\n\n{body}\n}}\n}}  // namespace {module}\n\n"
+            )
+        };
+        texts.chunk_by(|a, b| a.0 == b.0).map(wrap).collect()
+    }
+
+    fn declarations(&self) -> String {
+        let modules = || self.names.contents.iter().enumerate();
+        let forward = modules().map(|(module, contents)| {
+            let constants = contents.constants.iter().map(|&index| self.constant(index));
+            (module, constants.chain(contents.types.iter().map(|&id| self.forward(id))).collect::<String>())
+        });
+        let (mut order, mut placed) = (Vec::new(), vec![false; self.interface.types.len()]);
+        for (id, _) in self.interface.types.iter() {
+            self.place_after_contents(id, &mut placed, &mut order);
+        }
+        let classes = order.into_iter().filter_map(|id| self.class(id));
+        let functions = (0..self.interface.exports.len()).filter(|&index| self.class_of(index).is_none());
+        let functions =
+            functions.map(|index| (self.interface.exports[index].module, self.declaration(index)));
+        self.in_namespaces(forward.chain(classes).chain(functions))
+    }
+
+    fn declaration(&self, index: usize) -> String {
+        format!("{}{};\n", doc(&self.interface.exports[index].label), self.signature(index, ""))
+    }
+
+    fn constant(&self, index: usize) -> String {
+        let constant = &self.interface.constants[index];
+        let (mut ty, mut value) = (self.ty(constant.ty), String::new());
+        match (&constant.value, &self.interface[constant.ty].shape) {
+            (Literal::Int(number), Shape::Int(int)) => push_integer(&mut value, *number, *int),
+            (Literal::Int(number), _) => value = format!("{ty}({number})"),
+            (Literal::Float(number), Shape::Float(float)) => push_float(&mut value, *number, *float),
+            (Literal::Float(_), _) => unreachable!("a float has a float's type"),
+            (Literal::Str(text), _) => {
+                ty = "std::string_view".to_owned();
+                push_string_literal(&mut value, text.as_bytes());
+                value += &format!(", {}", text.len());
+            }
+        }
+        format!("{}inline constexpr {ty} {}{{{value}}};\n", doc(&constant.label), self.names.constants[index])
+    }
+
+    fn forward(&self, id: TypeRef) -> String {
+        let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
+        let (Shape::Enum(EnumKind::Plain, tag, cases), Some((label, _))) =
+            (&crossing.shape, &crossing.definition)
+        else {
+            return format!("struct {name};\n");
+        };
+        let enumerator = |(case, name): (&Case, &String)| {
+            let mut text = format!("{}{name} = ", doc(&case.label));
+            push_integer(&mut text, case.tag, *tag);
+            text + ",\n"
+        };
+        let body: String = cases.iter().zip(&self.names.members[id.index()]).map(enumerator).collect();
+        format!("{}enum class {name} : {} {{\n{}}};\n", doc(label), int_name(*tag), indent(&body, "  "))
+    }
+
+    fn place_after_contents(&self, id: TypeRef, placed: &mut [bool], order: &mut Vec<TypeRef>) {
+        if std::mem::replace(&mut placed[id.index()], true) {
+            return;
+        }
+        let parts: Vec<&Part> = match &self.interface[id].shape {
+            Shape::Array(element, _) => return self.place_after_contents(*element, placed, order),
+            Shape::Struct(parts) => parts.iter().collect(),
+            Shape::Enum(_, _, cases) => cases.iter().flat_map(|case| &case.parts).collect(),
+            _ => Vec::new(),
+        };
+        parts
+            .iter()
+            .filter(|part| !part.is_recursive)
+            .for_each(|part| self.place_after_contents(part.ty, placed, order));
+        order.push(id);
+    }
+
+    fn class(&self, id: TypeRef) -> Option<(usize, String)> {
+        let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
+        let (label, module) = crossing.definition.as_ref().filter(|_| !self.is_plain_enum(id))?;
+        let members = &self.names.members[id.index()];
+        let mut body: String = match &crossing.shape {
+            Shape::Struct(parts) => {
+                let field =
+                    |(part, name): (&Part, _)| format!("{}{} {name};\n", doc(&part.label), self.ty(part.ty));
+                parts.iter().zip(members).map(field).collect()
+            }
+            Shape::Enum(_, _, cases) => self.alternatives(name, cases, members),
+            Shape::Handle { clone_symbol, drop_symbol, is_map } => {
+                let zero = if *is_map {
+                    format!("{{crow::detail::zeros<{}>}}", crossing.size)
+                } else {
+                    String::new()
+                };
+                format!("crow::detail::Handle<{clone_symbol}, {drop_symbol}> crow_handle{zero};\n")
+            }
+            _ => return None,
+        };
+        body.extend(
+            self.names.methods[id.index()]
+                .iter()
+                .flat_map(|&index| ["\n".to_owned(), self.declaration(index)]),
+        );
+        let mut text = format!("{}struct {name} {{\n{}}};\n", doc(label), indent(&body, "  "));
+        if !crossing.holds.handle {
+            let ty = self.ty(id);
+            text += &format!("inline bool operator==(const {ty}& a, const {ty}& b);\n");
+            text +=
+                &format!("inline bool operator!=(const {ty}& a, const {ty}& b) {{ return !(a == b); }}\n");
+        }
+        Some((*module, text))
+    }
+
+    fn alternatives(&self, name: &str, cases: &[Case], members: &[String]) -> String {
+        let mut body = String::new();
+        for (case, member) in cases.iter().zip(members) {
+            let values = case
+                .parts
+                .iter()
+                .enumerate()
+                .map(|(index, part)| format!(" {} _{index};", self.part_type(part)));
+            body += &format!("{}struct {member} {{{} }};\n", doc(&case.label), values.collect::<String>());
+        }
+        body += &format!("\nstd::variant<{}> variant;\n\n", members.join(", "));
+        body.extend(members.iter().map(|member| format!("inline {name}({member} crow_value);\n")));
+        body + indoc::indoc! {"
+            template <class crow_Case> bool is() const { return std::holds_alternative<crow_Case>(variant); }
+            template <class crow_Case> const crow_Case& get() const { return std::get<crow_Case>(variant); }
+            template <class crow_Case> const crow_Case* get_if() const { return std::get_if<crow_Case>(&variant); }
+        "}
+    }
+
+    /// Any name in capitals may be a macro of some header that came before. It is set aside while this one is read.
+    fn macro_shields(&self) -> (String, String) {
+        let names = &self.names;
+        let lists = [&names.modules, &names.types, &names.exports, &names.constants];
+        let all = lists.into_iter().chain(&names.members).chain(&names.params).flatten();
+        let is_like_macro =
+            |name: &&String| name.is_ascii() && name.bytes().take(2).all(|byte| !byte.is_ascii_lowercase());
+        let risky: BTreeSet<&String> = all.filter(|name| name.len() > 1).filter(is_like_macro).collect();
+        let hide = risky.iter().map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n"));
+        (hide.collect(), risky.iter().map(|name| format!("#pragma pop_macro(\"{name}\")\n")).collect())
+    }
+}
+
+/// A line that ended in a backslash would take the next one into the comment.
+fn doc(label: &Documented) -> String {
+    let comment = |line: String| {
+        let end = if line.ends_with('\\') || line.ends_with("??/") { " ." } else { "" };
+        format!("///{}{line}{end}\n", if line.is_empty() { "" } else { " " })
+    };
+    doc_lines(&label.doc).map(comment).collect()
+}

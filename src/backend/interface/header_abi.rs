@@ -1,0 +1,268 @@
+//! The half of the C++ header that a user need not read: a function that puts each type into a frame, one that gets
+//! it out, and the bodies of all that was declared.
+
+use indoc::formatdoc;
+
+use super::header::{Header, int_name};
+use super::spelling::indent;
+use super::{Case, EnumKind, Mode, Part, Shape, Slot, TypeRef};
+use crate::types::IntType;
+
+impl Header<'_> {
+    pub fn symbols(&self) -> String {
+        let mut text = String::new();
+        for (_, crossing) in self.interface.types.iter() {
+            if let Shape::Handle { clone_symbol, drop_symbol, .. } = &crossing.shape {
+                text += &format!("void* {clone_symbol}(const void* value) noexcept;\n");
+                text += &format!("void {drop_symbol}(void* value) noexcept;\n");
+            }
+        }
+        for export in &self.interface.exports {
+            text += &format!("bool {}(char* frame) noexcept;\n", export.symbol);
+            text.extend(
+                export.release_symbol.iter().map(|symbol| format!("void {symbol}(char* frame) noexcept;\n")),
+            );
+        }
+        text
+    }
+
+    pub fn conversions(&self) -> String {
+        let (mut prototypes, mut bodies) = (String::new(), String::new());
+        for (id, crossing) in self.interface.types.iter() {
+            let (index, ty) = (id.index(), self.ty(id));
+            let viewed = match crossing.shape {
+                Shape::Str => "std::string_view".to_owned(),
+                Shape::List(element) => format!("const Span<{}>&", self.ty(element)),
+                _ => format!("{ty} const&"),
+            };
+            let unused = "[[maybe_unused]]";
+            let put =
+                format!("inline void put_{index}({unused} {viewed} value, char* at, {unused} Arena& arena)");
+            let get = format!("inline {ty} get_{index}({unused} const char* at)");
+            for (head, body) in [(put, self.put(id)), (get, self.get(id))] {
+                prototypes += &format!("{head};\n");
+                bodies += &format!("\n{head} {{\n{}\n}}\n", indent(&body, "  "));
+            }
+        }
+        prototypes + &bodies
+    }
+
+    fn put(&self, id: TypeRef) -> String {
+        let crossing = &self.interface[id];
+        match &crossing.shape {
+            _ if !crossing.holds.special => "store(at, value);".to_owned(),
+            Shape::Str => "lend(at, value.data(), value.size());".to_owned(),
+            // A `vector<bool>` has no array of its own to lend.
+            Shape::List(element) if matches!(self.interface[*element].shape, Shape::Bool) => {
+                "std::copy(value.begin(), value.end(), arena.list(at, value.size(), 1));".to_owned()
+            }
+            Shape::List(element) if !self.interface[*element].holds.special => {
+                "lend(at, value.data(), value.size());".to_owned()
+            }
+            Shape::List(element) | Shape::Array(element, _) => {
+                let (size, index) = (self.interface[*element].size, element.index());
+                let list = if let Shape::List(_) = crossing.shape {
+                    &format!("at = arena.list(at, value.size(), {size});\n")
+                } else {
+                    ""
+                };
+                format!(
+                    "{list}for (std::size_t i = 0; i != value.size(); ++i) put_{index}(value[i], at + i * {size}, arena);"
+                )
+            }
+            Shape::Struct(parts) if !parts.is_empty() => {
+                let fields = parts.iter().zip(&self.names.members[id.index()]);
+                fields
+                    .map(|(part, name)| put_part(part, &format!("value.{name}")))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
+            Shape::Enum(kind, tag, cases) if !cases.is_empty() => self.put_cases(*kind, *tag, cases),
+            Shape::Handle { .. } => format!("std::memcpy(at, value.crow_handle.get(), {});", crossing.size),
+            _ => "*at = 0;".to_owned(),
+        }
+    }
+
+    fn put_cases(&self, kind: EnumKind, tag: IntType, cases: &[Case]) -> String {
+        let which = match kind {
+            EnumKind::Option => "value ? 1 : 0",
+            EnumKind::Result => "value ? 0 : 1",
+            _ => "value.variant.index()",
+        };
+        let arm = |(index, case): (usize, &Case)| {
+            let mut body = format!("store(at, {}({index}));\n", int_name(tag));
+            match case.box_size {
+                Some(size) => body += &format!("at = arena.boxed(at + {}, {size});\n", case.offset),
+                None if case.parts.is_empty() => {}
+                None => body += &format!("at += {};\n", case.offset),
+            }
+            for (position, part) in case.parts.iter().enumerate() {
+                let value = match kind {
+                    EnumKind::Result if index == 1 => "value.error()".to_owned(),
+                    EnumKind::Option | EnumKind::Result => "*value".to_owned(),
+                    _ => format!("std::get<{index}>(value.variant)._{position}"),
+                };
+                body += &(put_part(part, &value) + "\n");
+            }
+            format!("case {index}:\n{}  return;\n", indent(&body, "  "))
+        };
+        let arms: String = cases.iter().enumerate().map(arm).collect();
+        format!("switch ({which}) {{\n{}}}\nthrow std::bad_variant_access();", indent(&arms, "  "))
+    }
+
+    fn get(&self, id: TypeRef) -> String {
+        let (crossing, ty) = (&self.interface[id], self.ty(id));
+        let each = |helper: &str, element: &TypeRef| {
+            format!("return {helper}<{ty}>(at, {}, get_{});", self.interface[*element].size, element.index())
+        };
+        match &crossing.shape {
+            _ if !crossing.holds.special => format!("return load<{ty}>(at);"),
+            Shape::Str => "return get_text(at);".to_owned(),
+            Shape::List(element) => each("get_list", element),
+            Shape::Array(element, _) => each("get_array", element),
+            Shape::Struct(parts) => format!("return {{{}}};", get_parts(parts, "at")),
+            Shape::Enum(kind, tag, cases) if !cases.is_empty() => {
+                let arm = |(index, case): (usize, &Case)| {
+                    let start = format!("at + {}", case.offset);
+                    let parts = get_parts(
+                        &case.parts,
+                        &if case.box_size.is_some() { format!("unbox({start})") } else { start },
+                    );
+                    let value = match (kind, index) {
+                        (EnumKind::Option, 0) => "std::nullopt".to_owned(),
+                        (EnumKind::Option, _) => format!("{ty}(std::in_place, {parts})"),
+                        (EnumKind::Result, _) => format!("{ty}(std::in_place_index<{index}>, {parts})"),
+                        _ => format!("{ty}::{}{{{parts}}}", self.names.members[id.index()][index]),
+                    };
+                    format!("  case {index}: return {value};\n")
+                };
+                let arms: String = cases.iter().enumerate().map(arm).collect();
+                format!("switch (load<{}>(at)) {{\n{arms}}}\ndamaged();", int_name(*tag))
+            }
+            Shape::Handle { .. } => format!("return {{decltype({ty}::crow_handle)(at)}};"),
+            _ => "return {};".to_owned(),
+        }
+    }
+
+    pub fn definitions(&self) -> String {
+        let types = self.interface.types.iter().filter_map(|(id, crossing)| {
+            let text = self.constructors(id) + &self.equality(id).unwrap_or_default();
+            Some((crossing.definition.as_ref()?.1, text)).filter(|(_, text)| !text.is_empty())
+        });
+        let calls = self
+            .interface
+            .exports
+            .iter()
+            .enumerate()
+            .map(|(index, export)| (export.module, self.call(index)));
+        self.in_namespaces(types.chain(calls))
+    }
+
+    fn constructors(&self, id: TypeRef) -> String {
+        let Shape::Enum(EnumKind::Tagged, ..) = self.interface[id].shape else { return String::new() };
+        let name = &self.names.types[id.index()];
+        let define = |member| {
+            format!("inline {name}::{name}({member} crow_value) : variant(std::move(crow_value)) {{}}\n")
+        };
+        self.names.members[id.index()].iter().map(define).collect()
+    }
+
+    fn equality(&self, id: TypeRef) -> Option<String> {
+        let all = |tests: Vec<String>| if tests.is_empty() { "true".to_owned() } else { tests.join(" && ") };
+        let body = match &self.interface[id].shape {
+            _ if self.interface[id].holds.handle => return None,
+            Shape::Struct(_) => {
+                let fields =
+                    self.names.members[id.index()].iter().map(|name| format!("a.{name} == b.{name}"));
+                format!("return {};", all(fields.collect()))
+            }
+            Shape::Enum(EnumKind::Tagged, _, cases) => {
+                let arm = |(index, case): (usize, &Case)| {
+                    let same = |part| {
+                        format!(
+                            "std::get<{index}>(a.variant)._{part} == std::get<{index}>(b.variant)._{part}"
+                        )
+                    };
+                    format!("    case {index}: return {};\n", all((0..case.parts.len()).map(same).collect()))
+                };
+                let arms: String = cases.iter().enumerate().map(arm).collect();
+                format!(
+                    "if (a.variant.index() != b.variant.index()) return false;\n  switch (a.variant.index()) {{\n{arms}  }}\n  return true;"
+                )
+            }
+            _ => return None,
+        };
+        let ty = self.ty(id);
+        Some(format!(
+            "inline bool operator==([[maybe_unused]] const {ty}& a, [[maybe_unused]] const {ty}& b) {{\n  {body}\n}}\n"
+        ))
+    }
+
+    fn call(&self, index: usize) -> String {
+        let (export, class) = (&self.interface.exports[index], self.class_of(index));
+        let mut names: Vec<&str> = self.names.params[index].iter().map(String::as_str).collect();
+        if class.is_some() {
+            names[0] = "(*this)";
+        }
+        let mut body = String::new();
+        for (slot, name) in export.params.iter().zip(&names) {
+            let at = format!("crow_frame + {}", slot.offset);
+            body += &match (&self.interface[slot.ty].shape, slot.mode) {
+                (Shape::Handle { .. }, Mode::Direct) => {
+                    format!("crow::detail::store({at}, {name}.crow_handle.get());\n")
+                }
+                (_, Mode::Direct) => format!("crow::detail::store({at}, &{name});\n"),
+                _ => format!("crow_abi::put_{}({name}, {at}, crow_arena);\n", slot.ty.index()),
+            };
+        }
+        body += &format!(
+            "if (!{}(crow_frame)) crow::detail::fail(crow_frame, {});\n",
+            export.symbol, self.interface.free_symbol
+        );
+        body.extend(
+            export
+                .release_symbol
+                .iter()
+                .map(|symbol| format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")),
+        );
+        // All is read before anything is assigned, since an output may point into an argument.
+        let get = |slot: &Slot| format!("crow_abi::get_{}(crow_frame + {})", slot.ty.index(), slot.offset);
+        let changed = || export.params.iter().enumerate().filter(|(_, slot)| slot.mode == Mode::InOut);
+        body.extend(
+            changed().map(|(position, slot)| format!("auto crow_changed_{position} = {};\n", get(slot))),
+        );
+        body.extend(export.result.iter().map(|slot| format!("auto crow_result = {};\n", get(slot))));
+        body.extend(
+            changed()
+                .map(|(position, _)| format!("{} = std::move(crow_changed_{position});\n", names[position])),
+        );
+        body.extend(export.result.iter().map(|_| "return crow_result;\n"));
+        let scope = class.map(|class| format!("{}::", self.names.types[class.index()])).unwrap_or_default();
+        let (head, size, prefix) = (self.signature(index, &scope), export.frame_size, &self.interface.prefix);
+        let body = indent(&body, "  ");
+        formatdoc! {"
+            {head} {{
+              namespace crow_abi = crow::detail::{prefix};
+              alignas(8) char crow_frame[{size}];
+              crow::detail::Arena crow_arena;
+            {body}}}
+        "}
+    }
+}
+
+fn put_part(part: &Part, value: &str) -> String {
+    format!(
+        "put_{}({}{value}, at + {}, arena);",
+        part.ty.index(),
+        if part.is_recursive { "*" } else { "" },
+        part.offset
+    )
+}
+
+fn get_parts(parts: &[Part], start: &str) -> String {
+    parts
+        .iter()
+        .map(|part| format!("get_{}({start} + {})", part.ty.index(), part.offset))
+        .collect::<Vec<_>>()
+        .join(", ")
+}

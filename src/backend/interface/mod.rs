@@ -1,0 +1,206 @@
+//! What a library exports, described once and spelled as a C++ header and as Rust bindings, over one C ABI.
+//!
+//! Each export is a C function `bool (char* frame)`. The caller lays its arguments out in the frame just as Crow
+//! lays values out in memory, pointing at its own strings and lists, so Crow takes them without converting. The
+//! function leaves a result in the frame, or else a failure at its start. The caller reads the result into its own
+//! types, and then has Crow drop it. The Crow side of this is written by `cpp::glue`.
+
+mod crossing;
+mod describe;
+mod header;
+mod header_abi;
+mod reach;
+mod rust;
+mod rust_abi;
+mod spelling;
+
+pub use describe::describe;
+pub(super) use describe::describe_with;
+pub use header::header;
+pub(super) use reach::Reach;
+pub use rust::rust;
+
+use crate::mir::{FunctionId, Passing, Ty};
+use crate::source::{Arena, Id};
+use crate::syntax::ast::index_by;
+use crate::types::{FloatType, IntType};
+
+/// The size of a `crow_failure`, with which every frame starts.
+const FAILURE_SIZE: u64 = 24;
+
+pub(super) type TypeRef = Id<Crossing>;
+
+#[derive(Debug, Default)]
+pub struct Interface {
+    /// Starts every symbol of the library.
+    pub(super) prefix: String,
+    /// Frees the message of a failure.
+    pub(super) free_symbol: String,
+    pub(super) modules: Vec<String>,
+    pub(super) types: Arena<Crossing>,
+    pub(super) exports: Vec<Export>,
+    pub(super) constants: Vec<Constant>,
+}
+
+index_by!(Interface { types[TypeRef] -> Crossing, });
+
+/// Something that has a name and may have a doc comment.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Documented {
+    pub name: String,
+    pub doc: String,
+}
+
+/// A type that crosses.
+#[derive(Debug)]
+pub(super) struct Crossing {
+    pub ty: Ty,
+    pub size: u64,
+    pub shape: Shape,
+    pub holds: Holds,
+    /// For a type that the interface must define, its name and the index of its module.
+    pub definition: Option<(Documented, usize)>,
+}
+
+#[derive(Debug)]
+pub(super) enum Shape {
+    Void,
+    Bool,
+    Char,
+    Int(IntType),
+    Float(FloatType),
+    Str,
+    /// Untyped, unless it leads to plain data.
+    Pointer(Option<TypeRef>),
+    Array(TypeRef, u64),
+    List(TypeRef),
+    Struct(Vec<Part>),
+    Enum(EnumKind, IntType, Vec<Case>),
+    /// A value that stays Crow's. The zero value of a `Map` is known, so the caller can make one.
+    Handle {
+        clone_symbol: String,
+        drop_symbol: String,
+        is_map: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum EnumKind {
+    Plain,
+    Tagged,
+    Option,
+    Result,
+}
+
+/// What there is anywhere inside a type, short of handles and pointers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Holds {
+    /// A string, list or box.
+    pub storage: bool,
+    pub handle: bool,
+    pub float: bool,
+    pub pointer: bool,
+    /// A function value or a proto, which cannot cross.
+    pub code: bool,
+    /// An enum whose order is not that of its values.
+    pub disorder: bool,
+    /// Anything that C, C++ and Rust would not all lay out as Crow does.
+    pub special: bool,
+}
+
+/// A field, or one value of a variant.
+#[derive(Debug)]
+pub(super) struct Part {
+    pub label: Documented,
+    pub ty: TypeRef,
+    pub offset: u64,
+    /// It contains its enum again, so the caller's language needs a box round it.
+    pub is_recursive: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Case {
+    pub label: Documented,
+    pub tag: i128,
+    /// Where the payload starts. The offsets of its parts count from there, or from the start of its box's content.
+    pub offset: u64,
+    pub box_size: Option<u64>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub(super) struct Export {
+    pub label: Documented,
+    pub module: usize,
+    /// For a method, the type of its first parameter.
+    pub receiver: Option<TypeRef>,
+    pub target: Target,
+    pub params: Vec<Slot>,
+    pub result: Option<Slot>,
+    pub frame_size: u64,
+    pub symbol: String,
+    /// Drops the outputs, if they own anything.
+    pub release_symbol: Option<String>,
+    pub needs_lock: bool,
+    /// What it is given may outlive the call, and so cannot stay borrowed.
+    pub may_keep: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Target {
+    Function(FunctionId),
+    /// Reads a public field of a handle.
+    Field(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    pub name: String,
+    pub ty: TypeRef,
+    pub offset: u64,
+    pub passing: Passing,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    In,
+    /// The frame has the address of the caller's plain data or handle, which is changed where it is.
+    Direct,
+    /// The frame has a value, which a successful call replaces.
+    InOut,
+}
+
+#[derive(Debug)]
+pub(super) struct Constant {
+    pub label: Documented,
+    pub module: usize,
+    pub ty: TypeRef,
+    pub value: Literal,
+}
+
+#[derive(Debug)]
+pub(super) enum Literal {
+    Int(i128),
+    Float(f64),
+    Str(String),
+}
+
+impl Export {
+    /// The slots that Crow fills.
+    pub fn outputs(&self) -> impl Iterator<Item = &Slot> {
+        self.params.iter().filter(|slot| slot.mode == Mode::InOut).chain(&self.result)
+    }
+}
+
+impl Interface {
+    fn methods_of(&self) -> Vec<Vec<usize>> {
+        let mut methods = vec![Vec::new(); self.types.len()];
+        for (index, export) in self.exports.iter().enumerate() {
+            if let Some(receiver) = export.receiver {
+                methods[receiver.index()].push(index);
+            }
+        }
+        methods
+    }
+}

@@ -1,0 +1,282 @@
+//! The Rust that a user sees: a module for each of Crow's, with safe types and functions.
+
+use std::borrow::Cow;
+
+use super::spelling::{Contents, Language, Spelling, doc_lines, indent};
+use super::{Case, Documented, EnumKind, Holds, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use crate::backend::identifier::portable;
+use crate::backend::template::fill;
+use crate::types::{FloatType, IntType};
+
+/// Bindings to be `include!`d.
+pub fn rust(interface: &Interface) -> String {
+    let language =
+        Language { legal, legal_module: legal, in_tagged_enum: &[], in_map: &["new"], has_classes: false };
+    let bindings = Bindings { interface, names: Spelling::new(interface, &language) };
+    let modules = bindings.names.modules.iter().zip(&bindings.names.contents).map(|(name, contents)| {
+        let items = indent(&bindings.module(contents), "    ");
+        format!("/// What the Crow module of this name exports.\n{ALLOWED}\npub mod {name} {{\n{items}}}\n\n")
+    });
+    let mut text = String::new();
+    let holes = [
+        ("MODULES", &*modules.collect::<String>()),
+        ("ALLOWED", ALLOWED),
+        ("PREFIX", &interface.prefix),
+        ("FREE", &interface.free_symbol),
+        ("ABI", &indent(&bindings.abi(), "    ")),
+    ];
+    fill(&mut text, include_str!("../../../cpp-templates/bindings.rs.in"), &holes);
+    text
+}
+
+/// Crow's names and signatures need not suit Rust's taste, and the user cannot change this file.
+const ALLOWED: &str = "#[allow(nonstandard_style, unused, unsafe_code, unreachable_pub, missing_docs)]\n\
+    #[allow(rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+    for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
+    type typeof unsafe unsized use virtual where while yield";
+
+/// What cannot be a raw identifier, and what signatures name without a path.
+const TAKEN: &str = "_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
+
+fn legal(hint: &str) -> Cow<'_, str> {
+    let text = portable(hint);
+    if KEYWORDS.split(' ').any(|word| word == text) {
+        format!("r#{text}").into()
+    } else if TAKEN.split(' ').any(|word| word == text) {
+        format!("{text}_").into()
+    } else {
+        text
+    }
+}
+
+pub fn int_name(int: IntType) -> &'static str {
+    match int {
+        IntType::I32 => "i32",
+        IntType::U32 => "u32",
+        _ => int.name(),
+    }
+}
+
+pub struct Bindings<'i> {
+    pub interface: &'i Interface,
+    pub names: Spelling,
+}
+
+impl Bindings<'_> {
+    pub fn ty(&self, id: TypeRef) -> String {
+        let crossing = &self.interface[id];
+        if let Some((_, module)) = crossing.definition {
+            return format!("super::{}::{}", self.names.modules[module], self.names.types[id.index()]);
+        }
+        match &crossing.shape {
+            Shape::Bool => "bool".to_owned(),
+            Shape::Char => "u8".to_owned(),
+            Shape::Int(int) => int_name(*int).to_owned(),
+            Shape::Float(FloatType::F32) => "f32".to_owned(),
+            Shape::Float(FloatType::F64) => "f64".to_owned(),
+            Shape::Str => "::std::string::String".to_owned(),
+            Shape::Pointer(None) => "*mut ::std::ffi::c_void".to_owned(),
+            Shape::Pointer(Some(target)) => format!("*mut {}", self.ty(*target)),
+            Shape::Array(element, length) => format!("[{}; {length}]", self.ty(*element)),
+            Shape::List(element) => format!("::std::vec::Vec<{}>", self.ty(*element)),
+            Shape::Enum(kind, _, cases) => {
+                let name = if *kind == EnumKind::Option { "option::Option" } else { "result::Result" };
+                format!("::std::{name}<{}>", self.part_types(cases.iter().flat_map(|case| &case.parts)))
+            }
+            _ => "()".to_owned(),
+        }
+    }
+
+    fn part_types<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> String {
+        let spell = |part: &Part| match part.is_recursive {
+            true => format!("::std::boxed::Box<{}>", self.ty(part.ty)),
+            false => self.ty(part.ty),
+        };
+        parts.into_iter().map(spell).collect::<Vec<_>>().join(", ")
+    }
+
+    /// What a reference to a value of the type leads to, with strings and lists as slices.
+    pub fn viewed(&self, id: TypeRef) -> String {
+        match self.interface[id].shape {
+            Shape::Str => "str".to_owned(),
+            Shape::List(element) => format!("[{}]", self.ty(element)),
+            _ => self.ty(id),
+        }
+    }
+
+    pub fn is_copy(&self, id: TypeRef) -> bool {
+        let holds = self.interface[id].holds;
+        !holds.storage && !holds.handle
+    }
+
+    /// The content of an `Option` parameter that is taken as an `Option` of a reference.
+    pub fn optional_view(&self, slot: &Slot) -> Option<TypeRef> {
+        let Shape::Enum(EnumKind::Option, _, cases) = &self.interface[slot.ty].shape else { return None };
+        let content = cases.iter().flat_map(|case| &case.parts).next()?;
+        (slot.mode == Mode::In && !self.is_copy(slot.ty)).then_some(content.ty)
+    }
+
+    pub fn param_type(&self, slot: &Slot) -> String {
+        match (slot.mode, self.optional_view(slot)) {
+            (_, Some(content)) => format!("::std::option::Option<&{}>", self.viewed(content)),
+            (Mode::In, _) if self.is_copy(slot.ty) => self.ty(slot.ty),
+            (Mode::In, _) => format!("&{}", self.viewed(slot.ty)),
+            _ => format!("&mut {}", self.ty(slot.ty)),
+        }
+    }
+
+    pub fn result_type(&self, result: Option<&Slot>) -> String {
+        result.map(|slot| format!(" -> {}", self.ty(slot.ty))).unwrap_or_default()
+    }
+
+    fn module(&self, contents: &Contents) -> String {
+        let constants = contents.constants.iter().map(|&index| self.constant(index));
+        let types = contents.types.iter().map(|&id| self.definition(id) + &self.methods(id));
+        let functions = contents.functions.iter().map(|&index| self.function(index));
+        constants.chain(types).chain(functions).collect::<Vec<_>>().join("\n")
+    }
+
+    fn constant(&self, index: usize) -> String {
+        let constant = &self.interface.constants[index];
+        let ty = self.ty(constant.ty);
+        let (ty, value) = match constant.value {
+            Literal::Int(value) if ty == "bool" => (&*ty, (value != 0).to_string()),
+            Literal::Int(value) => (&*ty, value.to_string()),
+            Literal::Float(value) if value.is_finite() => (&*ty, format!("{value:?}")),
+            Literal::Float(value) => {
+                (&*ty, format!("{:?} / 0.0", if value.is_nan() { 0.0 } else { value.signum() }))
+            }
+            Literal::Str(ref text) => ("&str", format!("{text:?}")),
+        };
+        format!("{}pub const {}: {ty} = {value};\n", doc(&constant.label), self.names.constants[index])
+    }
+
+    fn definition(&self, id: TypeRef) -> String {
+        let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
+        let members = &self.names.members[id.index()];
+        let (layout, keyword, body): (_, _, String) = match &crossing.shape {
+            Shape::Struct(parts) => {
+                let field = |(part, name): (&Part, _)| {
+                    format!("{}pub {name}: {},\n", doc(&part.label), self.ty(part.ty))
+                };
+                (
+                    (!crossing.holds.special).then_some("C"),
+                    "struct",
+                    parts.iter().zip(members).map(field).collect(),
+                )
+            }
+            Shape::Enum(kind, tag, cases) => {
+                let variant = |(case, name): (&Case, _)| match &case.parts[..] {
+                    _ if *kind == EnumKind::Plain => format!("{}{name} = {},\n", doc(&case.label), case.tag),
+                    [] => format!("{}{name},\n", doc(&case.label)),
+                    parts => format!("{}{name}({}),\n", doc(&case.label), self.part_types(parts)),
+                };
+                (
+                    (!crossing.holds.special).then(|| int_name(*tag)),
+                    "enum",
+                    cases.iter().zip(members).map(variant).collect(),
+                )
+            }
+            _ => (
+                None,
+                "struct",
+                format!("pub(super) crow_handle: super::{}::Handle<Self>,\n", self.interface.prefix),
+            ),
+        };
+        let doc = crossing.definition.as_ref().map(|(label, _)| doc(label)).unwrap_or_default();
+        let layout = layout.map(|layout| format!("#[repr({layout})]\n")).unwrap_or_default();
+        let derives = derives(crossing.holds, self.is_copy(id));
+        format!("{doc}{layout}#[derive({derives})]\npub {keyword} {name} {{\n{}}}\n", indent(&body, "    "))
+    }
+
+    fn methods(&self, id: TypeRef) -> String {
+        let mut methods: Vec<String> =
+            self.names.methods[id.index()].iter().map(|&index| self.function(index)).collect();
+        if let Shape::Handle { is_map: true, .. } = self.interface[id].shape {
+            let new =
+                "/// An empty map.\npub fn new() -> Self {\n    ::std::default::Default::default()\n}\n";
+            methods.insert(0, new.to_owned());
+        }
+        match methods.join("\n") {
+            none if none.is_empty() => none,
+            methods => {
+                format!("\nimpl {} {{\n{}}}\n", self.names.types[id.index()], indent(&methods, "    "))
+            }
+        }
+    }
+
+    fn function(&self, index: usize) -> String {
+        let export = &self.interface.exports[index];
+        let (mut params, mut arguments) = (Vec::new(), Vec::new());
+        for (position, (slot, name)) in export.params.iter().zip(&self.names.params[index]).enumerate() {
+            let (param, argument) = match slot.mode {
+                Mode::In if position == 0 && export.receiver.is_some() => {
+                    ("&self".to_owned(), if self.is_copy(slot.ty) { "*self" } else { "self" }.to_owned())
+                }
+                _ if position == 0 && export.receiver.is_some() => {
+                    ("&mut self".to_owned(), "self".to_owned())
+                }
+                _ => {
+                    // These would be patterns.
+                    let name = if ["None", "Some", "Ok", "Err"].contains(&&**name) {
+                        &format!("crow_{name}")
+                    } else {
+                        name
+                    };
+                    (format!("{name}: {}", self.param_type(slot)), name.clone())
+                }
+            };
+            params.push(param);
+            arguments.push(argument);
+        }
+        let mut doc = doc(&export.label);
+        let is_unsafe =
+            export.params.iter().chain(&export.result).any(|slot| self.interface[slot.ty].holds.pointer);
+        if is_unsafe {
+            doc += "///\n/// # Safety\n///\n/// Each pointer must be valid for all that the Crow function does with it.\n";
+        }
+        let (name, prefix, safety) =
+            (&self.names.exports[index], &self.interface.prefix, if is_unsafe { "unsafe " } else { "" });
+        let (params, arguments, result) =
+            (params.join(", "), arguments.join(", "), self.result_type(export.result.as_ref()));
+        indoc::formatdoc! {"
+            {doc}#[inline]
+            pub {safety}fn {name}({params}){result} {{
+                unsafe {{ super::{prefix}::call_{index}({arguments}) }}
+            }}
+        "}
+    }
+}
+
+fn derives(holds: Holds, is_copy: bool) -> String {
+    let (compares, is_exact) = (!holds.handle, !holds.handle && !holds.float);
+    let traits = [
+        ("Clone", true),
+        ("Copy", is_copy),
+        ("Debug", true),
+        ("PartialEq", compares),
+        ("Eq", is_exact),
+        ("PartialOrd", compares && !holds.disorder),
+        ("Ord", is_exact && !holds.disorder),
+        ("Hash", is_exact),
+    ];
+    traits.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+}
+
+/// Code in a comment is Crow, so rustdoc must not take it for a test.
+fn doc(label: &Documented) -> String {
+    let mut fence = None;
+    let convert = |line: String| {
+        let trimmed = line.trim_start();
+        let text = match (fence, ["```", "~~~"].into_iter().find(|marks| trimmed.starts_with(marks))) {
+            (None, Some(marks)) => format!("{}text", fence.insert(marks)),
+            (Some(open), Some(marks)) if open == marks => fence.take().unwrap_or_default().to_owned(),
+            (Some(_), _) => line,
+            (None, None) => trimmed.to_owned(),
+        };
+        format!("///{}{text}\n", if text.is_empty() { "" } else { " " })
+    };
+    doc_lines(&label.doc).map(convert).collect()
+}

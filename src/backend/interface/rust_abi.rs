@@ -1,0 +1,222 @@
+//! The private half of the Rust bindings: a function that puts each type into a frame, one that gets it out, and
+//! one that makes each call.
+
+use indoc::formatdoc;
+
+use super::rust::{Bindings, int_name};
+use super::spelling::indent;
+use super::{Case, EnumKind, Export, Mode, Part, Shape, Slot, TypeRef};
+use crate::types::IntType;
+
+impl Bindings<'_> {
+    pub fn abi(&self) -> String {
+        let types = self.interface.types.iter().map(|(id, _)| self.conversions(id));
+        let calls = self.interface.exports.iter().enumerate().map(|(index, export)| self.call(index, export));
+        types.chain(calls).flat_map(|text| ["\n".to_owned(), text]).collect()
+    }
+
+    fn conversions(&self, id: TypeRef) -> String {
+        let (index, ty, viewed) = (id.index(), self.ty(id), self.viewed(id));
+        let [put, get] = [self.put(id), self.get(id)].map(|body| indent(&body, "        "));
+        let traits = self.handle_traits(id);
+        formatdoc! {"
+            #[inline]
+            unsafe fn put_{index}(value: &{viewed}, at: *mut u8, arena: &mut Arena) {{
+                unsafe {{
+            {put}
+                }}
+            }}
+
+            #[inline]
+            unsafe fn get_{index}(at: *const u8) -> {ty} {{
+                unsafe {{
+            {get}
+                }}
+            }}
+            {traits}"}
+    }
+
+    fn handle_traits(&self, id: TypeRef) -> String {
+        let Shape::Handle { clone_symbol, drop_symbol, is_map } = &self.interface[id].shape else {
+            return String::new();
+        };
+        let (index, ty, words) = (id.index(), self.ty(id), self.interface[id].size.div_ceil(8));
+        let mut text = formatdoc! {r#"
+
+            unsafe extern "C" {{
+                fn {clone_symbol}(value: *const u8) -> *mut u8;
+                fn {drop_symbol}(value: *mut u8);
+            }}
+        "#};
+        if *is_map {
+            text += &formatdoc! {"
+
+                impl Default for {ty} {{
+                    fn default() -> Self {{
+                        unsafe {{ get_{index}([0_u64; {words}].as_ptr().cast()) }}
+                    }}
+                }}
+            "};
+        }
+        text
+    }
+
+    fn put(&self, id: TypeRef) -> String {
+        let crossing = &self.interface[id];
+        match &crossing.shape {
+            _ if !crossing.holds.special => format!("at.cast::<{}>().write(*value);", self.ty(id)),
+            Shape::Str => "lend(value.as_bytes(), at);".to_owned(),
+            Shape::List(element) if !self.interface[*element].holds.special => "lend(value, at);".to_owned(),
+            Shape::List(element) | Shape::Array(element, _) => {
+                let (size, index) = (self.interface[*element].size, element.index());
+                let first = if let Shape::List(_) = crossing.shape {
+                    &format!("arena.list(at, value.len(), {size})")
+                } else {
+                    "at"
+                };
+                formatdoc! {"
+                    let first = {first};
+                    for (index, element) in value.iter().enumerate() {{
+                        put_{index}(element, first.add(index * {size}), arena);
+                    }}"}
+            }
+            Shape::Struct(parts) => {
+                let fields = parts.iter().zip(&self.names.members[id.index()]);
+                fields
+                    .map(|(part, name)| put_part(part, &format!("&value.{name}")))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
+            Shape::Enum(_, tag, cases) if !cases.is_empty() => self.put_cases(id, *tag, cases),
+            Shape::Handle { .. } => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
+            _ => "at.write(0);".to_owned(),
+        }
+    }
+
+    fn put_cases(&self, id: TypeRef, tag: IntType, cases: &[Case]) -> String {
+        let arm = |(index, case): (usize, &Case)| {
+            let names: Vec<String> = (0..case.parts.len()).map(|index| format!("part_{index}")).collect();
+            let mut body = format!("at.cast::<{}>().write({});\n", int_name(tag), case.tag);
+            match case.box_size {
+                Some(size) => body += &format!("let at = arena.boxed(at.add({}), {size});\n", case.offset),
+                None if names.is_empty() => {}
+                None => body += &format!("let at = at.add({});\n", case.offset),
+            }
+            body.extend(case.parts.iter().zip(&names).map(|(part, name)| put_part(part, name) + "\n"));
+            format!("{} => {{\n{}}}\n", self.variant(id, index, case, &names), indent(&body, "    "))
+        };
+        format!(
+            "match value {{\n{}}}",
+            indent(&cases.iter().enumerate().map(arm).collect::<String>(), "    ")
+        )
+    }
+
+    /// A pattern or an expression.
+    fn variant(&self, id: TypeRef, index: usize, case: &Case, parts: &[String]) -> String {
+        let path = match self.interface[id].shape {
+            Shape::Enum(EnumKind::Option | EnumKind::Result, ..) => case.label.name.clone(),
+            _ => format!("{}::{}", self.ty(id), self.names.members[id.index()][index]),
+        };
+        if parts.is_empty() { path } else { format!("{path}({})", parts.join(", ")) }
+    }
+
+    fn get(&self, id: TypeRef) -> String {
+        let crossing = &self.interface[id];
+        match &crossing.shape {
+            Shape::Void => "()".to_owned(),
+            Shape::Str => "text(at)".to_owned(),
+            Shape::List(element) => {
+                let (size, index) = (self.interface[*element].size, element.index());
+                format!(
+                    "let (first, len) = list(at);\n(0..len).map(|index| get_{index}(first.add(index * {size}))).collect()"
+                )
+            }
+            Shape::Array(element, _) => {
+                let (size, index) = (self.interface[*element].size, element.index());
+                format!("::std::array::from_fn(|index| get_{index}(at.add(index * {size})))")
+            }
+            Shape::Struct(parts) => {
+                let fields = parts.iter().zip(&self.names.members[id.index()]);
+                let fields: String =
+                    fields.map(|(part, name)| format!("    {name}: {},\n", get_part(part, "at"))).collect();
+                format!("{} {{\n{fields}}}", self.ty(id))
+            }
+            Shape::Enum(_, tag, cases) => {
+                let arm = |(index, case): (usize, &Case)| {
+                    let start = format!("at.add({})", case.offset);
+                    let start = if case.box_size.is_some() { format!("unbox({start})") } else { start };
+                    let parts: Vec<String> = case.parts.iter().map(|part| get_part(part, &start)).collect();
+                    format!("    {} => {},\n", case.tag, self.variant(id, index, case, &parts))
+                };
+                let arms: String = cases.iter().enumerate().map(arm).collect();
+                format!("match at.cast::<{}>().read() {{\n{arms}    _ => damaged(),\n}}", int_name(*tag))
+            }
+            Shape::Handle { clone_symbol, drop_symbol, .. } => {
+                format!("{} {{ crow_handle: Handle::new(at, {clone_symbol}, {drop_symbol}) }}", self.ty(id))
+            }
+            _ => format!("at.cast::<{}>().read()", self.ty(id)),
+        }
+    }
+
+    fn call(&self, index: usize, export: &Export) -> String {
+        let (symbol, words) = (&export.symbol, export.frame_size / 8);
+        let mut externs = format!("fn {symbol}(frame: *mut u8) -> bool;");
+        let (mut params, mut body) = (Vec::new(), String::new());
+        for (position, slot) in export.params.iter().enumerate() {
+            params.push(format!("argument_{position}: {}", self.param_type(slot)));
+            body += &self.put_argument(slot, &format!("argument_{position}"));
+        }
+        body += &format!("if !{symbol}(frame) {{\n    fail(frame);\n}}\n");
+        if let Some(release) = &export.release_symbol {
+            externs += &format!("\n        fn {release}(frame: *mut u8);");
+            body += &format!("let _outputs = Outputs(frame, {release});\n");
+        }
+        // All is read before anything is assigned, since an output may point into an argument.
+        let get = |slot: &Slot| format!("get_{}(frame.add({}))", slot.ty.index(), slot.offset);
+        let changed = || export.params.iter().enumerate().filter(|(_, slot)| slot.mode == Mode::InOut);
+        body.extend(changed().map(|(position, slot)| format!("let changed_{position} = {};\n", get(slot))));
+        body.extend(export.result.iter().map(|slot| format!("let result = {};\n", get(slot))));
+        if export.release_symbol.is_some() {
+            body += "drop(_outputs);\n";
+        }
+        body.extend(changed().map(|(position, _)| format!("*argument_{position} = changed_{position};\n")));
+        body.extend(export.result.iter().map(|_| "result\n"));
+        let (params, result, body) =
+            (params.join(", "), self.result_type(export.result.as_ref()), indent(&body, "        "));
+        formatdoc! {r#"
+            #[inline]
+            pub unsafe fn call_{index}({params}){result} {{
+                unsafe extern "C" {{
+                    {externs}
+                }}
+                let mut frame = ::std::mem::MaybeUninit::<[u64; {words}]>::uninit();
+                let (frame, arena) = (frame.as_mut_ptr().cast::<u8>(), &mut Arena(Vec::new()));
+                unsafe {{
+            {body}    }}
+            }}
+        "#}
+    }
+
+    fn put_argument(&self, slot: &Slot, name: &str) -> String {
+        let at = format!("frame.add({})", slot.offset);
+        match (&self.interface[slot.ty].shape, slot.mode) {
+            (Shape::Handle { .. }, Mode::Direct) => {
+                format!("{at}.cast::<*mut u8>().write({name}.crow_handle.value);\n")
+            }
+            (_, Mode::Direct) => format!("{at}.cast::<*mut {}>().write({name});\n", self.ty(slot.ty)),
+            (Shape::Enum(_, tag, cases), _) if self.optional_view(slot).is_some() => {
+                format!("let (value, at) = ({name}, {at});\n{}\n", self.put_cases(slot.ty, *tag, cases))
+            }
+            _ => format!("put_{}(&{name}, {at}, arena);\n", slot.ty.index()),
+        }
+    }
+}
+
+fn put_part(part: &Part, value: &str) -> String {
+    format!("put_{}({value}, at.add({}), arena);", part.ty.index(), part.offset)
+}
+
+fn get_part(part: &Part, start: &str) -> String {
+    let value = format!("get_{}({start}.add({}))", part.ty.index(), part.offset);
+    if part.is_recursive { format!("Box::new({value})") } else { value }
+}
