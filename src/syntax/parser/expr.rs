@@ -191,7 +191,21 @@ fn is_path(input: Input<'_>, expr: ExprId) -> bool {
 
 fn starts_struct_literal(input: Input<'_>, base: ExprId) -> bool {
     let may_be_type = is_path(input, base) || matches!(input.ast()[base].kind, ExprKind::Index { .. });
-    may_be_type && !input.token().starts_line && (input.context() != Context::Head || cannot_be_body(input))
+    let may_be_literal =
+        || if input.context() == Context::Head { cannot_be_body(input) } else { !can_only_be_body(input) };
+    may_be_type && !input.token().starts_line && may_be_literal()
+}
+
+/// Whether the braces that are next hold statements, as they do when the head before them lacks a `)`.
+fn can_only_be_body(input: Input<'_>) -> bool {
+    let holds_statement = match input.remaining() {
+        [_, Token { kind: Name, .. }, next, ..] => {
+            matches!(next.kind, Dot | OpenParen | OpenBracket | OperatorAssign | PlusPlus | MinusMinus)
+        }
+        [_, first, ..] => first.kind.is_keyword(),
+        _ => false,
+    };
+    holds_statement && input.gap().end < input.span().start
 }
 
 /// Whether the braces that are next can only be a struct literal, although a body is due.

@@ -119,8 +119,9 @@ fn receiver_name(start: Input<'_>) -> Parse<'_, Option<IdentId>> {
     let tokens = start.remaining().iter();
     let words = tokens.take_while(|token| matches!(token.kind, Name | SelfValue | Colon | Star | Ampersand));
     let input = (1..words.count()).fold(start, |input, _| input.advance());
-    if input.at() > start.at() {
-        input.report(errors::named_receiver(input.since(start)));
+    if input.at() == start.at() || !matches!(input.advance().kind(), CloseParen | OpenBracket) {
+        return name.map(Some).parse(start);
     }
+    input.report(errors::named_receiver(input.since(start)));
     name.map(Some).parse(input)
 }

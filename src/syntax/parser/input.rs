@@ -54,8 +54,8 @@ pub struct Output {
 #[derive(Default)]
 pub struct Mode {
     pub context: Cell<Context>,
-    /// Where the parser last halted. One place gets one error.
-    pub last_halt: Cell<Option<Span>>,
+    /// The token at which the parser last halted.
+    pub last_halt: Cell<Option<u32>>,
     pub block_depth: Cell<u32>,
     /// How many expressions, types and patterns are open.
     pub depth: Cell<u32>,

@@ -45,11 +45,21 @@ impl Input<'_> {
     pub fn fail(self, diagnostic: Diagnostic) -> Self {
         let is_reported = |token: &Token| token.kind == Invalid;
         let at_end_of_invalid = self.token().kind == End && self.previous().is_some_and(is_reported);
-        let is_repeat = self.state.mode.last_halt.replace(Some(self.gap())) == Some(self.gap());
+        let last_halt = self.state.mode.last_halt.replace(Some(self.at()));
+        let is_repeat = last_halt.is_some_and(|last| self.is_same_statement(last, &diagnostic));
         if !(is_repeat || is_reported(self.token()) || at_end_of_invalid) {
             self.report(diagnostic);
         }
         self.halt()
+    }
+
+    /// Whether no line end or `;` parts `error` from the halt at token `last`, of which it is then likely an echo.
+    fn is_same_statement(self, last: u32, error: &Diagnostic) -> bool {
+        let since = self.state.tokens.get(last as usize..=self.at() as usize).unwrap_or_default();
+        let mut between = since
+            .iter()
+            .take_while(|token| error.span().is_some_and(|cause| token.span.start <= cause.start));
+        last == self.at() || between.all(|token| !token.starts_line && token.kind != Semicolon)
     }
 
     /// Fails because `what` does not come next. At a line end, the line that stops short is at fault.

@@ -4,6 +4,8 @@
 //! is counted by itself, and in one that does not balance, indentation tells which brace is missing or spare. A file
 //! that can be parsed is never changed, however it is indented.
 
+mod items;
+
 use std::ops::Range;
 
 use super::errors;
@@ -11,6 +13,7 @@ use super::token::Token;
 use super::token::TokenKind::{self, *};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
+use items::faulty_items;
 
 /// Adds and removes braces in `tokens`. Each error comes with the span of the line that it blames.
 pub fn mend(tokens: &mut Vec<Token>) -> Vec<(Diagnostic, Span)> {
@@ -35,68 +38,6 @@ fn surplus(tokens: &[Token]) -> isize {
         .sum()
 }
 
-/// The items whose braces do not pair up. Only with `guess` may indentation alone end an item.
-fn faulty_items(tokens: &[Token], guess: bool) -> Vec<Range<usize>> {
-    let mut faulty = Vec::new();
-    let (mut start, mut depth, mut groups, mut has_spare, mut in_proto) = (0, 0, 0, false, false);
-    for (at, token) in tokens.iter().enumerate() {
-        if token.starts_line && (depth == 0 || token.indent <= tokens[start].indent) {
-            let is_outdented = guess && at > 0 && tokens[at - 1].indent > token.indent;
-            let is_sure = starts_item(&tokens[at..]) && !(in_proto && depth > 0 && token.kind == Func);
-            if is_sure || (is_outdented && matches!(token.kind, Func | OpenBracket)) {
-                faulty.extend((depth > 0 || has_spare).then_some(start..at));
-                (start, depth, has_spare, in_proto) = (at, 0, false, false);
-            }
-        }
-        match token.kind {
-            OpenBrace if depth == 0 && ends_in_attribute(&tokens[start..at]) => {
-                faulty.extend(has_spare.then_some(start..at));
-                (start, groups, has_spare) = (at + 1, groups + 1, false);
-            }
-            OpenBrace => depth += 1,
-            CloseBrace if depth > 0 => depth -= 1,
-            CloseBrace if groups > 0 => (start, groups) = (at + 1, groups - 1),
-            CloseBrace => has_spare = true,
-            Proto => in_proto = true,
-            _ => {}
-        }
-    }
-    faulty
-}
-
-/// Whether these tokens can stand nowhere but at the start of an item, or in a proto.
-fn starts_item(tokens: &[Token]) -> bool {
-    match tokens {
-        [Token { kind: Func, .. }, Token { kind: OpenParen, .. }, rest @ ..] => {
-            let receiver = rest.iter().take_while(|token| !matches!(token.kind, CloseParen | Func)).count();
-            matches!(
-                rest[receiver..],
-                [Token { kind: CloseParen, .. }, Token { kind: Name, starts_line: false, .. }, ..]
-            )
-        }
-        [first, ..] => matches!(first.kind, Func | End) || first.kind.starts_only_item(),
-        [] => false,
-    }
-}
-
-/// Tells `[[inline]]` from the result of `-> [[int]]`.
-fn ends_in_attribute(tokens: &[Token]) -> bool {
-    let in_attributes = |token: &&Token| {
-        token.kind != Func
-            && !matches!(token.kind, Arrow | Colon | Assign | Struct | Enum | OpenBrace | CloseBrace)
-    };
-    let run = tokens.iter().rev().take_while(in_attributes).count();
-    let (before, run) = tokens.split_at(tokens.len() - run);
-    let follows_element = before.last().is_none_or(|token| matches!(token.kind, OpenBrace | CloseBrace));
-    let starts_afresh = run.iter().skip(1).zip(run).any(|(token, previous)| {
-        token.kind == OpenBracket
-            && (token.starts_line || previous.kind == Semicolon)
-            && !previous.kind.opens()
-    });
-    matches!(run, [.., Token { kind: CloseBracket, .. }, Token { kind: CloseBracket, .. }])
-        && (follows_element || starts_afresh)
-}
-
 enum Edit {
     InsertBefore(TokenKind),
     Remove,
@@ -115,6 +56,13 @@ struct Open {
     indent: u16,
 }
 
+impl Open {
+    /// Whether the line that starts with `first` is, by its indentation, outside this brace.
+    fn is_over_at(&self, first: &Token) -> bool {
+        first.indent < self.indent || (first.indent == self.indent && first.kind != CloseBrace)
+    }
+}
+
 impl Mender<'_> {
     fn mend_item(&mut self, item: Range<usize>) {
         let tokens = self.tokens;
@@ -124,16 +72,9 @@ impl Mender<'_> {
         for at in item.clone() {
             let token = &tokens[at];
             if token.starts_line {
-                let is_over = |brace: &Open| {
-                    brace.indent
-                        >= token.indent + u16::from(token.kind == CloseBrace && token.indent < u16::MAX)
-                };
-                let over = open
-                    .iter()
-                    .rev()
-                    .take(surplus.max(0) as usize)
-                    .take_while(|brace| is_indented && is_over(brace))
-                    .count();
+                let missing = if is_indented { surplus.max(0) as usize } else { 0 };
+                let over =
+                    open.iter().rev().take(missing).take_while(|brace| brace.is_over_at(token)).count();
                 self.close(open.drain(open.len() - over..), at);
                 surplus -= over as isize;
                 let goes_on =
@@ -184,17 +125,13 @@ impl Mender<'_> {
     /// The line that a `}` just after `before` lines up with, if there are indented lines in between.
     fn head_of(&self, before: Range<usize>) -> Option<Range<usize>> {
         let close = Some(&self.tokens[before.end]).filter(|close| close.starts_line)?;
-        let mut line_starts = before.clone().rev().filter(|&at| self.tokens[at].starts_line);
-        let mut end = None;
-        let start = line_starts.find(|&at| {
-            self.tokens[at].indent <= close.indent || {
-                end = Some(at);
-                false
-            }
-        })?;
-        let is_edited = self.edits.last().is_some_and(|(at, _)| *at + 1 == end.unwrap_or(0));
-        let is_open = self.tokens[end? - 1].kind == OpenBrace;
-        (self.tokens[start].indent == close.indent && !is_edited && !is_open).then_some(start..end?)
+        let start = before
+            .clone()
+            .rfind(|&at| self.tokens[at].starts_line && self.tokens[at].indent <= close.indent)?;
+        let end = (start + 1..before.end).find(|&at| self.tokens[at].starts_line)?;
+        let is_edited = self.edits.last().is_some_and(|(at, _)| *at + 1 == end);
+        let is_open = self.tokens[end - 1].kind == OpenBrace;
+        (self.tokens[start].indent == close.indent && !is_edited && !is_open).then_some(start..end)
     }
 
     /// One error for a line is enough.
