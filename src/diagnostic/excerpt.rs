@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Diagnostic, Label};
-use crate::source::{File, FileId, Sources, Span};
+use crate::source::{File, Sources, Span};
 
 /// In bytes. A longer line is cut down to the part around what is pointed at.
 const LONGEST_LINE: usize = 160;
@@ -28,7 +28,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn stand_in(c: char) -> char {
+pub(super) fn stand_in(c: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
         '\t' => c,
@@ -66,7 +66,6 @@ pub(super) fn help_lines(diagnostic: &Diagnostic) -> Vec<String> {
 
 /// One line of a file, or a part of a long one.
 pub(super) struct Excerpt<'a> {
-    pub file: FileId,
     pub line: u32,
     /// The offset of `raw`.
     start: u32,
@@ -85,7 +84,6 @@ impl<'a> Excerpt<'a> {
         let end = file.text.ceil_char_boundary(whole.end.min(start + LONGEST_LINE));
         let start = file.text.floor_char_boundary(start);
         Excerpt {
-            file: position.file,
             line: position.line,
             start: file.start + start as u32,
             raw: &file.text[start..end],

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Diagnostic;
+use super::excerpt::stand_in;
 use crate::source::{Sources, Span};
 
 pub(super) fn line(diagnostic: &Diagnostic, sources: &Sources) -> String {
@@ -20,7 +21,17 @@ pub(super) fn line(diagnostic: &Diagnostic, sources: &Sources) -> String {
     object["help"] = diagnostic.help.as_deref().into();
     let fix = diagnostic.fix.as_ref().filter(|fix| fix.span != Span::NONE);
     object["fix"] = fix.map(|fix| located(fix.span, "replacement", &fix.replacement)).into();
-    format!("{object}\n")
+    escape_controls(object.to_string()) + "\n"
+}
+
+/// JSON allows some characters bare that a terminal obeys, or that a reader takes for a line end.
+fn escape_controls(json: String) -> String {
+    if json.chars().all(|c| stand_in(c) == c) {
+        return json;
+    }
+    json.chars()
+        .map(|c| if stand_in(c) == c { c.to_string() } else { format!("\\u{:04x}", c as u32) })
+        .collect()
 }
 
 fn range(span: Span, sources: &Sources) -> Value {

@@ -64,7 +64,7 @@ impl<'a> Report<'a> {
             let position = self.sources.position(label.span.start);
             let (excerpt, base) = match latest {
                 Some((above, _)) if above.line < position.line => {
-                    let file = &self.sources[above.file];
+                    let file = &self.sources[position.file];
                     for start in &file.line_starts()[above.line as usize..position.line as usize - 1] {
                         self.add_line(file.start + start);
                     }

@@ -9,6 +9,7 @@ mod error;
 mod executable;
 mod files;
 mod inputs;
+mod job;
 mod objects;
 #[cfg(feature = "cli")]
 mod output;
@@ -21,7 +22,8 @@ pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;
 pub use files::{Disk, files_read, find_sources};
-pub use objects::{Event, Job, Observer, Workshop};
+pub use job::Job;
+pub use objects::{Event, Observer, Workshop};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, write_standard_output};
 pub use toolchain::Toolchain;

@@ -7,22 +7,7 @@ use std::{env, fs, thread};
 use super::cache::Scratch;
 use super::inputs::{Digest, GENERATED, Inputs, digest};
 use super::toolchain::run;
-use super::{Cache, Context, Entry, Result, Toolchain, depfile};
-
-/// What is to be built.
-#[derive(Debug, Default, Hash)]
-pub struct Job {
-    /// The name and text of each generated file. Those that end in `.cpp` are compiled, and can include the rest.
-    pub generated: Vec<(String, String)>,
-    /// The user's own C and C++ files.
-    pub sources: Vec<PathBuf>,
-    /// Where the headers named by `extern("C++", …)` are.
-    pub header_dirs: Vec<PathBuf>,
-    /// The user's own objects and archives.
-    pub archives: Vec<PathBuf>,
-    /// From `[[link]]`.
-    pub libraries: Vec<String>,
-}
+use super::{Cache, Context, Entry, Job, Result, Toolchain, depfile};
 
 pub enum Event<'a> {
     /// The compiler is starting on file `number`, counted from 1, of `total`.

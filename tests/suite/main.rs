@@ -1,5 +1,10 @@
 //! Every integration test but the golden ones, as one binary so that it is linked once.
 
+mod build_systems;
+mod building;
+mod command;
 mod format;
+mod messages;
+mod outputs;
 mod support;
 mod syntax;

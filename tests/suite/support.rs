@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-pub const CROWC: &str = match option_env!("CARGO_BIN_EXE_crowc") {
-    Some(path) => path,
-    None => "crowc",
-};
+pub const CROWC: &str = env!("CARGO_BIN_EXE_crowc");
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+pub const HELLO: &str = "func main() { println(\"hello\") }";
 
 /// A folder under `target` that lasts from one run of the tests to the next.
 pub fn lasting_folder(name: &str) -> PathBuf {

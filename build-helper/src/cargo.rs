@@ -1,0 +1,63 @@
+//! What Cargo tells a build script, and what the script tells Cargo.
+
+use std::collections::BTreeSet;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crowc::driver::{Error, Result};
+
+pub fn out_dir() -> Result<PathBuf> {
+    let folder = env::var_os("OUT_DIR").map(PathBuf::from);
+    folder.ok_or_else(|| Error("OUT_DIR is not set: crow-build must be called from a build script".into()))
+}
+
+pub fn wants_debug_info() -> bool {
+    env::var("DEBUG").is_ok_and(|level| !matches!(level.as_str(), "false" | "0" | "none"))
+}
+
+/// A name that no library of another package has, nor one of another version of this package.
+pub fn unique_name(library: &str) -> String {
+    let variable = |name| env::var(name).unwrap_or_default();
+    format!("{}-{}-{library}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"))
+}
+
+/// Has the script rerun when one of `paths` changes. Watching an output or a missing path would rerun it always.
+pub fn watch<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, out_dir: &Path) {
+    let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned());
+    for path in paths.into_iter().collect::<BTreeSet<_>>() {
+        match path.canonicalize() {
+            Ok(real) if out_dir.starts_with(&real) => watch(&beside_output(path, &out_dir), &out_dir),
+            Ok(real) if !real.starts_with(&out_dir) => {
+                if let Some(name) = path.ancestors().filter_map(Path::to_str).find(|name| is_one_line(name)) {
+                    println!("cargo:rerun-if-changed={name}");
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Cargo watches all that is under a folder. For one that holds the target folder, this gives its other entries.
+fn beside_output(folder: &Path, out_dir: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let holds_output = |path: &PathBuf| path.canonicalize().is_ok_and(|real| out_dir.starts_with(real));
+    visible.map(|entry| entry.path()).filter(|path| !holds_output(path)).collect()
+}
+
+pub fn warn(text: &str) {
+    text.lines().for_each(|line| println!("cargo:warning={line}"));
+}
+
+/// Cargo would read `=` and `:` as parting the name from a kind or a rename.
+pub fn link(library: &str) -> Result<()> {
+    if !is_one_line(library) || library.contains(['=', ':']) {
+        return Err(Error(format!("Cargo cannot link a library named {library:?}")));
+    }
+    println!("cargo:rustc-link-lib={library}");
+    Ok(())
+}
+
+fn is_one_line(text: &str) -> bool {
+    !text.contains(char::is_control)
+}

@@ -1,0 +1,137 @@
+//! Builds Crow into a Cargo package, from its build script.
+//!
+//! ```no_run
+//! crow_build::Build::new().dir("crow").cpp_file("src/glue.cpp").compile("geometry");
+//! ```
+
+mod cargo;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub use cc;
+use crowc::Compiler;
+use crowc::backend::cpp;
+use crowc::diagnostic::Format;
+pub use crowc::driver::Error;
+use crowc::driver::{Cache, Disk, Event, Job, Result, Toolchain, Workshop, files_read, find_sources};
+use crowc::mir::{Goal, Program};
+
+/// Objects are kept under `OUT_DIR`, up to this many bytes.
+const CACHE_CAPACITY: u64 = 256 << 20;
+
+/// The inputs of one static library. Paths are relative to the package.
+#[derive(Clone, Debug)]
+pub struct Build {
+    /// Files and folders.
+    roots: Vec<PathBuf>,
+    import_dirs: Vec<PathBuf>,
+    cpp_files: Vec<PathBuf>,
+    settings: cc::Build,
+}
+
+impl Build {
+    pub fn new() -> Build {
+        let mut settings = cc::Build::new();
+        settings.cpp(true);
+        Build { roots: Vec::new(), import_dirs: Vec::new(), cpp_files: Vec::new(), settings }
+    }
+
+    /// Adds a Crow file, with all that it imports.
+    pub fn file(&mut self, file: impl AsRef<Path>) -> &mut Build {
+        self.roots.push(file.as_ref().to_owned());
+        self
+    }
+
+    /// Adds every `.crow` and `.cw` file under a folder.
+    pub fn dir(&mut self, folder: impl AsRef<Path>) -> &mut Build {
+        self.file(folder)
+    }
+
+    /// Adds a folder in which imports, and the headers named by `extern("C++", …)`, are looked for.
+    pub fn import_dir(&mut self, folder: impl AsRef<Path>) -> &mut Build {
+        self.import_dirs.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Adds a C++ file of the package's own. The headers beside it can be named by `extern("C++", …)`.
+    pub fn cpp_file(&mut self, file: impl AsRef<Path>) -> &mut Build {
+        self.cpp_files.push(file.as_ref().to_owned());
+        self
+    }
+
+    /// Changes how the C++ is compiled: flags, definitions, include folders and so on.
+    pub fn configure(&mut self, change: impl FnOnce(&mut cc::Build)) -> &mut Build {
+        change(&mut self.settings);
+        self
+    }
+
+    /// Builds `lib<name>.a` and tells Cargo to link it. On an error it prints that and ends the build script.
+    pub fn compile(&self, name: &str) {
+        if let Err(error) = self.try_compile(name) {
+            eprintln!("{error}");
+            std::process::exit(1);
+        }
+    }
+
+    /// Like [`Build::compile`], but returns the error, whose text holds the diagnostics.
+    pub fn try_compile(&self, name: &str) -> Result<()> {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
+            return Err(Error(format!("{name:?} cannot name a library: use letters, digits, `_` and `-`")));
+        }
+        let out_dir = cargo::out_dir()?;
+        cargo::watch(self.roots.iter().chain(&self.import_dirs), &out_dir);
+        let job = self.translate(name, &out_dir)?;
+        // docs.rs links nothing, and may lack the compiler or the libraries.
+        println!("cargo:rerun-if-env-changed=DOCS_RS");
+        if env::var_os("DOCS_RS").is_some() {
+            return Ok(());
+        }
+        self.archive(name, &job, &out_dir)?;
+        job.libraries.iter().try_for_each(|library| cargo::link(library))
+    }
+
+    fn translate(&self, name: &str, out_dir: &Path) -> Result<Job> {
+        let roots = find_sources(&self.roots)?;
+        if roots.is_empty() {
+            return Err(Error(format!("`{name}` has no Crow source: add some with `file` or `dir`")));
+        }
+        let beside_cpp = self.cpp_files.iter().filter_map(|file| file.parent()).map(Path::to_owned);
+        let header_dirs: Vec<PathBuf> = self.import_dirs.iter().cloned().chain(beside_cpp).collect();
+        let options =
+            cpp::Options { line_directives: cargo::wants_debug_info(), name: cargo::unique_name(name) };
+        let emit = |program: Program, _: &mut _| {
+            cargo::watch(&files_read(&program.sources), out_dir);
+            Job::from_cpp(&program, &options, &header_dirs)
+        };
+
+        let disk = Disk::default();
+        let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
+        let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
+        let messages = compiler.messages.to_string();
+        let job = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
+        cargo::warn(&messages);
+        let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
+        Ok(Job { sources: sources.collect(), ..job })
+    }
+
+    fn archive(&self, name: &str, job: &Job, out_dir: &Path) -> Result<()> {
+        let cache = Cache::open(&out_dir.join("crow-cache"), CACHE_CAPACITY)?;
+        let toolchain = Toolchain::find(&self.settings, &job.header_dirs)?;
+        let observer = |event: Event| {
+            if let Event::Warned(text) = event {
+                cargo::warn(text);
+            }
+        };
+        let objects = Workshop::open(job, &cache, &observer)?.compile(&toolchain)?;
+        cargo::watch(objects.iter().flat_map(|object| &object.inputs), out_dir);
+        let library = self.settings.try_create_archive(name, objects.iter().map(|object| &object.file))?;
+        Ok(cc::try_emit_link_directives(&self.settings, library)?)
+    }
+}
+
+impl Default for Build {
+    fn default() -> Build {
+        Build::new()
+    }
+}

@@ -1,0 +1,131 @@
+//! `crowc build`, and the building that `run` and `test` share with it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::ValueHint;
+
+use super::{Console, Failure, Reading, Result, source_path};
+use crate::backend::cpp;
+use crate::driver::{Context, Disk, Entry, Error, Job, Native, Outputs, files_read, user_cache};
+use crate::mir::{Goal, Program};
+
+const EXAMPLES: &str = indoc::indoc! {"
+    Examples:
+      crowc build main.crow -o app --release
+      CXX='ccache clang++' crowc build main.crow glue.cpp libfast.a -o app"
+};
+
+/// Make an executable, with the C++ compiler that CXX names
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Build {
+    #[command(flatten)]
+    program: Executable,
+    /// Where to put it [default: the file's stem, in the current folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+/// What an executable is made from.
+#[derive(clap::Args)]
+pub struct Executable {
+    /// The Crow file that has `main`; `-` is standard input
+    #[arg(value_parser = source_path(), value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// C and C++ files to compile with it, and objects and archives to link
+    #[arg(value_name = "MORE")]
+    more: Vec<PathBuf>,
+    #[command(flatten)]
+    building: Building,
+}
+
+/// The options of every command that builds.
+#[derive(clap::Args)]
+pub struct Building {
+    /// Optimise, and leave out debug information; run-time checks stay on
+    #[arg(long)]
+    release: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Build {
+    pub fn run(&self, console: &Console) -> Result<()> {
+        let file = &self.program.file;
+        let stem = file.file_stem().filter(|_| file != Disk::STANDARD_INPUT && file.extension().is_some());
+        let output = self.output.as_deref().or(stem.map(Path::new));
+        let output = output.ok_or(Failure::Usage("name the executable with -o".into()))?;
+        let built = self.program.build(console)?;
+        let mut outputs = Outputs::new(&built.inputs);
+        outputs.add_executable(output, fs::read(&built.file).or_cannot("read", &built.file)?)?;
+        Ok(outputs.commit()?)
+    }
+}
+
+impl Executable {
+    pub fn build(&self, console: &Console) -> Result<Entry> {
+        let (sources, has_main, job) = self.building.reading.with_compiler(console, |compiler| {
+            let emit = |program: Program, _: &mut _| {
+                (files_read(&program.sources), program.main.is_some(), self.building.job(program))
+            };
+            compiler.compile(std::slice::from_ref(&self.file), Goal::Program, emit)?.ok_or(Failure::Reported)
+        })?;
+        if !has_main && self.more.is_empty() {
+            return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
+        }
+        let mut built = self.building.build(job, &self.more, console)?;
+        built.inputs.extend(sources);
+        Ok(built)
+    }
+}
+
+impl Building {
+    pub fn job(&self, program: Program) -> Job {
+        let options = cpp::Options { line_directives: !self.release, ..Default::default() };
+        Job::from_cpp(&program, &options, &self.reading.import_dirs)
+    }
+
+    /// Builds `job` with the user's own files `more`.
+    pub fn build(&self, mut job: Job, more: &[PathBuf], console: &Console) -> Result<Entry> {
+        for path in more {
+            match Foreign::of(path) {
+                Some(Foreign::Source) => job.sources.push(path.clone()),
+                Some(Foreign::Linked) => job.archives.push(path.clone()),
+                None => return Err(not_foreign(path)),
+            }
+            path.metadata().or_cannot("read", path)?;
+        }
+        let start = Instant::now();
+        let native = if self.release { Native::RELEASE } else { Native::DEBUG };
+        let built = native.build(&job, &user_cache()?, &|event| console.observe(event));
+        console.end_progress();
+        if self.reading.timings {
+            console.show_timings(&[("build", start.elapsed())]);
+        }
+        Ok(built?)
+    }
+}
+
+/// A file in another language.
+pub enum Foreign {
+    Source,
+    Linked,
+}
+
+impl Foreign {
+    pub fn of(path: &Path) -> Option<Foreign> {
+        match path.extension()?.to_str()? {
+            "c" | "cc" | "cpp" | "cxx" | "c++" | "C" => Some(Foreign::Source),
+            "a" | "o" | "so" | "dylib" => Some(Foreign::Linked),
+            _ => None,
+        }
+    }
+}
+
+fn not_foreign(path: &Path) -> Failure {
+    let reason = "it is not a C or C++ file, an object or a library\n\
+        help: other Crow files are found through `import`, and a program's arguments go after `--`";
+    Failure::Usage(Error::cannot("build with", path, reason).0)
+}

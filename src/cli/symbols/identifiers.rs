@@ -1,0 +1,76 @@
+//! Every occurrence of an identifier.
+
+use rustc_hash::FxHashSet;
+
+use super::{Listing, View};
+use crate::source::{Name, Names, Span};
+use crate::symbols::SymbolId;
+use crate::syntax::ast::ItemKind;
+
+pub struct Identifiers {
+    pub as_json: bool,
+    pub text: String,
+}
+
+pub struct Occurrence {
+    pub name: Name,
+    span: Span,
+    meaning: Option<SymbolId>,
+}
+
+impl Listing for Identifiers {
+    fn add(&mut self, view: &View) {
+        for occurrence in occurrences(view) {
+            match self.as_json {
+                true => self.text += &describe(&occurrence, view).to_string(),
+                false => self.text += &view.analysis.parsed.names[occurrence.name],
+            }
+            self.text.push('\n');
+        }
+    }
+
+    fn finish(&mut self) -> String {
+        std::mem::take(&mut self.text)
+    }
+}
+
+/// In source order. The keyword `self` and the path of an import are names to the compiler, but no identifiers.
+pub fn occurrences(view: &View) -> Vec<Occurrence> {
+    let (parsed, checked) = (&view.analysis.parsed, &view.analysis.checked);
+    let ast = &parsed.ast;
+    let mut meanings = checked.meanings.clone();
+    checked.members.iter().for_each(|&(ident, symbol)| meanings[ident.index()] = Some(symbol));
+    let in_paths = ast.items.iter().filter_map(|(_, item)| match item.kind {
+        ItemKind::Import { path_span, .. } if path_span.contains(ast[item.name].span) => Some(item.name),
+        _ => None,
+    });
+    let in_paths: FxHashSet<_> = in_paths.collect();
+
+    let written = ast.idents.iter().filter(|(id, ident)| ident.name != Names::SELF && !in_paths.contains(id));
+    let written = written.map(|(id, ident)| Occurrence {
+        name: ident.name,
+        span: ident.span,
+        meaning: meanings[id.index()],
+    });
+    let modules = parsed.modules.iter().map(|(_, module)| Occurrence {
+        name: module.name,
+        span: module.name_span,
+        meaning: None,
+    });
+    let mut all: Vec<Occurrence> =
+        written.chain(modules).filter(|it| it.span.start < it.span.end && view.shows(it.span)).collect();
+    all.sort_by_key(|occurrence| occurrence.span);
+    all.dedup_by_key(|occurrence| occurrence.span);
+    all
+}
+
+fn describe(occurrence: &Occurrence, view: &View) -> serde_json::Value {
+    let symbols = &view.analysis.checked.model.symbols;
+    let declared =
+        occurrence.meaning.map(|symbol| symbols.tree[symbol].span).filter(|&span| span != Span::NONE);
+    let mut object = view.locate(occurrence.span);
+    object["name"] = view.analysis.parsed.names[occurrence.name].into();
+    object["kind"] = occurrence.meaning.map(|symbol| symbols[symbol].kind.noun()).into();
+    object["declared"] = declared.map(|span| view.locate(span)).into();
+    object
+}

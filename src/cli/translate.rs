@@ -1,0 +1,83 @@
+//! `crowc FILE`
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::{ValueEnum, ValueHint};
+
+use super::{Console, Failure, Reading, Result, source_path};
+use crate::backend::cpp;
+use crate::driver::{Context, Outputs, depfile, files_read};
+use crate::mir::{self, Goal, Program};
+
+#[derive(clap::Args)]
+pub struct Translate {
+    /// The Crow file to translate, with all that it imports; `-` is standard input
+    #[arg(required = true, value_parser = source_path(), value_hint = ValueHint::FilePath)]
+    file: Option<PathBuf>,
+    /// Write here instead of to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write a C++ header and body for each module into this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "emit"], value_hint = ValueHint::DirPath)]
+    out_dir: Option<PathBuf>,
+    /// List every file that was read, as a rule for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// What to translate to
+    #[arg(long, value_name = "KIND", default_value = "cpp")]
+    emit: Emit,
+    /// Add #line directives, so that a debugger shows the Crow source
+    #[arg(short = 'g')]
+    line_directives: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Emit {
+    Cpp,
+    Mir,
+}
+
+/// A path, and what is to be written there.
+type Output = (PathBuf, String);
+
+impl Translate {
+    pub fn run(&self, console: &Console) -> Result<()> {
+        let (inputs, files) = self.reading.with_compiler(console, |compiler| {
+            let emit = |program: Program, _: &mut _| (files_read(&program.sources), self.emit(program));
+            compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
+        })?;
+        let mut outputs = Outputs::new(&inputs);
+        if let Some(folder) = &self.out_dir {
+            fs::create_dir_all(folder).or_cannot("create", folder)?;
+        }
+        for (path, text) in &files {
+            outputs.add(path, text.as_bytes())?;
+        }
+        if let Some(path) = &self.depfile {
+            let target = files.iter().map(|(path, _)| path).find(|&path| path != Outputs::STANDARD);
+            let target =
+                target.ok_or(Failure::Usage("--depfile needs an output file to name: add -o".into()))?;
+            outputs.add(path, depfile::write(target, &inputs)?)?;
+        }
+        Ok(outputs.commit()?)
+    }
+
+    fn emit(&self, program: Program) -> Vec<Output> {
+        let options = cpp::Options { line_directives: self.line_directives, ..Default::default() };
+        let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
+        let files = match (self.emit, &self.out_dir) {
+            (Emit::Cpp, Some(folder)) => {
+                let modules = cpp::emit_modules(&program, &options);
+                modules.into_iter().map(|(name, text)| (folder.join(name), text)).collect()
+            }
+            (Emit::Cpp, None) => vec![(output, cpp::emit(&program, &options))],
+            (Emit::Mir, _) => vec![(output, mir::print(&program))],
+        };
+        // The process is about to end, which frees it all at once.
+        std::mem::forget(program);
+        files
+    }
+}

@@ -1,0 +1,52 @@
+//! What the C++ compiler is to be given.
+
+use std::path::{Path, PathBuf};
+
+use super::files_read;
+use crate::backend::cpp;
+use crate::mir::Program;
+
+/// In bytes of Crow. Below this, starting the compiler for each module costs more than it can save.
+const WORTH_SPLITTING: usize = 32 << 10;
+
+#[derive(Debug, Default, Hash)]
+pub struct Job {
+    /// The name and text of each generated file. Those that end in `.cpp` are compiled, and can include the rest.
+    pub generated: Vec<(String, String)>,
+    /// The user's own C and C++ files.
+    pub sources: Vec<PathBuf>,
+    /// Where the headers named by `extern("C++", …)` are.
+    pub header_dirs: Vec<PathBuf>,
+    /// The user's own objects and archives.
+    pub archives: Vec<PathBuf>,
+    /// From `[[link]]`.
+    pub libraries: Vec<String>,
+}
+
+impl Job {
+    /// One file for a small program. A large one gets a file for each module, to be compiled in parallel and cached.
+    pub fn from_cpp(program: &Program, options: &cpp::Options, import_dirs: &[PathBuf]) -> Job {
+        let written = program.sources.iter().filter(|(_, file)| !file.built_in);
+        let size: usize = written.map(|(_, file)| file.text.len()).sum();
+        let modules = program.modules.iter().filter(|(_, module)| !module.built_in).count();
+        let generated = match modules > 1 && size > WORTH_SPLITTING {
+            true => cpp::emit_modules(program, options),
+            false => vec![("program.cpp".into(), cpp::emit(program, options))],
+        };
+        Job { generated, ..Job::surroundings(program, import_dirs) }
+    }
+
+    /// The headers and libraries that `program` needs, whichever back end spells it out.
+    pub fn surroundings(program: &Program, import_dirs: &[PathBuf]) -> Job {
+        let mut header_dirs: Vec<PathBuf> = Vec::new();
+        let files = files_read(&program.sources);
+        let beside_sources = files.iter().filter_map(|file| file.parent());
+        for folder in beside_sources.chain(import_dirs.iter().map(PathBuf::as_path)).chain([Path::new(".")]) {
+            let folder = if folder == "" { Path::new(".") } else { folder };
+            if !header_dirs.iter().any(|known| known == folder) {
+                header_dirs.push(folder.to_owned());
+            }
+        }
+        Job { header_dirs, libraries: program.libraries.clone(), ..Job::default() }
+    }
+}

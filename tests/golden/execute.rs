@@ -1,0 +1,89 @@
+//! Building a case and running it. Programs are cached by content, so only what changed is compiled again.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use crowc::backend::cpp;
+use crowc::driver::{Cache, Disk, Job, Native};
+use crowc::mir::Program;
+
+use crate::case::Case;
+use crate::shuffle::Shuffled;
+use crate::{Verdict, lasting_folder, snapshot};
+
+const STRICT: Native = Native { flags: &["-Wall", "-Wextra", "-Werror"] };
+const CACHE_CAPACITY: u64 = 256 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// The ways in which every case under `run` is built, all of which must behave the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    AsWritten,
+    Shuffled,
+}
+
+impl Variant {
+    pub const ALL: &[Variant] = &[Variant::AsWritten, Variant::Shuffled];
+
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Variant::AsWritten => " [run]",
+            Variant::Shuffled => " [shuffled]",
+        }
+    }
+
+    pub fn run(self, case: &Case) -> Verdict {
+        let job = match self {
+            Variant::AsWritten => case.compile(&Disk::default(), one_cpp_file)?,
+            Variant::Shuffled => {
+                let seed = env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
+                case.compile(&Shuffled { seed }, one_cpp_file)?
+            }
+        };
+        let cache = Cache::open(&lasting_folder("golden"), CACHE_CAPACITY)?;
+        let program = STRICT.build(&job, &cache, &|_| ())?.file;
+        let (status, stdout, stderr) = execute(&program, &case.beside("in"))?;
+
+        let wanted = case.directives("exit").first().map_or(Ok(0), |code| code.parse())?;
+        if status.code() != Some(wanted) {
+            return Err(format!("ended with {status}, not {wanted}\n{stderr}").into());
+        }
+        let still_holds = |text: &String| self != Variant::Shuffled || !text.contains(".crow:");
+        if let Some(text) =
+            case.directives("stderr").into_iter().filter(still_holds).find(|text| !stderr.contains(text))
+        {
+            return Err(format!("standard error lacks {text:?}\n{stderr}").into());
+        }
+        let compare = if self == Variant::AsWritten { snapshot::compare } else { snapshot::agrees };
+        compare(&case.beside("out"), &stdout)
+    }
+}
+
+fn one_cpp_file(program: Program) -> Job {
+    let generated = vec![("program.cpp".into(), cpp::emit(&program, &cpp::Options::default()))];
+    Job { generated, ..Job::surroundings(&program, &[]) }
+}
+
+/// Runs `program` in an empty folder, and gives its status, standard output and standard error.
+fn execute(program: &Path, input: &Path) -> Verdict<(ExitStatus, Vec<u8>, String)> {
+    let folder = tempfile::tempdir()?;
+    let (stdout, stderr) = (folder.path().join(".stdout"), folder.path().join(".stderr"));
+    let mut command = Command::new(program);
+    command.current_dir(&folder).stdin(File::open(input).map_or(Stdio::null(), Stdio::from));
+    let status = wait(command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()?)?;
+    Ok((status, fs::read(stdout)?, String::from_utf8_lossy(&fs::read(stderr)?).into_owned()))
+}
+
+fn wait(mut child: Child) -> Verdict<ExitStatus> {
+    let start = Instant::now();
+    while child.try_wait()?.is_none() {
+        if start.elapsed() > TIME_LIMIT {
+            child.kill()?;
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    Ok(child.wait()?)
+}

@@ -1,0 +1,71 @@
+//! Runs each Crow program under this folder, and compares what comes of it with the files beside it.
+//! README.md describes the cases.
+
+mod case;
+mod execute;
+mod shuffle;
+mod snapshot;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use walkdir::WalkDir;
+
+use case::Case;
+use execute::Variant;
+
+const ROOT: &str = "tests/golden";
+
+type Verdict<T = ()> = Result<T, Failed>;
+
+fn main() -> ExitCode {
+    let trials = find_cases().into_iter().flat_map(|path| trials(&Case::new(path))).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn find_cases() -> Vec<PathBuf> {
+    let mut cases = Vec::new();
+    let mut walk = WalkDir::new(ROOT).sort_by_file_name().into_iter();
+    while let Some(entry) = walk.next() {
+        let path = entry.unwrap().into_path();
+        if path.join("main.crow").exists() {
+            cases.push(path.join("main.crow"));
+            walk.skip_current_dir();
+        } else if path.extension().is_some_and(|extension| extension == "crow") {
+            cases.push(path);
+        }
+    }
+    cases
+}
+
+fn trials(case: &Case) -> Vec<Trial> {
+    let trial = |suffix: &str, test: Box<dyn FnOnce(&Case) -> Verdict + Send>| {
+        let case = case.clone();
+        Trial::test(format!("{}{suffix}", case.name), move || test(&case))
+    };
+    let mut trials = Vec::new();
+    match case.name.split('/').next() {
+        Some("refuse") => trials.push(trial("", Box::new(Case::is_refused))),
+        Some("run") => trials.extend(
+            Variant::ALL
+                .iter()
+                .map(|&variant| trial(variant.suffix(), Box::new(move |case| variant.run(case)))),
+        ),
+        _ => {}
+    }
+    for &(extension, make) in snapshot::KINDS.iter().filter(|(extension, _)| case.beside(extension).exists())
+    {
+        let test = move |case: &Case| snapshot::compare(&case.beside(extension), make(case)?.as_bytes());
+        trials.push(trial(&format!(" [.{extension}]"), Box::new(test)));
+    }
+    if trials.is_empty() {
+        trials.push(trial("", Box::new(|_| Err("this case has no snapshot, so it tests nothing".into()))));
+    }
+    trials
+}
+
+/// A folder under `target` that lasts from one run of the tests to the next.
+fn lasting_folder(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
