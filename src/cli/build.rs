@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use clap::ValueHint;
+use clap::{ValueEnum, ValueHint};
 
 use super::{Console, Failure, Reading, Result, source_path};
-use crate::backend::cpp;
-use crate::driver::{Context, Disk, Entry, Error, Job, Native, Outputs, files_read, user_cache};
+use crate::backend::{cpp, llvm};
+use crate::driver::{self, Context, Disk, Entry, Error, Job, Native, Outputs, files_read, user_cache};
 use crate::mir::{Goal, Program};
 
 const EXAMPLES: &str = indoc::indoc! {"
@@ -47,8 +47,17 @@ pub struct Building {
     /// Optimise, and leave out debug information; run-time checks stay on
     #[arg(long)]
     release: bool,
+    /// What to build through; `llvm` needs clang 15 or later
+    #[arg(long, value_name = "NAME", default_value = "cpp")]
+    backend: Backend,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    Cpp,
+    Llvm,
 }
 
 impl Build {
@@ -75,16 +84,24 @@ impl Executable {
         if !has_main && self.more.is_empty() {
             return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
         }
-        let mut built = self.building.build(job, &self.more, console)?;
+        let mut built = self.building.build(job?, &self.more, console)?;
         built.inputs.extend(sources);
         Ok(built)
     }
 }
 
 impl Building {
-    pub fn job(&self, program: Program) -> Job {
-        let options = cpp::Options { line_directives: !self.release, ..Default::default() };
-        Job::from_cpp(&program, &options, &self.reading.import_dirs)
+    pub fn job(&self, mut program: Program) -> driver::Result<Job> {
+        match self.backend {
+            Backend::Cpp => {
+                let options = cpp::Options { line_directives: !self.release, ..Default::default() };
+                Ok(Job::from_cpp(&program, &options, &self.reading.import_dirs))
+            }
+            Backend::Llvm => {
+                let options = if self.release { llvm::Options::RELEASE } else { llvm::Options::DEBUG };
+                Job::from_llvm(&mut program, &options, &self.reading.import_dirs)
+            }
+        }
     }
 
     /// Builds `job` with the user's own files `more`.

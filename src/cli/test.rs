@@ -59,7 +59,7 @@ impl Test {
             Ok(())
         });
         for (cases, job) in builds {
-            match self.building.build(job, &foreign, console) {
+            match self.building.build(job?, &foreign, console) {
                 Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, &mut tally))?,
                 Err(failure) => outcome = Err(failure),
             }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{ValueEnum, ValueHint};
 
 use super::{Console, Failure, Reading, Result, source_path};
-use crate::backend::cpp;
-use crate::driver::{Context, Outputs, depfile, files_read};
+use crate::backend::{cpp, llvm};
+use crate::driver::{self, Context, Outputs, depfile, files_read};
 use crate::mir::{self, Goal, Program};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Translate {
     /// What to translate to
     #[arg(long, value_name = "KIND", default_value = "cpp")]
     emit: Emit,
-    /// Add #line directives, so that a debugger shows the Crow source
+    /// Add #line directives or line tables, so that a debugger shows the Crow source
     #[arg(short = 'g')]
     line_directives: bool,
     #[command(flatten)]
@@ -38,6 +38,7 @@ pub struct Translate {
 enum Emit {
     Cpp,
     Mir,
+    Llvm,
 }
 
 /// A path, and what is to be written there.
@@ -49,6 +50,7 @@ impl Translate {
             let emit = |program: Program, _: &mut _| (files_read(&program.sources), self.emit(program));
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
+        let files = files?;
         let mut outputs = Outputs::new(&inputs);
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder).or_cannot("create", folder)?;
@@ -65,7 +67,7 @@ impl Translate {
         Ok(outputs.commit()?)
     }
 
-    fn emit(&self, program: Program) -> Vec<Output> {
+    fn emit(&self, mut program: Program) -> driver::Result<Vec<Output>> {
         let options = cpp::Options { line_directives: self.line_directives, ..Default::default() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
         let files = match (self.emit, &self.out_dir) {
@@ -75,9 +77,14 @@ impl Translate {
             }
             (Emit::Cpp, None) => vec![(output, cpp::emit(&program, &options))],
             (Emit::Mir, _) => vec![(output, mir::print(&program))],
+            (Emit::Llvm, _) => {
+                let options =
+                    if self.line_directives { llvm::Options::DEBUG } else { llvm::Options::RELEASE };
+                vec![(output, llvm::emit(&mut program, &options)?.ir)]
+            }
         };
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
-        files
+        Ok(files)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::inputs::{Inputs, digest};
 use super::toolchain::{as_operand, environment_key, working_folder};
-use super::{Cache, Entry, Job, Observer, Result, Toolchain, Workshop};
+use super::{Cache, Clang, Entry, Job, Observer, Result, Toolchain, Workshop};
 
 /// The compiler that `CXX` names, with these flags before those of `CXXFLAGS`.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -24,8 +24,10 @@ impl Native<'_> {
             return Ok(program);
         }
         let workshop = Workshop::open(job, cache, observer)?;
+        let from_ir =
+            job.ir.as_ref().map(|ir| Clang::find()?.compile(ir, &workshop, cache, observer)).transpose()?;
         let toolchain = Toolchain::find(&self.settings(&workshop.scratch.0), &job.header_dirs)?;
-        let objects = workshop.compile(&toolchain)?;
+        let objects: Vec<Entry> = from_ir.into_iter().chain(workshop.compile(&toolchain)?).collect();
 
         let program = workshop.scratch.0.join("program");
         let mut command = toolchain.command();
@@ -42,7 +44,7 @@ impl Native<'_> {
     }
 
     /// Gives `cc` what it would otherwise learn from Cargo.
-    fn settings(self, scratch: &Path) -> cc::Build {
+    pub(super) fn settings(self, scratch: &Path) -> cc::Build {
         let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
         let triple = format!("{}-{system}", env::consts::ARCH);
         let mut settings = cc::Build::new();

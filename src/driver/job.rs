@@ -13,6 +13,9 @@ const WORTH_SPLITTING: usize = 32 << 10;
 pub struct Job {
     /// The name and text of each generated file. Those that end in `.cpp` are compiled, and can include the rest.
     pub generated: Vec<(String, String)>,
+    /// From the LLVM back end.
+    #[cfg(feature = "cli")]
+    pub ir: Option<super::Ir>,
     /// The user's own C and C++ files.
     pub sources: Vec<PathBuf>,
     /// Where the headers named by `extern("C++", …)` are.

@@ -3,6 +3,8 @@
 //! This layer must not know how Crow is translated, nor what the command line looks like.
 
 mod cache;
+#[cfg(feature = "cli")]
+mod clang;
 pub mod depfile;
 mod error;
 #[cfg(feature = "cli")]
@@ -18,6 +20,8 @@ mod toolchain;
 mod user_cache;
 
 pub use cache::{Cache, Entry};
+#[cfg(feature = "cli")]
+pub use clang::{Clang, Ir};
 pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;

@@ -15,6 +15,7 @@ use super::{Context, Error, Result};
 const VARIABLES: &[&str] = &[
     "PATH",
     "CPATH",
+    "CROW_CLANG",
     "C_INCLUDE_PATH",
     "CPLUS_INCLUDE_PATH",
     "COMPILER_PATH",

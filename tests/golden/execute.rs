@@ -3,11 +3,12 @@
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use crowc::backend::cpp;
-use crowc::driver::{Cache, Disk, Job, Native};
+use crowc::backend::{cpp, llvm};
+use crowc::driver::{Cache, Clang, Disk, Job, Native};
 use crowc::mir::Program;
 
 use crate::case::Case;
@@ -23,16 +24,24 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 pub enum Variant {
     AsWritten,
     Shuffled,
+    Llvm,
 }
 
 impl Variant {
-    pub const ALL: &[Variant] = &[Variant::AsWritten, Variant::Shuffled];
+    pub const ALL: &[Variant] = &[Variant::AsWritten, Variant::Shuffled, Variant::Llvm];
 
     pub fn suffix(self) -> &'static str {
         match self {
             Variant::AsWritten => " [run]",
             Variant::Shuffled => " [shuffled]",
+            Variant::Llvm => " [llvm]",
         }
+    }
+
+    /// It needs a tool that is missing. Under CI that is a failure instead.
+    pub fn is_skipped(self) -> bool {
+        static NO_CLANG: LazyLock<bool> = LazyLock::new(|| Clang::find().is_err());
+        self == Variant::Llvm && *NO_CLANG && env::var_os("CI").is_none_or(|ci| ci != "true")
     }
 
     pub fn run(self, case: &Case) -> Verdict {
@@ -42,6 +51,10 @@ impl Variant {
                 let seed = env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
                 case.compile(&Shuffled { seed }, one_cpp_file)?
             }
+            // LLVM verifies any module that has line tables as it reads it.
+            Variant::Llvm => case.compile(&Disk::default(), |mut program| {
+                Job::from_llvm(&mut program, &llvm::Options::DEBUG, &[])
+            })??,
         };
         let cache = Cache::open(&lasting_folder("golden"), CACHE_CAPACITY)?;
         let program = STRICT.build(&job, &cache, &|_| ())?.file;

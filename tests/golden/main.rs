@@ -47,11 +47,10 @@ fn trials(case: &Case) -> Vec<Trial> {
     let mut trials = Vec::new();
     match case.name.split('/').next() {
         Some("refuse") => trials.push(trial("", Box::new(Case::is_refused))),
-        Some("run") => trials.extend(
-            Variant::ALL
-                .iter()
-                .map(|&variant| trial(variant.suffix(), Box::new(move |case| variant.run(case)))),
-        ),
+        Some("run") => trials.extend(Variant::ALL.iter().map(|&variant| {
+            trial(variant.suffix(), Box::new(move |case| variant.run(case)))
+                .with_ignored_flag(variant.is_skipped())
+        })),
         _ => {}
     }
     for &(extension, make) in snapshot::KINDS.iter().filter(|(extension, _)| case.beside(extension).exists())

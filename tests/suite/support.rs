@@ -17,6 +17,11 @@ pub fn lasting_folder(name: &str) -> PathBuf {
 /// Whether `tool` is on the PATH. If not, the test is to return: this says that it was skipped, or fails under CI.
 pub fn needs_tool(tool: &str) -> bool {
     let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| folder.join(tool).is_file());
+    is_available(tool, found)
+}
+
+/// The same, for a tool that has been looked for in another way.
+pub fn is_available(tool: &str, found: bool) -> bool {
     if !found {
         assert!(env::var_os("CI").is_none_or(|ci| ci != "true"), "{tool} is not installed");
         // `eprintln!` would be captured, and shown only for a failure.

@@ -22,8 +22,9 @@ use crate::mir::{self, Phase, Program};
 use module::Module;
 use types::Types;
 
-/// The program must have a `main`. It is left with its drops explicit, so it suits no other back end afterwards.
-pub fn emit(program: &mut Program, options: &Options) -> Output {
+/// The program is left with its drops explicit, so it suits no other back end afterwards.
+pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> {
+    let main = program.main.ok_or(NoMain)?;
     let shims = cpp::call_through_shims(program);
     let handlers = mir::make_drops_explicit(program);
     debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
@@ -32,12 +33,12 @@ pub fn emit(program: &mut Program, options: &Options) -> Output {
     let mut module = Module::new(program, &register, &types, &handlers, *options);
     let mut definitions = String::new();
     let mut code = ir::Code::default();
-    body::define_entry(&mut module, &mut code, &mut definitions);
+    body::define_entry(&mut module, &mut code, main, &mut definitions);
     while let Some(function) = module.next_function() {
         body::define(&mut module, &mut code, function, &mut definitions);
     }
     checks::define_used(&mut module, &mut code, &mut definitions);
-    Output { ir: module.finish(definitions), shims }
+    Ok(Output { ir: module.finish(definitions), shims })
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +48,15 @@ pub struct Options {
     /// Adds what only the optimiser reads: what may alias, when stack slots live, what to inline.
     pub optimised: bool,
 }
+
+impl Options {
+    pub const DEBUG: Options = Options { line_tables: true, optimised: false };
+    pub const RELEASE: Options = Options { line_tables: false, optimised: true };
+}
+
+/// A library's panics unwind to its caller, which only the C++ back end arranges.
+#[derive(Clone, Copy, Debug)]
+pub struct NoMain;
 
 #[derive(Debug)]
 pub struct Output {

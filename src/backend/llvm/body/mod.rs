@@ -53,14 +53,13 @@ pub fn define(module: &mut Module, code: &mut Code, id: FunctionId, out: &mut St
 }
 
 /// C's `main`.
-pub fn define_entry(module: &mut Module, code: &mut Code, out: &mut String) {
+pub fn define_entry(module: &mut Module, code: &mut Code, main: FunctionId, out: &mut String) {
     let (count, args) = (code.local("argc", Scalar::INT), code.local("argv", Scalar::Pointer));
     put!(out, "define i32 @main(", count, ", ", args, ")", ATTRIBUTES);
     module.call(code, None, "@crow_start", &[count, args]);
     if let Some(initialiser) = module.program.initialiser {
         code.call(None, module.function(initialiser), &[]);
     }
-    let main = module.program.main.expect("a library is refused before it gets here");
     let status = code.call(Some(Scalar::INT), module.function(main), &[]);
     module.call(code, None, "@crow_exit", &[status]);
     code.unreachable();
