@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod console;
+mod fmt;
 mod run;
 mod symbols;
 mod test;
@@ -30,6 +31,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run(run)) => run.run(&console),
         Some(Command::Test(test)) => test.run(&console),
         Some(Command::Symbols(symbols)) => symbols.run(&console),
+        Some(Command::Fmt(fmt)) => fmt.run(&console),
         Some(Command::Completions { shell }) => print(completions(shell)),
         Some(Command::CmakeModule) => print(include_str!("../../cpp-templates/Crow.cmake")),
     };
@@ -86,6 +88,7 @@ enum Command {
     Run(run::Run),
     Test(test::Test),
     Symbols(symbols::Symbols),
+    Fmt(fmt::Fmt),
     /// Print a script that lets a shell complete crowc's arguments
     #[command(
         after_help = "Example:\n  crowc completions bash > ~/.local/share/bash-completion/completions/crowc"

@@ -1,6 +1,7 @@
 //! The formatter and `crowc fmt`.
 
 use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crowc::format::format;
@@ -11,7 +12,7 @@ use crowc::syntax::parse_file;
 use indoc::indoc;
 use walkdir::WalkDir;
 
-use crate::support::REPOSITORY;
+use crate::support::{CROWC, Project, REPOSITORY, Run};
 
 const WHOLE_GRAMMAR: &str = include_str!("../golden/run/syntax/whole_grammar.crow");
 
@@ -108,7 +109,7 @@ fn a_comment_with_a_line_end_formats_safely_wherever_it_parses() {
 
 #[test]
 fn the_library_and_the_examples_are_formatted() {
-    for (path, text) in crow_files("runtime/std") {
+    for (path, text) in ["runtime/std", "examples"].into_iter().flat_map(crow_files) {
         assert!(format(&text) == Ok(text), "run `crowc fmt {}`", path.display());
     }
 }
@@ -143,4 +144,54 @@ fn blank_lines_and_comments_are_tidied() {
     "};
     assert_eq!(format(untidy).unwrap(), tidy);
     assert_eq!(format(" \n").unwrap(), "");
+}
+
+const UNTIDY: &str = "func f(){\nreturn\n}\n";
+const TIDY: &str = "func f() {\n  return\n}\n";
+
+#[test]
+fn the_command_rewrites_what_it_can_and_leaves_the_rest_alone() {
+    let broken = "func f(){\nlet\n}\n";
+    let project =
+        Project::new(&[("src/a broken.crow", broken), ("src/b/c.cw", UNTIDY), ("notes.txt", UNTIDY)]);
+    project.write("src/a latin.crow", b"// caf\xE9");
+    let said =
+        project.crowc(&["fmt", ".", "--message-format", "short"]).fails("src/a broken.crow:2:4: error");
+    assert!(said.contains("Latin-1"), "{said}");
+    assert_eq!(
+        ["src/a broken.crow", "src/b/c.cw", "notes.txt"].map(|name| project.read(name)),
+        [broken, TIDY, UNTIDY]
+    );
+}
+
+#[test]
+fn a_file_is_replaced_whole_behind_its_link_and_only_if_it_changes() {
+    let project = Project::new(&[("script", UNTIDY)]);
+    fs::set_permissions(project.path("script"), fs::Permissions::from_mode(0o750)).unwrap();
+    symlink("script", project.path("link.crow")).unwrap();
+    let file = || fs::metadata(project.path("script")).unwrap();
+    let untidy = file().ino();
+    project.crowc(&["fmt", "link.crow"]).ok();
+    let tidy = file().ino();
+    project.crowc(&["fmt", "link.crow"]).ok();
+    assert!(untidy != tidy && tidy == file().ino() && project.path("link.crow").is_symlink());
+    assert_eq!((project.read("script").as_str(), file().mode() & 0o777), (TIDY, 0o750));
+}
+
+#[test]
+fn check_shows_a_diff_and_changes_nothing() {
+    let project = Project::new(&[("a.crow", UNTIDY), ("b.crow", TIDY)]);
+    let diff = "--- a.crow\n+++ a.crow\n@@ -1,3 +1,3 @@\n-func f(){\n-return\n+func f() {\n+  return\n }\n";
+    assert_eq!(project.crowc(&["fmt", "--check", "."]).exits(1).stdout, diff);
+    assert_eq!(project.read("a.crow"), UNTIDY);
+    assert_eq!(project.crowc(&["fmt", "--check", "b.crow"]).ok(), "");
+}
+
+#[test]
+fn standard_input_goes_to_standard_output() {
+    let project = Project::new(&[]);
+    for (args, input) in [(&["fmt"][..], UNTIDY), (&["fmt", "-"], TIDY)] {
+        assert_eq!(project.command(CROWC, args).ran_with_input(input).ok(), TIDY);
+    }
+    assert_eq!(project.command(CROWC, &["fmt"]).ran_with_input("func (").exits(1).stdout, "");
 }

@@ -1,0 +1,80 @@
+//! `crowc fmt`
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use similar::TextDiff;
+
+use super::{Console, Failure, Result, print, source_path};
+use crate::diagnostic::{Diagnostic, Messages, printable};
+use crate::driver::{Disk, Outputs, find_sources};
+use crate::format::format;
+use crate::on_large_stack;
+use crate::source::Sources;
+use crate::syntax::read_source;
+
+/// The shortest diff can take quadratic time to find. After this long, a longer one will do.
+const DIFF_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Lay files and folders out in the standard style
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  crowc fmt src\n  crowc fmt --check .\n  crowc fmt < main.crow")]
+pub struct Fmt {
+    /// Files, or folders to search for them; `-` formats standard input to standard output
+    #[arg(value_name = "PATH", default_value = "-", value_parser = source_path())]
+    paths: Vec<PathBuf>,
+    /// Change nothing: show a diff, and fail if there is one
+    #[arg(long)]
+    check: bool,
+}
+
+impl Fmt {
+    /// A failure on one file does not keep the others from their turn.
+    pub fn run(&self, console: &Console) -> Result<()> {
+        let mut failed = false;
+        for path in find_sources(&self.paths)? {
+            match on_large_stack(std::slice::from_ref(&path), || self.format_file(&path, console))? {
+                Ok(()) => continue,
+                Err(failure) => _ = failure.explain(console),
+            }
+            failed = true;
+        }
+        if failed { Err(Failure::Reported) } else { Ok(()) }
+    }
+
+    fn format_file(&self, path: &Path, console: &Console) -> Result<()> {
+        let mut sources = Sources::default();
+        let file = read_source(path, &Disk::default(), &mut sources)
+            .map_err(|error| report(&[*error], &sources, console))?;
+        let text = &sources[file].text;
+        let formatted = format(text).map_err(|errors| report(&errors, &sources, console))?;
+        if !self.check && path == Disk::STANDARD_INPUT {
+            print(formatted)
+        } else if formatted == *text {
+            Ok(())
+        } else if self.check {
+            print(diff(path, text, &formatted)).and(Err(Failure::Reported))
+        } else {
+            let mut outputs = Outputs::new(&[]);
+            outputs.add(path, formatted.into_bytes())?;
+            Ok(outputs.commit()?)
+        }
+    }
+}
+
+fn report(errors: &[Diagnostic], sources: &Sources, console: &Console) -> Failure {
+    let mut messages = Messages::new(console.format());
+    messages.add(errors, sources, &Disk::default());
+    console.show_messages(&messages);
+    Failure::Reported
+}
+
+fn diff(path: &Path, old: &str, new: &str) -> String {
+    let name = printable(&path.to_string_lossy()).to_string();
+    TextDiff::configure()
+        .timeout(DIFF_PATIENCE)
+        .diff_lines(old, new)
+        .unified_diff()
+        .header(&name, &name)
+        .to_string()
+}
