@@ -3,6 +3,9 @@
 //! ```no_run
 //! crow_build::Build::new().dir("crow").cpp_file("src/glue.cpp").compile("geometry");
 //! ```
+//!
+//! The package then gets a `pub mod` for each Crow module from `include!(concat!(env!("OUT_DIR"), "/geometry.rs"))`,
+//! and its C++ files a namespace for each from `#include "geometry.hpp"`.
 
 mod cargo;
 
@@ -11,10 +14,12 @@ use std::path::{Path, PathBuf};
 
 pub use cc;
 use crowc::Compiler;
-use crowc::backend::cpp;
+use crowc::backend::{cpp, interface};
 use crowc::diagnostic::Format;
 pub use crowc::driver::Error;
-use crowc::driver::{Cache, Disk, Event, Job, Result, Toolchain, Workshop, files_read, find_sources};
+use crowc::driver::{
+    Cache, Disk, Event, Job, Outputs, Result, Toolchain, Workshop, files_read, find_sources,
+};
 use crowc::mir::{Goal, Program};
 
 /// Objects are kept under `OUT_DIR`, up to this many bytes.
@@ -33,7 +38,8 @@ pub struct Build {
 impl Build {
     pub fn new() -> Build {
         let mut settings = cc::Build::new();
-        settings.cpp(true);
+        // Without probes, a huge frame could step over the guard page of a Rust thread's stack.
+        settings.cpp(true).flag_if_supported("-fstack-clash-protection");
         Build { roots: Vec::new(), import_dirs: Vec::new(), cpp_files: Vec::new(), settings }
     }
 
@@ -100,17 +106,24 @@ impl Build {
         let header_dirs: Vec<PathBuf> = self.import_dirs.iter().cloned().chain(beside_cpp).collect();
         let options =
             cpp::Options { line_directives: cargo::wants_debug_info(), name: cargo::unique_name(name) };
-        let emit = |program: Program, _: &mut _| {
+        let emit = |program: Program, compiler: &mut Compiler| {
             cargo::watch(&files_read(&program.sources), out_dir);
-            Job::from_cpp(&program, &options, &header_dirs)
+            let (described, warnings) = interface::describe(&program, &options.name);
+            compiler.report(&warnings, &program.sources);
+            let mut job = Job::from_cpp(&program, &options, &header_dirs);
+            job.generated.push((format!("{name}.hpp"), interface::header(&described)));
+            (job, interface::rust(&described))
         };
 
         let disk = Disk::default();
         let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
         let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
         let messages = compiler.messages.to_string();
-        let job = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
+        let (job, bindings) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
+        let mut outputs = Outputs::new(&roots);
+        outputs.add(&out_dir.join(format!("{name}.rs")), bindings.as_bytes())?;
+        outputs.commit()?;
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
         Ok(Job { sources: sources.collect(), ..job })
     }

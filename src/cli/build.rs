@@ -7,7 +7,8 @@ use std::time::Instant;
 use clap::{ValueEnum, ValueHint};
 
 use super::{Console, Failure, Reading, Result, source_path};
-use crate::backend::{cpp, llvm};
+use crate::Compiler;
+use crate::backend::{cpp, interface, llvm};
 use crate::driver::{self, Context, Disk, Entry, Error, Job, Native, Outputs, files_read, user_cache};
 use crate::mir::{Goal, Program};
 
@@ -76,8 +77,8 @@ impl Build {
 impl Executable {
     pub fn build(&self, console: &Console) -> Result<Entry> {
         let (sources, has_main, job) = self.building.reading.with_compiler(console, |compiler| {
-            let emit = |program: Program, _: &mut _| {
-                (files_read(&program.sources), program.main.is_some(), self.building.job(program))
+            let emit = |program: Program, compiler: &mut Compiler| {
+                (files_read(&program.sources), program.main.is_some(), self.job(program, compiler))
             };
             compiler.compile(std::slice::from_ref(&self.file), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
@@ -87,6 +88,27 @@ impl Executable {
         let mut built = self.building.build(job?, &self.more, console)?;
         built.inputs.extend(sources);
         Ok(built)
+    }
+
+    /// The user's own files may call what the Crow file exports, and find its header under its stem, unless
+    /// they have a header of that name themselves.
+    fn job(&self, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
+        let exports =
+            program.main.is_none() || program.functions.iter().any(|(_, function)| function.exported);
+        let has_callers = !self.more.is_empty() && matches!(self.building.backend, Backend::Cpp);
+        let Some(stem) = self.file.file_stem().filter(|_| exports && has_callers) else {
+            return self.building.job(program);
+        };
+        let options =
+            cpp::Options { line_directives: !self.building.release, name: program.root_name().to_owned() };
+        let (described, warnings) = interface::describe(&program, &options.name);
+        compiler.report(&warnings, &program.sources);
+        let mut job = Job::from_cpp(&program, &options, &self.building.reading.import_dirs);
+        let header = format!("{}.hpp", stem.display());
+        if !job.header_dirs.iter().any(|folder| folder.join(&header).exists()) {
+            job.generated.push((header, interface::header(&described)));
+        }
+        Ok(job)
     }
 }
 

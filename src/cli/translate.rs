@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{ValueEnum, ValueHint};
 
 use super::{Console, Failure, Reading, Result, source_path};
-use crate::backend::{cpp, llvm};
+use crate::Compiler;
+use crate::backend::{cpp, interface, llvm};
 use crate::driver::{self, Context, Outputs, depfile, files_read};
 use crate::mir::{self, Goal, Program};
 
@@ -21,6 +22,12 @@ pub struct Translate {
     /// Write a C++ header and body for each module into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "emit"], value_hint = ValueHint::DirPath)]
     out_dir: Option<PathBuf>,
+    /// Also write the C++ interface to what the file exports
+    #[arg(long, value_name = "FILE")]
+    header: Option<PathBuf>,
+    /// Also write Rust bindings to what the file exports
+    #[arg(long, value_name = "FILE")]
+    rust: Option<PathBuf>,
     /// List every file that was read, as a rule for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -47,7 +54,9 @@ type Output = (PathBuf, String);
 impl Translate {
     pub fn run(&self, console: &Console) -> Result<()> {
         let (inputs, files) = self.reading.with_compiler(console, |compiler| {
-            let emit = |program: Program, _: &mut _| (files_read(&program.sources), self.emit(program));
+            let emit = |program: Program, compiler: &mut Compiler| {
+                (files_read(&program.sources), self.emit(program, compiler))
+            };
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
         let files = files?;
@@ -67,10 +76,12 @@ impl Translate {
         Ok(outputs.commit()?)
     }
 
-    fn emit(&self, mut program: Program) -> driver::Result<Vec<Output>> {
-        let options = cpp::Options { line_directives: self.line_directives, ..Default::default() };
+    fn emit(&self, mut program: Program, compiler: &mut Compiler) -> driver::Result<Vec<Output>> {
+        let wants_interface = self.header.is_some() || self.rust.is_some();
+        let name = if wants_interface || program.main.is_none() { program.root_name() } else { "" };
+        let options = cpp::Options { line_directives: self.line_directives, name: name.to_owned() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
-        let files = match (self.emit, &self.out_dir) {
+        let mut files: Vec<Output> = match (self.emit, &self.out_dir) {
             (Emit::Cpp, Some(folder)) => {
                 let modules = cpp::emit_modules(&program, &options);
                 modules.into_iter().map(|(name, text)| (folder.join(name), text)).collect()
@@ -83,6 +94,12 @@ impl Translate {
                 vec![(output, llvm::emit(&mut program, &options)?.ir)]
             }
         };
+        if wants_interface {
+            let (described, warnings) = interface::describe(&program, &options.name);
+            compiler.report(&warnings, &program.sources);
+            files.extend(self.header.iter().map(|path| (path.clone(), interface::header(&described))));
+            files.extend(self.rust.iter().map(|path| (path.clone(), interface::rust(&described))));
+        }
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
         Ok(files)

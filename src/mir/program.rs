@@ -49,6 +49,13 @@ index_by!(Program {
     names[Name] -> str,
 });
 
+impl Program {
+    /// The name of the first module that was named outright.
+    pub fn root_name(&self) -> &str {
+        self.modules.iter().find(|(_, module)| module.is_root).map_or("", |(_, module)| &self[module.name])
+    }
+}
+
 /// A global is never dropped.
 #[derive(Clone, Debug)]
 pub struct Global {

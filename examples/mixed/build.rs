@@ -1,0 +1,3 @@
+fn main() {
+    crow_build::Build::new().dir("crow").cpp_file("src/globe.cpp").compile("planner");
+}

@@ -1,0 +1,126 @@
+//! Calls from C++ and Rust into Crow libraries.
+
+use std::fs;
+
+use crate::build_systems::{cargo, cargo_package};
+use crate::support::{Project, REPOSITORY, Run, needs_tool};
+
+const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pthread"];
+
+fn read(path: &str) -> String {
+    fs::read_to_string(format!("{REPOSITORY}/{path}")).unwrap()
+}
+
+/// Both libraries of `tests/interop`, translated, beside their callers.
+fn libraries() -> Project {
+    let project = Project::new(&[]);
+    for file in ["kinds.crow", "time.crow", "caller.cpp", "caller.rs"] {
+        project.write(file, read(&format!("tests/interop/{file}")));
+    }
+    for name in ["kinds", "time"] {
+        let [source, body, header, rust] = ["crow", "cpp", "hpp", "rs"].map(|end| format!("{name}.{end}"));
+        let ran = project.crowc(&[&source, "-o", &body, "--header", &header, "--rust", &rust]).exits(0);
+        assert_eq!(ran.stderr, "");
+    }
+    project
+}
+
+fn call_from_cpp(compiler: &str, flags: &[&str]) {
+    let project = libraries();
+    project.run(compiler, &[flags, &STRICT, &["caller.cpp", "kinds.cpp", "time.cpp", "-o", "caller"]].concat()).ok();
+    assert_eq!(project.run("./caller", &[]).ok(), "done\n");
+}
+
+#[test]
+fn every_type_crosses_from_cpp_without_a_leak() {
+    call_from_cpp("c++", &["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]);
+}
+
+#[test]
+fn calls_from_several_threads_do_not_race() {
+    if needs_tool("clang++") {
+        call_from_cpp("clang++", &["-std=c++20", "-fsanitize=thread"]);
+    }
+}
+
+#[test]
+fn every_type_crosses_from_rust() {
+    let project = libraries();
+    project.run("c++", &["-std=c++17", "-fPIC", "-c", "kinds.cpp", "time.cpp"]).ok();
+    let link = ["-Clink-arg=kinds.o", "-Clink-arg=time.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc"];
+    project.run("rustc", &[&["--edition=2024", "-Dwarnings", "caller.rs"][..], &link].concat()).ok();
+    assert_eq!(project.run("./caller", &[]).ok(), "done\n");
+}
+
+#[test]
+fn bindings_pass_clippy_and_have_no_doc_tests() {
+    let project = libraries();
+    project.write("lib.rs", "//! Bindings.\ninclude!(\"kinds.rs\");\ninclude!(\"time.rs\");\n");
+    assert!(project.read("kinds.rs").contains("/// A place on a plane."));
+    assert!(project.run("rustdoc", &["--edition=2024", "--test", "lib.rs"]).ok().contains("running 0 tests"));
+    for edition in ["--edition=2021", "--edition=2024"].into_iter().filter(|_| needs_tool("clippy-driver")) {
+        let flags = [edition, "--crate-type=lib", "--emit=metadata", "-Dwarnings", "-Wclippy::pedantic", "lib.rs"];
+        project.run("clippy-driver", &flags).ok();
+    }
+}
+
+#[test]
+fn what_cannot_cross_is_left_out_with_a_warning() {
+    let source = indoc::indoc! {"
+        export struct Button { on_click: func() }
+        func (Button) click() { self.on_click() }
+        export func apply(f: func(int) -> int) -> int { return f(1) }
+        export func fine() {}
+    "};
+    let project = Project::new(&[("ui.crow", source)]);
+    let stderr = project.crowc(&["ui.crow", "-o", "ui.cpp", "--header", "ui.hpp"]).exits(0).stderr;
+    assert!(stderr.matches("is left out").count() == 2 && stderr.contains("its parameter `f`"), "{stderr}");
+    let header = project.read("ui.hpp");
+    assert!(header.contains("void fine()") && !header.contains("apply") && !header.contains("Button"));
+    project.run("c++", &[&STRICT[..], &["-std=c++17", "-fsyntax-only", "-x", "c++", "ui.hpp"]].concat()).ok();
+}
+
+#[test]
+fn a_panic_that_would_pass_through_c_ends_the_process() {
+    let source = "[[extern(\"C\")]] func halve(n: int) -> int { return 1 / n }";
+    let caller = "extern \"C\" int halve(int);\nint main() { try { return halve(0); } catch (...) { return 3; } }";
+    let project = Project::new(&[("lib.crow", source), ("main.cpp", caller)]);
+    let stderr = project.crowc(&["run", "lib.crow", "main.cpp"]).exits(101).stderr;
+    assert!(stderr.contains("panic: division by zero: 1 / 0\n  at lib.crow:1:"), "{stderr}");
+}
+
+#[test]
+fn a_program_with_main_can_be_called_back_through_its_header() {
+    let source = indoc::indoc! {r#"
+        module app
+        let names = ["a", "b"]
+        [[extern("C")]] decl func ask() -> int
+        export func all() -> [str] { return names }
+        func main() -> int { return ask() }
+    "#};
+    let caller = "#include \"app.hpp\"\nextern \"C\" int ask() { return int(app::all().size()); }";
+    let project = Project::new(&[("app.crow", source), ("ask.cpp", caller)]);
+    assert_eq!(project.crowc(&["run", "app.crow", "ask.cpp"]).status, Some(2));
+}
+
+#[test]
+fn the_examples_of_the_manual_run() {
+    let manual = read("docs/interop.md");
+    let block = |language: &str| manual.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap();
+    let script = "fn main() { crow_build::Build::new().file(\"words.crow\").compile(\"words\") }";
+    let files = [("words.crow", block("crow")), ("main.cpp", block("cpp")), ("src/main.rs", block("rust")), ("build.rs", script)];
+    let project = cargo_package("interop-manual", &files);
+    assert_eq!(project.crowc(&["run", "words.crow", "main.cpp"]).ok(), "to\n");
+    assert_eq!(cargo(&project, &["run"]).ran().ok(), "to\n");
+}
+
+#[test]
+fn the_mixed_example_plans_a_route() {
+    let project = cargo_package("mixed", &[]);
+    for file in ["build.rs", "crow/angles.crow", "crow/routes.crow", "src/globe.cpp", "src/globe.hpp", "src/main.rs"] {
+        project.write(file, read(&format!("examples/mixed/{file}")));
+    }
+    let plan = |closed: &str| cargo(&project, &["run", "--", "Lisbon", "Tokyo"]).env("CLOSED", closed).ran().ok();
+    assert!(plan("").starts_with("Lisbon - Oslo - Helsinki - Tokyo: 113"));
+    assert!(plan("Oslo").starts_with("Lisbon - Istanbul - Delhi - Tokyo: 136"));
+}
