@@ -53,6 +53,12 @@ pub fn nul_byte(span: Span) -> Diagnostic {
         .help("save the file as UTF-8")
 }
 
+pub fn lone_carriage_return(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::StrayCharacter, "a carriage return without a line feed does not end a line")
+        .label(span, "a lone CR")
+        .help("save the file with LF or CRLF line ends")
+}
+
 pub fn direction_override(span: Span, found: char) -> Diagnostic {
     Diagnostic::new(
         Code::DirectionOverride,

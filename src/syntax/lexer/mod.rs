@@ -3,7 +3,7 @@
 mod marks;
 mod unusual;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::errors;
@@ -62,7 +62,7 @@ impl<'a> Lexer<'a> {
         let mut lexer = Lexer { text, start, at: 0, out: Lexed::default() };
         lexer.refuse_direction_overrides();
         if text.starts_with("#!") {
-            lexer.at = lexer.comment(0, lexer.line_end(0)).1;
+            lexer.at = lexer.line_comment(0).1;
         }
         lexer
     }
@@ -74,7 +74,7 @@ impl<'a> Lexer<'a> {
         let (mut braces, mut doubtful) = (0, false);
         self.out.tokens.clear();
         while let Some(&byte) = bytes.get(at) {
-            if matches!(byte, b' ' | b'\n' | b'\t' | b'\r') {
+            if matches!(byte, b' ' | b'\n' | b'\t') || (byte == b'\r' && self.is_before_line_feed(at)) {
                 at += 1;
                 if byte == b'\n' {
                     (starts_line, line_start) = (true, at);
@@ -122,7 +122,7 @@ impl<'a> Lexer<'a> {
         match first {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
             b'0'..=b'9' => self.number(at),
-            b'/' if self.byte(at + 1) == b'/' => self.comment(at, self.line_end(at)),
+            b'/' if self.byte(at + 1) == b'/' => self.line_comment(at),
             b'/' if self.byte(at + 1) == b'*' => self.block_comment(at),
             b'"' | b'\'' => self.quoted(at, first),
             b'`' => self.raw_string(at),
@@ -170,6 +170,16 @@ impl<'a> Lexer<'a> {
     fn comment(&mut self, at: usize, end: usize) -> Read {
         self.out.comments.push(self.span(at, end));
         (None, end)
+    }
+
+    /// A CR stops it, so that a file with only those for line ends is not taken for one comment.
+    fn line_comment(&mut self, at: usize) -> Read {
+        let rest = &self.text.as_bytes()[at..];
+        self.comment(at, at + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))
+    }
+
+    fn is_before_line_feed(&self, at: usize) -> bool {
+        matches!(self.text.as_bytes()[at + 1..], [] | [b'\n', ..] | [b'\r', b'\n', ..])
     }
 
     fn block_comment(&mut self, at: usize) -> Read {

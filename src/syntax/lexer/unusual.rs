@@ -16,6 +16,7 @@ impl Lexer<'_> {
         let run_end = |belongs: fn(char) -> bool| at + rest.len() - rest.trim_start_matches(belongs).len();
         match first {
             '#' => self.directive(at),
+            '\r' => self.give_up(errors::lone_carriage_return(self.span(at, at + 1))),
             '\0' => {
                 // In UTF-16, the letter before it is no token either.
                 self.out.tokens.pop_if(|token| token.starts_line);

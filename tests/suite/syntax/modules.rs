@@ -115,3 +115,10 @@ fn direction_overrides_are_refused_everywhere() {
         );
     }
 }
+
+#[test]
+fn a_lone_carriage_return_is_refused() {
+    for text in ["// All one line?\rfunc main() {}\r", "func main() {\r}\r"] {
+        assert!(matches!(&errors_in(text)[..], [error] if error.contains("carriage return")), "{text:?}");
+    }
+}
