@@ -64,6 +64,11 @@ pub fn nested_too_deeply(span: Span, limit: u32) -> Diagnostic {
         .help("move the inner part to a variable, function or alias of its own")
 }
 
+pub fn too_many_attributes(span: Span, limit: usize) -> Diagnostic {
+    Diagnostic::new(Code::NestedTooDeeply, format!("more than {limit} attributes are stacked here"))
+        .label(span, "past the limit")
+}
+
 pub fn foreign_word(span: Span, written: &str, spelling: &str) -> Diagnostic {
     Diagnostic::new(Code::ForeignSyntax, format!("Crow spells `{written}` as `{spelling}`"))
         .label(span, "not a keyword in Crow")

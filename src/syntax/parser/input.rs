@@ -190,13 +190,14 @@ impl<'a> Input<'a> {
     pub fn doc(self) -> Option<Span> {
         let (gap, comments) = (self.gap(), self.state.comments);
         let before = &comments[..comments.partition_point(|comment| comment.start < self.span().start)];
-        let trails = |comment: &Span| {
-            let same_line = !self.text_at(Span::new(gap.end, comment.start)).contains('\n');
-            same_line && !self.is_at_start_of_file() && self.token().starts_line
+        let in_gap = &before[before.partition_point(|comment| comment.start < gap.end)..];
+        let line_before = match self.token().starts_line && !self.is_at_start_of_file() {
+            true => self.text_at(gap.to(self.span())).find('\n').unwrap_or(0) as u32,
+            false => 0,
         };
-        let in_gap = before.iter().rev().take_while(|comment| comment.start >= gap.end);
-        let docs = in_gap.skip_while(|&&comment| !is_doc(self.text_at(comment)));
-        let docs = docs.take_while(|comment| is_doc(self.text_at(**comment)) && !trails(comment));
+        let own = in_gap.iter().rev().take_while(|comment| comment.start >= gap.end + line_before);
+        let is_doc = |comment: &&Span| is_doc(self.text_at(**comment));
+        let docs = own.skip_while(|comment| !is_doc(comment)).take_while(is_doc);
         docs.copied().reduce(|later, earlier| earlier.to(later))
     }
 

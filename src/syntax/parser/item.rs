@@ -15,6 +15,9 @@ use crate::syntax::ast::{Attribute, ExprId, Ident, IdentId, Item, ItemKind};
 use crate::syntax::token::TokenKind::{self, *};
 use crate::syntax::{errors, literal as decode};
 
+/// Each item gets a copy of its groups' attributes, so their number has a bound.
+const MAX_ATTRIBUTES: usize = 500;
+
 #[derive(Default)]
 pub struct TopLevel {
     pub module: Option<Ident>,
@@ -49,9 +52,12 @@ impl TopLevel {
             input.damage(start);
             input = input.resume();
         }
-        self.attributes.extend(attributes);
+        if let Some(excess) = attributes.get(MAX_ATTRIBUTES - outer) {
+            start.report(errors::too_many_attributes(excess.span, MAX_ATTRIBUTES));
+        }
+        self.attributes.extend(attributes.into_iter().take(MAX_ATTRIBUTES - outer));
         let result = match input.kind() {
-            OpenBrace if self.attributes.len() > outer => self.group(input),
+            OpenBrace if input.at() > start.at() => self.group(input),
             _ => self.item(input, start),
         };
         self.attributes.truncate(outer);

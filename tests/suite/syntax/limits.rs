@@ -75,3 +75,9 @@ fn length_is_not_nesting() {
     let (sum, list) = (" + f(a)".repeat(10_000), "1,".repeat(100_000));
     parse(&format!("func f() {{ if a {{}}{elifs}; match a {{ {cases} }}; x = 1{sum}; x = [{list}] }}"));
 }
+
+#[test]
+fn stacked_attributes_have_a_limit() {
+    let errors = errors_in(&("[[inline]]".repeat(600) + "{ func f() {} }"));
+    assert_eq!(errors, ["main.crow:1: more than 500 attributes are stacked here"]);
+}
