@@ -63,13 +63,7 @@ impl<'a> Compiler<'a> {
         let (parsed, syntax) =
             self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader));
         let (symbols, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
-        let (checked, types) = self.timed("check", |_| {
-            use pending::*;
-            {
-                use crate::check::*;
-                check(&parsed, symbols, Reach::Used)
-            }
-        });
+        let (checked, types) = self.timed("check", |_| check::check(&parsed, symbols, check::Reach::Used));
         let later = names.into_iter().chain(types).filter(|diagnostic| !parsed.is_follow_on(diagnostic));
         Analysis { diagnostics: syntax.into_iter().chain(later).collect(), parsed, checked }
     }
@@ -121,18 +115,5 @@ impl<'a> Compiler<'a> {
 impl Analysis {
     pub fn is_valid(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
-    }
-}
-
-/// Stands in for the checker, whose own items shadow these as soon as they exist.
-mod pending {
-    use super::*;
-
-    pub enum Reach {
-        Used,
-    }
-
-    pub fn check(_: &syntax::Parsed, _: symbols::Symbols, _: Reach) -> (types::Checked, Vec<Diagnostic>) {
-        panic!("the checker is missing")
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Layouts {
 }
 
 impl Layout {
+    /// No type may take this many bytes.
+    pub const LIMIT: u64 = 1 << 30;
     pub const POINTER: Layout = Layout { size: 8, align: 8 };
     /// C++ gives a type without content one byte.
     pub const EMPTY: Layout = Layout { size: 1, align: 1 };

@@ -36,7 +36,8 @@ pub struct Library {
     pub exit: SymbolId,
     /// `_string_from_c(text: cstr) -> str`
     pub string_from_c: SymbolId,
-    pub to_str: Name,
+    /// Missing if no file has the name.
+    pub to_str: Option<Name>,
 }
 
 /// A function with its type arguments.
@@ -47,14 +48,8 @@ pub struct Instance {
 }
 
 impl Model {
-    pub fn new(symbols: SymbolTable<SymbolData>, library: Library) -> Model {
-        Model {
-            types: Types::default(),
-            symbols,
-            library,
-            layouts: Layouts::default(),
-            memo: Memo::default(),
-        }
+    pub fn new(types: Types, symbols: SymbolTable<SymbolData>, library: Library) -> Model {
+        Model { types, symbols, library, layouts: Layouts::default(), memo: Memo::default() }
     }
 
     pub fn signature(&self, function: SymbolId) -> &Rc<Signature> {
@@ -175,7 +170,7 @@ impl Model {
 
     /// The method through which `ty` prints, if it has one.
     pub fn printer(&self, ty: TypeId) -> Option<Instance> {
-        let method = self.method(ty, self.library.to_str)?;
+        let method = self.method(ty, self.library.to_str?)?;
         let (data, signature) = (&self.symbols[method.symbol], self.signature(method.symbol));
         let args = self.types.list(method.args);
         let fits = data.kind == SymbolKind::Method

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FloatType, IntType};
 use crate::source::Id;
@@ -89,6 +89,8 @@ pub struct Types(RefCell<Tables>);
 
 impl Types {
     pub const NONE: TypeList = TypeList::new(0);
+    /// No type nests deeper than this.
+    pub const MAX_DEPTH: u32 = 201;
 
     #[inline]
     pub fn get(&self, id: TypeId) -> Type {
@@ -138,6 +140,32 @@ impl Types {
         }
     }
 
+    /// The `roots` and all the types that are written inside them, each once.
+    pub fn all_parts(&self, roots: Vec<TypeId>) -> Vec<TypeId> {
+        let (mut seen, mut pending, mut found) = (FxHashSet::default(), roots, Vec::new());
+        while let Some(ty) = pending.pop() {
+            if seen.insert(ty) {
+                found.push(ty);
+                pending.extend(self.parts(self.get(ty)));
+            }
+        }
+        found
+    }
+
+    #[inline]
+    pub fn substitute_from(&self, ty: TypeId, args: TypeList) -> TypeId {
+        if args == Types::NONE { ty } else { self.substitute(ty, &self.list(args)) }
+    }
+
+    /// `ty` with each `Unknown` in it replaced by what `fill` gives.
+    pub fn fill_unknown(&self, ty: TypeId, fill: &mut dyn FnMut() -> TypeId) -> TypeId {
+        match self.get(ty) {
+            Type::Unknown => fill(),
+            _ if !self.has_unknown(ty) => ty,
+            shape => self.with_parts(shape, &mut |part| self.fill_unknown(part, fill)),
+        }
+    }
+
     /// `ty` with each type parameter replaced by its argument.
     #[inline]
     pub fn substitute(&self, ty: TypeId, args: &[TypeId]) -> TypeId {
@@ -152,17 +180,25 @@ impl Types {
     }
 
     fn replace_params(&self, ty: TypeId, args: &[TypeId]) -> TypeId {
-        let one = |inner| self.substitute(inner, args);
-        self.intern(match self.get(ty) {
-            Type::Param(_, index) => return args[index as usize],
-            Type::View(_) => return args[args.len() - 1],
-            Type::Pointer(inner) => Type::Pointer(one(inner)),
-            Type::List(inner) => Type::List(one(inner)),
-            Type::Array(inner, length) => Type::Array(one(inner), length),
-            Type::Place(inner) => Type::Place(one(inner)),
-            Type::Struct(symbol, list) => Type::Struct(symbol, self.substitute_list(list, args)),
-            Type::Enum(symbol, list) => Type::Enum(symbol, self.substitute_list(list, args)),
-            Type::Func(params, result) => Type::Func(self.substitute_list(params, args), one(result)),
+        match self.get(ty) {
+            Type::Param(_, index) => args[index as usize],
+            Type::View(_) => args[args.len() - 1],
+            shape => self.with_parts(shape, &mut |part| self.substitute(part, args)),
+        }
+    }
+
+    /// A type of the same shape, with each part put through `change`.
+    fn with_parts(&self, shape: Type, change: &mut dyn FnMut(TypeId) -> TypeId) -> TypeId {
+        let mut all =
+            |list| self.intern_list(&self.list(list).iter().map(|&part| change(part)).collect::<Vec<_>>());
+        self.intern(match shape {
+            Type::Struct(symbol, list) => Type::Struct(symbol, all(list)),
+            Type::Enum(symbol, list) => Type::Enum(symbol, all(list)),
+            Type::Func(params, result) => Type::Func(all(params), change(result)),
+            Type::Pointer(inner) => Type::Pointer(change(inner)),
+            Type::List(inner) => Type::List(change(inner)),
+            Type::Array(inner, length) => Type::Array(change(inner), length),
+            Type::Place(inner) => Type::Place(change(inner)),
             plain => plain,
         })
     }

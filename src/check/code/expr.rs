@@ -1,0 +1,219 @@
+//! Expressions: the dispatch on their syntax, and the kinds that have no file of their own.
+
+use super::operand::{Operand, Value};
+use crate::check::{Checker, errors};
+use crate::source::Span;
+use crate::syntax::ast;
+use crate::syntax::operator::UnaryOp;
+use crate::types::body::{ExprId, ExprKind};
+use crate::types::{Type, TypeId};
+
+impl Checker<'_> {
+    #[inline]
+    pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
+        let span = self.ast[expr].span;
+        match self.expanded(expr, |this, expr| this.expr_of_syntax(expr, hint)) {
+            Some(operand) => Operand { span, ..operand },
+            None => Operand::error(span),
+        }
+    }
+
+    pub(super) fn expr_of_syntax(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
+        use ast::ExprKind::*;
+        let span = self.ast[expr].span;
+        match self.ast[expr].kind {
+            Error | Macro { .. } => self.spoiled(span, &[]),
+            Int(value) => Operand::int(self.ast[value], Type::UNKNOWN, span),
+            Float(value) => Operand::float(self.ast[value], Type::UNKNOWN, span),
+            Char(value) => Operand::int(value.into(), Type::CHAR, span),
+            Bool(value) => Operand::bool(value, span),
+            Str(literal) => Operand { value: Value::Str(literal), ty: Type::STR, span },
+            Null => self.null(hint, span),
+            Paren(inner) => self.expr(inner, hint),
+            Name(name) if let Some(local) = self.local_named(name) => local,
+            Name(_) | Dotted(_) | Member { .. } | Index { .. } => {
+                let term = self.term_of_syntax(expr, hint);
+                self.term_value(term, hint, span)
+            }
+            Unary(UnaryOp::Ampersand, place) => self.ampersand(place, hint, span),
+            Unary(UnaryOp::Star, pointer) => {
+                let pointer = self.expr(pointer, Type::UNKNOWN);
+                self.deref(pointer, span)
+            }
+            Unary(op, operand) => {
+                let operand = self.expr(operand, Type::UNKNOWN);
+                self.unary(op, operand, span)
+            }
+            Binary(..) => self.chain(expr, hint),
+            Cast { value, ty } => self.cast_expr(value, ty, span),
+            Call { callee, args } => self.call(callee, &self.ast[args], hint, span),
+            Slice { base, start, end } => self.slice(base, [start, end], span),
+            Try(operand) => self.try_(operand, hint, span),
+            List(elements) => self.list(&self.ast[elements], hint, span),
+            Repeat { value, count } => self.repeat(value, count, hint, span),
+            Struct { ty, fields } => self.struct_literal(ty, &self.ast[fields], hint, span),
+            Closure(function) => self.closure(&self.ast[function], hint, span),
+            FuncType { .. } => self.fail(errors::not_a_value(span, "a type"), &[]),
+            Block(_) => self.fail(errors::not_a_value(span, "a block of statements"), &[]),
+        }
+    }
+
+    /// The value of a `let` or `var`, of the `stated` type or else its own.
+    pub(super) fn initial_value(&mut self, value: ast::ExprId, stated: TypeId) -> ExprId {
+        if stated != Type::UNKNOWN {
+            return self.value(value, stated);
+        }
+        let mut operand = self.expr(value, Type::UNKNOWN);
+        if operand.ty == Type::VOID {
+            operand = self.fail(errors::no_value(operand.span), &[operand]);
+        }
+        self.emit(operand)
+    }
+
+    pub(super) fn zero(&mut self, ty: TypeId, span: Span) -> Operand {
+        match self.model.zeroless_part(ty) {
+            Some(part) => {
+                self.fail(errors::no_zero_value(span, &self.show(ty), self.why_zeroless(ty, part)), &[])
+            }
+            None => self.code(ExprKind::Zero, ty, span),
+        }
+    }
+
+    fn null(&mut self, hint: TypeId, span: Span) -> Operand {
+        match self.kind_of(hint) {
+            Type::Pointer(_) if self.model.types.has_unknown(hint) => {
+                self.code(ExprKind::Zero, self.intern(Type::Pointer(Type::VOID)), span)
+            }
+            Type::Pointer(_) => self.code(ExprKind::Zero, hint, span),
+            Type::Error => self.spoiled(span, &[]),
+            Type::Unknown => self.fail(errors::needs_context(span, "`null`", "let p: *int = null"), &[]),
+            _ => self.fail(errors::null_is_no_pointer(span, &self.show(hint)), &[]),
+        }
+    }
+
+    fn ampersand(&mut self, place: ast::ExprId, hint: TypeId, span: Span) -> Operand {
+        let operand = self.expr(place, Type::UNKNOWN);
+        let (make, ty): (fn(ExprId) -> ExprKind, _) = match self.kind_of(hint) {
+            _ if self.is_error(operand.ty) || self.is_error(hint) => return self.spoiled(span, &[operand]),
+            Type::Place(_) => (ExprKind::Lend, self.default_type(operand)),
+            Type::Pointer(_) => (ExprKind::AddressOf, self.intern(Type::Pointer(self.default_type(operand)))),
+            _ => return self.fail(errors::unasked_ampersand(span, hint != Type::UNKNOWN), &[operand]),
+        };
+        let place = self.emit(operand);
+        self.code(make(place), ty, span)
+    }
+
+    /// What a loop or a pattern looks at: a value, or with `&` a place to bind through.
+    pub(super) fn subject(&mut self, subject: ast::ExprId) -> ExprId {
+        let operand = self.expr(subject, self.intern(Type::Place(Type::UNKNOWN)));
+        self.emit(operand)
+    }
+
+    /// What a pointer of type `ty` points to, if that can be looked at.
+    pub(super) fn pointee(&self, ty: TypeId) -> Option<TypeId> {
+        match self.kind_of(ty) {
+            Type::Pointer(target) if target != Type::VOID && !self.is_opaque(target) => Some(target),
+            _ => None,
+        }
+    }
+
+    pub(super) fn deref(&mut self, pointer: Operand, span: Span) -> Operand {
+        let Some(target) = self.pointee(pointer.ty) else {
+            return self.fail(
+                errors::unsupported(
+                    span,
+                    "look through",
+                    &self.describe(pointer),
+                    "`*` needs a pointer to a type of known content",
+                ),
+                &[pointer],
+            );
+        };
+        let pointer = self.emit(pointer);
+        self.code(ExprKind::Deref(pointer), target, span)
+    }
+
+    pub(super) fn index(&mut self, base: Operand, args: &[ast::ExprId], span: Span) -> Operand {
+        if let (Some(types), &[key]) = (self.model.args_of(base.ty, self.model.library.map), args) {
+            let (map, key) = (self.emit(base), self.value(key, types[0]));
+            return self.code(ExprKind::Entry { map, key }, types[1], span);
+        }
+        if self.is_error(base.ty) {
+            // The brackets may have been meant to hold types.
+            return self.spoiled(span, &[base]);
+        }
+        let (Some(element), &[index]) = (self.model.element(base.ty).or_else(|| self.pointee(base.ty)), args)
+        else {
+            let help = "a list, array, string, map or pointer takes one index";
+            return self.fail(errors::unsupported(span, "index", &self.describe(base), help), &[base]);
+        };
+        let index = self.expr(index, Type::UNKNOWN);
+        let index = self.any_integer(index);
+        let (base, index) = (self.emit(base), self.emit(index));
+        self.code(ExprKind::Index { base, index }, element, span)
+    }
+
+    fn slice(&mut self, base: ast::ExprId, bounds: [Option<ast::ExprId>; 2], span: Span) -> Operand {
+        let base = self.expr(base, Type::UNKNOWN);
+        let Some(element) = self.model.element(base.ty) else {
+            return self.fail(
+                errors::unsupported(
+                    span,
+                    "slice",
+                    &self.describe(base),
+                    "lists, arrays and strings have slices",
+                ),
+                &[base],
+            );
+        };
+        let ty = if base.ty == Type::STR { Type::STR } else { self.intern(Type::List(element)) };
+        let base = self.emit(base);
+        let [start, end] = bounds.map(|bound| {
+            let bound = self.expr(bound?, Type::UNKNOWN);
+            let bound =
+                if bound.is_integer() { self.coerce(bound, Type::ISIZE) } else { self.any_integer(bound) };
+            Some(self.emit(bound))
+        });
+        self.code(ExprKind::Slice { base, start, end }, ty, span)
+    }
+
+    fn try_(&mut self, operand: ast::ExprId, hint: TypeId, span: Span) -> Operand {
+        let library = self.model.library;
+        let (result, declared) = self.frame.result.unwrap_or((Type::VOID, Span::NONE));
+        let like_result = match self.kind_of(result) {
+            Type::Enum(symbol, args) if symbol == library.option || symbol == library.result => {
+                let args = [&[hint], &self.model.types.list(args)[1..]].concat();
+                Some((symbol, self.intern(Type::Enum(symbol, self.model.types.intern_list(&args)))))
+            }
+            _ => None,
+        };
+        let is_plain_hint = !matches!(self.kind_of(hint), Type::Place(_) | Type::Pointer(_));
+        let operand =
+            self.expr(operand, like_result.filter(|_| is_plain_hint).map_or(Type::UNKNOWN, |(_, ty)| ty));
+        let found = [library.option, library.result]
+            .into_iter()
+            .find_map(|symbol| Some((symbol, self.model.args_of(operand.ty, symbol)?)));
+        let Some((symbol, args)) = found else {
+            return self.fail(
+                errors::unsupported(
+                    span,
+                    "apply `?` to",
+                    &self.describe(operand),
+                    "`?` takes an `Option` or a `Result`",
+                ),
+                &[operand],
+            );
+        };
+        let returnable = self.model.args_of(result, symbol).is_some_and(|own| own[1..] == args[1..]);
+        if self.may_leave_function("`?`", span)
+            && !returnable
+            && !self.is_error(result)
+            && !self.is_error(operand.ty)
+        {
+            let error_type = args.get(1).map(|&error| self.show(error));
+            self.report(errors::try_cannot_return(span, error_type, declared, &self.show(result)));
+        }
+        let operand = self.emit(operand);
+        self.code(ExprKind::Try(operand), args[0], span)
+    }
+}

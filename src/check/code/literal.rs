@@ -1,0 +1,289 @@
+//! Literals of lists, arrays, structs and variants. The expected type fixes their type arguments, where it has them.
+
+use rustc_hash::FxHashMap;
+
+use super::infer::{Inference, Site};
+use super::operand::{Operand, Value};
+use super::term::Term;
+use crate::check::items::Deferred;
+use crate::check::{Checker, errors};
+use crate::source::Span;
+use crate::symbols::{BuiltIn, SymbolId};
+use crate::syntax::ast::{self, FieldValue};
+use crate::types::body::{ExprId, ExprKind};
+use crate::types::{Detail, Type, TypeId, TypeList};
+
+impl Checker<'_> {
+    /// A length or the value of a variant is computed while types are still being declared.
+    fn refuse_before_types(&mut self, span: Span) -> Option<Operand> {
+        self.deferred.is_some().then(|| {
+            self.fail(errors::not_constant(span, "a length or a variant's value needs a number here"), &[])
+        })
+    }
+
+    pub(super) fn list(&mut self, elements: &[ast::ExprId], hint: TypeId, span: Span) -> Operand {
+        if let Some(refused) = self.refuse_before_types(span) {
+            return refused;
+        }
+        if elements.is_empty()
+            && self.element_hint(hint).is_none_or(|element| self.model.types.has_unknown(element))
+        {
+            return self.fail(errors::needs_context(span, "an empty list", "var xs: [int] = []"), &[]);
+        }
+        let (operands, element) = self.elements(elements, hint, span);
+        let ty = match self.kind_of(hint) {
+            Type::Array(..) => Type::Array(element, elements.len() as u64),
+            _ => Type::List(element),
+        };
+        let (operands, ty) = (self.run(operands), self.within_limits(self.intern(ty), span));
+        self.code(ExprKind::List(operands), ty, span)
+    }
+
+    pub(super) fn repeat(
+        &mut self,
+        value: ast::ExprId,
+        count: ast::ExprId,
+        hint: TypeId,
+        span: Span,
+    ) -> Operand {
+        if let Some(refused) = self.refuse_before_types(span) {
+            return refused;
+        }
+        let (value, element) = self.elements(&[value], hint, span);
+        let count = self.expr(count, Type::UNKNOWN);
+        let count =
+            if count.is_integer() { self.coerce(count, Type::ISIZE) } else { self.any_integer(count) };
+        let ty = match (self.kind_of(hint), count.value) {
+            (_, Value::Int(length @ ..0)) => {
+                return self.fail(errors::negative_length(count.span, length), &[self.operand_of(value[0])]);
+            }
+            (Type::Array(..), Value::Int(length)) => Type::Array(element, length as u64),
+            _ => Type::List(element),
+        };
+        let (count, ty) = (self.emit(count), self.within_limits(self.intern(ty), span));
+        if ty != hint {
+            self.ask(Deferred::Size { ty, span });
+        }
+        self.code(ExprKind::Repeat { value: value[0], count }, ty, span)
+    }
+
+    fn element_hint(&self, hint: TypeId) -> Option<TypeId> {
+        match self.kind_of(hint) {
+            Type::List(element) | Type::Array(element, _) => Some(element),
+            Type::Error => Some(Type::ERROR),
+            _ => None,
+        }
+    }
+
+    /// Without a type for them, elements meet as the arguments for one type parameter do.
+    fn elements(&mut self, elements: &[ast::ExprId], hint: TypeId, span: Span) -> (Vec<ExprId>, TypeId) {
+        let wanted = self.element_hint(hint).unwrap_or(Type::UNKNOWN);
+        if !self.model.types.has_unknown(wanted) {
+            return (elements.iter().map(|&element| self.value(element, wanted)).collect(), wanted);
+        }
+        let mut count = 0;
+        let param = self.model.types.fill_unknown(wanted, &mut || {
+            count += 1;
+            self.intern(Type::Param(BuiltIn::List.symbol(), count - 1))
+        });
+        // Only the holes may be inferred, so a hint that mentions the function's own type parameters is of no use.
+        let (param, count) = if self.model.types.has_param(wanted) {
+            (self.intern(Type::Param(BuiltIn::List.symbol(), 0)), 1)
+        } else {
+            (param, count)
+        };
+        let (mut inference, params) =
+            (Inference::new(&[], vec![Type::UNKNOWN; count as usize]), vec![param; elements.len()]);
+        let site = Site {
+            params: &params,
+            args: elements,
+            result: param,
+            expected: Type::UNKNOWN,
+            is_call: false,
+            span,
+        };
+        (self.infer(&mut inference, site), self.model.types.substitute(param, &inference.args))
+    }
+
+    /// The type arguments that were written, or else those of the expected type.
+    fn known_args(&self, symbol: SymbolId, written: TypeList, hint: TypeId) -> Vec<TypeId> {
+        let (written, expected) = (self.model.types.list(written), self.model.args_of(hint, symbol));
+        let is_known = |&arg: &TypeId| !self.model.types.has_unknown(arg);
+        let known = |at: usize| {
+            Some(written[at]).filter(is_known).or(expected.as_ref().map(|args| args[at]).filter(is_known))
+        };
+        (0..written.len()).map(|at| known(at).unwrap_or(Type::UNKNOWN)).collect()
+    }
+
+    /// Checks the parts of a struct or variant, and gives them with the type of the whole.
+    fn parts(
+        &mut self,
+        ty: TypeId,
+        params: &[TypeId],
+        args: &[ast::ExprId],
+        hint: TypeId,
+        span: Span,
+    ) -> (Vec<ExprId>, TypeId) {
+        let (Type::Struct(symbol, written) | Type::Enum(symbol, written)) = self.kind_of(ty) else {
+            return (Vec::new(), Type::ERROR);
+        };
+        let (decl, result) = (self.model.decl(symbol).clone(), self.model.symbols[symbol].ty);
+        let mut inference = Inference::new(&decl.generics, self.known_args(symbol, written, hint));
+        let is_known = !self.model.types.has_unknown(ty);
+        let operands =
+            self.infer(&mut inference, Site { params, args, result, expected: hint, is_call: false, span });
+        (operands, if is_known { ty } else { self.inferred_type(symbol, &inference.args, span) })
+    }
+
+    /// `args` is `None` where there are no parentheses.
+    pub(super) fn variant(
+        &mut self,
+        variant: SymbolId,
+        ty: TypeId,
+        args: Option<&[ast::ExprId]>,
+        hint: TypeId,
+        span: Span,
+    ) -> Operand {
+        let Detail::Variant { index, payload } = self.model.symbols[variant].detail else {
+            return self.spoiled(span, &[]);
+        };
+        let params = self.model.types.list(payload);
+        match (args, &params[..]) {
+            (None, []) => {
+                let (_, ty) = self.parts(ty, &[], &[], hint, span);
+                return Operand { value: Value::Variant(index), ty, span };
+            }
+            _ if let Some(refused) = self.refuse_before_types(span) => return refused,
+            (Some([]), &[only]) if let Some(ty) = self.with_void(ty, only, hint) => {
+                let ((_, ty), nothing) =
+                    (self.parts(ty, &[], &[], hint, span), self.add(ExprKind::Zero, Type::VOID, span));
+                let payload = self.run([nothing]);
+                return self.code(ExprKind::Variant { index, payload }, ty, span);
+            }
+            (Some(args), [_, ..]) if args.len() == params.len() => {
+                let (operands, ty) = self.parts(ty, &params, args, hint, span);
+                let payload = self.run(operands);
+                return self.code(ExprKind::Variant { index, payload }, ty, span);
+            }
+            _ => {}
+        }
+        self.report(errors::wrong_payload(
+            span,
+            self.name_of(variant),
+            params.len(),
+            args.map(<[_]>::len),
+            self.declared_at(variant),
+        ));
+        self.abandon_call(None, args.unwrap_or_default(), span)
+    }
+
+    /// The enum `ty`, if its variant with the one payload `param` can carry `void`, as in `.Ok()`.
+    fn with_void(&self, ty: TypeId, param: TypeId, hint: TypeId) -> Option<TypeId> {
+        let Type::Enum(symbol, written) = self.kind_of(ty) else { return None };
+        let mut args = self.known_args(symbol, written, hint);
+        if let Type::Param(_, at) = self.kind_of(param)
+            && args[at as usize] == Type::UNKNOWN
+        {
+            args[at as usize] = Type::VOID;
+        }
+        let carried = self.model.types.substitute(param, &args);
+        self.types_agree(carried, Type::VOID)
+            .then(|| self.intern(Type::Enum(symbol, self.model.types.intern_list(&args))))
+    }
+
+    pub(super) fn struct_literal(
+        &mut self,
+        written: ast::ExprId,
+        fields: &[FieldValue],
+        hint: TypeId,
+        span: Span,
+    ) -> Operand {
+        if let Some(refused) = self.refuse_before_types(span) {
+            return refused;
+        }
+        let Some((symbol, ty)) = self.struct_named(written) else {
+            return self.abandon_call(
+                None,
+                &fields.iter().map(|field| field.value).collect::<Vec<_>>(),
+                span,
+            );
+        };
+        let (indices, params) = self.fields_named(symbol, ty, fields);
+        let args: Vec<ast::ExprId> = fields.iter().map(|field| field.value).collect();
+        let (operands, ty) = self.parts(ty, &params, &args, hint, span);
+        let Some(indices) = indices.into_iter().collect::<Option<Vec<u32>>>() else {
+            let parts: Vec<Operand> = operands.into_iter().map(|operand| self.operand_of(operand)).collect();
+            return self.spoiled(span, &parts);
+        };
+        if indices.len() < self.model.decl(symbol).members.len() {
+            self.check_omitted_fields(ty, &indices, self.ast[written].span);
+        }
+        let fields = self.frame.body.fields.add(indices.into_iter().zip(operands));
+        self.code(ExprKind::Struct(fields), ty, span)
+    }
+
+    fn struct_named(&mut self, written: ast::ExprId) -> Option<(SymbolId, TypeId)> {
+        let span = self.ast[written].span;
+        let ty = match self.term(written, Type::UNKNOWN) {
+            Term::Type(ty) => ty,
+            Term::Value(operand) if self.is_error(operand.ty) => return None,
+            _ => Type::UNKNOWN,
+        };
+        match self.kind_of(ty) {
+            Type::Struct(..) if self.is_opaque(ty) => {
+                self.report(errors::opaque_by_value(span, &self.show(ty)))
+            }
+            Type::Struct(symbol, _) => return Some((symbol, ty)),
+            Type::Error => {}
+            _ => self.report(errors::not_a_struct(span)),
+        }
+        None
+    }
+
+    /// The position and declared type of each field that a literal gives; no position where that is a mistake.
+    fn fields_named(
+        &mut self,
+        symbol: SymbolId,
+        ty: TypeId,
+        fields: &[FieldValue],
+    ) -> (Vec<Option<u32>>, Vec<TypeId>) {
+        let mut given = FxHashMap::default();
+        let found = fields.iter().map(|field| {
+            let member = self.nodes.tree.lookup_member(symbol, self.ast[field.name].name);
+            let Some((member, &Detail::Field { index, .. })) =
+                member.map(|member| (member, &self.model.symbols[member].detail))
+            else {
+                self.unknown_member(ty, field.name, false, &[]);
+                return (None, Type::ERROR);
+            };
+            self.note_member(field.name, member);
+            let earlier = given.insert(index, self.ast[field.name].span);
+            if let Some(earlier) = earlier {
+                self.report(errors::field_given_twice(
+                    self.ast[field.name].span,
+                    earlier,
+                    self.spelling(field.name),
+                ));
+            }
+            (earlier.is_none().then_some(index), self.model.symbols[member].ty)
+        });
+        found.unzip()
+    }
+
+    fn check_omitted_fields(&mut self, ty: TypeId, given: &[u32], span: Span) {
+        let Type::Struct(symbol, args) = self.kind_of(ty) else { return };
+        let mut needed: Vec<Option<SymbolId>> =
+            self.model.decl(symbol).members.iter().copied().map(Some).collect();
+        given.iter().for_each(|&index| needed[index as usize] = None);
+        let missing = needed.into_iter().flatten().filter(|&field| {
+            let data = &self.model.symbols[field];
+            matches!(data.detail, Detail::Field { has_default: false, .. })
+                && self.model.zeroless_part(self.model.types.substitute_from(data.ty, args)).is_some()
+        });
+        let missing: Vec<(&str, Span)> =
+            missing.map(|field| (self.name_of(field), self.declared_at(field))).collect();
+        if !missing.is_empty() {
+            self.report(errors::missing_fields(span, &self.show(ty), &missing));
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Turns the syntax of a function, an initialiser or a constant into checked code.
+//!
+//! Types flow both ways. Each expression is given a *hint*, the type that its context wants, in which parts or all
+//! may be `Unknown`. A hint only guides what cannot tell its own type: a constant, `.Variant`, `[]`, a function
+//! literal. Whether the result fits is a separate step, `coerce`.
+
+mod call;
+mod cast;
+mod closure;
+mod coerce;
+mod constant;
+mod expr;
+mod fold;
+mod format;
+mod infer;
+mod literal;
+mod loops;
+mod macros;
+mod operand;
+mod operators;
+mod pattern;
+mod stmt;
+mod term;
+
+pub(super) use constant::NamedConstant;
+pub(super) use fold::Fault;
+pub(super) use operand::{Operand, Pending};
+
+use rustc_hash::FxHashMap;
+
+use super::{Checker, errors};
+use crate::expand::{Context, Use};
+use crate::source::{Arena, Id, Names, Run, Span};
+use crate::symbols::SymbolId;
+use crate::syntax::ast::{self, IdentId, ItemKind};
+use crate::types::body::*;
+use crate::types::{Bits, Type, TypeId};
+
+/// The state of the body that is being checked.
+#[derive(Debug, Default)]
+pub(super) struct Frame {
+    pub body: Body,
+    /// What the innermost function returns, and where it says so.
+    result: Option<(TypeId, Span)>,
+    /// The loops, deferred code and function literals around the code at hand.
+    around: Vec<Around>,
+    loop_count: u32,
+    closure_depth: u32,
+    macro_locals: FxHashMap<(Context, SymbolId), LocalId>,
+    expansions: FxHashMap<Id<Use>, Id<Expansion>>,
+    /// The context of the newest expression.
+    newest_context: Context,
+    /// How deep blocks and expressions nest, which only macros can take past the parser's limit.
+    block_depth: u32,
+    expr_depth: u32,
+    /// Only what can be computed at compile time is allowed.
+    is_constant: bool,
+}
+
+#[derive(Debug)]
+struct Around {
+    kind: AroundKind,
+    context: Context,
+    span: Span,
+}
+
+#[derive(Debug)]
+enum AroundKind {
+    Loop {
+        id: LoopId,
+        has_break: bool,
+    },
+    Defer,
+    /// Locals with ids below `first_local` are from outside it.
+    Closure {
+        first_local: usize,
+        captures: Vec<LocalId>,
+    },
+}
+
+impl Checker<'_> {
+    pub(super) fn in_frame<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> (T, Body) {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = work(self);
+        let inner = std::mem::replace(&mut self.frame, outer);
+        (result, inner.body)
+    }
+
+    /// Checks a function, or the initialiser of a global that states its type.
+    pub(super) fn check_queued(&mut self, symbol: SymbolId) {
+        let Some(item) = self.item(symbol) else { return };
+        match item.kind {
+            ItemKind::Variable(ast::Variable { ty: Some(_), value: Some(value), .. }) => {
+                self.check_initialiser(symbol, value, self.model.symbols[symbol].ty);
+            }
+            ItemKind::Variable(ast::Variable { ty: Some(_), value: None, .. }) if !item.is_decl => {
+                self.check_zero_global(symbol);
+            }
+            ItemKind::Function(function) if let Some(block) = self.ast[function].body => {
+                self.frame.body.exprs = Arena::with_capacity(item.idents.len() * 7 / 4);
+                self.check_function(symbol, &self.ast[function], block);
+                self.bodies[symbol] = Some(Box::new(std::mem::take(&mut self.frame.body)));
+            }
+            _ => {}
+        }
+    }
+
+    fn check_function(&mut self, symbol: SymbolId, function: &ast::Function, block: ast::BlockId) {
+        let signature = self.model.signature(symbol).clone();
+        if let Some(ty) = signature.receiver {
+            self.bind_symbol(self.nodes.tree.lookup_member(symbol, Names::SELF), ty, LocalKind::Receiver);
+        }
+        for (param, &ty) in function.params.iter().zip(&signature.params) {
+            self.bind_param(param.name, ty);
+        }
+        let declared = function.result.map_or(self.declared_at(symbol), |result| self.ast[result].span);
+        self.frame.result = Some((signature.result, declared));
+        let (mut stmts, ends) = self.block(block);
+        if !ends && signature.result != Type::VOID {
+            if self.name_of(symbol) == "main" && self.is_entry_point(&signature) {
+                stmts.push(Stmt::Return(Some(self.success(signature.result, declared))));
+            } else {
+                self.report_missing_return(signature.result, declared, block);
+            }
+        }
+        self.frame.body.block = stmts;
+    }
+
+    /// What `main` returns when it reaches its end.
+    fn success(&mut self, result: TypeId, span: Span) -> ExprId {
+        if result == Type::INT {
+            return self.add(ExprKind::Int(Bits::from_int(0)), result, span);
+        }
+        let nothing = self.add(ExprKind::Zero, Type::VOID, span);
+        let payload = self.run([nothing]);
+        self.add(ExprKind::Variant { index: 0, payload }, result, span)
+    }
+
+    fn report_missing_return(&mut self, result: TypeId, declared: Span, block: ast::BlockId) {
+        if !self.is_error(result) {
+            let end = self.ast[block].span.end;
+            self.report(errors::missing_return(Span::new(end - 1, end), declared, &self.show(result)));
+        }
+    }
+
+    /// Makes `value` the body of a global, and gives its type.
+    pub(super) fn check_initialiser(
+        &mut self,
+        global: SymbolId,
+        value: ast::ExprId,
+        stated: TypeId,
+    ) -> TypeId {
+        let value = self.initial_value(value, stated);
+        let (ty, mut body) = (self.frame.body[value].ty, std::mem::take(&mut self.frame.body));
+        body.block = vec![Stmt::Return(Some(value))];
+        self.bodies[global] = Some(Box::new(body));
+        ty
+    }
+
+    /// It needs no body: its type tells its value.
+    fn check_zero_global(&mut self, global: SymbolId) {
+        self.zero(self.model.symbols[global].ty, self.declared_at(global));
+    }
+
+    fn bind_param(&mut self, name: IdentId, ty: TypeId) -> LocalId {
+        match self.kind_of(ty) {
+            Type::Place(target) => self.bind(name, target, LocalKind::Place),
+            _ => self.bind(name, ty, LocalKind::Param),
+        }
+    }
+
+    fn bind(&mut self, name: IdentId, ty: TypeId, kind: LocalKind) -> LocalId {
+        self.bind_symbol(self.meaning(name), ty, kind)
+    }
+
+    fn bind_symbol(&mut self, symbol: Option<SymbolId>, ty: TypeId, kind: LocalKind) -> LocalId {
+        let name = symbol.map_or(Names::DISCARD, |symbol| self.nodes.tree[symbol].name);
+        let local = self.frame.body.locals.alloc(Local { symbol, name, ty, kind });
+        match (symbol, self.expander.context) {
+            (Some(symbol), None) => {
+                self.slots[symbol] = Some(local);
+                let data = &mut self.model.symbols[symbol];
+                data.mutable |= kind == LocalKind::Place;
+                if kind != LocalKind::Place || data.ty == Type::UNKNOWN {
+                    data.ty = ty;
+                }
+            }
+            (Some(symbol), context) => drop(self.frame.macro_locals.insert((context, symbol), local)),
+            (None, _) => {}
+        }
+        local
+    }
+
+    #[inline]
+    fn add(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
+        if self.expander.context != self.frame.newest_context {
+            self.note_origin();
+        }
+        self.frame.body.exprs.alloc(Expr { kind, ty, span })
+    }
+
+    fn run(&mut self, operands: impl IntoIterator<Item = ExprId>) -> Run<ExprId> {
+        self.frame.body.operands.add(operands)
+    }
+
+    #[inline]
+    fn type_of(&self, expr: ExprId) -> TypeId {
+        self.frame.body[expr].ty
+    }
+}

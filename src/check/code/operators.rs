@@ -1,0 +1,295 @@
+//! Unary and binary operators.
+
+use super::fold;
+use super::infer::Need;
+use super::operand::{Operand, Operation, Value};
+use crate::check::{Checker, errors};
+use crate::source::Span;
+use crate::syntax::ast;
+use crate::syntax::operator::{BinaryOp, UnaryOp};
+use crate::types::body::{Conversion, ExprKind, LocalKind, Stmt};
+use crate::types::{Bound, Type, TypeId};
+
+/// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
+const LONGEST_CHAIN: usize = 32;
+
+impl Checker<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: Operand, span: Span) -> Operand {
+        let operand = if op == UnaryOp::Not { self.truth(operand) } else { operand };
+        let (ty, int) = (operand.ty, Type::as_int(operand.ty));
+        let allowed = match op {
+            UnaryOp::Not => ty == Type::BOOL,
+            UnaryOp::Complement => operand.is_integer(),
+            _ => operand.is_untyped() || self.is_number(ty),
+        };
+        match (op, operand.value) {
+            _ if !allowed => self.fail(errors::bad_operand(span, op, &self.describe(operand)), &[operand]),
+            (UnaryOp::Plus, Value::Code(_)) if int.is_some() || ty == Type::F32 || ty == Type::F64 => {
+                // It is a value, even of a place.
+                self.converted(Conversion::Cast, operand, ty)
+            }
+            (UnaryOp::Plus, _) => operand,
+            (UnaryOp::Not, Value::Int(value)) => Operand::bool(value == 0, span),
+            (UnaryOp::Negate, Value::Float(value)) => Operand::float(-value, ty, span),
+            (UnaryOp::Negate, Value::Int(value)) => {
+                self.fold_integers(BinaryOp::Subtract, 0, value, ty, span)
+            }
+            (UnaryOp::Complement, Value::Int(value)) if let Some(int) = int => {
+                Operand::int(int.wrap(!value), ty, span)
+            }
+            _ if operand.is_untyped() => self.postpone(Operation::Unary(op, operand), span),
+            _ => {
+                let make = match op {
+                    UnaryOp::Not => ExprKind::Not,
+                    UnaryOp::Complement => ExprKind::Complement,
+                    _ => ExprKind::Negate,
+                };
+                let inner = self.emit(operand);
+                self.code(make(inner), ty, span)
+            }
+        }
+    }
+
+    /// Checks `a + b + c + …` from its first operand up, without recursing down its left side.
+    pub(super) fn chain(&mut self, whole: ast::ExprId, hint: TypeId) -> Operand {
+        let (base, mut first) = (self.spine.len(), whole);
+        while let ast::ExprKind::Binary(op, left, right) = self.ast[first].kind {
+            self.spine.push((op, right, self.ast[first].span));
+            first = left;
+        }
+        let (mut so_far, mut set_aside, mut length) = (None, Vec::new(), 0);
+        while self.spine.len() > base {
+            let Some((op, right, span)) = self.spine.pop() else { break };
+            let (left, right) = match so_far {
+                Some(left) => (left, self.expr(right, self.context_for(op, left))),
+                None => self.first_pair(op, first, right, hint),
+            };
+            let mut result = self.binary(op, left, right, span);
+            length += usize::from(matches!(result.value, Value::Code(_)));
+            if length == LONGEST_CHAIN && self.spine.len() > base {
+                let local = self.bind_symbol(None, result.ty, LocalKind::Let);
+                set_aside.push(Stmt::Let(local, self.emit(result)));
+                (result, length) = (self.code(ExprKind::Local(local), result.ty, span), 0);
+            }
+            so_far = Some(result);
+        }
+        let result = so_far.unwrap_or(Operand::error(self.ast[whole].span));
+        if set_aside.is_empty() {
+            return result;
+        }
+        let (value, block) = (self.emit(result), self.frame.body.blocks.alloc(set_aside));
+        self.code(ExprKind::Then(block, value), result.ty, result.span)
+    }
+
+    /// The side that can tell its own type is checked first, as the context of the other.
+    fn first_pair(
+        &mut self,
+        op: BinaryOp,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        hint: TypeId,
+    ) -> (Operand, Operand) {
+        let gives_context = op.is_comparison() || op == BinaryOp::Add;
+        let hint = if op == BinaryOp::Add && matches!(self.kind_of(hint), Type::List(_)) {
+            hint
+        } else {
+            Type::UNKNOWN
+        };
+        if gives_context
+            && self.may_need_context(left)
+            && self.need(left).max(Need::Constant) > self.need(right).max(Need::Constant)
+        {
+            let right = self.expr(right, hint);
+            return (self.expr(left, self.context_for(op, right)), right);
+        }
+        let left = self.expr(left, hint);
+        (left, self.expr(right, self.context_for(op, left)))
+    }
+
+    #[inline]
+    pub(super) fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
+        match op {
+            _ if op.is_comparison() => other.ty,
+            BinaryOp::Add if Type::as_int(other.ty).is_none() => {
+                self.joined_type(other.ty).unwrap_or(Type::UNKNOWN)
+            }
+            _ => Type::UNKNOWN,
+        }
+    }
+
+    /// What `+` makes of a string, list or array.
+    fn joined_type(&self, ty: TypeId) -> Option<TypeId> {
+        match self.kind_of(ty) {
+            Type::Str | Type::List(_) | Type::Error => Some(ty),
+            _ => Some(self.intern(Type::List(self.model.element(ty)?))),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        if op.is_logical() {
+            let (left, right) = (self.truth(left), self.truth(right));
+            return self.combine(op, left, right, span);
+        }
+        if left.is_untyped() && (right.is_untyped() || op.is_shift()) {
+            return self.untyped_binary(op, left, right, span);
+        }
+        if op == BinaryOp::Subtract && left.ty == Type::CHAR && right.ty == Type::CHAR {
+            let (left, right) =
+                (self.cast(left, Type::INT, left.span), self.cast(right, Type::INT, right.span));
+            return self.combine(op, left, right, span);
+        }
+        if op.is_comparison() && left.ty != right.ty && left.is_integer() && right.is_integer() {
+            return self.compare_integers(op, left, right, span);
+        }
+        let Some(work) = self.working_type(op, left, right, span) else {
+            return self.spoiled(span, &[left, right]);
+        };
+        let (left, right) = (self.coerce(left, work), self.right_operand(op, right, work));
+        self.combine(op, left, right, span)
+    }
+
+    pub(super) fn right_operand(&mut self, op: BinaryOp, right: Operand, work: TypeId) -> Operand {
+        if op.is_shift()
+            || right.ty != work && !op.is_comparison() && matches!(self.kind_of(work), Type::Pointer(_))
+        {
+            self.any_integer(right)
+        } else {
+            self.coerce(right, work)
+        }
+    }
+
+    /// The type in which `op` works on these operands, of which at least one has a type. Reports if there is none.
+    pub(super) fn working_type(
+        &mut self,
+        op: BinaryOp,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Option<TypeId> {
+        if Type::as_int(left.ty).is_some() && (left.ty == right.ty || right.is_untyped_integer()) {
+            return Some(left.ty);
+        }
+        if self.is_error(left.ty) || self.is_error(right.ty) {
+            return None;
+        }
+        let work = match self.kind_of(left.ty) {
+            _ if op.is_shift() => Some(left.ty),
+            Type::Pointer(target) if !op.is_comparison() => {
+                let has_size = target != Type::VOID && !self.is_opaque(target);
+                (has_size && right.is_integer()).then_some(left.ty)
+            }
+            _ => self.meet(left, right).filter(|_| {
+                !op.is_wrapping() || left.ty == right.ty || left.is_untyped() || right.is_untyped()
+            }),
+        };
+        let work =
+            if op == BinaryOp::Add { work.map(|work| self.joined_type(work).unwrap_or(work)) } else { work };
+        let work = work.filter(|&work| self.allows(op, work));
+        if work.is_none() {
+            self.report(self.bad_operands(op, left, right, span));
+        }
+        work
+    }
+
+    /// The type that holds the values of both operands.
+    pub(in crate::check) fn meet(&self, left: Operand, right: Operand) -> Option<TypeId> {
+        let (typed, constant) = match (left.is_untyped(), right.is_untyped()) {
+            (true, true) => {
+                return Some(self.widest_default(self.default_type(left), self.default_type(right)));
+            }
+            (false, false) if left.ty == Type::CSTR && matches!(right.value, Value::Str(_)) => {
+                return Some(Type::CSTR);
+            }
+            (false, false) => return self.meet_types(left.ty, right.ty),
+            (false, true) => (left, right),
+            (true, false) => (right, left),
+        };
+        let is_float = matches!(self.kind_of(typed.ty), Type::Float(_));
+        (is_float || constant.is_untyped_integer() && self.is_number(typed.ty)).then_some(typed.ty)
+    }
+
+    pub(super) fn meet_types(&self, a: TypeId, b: TypeId) -> Option<TypeId> {
+        match (self.kind_of(a), self.kind_of(b)) {
+            _ if a == b => Some(a),
+            (Type::Int(a), Type::Int(b)) => a.meet(b).map(Type::int),
+            (Type::Float(_), Type::Float(_)) => Some(Type::F64),
+            (Type::Str, _) | (_, Type::Str) => None,
+            _ => self.joined_type(a).filter(|&list| Some(list) == self.joined_type(b)),
+        }
+    }
+
+    fn allows(&self, op: BinaryOp, ty: TypeId) -> bool {
+        use BinaryOp::*;
+        match (op, self.kind_of(ty)) {
+            (_, Type::Int(_)) | (Add, Type::Str | Type::List(_)) | (Add | Subtract, Type::Pointer(_)) => true,
+            (Add | Subtract | Multiply | Divide, _) => self.is_number(ty),
+            (Equal | NotEqual, _) => self.model.satisfies(ty, Bound::Eq).is_ok(),
+            _ => op.is_comparison() && self.model.satisfies(ty, Bound::Ord).is_ok(),
+        }
+    }
+
+    fn untyped_binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        match (left.value, right.value) {
+            (Value::Int(a), Value::Int(b)) if right.is_integer() && !op.is_wrapping() => {
+                self.fold_integers(op, a, b, Type::UNKNOWN, span)
+            }
+            _ if left.is_integer() && right.is_integer() && !op.is_comparison() => {
+                self.postpone(Operation::Binary(op, left, right), span)
+            }
+            _ if op.is_shift() => self.fail(self.bad_operands(op, left, right, span), &[left, right]),
+            _ => {
+                let left =
+                    self.coerce(left, self.widest_default(self.default_type(left), self.default_type(right)));
+                let result = self.binary(op, left, right, span);
+                if matches!(result.value, Value::Float(_)) {
+                    Operand { ty: Type::UNKNOWN, ..result }
+                } else {
+                    result
+                }
+            }
+        }
+    }
+
+    /// Exact for every pair: a constant keeps its value, and where no type holds both sides, each keeps its own.
+    fn compare_integers(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        if let (Value::Int(a), Value::Int(b)) = (left.value, right.value) {
+            return self.fold_integers(op, a, b, Type::UNKNOWN, span);
+        }
+        let [left, right] = [(left, right.ty), (right, left.ty)].map(|(side, other)| {
+            match (side.value, Type::as_int(other)) {
+                (Value::Int(value), Some(int)) if !int.holds(value) => self.with_default_type(side),
+                (Value::Int(_) | Value::Pending(_), Some(_)) => self.coerce(side, other),
+                _ => side,
+            }
+        });
+        let [left, right] = [left, right].map(|side| match self.meet_types(left.ty, right.ty) {
+            Some(work) => self.coerce(side, work),
+            None => side,
+        });
+        self.combine(op, left, right, span)
+    }
+
+    /// Applies `op` to operands that have been converted for it.
+    fn combine(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        let ty = if op.is_comparison() { Type::BOOL } else { left.ty };
+        match (left.value, right.value) {
+            _ if left.ty == Type::ERROR || right.ty == Type::ERROR => self.spoiled(span, &[left, right]),
+            (Value::Int(a), Value::Int(b)) => self.fold_integers(op, a, b, left.ty, span),
+            (Value::Float(a), Value::Float(b)) => match fold::floats(op, a, b) {
+                Some(value) => Operand::float(value, ty, span),
+                None => Operand::bool(fold::holds(op, a.partial_cmp(&b)), span),
+            },
+            _ => {
+                let (left, right) = (self.emit(left), self.emit(right));
+                self.code(ExprKind::Binary(op, left, right), ty, span)
+            }
+        }
+    }
+
+    fn fold_integers(&mut self, op: BinaryOp, a: i128, b: i128, ty: TypeId, span: Span) -> Operand {
+        match fold::integers(op, a, b, Type::as_int(ty)) {
+            Ok(value) => Operand::int(value, if op.is_comparison() { Type::BOOL } else { ty }, span),
+            Err(fault) => self.fail(errors::constant_fault(span, fault, Type::as_int(ty)), &[]),
+        }
+    }
+}

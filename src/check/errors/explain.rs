@@ -1,0 +1,283 @@
+//! The diagnostics that look at types and symbols to find the best advice.
+
+use crate::check::Checker;
+use crate::check::code::Operand;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::symbols::SymbolId;
+use crate::syntax::ast::IdentId;
+use crate::syntax::operator::BinaryOp;
+use crate::types::{Bound, SymbolKind, Type, TypeId, Unmet};
+
+/// What other languages call the library's methods.
+const FOREIGN_METHODS: &[(&str, &str)] = &[
+    ("length", "len"),
+    ("size", "len"),
+    ("append", "push"),
+    ("push_back", "push"),
+    ("add", "push"),
+    ("add", "insert"),
+    ("empty", "is_empty"),
+    ("contains_key", "contains"),
+    ("includes", "contains"),
+    ("index_of", "find"),
+    ("strip", "trim"),
+    ("expect", "unwrap"),
+];
+
+impl Checker<'_> {
+    pub(in crate::check) fn mismatch(&self, found: Operand, wanted: TypeId) -> Diagnostic {
+        let (span, shown, described) = (found.span, self.show(wanted), self.describe(found));
+        let lent = if self.is_loan(found) { format!("`&{}`", self.show(found.ty)) } else { described };
+        let diagnostic = Diagnostic::new(Code::MismatchedTypes, format!("expected `{shown}`, found {lent}"))
+            .label(span, format!("this is {lent}"));
+        let before = Span::new(span.start, span.start);
+        let wraps = |outer: TypeId, inner: TypeId| {
+            self.model
+                .args_of(outer, self.model.library.option)
+                .or_else(|| self.model.args_of(outer, self.model.library.result))
+                .is_some_and(|args| args[0] == inner || inner == Type::UNKNOWN && self.is_number(args[0]))
+        };
+        match (self.kind_of(found.ty), self.kind_of(wanted)) {
+            _ if lent == format!("`{shown}`") => {
+                diagnostic.help("these are two different types of the same name")
+            }
+            (_, Type::Place(target)) if self.is_loan(found) => diagnostic.help(format!(
+                "a place is lent as exactly its own type, so it must be a `{}`",
+                self.show(target)
+            )),
+            (_, Type::Place(_)) => {
+                diagnostic.help("the function may change this argument, so lend it with `&`").fix(before, "&")
+            }
+            (Type::Void, _) => diagnostic.help("this gives no value"),
+            (Type::Str, Type::Char) => diagnostic.help("a `char` is written in single quotes, as in 'a'"),
+            (Type::Str, Type::Pointer(_)) => {
+                diagnostic.help("a `str` becomes a `cstr` only as an argument, for the length of the call")
+            }
+            (Type::Int(_) | Type::Pointer(_), Type::Bool) => {
+                diagnostic.help("compare it, as in `value != 0`")
+            }
+            (Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool | Type::Unknown, Type::Str) => {
+                diagnostic.help("`format(\"{}\", value)` gives the text of a value")
+            }
+            (Type::Int(_) | Type::Char | Type::Bool, Type::Int(_) | Type::Char)
+            | (Type::Int(_) | Type::Float(_) | Type::Unknown, Type::Int(_) | Type::Float(_))
+            | (Type::Pointer(_), Type::Pointer(_)) => {
+                diagnostic.help(format!("convert it with `as {shown}`"))
+            }
+            _ if wraps(wanted, found.ty) => {
+                let variant = if self.model.args_of(wanted, self.model.library.option).is_some() {
+                    "Some"
+                } else {
+                    "Ok"
+                };
+                diagnostic
+                    .help(format!("wrap it: `.{variant}(…)`"))
+                    .fix(span, format!(".{variant}({})", self.parsed.sources.text(span)))
+            }
+            _ if wraps(found.ty, wanted) => {
+                diagnostic.help("take the value out with `match`, `?`, `.unwrap_or(…)` or `.unwrap()`")
+            }
+            _ => diagnostic,
+        }
+    }
+
+    pub(in crate::check) fn bad_operands(
+        &self,
+        op: BinaryOp,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Diagnostic {
+        let (a, b) = (self.describe(left), self.describe(right));
+        let operands = if a == b { a.clone() } else { format!("{a} and {b}") };
+        let diagnostic =
+            Diagnostic::new(Code::BadOperands, format!("cannot apply `{}` to {operands}", op.spelling()));
+        let diagnostic = match right.span == span {
+            true => diagnostic.label(span, format!("this is {a}")),
+            false => {
+                diagnostic.label(left.span, format!("this is {a}")).label(right.span, format!("this is {b}"))
+            }
+        };
+        match self.operand_advice(op, left, right) {
+            Some(advice) => diagnostic.help(advice),
+            None => diagnostic,
+        }
+    }
+
+    fn operand_advice(&self, op: BinaryOp, left: Operand, right: Operand) -> Option<String> {
+        let is_number = |operand: Operand| operand.is_untyped() || self.is_number(operand.ty);
+        let either = |ty| left.ty == ty || right.ty == ty;
+        let bound = if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) { Bound::Eq } else { Bound::Ord };
+        Some(match self.meet(left, right) {
+            Some(ty) if op.is_comparison() => {
+                self.why_unmet(ty, bound, self.model.satisfies(ty, bound).err()?)
+            }
+            Some(ty) if matches!(self.kind_of(ty), Type::Param(..)) && !self.is_number(ty) => {
+                self.why_unmet(ty, Bound::Number, Unmet::Part(ty))
+            }
+            Some(_) if op.is_wrapping() && left.is_integer() => {
+                "a wrapping operator needs operands of one type; convert one with `as`".to_owned()
+            }
+            Some(_) if is_number(left) => format!("`{}` needs integers", op.spelling()),
+            None if left.is_integer() && right.is_integer() => {
+                "no type holds all values of both; convert one with `as`".to_owned()
+            }
+            None if is_number(left) && is_number(right) => "convert one of them with `as`".to_owned(),
+            _ if either(Type::STR) && op == BinaryOp::Add => {
+                "`+` joins two strings; use `format(…)`, or `push` for a `char`".to_owned()
+            }
+            _ if either(Type::STR) && either(Type::CHAR) => {
+                "a `char` is written in single quotes, as in 'a'".to_owned()
+            }
+            _ if either(Type::CHAR) => "a `char` is not a number; convert it with `as int`".to_owned(),
+            Some(ty) if ty == Type::BOOL => "`bool` has `&&`, `||`, `!` and `!=`".to_owned(),
+            _ => return None,
+        })
+    }
+
+    /// `param` is the type parameter that has the bound; without one, a value is being converted to a proto.
+    pub(in crate::check) fn unmet_bound(
+        &self,
+        ty: TypeId,
+        bound: Bound,
+        unmet: Unmet,
+        span: Span,
+        param: Option<SymbolId>,
+    ) -> Diagnostic {
+        let (shown, bound_name) = (self.show(ty), self.model.show_bound(bound, &self.parsed.names));
+        let label = param.map_or(format!("this is `{shown}`"), |param| {
+            format!("`{}` is `{shown}` here", self.name_of(param))
+        });
+        let mut diagnostic =
+            Diagnostic::new(Code::UnmetBound, format!("`{shown}` does not satisfy `{bound_name}`"))
+                .label(span, label);
+        if let Some(param) = param {
+            diagnostic = diagnostic.label(
+                self.declared_at(param),
+                format!("`{}` must satisfy `{bound_name}`", self.name_of(param)),
+            );
+        }
+        if let Unmet::Lacks { requirement } | Unmet::Differs { requirement, .. } = unmet {
+            diagnostic = diagnostic.label(self.declared_at(requirement), "the proto requires this method");
+        }
+        if let Unmet::Differs { method, .. } = unmet {
+            diagnostic = diagnostic.label(
+                self.declared_at(method),
+                format!("but this one is `{}`", self.show(self.model.symbols[method].ty)),
+            );
+        }
+        diagnostic.help(self.why_unmet(ty, bound, unmet))
+    }
+
+    fn why_unmet(&self, ty: TypeId, bound: Bound, unmet: Unmet) -> String {
+        let bound_name = self.model.show_bound(bound, &self.parsed.names);
+        let culprit = if let Unmet::Part(part) = unmet { part } else { ty };
+        let shown = self.show(culprit);
+        match unmet {
+            _ if matches!(self.kind_of(culprit), Type::Param(..)) => {
+                format!("give the type parameter that bound: `{shown}: {bound_name}`")
+            }
+            Unmet::Lacks { requirement } | Unmet::Differs { requirement, .. } => {
+                format!(
+                    "`{shown}` needs a method `{}` of type `{}`",
+                    self.name_of(requirement),
+                    self.show(self.model.symbols[requirement].ty)
+                )
+            }
+            Unmet::Part(_) => {
+                let lack = match bound {
+                    Bound::Eq => "has no `==`",
+                    Bound::Ord => "has no order",
+                    Bound::Hash => "cannot be hashed",
+                    _ => "is not a number",
+                };
+                if culprit == ty {
+                    format!("`{shown}` {lack}")
+                } else {
+                    format!("it holds `{shown}`, which {lack}")
+                }
+            }
+        }
+    }
+
+    pub(in crate::check) fn why_zeroless(&self, ty: TypeId, part: TypeId) -> String {
+        let reason = match self.kind_of(part) {
+            Type::Enum(..) => "an enum has one only if its first variant carries nothing",
+            Type::Param(..) => "a type parameter may stand for a type without one",
+            _ => "function values and protos have none",
+        };
+        if part == ty { reason.to_owned() } else { format!("it holds `{}`, and {reason}", self.show(part)) }
+    }
+
+    pub(in crate::check) fn wrong_kind(&self, symbol: SymbolId, span: Span, wanted: &str) -> Diagnostic {
+        let (kind, name) = (self.model.symbols[symbol].kind, self.name_of(symbol));
+        let diagnostic = Diagnostic::new(
+            Code::WrongKindOfName,
+            format!("expected {wanted}, found the {} `{name}`", kind.noun()),
+        )
+        .label(span, format!("not {wanted}"))
+        .label(self.declared_at(symbol), "declared here");
+        match kind {
+            SymbolKind::Macro => diagnostic
+                .help(format!("a macro is used as `{name}!(…)`"))
+                .fix(Span::new(span.end, span.end), "!"),
+            SymbolKind::Import => diagnostic.help(format!("name one of its items: `{name}.item`")),
+            SymbolKind::BuiltInBound => {
+                diagnostic.help(format!("it is a bound for a type parameter, as in `[T: {name}]`"))
+            }
+            _ => diagnostic,
+        }
+    }
+
+    /// `of_type` tells `Type.name` from `value.name`.
+    pub(in crate::check) fn no_such_member(&self, ty: TypeId, name: IdentId, of_type: bool) -> Diagnostic {
+        let (written, span, tree) = (self.spelling(name), self.ast[name].span, &self.nodes.tree);
+        let what = if of_type { "variant" } else { "field or method" };
+        let diagnostic =
+            Diagnostic::new(Code::UnknownMember, format!("`{}` has no {what} `{written}`", self.show(ty)))
+                .label(span, "not found");
+        let owners: Vec<SymbolId> = match self.kind_of(ty) {
+            Type::Param(param, _) => self.model.protos_of(param).collect(),
+            _ => self.model.owner(ty).into_iter().collect(),
+        };
+        let members =
+            owners.iter().filter_map(|&owner| tree[owner].members).flat_map(|scope| tree.symbols_in(scope));
+        let members =
+            members.filter(|&member| (self.model.symbols[member].kind == SymbolKind::Variant) == of_type);
+        let visible = members.filter(|&member| {
+            self.model.symbols[member].exported || self.model.symbols[member].module == self.written_in()
+        });
+        let names: Vec<&str> = visible
+            .take(Diagnostic::candidate_budget(self.diagnostics.len()))
+            .map(|member| self.name_of(member))
+            .collect();
+        if let Some((_, own)) =
+            FOREIGN_METHODS.iter().find(|(foreign, own)| *foreign == written && names.contains(own))
+        {
+            return diagnostic.help(format!("did you mean `{own}`?")).fix(span, *own);
+        }
+        let holds_value = [self.model.library.option, self.model.library.result]
+            .iter()
+            .any(|generic| owners.contains(generic));
+        let diagnostic = match self.kind_of(ty) {
+            Type::Array(..) if names.contains(&written) => {
+                return diagnostic.help("only a list has this method: an array keeps its length");
+            }
+            Type::List(_) if names.contains(&written) => {
+                return diagnostic.help("only a `[str]` has this method");
+            }
+            Type::Param(..) => {
+                diagnostic.help("a type parameter has only the methods of the protos that bound it")
+            }
+            Type::Enum(..) if holds_value && !of_type => {
+                diagnostic.help("to reach the value inside, use `match`, `?` or `.unwrap()`")
+            }
+            _ if ["to_str", "to_string"].contains(&written) => {
+                diagnostic.help("`format(\"{}\", value)` gives the text of any value")
+            }
+            _ => diagnostic,
+        };
+        diagnostic.did_you_mean(span, written, names)
+    }
+}
