@@ -1,0 +1,168 @@
+//! The generated C++ and its runtime: what a case with one expected output cannot show.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Read;
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::support::{Project, REPOSITORY, Run, needs_tool};
+
+const STRICT: [&str; 4] = ["-std=c++17", "-Wall", "-Wextra", "-Werror"];
+
+/// A project in which `source` has become the executable `main`.
+fn built(source: &str, compiler: &str, flags: &[&str]) -> Project {
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["main.crow", "-o", "main.cpp"]).ok();
+    project.run(compiler, &[&STRICT, flags, &["main.cpp", "-o", "main"]].concat()).ok();
+    project
+}
+
+#[test]
+fn each_header_of_the_runtime_compiles_alone() {
+    let files = walkdir::WalkDir::new(format!("{REPOSITORY}/runtime")).into_iter().map(Result::unwrap);
+    let headers = files.filter(|file| file.path().extension().is_some_and(|end| end == "hpp"));
+    let project = Project::new(&[]);
+    for header in headers {
+        project.write("user.cpp", format!("#include {:?}\n", header.path()));
+        project.run("c++", &[&STRICT[..], &["-Wno-unused-function", "-fsyntax-only", "user.cpp"]].concat()).ok();
+    }
+}
+
+#[test]
+fn a_program_gets_no_runtime_that_it_does_not_use() {
+    let project = Project::new(&[("main.crow", "func main() { println(\"hello\") }")]);
+    let text = project.crowc(&["main.crow"]).ok();
+    assert!(text.contains("crow::print(\"hello\\n\");") && !text.contains("crow_allocate"), "{text}");
+    assert!(text.find("#include") > text.find("hello"));
+}
+
+#[test]
+fn a_program_links_without_the_cpp_library() {
+    let source = r#"
+        enum Tree { Leaf(str), Pair(Tree, Tree) }
+        var counts: Map[str, f64]
+        func main() {
+          counts["a"] += 0.5
+          let show = func(tree: Tree) { println("{tree} {counts}") }
+          show(.Pair(.Leaf("l"), .Leaf("r")))
+        }"#;
+    if needs_tool("gcc") {
+        assert_eq!(built(source, "gcc", &[]).run("./main", &[]).ok(), "Pair(Leaf(\"l\"), Leaf(\"r\")) {\"a\": 0.5}\n");
+    }
+}
+
+#[test]
+fn an_endless_loop_survives_optimisation_and_a_closed_pipe_ends_one_quietly() {
+    let source = r#"
+        import "std/os"
+        func main() {
+          var n = os.args().len()
+          loop n == 0 { n = n *% 3 }
+          loop { println("{n}") }
+        }"#;
+    let project = built(source, "c++", &["-O2"]);
+    let mut spinning = project.command("./main", &[]).stdout(Stdio::piped()).spawn().unwrap();
+    std::thread::sleep(Duration::from_millis(100));
+    spinning.kill().unwrap();
+    assert!(spinning.wait_with_output().unwrap().stdout.is_empty());
+
+    let mut ignoring = project.command("sh", &["-c", "trap '' PIPE; exec ./main 1"]);
+    let mut printing = ignoring.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    printing.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+    let ended = printing.wait_with_output().unwrap();
+    assert_eq!((ended.status.code(), &ended.stderr[..]), (Some(141), &[][..]));
+}
+
+#[test]
+fn float_operations_are_not_fused_for_the_native_processor() {
+    let source = r#"
+        import "std/os"
+        func main() { println("{}", (0.1 + os.args().len() as f64) * 10.0 - 1.0) }"#;
+    for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
+        assert_eq!(built(source, compiler, &["-O2", "-march=native"]).run("./main", &[]).ok(), "0.0\n");
+    }
+}
+
+/// Rust's digits, laid out as Crow does it.
+fn shortest(rust: String) -> String {
+    match rust.split_once('e') {
+        Some((digits, exponent)) => format!("{digits}e{:+03}", exponent.parse::<i32>().unwrap()),
+        None => rust.replace("NaN", "nan"),
+    }
+}
+
+#[test]
+fn floats_print_as_rust_prints_them() {
+    let source = r#"
+        import "std/io"
+        func main() {
+          loop case .Some(line) = io.read_line() {
+            var bits = line.parse_int().unwrap()
+            var high = (bits >> 32) as i32
+            let wide = *(&bits as *f64)
+            println("{wide} {} {wide:.0} {wide:.3} {wide:.19}", *(&high as *f32))
+          }
+        }"#;
+    let mut random = fastrand::Rng::with_seed(1);
+    let powers = (0..4096_u64).flat_map(|power| [power << 52, (power << 52).wrapping_sub(1), power]);
+    let decimals: Vec<u64> = (0..20_000).map(|_| (f64::from(random.i32(..)) / 2000.0).to_bits()).collect();
+    let all: Vec<u64> = powers.chain(decimals).chain((0..20_000).map(|_| random.u64(..))).collect();
+    let input: String = all.iter().map(|&bits| format!("{}\n", bits as i64)).collect();
+    let output = built(source, "c++", &["-O1"]).command("./main", &[]).ran_with_input(&input).ok();
+    assert_eq!(output.lines().count(), all.len());
+    for (line, bits) in output.lines().zip(all) {
+        let (wide, narrow) = (f64::from_bits(bits), f32::from_bits((bits >> 32) as u32));
+        let fixed = format!("{wide:.0} {wide:.3} {wide:.19}").replace("NaN", "nan");
+        let printed: Vec<&str> = line.splitn(3, ' ').collect();
+        assert_eq!(printed[2], fixed);
+        // Where two texts are equally short and equally near, Rust rounds up and Crow, like Python, to even.
+        let agrees = |text: &str, rust: String| text == rust || (text.len() == rust.len() && text < &*rust);
+        assert!(agrees(printed[0], shortest(format!("{wide:?}"))), "{line}");
+        assert!(agrees(printed[1], shortest(format!("{narrow:?}"))), "{line}");
+        assert!(wide.is_nan() || printed[0].parse() == Ok(wide), "{line}");
+        assert!(narrow.is_nan() || printed[1].parse() == Ok(narrow), "{line}");
+    }
+}
+
+#[test]
+fn long_programs_come_out_flat() {
+    let count = 2000;
+    let all = |spell: &dyn Fn(usize) -> String| (1..count).map(spell).collect::<String>();
+    let source = [
+        format!("func pick(n: int) -> int {{\nvar r = 0\nif n < 0 {{}}{}\nreturn r\n}}", all(&|i| format!(" elif n < {i} {{ r = {i} }}"))),
+        format!("func sum(n: int) -> int {{ return n{} }}", all(&|_| " + n".into())),
+        format!("func any(n: int) -> bool {{ return n < 0{} }}", all(&|i| format!(" || n > {i}"))),
+        format!("func show(n: int) -> str {{ return format(\"{}\") }}", all(&|_| "{n},".into())),
+        format!("struct S0 {{ name: str }}\n{}", all(&|i| format!("struct S{i} {{ inner: [S{}] }}\n", i - 1))),
+        format!("func main() {{\nlet names = [{}]\nlet deep = [S{}{{}}]", all(&|i| format!("\"{i}\", ")), count - 1),
+        "println(\"{} {} {} {} {} {}\", pick(500), sum(1), any(1), show(1).len(), names[9], deep.len())\n}".into(),
+    ];
+    for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
+        assert_eq!(built(&source.join("\n"), compiler, &[]).run("./main", &[]).ok(), "501 2000 false 3998 10 1\n");
+    }
+}
+
+#[test]
+fn an_edit_to_one_body_changes_one_file_of_a_cyclic_program() {
+    let main = "import \"even\"\nexport struct Step { text: str }\nexport var steps: [Step]\n\
+        export func is_odd(n: int) -> bool { return n != 0 && even.is_even(n - 1) }\n\
+        func main() { println(\"{} {steps}\", is_odd(3)) }\n";
+    let even = "import \"main\"\nexport func is_even(n: int) -> bool {\nmain.steps.push(main.Step{})\n\
+        return n == 0 || main.is_odd(n - 1)\n}\nfunc spare(n: int) -> int { return n * 2 }\n";
+    let project = Project::new(&[("main.crow", main), ("even.crow", even)]);
+    let translate = || -> BTreeMap<String, String> {
+        project.crowc(&["main.crow", "-g", "--out-dir", "out"]).ok();
+        let names = fs::read_dir(project.path("out")).unwrap().map(|file| file.unwrap().file_name());
+        names.map(|name| format!("out/{}", name.display())).map(|name| (name.clone(), project.read(&name))).collect()
+    };
+    let before = translate();
+    project.write("even.crow", even.replace("return n == 0", "\n\nprintln(\"{} new\", n as f64 / 4.0)\nreturn n == 0"));
+    let after = translate();
+    let changed: Vec<&String> = after.keys().filter(|&name| before.get(name) != after.get(name)).collect();
+    assert_eq!(changed, ["out/even.crow.cpp"]);
+
+    let bodies: Vec<&str> = after.keys().filter(|name| name.ends_with(".cpp")).map(String::as_str).collect();
+    project.run("c++", &[&STRICT[..], &bodies, &["-o", "main"]].concat()).ok();
+    assert_eq!(project.run("./main", &[]).ok(), "0.5 new\n0.0 new\ntrue [Step{text: \"\"}, Step{text: \"\"}]\n");
+}
