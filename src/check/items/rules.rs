@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::{Checker, errors};
 use crate::source::Span;
-use crate::symbols::{BuiltIn, SymbolId};
+use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::{Item, ItemId, ItemKind};
 use crate::syntax::doc_text;
 use crate::types::{Bound, Detail, Linkage, Signature, SymbolKind, Type, TypeId};
@@ -75,10 +75,10 @@ impl<'a> Checker<'a> {
 
     pub(in crate::check) fn find_main(&mut self) -> Option<SymbolId> {
         let name = self.parsed.names.find("main")?;
-        let roots = self.parsed.modules.iter().filter(|(_, module)| module.is_root);
-        let mains = roots.filter_map(|(id, _)| {
-            self.nodes.tree.lookup_member(SymbolId::new(BuiltIn::ALL.len() + id.index()), name)
-        });
+        let is_root =
+            |node: NodeId| matches!(node, NodeId::Module(module) if self.parsed.modules[module].is_root);
+        let roots = self.nodes.register.iter().filter(|&(_, &node)| is_root(node));
+        let mains = roots.filter_map(|(root, _)| self.nodes.tree.lookup_member(root, name));
         let main = mains.into_iter().find(|&main| self.model.symbols[main].kind == SymbolKind::Function)?;
         let signature = self.model.signature(main);
         if !self.is_entry_point(signature)
