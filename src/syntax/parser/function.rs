@@ -17,7 +17,7 @@ pub fn named_function(start: Input<'_>, is_defined: bool) -> Parse<'_, (IdentId,
     let (input, signature) = signature(input, typed_parameter)?;
     let function = Function { receiver, generics, ..signature };
     if is_defined && function.variadic {
-        input.report(errors::variadic_definition(input.since(start)));
+        refuse_variadic(input, start);
     }
     if !is_defined && input.kind() == OpenBrace {
         input.report(errors::unwanted_body(input.span()));
@@ -34,7 +34,7 @@ pub fn function_literal(start: Input<'_>) -> Parse<'_, ExprKind> {
     let parameter = (name, after(Colon, ty)).map(|(name, ty)| Param { name, ty });
     let (input, function) = signature(start.advance(), parameter)?;
     if function.variadic {
-        input.report(errors::variadic_definition(input.since(start)));
+        refuse_variadic(input, start);
     }
     if matches!(input.kind(), CloseBracket | Comma | CloseParen)
         && function.params.iter().all(|param| param.ty.is_none())
@@ -48,6 +48,11 @@ pub fn function_literal(start: Input<'_>) -> Parse<'_, ExprKind> {
     }
     let (input, function) = finish(input, start, function, true)?;
     Ok((input, ExprKind::Closure(function)))
+}
+
+fn refuse_variadic(input: Input, start: Input) {
+    input.report(errors::variadic_definition(input.since(start)));
+    input.damage(start);
 }
 
 /// Whether the list that is next can be one of parameters. A list of bare names can also be one of types.

@@ -97,11 +97,12 @@ impl TopLevel {
     fn item<'a>(&mut self, input: Input<'a>, start: Input<'a>) -> Parse<'a, ()> {
         let doc = start.doc().or_else(|| input.doc());
         let (input, exported) = modifier(input, Export, &["pub", "public"]);
-        let (input, is_decl) = modifier(input, Decl, &["declare", "extern"]);
-        let prefix = Prefix { start, first_ident: input.ast().idents.len() as u32, doc, exported, is_decl };
+        let (input, mut is_decl) = modifier(input, Decl, &["declare", "extern"]);
         if is_decl && matches!(input.kind(), Enum | Alias | Proto | Const | Macro | Import) {
             input.report(errors::cannot_be_declared(input.span(), input.kind()));
+            is_decl = false;
         }
+        let prefix = Prefix { start, first_ident: input.ast().idents.len() as u32, doc, exported, is_decl };
         if input.kind() != Import {
             let (input, found) = definition(input, is_decl)?;
             self.add(input, &prefix, found);

@@ -136,6 +136,7 @@ pub fn variable(start: Input<'_>, is_decl: bool) -> Parse<'_, Variable> {
     let ends = !input.is_halted() && matches!(input.kind_on_line(), End | Semicolon | CloseBrace);
     if is_decl && (value.is_some() || ty.is_none()) {
         input.report(errors::malformed_decl_variable(input.since(start)));
+        input.damage(start);
         (ty, value) = (ty.or_else(|| Some(input.missing())), None);
     } else if !is_decl && value.is_none() && !(ends && binding == Binding::Var && ty.is_some()) {
         let input = if ends { input } else { input.expected("`=`") };
