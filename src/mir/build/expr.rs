@@ -148,6 +148,8 @@ impl Lowering<'_, '_> {
                 let zero = self.all_zero(self.ty(value));
                 self.safely(BinaryOp::NotEqual, value, zero)
             }
+            // A view of a list is a list already.
+            Conversion::ArrayToList if self.ty(value) == ty => value,
             Conversion::ArrayToList => self.array_to_list(value, ty),
             // The call makes the pointer, so that no temporary can come between the two.
             Conversion::StrToCstr => value,
