@@ -4,6 +4,7 @@ mod build_systems;
 mod building;
 mod command;
 mod format;
+mod lowering;
 mod messages;
 mod outputs;
 mod support;
