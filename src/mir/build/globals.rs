@@ -63,7 +63,7 @@ impl Builder<'_> {
             let has_value = self.values.contains_key(&symbol);
             let is_defined = match (data.kind, &data.detail) {
                 (_, Detail::Foreign(linkage)) => matches!(**linkage, Linkage::DefinedForC(_)),
-                (kind, _) => kind == SymbolKind::Global || has_value,
+                (kind, _) => kind == SymbolKind::Global || (has_value && self.literal_of(symbol).is_none()),
             };
             if is_defined && !self.program[data.module].built_in {
                 self.global(symbol);
@@ -73,7 +73,8 @@ impl Builder<'_> {
         let constants =
             initialisers.iter().take_while(|&&symbol| model.symbols[symbol].kind == SymbolKind::Constant);
         let (constants, variables) = initialisers.split_at(constants.count());
-        let all = [constants, &zeros, variables].concat();
+        let mut all = [constants, &zeros, variables].concat();
+        all.retain(|&symbol| self.literal_of(symbol).is_none());
         let Some(&first) = all.first() else { return };
 
         let site = Site::offset(model.symbols.tree[first].span.start);

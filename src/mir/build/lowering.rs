@@ -91,9 +91,9 @@ impl<'a> Source<'a> {
     }
 }
 
-impl Builder<'_> {
+impl<'m> Builder<'m> {
     /// Gives a function of the compiler's own the body that `write` emits.
-    pub(super) fn define(&mut self, function: FunctionId, write: impl FnOnce(&mut Lowering)) {
+    pub(super) fn define(&mut self, function: FunctionId, write: impl FnOnce(&mut Lowering<'_, 'm>)) {
         let nothing = checked::Body::default();
         let source = Source::new(&nothing, self.model.types.list(Types::NONE));
         Lowering::new(self, source, function).write_function(function, write);

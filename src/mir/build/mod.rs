@@ -16,6 +16,7 @@ mod dynamic;
 mod effects;
 mod entry;
 mod escape;
+mod exports;
 mod expr;
 mod foreign;
 mod format;
@@ -94,6 +95,7 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     builder.declare_primitives();
     builder.declare_items(&items);
     builder.initialise_globals(&items, &initialisers);
+    builder.declare_exports(&items);
     builder.choose_main();
     builder.lower_queue(&mut bodies);
     sites::pass_sites_on(&mut builder.program);
