@@ -20,7 +20,7 @@ pub struct Checked {
     /// completes names from this.
     pub missing_members: Vec<(IdentId, TypeId)>,
     /// The code of each function, global initialiser, field default and top-level constant that is not a scalar or
-    /// a string. A library function has one only if the program may reach it.
+    /// a string, or that a root module exports. A library function has one only if the program may reach it.
     pub bodies: SymbolRegister<Option<Box<Body>>>,
     /// The globals and constants that have a body, in the order in which they get their values.
     pub initialisers: Vec<SymbolId>,

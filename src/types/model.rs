@@ -154,6 +154,18 @@ impl Model {
         Some(Instance { symbol, args: self.types.intern_list(&args) })
     }
 
+    /// The methods that a type shows to other modules, as they are declared.
+    pub fn public_methods(&self, owner: SymbolId) -> Vec<SymbolId> {
+        let tree = &self.symbols.tree;
+        let mut methods: Vec<_> =
+            tree[owner].members.into_iter().flat_map(|scope| tree.symbols_in(scope)).collect();
+        methods.retain(|&member| {
+            self.symbols[member].exported && self.symbols[member].kind == SymbolKind::Method
+        });
+        methods.sort_unstable();
+        methods
+    }
+
     fn receiver_args(&self, ty: TypeId, declared: TypeId) -> Option<Vec<TypeId>> {
         match (self.types.get(declared), self.types.get(ty)) {
             (Type::View(_), _) => Some(vec![self.element(ty)?, ty]),

@@ -64,7 +64,9 @@ fn deep_nesting_is_not_multiplied() {
 #[test]
 fn many_defers_and_exits_grow_linearly() {
     let source = |count| {
-        let steps = each(count, |i| format!("let v{i} = say({i})\ndefer total += v{i}\nif n == {i} {{ return -n }}\n"));
+        let steps = each(count, |i| {
+            format!("let v{i} = say({i})\ndefer total += v{i}\nif n == {i} {{ return -n }}\n")
+        });
         format!(
             "{SAY}var total = 0\nfunc steps(n: int) -> int {{\n{steps} return 0 }}
             func main() {{ println(\"{{}} {{}} {{}} {{total}}\", steps(3), total, steps(0)) }}"

@@ -128,7 +128,10 @@ impl Checker<'_> {
                 self.bodies[symbol] = Some(Box::new(body));
                 NamedConstant::Stored(operand.ty)
             }
-            _ => NamedConstant::Simple(operand),
+            _ => {
+                self.keep_for_export(symbol, operand);
+                NamedConstant::Simple(operand)
+            }
         };
         self.model.symbols[symbol].ty = operand.ty;
         self.constants.insert((context, symbol), constant);
@@ -170,12 +173,26 @@ impl Checker<'_> {
     pub(in crate::check) fn check_defaults(&mut self, fields: &[Field]) {
         for field in fields {
             let (Some(symbol), Some(default)) = (self.meaning(field.name), field.default) else { continue };
-            let (operand, mut body) = self.constant(default, self.model.symbols[symbol].ty);
-            if !matches!(operand.value, Value::Code(_)) {
-                let (value, simple) = self.in_frame(Frame::default(), |this| this.emit(operand));
-                body = Body { block: vec![Stmt::Return(Some(value))], ..simple };
-            }
+            let (operand, body) = self.constant(default, self.model.symbols[symbol].ty);
+            let body =
+                if matches!(operand.value, Value::Code(_)) { body } else { self.body_of_simple(operand) };
             self.bodies[symbol] = Some(Box::new(body));
+        }
+    }
+
+    fn body_of_simple(&mut self, operand: Operand) -> Body {
+        let (value, body) = self.in_frame(Frame::default(), |this| this.emit(operand));
+        Body { block: vec![Stmt::Return(Some(value))], ..body }
+    }
+
+    /// C++ and Rust see a simple constant in the type that it has without a context, if any type holds it.
+    fn keep_for_export(&mut self, symbol: SymbolId, operand: Operand) {
+        let data = &self.model.symbols[symbol];
+        if data.exported && self.parsed.modules[data.module].is_root {
+            let reported = self.diagnostics.len();
+            self.bodies[symbol] =
+                Some(Box::new(self.body_of_simple(operand))).filter(|body| !body.has_errors);
+            self.diagnostics.truncate(reported);
         }
     }
 }

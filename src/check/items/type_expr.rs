@@ -1,5 +1,6 @@
 //! From the syntax of a type to the type.
 
+use super::Progress;
 use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::symbols::SymbolId;
@@ -172,9 +173,14 @@ impl Checker<'_> {
     pub(in crate::check) fn instantiate_type(&mut self, symbol: SymbolId, args: &[TypeId]) -> TypeId {
         let library = self.model.library;
         if symbol == library.map && self.module != Module::PRELUDE {
-            [library.map_find, library.map_add, library.map_equals]
-                .into_iter()
-                .for_each(|hook| self.reach(hook));
+            // Compiled code calls the hooks, and C++ and Rust may call the public methods.
+            let hooks = [library.map_find, library.map_add, library.map_equals];
+            if self.progress[library.map_equals] != Progress::Reached {
+                hooks
+                    .into_iter()
+                    .chain(self.model.public_methods(symbol))
+                    .for_each(|method| self.reach(method));
+            }
         }
         if self.model.symbols[symbol].kind == SymbolKind::Alias && !self.require(symbol) {
             return Type::ERROR;

@@ -63,6 +63,7 @@ impl Lowering<'_, '_> {
                     this.return_int(1);
                 });
             }
+            None if self.ty(call) == INT => return self.give(call),
             None => self.discard(call),
         }
         self.return_int(0);

@@ -6,7 +6,7 @@ use super::lowering::Source;
 use super::{Builder, Goal};
 use crate::mir::{Function, Site};
 use crate::symbols::SymbolId;
-use crate::types::{Detail, SymbolKind, Type, TypeId, Types, body as checked};
+use crate::types::{Detail, Instance, SymbolKind, Type, TypeId, Types, body as checked};
 
 impl Builder<'_> {
     pub(super) fn declare_exports(&mut self, items: &[SymbolId]) {
@@ -20,9 +20,13 @@ impl Builder<'_> {
                 continue;
             }
             match (data.kind, &data.detail) {
-                (SymbolKind::Constant | SymbolKind::Global, _) => mentioned.extend(self.define_getter(symbol)),
+                (SymbolKind::Constant | SymbolKind::Global, _) => {
+                    mentioned.extend(self.define_getter(symbol))
+                }
                 (SymbolKind::Struct | SymbolKind::Enum, _) => mentioned.push(data.ty),
-                (_, Detail::Function(signature)) => mentioned.extend(signature.params.iter().chain([&signature.result])),
+                (_, Detail::Function(signature)) => {
+                    mentioned.extend(signature.params.iter().chain([&signature.result]))
+                }
                 _ => {}
             }
         }
@@ -40,7 +44,8 @@ impl Builder<'_> {
         let (name, result) = (format!("get_{}", self.name_of(symbol)), self.ty(ty));
         let site = Site::offset(model.symbols.tree[symbol].span.start);
         let blank = self.blank(&name, data.module, &[], result);
-        let getter = self.program.functions.alloc(Function { symbol: Some(symbol), exported: true, site, ..blank });
+        let getter =
+            self.program.functions.alloc(Function { symbol: Some(symbol), exported: true, site, ..blank });
         self.define(getter, |lowering| {
             let value = match lowering.builder.literal_of(symbol) {
                 Some((body, _)) => lowering.inline(Source::new(body, model.types.list(Types::NONE))),
@@ -54,10 +59,7 @@ impl Builder<'_> {
     /// A map crosses as a handle, which is of no use without its methods.
     fn export_map_methods(&mut self, mut pending: Vec<TypeId>) {
         let (model, mut seen) = (self.model, FxHashSet::default());
-        let (map, tree) = (model.library.map, &model.symbols.tree);
-        let mut names: Vec<SymbolId> = tree[map].members.into_iter().flat_map(|scope| tree.symbols_in(scope)).collect();
-        names.retain(|&member| model.symbols[member].exported);
-        names.sort_unstable();
+        let (map, methods) = (model.library.map, model.public_methods(model.library.map));
         while let Some(ty) = pending.pop() {
             if model.types.has_param(ty) || !seen.insert(ty) {
                 continue;
@@ -66,9 +68,11 @@ impl Builder<'_> {
                 Type::Place(target) | Type::Pointer(target) => pending.push(target),
                 _ => pending.extend(model.contents(ty)),
             }
-            if model.args_of(ty, map).is_some() {
-                for method in names.iter().filter_map(|&name| model.method(ty, tree[name].name)) {
-                    let function = self.function(method);
+            if let Type::Struct(owner, args) = model.types.get(ty)
+                && owner == map
+            {
+                for &symbol in &methods {
+                    let function = self.function(Instance { symbol, args });
                     self.program.functions[function].exported = true;
                 }
             }
@@ -81,7 +85,8 @@ impl<'m> Builder<'m> {
     /// no global.
     pub(super) fn literal_of(&self, symbol: SymbolId) -> Option<(&'m checked::Body, TypeId)> {
         use checked::ExprKind::{Float, Int, Str};
-        let body = self.values.get(&symbol).filter(|_| self.model.symbols[symbol].kind == SymbolKind::Constant)?;
+        let body =
+            self.values.get(&symbol).filter(|_| self.model.symbols[symbol].kind == SymbolKind::Constant)?;
         let [checked::Stmt::Return(Some(value))] = body.block[..] else { return None };
         matches!(body[value].kind, Int(_) | Float(_) | Str(_)).then_some((body, body[value].ty))
     }
