@@ -9,6 +9,8 @@ pub fn rewrite(glue: &mut Glue, id: FunctionId) {
     let function = &mut glue.program.functions[id];
     let (params, result, site) = (function.params(), function.result, function.site);
     let mut body = std::mem::take(&mut function.body);
+    // A recursive call looks for the parameters there.
+    function.params().for_each(|param| _ = function.body.locals.alloc(body[param]));
     let block = std::mem::take(&mut body.block);
     let mut rewriter = Rewriter {
         edit: Editor { glue, body, site },
