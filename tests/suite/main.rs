@@ -7,5 +7,8 @@ mod format;
 mod lowering;
 mod messages;
 mod outputs;
+mod differential;
+mod library;
+mod manual;
 mod support;
 mod syntax;

@@ -1,0 +1,122 @@
+//! The library in `runtime/std`: its own tests, its panics, its input, and its reference.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crowc::check::{Reach, check};
+use crowc::diagnostic::Format;
+use crowc::driver::Disk;
+use crowc::symbols::SymbolTreeFactory;
+use crowc::syntax::parse_program;
+use indoc::{formatdoc, indoc};
+
+use crate::support::{Project, REPOSITORY, Run};
+
+#[test]
+fn every_body_checks_without_a_warning() {
+    let source = "#include <core/core.cw>\nimport (\"std/collections\"; \"std/io\"; \"std/math\"; \"std/os\")\n";
+    let project = Project::new(&[("main.crow", source)]);
+    let (parsed, syntax) = parse_program(&[project.path("main.crow")], &[], &Disk::default());
+    let (symbols, names) = SymbolTreeFactory::build(&parsed);
+    let (_, types) = check(&parsed, symbols, Reach::WholeLibrary);
+    let all = syntax.iter().chain(&names).chain(&types);
+    let messages: String = all.map(|diagnostic| Format::Plain.render(diagnostic, &parsed.sources)).collect();
+    assert!(messages.is_empty(), "{messages}");
+}
+
+#[test]
+fn its_own_tests_pass() {
+    Project::new(&[]).crowc(&["test", &format!("{REPOSITORY}/tests/library")]).ok();
+}
+
+#[test]
+fn panics_are_reported_at_the_users_call() {
+    let cases = [
+        ("list.insert(3, 0)", "index out of bounds"),
+        ("list.insert(-1, 0)", "index out of bounds"),
+        ("list.remove(2)", "index out of bounds"),
+        ("list.swap(0, -1)", "index out of bounds"),
+        ("deque.at(0)", "index out of bounds"),
+        ("list.resize(-1, 0)", "value out of range"),
+        ("list.reserve(isize.MAX)", "out of memory"),
+        ("list.sum()", "integer overflow"),
+        ("abs(i8.MIN)", "integer overflow"),
+        (r#""a".repeat(-1)"#, "value out of range"),
+        (r#""a".split("")"#, "value out of range"),
+        (r#""a".replace("", "b")"#, "value out of range"),
+        ("str_from_cstr(null)", "null pointer"),
+        ("list.find(0).unwrap()", "unwrap of None"),
+        (r#"list.find(0).ok_or(["why"]).unwrap()"#, r#"unwrap of Err: ["why"]"#),
+    ];
+    let arms = cases.iter().enumerate().map(|(i, (call, _))| format!("case \"{i}\" {{ {call} }}\n"));
+    let source = formatdoc! {r#"
+        import ("std/collections"; "std/os")
+        func main() {{
+          var list = [1, int.MAX]
+          var deque: collections.Deque[int]
+          match os.args()[0] {{
+        {}case _ {{}} }} }}
+    "#, arms.collect::<String>()};
+    let project = Project::new(&[("main.crow", &source)]);
+    project.crowc(&["build", "main.crow", "-o", "app"]).ok();
+    for (i, (call, message)) in cases.iter().enumerate() {
+        let stderr = project.run("./app", &[&i.to_string()]).exits(101).stderr;
+        let position = format!("\n  at main.crow:{}:", i + 6);
+        assert!(stderr.starts_with(&format!("panic: {message}")) && stderr.contains(&position), "{call}: {stderr}");
+    }
+}
+
+#[test]
+fn input_and_output_keep_their_order() {
+    let source = indoc! {r#"
+        #include <core/core.cw>
+        import ("std/io"; "std/os")
+        func main() {
+          loop i in 0..os.args().len() { print("{} ", io.read_line()) }
+          print_str("then ")
+          println("{} {}", [io.read_all()], io.read_line())
+          io.flush()
+          exit(259)
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "-o", "app"]).ok();
+    let read = |lines: &[&str], input| project.command("./app", lines).ran_with_input(input).exits(3).stdout;
+    assert_eq!(read(&["", ""], "a\0b\r\n\nrest\n"), "Some(\"a\\0b\") Some(\"\") then [\"rest\\n\"] None\n");
+    assert_eq!(read(&["", ""], "no end\r"), "Some(\"no end\\r\") None then [\"\"] None\n");
+}
+
+#[test]
+fn the_reference_lists_every_public_item_with_its_comment() {
+    let mut expected = BTreeSet::new();
+    for file in fs::read_dir(format!("{REPOSITORY}/runtime/std")).unwrap() {
+        let (source, mut comment) = (fs::read_to_string(file.unwrap().path()).unwrap(), Vec::new());
+        for line in source.lines().map(str::trim) {
+            if let Some(text) = line.strip_prefix("/// ") {
+                comment.push(text);
+            } else if let Some(head) = public_head(line, &source) {
+                assert!(!comment.is_empty(), "`{head}` has no doc comment");
+                expected.insert(format!("| `{head}` | {} |", std::mem::take(&mut comment).join(" ")));
+            }
+        }
+    }
+    let page = fs::read_to_string(format!("{REPOSITORY}/docs/library.md")).unwrap();
+    let rows: BTreeSet<_> = page.lines().filter(|line| line.starts_with("| `")).map(String::from).collect();
+    let (missing, stale): (Vec<_>, Vec<_>) = (expected.difference(&rows).collect(), rows.difference(&expected).collect());
+    assert!(missing.is_empty() && stale.is_empty(), "docs/library.md lacks {missing:#?} and must lose {stale:#?}");
+}
+
+/// What `line` declares, without its attributes and body, if programs can use it.
+fn public_head<'a>(line: &'a str, source: &str) -> Option<&'a str> {
+    let item = if line.starts_with("[[") { line.split_once("]] ")?.1 } else { line };
+    let declared = item.trim_start_matches("export ").trim_start_matches("decl ");
+    let public = match declared.strip_prefix("func (").and_then(|method| method.split_once(") ")) {
+        Some((receiver, name)) => {
+            let owner = receiver.split('[').next()?;
+            !name.starts_with('_') && !source.contains(&format!("\nstruct {owner}["))
+        }
+        None => item.starts_with("export "),
+    };
+    let head = if declared.starts_with("enum") { declared } else { declared.split(" {").next()?.split(" = ").next()? };
+    public.then_some(head)
+}
