@@ -38,6 +38,8 @@ pub struct Library {
     pub string_from_c: SymbolId,
     /// Missing if no file has the name.
     pub to_str: Option<Name>,
+    /// `_stand_in() -> S`: a type of the library that has this method is compared and hashed as its result.
+    pub stand_in: Option<Name>,
 }
 
 /// A function with its type arguments.

@@ -18,7 +18,10 @@ impl Quiz {
     }
 
     fn ask_about_strings(&mut self, operation: &str, args: &[&str], answer: String) {
-        self.ask(format!("string {operation} {}", args.iter().map(hex).collect::<Vec<_>>().join(" ")), answer);
+        self.ask(
+            format!("string {operation} {}", args.iter().map(hex).collect::<Vec<_>>().join(" ")),
+            answer,
+        );
     }
 
     fn mark(self) {
@@ -57,7 +60,8 @@ fn a_map_behaves_as_a_list_of_pairs() {
                 quiz.ask("map save".into(), pairs.len().to_string());
             }
             10..40 => quiz.ask("map show".into(), shown(&pairs, &saved)),
-            40..200 => quiz.ask(format!("map get {key}"), format!("{:?} {}", at.map(|at| &pairs[at].1), at.is_some())),
+            40..200 => quiz
+                .ask(format!("map get {key}"), format!("{:?} {}", at.map(|at| &pairs[at].1), at.is_some())),
             roll if (roll < 800) == growing => {
                 let operation = rng.choice(["insert", "assign", "append"]).unwrap();
                 match at {
@@ -109,13 +113,15 @@ fn string_functions() {
     for _ in 0..2000 {
         let [text, other, new] = &[14, 2, 2].map(|most| made_of(&mut rng, PARTS, most));
         let (starts, ends) = (text.starts_with(other), text.ends_with(other));
-        let found = format!("{:?} {} {starts} {ends} {}", text.find(other), text.contains(other), text < other);
+        let found =
+            format!("{:?} {} {starts} {ends} {}", text.find(other), text.contains(other), text < other);
         quiz.ask_about_strings("search", &[text, other], found);
         if !other.is_empty() {
             quiz.ask_about_strings("split", &[text, other], hex_list(text.split(other)));
             quiz.ask_about_strings("replace", &[text, other, new], hex(text.replace(other, new)));
         }
-        let pieces = [hex_list(text.split_ascii_whitespace()), hex_list(text.lines()), hex(text.trim_ascii())];
+        let pieces =
+            [hex_list(text.split_ascii_whitespace()), hex_list(text.lines()), hex(text.trim_ascii())];
         quiz.ask_about_strings("pieces", &[text], pieces.join(" "));
         let changed = [text.to_ascii_uppercase(), text.to_ascii_lowercase(), text.repeat(3)];
         quiz.ask_about_strings("case", &[text], changed.map(hex).join(" "));
@@ -151,14 +157,34 @@ fn bytes_and_code_points() {
 #[test]
 fn parsing_numbers() {
     const PARTS: &[&str] = &[
-        "0", "1", "7", "25", "308", "922337203685477580", "8", ".", ".", "e", "E", "-", "+", " ", "_", "x", "iNf", "inity", "NaN",
+        "0",
+        "1",
+        "7",
+        "25",
+        "308",
+        "922337203685477580",
+        "8",
+        ".",
+        ".",
+        "e",
+        "E",
+        "-",
+        "+",
+        " ",
+        "_",
+        "x",
+        "iNf",
+        "inity",
+        "NaN",
     ];
     let (mut rng, mut quiz) = (Rng::with_seed(5), Quiz::default());
     for _ in 0..3000 {
         let short = format!("{}.{}e{}", rng.i32(..), rng.u32(..) >> rng.u8(..32), rng.i8(-30..30));
         let limit = (i128::from(rng.choice([i64::MIN, i64::MAX]).unwrap()) + rng.i128(-11..11)).to_string();
-        for text in [made_of(&mut rng, PARTS, 5), format!("{:e}", f64::from_bits(rng.u64(..))), short, limit] {
-            let float = text.parse::<f64>().map_or("None".into(), |float| format!("Some({})", shortest(float)));
+        for text in [made_of(&mut rng, PARTS, 5), format!("{:e}", f64::from_bits(rng.u64(..))), short, limit]
+        {
+            let float =
+                text.parse::<f64>().map_or("None".into(), |float| format!("Some({})", shortest(float)));
             quiz.ask_about_strings("parse", &[&text], format!("{:?} {float}", text.parse::<i64>().ok()));
         }
     }
@@ -171,9 +197,17 @@ fn numbers_as_text() {
     for _ in 0..3000 {
         let n = rng.i64(..) >> rng.u8(..64);
         let u = n as u64;
-        quiz.ask(format!("number integer {n}"), format!("{n} {n:+} {n:012} {n:*^9} {u} {u:x} {u:X} {u:o} {u:b}"));
+        quiz.ask(
+            format!("number integer {n}"),
+            format!("{n} {n:+} {n:012} {n:*^9} {u} {u:x} {u:X} {u:o} {u:b}"),
+        );
         let decimal = n as f64 / 10f64.powi(rng.i32(0..20));
-        for x in [f64::from_bits(rng.u64(..)), f32::from_bits(rng.u32(..)).into(), decimal, 2f64.powi(rng.i32(-1023..1024))] {
+        for x in [
+            f64::from_bits(rng.u64(..)),
+            f32::from_bits(rng.u32(..)).into(),
+            decimal,
+            2f64.powi(rng.i32(-1023..1024)),
+        ] {
             let bits = x.to_bits() as i64;
             quiz.ask(format!("number f64 {bits}"), shortest(x));
             quiz.ask(format!("number f32 {bits}"), shortest(x as f32));

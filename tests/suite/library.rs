@@ -14,7 +14,8 @@ use crate::support::{Project, REPOSITORY, Run};
 
 #[test]
 fn every_body_checks_without_a_warning() {
-    let source = "#include <core/core.cw>\nimport (\"std/collections\"; \"std/io\"; \"std/math\"; \"std/os\")\n";
+    let source =
+        "#include <core/core.cw>\nimport (\"std/collections\"; \"std/io\"; \"std/math\"; \"std/os\")\n";
     let project = Project::new(&[("main.crow", source)]);
     let (parsed, syntax) = parse_program(&[project.path("main.crow")], &[], &Disk::default());
     let (symbols, names) = SymbolTreeFactory::build(&parsed);
@@ -62,7 +63,10 @@ fn panics_are_reported_at_the_users_call() {
     for (i, (call, message)) in cases.iter().enumerate() {
         let stderr = project.run("./app", &[&i.to_string()]).exits(101).stderr;
         let position = format!("\n  at main.crow:{}:", i + 6);
-        assert!(stderr.starts_with(&format!("panic: {message}")) && stderr.contains(&position), "{call}: {stderr}");
+        assert!(
+            stderr.starts_with(&format!("panic: {message}")) && stderr.contains(&position),
+            "{call}: {stderr}"
+        );
     }
 }
 
@@ -102,8 +106,12 @@ fn the_reference_lists_every_public_item_with_its_comment() {
     }
     let page = fs::read_to_string(format!("{REPOSITORY}/docs/library.md")).unwrap();
     let rows: BTreeSet<_> = page.lines().filter(|line| line.starts_with("| `")).map(String::from).collect();
-    let (missing, stale): (Vec<_>, Vec<_>) = (expected.difference(&rows).collect(), rows.difference(&expected).collect());
-    assert!(missing.is_empty() && stale.is_empty(), "docs/library.md lacks {missing:#?} and must lose {stale:#?}");
+    let (missing, stale): (Vec<_>, Vec<_>) =
+        (expected.difference(&rows).collect(), rows.difference(&expected).collect());
+    assert!(
+        missing.is_empty() && stale.is_empty(),
+        "docs/library.md lacks {missing:#?} and must lose {stale:#?}"
+    );
 }
 
 /// What `line` declares, without its attributes and body, if programs can use it.
@@ -117,6 +125,10 @@ fn public_head<'a>(line: &'a str, source: &str) -> Option<&'a str> {
         }
         None => item.starts_with("export "),
     };
-    let head = if declared.starts_with("enum") { declared } else { declared.split(" {").next()?.split(" = ").next()? };
+    let head = if declared.starts_with("enum") {
+        declared
+    } else {
+        declared.split(" {").next()?.split(" = ").next()?
+    };
     public.then_some(head)
 }

@@ -3,12 +3,12 @@
 mod build_systems;
 mod building;
 mod command;
+mod differential;
 mod format;
+mod library;
 mod lowering;
+mod manual;
 mod messages;
 mod outputs;
-mod differential;
-mod library;
-mod manual;
 mod support;
 mod syntax;

@@ -9,8 +9,18 @@ use walkdir::WalkDir;
 use crate::support::{CROWC, Project, REPOSITORY, Ran, Run};
 
 /// Code that starts with one of these is taken for a path in the repository.
-const FOLDERS: &[&str] =
-    &[".ci/", "benches/", "build-helper/", "cpp-templates/", "docs/", "editors/", "examples/", "runtime/", "src/", "tests/"];
+const FOLDERS: &[&str] = &[
+    ".ci/",
+    "benches/",
+    "build-helper/",
+    "cpp-templates/",
+    "docs/",
+    "editors/",
+    "examples/",
+    "runtime/",
+    "src/",
+    "tests/",
+];
 
 #[test]
 fn crow_blocks_behave_as_shown() {
@@ -19,7 +29,11 @@ fn crow_blocks_behave_as_shown() {
     for page in &pages {
         for (index, block) in page.blocks.iter().enumerate() {
             if block.language.split(',').next() == Some("crow") {
-                examples.push((page, block, page.blocks.get(index + 1).filter(|next| next.language == "output")));
+                examples.push((
+                    page,
+                    block,
+                    page.blocks.get(index + 1).filter(|next| next.language == "output"),
+                ));
             }
         }
     }
@@ -27,7 +41,9 @@ fn crow_blocks_behave_as_shown() {
     let share = examples.len().div_ceil(thread::available_parallelism().unwrap().get());
     thread::scope(|scope| {
         for examples in examples.chunks(share) {
-            scope.spawn(move || examples.iter().for_each(|&(page, block, output)| try_example(page, block, output)));
+            scope.spawn(move || {
+                examples.iter().for_each(|&(page, block, output)| try_example(page, block, output))
+            });
         }
     });
 }
@@ -55,7 +71,8 @@ fn links_and_paths_lead_somewhere() {
     let mut broken = Vec::new();
     for page in pages() {
         let links = page.links.iter().filter(|link| !link.contains("://") && !link_exists(&page, link));
-        let paths = page.code.iter().filter(|code| is_path(code) && !Path::new(REPOSITORY).join(code).exists());
+        let paths =
+            page.code.iter().filter(|code| is_path(code) && !Path::new(REPOSITORY).join(code).exists());
         broken.extend(links.chain(paths).map(|target| format!("{}: {target}", page.path.display())));
     }
     assert!(broken.is_empty(), "{broken:#?}");
@@ -84,7 +101,8 @@ fn the_examples_run_as_their_page_shows() {
         let (line, expected) = command.split_once('\n').unwrap();
         // Every second piece is in quotes.
         let pieces = line.split('\'').enumerate();
-        let args = pieces.flat_map(|(i, piece)| if i % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
+        let args = pieces
+            .flat_map(|(i, piece)| if i % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() });
         let ran = Project::new(&[]).command(CROWC, &[]).args(args).current_dir(REPOSITORY).ran();
         assert_eq!(ran.stdout + &ran.stderr, expected, "crowc {line}");
     }
@@ -96,8 +114,10 @@ fn the_examples_pass_their_own_tests() {
 }
 
 fn pages() -> Vec<Page> {
-    let roots = ["README.md", "docs", "examples"].map(|root| Path::new(REPOSITORY).join(root));
-    let files = roots.into_iter().flat_map(|root| WalkDir::new(root).sort_by_file_name());
+    let roots = [("", 1), ("docs", usize::MAX), ("examples", usize::MAX)];
+    let files = roots
+        .into_iter()
+        .flat_map(|(root, depth)| WalkDir::new(Path::new(REPOSITORY).join(root)).max_depth(depth));
     let files = files.map(|entry| entry.unwrap().into_path());
     files.filter(|path| path.extension().is_some_and(|extension| extension == "md")).map(Page::read).collect()
 }
@@ -125,13 +145,21 @@ impl Page {
         let (mut language, mut text) = (String::new(), String::new());
         for (event, range) in Parser::new_ext(&source, Options::ENABLE_TABLES).into_offset_iter() {
             match event {
-                Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => page.links.push(dest_url.into_string()),
+                Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                    page.links.push(dest_url.into_string())
+                }
                 Event::Start(Tag::Heading { .. }) => text.clear(),
                 Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
-                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => (language, text) = (name.into_string(), String::new()),
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(name))) => {
+                    (language, text) = (name.into_string(), String::new())
+                }
                 Event::End(TagEnd::CodeBlock) => {
                     let line = source[..range.start].lines().count() + 1;
-                    page.blocks.push(Block { language: std::mem::take(&mut language), text: text.clone(), line });
+                    page.blocks.push(Block {
+                        language: std::mem::take(&mut language),
+                        text: text.clone(),
+                        line,
+                    });
                 }
                 Event::Text(piece) => text += &piece,
                 Event::Code(code) => {
@@ -147,5 +175,8 @@ impl Page {
 
 /// As GitHub names a heading.
 fn anchor(heading: &str) -> String {
-    heading.to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
+    heading
+        .to_lowercase()
+        .replace(' ', "-")
+        .replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
 }

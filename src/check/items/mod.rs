@@ -84,6 +84,7 @@ impl<'a> Checker<'a> {
         let called_unseen: FxHashSet<Name> = requirements
             .map(|(symbol, _)| self.nodes.tree[symbol].name)
             .chain(self.model.library.to_str)
+            .chain(self.model.library.stand_in)
             .collect();
         for (symbol, item) in self.items() {
             let wanted = reach == Reach::WholeLibrary || !self.is_built_in(symbol);

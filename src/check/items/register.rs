@@ -59,6 +59,7 @@ fn find_library(parsed: &Parsed, tree: &SymbolTree) -> Library {
         exit: member(prelude, "exit"),
         string_from_c: member(prelude, "_string_from_c"),
         to_str: parsed.names.find("to_str"),
+        stand_in: parsed.names.find("_stand_in"),
     }
 }
 

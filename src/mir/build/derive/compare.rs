@@ -9,6 +9,7 @@ use crate::types::{Type, TypeId};
 impl Lowering<'_, '_> {
     pub(super) fn derive_equal(&mut self, ty: TypeId) {
         let pair = self.params(["left", "right"]);
+        let (pair, ty) = self.stand_ins(pair, ty);
         match self.model.types.get(ty) {
             Type::List(_) => {
                 let lengths = pair.map(|list| self.length_of(list));
@@ -32,6 +33,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn derive_order(&mut self, ty: TypeId) {
         let pair = self.params(["left", "right"]);
+        let (pair, ty) = self.stand_ins(pair, ty);
         if let Type::Enum(symbol, _) = self.model.types.get(ty) {
             let decl = self.model.decl(symbol);
             let (ranks, ty) = if decl.tags.is_sorted() {

@@ -36,6 +36,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn derive_hash(&mut self, ty: TypeId) {
         let [value] = self.params(["value"]);
+        let ([value], ty) = self.stand_ins([value], ty);
         let state = if ty == WORD { self.mix(value) } else { self.fold_parts(value, ty) };
         let state = self.local(state);
         self.give(state);

@@ -195,6 +195,23 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// What is compared or hashed in place of these values, and its type. Two equal deques, for one, may be laid out
+    /// differently.
+    fn stand_ins<const N: usize>(&mut self, values: [LocalId; N], ty: TypeId) -> ([LocalId; N], TypeId) {
+        let method = self.model.library.stand_in.and_then(|name| self.model.method(ty, name));
+        let Some(method) = method.filter(|_| self.builder.program[self.builder.module_of(ty)].built_in)
+        else {
+            return (values, ty);
+        };
+        let stand_ins = values.map(|value| {
+            let value = self.local(value);
+            let stand_in = self.apply_to(method, &[value]);
+            self.variable("stand_in", stand_in)
+        });
+        let types = &self.model.types;
+        (stand_ins, types.substitute(self.model.signature(method.symbol).result, &types.list(method.args)))
+    }
+
     /// The fields of a struct, or what one variant of an enum carries.
     fn parts(&self, ty: TypeId, variant: Option<u32>) -> Vec<Part> {
         let types = match (self.model.types.get(ty), variant) {
