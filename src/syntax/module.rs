@@ -23,7 +23,7 @@ pub struct Parsed {
 impl Parsed {
     /// Whether a later stage's `diagnostic` is about text that has a syntax error, and so is best left out.
     pub fn is_follow_on(&self, diagnostic: &Diagnostic) -> bool {
-        diagnostic.span().is_some_and(|cause| {
+        diagnostic.labels.iter().map(|label| label.span).any(|cause| {
             let before = self.damaged.partition_point(|damaged| damaged.start <= cause.start);
             self.damaged[..before].last().is_some_and(|damaged| cause.start <= damaged.end)
         })

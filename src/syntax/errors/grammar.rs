@@ -89,6 +89,13 @@ pub fn short_declaration(span: Span, name: &str) -> Diagnostic {
         .fix(span, format!("var {name} ="))
 }
 
+pub fn missing_keyword(span: Span, name: &str) -> Diagnostic {
+    Diagnostic::new(Code::ForeignSyntax, "a variable is declared with `let` or `var`")
+        .label(span, "the keyword is missing")
+        .help(format!("write `var {name}: …`"))
+        .fix(span, format!("var {name}"))
+}
+
 pub fn type_before_name(span: Span, ty: &str, name: &str) -> Diagnostic {
     Diagnostic::new(Code::ForeignSyntax, "a variable is declared with `let` or `var`")
         .label(span, format!("`{ty}` does not start a declaration"))

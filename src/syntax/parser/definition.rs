@@ -6,6 +6,7 @@ use nom::sequence::preceded;
 
 use super::combinators::*;
 use super::expr::{block_expression, expression};
+use super::foreign;
 use super::function::named_function;
 use super::input::{Input, Parse};
 use super::stmt::variable;
@@ -38,12 +39,16 @@ pub fn definition<'a>(start: Input<'a>, is_decl: bool) -> Parse<'a, Option<(Iden
     Ok((input, Some(found)))
 }
 
-/// Keeps the name of what looks like another language's item: `int main() {`, `class Point {`, `type Id = int`.
+/// Keeps the name of an item whose keyword is wrong or forgotten: `class Point {`, `main() {`, `LIMIT = 3`.
 fn not_an_item(start: Input<'_>) -> Parse<'_, Option<(IdentId, ItemKind)>> {
     let input = start.fail(errors::not_an_item(start.span(), start.text()));
     let declares = !matches!(start.text(), "impl" | "use" | "from" | "package" | "namespace" | "mod");
-    let is_named = declares && start.kind() == Name && start.advance().kind_on_line() == Name;
-    let name = if is_named { Some(word(start.advance())?.1) } else { None };
+    let name = match (start.kind() == Name && declares).then(|| start.advance().kind_on_line()) {
+        Some(Name) => Some(word(start.advance())?.1),
+        Some(Colon | Assign | OpenBrace | OpenBracket) => Some(word(start)?.1),
+        Some(OpenParen) if foreign::body_follows(start.advance()) => Some(word(start)?.1),
+        _ => None,
+    };
     Ok((input, name.map(|name| (name, ItemKind::Error))))
 }
 

@@ -20,6 +20,9 @@ pub fn statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
             let error = errors::short_declaration(start.span().to(next.advance().span()), name);
             Some(keep_name(start, next.fail(error)))
         }
+        (Colon, name) if !matches!(next.advance().kind_on_line(), Colon | End) => {
+            Some(keep_name(start, next.fail(errors::missing_keyword(start.span(), name))))
+        }
         (Name, "fn") => Some(keep_name(next, start.fail(errors::local_item(start.span())))),
         (Name, ty) if next.advance().kind_on_line() == Assign => {
             let error = errors::type_before_name(start.span().to(next.span()), ty, next.text());
@@ -51,7 +54,7 @@ pub fn is_function_literal(start: Input<'_>) -> bool {
 }
 
 /// Whether a `{` comes before the statement ends, so that this is no call or assignment.
-fn body_follows(input: Input<'_>) -> bool {
+pub fn body_follows(input: Input<'_>) -> bool {
     outside_brackets(input).find(|kind| matches!(kind, OpenBrace | Assign | OperatorAssign | Semicolon))
         == Some(OpenBrace)
 }
