@@ -9,8 +9,8 @@
 
 mod cargo;
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 pub use cc;
 use crowc::Compiler;
@@ -18,7 +18,7 @@ use crowc::backend::{cpp, interface};
 use crowc::diagnostic::Format;
 pub use crowc::driver::Error;
 use crowc::driver::{
-    Cache, Disk, Event, Job, Outputs, Result, Toolchain, Workshop, files_read, find_sources,
+    Cache, Context, Disk, Event, Job, Result, Toolchain, Workshop, files_read, find_sources,
 };
 use crowc::mir::{Goal, Program};
 
@@ -121,9 +121,8 @@ impl Build {
         let messages = compiler.messages.to_string();
         let (job, bindings) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
-        let mut outputs = Outputs::new(&roots);
-        outputs.add(&out_dir.join(format!("{name}.rs")), bindings.as_bytes())?;
-        outputs.commit()?;
+        let path = out_dir.join(format!("{name}.rs"));
+        fs::write(&path, bindings).or_cannot("write", &path)?;
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
         Ok(Job { sources: sources.collect(), ..job })
     }
