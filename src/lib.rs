@@ -23,6 +23,8 @@ pub mod expand;
 pub mod format;
 pub mod graph;
 mod isolate;
+#[cfg(feature = "cli")]
+mod lsp;
 pub mod mir;
 pub mod source;
 pub mod symbols;

@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod console;
 mod fmt;
+mod lsp;
 mod run;
 mod symbols;
 mod test;
@@ -32,6 +33,7 @@ pub fn main() -> ExitCode {
         Some(Command::Test(test)) => test.run(&console),
         Some(Command::Symbols(symbols)) => symbols.run(&console),
         Some(Command::Fmt(fmt)) => fmt.run(&console),
+        Some(Command::Lsp(lsp)) => lsp.run(),
         Some(Command::Completions { shell }) => print(completions(shell)),
         Some(Command::CmakeModule) => print(include_str!("../../cpp-templates/Crow.cmake")),
     };
@@ -89,6 +91,7 @@ enum Command {
     Test(test::Test),
     Symbols(symbols::Symbols),
     Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     /// Print a script that lets a shell complete crowc's arguments
     #[command(
         after_help = "Example:\n  crowc completions bash > ~/.local/share/bash-completion/completions/crowc"

@@ -113,6 +113,6 @@ fn is_ignored(entry: &DirEntry) -> bool {
         || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists()
 }
 
-fn is_source(path: &Path) -> bool {
+pub fn is_source(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "crow" || extension == "cw")
 }

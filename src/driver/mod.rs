@@ -25,7 +25,7 @@ pub use clang::{Clang, Ir};
 pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;
-pub use files::{Disk, files_read, find_sources};
+pub use files::{Disk, files_read, find_sources, is_source};
 pub use job::Job;
 pub use objects::{Event, Observer, Workshop};
 #[cfg(feature = "cli")]

@@ -29,6 +29,8 @@ macro_rules! token_kinds {
         }
 
         impl TokenKind {
+            pub const KEYWORDS: &[&str] = &[$($word),*];
+
             /// The keyword that is spelled `word`, or else `Name`.
             #[inline]
             pub fn of_word(word: &[u8]) -> TokenKind {

@@ -8,6 +8,7 @@ mod format;
 mod library;
 mod lowering;
 mod manual;
+mod lsp;
 mod messages;
 mod outputs;
 mod support;

@@ -1,0 +1,28 @@
+//! `crowc lsp`
+
+use std::path::PathBuf;
+
+use super::{Failure, Result};
+use crate::{driver, lsp, on_large_stack};
+
+/// Run the language server, for an editor to talk to on standard input and output
+#[derive(clap::Args)]
+pub struct Lsp {
+    /// Look for imports in this folder too
+    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    import_dirs: Vec<PathBuf>,
+    /// Some editors pass this, and there is no other transport
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+impl Lsp {
+    pub fn run(self) -> Result<()> {
+        match on_large_stack(&[], || lsp::serve(self.import_dirs))? {
+            Ok(true) => Ok(()),
+            // The protocol asks for status 1 when the end comes without a `shutdown`.
+            Ok(false) => Err(Failure::Reported),
+            Err(error) => Err(driver::Error(format!("cannot talk to the editor: {error}")).into()),
+        }
+    }
+}

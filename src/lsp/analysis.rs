@@ -1,0 +1,134 @@
+//! One run of the front end, and the way between its spans and the editor's positions.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use lsp_types::{Location, Position, Range};
+
+use super::lines::Lines;
+use super::files::Files;
+use super::workspace::Workspace;
+use crate::Compiler;
+use crate::check::Reach;
+use crate::diagnostic::{Diagnostic, Format};
+use crate::source::{FileId, Sources, Span};
+use crate::symbols::SymbolId;
+use crate::syntax::Parsed;
+use crate::types::Checked;
+
+pub struct Analysis {
+    pub parsed: Parsed,
+    pub checked: Checked,
+    pub diagnostics: Vec<Diagnostic>,
+    pub map: SourceMap,
+    occurrences: OnceCell<Vec<Occurrence>>,
+}
+
+/// A name in the source, and what it means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Occurrence {
+    pub span: Span,
+    pub symbol: SymbolId,
+}
+
+impl Analysis {
+    pub fn new(workspace: &Workspace, roots: &[PathBuf], files: &Files, reach: Reach) -> Analysis {
+        let mut compiler = Compiler { reach, ..Compiler::new(files, &workspace.import_dirs, Format::Short) };
+        let crate::Analysis { parsed, checked, diagnostics } = compiler.analyse(roots);
+        let map = SourceMap::new(workspace, &parsed.sources);
+        Analysis { parsed, checked, diagnostics, map, occurrences: OnceCell::new() }
+    }
+
+    /// In source order. One span has several where `Point{x}` names a field and a variable, or in a macro.
+    pub fn occurrences(&self) -> &[Occurrence] {
+        self.occurrences.get_or_init(|| {
+            let (ast, checked) = (&self.parsed.ast, &self.checked);
+            let lexical = ast.idents.iter().zip(&checked.meanings).filter_map(|((ident, _), &symbol)| Some((ident, symbol?)));
+            let mut all: Vec<Occurrence> = (lexical.chain(checked.members.iter().copied()))
+                .map(|(ident, symbol)| Occurrence { span: ast[ident].span, symbol })
+                .collect();
+            all.sort_by_key(|occurrence| (occurrence.span, std::cmp::Reverse(occurrence.symbol)));
+            all.dedup();
+            all
+        })
+    }
+
+    pub fn occurrences_in(&self, span: Span) -> &[Occurrence] {
+        let all = self.occurrences();
+        let from = &all[all.partition_point(|occurrence| occurrence.span.start < span.start)..];
+        &from[..from.partition_point(|occurrence| occurrence.span.start < span.end)]
+    }
+
+    /// The name that the cursor is in, or just after.
+    pub fn occurrence_at(&self, file: &Path, position: Position) -> Option<Occurrence> {
+        let offset = self.offset(file, position)?;
+        let all = self.occurrences();
+        all[all.partition_point(|occurrence| occurrence.span.end < offset)..].first().copied().filter(|found| found.span.start <= offset)
+    }
+
+    pub fn offset(&self, file: &Path, position: Position) -> Option<u32> {
+        let (sources, id) = (&self.parsed.sources, self.map.file(file)?);
+        Some(sources[id].start + self.map.lines(sources, id).offset(&sources[id].text, position) as u32)
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        self.map.range(&self.parsed.sources, span)
+    }
+
+    pub fn location(&self, workspace: &Workspace, span: Span) -> Option<Location> {
+        self.map.location(workspace, &self.parsed.sources, span)
+    }
+
+    /// The key of the file that holds `span`.
+    pub fn key(&self, span: Span) -> &Path {
+        &self.map.files[self.parsed.sources.file_at(span.start).index()].0
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self.parsed.sources.text(span)
+    }
+
+    pub fn name(&self, symbol: SymbolId) -> &str {
+        &self.parsed.names[self.checked.nodes.tree[symbol].name]
+    }
+
+    pub fn declaration(&self, symbol: SymbolId) -> Span {
+        self.checked.nodes.tree[symbol].span
+    }
+
+    pub fn is_built_in(&self, symbol: SymbolId) -> bool {
+        let (span, sources) = (self.declaration(symbol), &self.parsed.sources);
+        span == Span::NONE || sources[sources.file_at(span.start)].built_in
+    }
+}
+
+/// The key and the lines of each source file.
+pub struct SourceMap {
+    files: Vec<(PathBuf, OnceCell<Lines>)>,
+}
+
+impl SourceMap {
+    pub fn new(workspace: &Workspace, sources: &Sources) -> SourceMap {
+        SourceMap { files: sources.iter().map(|(_, file)| (workspace.key_of_source(file), OnceCell::new())).collect() }
+    }
+
+    /// The last with this key, because a copy of a library file first stands for the program that imports it.
+    pub fn file(&self, key: &Path) -> Option<FileId> {
+        self.files.iter().rposition(|(known, _)| known == key).map(FileId::new)
+    }
+
+    fn lines(&self, sources: &Sources, file: FileId) -> &Lines {
+        self.files[file.index()].1.get_or_init(|| Lines::new(&sources[file].text))
+    }
+
+    pub fn range(&self, sources: &Sources, span: Span) -> Range {
+        let file = sources.file_at(span.start);
+        let within = |offset: u32| (offset - sources[file].start) as usize;
+        self.lines(sources, file).range(within(span.start), within(span.end))
+    }
+
+    pub fn location(&self, workspace: &Workspace, sources: &Sources, span: Span) -> Option<Location> {
+        let file = sources.file_at(Some(span).filter(|&span| span != Span::NONE)?.start);
+        Some(Location::new(workspace.uri(&self.files[file.index()].0, &sources[file])?, self.range(sources, span)))
+    }
+}

@@ -1,0 +1,208 @@
+//! Completion. The word at the cursor is replaced by one that no program uses, and the checker says where it looked
+//! for that: in a type, in a module or in the scopes around.
+
+use std::collections::BTreeMap;
+
+use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, Documentation};
+
+use super::analysis::Analysis;
+use super::describe;
+use super::repair::{self, Repaired};
+use super::files::{key_of};
+use super::workspace::Workspace;
+use crate::source::Span;
+use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
+use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternKind};
+use crate::syntax::ModuleId;
+use crate::syntax::token::TokenKind;
+use crate::types::{SymbolKind, Type, TypeId};
+
+/// Where in the syntax tree a name is being written.
+#[derive(Clone, Copy)]
+enum Context {
+    Bare,
+    /// After a value, or after the name of a type or an import, which is given.
+    Member(Option<SymbolId>),
+    Variant,
+    FieldOfLiteral,
+}
+
+pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {
+    let at = params.text_document_position;
+    let Repaired { analysis, cursor: word, in_literal } = repair::with_blank_word(workspace, &key_of(&at.text_document.uri), at.position)?;
+    let ast = &analysis.parsed.ast;
+    let ident = ast.idents.iter().find(|(_, ident)| ident.span == word).map(|(id, _)| id);
+    let completer = Completer { analysis: &analysis, word, module: module_at(&analysis, word)? };
+    let is_after_dot = params.context.is_some_and(|context| context.trigger_character.is_some());
+    let items = match ident.map(|ident| (ident, context(&analysis, ident))) {
+        None if in_literal => Vec::new(),
+        // The dot was that of a range or a number.
+        None | Some((_, Context::Bare)) if is_after_dot => Vec::new(),
+        None => TokenKind::KEYWORDS.iter().map(|keyword| plain(keyword, CompletionItemKind::KEYWORD)).collect(),
+        Some((ident, Context::Bare)) if analysis.checked.meanings[ident.index()].is_some() => Vec::new(),
+        Some((_, Context::Bare)) => completer.names(),
+        Some((ident, context)) => completer.members(ident, context),
+    };
+    Some(CompletionResponse::Array(items))
+}
+
+fn module_at(analysis: &Analysis, word: Span) -> Option<ModuleId> {
+    let parsed = &analysis.parsed;
+    let file = parsed.sources.file_at(word.start);
+    let whole = parsed.sources[file].span();
+    let mut modules = parsed.modules.iter();
+    let found = modules.find(|(_, module)| module.file == file || module.items.iter().any(|&item| whole.contains(parsed.ast[item].span)));
+    found.map(|(id, _)| id)
+}
+
+fn context(analysis: &Analysis, ident: IdentId) -> Context {
+    let ast = &analysis.parsed.ast;
+    let named = |mut expr: ExprId| loop {
+        match ast[expr].kind {
+            ExprKind::Name(name) | ExprKind::Member { name, .. } => return analysis.checked.meanings[name.index()],
+            ExprKind::Index { base, .. } => expr = base,
+            _ => return None,
+        }
+    };
+    let in_expr = ast.exprs.iter().find_map(|(_, expr)| match expr.kind {
+        ExprKind::Member { base, name } if name == ident => Some(Context::Member(named(base))),
+        ExprKind::Dotted(name) if name == ident => Some(Context::Variant),
+        ExprKind::Struct { fields, .. } if ast[fields].iter().any(|field| ast[field.name].span == ast[ident].span) => {
+            Some(Context::FieldOfLiteral)
+        }
+        _ => None,
+    });
+    let is_pattern = || ast.patterns.iter().any(|(_, pattern)| matches!(pattern.kind, PatternKind::Variant { name, .. } if name == ident));
+    in_expr.unwrap_or_else(|| if is_pattern() { Context::Variant } else { Context::Bare })
+}
+
+struct Completer<'a> {
+    analysis: &'a Analysis,
+    word: Span,
+    module: ModuleId,
+}
+
+impl Completer<'_> {
+    /// What is in scope, the nearest first.
+    fn names(&self) -> Vec<CompletionItem> {
+        let (analysis, tree) = (self.analysis, &self.analysis.checked.nodes.tree);
+        let is_own = |owner: SymbolId| analysis.checked.nodes[owner] == NodeId::Module(self.module);
+        let own = tree.scopes().find(|(_, scope)| scope.owner.is_some_and(is_own)).map(|(id, _)| id);
+        let inner = tree.ancestors(tree.scope_at(self.word)).take_while(|&scope| !matches!(tree[scope].kind, ScopeKind::Module | ScopeKind::Program));
+        let mut found = BTreeMap::new();
+        for (distance, scope) in inner.chain(own.into_iter().flat_map(|own| tree.ancestors(own))).enumerate() {
+            for symbol in tree.symbols_in(scope).filter(|&symbol| self.is_declared_by_now(symbol)) {
+                let sort_text = || Some(format!("{distance:03}{}", analysis.name(symbol)));
+                found.entry(analysis.name(symbol)).or_insert_with(|| CompletionItem { sort_text: sort_text(), ..self.item(symbol) });
+            }
+        }
+        // A built-in name that no file spells is in no scope.
+        for &(built_in, spellings) in BuiltIn::ALL.iter().filter(|&&(built_in, _)| built_in != BuiltIn::List) {
+            for &spelling in spellings {
+                found.entry(spelling).or_insert_with(|| plain(spelling, self.kind(built_in.symbol())));
+            }
+        }
+        for &keyword in TokenKind::KEYWORDS.iter().filter(|&&keyword| keyword != "self") {
+            found.entry(keyword).or_insert_with(|| plain(keyword, CompletionItemKind::KEYWORD));
+        }
+        found.into_values().collect()
+    }
+
+    fn is_declared_by_now(&self, symbol: SymbolId) -> bool {
+        match self.analysis.checked.nodes[symbol] {
+            NodeId::Local(stmt) => self.analysis.parsed.ast[stmt].span.end < self.word.start,
+            _ => true,
+        }
+    }
+
+    fn members(&self, ident: IdentId, context: Context) -> Vec<CompletionItem> {
+        use SymbolKind::*;
+        let (analysis, model) = (self.analysis, &self.analysis.checked.model);
+        let searched = analysis.checked.missing_members.iter().find(|&&(missing, _)| analysis.parsed.ast[missing].span == analysis.parsed.ast[ident].span);
+        let of_searched = |kinds: &[SymbolKind]| searched.map_or(Vec::new(), |&(_, ty)| self.members_of(ty, kinds));
+        let symbols = match context {
+            Context::Member(Some(base)) => match model.symbols[base].kind {
+                Import => self.exports(base),
+                Enum | Alias | BuiltInType => return self.statics(model.symbols[base].ty),
+                _ => of_searched(&[Field, Method, Requirement]),
+            },
+            Context::Member(None) => of_searched(&[Field, Method, Requirement]),
+            Context::FieldOfLiteral => of_searched(&[Field]),
+            Context::Variant | Context::Bare => of_searched(&[Variant]),
+        };
+        self.items(symbols)
+    }
+
+    /// What may follow the name of a type.
+    fn statics(&self, ty: TypeId) -> Vec<CompletionItem> {
+        let mut items = self.items(self.members_of(ty, &[SymbolKind::Variant]));
+        if Type::as_int(ty).is_some() {
+            items.extend(["MAX", "MIN"].map(|name| plain(name, CompletionItemKind::CONSTANT)));
+        } else if self.analysis.checked.model.is_plain_enum(ty) {
+            items.push(plain("from_int", CompletionItemKind::FUNCTION));
+        }
+        items
+    }
+
+    fn members_of(&self, ty: TypeId, kinds: &[SymbolKind]) -> Vec<SymbolId> {
+        let model = &self.analysis.checked.model;
+        let tree = &model.symbols.tree;
+        let owners: Vec<SymbolId> = match model.types.get(ty) {
+            Type::Pointer(target) if !matches!(model.types.get(target), Type::Pointer(_)) => return self.members_of(target, kinds),
+            Type::Param(param, _) => model.protos_of(param).collect(),
+            _ => model.owner(ty).into_iter().collect(),
+        };
+        let is_offered = |&member: &SymbolId| {
+            let data = &model.symbols[member];
+            kinds.contains(&data.kind)
+                && (data.module == self.module || !self.analysis.name(member).starts_with('_'))
+                && (data.kind != SymbolKind::Method || model.method(ty, tree[member].name).is_some())
+        };
+        owners.into_iter().filter_map(|owner| tree[owner].members).flat_map(|scope| tree.symbols_in(scope)).filter(is_offered).collect()
+    }
+
+    fn exports(&self, import: SymbolId) -> Vec<SymbolId> {
+        let (parsed, checked) = (&self.analysis.parsed, &self.analysis.checked);
+        let NodeId::Item(item) = checked.nodes[import] else { return Vec::new() };
+        let items = parsed.imports.get(&item).into_iter().flat_map(|&module| &parsed.modules[module].items);
+        let exported = items.map(|&item| &parsed.ast[item]).filter(|item| item.exported);
+        let symbols = exported.filter_map(|item| checked.meanings[item.name.index()]);
+        symbols.filter(|&symbol| checked.model.symbols[symbol].kind != SymbolKind::Method).collect()
+    }
+
+    fn items(&self, mut symbols: Vec<SymbolId>) -> Vec<CompletionItem> {
+        symbols.sort_by_key(|&symbol| self.analysis.name(symbol));
+        symbols.dedup();
+        symbols.into_iter().map(|symbol| self.item(symbol)).collect()
+    }
+
+    fn item(&self, symbol: SymbolId) -> CompletionItem {
+        let doc = describe::documentation(self.analysis, symbol);
+        CompletionItem {
+            detail: describe::declaration(self.analysis, symbol).lines().next().map(|line| line.trim_end_matches([' ', '{']).to_owned()),
+            documentation: doc.map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
+            ..plain(self.analysis.name(symbol), self.kind(symbol))
+        }
+    }
+
+    fn kind(&self, symbol: SymbolId) -> CompletionItemKind {
+        use SymbolKind::*;
+        match self.analysis.checked.model.symbols[symbol].kind {
+            Module | Import => CompletionItemKind::MODULE,
+            BuiltInType | Alias | Struct => CompletionItemKind::STRUCT,
+            Enum => CompletionItemKind::ENUM,
+            Proto | BuiltInBound => CompletionItemKind::INTERFACE,
+            TypeParam => CompletionItemKind::TYPE_PARAMETER,
+            Field => CompletionItemKind::FIELD,
+            Variant => CompletionItemKind::ENUM_MEMBER,
+            Function | BuiltInFunction | Macro => CompletionItemKind::FUNCTION,
+            Method | Requirement => CompletionItemKind::METHOD,
+            Constant => CompletionItemKind::CONSTANT,
+            Global | Param | Local | MacroParam | Invalid => CompletionItemKind::VARIABLE,
+        }
+    }
+}
+
+fn plain(label: &str, kind: CompletionItemKind) -> CompletionItem {
+    CompletionItem { label: label.to_owned(), kind: Some(kind), ..Default::default() }
+}

@@ -1,0 +1,83 @@
+//! How the compiler reads files that may be open in the editor. A file goes by its key, whatever path leads to it.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+use lsp_types::Url;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::driver::Disk;
+use crate::source::Loader;
+
+/// The open files, by their keys.
+pub type Documents = BTreeMap<PathBuf, Document>;
+/// Texts that stand in for files, by their keys.
+pub type Overrides = FxHashMap<PathBuf, String>;
+
+pub struct Document {
+    pub uri: Url,
+    pub version: i32,
+    pub text: String,
+}
+
+/// What is the same for all paths to one file, which need not have been saved yet.
+pub fn key(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.components().next_back()) {
+        (Some(folder), Some(Component::Normal(name))) => key(folder).join(name),
+        _ => path.to_owned(),
+    })
+}
+
+/// A buffer that is no file, such as `untitled:1`, goes by its address.
+pub fn key_of(uri: &Url) -> PathBuf {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map_or_else(|| uri.as_str().into(), |path| key(&path))
+}
+
+/// Reads overrides before buffers, and buffers before the disk.
+pub struct Files<'a> {
+    documents: &'a Documents,
+    overrides: &'a Overrides,
+    sought: Mutex<FxHashSet<PathBuf>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(documents: &'a Documents, overrides: &'a Overrides) -> Self {
+        Files { documents, overrides, sought: Mutex::default() }
+    }
+
+    /// The keys of all the files that were looked for, found or not.
+    pub fn into_sought(self) -> FxHashSet<PathBuf> {
+        self.sought.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn unsaved(&self, key: &Path) -> Option<&'a str> {
+        self.overrides.get(key).or_else(|| Some(&self.documents.get(key)?.text)).map(String::as_str)
+    }
+}
+
+impl Loader for Files<'_> {
+    fn identify(&self, path: &Path) -> io::Result<PathBuf> {
+        let key = key(path);
+        self.sought.lock().unwrap_or_else(PoisonError::into_inner).insert(key.clone());
+        if self.unsaved(&key).is_some() { Ok(key) } else { Disk::default().identify(&std::path::absolute(path)?) }
+    }
+
+    fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        match self.unsaved(&key(path)) {
+            Some(text) if text.len() as u64 > limit => Err(io::ErrorKind::FileTooLarge.into()),
+            Some(text) => Ok(as_compiled(text).into_bytes()),
+            None => Disk::default().read(&std::path::absolute(path)?, limit),
+        }
+    }
+}
+
+/// The compiler drops a byte-order mark, but in a buffer it takes a column. So does a space.
+pub fn as_compiled(buffer: &str) -> String {
+    match buffer.strip_prefix('\u{feff}') {
+        Some(rest) if rest.starts_with("#!") => rest.to_owned(),
+        Some(rest) => format!(" {rest}"),
+        None => buffer.to_owned(),
+    }
+}

@@ -1,0 +1,129 @@
+//! Hover, definition and references.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use lsp_types::{
+    DocumentHighlight, DocumentHighlightParams, GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams,
+    Location, ReferenceParams, TextDocumentPositionParams,
+};
+use rustc_hash::FxHashSet;
+
+use super::analysis::{Analysis, Occurrence};
+use super::describe;
+use super::files::{Overrides, key_of};
+use super::workspace::Workspace;
+use crate::source::Span;
+use crate::symbols::{NodeId, SymbolId};
+use crate::syntax::ast::ItemKind;
+use crate::types::{Bound, SymbolKind};
+
+pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
+    let (analysis, found) = look_up(workspace, &params.text_document_position_params)?;
+    let mut text = format!("```crow\n{}\n```", describe::declaration(&analysis, found.symbol));
+    if let Some(doc) = describe::documentation(&analysis, found.symbol) {
+        text = format!("{text}\n\n{doc}");
+    }
+    Some(Hover { contents: HoverContents::Markup(describe::markdown(text)), range: Some(analysis.range(found.span)) })
+}
+
+pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
+    let at = &params.text_document_position_params;
+    let file = key_of(&at.text_document.uri);
+    let analysis = workspace.analysis(&file);
+    let parsed = &analysis.parsed;
+    let symbol = analysis.occurrence_at(&file, at.position).map(|found| found.symbol);
+    let import = match symbol.map(|symbol| analysis.checked.nodes[symbol]) {
+        Some(NodeId::Item(item)) => Some(item),
+        Some(_) => None,
+        None => {
+            let offset = analysis.offset(&file, at.position)?;
+            let is_here = |kind: &ItemKind| matches!(kind, ItemKind::Import { path_span, .. } if path_span.contains(Span::new(offset, offset)));
+            parsed.ast.items.iter().find(|(_, item)| is_here(&item.kind)).map(|(id, _)| id)
+        }
+    };
+    let module = import.and_then(|import| parsed.imports.get(&import));
+    let start_of_file = module.map(|&module| parsed.sources[parsed.modules[module].file].start).map(|start| Span::new(start, start));
+    let span = start_of_file.or_else(|| Some(analysis.declaration(symbol?)))?;
+    analysis.location(workspace, span).map(GotoDefinitionResponse::Scalar)
+}
+
+pub fn references(workspace: &Workspace, params: ReferenceParams) -> Option<Vec<Location>> {
+    let search = Search::new(workspace, &params.text_document_position)?;
+    let analysis = &search.analysis;
+    let is_wanted = |found: &&Occurrence| params.context.include_declaration || found.span != analysis.declaration(found.symbol);
+    let mut locations: Vec<Location> = search.occurrences().filter(is_wanted).filter_map(|found| analysis.location(workspace, found.span)).collect();
+    locations.sort_by(|a, b| (&a.uri, a.range.start).cmp(&(&b.uri, b.range.start)));
+    locations.dedup();
+    Some(locations)
+}
+
+pub fn highlights(workspace: &Workspace, params: DocumentHighlightParams) -> Option<Vec<DocumentHighlight>> {
+    let (analysis, wanted) = look_up(workspace, &params.text_document_position_params)?;
+    let sources = &analysis.parsed.sources;
+    let in_file = analysis.occurrences_in(sources[sources.file_at(wanted.span.start)].span());
+    let same = in_file.iter().filter(|found| found.symbol == wanted.symbol);
+    Some(same.map(|found| DocumentHighlight { range: analysis.range(found.span), kind: None }).collect())
+}
+
+pub fn look_up(workspace: &Workspace, at: &TextDocumentPositionParams) -> Option<(Rc<Analysis>, Occurrence)> {
+    let file = key_of(&at.text_document.uri);
+    let analysis = workspace.analysis(&file);
+    let found = analysis.occurrence_at(&file, at.position)?;
+    Some((analysis, found))
+}
+
+/// Every use of one name in the workspace. Only a file that spells the name can use it, so those files are checked
+/// together, as the roots of one program.
+pub struct Search {
+    pub roots: Vec<PathBuf>,
+    pub analysis: Analysis,
+    /// A file that two modules include declares everything twice, and a proto's method goes with those that meet it.
+    pub symbols: FxHashSet<SymbolId>,
+}
+
+impl Search {
+    pub fn new(workspace: &Workspace, at: &TextDocumentPositionParams) -> Option<Search> {
+        let (own, found) = look_up(workspace, at)?;
+        let is_local = matches!(
+            own.checked.model.symbols[found.symbol].kind,
+            SymbolKind::Local | SymbolKind::Param | SymbolKind::TypeParam | SymbolKind::MacroParam | SymbolKind::Import
+        );
+        let mut roots = if is_local { Vec::new() } else { workspace.files_containing(own.text(found.span)) };
+        roots.extend([key_of(&at.text_document.uri)].into_iter().filter(|file| !workspace.is_library(file)));
+        let analysis = workspace.analyse(&roots, &Overrides::default());
+
+        let wanted = identity(&own, found.symbol);
+        let named = analysis.checked.nodes.tree.symbols().map(|(id, _)| id).filter(|&id| analysis.name(id) == own.name(found.symbol));
+        let named: Vec<SymbolId> = named.collect();
+        let mut symbols = named.iter().copied().filter(|&id| identity(&analysis, id) == wanted).collect();
+        add_counterparts(&analysis, &named, &mut symbols);
+        Some(Search { roots, analysis, symbols })
+    }
+
+    pub fn occurrences(&self) -> impl Iterator<Item = &Occurrence> {
+        self.analysis.occurrences().iter().filter(|found| self.symbols.contains(&found.symbol))
+    }
+}
+
+/// Where a symbol is declared, which is what stays the same from one analysis to another.
+fn identity(analysis: &Analysis, symbol: SymbolId) -> Option<(&Path, lsp_types::Range, bool)> {
+    let span = Some(analysis.declaration(symbol)).filter(|&span| span != Span::NONE)?;
+    Some((analysis.key(span), analysis.range(span), matches!(analysis.checked.nodes[symbol], NodeId::Module(_))))
+}
+
+/// Adds the requirements that `symbols` meet and the methods that meet them, from the symbols of the same name.
+fn add_counterparts(analysis: &Analysis, named: &[SymbolId], symbols: &mut FxHashSet<SymbolId>) {
+    let model = &analysis.checked.model;
+    let tree = &model.symbols.tree;
+    let of_kind = |kind| named.iter().copied().filter(move |&id| model.symbols[id].kind == kind && !analysis.is_built_in(id));
+    let meets = |&(method, requirement): &(SymbolId, SymbolId)| {
+        let (receiver, proto) = (model.signature(method).receiver, tree[tree[requirement].scope].owner);
+        receiver.zip(proto).is_some_and(|(ty, proto)| model.satisfies(ty, Bound::Proto(proto)).is_ok())
+    };
+    let pairs = of_kind(SymbolKind::Requirement).flat_map(|wanted| of_kind(SymbolKind::Method).map(move |method| (method, wanted)));
+    let pairs: Vec<_> = pairs.filter(meets).collect();
+    while let Some(&(method, requirement)) = pairs.iter().find(|(a, b)| symbols.contains(a) != symbols.contains(b)) {
+        symbols.extend([method, requirement]);
+    }
+}

@@ -1,0 +1,168 @@
+//! The editor's buffers and the files around them, and the latest analysis of each program.
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
+
+use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tempfile::TempDir;
+
+use super::analysis::Analysis;
+use super::files::{Document, Documents, Files, Overrides, key, key_of};
+use super::lines::Lines;
+use crate::check::Reach;
+use crate::driver::{find_sources, is_source};
+use crate::source::{File, Loader};
+use crate::syntax::{self, Parsed};
+
+#[derive(Default)]
+pub struct Workspace {
+    pub folders: Vec<PathBuf>,
+    pub import_dirs: Vec<PathBuf>,
+    pub documents: Documents,
+    /// By the key of the root file, each with the keys of all the files that it looked for.
+    analyses: RefCell<FxHashMap<PathBuf, (Rc<Analysis>, FxHashSet<PathBuf>)>>,
+    /// For each file that is only a part of a module, that module's own file.
+    includers: OnceCell<FxHashMap<PathBuf, PathBuf>>,
+    /// Holds copies of the library's files, for the editor to open.
+    library: OnceCell<Option<TempDir>>,
+}
+
+impl Workspace {
+    pub fn open(&mut self, item: TextDocumentItem) {
+        self.documents.insert(key_of(&item.uri), Document { uri: item.uri, version: item.version, text: item.text });
+    }
+
+    pub fn edit(&mut self, file: &Path, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
+        let Some(Document { text, version: current, .. }) = self.documents.get_mut(file) else { return };
+        *current = version;
+        for change in changes {
+            let lines = Lines::new(text);
+            let (start, end) = change.range.map_or((0, text.len()), |range| (lines.offset(text, range.start), lines.offset(text, range.end)));
+            text.replace_range(start..end.max(start), &change.text);
+        }
+        self.analyses.get_mut().retain(|_, (_, sought)| !sought.contains(file));
+    }
+
+    /// Anything on disk may have changed.
+    pub fn forget(&mut self) {
+        self.analyses.get_mut().clear();
+        self.includers.take();
+    }
+
+    /// Whether the analysis of `file` is up to date.
+    pub fn is_analysed(&self, file: &Path) -> bool {
+        self.analyses.borrow().contains_key(&self.root_of(file))
+    }
+
+    pub fn analysis(&self, file: &Path) -> Rc<Analysis> {
+        let root = self.root_of(file);
+        let mut analyses = self.analyses.borrow_mut();
+        let (analysis, _) = analyses.entry(root).or_insert_with_key(|root| {
+            let (overrides, reach) = match self.is_library(root) {
+                true => (Overrides::from_iter([(root.clone(), importer_of_library(root))]), Reach::WholeLibrary),
+                false => (Overrides::default(), Reach::Used),
+            };
+            let files = Files::new(&self.documents, &overrides);
+            (Rc::new(Analysis::new(self, std::slice::from_ref(root), &files, reach)), files.into_sought())
+        });
+        Rc::clone(analysis)
+    }
+
+    /// A fresh analysis of the modules that `files` belong to, as one program.
+    pub fn analyse(&self, files: &[PathBuf], overrides: &Overrides) -> Analysis {
+        let mut roots: Vec<PathBuf> = files.iter().map(|file| self.root_of(file)).collect();
+        roots.sort();
+        roots.dedup();
+        Analysis::new(self, &roots, &Files::new(&self.documents, overrides), Reach::Used)
+    }
+
+    pub fn parse(&self, roots: &[PathBuf]) -> Parsed {
+        syntax::parse_program(roots, &self.import_dirs, &Files::new(&self.documents, &Overrides::default())).0
+    }
+
+    /// The keys of the open files, and of those under the workspace's folders or else beside the open ones.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let open = self.documents.keys().filter(|file| !self.is_library(file));
+        let under = self.folders.iter().flat_map(|folder| find_sources(std::slice::from_ref(folder)).unwrap_or_default());
+        let loose = open.clone().filter(|file| !self.folders.iter().any(|folder| file.starts_with(key(folder))));
+        let beside = (loose.filter_map(|file| fs::read_dir(file.parent()?).ok()).flatten().flatten())
+            .map(|entry| entry.path())
+            .filter(|path| is_source(path) && path.is_file());
+        let mut files: Vec<PathBuf> = under.chain(beside).map(|path| key(&path)).chain(open.cloned()).collect();
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    pub fn files_containing(&self, word: &str) -> Vec<PathBuf> {
+        let overrides = Overrides::default();
+        let loader = Files::new(&self.documents, &overrides);
+        let contains = |bytes: Vec<u8>| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
+        self.files().into_iter().filter(|file| loader.read(file, syntax::MAX_FILE_SIZE).is_ok_and(contains)).collect()
+    }
+
+    /// An included file is checked as part of its module, since alone it would lack the module's other items.
+    fn root_of(&self, file: &Path) -> PathBuf {
+        self.includers.get_or_init(|| self.find_includers()).get(file).map_or(file, PathBuf::as_path).to_owned()
+    }
+
+    fn find_includers(&self) -> FxHashMap<PathBuf, PathBuf> {
+        let parsed = self.parse(&self.files_containing("#include"));
+        let mut modules: Vec<_> = parsed.modules.iter().map(|(_, module)| module).filter(|module| !module.built_in).collect();
+        // Of a module that includes a file and one that includes them both, the larger is the real one.
+        modules.sort_by_key(|module| std::cmp::Reverse(module.items.len()));
+        let mut includers = FxHashMap::default();
+        for module in modules {
+            let own = key(&parsed.sources[module.file].path);
+            let files: FxHashSet<_> = module.items.iter().map(|&item| parsed.sources.file_at(parsed.ast[item].span.start)).collect();
+            for file in files.into_iter().map(|file| &parsed.sources[file]).filter(|file| !file.built_in) {
+                includers.entry(key(&file.path)).or_insert_with(|| own.clone());
+            }
+        }
+        includers
+    }
+
+    pub fn is_library(&self, file: &Path) -> bool {
+        self.library.get().and_then(Option::as_ref).is_some_and(|folder| file.starts_with(key(folder.path())))
+    }
+
+    /// The key of a source file, which for the library is that of its copy.
+    pub fn key_of_source(&self, file: &File) -> PathBuf {
+        if !file.built_in {
+            return key(&file.path);
+        }
+        let folder = self.library.get_or_init(|| TempDir::with_prefix("crow-library-").ok()).as_ref();
+        match folder.zip(file.path.file_name()) {
+            Some((folder, name)) => key(folder.path()).join(name),
+            None => file.path.clone(),
+        }
+    }
+
+    /// The address of a source file, as the editor knows it. A file of the library is written out for the purpose.
+    pub fn uri(&self, key_of_file: &Path, file: &File) -> Option<Url> {
+        if let Some(document) = self.documents.get(key_of_file) {
+            return Some(document.uri.clone());
+        }
+        if file.built_in && self.is_library(key_of_file) && !key_of_file.exists() {
+            write_read_only(key_of_file, &file.text).ok()?;
+        }
+        let respelled = self.folders.iter().find_map(|folder| Some(folder.join(key_of_file.strip_prefix(key(folder)).ok()?)));
+        Url::from_file_path(respelled.as_deref().unwrap_or(key_of_file)).ok()
+    }
+}
+
+fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
+    fs::write(path, text)?;
+    let mut permissions = fs::metadata(path)?.permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions)
+}
+
+/// A program that brings in the built-in file of which `copy` is a copy. The prelude's files need no import.
+fn importer_of_library(copy: &Path) -> String {
+    format!("#include <core/core.cw>\nimport \"std/{}\"", copy.file_stem().unwrap_or_default().display())
+}
+
