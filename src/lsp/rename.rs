@@ -31,7 +31,7 @@ pub fn prepare(workspace: &Workspace, at: TextDocumentPositionParams) -> Result<
 
 pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<Option<WorkspaceEdit>, String> {
     let new = params.new_name.as_str();
-    if word_len(new) != new.len() || TokenKind::of_word(new).is_keyword() || matches!(new, "" | "_") {
+    if word_len(new) != new.len() || TokenKind::of_word(new.as_bytes()).is_keyword() || matches!(new, "" | "_") {
         return Err(format!("`{new}` cannot be a name"));
     }
     prepare(workspace, params.text_document_position.clone())?;

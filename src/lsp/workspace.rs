@@ -17,13 +17,16 @@ use crate::driver::{find_sources, is_source};
 use crate::source::{File, Loader};
 use crate::syntax::{self, Parsed};
 
+/// An analysis, with the keys of all the files that it looked for.
+type Kept = (Rc<Analysis>, FxHashSet<PathBuf>);
+
 #[derive(Default)]
 pub struct Workspace {
     pub folders: Vec<PathBuf>,
     pub import_dirs: Vec<PathBuf>,
     pub documents: Documents,
-    /// By the key of the root file, each with the keys of all the files that it looked for.
-    analyses: RefCell<FxHashMap<PathBuf, (Rc<Analysis>, FxHashSet<PathBuf>)>>,
+    /// By the key of the root file.
+    analyses: RefCell<FxHashMap<PathBuf, Kept>>,
     /// For each file that is only a part of a module, that module's own file.
     includers: OnceCell<FxHashMap<PathBuf, PathBuf>>,
     /// Holds copies of the library's files, for the editor to open.
