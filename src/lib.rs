@@ -44,6 +44,7 @@ use symbols::SymbolTreeFactory;
 pub struct Compiler<'a> {
     pub loader: &'a (dyn Loader + Sync),
     pub import_dirs: &'a [PathBuf],
+    pub reach: check::Reach,
     pub messages: Messages,
     pub timings: Vec<(&'static str, Duration)>,
 }
@@ -57,7 +58,7 @@ pub struct Analysis {
 
 impl<'a> Compiler<'a> {
     pub fn new(loader: &'a (dyn Loader + Sync), import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
-        Compiler { loader, import_dirs, messages: Messages::new(format), timings: Vec::new() }
+        Compiler { loader, import_dirs, reach: check::Reach::Used, messages: Messages::new(format), timings: Vec::new() }
     }
 
     /// The front end alone, on the caller's own stack: see [`on_large_stack`].
@@ -65,7 +66,7 @@ impl<'a> Compiler<'a> {
         let (parsed, syntax) =
             self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader));
         let (symbols, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
-        let (checked, types) = self.timed("check", |_| check::check(&parsed, symbols, check::Reach::Used));
+        let (checked, types) = self.timed("check", |it| check::check(&parsed, symbols, it.reach));
         let later = names.into_iter().chain(types).filter(|diagnostic| !parsed.is_follow_on(diagnostic));
         Analysis { diagnostics: syntax.into_iter().chain(later).collect(), parsed, checked }
     }
