@@ -58,7 +58,13 @@ pub struct Analysis {
 
 impl<'a> Compiler<'a> {
     pub fn new(loader: &'a (dyn Loader + Sync), import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
-        Compiler { loader, import_dirs, reach: check::Reach::Used, messages: Messages::new(format), timings: Vec::new() }
+        Compiler {
+            loader,
+            import_dirs,
+            reach: check::Reach::Used,
+            messages: Messages::new(format),
+            timings: Vec::new(),
+        }
     }
 
     /// The front end alone, on the caller's own stack: see [`on_large_stack`].

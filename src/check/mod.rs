@@ -54,7 +54,7 @@ pub fn check(parsed: &Parsed, symbols: Symbols, reach: Reach) -> (Checked, Vec<D
         docs,
         libraries,
     };
-    diagnostics.extend(flow::analyse(&mut checked, parsed, &conformances));
+    flow::analyse(&mut checked, parsed, &conformances, &mut diagnostics);
     (checked, diagnostics)
 }
 

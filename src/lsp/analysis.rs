@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::{Location, Position, Range};
 
-use super::lines::Lines;
 use super::files::Files;
+use super::lines::Lines;
 use super::workspace::Workspace;
 use crate::Compiler;
 use crate::check::Reach;
@@ -43,7 +43,11 @@ impl Analysis {
     pub fn occurrences(&self) -> &[Occurrence] {
         self.occurrences.get_or_init(|| {
             let (ast, checked) = (&self.parsed.ast, &self.checked);
-            let lexical = ast.idents.iter().zip(&checked.meanings).filter_map(|((ident, _), &symbol)| Some((ident, symbol?)));
+            let lexical = ast
+                .idents
+                .iter()
+                .zip(&checked.meanings)
+                .filter_map(|((ident, _), &symbol)| Some((ident, symbol?)));
             let mut all: Vec<Occurrence> = (lexical.chain(checked.members.iter().copied()))
                 .map(|(ident, symbol)| Occurrence { span: ast[ident].span, symbol })
                 .collect();
@@ -63,7 +67,10 @@ impl Analysis {
     pub fn occurrence_at(&self, file: &Path, position: Position) -> Option<Occurrence> {
         let offset = self.offset(file, position)?;
         let all = self.occurrences();
-        all[all.partition_point(|occurrence| occurrence.span.end < offset)..].first().copied().filter(|found| found.span.start <= offset)
+        all[all.partition_point(|occurrence| occurrence.span.end < offset)..]
+            .first()
+            .copied()
+            .filter(|found| found.span.start <= offset)
     }
 
     pub fn offset(&self, file: &Path, position: Position) -> Option<u32> {
@@ -109,7 +116,9 @@ pub struct SourceMap {
 
 impl SourceMap {
     pub fn new(workspace: &Workspace, sources: &Sources) -> SourceMap {
-        SourceMap { files: sources.iter().map(|(_, file)| (workspace.key_of_source(file), OnceCell::new())).collect() }
+        SourceMap {
+            files: sources.iter().map(|(_, file)| (workspace.key_of_source(file), OnceCell::new())).collect(),
+        }
     }
 
     /// The last with this key, because a copy of a library file first stands for the program that imports it.
@@ -129,6 +138,9 @@ impl SourceMap {
 
     pub fn location(&self, workspace: &Workspace, sources: &Sources, span: Span) -> Option<Location> {
         let file = sources.file_at(Some(span).filter(|&span| span != Span::NONE)?.start);
-        Some(Location::new(workspace.uri(&self.files[file.index()].0, &sources[file])?, self.range(sources, span)))
+        Some(Location::new(
+            workspace.uri(&self.files[file.index()].0, &sources[file])?,
+            self.range(sources, span),
+        ))
     }
 }

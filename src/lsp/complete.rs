@@ -7,13 +7,13 @@ use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, Completion
 
 use super::analysis::Analysis;
 use super::describe;
+use super::files::key_of;
 use super::repair::{self, Repaired};
-use super::files::{key_of};
 use super::workspace::Workspace;
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
-use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternKind};
 use crate::syntax::ModuleId;
+use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternKind};
 use crate::syntax::token::TokenKind;
 use crate::types::{SymbolKind, Type, TypeId};
 
@@ -29,7 +29,8 @@ enum Context {
 
 pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {
     let at = params.text_document_position;
-    let Repaired { analysis, cursor: word, in_literal } = repair::with_blank_word(workspace, &key_of(&at.text_document.uri), at.position)?;
+    let Repaired { analysis, cursor: word, in_literal } =
+        repair::with_blank_word(workspace, &key_of(&at.text_document.uri), at.position)?;
     let ast = &analysis.parsed.ast;
     let ident = ast.idents.iter().find(|(_, ident)| ident.span == word).map(|(id, _)| id);
     let completer = Completer { analysis: &analysis, word, module: module_at(&analysis, word)? };
@@ -38,7 +39,9 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
         None if in_literal => Vec::new(),
         // The dot was that of a range or a number.
         None | Some((_, Context::Bare)) if is_after_dot => Vec::new(),
-        None => TokenKind::KEYWORDS.iter().map(|keyword| plain(keyword, CompletionItemKind::KEYWORD)).collect(),
+        None => {
+            TokenKind::KEYWORDS.iter().map(|keyword| plain(keyword, CompletionItemKind::KEYWORD)).collect()
+        }
         Some((ident, Context::Bare)) if analysis.checked.meanings[ident.index()].is_some() => Vec::new(),
         Some((_, Context::Bare)) => completer.names(),
         Some((ident, context)) => completer.members(ident, context),
@@ -51,7 +54,9 @@ fn module_at(analysis: &Analysis, word: Span) -> Option<ModuleId> {
     let file = parsed.sources.file_at(word.start);
     let whole = parsed.sources[file].span();
     let mut modules = parsed.modules.iter();
-    let found = modules.find(|(_, module)| module.file == file || module.items.iter().any(|&item| whole.contains(parsed.ast[item].span)));
+    let found = modules.find(|(_, module)| {
+        module.file == file || module.items.iter().any(|&item| whole.contains(parsed.ast[item].span))
+    });
     found.map(|(id, _)| id)
 }
 
@@ -59,7 +64,9 @@ fn context(analysis: &Analysis, ident: IdentId) -> Context {
     let ast = &analysis.parsed.ast;
     let named = |mut expr: ExprId| loop {
         match ast[expr].kind {
-            ExprKind::Name(name) | ExprKind::Member { name, .. } => return analysis.checked.meanings[name.index()],
+            ExprKind::Name(name) | ExprKind::Member { name, .. } => {
+                return analysis.checked.meanings[name.index()];
+            }
             ExprKind::Index { base, .. } => expr = base,
             _ => return None,
         }
@@ -67,12 +74,18 @@ fn context(analysis: &Analysis, ident: IdentId) -> Context {
     let in_expr = ast.exprs.iter().find_map(|(_, expr)| match expr.kind {
         ExprKind::Member { base, name } if name == ident => Some(Context::Member(named(base))),
         ExprKind::Dotted(name) if name == ident => Some(Context::Variant),
-        ExprKind::Struct { fields, .. } if ast[fields].iter().any(|field| ast[field.name].span == ast[ident].span) => {
+        ExprKind::Struct { fields, .. }
+            if ast[fields].iter().any(|field| ast[field.name].span == ast[ident].span) =>
+        {
             Some(Context::FieldOfLiteral)
         }
         _ => None,
     });
-    let is_pattern = || ast.patterns.iter().any(|(_, pattern)| matches!(pattern.kind, PatternKind::Variant { name, .. } if name == ident));
+    let is_pattern = || {
+        ast.patterns
+            .iter()
+            .any(|(_, pattern)| matches!(pattern.kind, PatternKind::Variant { name, .. } if name == ident))
+    };
     in_expr.unwrap_or_else(|| if is_pattern() { Context::Variant } else { Context::Bare })
 }
 
@@ -88,16 +101,22 @@ impl Completer<'_> {
         let (analysis, tree) = (self.analysis, &self.analysis.checked.nodes.tree);
         let is_own = |owner: SymbolId| analysis.checked.nodes[owner] == NodeId::Module(self.module);
         let own = tree.scopes().find(|(_, scope)| scope.owner.is_some_and(is_own)).map(|(id, _)| id);
-        let inner = tree.ancestors(tree.scope_at(self.word)).take_while(|&scope| !matches!(tree[scope].kind, ScopeKind::Module | ScopeKind::Program));
+        let inner = tree
+            .ancestors(tree.scope_at(self.word))
+            .take_while(|&scope| !matches!(tree[scope].kind, ScopeKind::Module | ScopeKind::Program));
         let mut found = BTreeMap::new();
-        for (distance, scope) in inner.chain(own.into_iter().flat_map(|own| tree.ancestors(own))).enumerate() {
+        for (distance, scope) in inner.chain(own.into_iter().flat_map(|own| tree.ancestors(own))).enumerate()
+        {
             for symbol in tree.symbols_in(scope).filter(|&symbol| self.is_declared_by_now(symbol)) {
                 let sort_text = || Some(format!("{distance:03}{}", analysis.name(symbol)));
-                found.entry(analysis.name(symbol)).or_insert_with(|| CompletionItem { sort_text: sort_text(), ..self.item(symbol) });
+                found
+                    .entry(analysis.name(symbol))
+                    .or_insert_with(|| CompletionItem { sort_text: sort_text(), ..self.item(symbol) });
             }
         }
         // A built-in name that no file spells is in no scope.
-        for &(built_in, spellings) in BuiltIn::ALL.iter().filter(|&&(built_in, _)| built_in != BuiltIn::List) {
+        for &(built_in, spellings) in BuiltIn::ALL.iter().filter(|&&(built_in, _)| built_in != BuiltIn::List)
+        {
             for &spelling in spellings {
                 found.entry(spelling).or_insert_with(|| plain(spelling, self.kind(built_in.symbol())));
             }
@@ -118,8 +137,13 @@ impl Completer<'_> {
     fn members(&self, ident: IdentId, context: Context) -> Vec<CompletionItem> {
         use SymbolKind::*;
         let (analysis, model) = (self.analysis, &self.analysis.checked.model);
-        let searched = analysis.checked.missing_members.iter().find(|&&(missing, _)| analysis.parsed.ast[missing].span == analysis.parsed.ast[ident].span);
-        let of_searched = |kinds: &[SymbolKind]| searched.map_or(Vec::new(), |&(_, ty)| self.members_of(ty, kinds));
+        let searched = analysis
+            .checked
+            .missing_members
+            .iter()
+            .find(|&&(missing, _)| analysis.parsed.ast[missing].span == analysis.parsed.ast[ident].span);
+        let of_searched =
+            |kinds: &[SymbolKind]| searched.map_or(Vec::new(), |&(_, ty)| self.members_of(ty, kinds));
         let symbols = match context {
             Context::Member(Some(base)) => match model.symbols[base].kind {
                 Import => self.exports(base),
@@ -148,7 +172,9 @@ impl Completer<'_> {
         let model = &self.analysis.checked.model;
         let tree = &model.symbols.tree;
         let owners: Vec<SymbolId> = match model.types.get(ty) {
-            Type::Pointer(target) if !matches!(model.types.get(target), Type::Pointer(_)) => return self.members_of(target, kinds),
+            Type::Pointer(target) if !matches!(model.types.get(target), Type::Pointer(_)) => {
+                return self.members_of(target, kinds);
+            }
             Type::Param(param, _) => model.protos_of(param).collect(),
             _ => model.owner(ty).into_iter().collect(),
         };
@@ -158,7 +184,12 @@ impl Completer<'_> {
                 && (data.module == self.module || !self.analysis.name(member).starts_with('_'))
                 && (data.kind != SymbolKind::Method || model.method(ty, tree[member].name).is_some())
         };
-        owners.into_iter().filter_map(|owner| tree[owner].members).flat_map(|scope| tree.symbols_in(scope)).filter(is_offered).collect()
+        owners
+            .into_iter()
+            .filter_map(|owner| tree[owner].members)
+            .flat_map(|scope| tree.symbols_in(scope))
+            .filter(is_offered)
+            .collect()
     }
 
     fn exports(&self, import: SymbolId) -> Vec<SymbolId> {
@@ -179,7 +210,10 @@ impl Completer<'_> {
     fn item(&self, symbol: SymbolId) -> CompletionItem {
         let doc = describe::documentation(self.analysis, symbol);
         CompletionItem {
-            detail: describe::declaration(self.analysis, symbol).lines().next().map(|line| line.trim_end_matches([' ', '{']).to_owned()),
+            detail: describe::declaration(self.analysis, symbol)
+                .lines()
+                .next()
+                .map(|line| line.trim_end_matches([' ', '{']).to_owned()),
             documentation: doc.map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
             ..plain(self.analysis.name(symbol), self.kind(symbol))
         }

@@ -20,7 +20,11 @@ pub struct Callable {
 
 impl Callable {
     fn new(name: &str, params: Vec<String>, result: Option<String>) -> Callable {
-        Callable { head: format!("{name}("), params, tail: result.map_or(")".to_owned(), |result| format!(") -> {result}")) }
+        Callable {
+            head: format!("{name}("),
+            params,
+            tail: result.map_or(")".to_owned(), |result| format!(") -> {result}")),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -43,13 +47,17 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
         None => format!("{keyword}{name}"),
     };
     let variable = |variable: Variable| match (variable.binding, variable.value) {
-        (Binding::Const, Some(value)) => format!("{} = {}", typed("const "), excerpt(analysis, ast[value].span)),
+        (Binding::Const, Some(value)) => {
+            format!("{} = {}", typed("const "), excerpt(analysis, ast[value].span))
+        }
         (Binding::Var, _) => typed("var "),
         _ => typed("let "),
     };
     match analysis.checked.nodes[symbol] {
         NodeId::Item(id) => {
-            let from_name = |keyword| format!("{keyword} {}", excerpt(analysis, analysis.declaration(symbol).to(ast[id].span)));
+            let from_name = |keyword| {
+                format!("{keyword} {}", excerpt(analysis, analysis.declaration(symbol).to(ast[id].span)))
+            };
             match &ast[id].kind {
                 ItemKind::Variable(global) => variable(*global),
                 ItemKind::Import { path, .. } => format!("import {path:?}"),
@@ -62,10 +70,14 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
             _ => typed(""),
         },
         NodeId::Member(id, index) => match &ast[id].kind {
-            ItemKind::Struct { fields, .. } => format!("{name}: {}", analysis.text(ast[fields[index as usize].ty].span)),
+            ItemKind::Struct { fields, .. } => {
+                format!("{name}: {}", analysis.text(ast[fields[index as usize].ty].span))
+            }
             _ => format!("{}.{name}", analysis.text(ast[ast[id].name].span)),
         },
-        NodeId::Generic(item, index) => generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, generic)),
+        NodeId::Generic(item, index) => {
+            generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, generic))
+        }
         NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver => typed(""),
         NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) => name.to_owned(),
     }
@@ -86,7 +98,10 @@ pub fn documentation(analysis: &Analysis, symbol: SymbolId) -> Option<String> {
     };
     let data = &analysis.checked.model.symbols[symbol];
     let changing = (data.kind == SymbolKind::Method && data.mutable).then(|| "Changes `self`.".to_owned());
-    span.map(|span| doc_text(analysis.text(span))).into_iter().chain(changing).reduce(|doc, more| format!("{doc}\n\n{more}"))
+    span.map(|span| doc_text(analysis.text(span)))
+        .into_iter()
+        .chain(changing)
+        .reduce(|doc, more| format!("{doc}\n\n{more}"))
 }
 
 /// A function, macro or variant, or a variable that holds a function value.
@@ -95,7 +110,11 @@ pub fn callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> {
         let types = &analysis.checked.model.types;
         let Type::Func(params, result) = types.get(type_of(analysis, symbol)?) else { return None };
         let params = types.list(params).iter().map(|&ty| show(analysis, ty)).collect();
-        Some(Callable::new(analysis.name(symbol), params, (result != Type::VOID).then(|| show(analysis, result))))
+        Some(Callable::new(
+            analysis.name(symbol),
+            params,
+            (result != Type::VOID).then(|| show(analysis, result)),
+        ))
     })
 }
 
@@ -118,8 +137,13 @@ fn declared_callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> 
             Some(Callable::new(&format!("macro {name}"), params.collect(), None))
         }
         (ItemKind::Enum { variants, .. }, Some(index)) if !variants[index].payload.is_empty() => {
-            let payload = ast[variants[index].payload].iter().map(|&ty| analysis.text(ast[ty].span).to_owned());
-            Some(Callable::new(&format!("{}.{name}", analysis.text(ast[item.name].span)), payload.collect(), None))
+            let payload =
+                ast[variants[index].payload].iter().map(|&ty| analysis.text(ast[ty].span).to_owned());
+            Some(Callable::new(
+                &format!("{}.{name}", analysis.text(ast[item.name].span)),
+                payload.collect(),
+                None,
+            ))
         }
         _ => None,
     }
@@ -130,7 +154,8 @@ fn function(analysis: &Analysis, keyword: &str, name: &str, function: &Function)
     let receiver = function.receiver.as_ref().map(|receiver| format!("{} ", analysis.text(receiver.span)));
     let mut head = format!("{keyword} {}{name}", receiver.unwrap_or_default());
     if !function.generics.is_empty() {
-        let generics: Vec<String> = function.generics.iter().map(|generic| bounded(analysis, generic)).collect();
+        let generics: Vec<String> =
+            function.generics.iter().map(|generic| bounded(analysis, generic)).collect();
         head = format!("{head}[{}]", generics.join(", "));
     }
     let params = function.params.iter().map(|param| {
@@ -144,7 +169,9 @@ fn function(analysis: &Analysis, keyword: &str, name: &str, function: &Function)
 fn generic(analysis: &Analysis, item: ItemId, index: u32) -> Option<&Generic> {
     let ast = &analysis.parsed.ast;
     match &ast[item].kind {
-        ItemKind::Struct { generics, .. } | ItemKind::Enum { generics, .. } | ItemKind::Alias { generics, .. } => generics.get(index as usize),
+        ItemKind::Struct { generics, .. }
+        | ItemKind::Enum { generics, .. }
+        | ItemKind::Alias { generics, .. } => generics.get(index as usize),
         ItemKind::Function(id) => {
             let inherited = ast[*id].receiver.iter().flat_map(|receiver| &receiver.generics);
             inherited.chain(&ast[*id].generics).nth(index as usize)
@@ -170,7 +197,9 @@ fn show(analysis: &Analysis, ty: TypeId) -> String {
 fn excerpt(analysis: &Analysis, span: Span) -> String {
     const LONGEST_LINE: usize = 200;
     let mut lines = analysis.text(span).lines();
-    let shortened = |line: &str| line.char_indices().nth(LONGEST_LINE).map_or(line.to_owned(), |(end, _)| format!("{}…", &line[..end]));
+    let shortened = |line: &str| {
+        line.char_indices().nth(LONGEST_LINE).map_or(line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+    };
     let mut shown: Vec<String> = lines.by_ref().take(MOST_LINES).map(shortened).collect();
     shown.extend(lines.next().map(|_| "  …".to_owned()));
     shown.join("\n")
@@ -184,14 +213,22 @@ fn built_in_callable(built_in: BuiltIn, name: &str) -> Option<Callable> {
         _ => return None,
     };
     let result = (built_in == Format).then(|| "str".to_owned());
-    Some(Callable::new(&format!("func {name}"), params.iter().map(|&param| param.to_owned()).collect(), result))
+    Some(Callable::new(
+        &format!("func {name}"),
+        params.iter().map(|&param| param.to_owned()).collect(),
+        result,
+    ))
 }
 
 fn built_in_doc(built_in: BuiltIn) -> Option<&'static str> {
     use BuiltIn::*;
     Some(match built_in {
-        Print => "Writes to standard output. In the format, `{}` is the next argument and `{name}` a variable.",
-        Println => "Writes a line to standard output. In the format, `{}` is the next argument and `{name}` a variable.",
+        Print => {
+            "Writes to standard output. In the format, `{}` is the next argument and `{name}` a variable."
+        }
+        Println => {
+            "Writes a line to standard output. In the format, `{}` is the next argument and `{name}` a variable."
+        }
         Eprint => "As `print`, to standard error.",
         Eprintln => "As `println`, to standard error.",
         Format => "Gives the text that `print` would write.",

@@ -32,7 +32,10 @@ pub fn key(path: &Path) -> PathBuf {
 
 /// A buffer that is no file, such as `untitled:1`, goes by its address.
 pub fn key_of(uri: &Url) -> PathBuf {
-    uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map_or_else(|| uri.as_str().into(), |path| key(&path))
+    uri.to_file_path()
+        .ok()
+        .filter(|_| uri.scheme() == "file")
+        .map_or_else(|| uri.as_str().into(), |path| key(&path))
 }
 
 /// Reads overrides before buffers, and buffers before the disk.
@@ -61,7 +64,11 @@ impl Loader for Files<'_> {
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
         let key = key(path);
         self.sought.lock().unwrap_or_else(PoisonError::into_inner).insert(key.clone());
-        if self.unsaved(&key).is_some() { Ok(key) } else { Disk::default().identify(&std::path::absolute(path)?) }
+        if self.unsaved(&key).is_some() {
+            Ok(key)
+        } else {
+            Disk::default().identify(&std::path::absolute(path)?)
+        }
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -38,7 +38,9 @@ pub fn serve(import_dirs: Vec<PathBuf>) -> io::Result<bool> {
             false => inbox.recv().map_err(TryRecvError::from),
         };
         match next {
-            Ok(Ok(Message::Notification(notice))) if notice.method == "exit" => return Ok(server.is_shut_down()),
+            Ok(Ok(Message::Notification(notice))) if notice.method == "exit" => {
+                return Ok(server.is_shut_down());
+            }
             Ok(Ok(message)) => server.handle(message),
             Ok(Err(error)) if error.kind() == ErrorKind::InvalidData => server.complain(error.to_string()),
             Ok(Err(error)) => return Err(error),
@@ -57,7 +59,8 @@ fn read_in_background() -> Receiver<io::Result<Message>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| Message::read(&mut input).transpose()).try_for_each(|message| sender.send(message).ok())
+        std::iter::from_fn(|| Message::read(&mut input).transpose())
+            .try_for_each(|message| sender.send(message).ok())
     });
     receiver
 }

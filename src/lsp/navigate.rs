@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use lsp_types::{
-    DocumentHighlight, DocumentHighlightParams, GotoDefinitionParams, GotoDefinitionResponse, Hover, HoverContents, HoverParams,
-    Location, ReferenceParams, TextDocumentPositionParams,
+    DocumentHighlight, DocumentHighlightParams, GotoDefinitionParams, GotoDefinitionResponse, Hover,
+    HoverContents, HoverParams, Location, ReferenceParams, TextDocumentPositionParams,
 };
 use rustc_hash::FxHashSet;
 
@@ -24,7 +24,10 @@ pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
     if let Some(doc) = describe::documentation(&analysis, found.symbol) {
         text = format!("{text}\n\n{doc}");
     }
-    Some(Hover { contents: HoverContents::Markup(describe::markdown(text)), range: Some(analysis.range(found.span)) })
+    Some(Hover {
+        contents: HoverContents::Markup(describe::markdown(text)),
+        range: Some(analysis.range(found.span)),
+    })
 }
 
 pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
@@ -43,7 +46,9 @@ pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option
         }
     };
     let module = import.and_then(|import| parsed.imports.get(&import));
-    let start_of_file = module.map(|&module| parsed.sources[parsed.modules[module].file].start).map(|start| Span::new(start, start));
+    let start_of_file = module
+        .map(|&module| parsed.sources[parsed.modules[module].file].start)
+        .map(|start| Span::new(start, start));
     let span = start_of_file.or_else(|| Some(analysis.declaration(symbol?)))?;
     analysis.location(workspace, span).map(GotoDefinitionResponse::Scalar)
 }
@@ -51,8 +56,14 @@ pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option
 pub fn references(workspace: &Workspace, params: ReferenceParams) -> Option<Vec<Location>> {
     let search = Search::new(workspace, &params.text_document_position)?;
     let analysis = &search.analysis;
-    let is_wanted = |found: &&Occurrence| params.context.include_declaration || found.span != analysis.declaration(found.symbol);
-    let mut locations: Vec<Location> = search.occurrences().filter(is_wanted).filter_map(|found| analysis.location(workspace, found.span)).collect();
+    let is_wanted = |found: &&Occurrence| {
+        params.context.include_declaration || found.span != analysis.declaration(found.symbol)
+    };
+    let mut locations: Vec<Location> = search
+        .occurrences()
+        .filter(is_wanted)
+        .filter_map(|found| analysis.location(workspace, found.span))
+        .collect();
     locations.sort_by(|a, b| (&a.uri, a.range.start).cmp(&(&b.uri, b.range.start)));
     locations.dedup();
     Some(locations)
@@ -87,14 +98,24 @@ impl Search {
         let (own, found) = look_up(workspace, at)?;
         let is_local = matches!(
             own.checked.model.symbols[found.symbol].kind,
-            SymbolKind::Local | SymbolKind::Param | SymbolKind::TypeParam | SymbolKind::MacroParam | SymbolKind::Import
+            SymbolKind::Local
+                | SymbolKind::Param
+                | SymbolKind::TypeParam
+                | SymbolKind::MacroParam
+                | SymbolKind::Import
         );
         let mut roots = if is_local { Vec::new() } else { workspace.files_containing(own.text(found.span)) };
         roots.extend([key_of(&at.text_document.uri)].into_iter().filter(|file| !workspace.is_library(file)));
         let analysis = workspace.analyse(&roots, &Overrides::default());
 
         let wanted = identity(&own, found.symbol);
-        let named = analysis.checked.nodes.tree.symbols().map(|(id, _)| id).filter(|&id| analysis.name(id) == own.name(found.symbol));
+        let named = analysis
+            .checked
+            .nodes
+            .tree
+            .symbols()
+            .map(|(id, _)| id)
+            .filter(|&id| analysis.name(id) == own.name(found.symbol));
         let named: Vec<SymbolId> = named.collect();
         let mut symbols = named.iter().copied().filter(|&id| identity(&analysis, id) == wanted).collect();
         add_counterparts(&analysis, &named, &mut symbols);
@@ -109,21 +130,30 @@ impl Search {
 /// Where a symbol is declared, which is what stays the same from one analysis to another.
 fn identity(analysis: &Analysis, symbol: SymbolId) -> Option<(&Path, lsp_types::Range, bool)> {
     let span = Some(analysis.declaration(symbol)).filter(|&span| span != Span::NONE)?;
-    Some((analysis.key(span), analysis.range(span), matches!(analysis.checked.nodes[symbol], NodeId::Module(_))))
+    Some((
+        analysis.key(span),
+        analysis.range(span),
+        matches!(analysis.checked.nodes[symbol], NodeId::Module(_)),
+    ))
 }
 
 /// Adds the requirements that `symbols` meet and the methods that meet them, from the symbols of the same name.
 fn add_counterparts(analysis: &Analysis, named: &[SymbolId], symbols: &mut FxHashSet<SymbolId>) {
     let model = &analysis.checked.model;
     let tree = &model.symbols.tree;
-    let of_kind = |kind| named.iter().copied().filter(move |&id| model.symbols[id].kind == kind && !analysis.is_built_in(id));
+    let of_kind = |kind| {
+        named.iter().copied().filter(move |&id| model.symbols[id].kind == kind && !analysis.is_built_in(id))
+    };
     let meets = |&(method, requirement): &(SymbolId, SymbolId)| {
         let (receiver, proto) = (model.signature(method).receiver, tree[tree[requirement].scope].owner);
         receiver.zip(proto).is_some_and(|(ty, proto)| model.satisfies(ty, Bound::Proto(proto)).is_ok())
     };
-    let pairs = of_kind(SymbolKind::Requirement).flat_map(|wanted| of_kind(SymbolKind::Method).map(move |method| (method, wanted)));
+    let pairs = of_kind(SymbolKind::Requirement)
+        .flat_map(|wanted| of_kind(SymbolKind::Method).map(move |method| (method, wanted)));
     let pairs: Vec<_> = pairs.filter(meets).collect();
-    while let Some(&(method, requirement)) = pairs.iter().find(|(a, b)| symbols.contains(a) != symbols.contains(b)) {
+    while let Some(&(method, requirement)) =
+        pairs.iter().find(|(a, b)| symbols.contains(a) != symbols.contains(b))
+    {
         symbols.extend([method, requirement]);
     }
 }

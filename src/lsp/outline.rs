@@ -1,10 +1,12 @@
 //! The items of a file, or of the whole workspace. The syntax tree alone tells them.
 
-use lsp_types::{DocumentSymbolParams, DocumentSymbolResponse, SymbolKind, WorkspaceSymbolParams, WorkspaceSymbolResponse};
+use lsp_types::{
+    DocumentSymbolParams, DocumentSymbolResponse, SymbolKind, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+};
 use serde_json::{Value, json};
 
 use super::analysis::SourceMap;
-use super::files::{key_of};
+use super::files::key_of;
 use super::workspace::Workspace;
 use crate::source::Span;
 use crate::syntax::Parsed;
@@ -28,7 +30,8 @@ pub fn of_document(workspace: &Workspace, params: DocumentSymbolParams) -> Optio
     let parsed = &analysis.parsed;
     let whole = parsed.sources[analysis.map.file(&file)?].span();
     let items = parsed.ast.items.iter().filter(|(_, item)| whole.contains(item.span));
-    let symbols = items.filter_map(|(_, item)| entry(parsed, item)).map(|entry| nested(parsed, &analysis.map, &entry));
+    let symbols =
+        items.filter_map(|(_, item)| entry(parsed, item)).map(|entry| nested(parsed, &analysis.map, &entry));
     // The protocol's struct has a field that is deprecated, which would have to be named to build one.
     serde_json::from_value(symbols.collect()).map(DocumentSymbolResponse::Nested).ok()
 }
@@ -48,14 +51,16 @@ fn nested(parsed: &Parsed, map: &SourceMap, entry: &Entry) -> Value {
 pub fn of_workspace(workspace: &Workspace, params: WorkspaceSymbolParams) -> Option<WorkspaceSymbolResponse> {
     let parsed = workspace.parse(&workspace.files());
     let (sources, map) = (&parsed.sources, SourceMap::new(workspace, &parsed.sources));
-    let items = parsed.ast.items.iter().filter(|(_, item)| !sources[sources.file_at(item.span.start)].built_in);
+    let items =
+        parsed.ast.items.iter().filter(|(_, item)| !sources[sources.file_at(item.span.start)].built_in);
     let entries: Vec<Entry> = items.filter_map(|(_, item)| entry(&parsed, item)).collect();
     let query = params.query.to_lowercase();
     let is_match = |entry: &&Entry| {
         let mut letters = entry.name.chars().flat_map(char::to_lowercase);
         query.chars().all(|wanted| letters.any(|letter| letter == wanted))
     };
-    let mut matches: Vec<&Entry> = entries.iter().flat_map(|entry| [entry].into_iter().chain(&entry.members)).filter(is_match).collect();
+    let mut matches: Vec<&Entry> =
+        entries.iter().flat_map(|entry| [entry].into_iter().chain(&entry.members)).filter(is_match).collect();
     matches.sort_by_key(|entry| (entry.name.len(), entry.name));
     let mut symbols: Vec<Value> = (matches.iter().take(MOST_MATCHES))
         .filter_map(|entry| {
@@ -72,7 +77,14 @@ fn entry<'a>(parsed: &'a Parsed, item: &Item) -> Option<Entry<'a>> {
     let name = |ident: IdentId| &parsed.names[ast[ident].name];
     let member = |ident: IdentId, kind| {
         let span = ast[ident].span;
-        Entry { name: name(ident), kind, container: Some(name(item.name)), name_span: span, span, members: Vec::new() }
+        Entry {
+            name: name(ident),
+            kind,
+            container: Some(name(item.name)),
+            name_span: span,
+            span,
+            members: Vec::new(),
+        }
     };
     let mut container = None;
     let (kind, members) = match &item.kind {
@@ -83,16 +95,29 @@ fn entry<'a>(parsed: &'a Parsed, item: &Item) -> Option<Entry<'a>> {
             (if receiver.is_some() { SymbolKind::METHOD } else { SymbolKind::FUNCTION }, Vec::new())
         }
         ItemKind::Macro { .. } => (SymbolKind::FUNCTION, Vec::new()),
-        ItemKind::Variable(variable) if variable.binding == Binding::Const => (SymbolKind::CONSTANT, Vec::new()),
+        ItemKind::Variable(variable) if variable.binding == Binding::Const => {
+            (SymbolKind::CONSTANT, Vec::new())
+        }
         ItemKind::Variable(_) => (SymbolKind::VARIABLE, Vec::new()),
         ItemKind::Alias { .. } => (SymbolKind::TYPE_PARAMETER, Vec::new()),
-        ItemKind::Struct { fields, .. } => (SymbolKind::STRUCT, fields.iter().map(|field| member(field.name, SymbolKind::FIELD)).collect()),
-        ItemKind::Enum { variants, .. } => {
-            (SymbolKind::ENUM, variants.iter().map(|variant| member(variant.name, SymbolKind::ENUM_MEMBER)).collect())
+        ItemKind::Struct { fields, .. } => {
+            (SymbolKind::STRUCT, fields.iter().map(|field| member(field.name, SymbolKind::FIELD)).collect())
         }
-        ItemKind::Proto { methods, .. } => {
-            (SymbolKind::INTERFACE, methods.iter().map(|method| member(method.name, SymbolKind::METHOD)).collect())
-        }
+        ItemKind::Enum { variants, .. } => (
+            SymbolKind::ENUM,
+            variants.iter().map(|variant| member(variant.name, SymbolKind::ENUM_MEMBER)).collect(),
+        ),
+        ItemKind::Proto { methods, .. } => (
+            SymbolKind::INTERFACE,
+            methods.iter().map(|method| member(method.name, SymbolKind::METHOD)).collect(),
+        ),
     };
-    Some(Entry { name: name(item.name), kind, container, name_span: ast[item.name].span, span: item.span, members })
+    Some(Entry {
+        name: name(item.name),
+        kind,
+        container,
+        name_span: ast[item.name].span,
+        span: item.span,
+        members,
+    })
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, DiagnosticRelatedInformation, DiagnosticSeverity,
-    NumberOrString, PublishDiagnosticsParams, TextEdit, Url, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, DiagnosticRelatedInformation,
+    DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::analysis::Analysis;
-use super::files::{key_of};
+use super::files::key_of;
 use super::workspace::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
@@ -51,12 +51,15 @@ impl Published {
 }
 
 fn find(workspace: &Workspace, file: &Path) -> ByFile {
-    let Some(document) = workspace.documents.get(file).filter(|_| !workspace.is_library(file)) else { return ByFile::new() };
+    let Some(document) = workspace.documents.get(file).filter(|_| !workspace.is_library(file)) else {
+        return ByFile::new();
+    };
     let analysis = workspace.analysis(file);
     let mut found = ByFile::from([(document.uri.clone(), Vec::new())]);
     for diagnostic in &analysis.diagnostics {
         let location = diagnostic.span().and_then(|span| analysis.location(workspace, span));
-        let shown = found.entry(location.map_or_else(|| document.uri.clone(), |location| location.uri)).or_default();
+        let shown =
+            found.entry(location.map_or_else(|| document.uri.clone(), |location| location.uri)).or_default();
         if shown.len() < MOST_SHOWN {
             shown.push(convert(workspace, &analysis, diagnostic));
         }
@@ -66,14 +69,21 @@ fn find(workspace: &Workspace, file: &Path) -> ByFile {
 
 fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
     let related = diagnostic.labels.iter().skip(1).filter_map(|label| {
-        Some(DiagnosticRelatedInformation { location: analysis.location(workspace, label.span)?, message: label.text.clone() })
+        Some(DiagnosticRelatedInformation {
+            location: analysis.location(workspace, label.span)?,
+            message: label.text.clone(),
+        })
     });
     let cause = diagnostic.labels.first().map(|label| label.text.clone()).filter(|text| !text.is_empty());
     let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
     let lines: Vec<String> = [Some(diagnostic.message.clone()), cause, help].into_iter().flatten().collect();
     lsp_types::Diagnostic {
         range: diagnostic.span().map(|span| analysis.range(span)).unwrap_or_default(),
-        severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        severity: Some(if diagnostic.is_error() {
+            DiagnosticSeverity::ERROR
+        } else {
+            DiagnosticSeverity::WARNING
+        }),
         code: Some(NumberOrString::String(diagnostic.code.to_string())),
         source: Some("crowc".to_owned()),
         message: lines.join("\n"),
@@ -88,9 +98,12 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Co
     let analysis = workspace.analysis(&file);
     let is_selected = |span: Span| {
         let range = analysis.range(span);
-        analysis.key(span) == file && range.start.line <= params.range.end.line && params.range.start.line <= range.end.line
+        analysis.key(span) == file
+            && range.start.line <= params.range.end.line
+            && params.range.start.line <= range.end.line
     };
-    let selected = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.span().is_some_and(is_selected));
+    let selected =
+        analysis.diagnostics.iter().filter(|diagnostic| diagnostic.span().is_some_and(is_selected));
     let actions = selected.filter_map(|diagnostic| {
         let fix = diagnostic.fix.as_ref()?;
         let location = analysis.location(workspace, fix.span)?;

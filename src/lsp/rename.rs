@@ -6,15 +6,15 @@ use std::path::Path;
 use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
 
 use super::analysis::{Analysis, Occurrence};
+use super::files::Overrides;
 use super::navigate::{Search, look_up};
-use super::files::{Overrides};
 use super::workspace::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId};
+use crate::syntax::ast::ItemKind;
 use crate::syntax::lexer::word_len;
 use crate::syntax::token::TokenKind;
-use crate::syntax::ast::ItemKind;
 use crate::types::{Detail, Linkage, SymbolKind};
 
 const NO_NAME: &str = "there is no name here that can be renamed";
@@ -23,7 +23,10 @@ const NO_NAME: &str = "there is no name here that can be renamed";
 type Edits<'a> = BTreeMap<&'a Path, FileEdits>;
 type FileEdits = BTreeMap<(usize, usize), (Span, String)>;
 
-pub fn prepare(workspace: &Workspace, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>, String> {
+pub fn prepare(
+    workspace: &Workspace,
+    at: TextDocumentPositionParams,
+) -> Result<Option<PrepareRenameResponse>, String> {
     let (analysis, found) = look_up(workspace, &at).ok_or(NO_NAME)?;
     check_renamable(&analysis, found.symbol)?;
     Ok(Some(PrepareRenameResponse::Range(analysis.range(found.span))))
@@ -31,7 +34,10 @@ pub fn prepare(workspace: &Workspace, at: TextDocumentPositionParams) -> Result<
 
 pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<Option<WorkspaceEdit>, String> {
     let new = params.new_name.as_str();
-    if word_len(new) != new.len() || TokenKind::of_word(new.as_bytes()).is_keyword() || matches!(new, "" | "_") {
+    if word_len(new) != new.len()
+        || TokenKind::of_word(new.as_bytes()).is_keyword()
+        || matches!(new, "" | "_")
+    {
         return Err(format!("`{new}` cannot be a name"));
     }
     prepare(workspace, params.text_document_position.clone())?;
@@ -79,17 +85,25 @@ fn edits<'a>(search: &'a Search, new: &str) -> Edits<'a> {
         let (span, text) = edit(analysis, found, new);
         let sources = &analysis.parsed.sources;
         let within = |offset: u32| (offset - sources[sources.file_at(span.start)].start) as usize;
-        edits.entry(analysis.key(span)).or_default().insert((within(span.start), within(span.end)), (span, text));
+        edits
+            .entry(analysis.key(span))
+            .or_default()
+            .insert((within(span.start), within(span.end)), (span, text));
     }
     edits
 }
 
 fn edit(analysis: &Analysis, found: Occurrence, new: &str) -> (Span, String) {
     let (ast, old) = (&analysis.parsed.ast, analysis.text(found.span));
-    let is_field = |found: &Occurrence| analysis.checked.model.symbols[found.symbol].kind == SymbolKind::Field;
-    let is_short_form = analysis.occurrences_in(found.span).iter().any(|other| is_field(other) != is_field(&found));
+    let is_field =
+        |found: &Occurrence| analysis.checked.model.symbols[found.symbol].kind == SymbolKind::Field;
+    let is_short_form =
+        analysis.occurrences_in(found.span).iter().any(|other| is_field(other) != is_field(&found));
     if is_short_form {
-        return (found.span, if is_field(&found) { format!("{new}: {old}") } else { format!("{old}: {new}") });
+        return (
+            found.span,
+            if is_field(&found) { format!("{new}: {old}") } else { format!("{old}: {new}") },
+        );
     }
     // An import that goes by the end of its path gets a name of its own.
     if let NodeId::Item(item) = analysis.checked.nodes[found.symbol]
@@ -126,12 +140,19 @@ fn check_unchanged(before: &Analysis, after: &Analysis) -> Result<(), String> {
         left.checked_sub(1).map(|fewer| *left = fewer).is_none()
     };
     if let Some(error) = after.diagnostics.iter().filter(|found| found.is_error()).find(is_new) {
-        return Err(error.span().map_or_else(|| error.message.clone(), |span| format!("{} ({})", error.message, place(span))));
+        return Err(error
+            .span()
+            .map_or_else(|| error.message.clone(), |span| format!("{} ({})", error.message, place(span))));
     }
 
-    let mut meanings = after.parsed.ast.idents.iter().zip(&after.checked.meanings).zip(&before.checked.meanings);
+    let mut meanings =
+        after.parsed.ast.idents.iter().zip(&after.checked.meanings).zip(&before.checked.meanings);
     match meanings.find(|((_, now), was)| was.is_some() && now != was) {
-        Some((((_, ident), _), _)) => Err(format!("`{}` would then mean something else ({})", after.text(ident.span), place(ident.span))),
+        Some((((_, ident), _), _)) => Err(format!(
+            "`{}` would then mean something else ({})",
+            after.text(ident.span),
+            place(ident.span)
+        )),
         None => Ok(()),
     }
 }

@@ -6,8 +6,8 @@ use lsp_types::Position;
 use unicode_ident::is_xid_continue;
 
 use super::analysis::Analysis;
-use super::lines::Lines;
 use super::files::{Overrides, as_compiled};
+use super::lines::Lines;
 use super::workspace::Workspace;
 use crate::source::Span;
 use crate::syntax::lexer::{Lexed, lex};
@@ -53,7 +53,8 @@ fn finish(workspace: &Workspace, file: &Path, mut text: String, cursor: Span) ->
     }
     let (before, after) = tokens.split_at(tokens.partition_point(|token| token.span.start < cursor.end));
     let last = before.last().filter(|token| token.span.end >= cursor.end);
-    let in_literal = last.is_some_and(|token| matches!(token.kind, TokenKind::Str | TokenKind::Char | TokenKind::Invalid));
+    let in_literal =
+        last.is_some_and(|token| matches!(token.kind, TokenKind::Str | TokenKind::Char | TokenKind::Invalid));
     text.insert_str(last.map_or(cursor.end, |token| token.span.end) as usize, &missing_end(before, after));
 
     let analysis = workspace.analyse(&[file.to_owned()], &Overrides::from_iter([(file.to_owned(), text)]));
@@ -61,7 +62,7 @@ fn finish(workspace: &Workspace, file: &Path, mut text: String, cursor: Span) ->
     Some(Repaired { analysis, cursor: Span::new(start + cursor.start, start + cursor.end), in_literal })
 }
 
-/// The brackets and the body that the line lacks, between these two runs of tokens.
+/// The operand, brackets and body that the line lacks, between these two runs of tokens.
 fn missing_end(before: &[Token], after: &[Token]) -> String {
     use TokenKind::*;
     let line = &before[before.iter().rposition(|token| token.starts_line).unwrap_or(0)..];
@@ -69,13 +70,24 @@ fn missing_end(before: &[Token], after: &[Token]) -> String {
     for token in before {
         match token.kind {
             kind if kind.opens() => open.push(*token),
-            kind if kind.closes() => open.truncate(open.iter().rposition(|opener| closer(opener).0 == kind).unwrap_or(open.len())),
+            kind if kind.closes() => {
+                open.truncate(open.iter().rposition(|opener| closer(opener).0 == kind).unwrap_or(open.len()))
+            }
             _ => {}
         }
     }
     // A brace from an earlier line is that of the block around.
-    let is_block = |token: &Token| token.kind == OpenBrace && line.first().is_some_and(|first| token.span < first.span);
-    let mut end = unclosed(open.split_off(open.iter().rposition(is_block).map_or(0, |block| block + 1)), after);
+    let is_block =
+        |token: &Token| token.kind == OpenBrace && line.first().is_some_and(|first| token.span < first.span);
+    let mut end =
+        unclosed(open.split_off(open.iter().rposition(is_block).map_or(0, |block| block + 1)), after);
+
+    let stops_short = |last: &Token| last.kind == Dot || last.kind.binary().is_some();
+    if line.last().is_some_and(stops_short)
+        && after.first().is_some_and(|next| next.starts_line || next.kind == Comma || next.kind.closes())
+    {
+        end.insert_str(0, BLANK);
+    }
 
     let head = line.iter().rposition(|token| matches!(token.kind, If | Elif | Loop | Match | Case | Func));
     let rest = after.iter().take(after.iter().position(|token| token.starts_line).map_or(0, |next| next + 1));

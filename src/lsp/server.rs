@@ -10,8 +10,8 @@ use lsp_types::request::{self as requests, Request as _};
 use lsp_types::{InitializeParams, LogMessageParams, MessageType, WorkspaceFolder};
 use serde_json::{Value, json};
 
+use super::files::key_of;
 use super::problems::{self, Published};
-use super::files::{key_of};
 use super::workspace::Workspace;
 use super::{complete, formatting, navigate, outline, rename, signature, tokens};
 
@@ -60,7 +60,9 @@ impl Server {
                 self.outbox.push(response.into());
             }
             Message::Notification(Notification { method, params }) if self.phase == Phase::Running => {
-                if let Err((_, message)) = self.guarded(|server| server.notice(&method, params).map_err(invalid)) {
+                if let Err((_, message)) =
+                    self.guarded(|server| server.notice(&method, params).map_err(invalid))
+                {
                     self.complain(format!("{method}: {message}"));
                 }
             }
@@ -76,7 +78,9 @@ impl Server {
     pub fn work(&mut self) {
         let Some(file) = self.stale.pop_front() else { return };
         match self.guarded(|server| Ok(server.published.refresh(&server.workspace, &file))) {
-            Ok(updates) => updates.into_iter().for_each(|update| self.send::<notices::PublishDiagnostics>(update)),
+            Ok(updates) => {
+                updates.into_iter().for_each(|update| self.send::<notices::PublishDiagnostics>(update))
+            }
             Err((_, message)) => self.complain(message),
         }
     }
@@ -91,14 +95,17 @@ impl Server {
 
     /// A fault in the compiler costs one answer, and not the session.
     fn guarded<T>(&mut self, job: impl FnOnce(&mut Server) -> Result<T, Failure>) -> Result<T, Failure> {
-        catch_unwind(AssertUnwindSafe(|| job(self)))
-            .unwrap_or_else(|_| Err((ErrorCode::InternalError, "crowc failed; its standard error says where".to_owned())))
+        catch_unwind(AssertUnwindSafe(|| job(self))).unwrap_or_else(|_| {
+            Err((ErrorCode::InternalError, "crowc failed; its standard error says where".to_owned()))
+        })
     }
 
     fn answer(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
         match (self.phase, method) {
             (Phase::Starting, requests::Initialize::METHOD) => self.initialise(params).map_err(invalid),
-            (Phase::Starting, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned())),
+            (Phase::Starting, _) => {
+                Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned()))
+            }
             (Phase::ShutDown, _) | (_, requests::Initialize::METHOD) => {
                 Err((ErrorCode::InvalidRequest, format!("it is too late for `{method}`")))
             }
@@ -111,18 +118,25 @@ impl Server {
     }
 
     fn initialise(&mut self, params: Value) -> serde_json::Result<Value> {
-        let root = params["rootUri"].as_str().and_then(|uri| lsp_types::Url::parse(uri).ok()?.to_file_path().ok());
+        let root =
+            params["rootUri"].as_str().and_then(|uri| lsp_types::Url::parse(uri).ok()?.to_file_path().ok());
         let params: InitializeParams = serde_json::from_value(params)?;
         let options = params.initialization_options.unwrap_or_default();
         let import_dirs: Option<Vec<PathBuf>> = serde_json::from_value(options["importDirs"].clone())?;
         let workspace = &mut self.workspace;
-        workspace.folders = params.workspace_folders.map_or_else(|| Vec::from_iter(root), |folders| paths_of(&folders));
+        workspace.folders =
+            params.workspace_folders.map_or_else(|| Vec::from_iter(root), |folders| paths_of(&folders));
         let base = workspace.folders.first().cloned().unwrap_or_default();
         workspace.import_dirs.extend(import_dirs.into_iter().flatten().map(|dir| base.join(dir)));
-        let watching = params.capabilities.workspace.and_then(|workspace| workspace.did_change_watched_files?.dynamic_registration);
+        let watching = params
+            .capabilities
+            .workspace
+            .and_then(|workspace| workspace.did_change_watched_files?.dynamic_registration);
         self.can_watch_files = watching == Some(true);
         self.phase = Phase::Running;
-        Ok(json!({ "capabilities": capabilities(), "serverInfo": { "name": "crowc", "version": env!("CARGO_PKG_VERSION") } }))
+        Ok(
+            json!({ "capabilities": capabilities(), "serverInfo": { "name": "crowc", "version": env!("CARGO_PKG_VERSION") } }),
+        )
     }
 
     fn notice(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
@@ -135,24 +149,32 @@ impl Server {
                 self.schedule(Some(file));
             }
             notices::DidOpenTextDocument::METHOD => {
-                let item = serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(params)?.text_document;
+                let item =
+                    serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(params)?.text_document;
                 let file = key_of(&item.uri);
                 self.workspace.open(item);
                 self.start_afresh(Some(file));
             }
             notices::DidCloseTextDocument::METHOD => {
-                let file = key_of(&serde_json::from_value::<lsp_types::DidCloseTextDocumentParams>(params)?.text_document.uri);
+                let file = key_of(
+                    &serde_json::from_value::<lsp_types::DidCloseTextDocumentParams>(params)?
+                        .text_document
+                        .uri,
+                );
                 self.workspace.documents.remove(&file);
                 self.start_afresh(Some(file));
             }
             notices::DidChangeWorkspaceFolders::METHOD => {
-                let event = serde_json::from_value::<lsp_types::DidChangeWorkspaceFoldersParams>(params)?.event;
+                let event =
+                    serde_json::from_value::<lsp_types::DidChangeWorkspaceFoldersParams>(params)?.event;
                 let removed = paths_of(&event.removed);
                 self.workspace.folders.retain(|folder| !removed.contains(folder));
                 self.workspace.folders.extend(paths_of(&event.added));
                 self.start_afresh(None);
             }
-            notices::DidSaveTextDocument::METHOD | notices::DidChangeWatchedFiles::METHOD => self.start_afresh(None),
+            notices::DidSaveTextDocument::METHOD | notices::DidChangeWatchedFiles::METHOD => {
+                self.start_afresh(None)
+            }
             _ => {}
         }
         Ok(())
@@ -204,8 +226,12 @@ fn query(workspace: &Workspace, method: &str, params: Value) -> Result<Value, Fa
 }
 
 /// A handler fails with the reason to show the user.
-fn call<R: requests::Request>(params: Value, handler: impl FnOnce(R::Params) -> Result<R::Result, String>) -> Result<Value, Failure> {
-    let result = handler(serde_json::from_value(params).map_err(invalid)?).map_err(|reason| (ErrorCode::RequestFailed, reason))?;
+fn call<R: requests::Request>(
+    params: Value,
+    handler: impl FnOnce(R::Params) -> Result<R::Result, String>,
+) -> Result<Value, Failure> {
+    let result = handler(serde_json::from_value(params).map_err(invalid)?)
+        .map_err(|reason| (ErrorCode::RequestFailed, reason))?;
     serde_json::to_value(result).map_err(invalid)
 }
 
@@ -242,5 +268,9 @@ fn watch_request() -> Request {
         "method": notices::DidChangeWatchedFiles::METHOD,
         "registerOptions": { "watchers": [{ "globPattern": "**/*.{crow,cw}" }] },
     });
-    Request::new(0.into(), requests::RegisterCapability::METHOD.to_owned(), json!({ "registrations": [registration] }))
+    Request::new(
+        0.into(),
+        requests::RegisterCapability::METHOD.to_owned(),
+        json!({ "registrations": [registration] }),
+    )
 }

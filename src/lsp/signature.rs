@@ -1,11 +1,14 @@
 //! Signature help: the call around the cursor, and which argument is being written.
 
-use lsp_types::{Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams, SignatureInformation};
+use lsp_types::{
+    Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams,
+    SignatureInformation,
+};
 
 use super::analysis::Analysis;
 use super::describe;
+use super::files::key_of;
 use super::repair::{self, Repaired};
-use super::files::{key_of};
 use super::workspace::Workspace;
 use crate::source::Span;
 use crate::symbols::SymbolId;
@@ -13,7 +16,8 @@ use crate::syntax::ast::{ExprId, ExprKind};
 
 pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<SignatureHelp> {
     let at = params.text_document_position_params;
-    let Repaired { analysis, cursor, .. } = repair::as_written(workspace, &key_of(&at.text_document.uri), at.position)?;
+    let Repaired { analysis, cursor, .. } =
+        repair::as_written(workspace, &key_of(&at.text_document.uri), at.position)?;
     let (symbol, argument) = call_around(&analysis, cursor)?;
     let callable = describe::callable(&analysis, symbol)?;
 
@@ -28,11 +32,16 @@ pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<Signat
     let active = if is_variadic { argument.min(callable.params.len() - 1) } else { argument };
     let signature = SignatureInformation {
         label: callable.text(),
-        documentation: describe::documentation(&analysis, symbol).map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
+        documentation: describe::documentation(&analysis, symbol)
+            .map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
         parameters: Some(parameters.collect()),
         active_parameter: None,
     };
-    Some(SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter: Some(active as u32) })
+    Some(SignatureHelp {
+        signatures: vec![signature],
+        active_signature: Some(0),
+        active_parameter: Some(active as u32),
+    })
 }
 
 /// The innermost call that has `cursor` among its arguments, and the position of that argument.
@@ -47,7 +56,8 @@ fn call_around(analysis: &Analysis, cursor: Span) -> Option<(SymbolId, usize)> {
     });
     let (callee, args) = calls.max_by_key(|&(callee, _)| ast[callee].span.end)?;
     let is_passed = |&&arg: &&ExprId| {
-        ast[arg].span.end < cursor.start && analysis.text(Span::new(ast[arg].span.end, cursor.start)).contains(',')
+        ast[arg].span.end < cursor.start
+            && analysis.text(Span::new(ast[arg].span.end, cursor.start)).contains(',')
     };
     Some((named(analysis, callee)?, ast[args].iter().filter(is_passed).count()))
 }

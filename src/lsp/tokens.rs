@@ -1,12 +1,12 @@
 //! Semantic tokens: what each name is.
 
 use lsp_types::{
-    SemanticToken, SemanticTokenModifier, SemanticTokenType, SemanticTokens, SemanticTokensLegend, SemanticTokensParams,
-    SemanticTokensResult,
+    SemanticToken, SemanticTokenModifier, SemanticTokenType, SemanticTokens, SemanticTokensLegend,
+    SemanticTokensParams, SemanticTokensResult,
 };
 
 use super::analysis::{Analysis, Occurrence};
-use super::files::{key_of};
+use super::files::key_of;
 use super::workspace::Workspace;
 use crate::symbols::NodeId;
 use crate::types::SymbolKind;
@@ -34,7 +34,11 @@ const TYPES: [(SemanticTokenType, &[SymbolKind]); 13] = {
 pub fn legend() -> SemanticTokensLegend {
     SemanticTokensLegend {
         token_types: TYPES.map(|(name, _)| name).into(),
-        token_modifiers: vec![SemanticTokenModifier::DECLARATION, SemanticTokenModifier::READONLY, SemanticTokenModifier::DEFAULT_LIBRARY],
+        token_modifiers: vec![
+            SemanticTokenModifier::DECLARATION,
+            SemanticTokenModifier::READONLY,
+            SemanticTokenModifier::DEFAULT_LIBRARY,
+        ],
     }
 }
 
@@ -60,7 +64,8 @@ pub fn of_document(workspace: &Workspace, params: SemanticTokensParams) -> Optio
         let last = std::mem::replace(&mut previous, range.start);
         Some(SemanticToken {
             delta_line: range.start.line - last.line,
-            delta_start: range.start.character - if range.start.line == last.line { last.character } else { 0 },
+            delta_start: range.start.character
+                - if range.start.line == last.line { last.character } else { 0 },
             length: range.end.character - range.start.character,
             token_type,
             token_modifiers_bitset: modifiers(&analysis, found),

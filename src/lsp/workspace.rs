@@ -35,7 +35,8 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(&mut self, item: TextDocumentItem) {
-        self.documents.insert(key_of(&item.uri), Document { uri: item.uri, version: item.version, text: item.text });
+        self.documents
+            .insert(key_of(&item.uri), Document { uri: item.uri, version: item.version, text: item.text });
     }
 
     pub fn edit(&mut self, file: &Path, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
@@ -43,7 +44,9 @@ impl Workspace {
         *current = version;
         for change in changes {
             let lines = Lines::new(text);
-            let (start, end) = change.range.map_or((0, text.len()), |range| (lines.offset(text, range.start), lines.offset(text, range.end)));
+            let (start, end) = change.range.map_or((0, text.len()), |range| {
+                (lines.offset(text, range.start), lines.offset(text, range.end))
+            });
             text.replace_range(start..end.max(start), &change.text);
         }
         self.analyses.get_mut().retain(|_, (_, sought)| !sought.contains(file));
@@ -65,7 +68,9 @@ impl Workspace {
         let mut analyses = self.analyses.borrow_mut();
         let (analysis, _) = analyses.entry(root).or_insert_with_key(|root| {
             let (overrides, reach) = match self.is_library(root) {
-                true => (Overrides::from_iter([(root.clone(), importer_of_library(root))]), Reach::WholeLibrary),
+                true => {
+                    (Overrides::from_iter([(root.clone(), importer_of_library(root))]), Reach::WholeLibrary)
+                }
                 false => (Overrides::default(), Reach::Used),
             };
             let files = Files::new(&self.documents, &overrides);
@@ -89,12 +94,17 @@ impl Workspace {
     /// The keys of the open files, and of those under the workspace's folders or else beside the open ones.
     pub fn files(&self) -> Vec<PathBuf> {
         let open = self.documents.keys().filter(|file| !self.is_library(file));
-        let under = self.folders.iter().flat_map(|folder| find_sources(std::slice::from_ref(folder)).unwrap_or_default());
-        let loose = open.clone().filter(|file| !self.folders.iter().any(|folder| file.starts_with(key(folder))));
+        let under = self
+            .folders
+            .iter()
+            .flat_map(|folder| find_sources(std::slice::from_ref(folder)).unwrap_or_default());
+        let loose =
+            open.clone().filter(|file| !self.folders.iter().any(|folder| file.starts_with(key(folder))));
         let beside = (loose.filter_map(|file| fs::read_dir(file.parent()?).ok()).flatten().flatten())
             .map(|entry| entry.path())
             .filter(|path| is_source(path) && path.is_file());
-        let mut files: Vec<PathBuf> = under.chain(beside).map(|path| key(&path)).chain(open.cloned()).collect();
+        let mut files: Vec<PathBuf> =
+            under.chain(beside).map(|path| key(&path)).chain(open.cloned()).collect();
         files.sort();
         files.dedup();
         files
@@ -104,23 +114,35 @@ impl Workspace {
         let overrides = Overrides::default();
         let loader = Files::new(&self.documents, &overrides);
         let contains = |bytes: Vec<u8>| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
-        self.files().into_iter().filter(|file| loader.read(file, syntax::MAX_FILE_SIZE).is_ok_and(contains)).collect()
+        self.files()
+            .into_iter()
+            .filter(|file| loader.read(file, syntax::MAX_FILE_SIZE).is_ok_and(contains))
+            .collect()
     }
 
     /// An included file is checked as part of its module, since alone it would lack the module's other items.
     fn root_of(&self, file: &Path) -> PathBuf {
-        self.includers.get_or_init(|| self.find_includers()).get(file).map_or(file, PathBuf::as_path).to_owned()
+        self.includers
+            .get_or_init(|| self.find_includers())
+            .get(file)
+            .map_or(file, PathBuf::as_path)
+            .to_owned()
     }
 
     fn find_includers(&self) -> FxHashMap<PathBuf, PathBuf> {
         let parsed = self.parse(&self.files_containing("#include"));
-        let mut modules: Vec<_> = parsed.modules.iter().map(|(_, module)| module).filter(|module| !module.built_in).collect();
+        let mut modules: Vec<_> =
+            parsed.modules.iter().map(|(_, module)| module).filter(|module| !module.built_in).collect();
         // Of a module that includes a file and one that includes them both, the larger is the real one.
         modules.sort_by_key(|module| std::cmp::Reverse(module.items.len()));
         let mut includers = FxHashMap::default();
         for module in modules {
             let own = key(&parsed.sources[module.file].path);
-            let files: FxHashSet<_> = module.items.iter().map(|&item| parsed.sources.file_at(parsed.ast[item].span.start)).collect();
+            let files: FxHashSet<_> = module
+                .items
+                .iter()
+                .map(|&item| parsed.sources.file_at(parsed.ast[item].span.start))
+                .collect();
             for file in files.into_iter().map(|file| &parsed.sources[file]).filter(|file| !file.built_in) {
                 includers.entry(key(&file.path)).or_insert_with(|| own.clone());
             }
@@ -152,7 +174,10 @@ impl Workspace {
         if file.built_in && self.is_library(key_of_file) && !key_of_file.exists() {
             write_read_only(key_of_file, &file.text).ok()?;
         }
-        let respelled = self.folders.iter().find_map(|folder| Some(folder.join(key_of_file.strip_prefix(key(folder)).ok()?)));
+        let respelled = self
+            .folders
+            .iter()
+            .find_map(|folder| Some(folder.join(key_of_file.strip_prefix(key(folder)).ok()?)));
         Url::from_file_path(respelled.as_deref().unwrap_or(key_of_file)).ok()
     }
 }
@@ -168,4 +193,3 @@ fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
 fn importer_of_library(copy: &Path) -> String {
     format!("#include <core/core.cw>\nimport \"std/{}\"", copy.file_stem().unwrap_or_default().display())
 }
-

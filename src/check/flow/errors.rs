@@ -24,6 +24,10 @@ fn quote(unit: Unit, expr: ExprId) -> String {
         .map_or("this".to_owned(), |text| format!("`{text}`"))
 }
 
+fn unless_same(quoted: String, just_said: &str) -> String {
+    if quoted == just_said { "it".to_owned() } else { quoted }
+}
+
 pub(super) fn unchangeable(
     unit: Unit,
     change: Change,
@@ -44,7 +48,7 @@ pub(super) fn unchangeable(
     let error = |code, why: &str| {
         Diagnostic::new(code, format!("{attempt}: {why}")).label(unit.span(change.place), &label)
     };
-    let mut diagnostic = explain_obstacle(unit, change.how, obstacle, error);
+    let mut diagnostic = explain_obstacle(unit, change, obstacle, error);
     if let (How::Method(method), Some(reason)) = (change.how, reason) {
         let text = format!("`{}` is changing because of this", program.name(method));
         diagnostic = diagnostic.label(program.outside_library(reason), text);
@@ -58,14 +62,14 @@ pub(super) fn unchangeable(
 
 fn explain_obstacle(
     unit: Unit,
-    how: How,
+    change: Change,
     obstacle: Obstacle,
     error: impl Fn(Code, &str) -> Diagnostic,
 ) -> Diagnostic {
     let program = unit.program;
     let declared = |symbol: SymbolId, what: &str, label: &str| {
-        error(Code::Unchangeable, &format!("`{}` is {what}", program.name(symbol)))
-            .label(program.declaration(symbol), label)
+        let name = unless_same(format!("`{}`", program.name(symbol)), &quote(unit, change.place));
+        error(Code::Unchangeable, &format!("{name} is {what}")).label(program.declaration(symbol), label)
     };
     match obstacle {
         Obstacle::Let(symbol) => {
@@ -91,7 +95,7 @@ fn explain_obstacle(
             .help("build a new string, or change its `bytes()` and use `str_from_bytes`"),
         Obstacle::Slice => error(Code::NotAPlace, "a slice is a copy, so the change would be lost")
             .help("keep the slice in a `var`, and change that"),
-        Obstacle::Temporary if matches!(how, How::Method(_)) => {
+        Obstacle::Temporary if matches!(change.how, How::Method(_)) => {
             error(Code::NotAPlace, "it is a temporary and the result is not used, so the change would be lost")
                 .help("keep the value in a `var` first")
         }
@@ -159,7 +163,8 @@ fn during_loan(unit: Unit, message: String, cause: (ExprId, Span, &str), lent: E
 }
 
 pub(super) fn lent_place_named(unit: Unit, named: ExprId, lent: ExprId) -> Diagnostic {
-    let message = format!("cannot use {} while {} is lent", quote(unit, named), quote(unit, lent));
+    let used = quote(unit, named);
+    let message = format!("cannot use {used} while {} is lent", unless_same(quote(unit, lent), &used));
     during_loan(unit, message, (named, unit.span(named), "used here"), lent)
         .help("use the names that are bound to its parts, and read what else you need beforehand; or do without the `&`")
 }
@@ -339,8 +344,8 @@ pub(super) fn runaway_generic(program: Program, excess: Excess, blame: Blame) ->
     )
 }
 
-pub(super) fn array_too_large(program: Program, array: TypeId, blame: Blame) -> Diagnostic {
-    let message = format!("the array type `{}` reaches the limit of 1 GiB", program.show(array));
+pub(super) fn instance_too_large(program: Program, ty: TypeId, blame: Blame) -> Diagnostic {
+    let message = format!("`{}` takes 1 GiB or more, which is past the limit", program.show(ty));
     blamed(program, blame, Diagnostic::new(Code::InstanceTooLarge, message))
         .help("use a list, which is kept on the heap")
 }

@@ -58,7 +58,7 @@ fn cycle_among(
         let data = &symbols[unit.owner];
         unit.model.types.has_error(data.ty) || (data.kind != SymbolKind::Global && unit.body.has_errors)
     };
-    if members.len() == 1 || values.clone().any(is_reported) {
+    if values.clone().any(is_reported) {
         return None;
     }
     let first = values.map(|unit| unit.owner).min_by_key(|&owner| symbols.tree[owner].span)?;

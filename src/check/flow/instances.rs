@@ -13,11 +13,10 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::types::body::{Conversion, ExprId, ExprKind};
-use crate::types::{Conformance, Detail, Instance, Type, TypeId, TypeList, Types};
+use crate::types::{Conformance, Detail, Instance, Layout, Type, TypeId, TypeList, Types};
 
 pub(super) const DEEPEST_ARGUMENT: u32 = 64;
 pub(super) const MOST_PARTS: u32 = 10_000;
-const LARGEST_ARRAY: u64 = (1 << 30) - 1;
 /// How many expressions all instances may have together, counting each instance itself as `INSTANCE_COST`.
 const MOST_EXPANDED: usize = 10_000_000;
 const INSTANCE_COST: usize = 50;
@@ -47,7 +46,7 @@ pub(super) struct Instances<'a> {
     seen_nodes: FxHashSet<Node>,
     seen_types: Vec<bool>,
     seen_conversions: FxHashSet<(TypeId, SymbolId)>,
-    arrays: Vec<(TypeId, Blame)>,
+    aggregates: Vec<(TypeId, Blame)>,
     /// Changing methods that meet a plain `func` only by way of a bound that nobody had to check.
     misfits: Vec<(SymbolId, SymbolId, Blame)>,
     budget: usize,
@@ -63,7 +62,7 @@ impl<'a> Instances<'a> {
             seen_nodes: FxHashSet::default(),
             seen_types: Vec::new(),
             seen_conversions: FxHashSet::default(),
-            arrays: Vec::new(),
+            aggregates: Vec::new(),
             misfits: Vec::new(),
             budget: MOST_EXPANDED,
             is_live: true,
@@ -96,10 +95,10 @@ impl<'a> Instances<'a> {
             return None;
         }
         let model = program.model();
-        let is_too_large = |ty| model.layout(ty).size > LARGEST_ARRAY;
-        for &(array, blame) in &self.arrays {
-            if is_too_large(array) && !model.contents(array).into_iter().any(is_too_large) {
-                found.push(errors::array_too_large(program, array, blame));
+        let is_too_large = |ty| model.layout(ty).size >= Layout::LIMIT;
+        for &(ty, blame) in &self.aggregates {
+            if is_too_large(ty) && !model.contents(ty).into_iter().any(is_too_large) {
+                found.push(errors::instance_too_large(program, ty, blame));
             }
         }
         if found.is_empty() {
@@ -148,8 +147,8 @@ impl<'a> Instances<'a> {
         self.admit_type(ty)?;
         let model = self.calls.program.model();
         let shape = model.types.get(ty);
-        if let Type::Array(..) = shape {
-            self.arrays.push((ty, blame));
+        if let Type::Array(..) | Type::Struct(..) | Type::Enum(..) = shape {
+            self.aggregates.push((ty, blame));
         }
         model
             .types
@@ -202,7 +201,10 @@ impl<'a> Instances<'a> {
             }
             match expr.kind {
                 ExprKind::Call { callee, .. } if callee.args == Types::NONE => continue,
-                ExprKind::Call { callee, .. } => self.check_fit(callee, &args, blame()),
+                ExprKind::Call { callee, .. } => {
+                    self.add_arguments(callee, &args, blame());
+                    self.check_fit(callee, &args, blame());
+                }
                 ExprKind::Callback(_) | ExprKind::Format(_) | ExprKind::Entry { .. } => {}
                 ExprKind::Function(callee) => self.add_value(ty, self.calls.callee(callee, &args)),
                 ExprKind::Closure(literal) => {
@@ -219,6 +221,12 @@ impl<'a> Instances<'a> {
             self.calls.targets(unit, id, &args, |node| targets.push(node));
             targets.drain(..).for_each(|node| self.add_node(node, blame()));
         }
+    }
+
+    /// No expression need have the type that is given to `size_of`.
+    fn add_arguments(&mut self, callee: Instance, args: &[TypeId], blame: Blame) {
+        let types = &self.calls.program.model().types;
+        types.list(callee.args).iter().for_each(|&ty| self.add_type(types.substitute(ty, args), blame));
     }
 
     fn check_fit(&mut self, callee: Instance, args: &[TypeId], blame: Blame) {

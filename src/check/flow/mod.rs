@@ -23,15 +23,20 @@ use self::exclusivity::Exclusivity;
 use self::instances::Instances;
 use self::mutability::Mutability;
 use self::walk::Part;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, ExprId, Stmt};
 use crate::types::{Checked, Conformance, Model, TypeId};
 
-/// Marks the changing methods, fills in `checked.initialisers`, and reports what breaks the rules.
-pub fn analyse(checked: &mut Checked, parsed: &Parsed, conformances: &[Conformance]) -> Vec<Diagnostic> {
+/// Marks the changing methods, fills in `checked.initialisers`, and adds to the `diagnostics` so far.
+pub fn analyse(
+    checked: &mut Checked,
+    parsed: &Parsed,
+    conformances: &[Conformance],
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let reasons = methods::mark_changing(checked, parsed);
     let program = Program { checked, parsed };
     let mut mutability = Mutability::new(&reasons);
@@ -61,7 +66,11 @@ pub fn analyse(checked: &mut Checked, parsed: &Parsed, conformances: &[Conforman
     // One expression may break several rules, or one rule in several instances.
     let mut seen = FxHashSet::default();
     found.retain(|diagnostic| seen.insert(diagnostic.span()));
-    found
+    // A type that is past a limit as it is written is past it in every instance.
+    if diagnostics.iter().any(|earlier| earlier.code == Code::OversizedType) {
+        found.retain(|diagnostic| !matches!(diagnostic.code, Code::RunawayGeneric | Code::InstanceTooLarge));
+    }
+    diagnostics.extend(found);
 }
 
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use super::{Program, Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::types::body::{ExprId, ExprKind, LocalKind, LoopHead, Stmt};
+use crate::types::body::{ExprId, ExprKind, LocalKind, Stmt};
 use crate::types::{SymbolKind, Type};
 
 /// Why something cannot change.
@@ -51,7 +51,6 @@ impl<'a> Mutability<'a> {
             Part::Stmt(&Stmt::Return(Some(call))) if unit.body[call].ty == Type::VOID => {
                 self.lost_change(unit, call)
             }
-            Part::Stmt(Stmt::Loop(looping)) => lent_string(unit, &looping.head),
             _ => {
                 unit.change(part).and_then(|change| match (change.how, self.obstacle(unit, change.place)?) {
                     (How::Method(_), Obstacle::Slice | Obstacle::Temporary) => None,
@@ -124,11 +123,4 @@ fn fixed_variable(unit: Unit, symbol: SymbolId) -> Obstacle {
         SymbolKind::Constant => Obstacle::Constant(symbol),
         _ => Obstacle::Let(symbol),
     }
-}
-
-/// `loop c in &text` would bind changeable bytes.
-fn lent_string(unit: Unit, head: &LoopHead) -> Option<(Change, Obstacle)> {
-    let &LoopHead::Each { source, .. } = head else { return None };
-    let change = unit.change(Part::Expr(source))?;
-    (change.how == How::Lent && unit.body[source].ty == Type::STR).then_some((change, Obstacle::StringByte))
 }

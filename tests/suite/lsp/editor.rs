@@ -33,7 +33,10 @@ impl Editor {
     pub fn new(files: &[(&str, &str)]) -> Editor {
         let mut editor = Editor::uninitialised(files);
         let options = json!({ "importDirs": ["vendor"] });
-        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {}, "initializationOptions": options }));
+        editor.ask(
+            "initialize",
+            json!({ "rootUri": editor.uri(""), "capabilities": {}, "initializationOptions": options }),
+        );
         editor.tell("initialized", json!({}));
         editor
     }
@@ -63,7 +66,8 @@ impl Editor {
             return self.change(name, json!({ "text": text }));
         }
         self.version += 1;
-        let item = json!({ "uri": self.uri(name), "languageId": "crow", "version": self.version, "text": text });
+        let item =
+            json!({ "uri": self.uri(name), "languageId": "crow", "version": self.version, "text": text });
         self.tell("textDocument/didOpen", json!({ "textDocument": item }));
     }
 
@@ -85,7 +89,8 @@ impl Editor {
     /// The parameters for the place in a file that `marked` shows with a `|`.
     pub fn at(&self, name: &str, marked: &str) -> Value {
         let text = self.text(name);
-        let start = text.find(&marked.replacen('|', "", 1)).unwrap_or_else(|| panic!("no {marked:?} in {name}"));
+        let start =
+            text.find(&marked.replacen('|', "", 1)).unwrap_or_else(|| panic!("no {marked:?} in {name}"));
         let position = position(&text, start + marked.find('|').unwrap());
         json!({ "textDocument": { "uri": self.uri(name) }, "position": position })
     }
@@ -104,7 +109,9 @@ impl Editor {
         Message::from(Request::new(1.into(), method.to_owned(), params)).write(&mut self.input).unwrap();
         loop {
             match self.receive() {
-                Message::Response(response) => return response.error.map_or(Ok(response.result.unwrap_or_default()), Err),
+                Message::Response(response) => {
+                    return response.error.map_or(Ok(response.result.unwrap_or_default()), Err);
+                }
                 Message::Notification(notice) => self.notices.push(notice),
                 Message::Request(request) => panic!("{request:?}"),
             }
@@ -194,7 +201,9 @@ pub fn position(text: &str, offset: usize) -> Value {
 }
 
 fn offset(text: &str, wanted: &Value) -> usize {
-    let line: usize = text.split_inclusive('\n').take(wanted["line"].as_u64().unwrap() as usize).map(str::len).sum();
-    let rest: Vec<u16> = text[line..].encode_utf16().take(wanted["character"].as_u64().unwrap() as usize).collect();
+    let line: usize =
+        text.split_inclusive('\n').take(wanted["line"].as_u64().unwrap() as usize).map(str::len).sum();
+    let rest: Vec<u16> =
+        text[line..].encode_utf16().take(wanted["character"].as_u64().unwrap() as usize).collect();
     line + String::from_utf16(&rest).unwrap().len()
 }

@@ -51,7 +51,11 @@ fn errors_in_files_that_are_not_open_are_shown_and_cleared() {
 fn included_new_and_unnamed_files_are_understood() {
     let whole = "#include \"part.crow\"\nimport \"tools\"\nfunc base() -> int { return tools.ONE }";
     let part = "func more() -> int { return base() }";
-    let mut editor = Editor::new(&[("whole.crow", whole), ("part.crow", part), ("vendor/tools.crow", "export const ONE = 1")]);
+    let mut editor = Editor::new(&[
+        ("whole.crow", whole),
+        ("part.crow", part),
+        ("vendor/tools.crow", "export const ONE = 1"),
+    ]);
     editor.open("part.crow");
     editor.expect_clean("part.crow");
 
@@ -79,7 +83,9 @@ fn formatting_touches_only_untidy_lines() {
 #[test]
 fn the_life_cycle_is_kept() {
     let mut editor = Editor::uninitialised(&[]);
-    let code = |editor: &mut Editor, method| editor.try_ask(method, json!({ "capabilities": {} })).err().map(|error| error.code);
+    let code = |editor: &mut Editor, method| {
+        editor.try_ask(method, json!({ "capabilities": {} })).err().map(|error| error.code)
+    };
     assert_eq!(code(&mut editor, "textDocument/hover"), Some(-32002));
     assert_eq!(code(&mut editor, "initialize"), None);
     assert_eq!(code(&mut editor, "initialize"), Some(-32600));
@@ -94,8 +100,17 @@ fn the_life_cycle_is_kept() {
 }
 
 const METHODS: [&str; 11] = [
-    "hover", "definition", "references", "documentHighlight", "completion", "signatureHelp", "documentSymbol",
-    "semanticTokens/full", "codeAction", "formatting", "rename",
+    "hover",
+    "definition",
+    "references",
+    "documentHighlight",
+    "completion",
+    "signatureHelp",
+    "documentSymbol",
+    "semanticTokens/full",
+    "codeAction",
+    "formatting",
+    "rename",
 ];
 
 /// Only a rename may be refused, and none may meet a fault.

@@ -100,8 +100,15 @@ fn semantic_tokens_tell_names_apart() {
         format!("{} {} {} {kind} {}", token[0], token[1], token[2], token[4])
     };
     let expected = [
-        "0 7 1 struct 1", "0 4 1 property 1", "0 3 3 type 4", "1 5 1 function 1", "0 2 1 parameter 1", "0 3 1 struct 0",
-        "0 5 7 function 4", "0 12 1 parameter 0", "0 2 1 property 0",
+        "0 7 1 struct 1",
+        "0 4 1 property 1",
+        "0 3 3 type 4",
+        "1 5 1 function 1",
+        "0 2 1 parameter 1",
+        "0 3 1 struct 0",
+        "0 5 7 function 4",
+        "0 12 1 parameter 0",
+        "0 2 1 property 0",
     ];
     assert_eq!(data.chunks(5).map(show).collect::<Vec<_>>(), expected);
 }

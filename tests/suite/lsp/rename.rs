@@ -8,7 +8,10 @@ use super::{MAIN, OTHER, SHAPES, project};
 fn rename(editor: &mut Editor, name: &str, marked: &str, new: &str) -> Result<Value, String> {
     let mut params = editor.at(name, marked);
     params["newName"] = json!(new);
-    editor.try_ask("textDocument/rename", params).map(|edit| edit["changes"].clone()).map_err(|error| error.message)
+    editor
+        .try_ask("textDocument/rename", params)
+        .map(|edit| edit["changes"].clone())
+        .map_err(|error| error.message)
 }
 
 /// The three files of the project after a rename in the first.
@@ -21,18 +24,30 @@ fn renamed(marked: &str, new: &str) -> [String; 3] {
 #[test]
 fn a_field_is_renamed_everywhere() {
     let main = MAIN.replace("{side}", "{edge: side}").replace("tile.side", "tile.edge");
-    assert_eq!(renamed("tile.|side", "edge"), [main, SHAPES.replace("side", "edge"), OTHER.replace("side", "edge")]);
+    assert_eq!(
+        renamed("tile.|side", "edge"),
+        [main, SHAPES.replace("side", "edge"), OTHER.replace("side", "edge")]
+    );
 }
 
 #[test]
 fn short_forms_are_spelled_out() {
-    assert_eq!(renamed("let |side", "é")[0], MAIN.replace("let side", "let é").replace("{side}", "{side: é}"));
-    assert_eq!(renamed("|shapes.paint", "g")[0], MAIN.replace("import ", "import g = ").replace("shapes.", "g."));
+    assert_eq!(
+        renamed("let |side", "é")[0],
+        MAIN.replace("let side", "let é").replace("{side}", "{side: é}")
+    );
+    assert_eq!(
+        renamed("|shapes.paint", "g")[0],
+        MAIN.replace("import ", "import g = ").replace("shapes.", "g.")
+    );
 }
 
 #[test]
 fn a_method_takes_its_requirement_along() {
-    assert_eq!(renamed("tile.|area", "size"), [MAIN, SHAPES, OTHER].map(|text| text.replace("area(", "size(")));
+    assert_eq!(
+        renamed("tile.|area", "size"),
+        [MAIN, SHAPES, OTHER].map(|text| text.replace("area(", "size("))
+    );
 }
 
 #[test]

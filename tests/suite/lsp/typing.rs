@@ -7,7 +7,8 @@ use super::{MAIN, project};
 
 /// Asks about the `|` in a line that is put into the middle of `main`.
 fn typed(editor: &mut Editor, method: &str, line: &str) -> Value {
-    let text = MAIN.replace("  println(", &format!("  {}\n  let later = 1\n  println(", line.replace('|', "")));
+    let text =
+        MAIN.replace("  println(", &format!("  {}\n  let later = 1\n  println(", line.replace('|', "")));
     editor.set("main.crow", &text);
     editor.ask_at(method, "main.crow", &format!("  {line}\n"))
 }
@@ -55,7 +56,10 @@ fn only_what_can_be_used_is_offered() {
     ] {
         let labels = texts(&typed(&mut editor, "completion", line), "label");
         let is_offered = |name: &str| labels.iter().any(|label| label == name);
-        assert!(offered.split(' ').all(is_offered) && !withheld.split(' ').any(is_offered), "{line}: {labels:?}");
+        assert!(
+            offered.split(' ').all(is_offered) && !withheld.split(' ').any(is_offered),
+            "{line}: {labels:?}"
+        );
     }
 }
 
@@ -67,6 +71,7 @@ fn signature_help_marks_the_argument() {
         ("tile.grow(1.0, |", "times: int"),
         ("tile.grow(1.0 |, 2)", "by: f64"),
         ("tile.grow(max(1.0, 2.0), 1 + |)", "times: int"),
+        ("tile.grow(tile.|, 1)", "by: f64"),
         ("tile.grow(max(1.0, |", "b: T"),
         ("shapes.paint(tile, .Mixed(1, |", "int"),
         ("if names.contains(\"a, (|b\"", "x: T"),
