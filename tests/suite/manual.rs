@@ -52,14 +52,14 @@ fn try_example(page: &Page, block: &Block, output: Option<&Block>) {
     let project = Project::new(&[("main.crow", &block.text)]);
     let demand = |status: i32, ran: Ran| {
         assert_eq!(ran.status, Some(status), "{}:{}\n{}", page.path.display(), block.line, ran.stderr);
-        ran
+        (ran.stdout, ran.stderr)
     };
     if block.language == "crow,error" {
         demand(1, project.crowc(&["check", "main.crow"]));
     } else if block.text.contains("func main(") {
-        let ran = demand(0, project.crowc(&["run", "main.crow"]));
-        let expected = output.map_or(&ran.stdout, |output| &output.text);
-        assert_eq!((&ran.stdout, &*ran.stderr), (expected, ""), "{}:{}", page.path.display(), block.line);
+        let (stdout, stderr) = demand(0, project.crowc(&["run", "main.crow"]));
+        let expected = output.map_or(&stdout, |output| &output.text);
+        assert_eq!((&stdout, &*stderr), (expected, ""), "{}:{}", page.path.display(), block.line);
     } else {
         demand(0, project.crowc(&["main.crow", "-o", "main.cpp"]));
         demand(0, project.run("c++", &["-std=c++17", "-fsyntax-only", "main.cpp"]));
