@@ -106,6 +106,7 @@ const SHAPES: &str = indoc! {r#"
     struct Circle { r: f64 }
     func (Circle) area() -> f64 {
       let r = self.r
+      _ = "{not.a.format}"
       return math.PI * r * r
     }
 "#};
@@ -114,7 +115,7 @@ const SHAPES: &str = indoc! {r#"
 fn symbols_lists_identifiers_and_counts() {
     let project = Project::new(&[("shapes.crow", SHAPES)]);
     let listed = project.crowc(&["symbols", ".", "--identifiers"]).ok();
-    assert_eq!(listed.replace('\n', " "), "shapes Circle r f64 Circle area f64 r r math PI r r ");
+    assert_eq!(listed.replace('\n', " "), "shapes Circle r f64 Circle area f64 r r _ math PI r r ");
 
     let objects = project.crowc(&["symbols", ".", "--identifiers", "--format=json"]).ok();
     let field: Value = serde_json::from_str(objects.lines().nth(8).unwrap()).unwrap();
@@ -122,7 +123,7 @@ fn symbols_lists_identifiers_and_counts() {
 
     let stats: Value =
         serde_json::from_str(&project.crowc(&["symbols", ".", "--stats", "--format=json"]).ok()).unwrap();
-    assert_eq!((&stats["occurrences"], &stats["distinct_names"]), (&13.into(), &7.into()));
+    assert_eq!((&stats["occurrences"], &stats["distinct_names"]), (&14.into(), &8.into()));
     assert!(project.crowc(&["symbols", ".", "--stats"]).ok().contains("semantic register bytes"));
 }
 

@@ -1,11 +1,13 @@
 //! Every occurrence of an identifier.
 
+use std::iter::successors;
+
 use rustc_hash::FxHashSet;
 
 use super::{Listing, View};
 use crate::source::{Name, Names, Span};
 use crate::symbols::SymbolId;
-use crate::syntax::ast::ItemKind;
+use crate::syntax::ast::{Ast, ExprId, ExprKind, FormatPiece, IdentId, ItemKind};
 
 pub struct Identifiers {
     pub as_json: bool,
@@ -40,13 +42,11 @@ pub fn occurrences(view: &View) -> Vec<Occurrence> {
     let ast = &parsed.ast;
     let mut meanings = checked.meanings.clone();
     checked.members.iter().for_each(|&(ident, symbol)| meanings[ident.index()] = Some(symbol));
-    let in_paths = ast.items.iter().filter_map(|(_, item)| match item.kind {
-        ItemKind::Import { path_span, .. } if path_span.contains(ast[item.name].span) => Some(item.name),
-        _ => None,
-    });
-    let in_paths: FxHashSet<_> = in_paths.collect();
+    let unresolved = in_braces(ast).filter(|ident| meanings[ident.index()].is_none());
+    let only_text: FxHashSet<IdentId> = in_import_paths(ast).chain(unresolved).collect();
 
-    let written = ast.idents.iter().filter(|(id, ident)| ident.name != Names::SELF && !in_paths.contains(id));
+    let written =
+        ast.idents.iter().filter(|(id, ident)| ident.name != Names::SELF && !only_text.contains(id));
     let written = written.map(|(id, ident)| Occurrence {
         name: ident.name,
         span: ident.span,
@@ -62,6 +62,29 @@ pub fn occurrences(view: &View) -> Vec<Occurrence> {
     all.sort_by_key(|occurrence| occurrence.span);
     all.dedup_by_key(|occurrence| occurrence.span);
     all
+}
+
+fn in_import_paths(ast: &Ast) -> impl Iterator<Item = IdentId> {
+    ast.items.iter().filter_map(|(_, item)| match item.kind {
+        ItemKind::Import { path_span, .. } if path_span.contains(ast[item.name].span) => Some(item.name),
+        _ => None,
+    })
+}
+
+/// The names between braces in string literals, which mean something only in a format.
+fn in_braces(ast: &Ast) -> impl Iterator<Item = IdentId> {
+    let pieces =
+        ast.strings.iter().filter_map(|(_, literal)| literal.format.as_ref()?.as_ref().ok()).flatten();
+    let paths = pieces.filter_map(|piece| match piece {
+        FormatPiece::Hole { path, .. } => *path,
+        FormatPiece::Text(_) => None,
+    });
+    let base =
+        |&path: &ExprId| if let ExprKind::Member { base, .. } = ast[path].kind { Some(base) } else { None };
+    paths.flat_map(move |path| successors(Some(path), base)).filter_map(|part| match ast[part].kind {
+        ExprKind::Name(name) | ExprKind::Member { name, .. } => Some(name),
+        _ => None,
+    })
 }
 
 fn describe(occurrence: &Occurrence, view: &View) -> serde_json::Value {

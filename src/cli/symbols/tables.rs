@@ -6,7 +6,7 @@ use super::{Format, Listing, View};
 use crate::diagnostic::{place, printable};
 use crate::source::Span;
 use crate::symbols::{ScopeId, ScopeKind, SymbolId};
-use crate::types::{SymbolKind, Type};
+use crate::types::{Detail, SymbolKind, Type, Types};
 
 pub struct Tables {
     format: Format,
@@ -108,7 +108,14 @@ impl<'a> Outline<'a> {
             SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Proto | SymbolKind::TypeParam
         );
         let has_type = !is_own_type && !matches!(model.types.get(data.ty), Type::Unknown | Type::Error);
-        let ty = has_type.then(|| model.show(data.ty, names));
+        let shown = match data.detail {
+            // A variant is shown as what makes one from its payload.
+            Detail::Variant { payload, .. } if payload != Types::NONE => {
+                model.types.intern(Type::Func(payload, data.ty))
+            }
+            _ => data.ty,
+        };
+        let ty = has_type.then(|| model.show(shown, names));
         Row { name: &names[declared.name], kind: data.kind.noun(), ty, span: declared.span }
     }
 
