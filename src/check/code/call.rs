@@ -167,7 +167,7 @@ impl Checker<'_> {
         if matches!(signature.linkage, Linkage::C { variadic: true, .. }) {
             return self.fail(errors::not_a_value(span, "a variadic function that is not called"), &[]);
         }
-        let takes_callback = signature.linkage != Linkage::Crow
+        let takes_callback = matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. })
             && signature.params.iter().any(|&ty| matches!(self.kind_of(ty), Type::Func(..)));
         if takes_callback {
             return self.fail(

@@ -51,14 +51,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_foreign_signature(&mut self, function: &Function, signature: &Signature) {
-        let takes_callbacks = match signature.linkage {
-            Linkage::Crow | Linkage::Runtime(_) => return,
-            Linkage::DefinedForC(_) => false,
-            Linkage::C { .. } | Linkage::Cpp { .. } => true,
-        };
+        if matches!(signature.linkage, Linkage::Crow | Linkage::Runtime(_)) {
+            return;
+        }
         self.reach(self.model.library.string_from_c);
-        let params =
-            function.params.iter().zip(&signature.params).map(|(param, &ty)| (param.ty, ty, takes_callbacks));
+        let params = function.params.iter().zip(&signature.params).map(|(param, &ty)| (param.ty, ty, true));
         for (written, ty, may_be_callback) in params.chain([(function.result, signature.result, false)]) {
             let Some(span) = written.map(|written| self.ast[written].span) else { continue };
             let crossing = match self.kind_of(ty) {

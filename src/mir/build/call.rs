@@ -171,8 +171,9 @@ impl Lowering<'_, '_> {
         self.node(ExprKind::CallCode { code, args }, signature.result)
     }
 
+    /// The one argument that need not have its parameter's type is a `str` for a `cstr`.
     fn argument(&mut self, raw: ExprId, wanted: Ty, passing: Passing) -> ExprId {
-        if self.ty(raw) == wanted { self.passed(raw, passing) } else { self.given_to_c(raw, wanted) }
+        if self.ty(raw) == wanted { self.passed(raw, passing) } else { self.c_string(raw) }
     }
 
     /// Ends a function that only hands on what `call` gives.

@@ -61,17 +61,13 @@ impl<'a> Lowering<'a, '_> {
             return self.leave_region(label, taken, number, value);
         }
         if self.scopes[floor..].iter().any(|scope| matches!(scope, Scope::Deferred(_))) {
-            value = value
-                .map(|value| if self.effects(value).is_fixed() { value } else { self.result_in_hand(value) });
+            value = value.map(|value| {
+                if self.effects(value).is_fixed() { value } else { self.spill_as("result", value) }
+            });
             self.run_deferred(floor);
         }
         let value = value.map(|value| self.owned(value)).map(|value| self.noted(value));
         self.emit(target.map_or(StmtKind::Return(value), |(_, jump)| jump));
-    }
-
-    fn result_in_hand(&mut self, value: ExprId) -> ExprId {
-        let result = self.variable("result", value);
-        self.last_use(result)
     }
 
     /// Emits a copy of what has been deferred in the scopes from `floor` on, last first.
@@ -179,6 +175,7 @@ impl Census {
                 Break(_) | Continue(_) | Return(_) => self.exits += 1,
                 Defer(inner) => {
                     self.nests |= is_deferred;
+                    self.deferred += usize::from(inner.is_empty());
                     self.count(inner, true);
                 }
                 Block(inner) => self.count(inner, is_deferred),

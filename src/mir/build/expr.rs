@@ -157,7 +157,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn array_to_list(&mut self, array: ExprId, list: Ty) -> ExprId {
+    pub(super) fn array_to_list(&mut self, array: ExprId, list: Ty) -> ExprId {
         match self.builder.program.part_count(self.ty(array)) {
             Some(length @ 1..) => {
                 let (data, length) = (self.data(array), self.int(length as i128, ISIZE));

@@ -1,10 +1,9 @@
 //! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
 
 use super::derive::Derived;
-use super::format::Text;
 use super::nodes::INT;
 use super::{Builder, Lowering};
-use crate::mir::{Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StorageOp, Ty, TypeDef, TypeKind};
+use crate::mir::{Changes, Check, ExprId, ExprKind, Passing, Static, StorageOp, Ty, TypeDef, TypeKind};
 use crate::types::{Instance, Linkage, Type, TypeId, Types, body as checked};
 
 impl Builder<'_> {
@@ -34,21 +33,14 @@ impl Builder<'_> {
 }
 
 impl Lowering<'_, '_> {
-    /// A `str` or a function value as an argument of type `wanted`. It is valid until the statement ends.
-    pub(super) fn given_to_c(&mut self, raw: ExprId, wanted: Ty) -> ExprId {
-        match self.kind(raw) {
-            ExprKind::Str(literal) => self.node(ExprKind::Str(literal), wanted),
-            _ if self.ty(raw) == TypeDef::STR => {
-                let terminated = self.storage(StorageOp::Terminated, &[raw], TypeDef::STR);
-                self.data(terminated)
-            }
-            _ => {
-                let mut message = Text::to(Sink::Panic);
-                message.add(b"only a named function can be given to C");
-                self.flush(&mut message);
-                self.all_zero(wanted)
-            }
+    /// A `str` as a pointer that is valid until the statement ends.
+    pub(super) fn c_string(&mut self, text: ExprId) -> ExprId {
+        if let literal @ ExprKind::Str(_) = self.kind(text) {
+            let pointer = self.builder.ty(Type::CSTR);
+            return self.node(literal, pointer);
         }
+        let terminated = self.storage(StorageOp::Terminated, &[text], TypeDef::STR);
+        self.data(terminated)
     }
 
     /// What C has given, as a value of type `ty`.
@@ -70,10 +62,7 @@ impl Lowering<'_, '_> {
     pub(super) fn promoted(&mut self, raw: ExprId) -> ExprId {
         let ty = self.ty(raw);
         match self.shape(ty) {
-            TypeKind::Str => {
-                let pointer = self.builder.ty(Type::CSTR);
-                self.given_to_c(raw, pointer)
-            }
+            TypeKind::Str => self.c_string(raw),
             TypeKind::Enum(..) => {
                 let tag = self.tag(raw);
                 self.promoted(tag)
@@ -106,14 +95,7 @@ impl Lowering<'_, '_> {
         let params = self.forwarded(0).into_iter().zip(types);
         let args: Vec<ExprId> = params.map(|(param, ty)| self.received_from_c(param, ty)).collect();
         let call = self.apply_to(target, &args);
-        let result = match self.result() {
-            wanted if wanted == self.ty(call) || wanted == TypeDef::VOID => call,
-            _ if self.ty(call) == TypeDef::STR => self.kept_for_c(call),
-            wanted => {
-                self.discard(call);
-                self.given_to_c(call, wanted)
-            }
-        };
+        let result = if self.ty(call) == TypeDef::STR { self.kept_for_c(call) } else { call };
         self.give(result);
     }
 

@@ -2,10 +2,9 @@
 
 use super::instances::Handle;
 use super::lowering::Source;
-use super::nodes::ISIZE;
 use super::{Builder, Lowering};
 use crate::mir::{
-    Changes, ExprId, ExprKind, Function, Global, GlobalId, Site, Static, StorageOp, Ty, TypeDef, TypeKind,
+    Changes, ExprId, ExprKind, Function, Global, GlobalId, Site, Static, Ty, TypeDef, TypeKind,
 };
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
@@ -117,35 +116,7 @@ impl Lowering<'_, '_> {
             global.changes = Changes::Once;
         }
         let place = self.global(symbol);
-        self.fill(place, value);
-    }
-
-    /// Assigns `value`, without putting an array of copies on the stack first: it may be far too large for that.
-    fn fill(&mut self, place: ExprId, value: ExprId) {
-        match (self.kind(value), self.shape(self.ty(value))) {
-            (ExprKind::Storage(StorageOp::Repeat, operands), &TypeKind::Array(_, length)) => {
-                let element = self.draft.operands[operands][0];
-                let element =
-                    if self.is_constant_fill(element) { element } else { self.pin_value(element, true) };
-                let length = self.int(length.into(), ISIZE);
-                self.count_up_to(length, |this, counter, _| {
-                    let place = this.element_at(place, counter);
-                    this.fill(place, element);
-                });
-            }
-            _ => self.assign(place, value),
-        }
-    }
-
-    fn is_constant_fill(&self, value: ExprId) -> bool {
-        match self.kind(value) {
-            ExprKind::Storage(StorageOp::Repeat, operands)
-                if self.builder.program.part_count(self.ty(value)).is_some() =>
-            {
-                self.is_constant_fill(self.draft.operands[operands][0])
-            }
-            _ => !self.effects(value).does_something() && !self.owns(value),
-        }
+        self.store(place, value);
     }
 
     fn known_value(&self, value: ExprId) -> Option<Static> {

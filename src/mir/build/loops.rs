@@ -165,12 +165,16 @@ impl<'a> Lowering<'a, '_> {
 
     /// What a loop whose body has these `effects` walks: the place itself if that will do, or else a copy of it or
     /// another name for it.
-    fn walked(&mut self, raw: ExprId, access: Access, effects: Effects) -> ExprId {
+    fn walked(&mut self, mut raw: ExprId, access: Access, effects: Effects) -> ExprId {
         let is_left_alone = access == Access::Change || !self.effects(raw).conflicts_with(effects);
         if self.is_trivial(raw) && is_left_alone {
             return raw;
         }
         let passing = if access == Access::Change { Passing::Place } else { Passing::Value };
+        if let Some(element) = self.builder.element_if_huge(self.ty(raw)).filter(|_| access == Access::Read) {
+            let list = self.builder.list_of(element);
+            raw = self.array_to_list(raw, list);
+        }
         let name = self.name("items");
         let items = self.new_local(name, self.ty(raw), passing);
         self.initialise(items, raw);

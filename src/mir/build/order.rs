@@ -99,10 +99,14 @@ impl Lowering<'_, '_> {
 
     /// Evaluates `value` now, into a temporary.
     pub(super) fn spill(&mut self, value: ExprId) -> ExprId {
+        self.spill_as("temp", value)
+    }
+
+    pub(super) fn spill_as(&mut self, name: &str, value: ExprId) -> ExprId {
         if self.spent_local(value).is_some() {
             return value;
         }
-        let local = self.variable("temp", value);
+        let local = self.variable(name, value);
         self.last_use(local)
     }
 

@@ -32,10 +32,10 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn subject(&mut self, raw: ExprId, access: Access, is_guarded: bool) -> Subject {
         let guard_may_change =
             is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
-        let is_cheap = self.shape(self.ty(raw)).is_scalar() && !self.is_trivial(raw);
+        let is_cheap = self.builder.is_small(self.ty(raw)) && !self.is_trivial(raw);
         let is_temporary = !self.kind(raw).is_place() || self.at(raw).spent || guard_may_change || is_cheap;
         if access == Access::Read && is_temporary {
-            Subject { place: self.spill(raw), is_temporary }
+            Subject { place: self.spill_as("subject", raw), is_temporary }
         } else {
             Subject { place: self.locate(raw, is_guarded), is_temporary: false }
         }

@@ -43,7 +43,12 @@ pub(super) fn check_of(kind: ExprKind) -> Option<Check> {
 
 fn needs_site(kind: ExprKind) -> bool {
     use StorageOp::*;
-    let allocates = matches!(kind, ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve, _));
+    let allocates = matches!(
+        kind,
+        ExprKind::Unique(_)
+            | ExprKind::Box(_)
+            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve, _)
+    );
     allocates || check_of(kind) == Some(Check::Checked)
 }
 

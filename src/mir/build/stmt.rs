@@ -111,7 +111,35 @@ impl<'a> Lowering<'a, '_> {
             return self.discard(call);
         }
         let (place, value) = self.place_and_value(place, value, None);
-        self.assign(place, value);
+        self.store(place, value);
+    }
+
+    /// Assigns `value`. A huge array of copies is filled where it stands.
+    pub(super) fn store(&mut self, place: ExprId, value: ExprId) {
+        let Some(mut element) = self.repeated_in_huge_array(value) else { return self.assign(place, value) };
+        let mut levels = 1;
+        while let Some(inner) = self.repeated_in_huge_array(element) {
+            (element, levels) = (inner, levels + 1);
+        }
+        let element = self.pin_value(element, true);
+        let place = self.locate(place, false);
+        self.fill(place, element, levels);
+    }
+
+    fn repeated_in_huge_array(&self, value: ExprId) -> Option<ExprId> {
+        let ExprKind::Storage(StorageOp::Repeat, operands) = self.kind(value) else { return None };
+        self.builder.element_if_huge(self.ty(value)).map(|_| self.draft.operands[operands][0])
+    }
+
+    fn fill(&mut self, place: ExprId, element: ExprId, levels: u32) {
+        if levels == 0 {
+            return self.assign(place, element);
+        }
+        let length = self.length(place);
+        self.count_up_to(length, |this, counter, _| {
+            let place = this.element_at(place, counter);
+            this.fill(place, element, levels - 1);
+        });
     }
 
     /// Both sides of an assignment, with `value` ready to be evaluated before the place is looked up.
@@ -172,8 +200,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn end_function(&mut self) {
         if self.result() != TypeDef::VOID && !never_ends(&self.draft.out) {
-            let symbol = self.builder.program[self.function].symbol;
-            if symbol.is_some() && symbol == self.builder.main {
+            if self.builder.program[self.function].symbol.is_some_and(|symbol| self.builder.is_main(symbol)) {
                 self.return_value(None);
             } else {
                 self.emit(StmtKind::Unreachable);

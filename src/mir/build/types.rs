@@ -121,6 +121,10 @@ impl Builder<'_> {
         self.shaped(Shape::Pointer(target), Layout::POINTER, false)
     }
 
+    pub(super) fn list_of(&mut self, element: Ty) -> Ty {
+        self.shaped(Shape::List(element), self.model.layout(Type::STR), true)
+    }
+
     pub(super) fn code_type(&mut self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
         self.shaped(Shape::Code { params, result, foreign }, Layout::POINTER, false)
     }
@@ -230,6 +234,19 @@ impl Builder<'_> {
             payload = Some(self.shaped(Shape::Boxed(content), Layout::POINTER, true));
         }
         Variant { name, tag, payload, arity: values.len() as u32, symbol }
+    }
+
+    /// Copying it costs no more than referring to it.
+    pub(super) fn is_small(&self, ty: Ty) -> bool {
+        !self.program[ty].owns && self.program[ty].size <= 16
+    }
+
+    /// The element of an array so large that a hidden copy of it might overflow the stack.
+    pub(super) fn element_if_huge(&self, ty: Ty) -> Option<Ty> {
+        match self.program[ty] {
+            TypeDef { kind: TypeKind::Array(element, _), size: 0x1_0000.., .. } => Some(element),
+            _ => None,
+        }
     }
 
     fn owns(&mut self, ty: TypeId) -> bool {

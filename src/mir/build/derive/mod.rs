@@ -165,8 +165,7 @@ impl Builder<'_> {
     /// A parameter that is only read.
     fn looked_at(&mut self, ty: TypeId) -> (Ty, Passing) {
         let ty = self.ty(ty);
-        let is_small = !self.program[ty].owns && self.program[ty].size <= 16;
-        (ty, if is_small { Passing::Value } else { Passing::Lent })
+        (ty, if self.is_small(ty) { Passing::Value } else { Passing::Lent })
     }
 }
 
