@@ -54,7 +54,6 @@ impl Checker<'_> {
         if matches!(signature.linkage, Linkage::Crow | Linkage::Runtime(_)) {
             return;
         }
-        self.reach(self.model.library.string_from_c);
         let params = function.params.iter().zip(&signature.params).map(|(param, &ty)| (param.ty, ty, true));
         for (written, ty, may_be_callback) in params.chain([(function.result, signature.result, false)]) {
             let Some(span) = written.map(|written| self.ast[written].span) else { continue };

@@ -14,6 +14,9 @@ impl Checker<'_> {
         let (function, attributes) = (&self.ast[function], self.attributes(item));
         let mut signature = self.signature(symbol, function, &attributes);
         signature.linkage = self.linkage(item, &attributes);
+        if matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. } | Linkage::DefinedForC(_)) {
+            self.reach(self.model.library.string_from_c);
+        }
         signature.intrinsic = Intrinsic::named(self.spelling(item.name)).filter(|_| attributes.intrinsic);
         if item.is_decl && attributes.language.is_none() && signature.intrinsic.is_none() {
             self.report(errors::missing_definition(self.declared_at(symbol), self.name_of(symbol)));
