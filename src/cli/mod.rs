@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod console;
+mod explain;
 mod fmt;
 mod lsp;
 mod run;
@@ -34,6 +35,7 @@ pub fn main() -> ExitCode {
         Some(Command::Symbols(symbols)) => symbols.run(&console),
         Some(Command::Fmt(fmt)) => fmt.run(&console),
         Some(Command::Lsp(lsp)) => lsp.run(),
+        Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions { shell }) => print(completions(shell)),
         Some(Command::CmakeModule) => print(include_str!("../../cpp-templates/Crow.cmake")),
     };
@@ -92,6 +94,7 @@ enum Command {
     Symbols(symbols::Symbols),
     Fmt(fmt::Fmt),
     Lsp(lsp::Lsp),
+    Explain(explain::Explain),
     /// Print a script that lets a shell complete crowc's arguments
     #[command(
         after_help = "Example:\n  crowc completions bash > ~/.local/share/bash-completion/completions/crowc"

@@ -5,6 +5,7 @@ mod building;
 mod command;
 mod differential;
 mod flow;
+mod explain;
 mod format;
 mod library;
 mod lowering;

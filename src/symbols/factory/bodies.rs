@@ -3,6 +3,7 @@
 //! A macro's body and its arguments are each resolved here, where they are written. That is all there is to hygiene.
 
 use super::SymbolTreeFactory;
+use crate::diagnostic::Code;
 use crate::source::{Names, Run, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
 use crate::syntax::ast::*;
@@ -215,7 +216,14 @@ impl SymbolTreeFactory<'_> {
             PatternKind::Name(name) => return self.pattern_name(name),
             PatternKind::Value(value) => return self.expr(value),
             PatternKind::Range { start, end, .. } => return self.each([Some(start), Some(end)]),
-            PatternKind::Alternatives(parts) => parts,
+            PatternKind::Alternatives(parts) => {
+                // They may bind nothing, so a name that two of them try to bind is one mistake, not two.
+                let reported = self.diagnostics.len();
+                self.ast[parts].iter().for_each(|&part| self.pattern(part));
+                let mut added = self.diagnostics.split_off(reported);
+                added.retain(|diagnostic| diagnostic.code != Code::DeclaredTwice);
+                return self.diagnostics.extend(added);
+            }
             PatternKind::Variant { owner, payload, .. } => {
                 self.each([owner]);
                 payload.unwrap_or(Run::EMPTY)
