@@ -18,7 +18,10 @@ pub fn program(language: Language, lines: usize) -> String {
     let count = (lines as f64 / LINES_PER_FUNCTION).round().max(1.0) as usize;
     let (head, main) = match language {
         Language::Crow => ("module prog\n", "func main() { println(\"{}\", step0(1, 2)) }"),
-        Language::C => ("#include <stdio.h>\ntypedef long long i64;\n", "int main(void) { printf(\"%lld\\n\", step0(1, 2)); return 0; }"),
+        Language::C => (
+            "#include <stdio.h>\ntypedef long long i64;\n",
+            "int main(void) { printf(\"%lld\\n\", step0(1, 2)); return 0; }",
+        ),
         Language::Go => ("package main\n", "func main() { println(step0(1, 2)) }"),
         Language::Nim => ("", "echo step0(1, 2)"),
     };
@@ -46,13 +49,40 @@ fn function(language: Language, n: usize, count: usize) -> String {
     let (k, ty) = (n % 97 + 2, format!("Point{}", n / 10));
     let fields = format!("x: a + {k}, y: b * 3, z: a + b");
     let (head, point, var, zero, repeat) = match language {
-        Language::Crow => (format!("func step{n}(a: i64, b: i64) -> i64 {{"), format!("let p = {ty}{{{fields}}}"), "var", ": i64", "loop"),
-        Language::C => (format!("i64 step{n}(i64 a, i64 b) {{"), format!("{ty} p = {{a + {k}, b * 3, a + b}}"), "i64", "", "while"),
-        Language::Go => (format!("func step{n}(a int64, b int64) int64 {{"), format!("var p = {ty}{{{fields}}}"), "var", " int64", "for"),
-        Language::Nim => (format!("proc step{n}(a: int64, b: int64): int64 ="), format!("let p = {ty}({fields})"), "var", ": int64", "while"),
+        Language::Crow => (
+            format!("func step{n}(a: i64, b: i64) -> i64 {{"),
+            format!("let p = {ty}{{{fields}}}"),
+            "var",
+            ": i64",
+            "loop",
+        ),
+        Language::C => (
+            format!("i64 step{n}(i64 a, i64 b) {{"),
+            format!("{ty} p = {{a + {k}, b * 3, a + b}}"),
+            "i64",
+            "",
+            "while",
+        ),
+        Language::Go => (
+            format!("func step{n}(a int64, b int64) int64 {{"),
+            format!("var p = {ty}{{{fields}}}"),
+            "var",
+            " int64",
+            "for",
+        ),
+        Language::Nim => (
+            format!("proc step{n}(a: int64, b: int64): int64 ="),
+            format!("let p = {ty}({fields})"),
+            "var",
+            ": int64",
+            "while",
+        ),
     };
-    let call = |callee: usize, a: &str, b: &str| if callee < count { format!("step{callee}({a}, {b})") } else { format!("{a} + {b}") };
-    let (left, right, salt) = (call(2 * n + 1, "s % 1000", "i"), call(2 * n + 2, "t % 1000", "p.z % 100"), n + 1);
+    let call = |callee: usize, a: &str, b: &str| {
+        if callee < count { format!("step{callee}({a}, {b})") } else { format!("{a} + {b}") }
+    };
+    let (left, right, salt) =
+        (call(2 * n + 1, "s % 1000", "i"), call(2 * n + 2, "t % 1000", "p.z % 100"), n + 1);
     formatdoc! {"
         {head}
             {point};

@@ -7,7 +7,12 @@ use crate::measure::{Bench, Cost, has, table};
 use crate::workloads;
 
 fn row(what: &str, ours: Cost, beside: &str, theirs: Cost) {
-    println!("| {what} | {:.1} | {beside} | {:.1} | {:.2} |", ours.wall, theirs.wall, ours.wall / theirs.wall);
+    println!(
+        "| {what} | {:.1} | {beside} | {:.1} | {:.2} |",
+        ours.wall,
+        theirs.wall,
+        ours.wall / theirs.wall
+    );
 }
 
 /// Times two commands in turn, each with an empty object cache.

@@ -17,7 +17,10 @@ fn package(bench: &Bench, folder: &str, dependencies: &str, script: &str, main: 
 }
 
 fn crow_package(bench: &Bench, script: &str, main: &str) {
-    let dependencies = format!("[build-dependencies]\ncrow-build = {{ path = {:?} }}\n", format!("{REPOSITORY}/build-helper"));
+    let dependencies = format!(
+        "[build-dependencies]\ncrow-build = {{ path = {:?} }}\n",
+        format!("{REPOSITORY}/build-helper")
+    );
     package(bench, "ours", &dependencies, script, &format!("{INCLUDE}{main}"));
 }
 
@@ -28,9 +31,15 @@ fn build(bench: &Bench, folder: &str) -> Cost {
 /// The time of a first build, and how many crates it compiles beside the user's own.
 fn cold(bench: &Bench, folder: &str) -> Option<(Cost, usize)> {
     let manifest = format!("--manifest-path {folder}/Cargo.toml");
-    bench.command(&format!("cargo fetch {manifest}")).output().ok().filter(|fetched| fetched.status.success())?;
+    bench
+        .command(&format!("cargo fetch {manifest}"))
+        .output()
+        .ok()
+        .filter(|fetched| fetched.status.success())?;
     let (tree, _) = bench.output(&format!("cargo tree --prefix none {manifest}"));
-    let crates = tree.lines().filter(|line| !line.ends_with("(*)")).collect::<std::collections::BTreeSet<_>>().len() - 1;
+    let crates =
+        tree.lines().filter(|line| !line.ends_with("(*)")).collect::<std::collections::BTreeSet<_>>().len()
+            - 1;
     Some((build(bench, folder), crates))
 }
 
@@ -38,14 +47,24 @@ pub fn beside_cxx(bench: &mut Bench) {
     crow_package(bench, BUILD_SCRIPT, "fn main() { println!(\"{}\", sums::add(1, 2)); }\n");
     bench.write("ours/crow/sums.crow", "export func add(a: int, b: int) -> int { return a + b }\n");
     let script = "fn main() { cxx_build::bridge(\"src/main.rs\").compile(\"demo\"); }\n";
-    package(bench, "theirs", "[dependencies]\ncxx = \"1\"\n\n[build-dependencies]\ncxx-build = \"1\"\n", script, CXX_MAIN);
+    package(
+        bench,
+        "theirs",
+        "[dependencies]\ncxx = \"1\"\n\n[build-dependencies]\ncxx-build = \"1\"\n",
+        script,
+        CXX_MAIN,
+    );
     bench.write("theirs/src/sums.h", "inline int add(int a, int b) { return a + b; }\n");
 
     table(&["A cold `cargo build`", "wall s", "crates", "crow-build's time over it"]);
     let (ours, crates) = cold(bench, "ours").expect("the crates that crowc needs are at hand");
     println!("| `crow-build` | {:.1} | {crates} | |", ours.wall / 1e3);
     match cold(bench, "theirs") {
-        Some((theirs, crates)) => println!("| `cxx` and `cxx-build` | {:.1} | {crates} | {:.2} |", theirs.wall / 1e3, ours.wall / theirs.wall),
+        Some((theirs, crates)) => println!(
+            "| `cxx` and `cxx-build` | {:.1} | {crates} | {:.2} |",
+            theirs.wall / 1e3,
+            ours.wall / theirs.wall
+        ),
         None => println!("(skipped: cxx could not be fetched)"),
     }
     rebuild(bench);
@@ -53,14 +72,21 @@ pub fn beside_cxx(bench: &mut Bench) {
 }
 
 fn rebuild(bench: &Bench) {
-    workloads::modules(50, 400).iter().for_each(|(name, text)| bench.write(&format!("ours/crow/{name}"), text));
+    workloads::modules(50, 400)
+        .iter()
+        .for_each(|(name, text)| bench.write(&format!("ours/crow/{name}"), text));
     let whole = build(bench, "ours");
     let again = Cost::median((0..5).map(|round| {
         edit(bench, "ours/crow/part25.crow", round);
         build(bench, "ours")
     }));
     table(&["50 modules, 20,000 lines, with `crow-build` compiled", "wall s", "ratio"]);
-    println!("| all of the Crow | {:.2} | |\n| after a one-line edit | {:.2} | {:.2} |", whole.wall / 1e3, again.wall / 1e3, again.wall / whole.wall);
+    println!(
+        "| all of the Crow | {:.2} | |\n| after a one-line edit | {:.2} | {:.2} |",
+        whole.wall / 1e3,
+        again.wall / 1e3,
+        again.wall / whole.wall
+    );
 }
 
 fn calls(bench: &Bench) {
@@ -89,7 +115,8 @@ fn calls(bench: &Bench) {
         }}
     "#};
     crow_package(bench, &BUILD_SCRIPT.replace(".compile", ".cpp_file(\"plain.cpp\").compile"), &main);
-    let (rows, _) = bench.output("cargo run --release --manifest-path ours/Cargo.toml --target-dir ours/target");
+    let (rows, _) =
+        bench.output("cargo run --release --manifest-path ours/Cargo.toml --target-dir ours/target");
     table(&["A call from Rust with", "Crow, ns", "plain `extern \"C\"`, ns"]);
     print!("{rows}");
 }

@@ -18,7 +18,11 @@ pub fn save(name: &str, title: &str, bars: &[(String, f64)], mark: Option<f64>) 
         <text x="10" y="18" font-weight="bold">{title}</text>
     "#};
     if let Some(mark) = mark {
-        svg += &format!("<path d=\"M{:.0} 26V{}\" stroke=\"silver\"/>\n", LABEL_WIDTH + mark * scale, height - 8);
+        svg += &format!(
+            "<path d=\"M{:.0} 26V{}\" stroke=\"silver\"/>\n",
+            LABEL_WIDTH + mark * scale,
+            height - 8
+        );
     }
     for (row, (label, value)) in bars.iter().enumerate() {
         let (top, width, decimals) = (32 + ROW * row, value * scale, if *value < 10.0 { 2 } else { 0 });

@@ -28,9 +28,14 @@ const SECTIONS: &[(&str, Section)] = &[
 ];
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let names: Vec<&str> = SECTIONS.iter().map(|&(name, _)| name).collect();
-    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {}", names.join(", "));
+    assert!(
+        wanted.iter().all(|name| names.contains(&name.as_str())),
+        "the sections are {}",
+        names.join(", ")
+    );
     for (name, section) in SECTIONS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("\n## {name}");

@@ -58,7 +58,8 @@ impl Bench {
     /// Standard output and standard error of a command that must succeed.
     pub fn output(&self, line: &str) -> (String, String) {
         let output = self.command(line).output().unwrap();
-        let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [out, errors] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         assert!(output.status.success(), "`{line}` failed:\n{errors}");
         (out, errors)
     }
@@ -99,7 +100,8 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 
 /// Whether `tool` is on the PATH. If not, this says that it is skipped.
 pub fn has(tool: &str) -> bool {
-    let found = env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| Path::is_file(&folder.join(tool)));
+    let found =
+        env::split_paths(&env::var_os("PATH").unwrap()).any(|folder| Path::is_file(&folder.join(tool)));
     if !found {
         println!("(skipped: {tool} is not installed)");
     }

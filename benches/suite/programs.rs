@@ -38,7 +38,11 @@ fn compare(bench: &Bench, [left, right]: [&str; 2], build: impl Fn(&Bench, &str)
     let ratio = |name: String| {
         build(bench, &name);
         let expected = fs::read_to_string(bench.path(&format!("{name}.out"))).unwrap();
-        assert_eq!([bench.output("./ours").0, bench.output("./theirs").0], [expected.clone(), expected], "{name}");
+        assert_eq!(
+            [bench.output("./ours").0, bench.output("./theirs").0],
+            [expected.clone(), expected],
+            "{name}"
+        );
         let [ours, theirs] = bench.race(5, ["./ours", "./theirs"]);
         println!("| {name} | {:.0} | {:.0} | {:.2} |", ours.cpu, theirs.cpu, ours.cpu / theirs.cpu);
         (name, ours.cpu / theirs.cpu)

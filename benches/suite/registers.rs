@@ -30,11 +30,23 @@ pub fn derivation(bench: &mut Bench) {
     let (parsed, _) = syntax::parse_program(&[bench.path("prog.crow")], &[], &Disk::default());
     let build = || SymbolTreeFactory::build(&parsed).0;
     table(&["100,000 lines", "ms", "over the tree's time", "kB"]);
-    let tree = Some(row("tree, with the node register", None, build, |made| made.nodes.tree.bytes() + made.nodes.register.bytes()));
+    let tree = Some(row("tree, with the node register", None, build, |made| {
+        made.nodes.tree.bytes() + made.nodes.register.bytes()
+    }));
 
     let symbols = build();
-    row("macro register", tree, || Expander::new(&symbols.nodes, &parsed.ast), |made| made.macros.register.bytes());
-    row("semantic register", tree, || check::derive_model(&parsed, &symbols.nodes, &symbols.meanings), |made| made.symbols.register.bytes());
+    row(
+        "macro register",
+        tree,
+        || Expander::new(&symbols.nodes, &parsed.ast),
+        |made| made.macros.register.bytes(),
+    );
+    row(
+        "semantic register",
+        tree,
+        || check::derive_model(&parsed, &symbols.nodes, &symbols.meanings),
+        |made| made.symbols.register.bytes(),
+    );
     row("MIR register", tree, || mir::instance_register(&symbols.nodes), |made| made.register.bytes());
 
     let (checked, _) = check::check(&parsed, symbols, Reach::Used);

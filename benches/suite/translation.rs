@@ -10,7 +10,12 @@ use crate::workloads::{self, Files};
 const TRANSLATE: &str = "crowc prog.crow -o out.cpp";
 
 pub fn beside_peers(bench: &mut Bench) {
-    let languages = [("prog.crow", Language::Crow), ("prog.c", Language::C), ("prog.go", Language::Go), ("prog.nim", Language::Nim)];
+    let languages = [
+        ("prog.crow", Language::Crow),
+        ("prog.c", Language::C),
+        ("prog.go", Language::Go),
+        ("prog.nim", Language::Nim),
+    ];
     for (name, language) in languages {
         bench.write(name, &program(language, 100_000));
     }
@@ -21,7 +26,14 @@ pub fn beside_peers(bench: &mut Bench) {
         ("nim c --compileOnly --forceBuild --nimcache:nim prog.nim", 3),
     ];
     let peers: Vec<_> = peers.into_iter().filter(|(line, _)| has(line.split(' ').next().unwrap())).collect();
-    table(&["100,000 lines", "CPU ms", "wall ms", "MB", "crowc's CPU time over it", "crowc's wall time over it"]);
+    table(&[
+        "100,000 lines",
+        "CPU ms",
+        "wall ms",
+        "MB",
+        "crowc's CPU time over it",
+        "crowc's wall time over it",
+    ]);
     let mut bars = Vec::new();
     for (line, rounds) in peers {
         let [ours, peer] = bench.race(rounds, [TRANSLATE, line]);
@@ -30,7 +42,14 @@ pub fn beside_peers(bench: &mut Bench) {
             bars.push(("crowc".to_owned(), ours.cpu));
         }
         let name = line.split(' ').next().unwrap();
-        println!("| `{line}` | {:.0} | {:.0} | {:.0} | {:.2} | {:.2} |", peer.cpu, peer.wall, peer.megabytes, ours.cpu / peer.cpu, ours.wall / peer.wall);
+        println!(
+            "| `{line}` | {:.0} | {:.0} | {:.0} | {:.2} | {:.2} |",
+            peer.cpu,
+            peer.wall,
+            peer.megabytes,
+            ours.cpu / peer.cpu,
+            ours.wall / peer.wall
+        );
         bars.push((name.to_owned(), peer.cpu));
     }
     chart::save("translation", "CPU milliseconds for 100,000 lines", &bars, None);
@@ -47,7 +66,8 @@ fn phases(bench: &Bench) {
         let mut words = line.split_whitespace();
         Some((words.next()?.to_owned(), words.next()?.parse::<f64>().ok()?))
     };
-    let run = |_| bench.output(&format!("{TRANSLATE} --timings")).1.lines().filter_map(parse).collect::<Vec<_>>();
+    let run =
+        |_| bench.output(&format!("{TRANSLATE} --timings")).1.lines().filter_map(parse).collect::<Vec<_>>();
     let runs: Vec<_> = (0..11).map(run).collect();
     table(&["Phase", "wall ms"]);
     for (at, (name, _)) in runs[0].iter().enumerate() {
@@ -66,14 +86,24 @@ pub fn kinds_of_code(bench: &mut Bench) {
     for workload in workloads::all() {
         for (folder, lines) in [("small", workload.lines), ("large", workload.lines * 4)] {
             bench.remove(folder);
-            (workload.make)(lines).iter().for_each(|(name, text)| bench.write(&format!("{folder}/{name}"), text));
+            (workload.make)(lines)
+                .iter()
+                .for_each(|(name, text)| bench.write(&format!("{folder}/{name}"), text));
         }
-        let time = |folder: &str| bench.once(bench.command(&format!("crowc {folder}/main.crow -o out.cpp")), workload.status);
-        let rounds: Vec<[Cost; 3]> = (0..5).map(|_| [bench.time(TRANSLATE), time("small"), time("large")]).collect();
+        let time = |folder: &str| {
+            bench.once(bench.command(&format!("crowc {folder}/main.crow -o out.cpp")), workload.status)
+        };
+        let rounds: Vec<[Cost; 3]> =
+            (0..5).map(|_| [bench.time(TRANSLATE), time("small"), time("large")]).collect();
         let [base, small, large] = [0, 1, 2].map(|at| Cost::median(rounds.iter().map(|round| round[at])).cpu);
         let count = tokens(&workload.expanded.unwrap_or(workload.make)(workload.lines));
         let per_token = small / count / (base / tokens(&plain));
-        println!("| {} | {} | {small:.0} | {per_token:.1} | {:.1} |", workload.name, workload.lines, large / small);
+        println!(
+            "| {} | {} | {small:.0} | {per_token:.1} | {:.1} |",
+            workload.name,
+            workload.lines,
+            large / small
+        );
     }
 }
 

@@ -22,7 +22,10 @@ pub fn all() -> Vec<Workload> {
         workload("`match`", |lines| copies("", MATCH, lines)),
         workload("strings", |lines| copies("", STRINGS, lines)),
         workload("closures", |lines| copies("", CLOSURES, lines)),
-        Workload { expanded: Some(|lines| copies("", MACROS_EXPANDED, lines)), ..workload("macros", |lines| copies(MACRO_DEFINITIONS, MACROS, lines)) },
+        Workload {
+            expanded: Some(|lines| copies("", MACROS_EXPANDED, lines)),
+            ..workload("macros", |lines| copies(MACRO_DEFINITIONS, MACROS, lines))
+        },
         Workload { lines: 20_000, ..workload("1,000 modules", |lines| modules(lines / 20, 20)) },
         workload("one function", one_function),
         Workload { status: 1, ..workload("10,000 errors", |lines| copies("", ERRORS, lines)) },
@@ -38,7 +41,10 @@ fn copies(head: &str, template: &str, lines: usize) -> Files {
 }
 
 fn one_function(lines: usize) -> Files {
-    let text = format!("func main() {{\n  var total: i64 = 1\n  var seen: [i64]\n{}  println(\"{{total}}\")\n}}\n", numbered(STATEMENTS, lines));
+    let text = format!(
+        "func main() {{\n  var total: i64 = 1\n  var seen: [i64]\n{}  println(\"{{total}}\")\n}}\n",
+        numbered(STATEMENTS, lines)
+    );
     vec![("main.crow".to_owned(), text)]
 }
 
@@ -52,7 +58,8 @@ pub fn modules(count: usize, lines_each: usize) -> Files {
         let entry = format!("export func entry(n: i64) -> i64 {{ return step0({earlier}) % 1000 }}\n");
         (format!("part{n}.crow"), import + &entry + &numbered(MODULE, lines_each - 2))
     };
-    let main = format!("import last = \"part{}\"\nfunc main() {{ println(\"{{}}\", last.entry(1)) }}\n", count - 1);
+    let main =
+        format!("import last = \"part{}\"\nfunc main() {{ println(\"{{}}\", last.entry(1)) }}\n", count - 1);
     (0..count).map(module).chain([("main.crow".to_owned(), main)]).collect()
 }
 

@@ -12,6 +12,7 @@ mod items;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::{Frame, NamedConstant, Pending};
+pub use self::items::derive_model;
 use self::items::{Deferred, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::expand::{Context, Expander, Stop};
@@ -108,7 +109,7 @@ impl<'a> Checker<'a> {
             nodes,
             meanings,
             format_faults,
-            model: items::derive_model(parsed, nodes, meanings),
+            model: derive_model(parsed, nodes, meanings),
             bodies: factory.derive(|_, _| None).register,
             members: Vec::new(),
             missing_members: Vec::new(),

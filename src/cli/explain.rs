@@ -17,8 +17,11 @@ impl Explain {
     pub fn run(&self) -> Result<()> {
         let number = self.code.trim_start_matches(['E', 'e', 'W', 'w']).parse::<u16>();
         let code = Code::ALL.iter().find(|&&code| number == Ok(code as u16));
-        let section = code.and_then(|code| EXPLANATIONS.split("\n## ").find(|section| section.starts_with(&code.to_string())));
-        let section = section.ok_or_else(|| Failure::Usage(format!("no diagnostic has the code `{}`", self.code)))?;
+        let section = code.and_then(|code| {
+            EXPLANATIONS.split("\n## ").find(|section| section.starts_with(&code.to_string()))
+        });
+        let section =
+            section.ok_or_else(|| Failure::Usage(format!("no diagnostic has the code `{}`", self.code)))?;
         print(for_terminal(section))
     }
 }

@@ -8,7 +8,8 @@ const EXPLANATIONS: &str = include_str!("../../docs/errors.md");
 
 fn described(description: &str) -> Vec<u8> {
     let case = |at: usize, value: &str, last: &str| {
-        let parts: Vec<&str> = (0..29).map(|other| if other == at { value } else { "_" }).chain([last]).collect();
+        let parts: Vec<&str> =
+            (0..29).map(|other| if other == at { value } else { "_" }).chain([last]).collect();
         format!("case .Of({}) {{}}\n", parts.join(", "))
     };
     match description {
@@ -16,9 +17,11 @@ fn described(description: &str) -> Vec<u8> {
         "257 MiB of text" => vec![b' '; 257 << 20],
         "U+202E" => "\u{202E}".into(),
         "30 times bool" => "bool, ".repeat(30).into(),
-        "cases that each test two of them" => {
-            (0..29).map(|at| case(at, "true", "true") + &case(at, "false", "true")).chain([case(0, "_", "false")]).collect::<String>().into()
-        }
+        "cases that each test two of them" => (0..29)
+            .map(|at| case(at, "true", "true") + &case(at, "false", "true"))
+            .chain([case(0, "_", "false")])
+            .collect::<String>()
+            .into(),
         "1 inside 300 pairs of parentheses" => format!("{}1{}", "(".repeat(300), ")".repeat(300)).into(),
         other => panic!("no text is known for «{other}»"),
     }
@@ -30,7 +33,8 @@ fn translate(section: &str, label: &str) -> Ran {
     for file in format!("main.crow\n{example}").split("// file: ") {
         let (name, text) = file.split_once('\n').unwrap();
         let parts = text.split(['«', '»']).enumerate();
-        let parts: Vec<Vec<u8>> = parts.map(|(at, part)| if at % 2 == 0 { part.into() } else { described(part) }).collect();
+        let parts: Vec<Vec<u8>> =
+            parts.map(|(at, part)| if at % 2 == 0 { part.into() } else { described(part) }).collect();
         project.write(name, parts.concat());
     }
     project.crowc(&["main.crow", "-o", "main.cpp", "--header", "main.hpp", "--message-format", "short"])
@@ -58,7 +62,11 @@ fn every_code_has_examples_that_show_it() {
 fn explain_prints_one_section() {
     let project = Project::new(&[]);
     let text = project.crowc(&["explain", "E0317"]).ok();
-    assert!(text.starts_with("E0317: a field is given twice\n") && text.contains("\n    let p = Point{x: 1, y: 2}\n"), "{text}");
+    assert!(
+        text.starts_with("E0317: a field is given twice\n")
+            && text.contains("\n    let p = Point{x: 1, y: 2}\n"),
+        "{text}"
+    );
     assert!(!text.contains("E0318") && !text.contains("```"), "{text}");
     assert_eq!(project.crowc(&["explain", "317"]).ok(), text);
     assert!(project.crowc(&["explain", "E9999"]).exits(2).stderr.contains("no diagnostic has the code"));

@@ -9,7 +9,7 @@ mod signature;
 mod type_expr;
 mod types;
 
-pub(super) use register::derive_model;
+pub use register::derive_model;
 pub(super) use type_expr::Deferred;
 
 use rustc_hash::FxHashSet;

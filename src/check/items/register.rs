@@ -15,11 +15,7 @@ struct Deriver<'a> {
     types: Types,
 }
 
-pub(in crate::check) fn derive_model(
-    parsed: &Parsed,
-    nodes: &SymbolTable<NodeId>,
-    meanings: &[Option<SymbolId>],
-) -> Model {
+pub fn derive_model(parsed: &Parsed, nodes: &SymbolTable<NodeId>, meanings: &[Option<SymbolId>]) -> Model {
     let deriver = Deriver { parsed, ast: &parsed.ast, nodes, meanings, types: Types::default() };
     let modules = modules_of_scopes(nodes);
     let symbols = SymbolTableFactory::new(nodes).derive(|symbol, node| {
