@@ -294,10 +294,18 @@ impl<'p> Emitter<'p> {
         let TypeKind::Code(signature) = &self.program[self.body[code].ty].kind else {
             unreachable!("only code is called")
         };
-        // A library goes on after a panic, which may have left a function value moved from.
-        let may_be_null = self.is_library() && self.body[code].kind.is_place();
-        let check = if may_be_null { Check::Checked } else { Check::Safe };
-        self.checked_pointer(code, check, node, Precedence::Postfix);
+        // A library goes on after a panic, which may have left a function value or a proto moved from.
+        match self.body[code].kind {
+            ExprKind::Field { base, index } if self.is_library() => match self.body[base].kind {
+                ExprKind::Deref { pointer: table, .. } => {
+                    self.checked_pointer(table, Check::Checked, node, Precedence::Postfix);
+                    self.put("->");
+                    self.member(self.body[base].ty, index as usize);
+                }
+                _ => self.checked_pointer(code, Check::Checked, node, Precedence::Postfix),
+            },
+            _ => self.expression(code, Precedence::Postfix),
+        }
         self.arguments(args, signature.params.iter().map(|&(_, passing)| passing));
         self.put(")");
     }

@@ -132,7 +132,7 @@ impl<'p> Emitter<'p> {
         // The runtime's classes and enums take what is assigned to them by value.
         let takes_copy = self.program[ty].owns && self.program.part_count(ty).is_none();
         let is_read_first = self.is_scalar(ty) || takes_copy;
-        if is_looked_up && !self.program[ty].owns && self.is_exposed(place) && self.calls(value) {
+        if is_looked_up && !self.program[ty].owns && !self.is_scalar(ty) && self.calls(value) {
             self.runtime("then");
             self.enclosed(place);
         } else {
@@ -194,15 +194,6 @@ impl<'p> Emitter<'p> {
             ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => self.is_looked_up(base),
             _ => true,
         }
-    }
-
-    /// Whether GCC may get the order of an assignment wrong. It is right for a scalar whose place is found by a call.
-    fn is_exposed(&self, place: ExprId) -> bool {
-        let mut step = place;
-        while let ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } = self.body[step].kind {
-            step = base;
-        }
-        !self.is_scalar(self.body[place].ty) || matches!(self.body[step].kind, ExprKind::Deref { .. })
     }
 
     /// Whether evaluating it may change anything.
