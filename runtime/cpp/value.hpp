@@ -97,18 +97,6 @@ CROW_FAST Aliased<T>* aliased(T* pointer) {
   return reinterpret_cast<Aliased<T>*>(pointer);
 }
 
-template <class T>
-struct Destination {
-  T& place;
-  CROW_FAST void operator=(T value) const { place = static_cast<T&&>(value); }
-};
-
-// GCC may look a place up before calling what is assigned to it, unless the `=` is overloaded.
-template <class T>
-CROW_FAST Destination<T> then(T& place) {
-  return {place};
-}
-
 template <class Signature>
 using Code = Signature*;
 

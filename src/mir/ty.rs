@@ -131,6 +131,16 @@ impl Program {
 }
 
 impl TypeKind {
+    /// The type of each field, of each variant's payload, or else of what an array, list or box holds.
+    pub fn held(&self) -> Vec<Option<Ty>> {
+        match self {
+            TypeKind::Struct(_, fields) => fields.iter().map(|field| Some(field.ty)).collect(),
+            TypeKind::Enum(_, _, variants) => variants.iter().map(|variant| variant.payload).collect(),
+            TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => vec![Some(*inner)],
+            _ => Vec::new(),
+        }
+    }
+
     /// A number, `bool`, `char`, address, or enum without payloads.
     pub fn is_scalar(&self) -> bool {
         use TypeKind::*;

@@ -27,7 +27,9 @@ fn libraries() -> Project {
 
 fn call_from_cpp(compiler: &str, flags: &[&str]) {
     let project = libraries();
-    project.run(compiler, &[flags, &STRICT, &["caller.cpp", "kinds.cpp", "time.cpp", "-o", "caller"]].concat()).ok();
+    project
+        .run(compiler, &[flags, &STRICT, &["caller.cpp", "kinds.cpp", "time.cpp", "-o", "caller"]].concat())
+        .ok();
     assert_eq!(project.run("./caller", &[]).ok(), "done\n");
 }
 
@@ -59,7 +61,8 @@ fn bindings_pass_clippy_and_have_no_doc_tests() {
     assert!(project.read("kinds.rs").contains("/// A place on a plane."));
     assert!(project.run("rustdoc", &["--edition=2024", "--test", "lib.rs"]).ok().contains("running 0 tests"));
     for edition in ["--edition=2021", "--edition=2024"].into_iter().filter(|_| needs_tool("clippy-driver")) {
-        let flags = [edition, "--crate-type=lib", "--emit=metadata", "-Dwarnings", "-Wclippy::pedantic", "lib.rs"];
+        let flags =
+            [edition, "--crate-type=lib", "--emit=metadata", "-Dwarnings", "-Wclippy::pedantic", "lib.rs"];
         project.run("clippy-driver", &flags).ok();
     }
 }
@@ -83,7 +86,8 @@ fn what_cannot_cross_is_left_out_with_a_warning() {
 #[test]
 fn a_panic_that_would_pass_through_c_ends_the_process() {
     let source = "[[extern(\"C\")]] func halve(n: int) -> int { return 1 / n }";
-    let caller = "extern \"C\" int halve(int);\nint main() { try { return halve(0); } catch (...) { return 3; } }";
+    let caller =
+        "extern \"C\" int halve(int);\nint main() { try { return halve(0); } catch (...) { return 3; } }";
     let project = Project::new(&[("lib.crow", source), ("main.cpp", caller)]);
     let stderr = project.crowc(&["run", "lib.crow", "main.cpp"]).exits(101).stderr;
     assert!(stderr.contains("panic: division by zero: 1 / 0\n  at lib.crow:1:"), "{stderr}");
@@ -106,9 +110,16 @@ fn a_program_with_main_can_be_called_back_through_its_header() {
 #[test]
 fn the_examples_of_the_manual_run() {
     let manual = read("docs/interop.md");
-    let block = |language: &str| manual.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap();
+    let block = |language: &str| {
+        manual.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap()
+    };
     let script = "fn main() { crow_build::Build::new().file(\"words.crow\").compile(\"words\") }";
-    let files = [("words.crow", block("crow")), ("main.cpp", block("cpp")), ("src/main.rs", block("rust")), ("build.rs", script)];
+    let files = [
+        ("words.crow", block("crow")),
+        ("main.cpp", block("cpp")),
+        ("src/main.rs", block("rust")),
+        ("build.rs", script),
+    ];
     let project = cargo_package("interop-manual", &files);
     assert_eq!(project.crowc(&["run", "words.crow", "main.cpp"]).ok(), "to\n");
     assert_eq!(cargo(&project, &["run"]).ran().ok(), "to\n");
@@ -117,10 +128,13 @@ fn the_examples_of_the_manual_run() {
 #[test]
 fn the_mixed_example_plans_a_route() {
     let project = cargo_package("mixed", &[]);
-    for file in ["build.rs", "crow/angles.crow", "crow/routes.crow", "src/globe.cpp", "src/globe.hpp", "src/main.rs"] {
+    for file in
+        ["build.rs", "crow/angles.crow", "crow/routes.crow", "src/globe.cpp", "src/globe.hpp", "src/main.rs"]
+    {
         project.write(file, read(&format!("examples/mixed/{file}")));
     }
-    let plan = |closed: &str| cargo(&project, &["run", "--", "Lisbon", "Tokyo"]).env("CLOSED", closed).ran().ok();
+    let plan =
+        |closed: &str| cargo(&project, &["run", "--", "Lisbon", "Tokyo"]).env("CLOSED", closed).ran().ok();
     assert!(plan("").starts_with("Lisbon - Oslo - Helsinki - Tokyo: 113"));
     assert!(plan("Oslo").starts_with("Lisbon - Istanbul - Delhi - Tokyo: 136"));
 }

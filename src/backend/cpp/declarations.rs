@@ -6,6 +6,9 @@ use super::names::type_name;
 use crate::mir::{Changes, FunctionId, GlobalId, Program, Static, Ty, TypeDef, TypeKind};
 use crate::types::Linkage;
 
+/// How many types may hold each other in a row before one is anchored.
+const LONGEST_CHAIN: u32 = 50;
+
 /// What one module defines.
 #[derive(Clone, Default)]
 pub struct Contents {
@@ -51,11 +54,23 @@ impl Emitter<'_> {
             self.declare_type(ty);
             place_after_contents(program, ty, &mut placed, &mut order);
         }
+        let (mut anchors, mut depths) = (Vec::new(), vec![None; program.types.len()]);
         for ty in order {
             if !self.is_plain_enum(ty) {
                 self.define_type(ty);
+                find_anchors(program, ty, &mut depths, &mut anchors);
             }
         }
+        self.blank_line();
+        anchors.into_iter().for_each(|ty| self.anchor(ty));
+    }
+
+    /// Dropping a type instantiates a template for each type that it holds, and compilers allow only so long a
+    /// chain. Naming a type here starts the count afresh from it.
+    fn anchor(&mut self, ty: Ty) {
+        self.line("static_assert(");
+        self.instance("type_of", ty);
+        self.put(".size != 0);");
     }
 
     pub fn prototypes(&mut self, functions: impl IntoIterator<Item = FunctionId>) {
@@ -136,4 +151,16 @@ fn place_after_contents(program: &Program, ty: Ty, placed: &mut [bool], order: &
         _ => return,
     }
     order.push(ty);
+}
+
+/// Gives the length of the longest chain of types that `ty` owns, up to an anchor.
+fn find_anchors(program: &Program, ty: Ty, depths: &mut [Option<u32>], anchors: &mut Vec<Ty>) -> u32 {
+    if depths[ty.index()].is_none() && program[ty].owns {
+        depths[ty.index()] = Some(0);
+        let parts = program[ty].kind.held().into_iter().flatten();
+        let depth = 1 + parts.map(|part| find_anchors(program, part, depths, anchors)).max().unwrap_or(0);
+        depths[ty.index()] = Some(depth % LONGEST_CHAIN);
+        anchors.extend((depth == LONGEST_CHAIN).then_some(ty));
+    }
+    depths[ty.index()].unwrap_or(0)
 }

@@ -125,7 +125,8 @@ impl Emitter<'_> {
                 format!("static void crow_own_{}({}& value)", ty.index(), self.capture(|this| this.ty(ty)));
             self.line(&format!("{head};"));
             let borrows = |part: &Ty| self.program[*part].owns && !handles.contains(part);
-            let parts: Vec<_> = self.parts_of(ty).into_iter().map(|part| part.filter(borrows)).collect();
+            let parts: Vec<_> =
+                self.program[ty].kind.held().into_iter().map(|part| part.filter(borrows)).collect();
             waiting.extend(parts.iter().flatten());
             definitions += &self.capture(|this| {
                 this.put(&format!("\n\n{head}"));
@@ -133,14 +134,6 @@ impl Emitter<'_> {
             });
         }
         self.put(&definitions);
-    }
-
-    fn parts_of(&self, ty: Ty) -> Vec<Option<Ty>> {
-        match &self.program[ty].kind {
-            TypeKind::Struct(_, fields) => fields.iter().map(|field| Some(field.ty)).collect(),
-            TypeKind::Enum(_, _, variants) => variants.iter().map(|variant| variant.payload).collect(),
-            _ => vec![Some(self.program.element(ty))],
-        }
     }
 
     fn own_parts(&mut self, ty: Ty, parts: &[Option<Ty>]) {

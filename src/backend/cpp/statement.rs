@@ -123,21 +123,16 @@ impl<'p> Emitter<'p> {
         matches!(self.body[place].kind, ExprKind::Local(local) if self.body[local].passing == Passing::Value)
     }
 
+    /// C++17 evaluates the right side first, as Crow does.
     fn assignment(&mut self, place: ExprId, value: ExprId) {
         if let Some((op, right)) = self.compound(place, value) {
             return self.compound_assignment(place, op, right);
         }
         let ty = self.body[place].ty;
-        let is_looked_up = self.is_looked_up(place);
         // The runtime's classes and enums take what is assigned to them by value.
         let takes_copy = self.program[ty].owns && self.program.part_count(ty).is_none();
         let is_read_first = self.is_scalar(ty) || takes_copy;
-        if is_looked_up && !self.program[ty].owns && !self.is_scalar(ty) && self.calls(value) {
-            self.runtime("then");
-            self.enclosed(place);
-        } else {
-            self.expression(place, Precedence::Unary);
-        }
+        self.expression(place, Precedence::Unary);
         self.put(" = ");
         let source = match self.body[value].kind {
             ExprKind::Copy(source) => Some(source),
@@ -145,7 +140,7 @@ impl<'p> Emitter<'p> {
         };
         match source {
             // Assigning field by field, or looking the place up, could free what is being copied.
-            Some(source) if !is_read_first && (self.program[ty].owns || is_looked_up) => {
+            Some(source) if !is_read_first && (self.program[ty].owns || self.is_looked_up(place)) => {
                 self.runtime("copy");
                 self.enclosed(source);
             }
@@ -187,7 +182,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// Whether finding the place reads memory, which a call could change.
+    /// Whether the place lies in a list or a box, or behind a pointer.
     fn is_looked_up(&self, place: ExprId) -> bool {
         match self.body[place].kind {
             ExprKind::Local(_) | ExprKind::Global(_) => false,

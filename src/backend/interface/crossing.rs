@@ -199,12 +199,8 @@ fn is_handle(program: &Program, fields: &[Field]) -> bool {
 /// What crosses with a type.
 fn parts(program: &Program, ty: Ty) -> Vec<Ty> {
     match &program[ty].kind {
-        TypeKind::Struct(_, fields) if !is_handle(program, fields) => {
-            fields.iter().map(|field| field.ty).collect()
-        }
-        TypeKind::Enum(_, _, variants) => variants.iter().filter_map(|variant| variant.payload).collect(),
-        TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => vec![*inner],
-        _ => Vec::new(),
+        TypeKind::Struct(_, fields) if is_handle(program, fields) => Vec::new(),
+        kind => kind.held().into_iter().flatten().collect(),
     }
 }
 
