@@ -9,6 +9,7 @@ mod explain;
 mod flow;
 mod format;
 mod interop;
+mod layers;
 mod library;
 mod lowering;
 mod lsp;

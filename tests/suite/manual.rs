@@ -28,7 +28,8 @@ fn crow_blocks_behave_as_shown() {
     let mut examples = Vec::new();
     for page in &pages {
         for (index, block) in page.blocks.iter().enumerate() {
-            if block.language.split(',').next() == Some("crow") {
+            // The examples of docs/errors.md have labels, and a test, of their own.
+            if ["crow", "crow,error"].contains(&block.language.as_str()) {
                 examples.push((
                     page,
                     block,
