@@ -22,7 +22,7 @@ impl<'p> Sites<'p> {
 
     /// What a panic shows after `at`. The caller's site has no text of its own.
     pub fn text(&mut self, mut site: Site) -> Option<String> {
-        let mut text = String::new();
+        let mut text = String::with_capacity(64);
         loop {
             let (offset, used_at) = match site.kind() {
                 SiteKind::Caller => return Some(text).filter(|text| !text.is_empty()),
@@ -33,7 +33,10 @@ impl<'p> Sites<'p> {
             };
             let Position { file, line, column } = self.position(offset);
             let lead = if text.is_empty() { "" } else { "\n  in a macro used at " };
-            text += &format!("{lead}{}:{line}:{column}", self.program.sources[file].path.display());
+            text.extend([lead, &self.program.sources[file].path.to_string_lossy()]);
+            for number in [line, column] {
+                text.extend([":", itoa::Buffer::new().format(number)]);
+            }
             site = used_at;
         }
     }

@@ -1,7 +1,8 @@
 //! Programs for this machine, built outside Cargo.
 
-use std::env;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::{env, thread};
 
 use super::inputs::{Inputs, digest};
 use super::toolchain::{as_operand, environment_key, working_folder};
@@ -24,10 +25,18 @@ impl Native<'_> {
             return Ok(program);
         }
         let workshop = Workshop::open(job, cache, observer)?;
-        let from_ir =
-            job.ir.as_ref().map(|ir| Clang::find()?.compile(ir, &workshop, cache, observer)).transpose()?;
-        let toolchain = Toolchain::find(&self.settings(&workshop.scratch.0), &job.header_dirs)?;
-        let objects: Vec<Entry> = from_ir.into_iter().chain(workshop.compile(&toolchain)?).collect();
+        let (from_ir, from_cpp) = thread::scope(|scope| {
+            let from_ir = job
+                .ir
+                .as_ref()
+                .map(|ir| scope.spawn(|| Clang::find()?.compile(ir, &workshop, cache, observer)));
+            let from_cpp = Toolchain::find(&self.settings(&workshop.scratch.0), &job.header_dirs)
+                .and_then(|toolchain| Ok((workshop.compile(&toolchain)?, toolchain)));
+            (from_ir.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), from_cpp)
+        });
+        let from_ir = from_ir.transpose()?;
+        let (mut objects, toolchain) = from_cpp?;
+        objects.extend(from_ir);
 
         let program = workshop.scratch.0.join("program");
         let mut command = toolchain.command();

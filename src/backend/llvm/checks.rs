@@ -2,7 +2,7 @@
 //! quicker to compile than a branch and a failure path at every use.
 
 use super::ir::{Code, Scalar, Signed, Spell, Value, put, put_list, spelled};
-use super::module::Module;
+use super::module::{Module, NOTE, note_address};
 use crate::syntax::operator::BinaryOp;
 use crate::types::IntType;
 
@@ -28,7 +28,7 @@ pub enum Checker {
 pub fn define_used(module: &mut Module, code: &mut Code, out: &mut String) {
     for checker in std::mem::take(&mut module.checkers) {
         let params: Vec<Value> = checker.params().into_iter().map(|ty| code.local("operand", ty)).collect();
-        let site = code.local("site", Scalar::Pointer);
+        let site = code.local("site", NOTE);
         put!(out, "define internal");
         Code::put_result(out, checker.result());
         put!(out, checker, "(");
@@ -209,7 +209,8 @@ impl Guard<'_, '_> {
         let (fails, passes) = (self.code.label(), self.code.label());
         self.code.branch(condition, fails, passes);
         self.code.place(fails);
-        self.module.fail(self.code, failure, &[args, &[self.site]].concat());
+        let site = note_address(self.code, self.site);
+        self.module.fail(self.code, failure, &[args, &[site]].concat());
         self.code.place(passes);
     }
 }

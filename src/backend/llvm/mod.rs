@@ -37,6 +37,7 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     while let Some(function) = module.next_function() {
         body::define(&mut module, &mut code, function, &mut definitions);
     }
+    body::define_disposers(&mut module, &mut code, &mut definitions);
     checks::define_used(&mut module, &mut code, &mut definitions);
     Ok(Output { ir: module.finish(definitions), shims })
 }

@@ -1,6 +1,6 @@
 //! All that is shared between functions: declarations, texts, descriptors. Each is written when it is first used.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,10 +13,11 @@ use super::register::{Item, Register};
 use super::types::Types;
 use crate::backend::sites::Sites;
 use crate::mir::*;
-use crate::types::Linkage;
+use crate::types::{IntType, Linkage};
 
 /// One constant holds every position and format spec: thousands of small ones would slow a build.
-const NOTES: &str = "@.notes";
+const NOTES: Atom = Atom::Global("@.notes");
+pub const NOTE: Scalar = Scalar::Int(IntType::U32);
 
 pub struct Module<'a> {
     pub program: &'a Program,
@@ -27,6 +28,8 @@ pub struct Module<'a> {
     pub line_tables: LineTables,
     /// In the order of their first use.
     pub checkers: Vec<Checker>,
+    /// The types whose boxes are dropped somewhere.
+    pub disposed: BTreeSet<Ty>,
     register: &'a Register,
     handlers: &'a FxHashMap<Ty, Handlers>,
     data: String,
@@ -58,6 +61,7 @@ impl<'a> Module<'a> {
             metadata: Metadata::default(),
             line_tables: LineTables::default(),
             checkers: Vec::new(),
+            disposed: BTreeSet::new(),
             register,
             handlers,
             data: String::new(),
@@ -113,12 +117,12 @@ impl<'a> Module<'a> {
 
     pub fn finish(self, mut definitions: String) -> String {
         let mut head = String::new();
-        put!(&mut head, self.types.definitions, "\n", self.data);
-        put_text(&mut head, Atom::Global(NOTES), &self.notes);
+        // LLVM reads a reference to metadata faster if it has seen the node.
+        put!(&mut head, self.metadata.text, self.types.definitions, "\n", self.data);
+        put_text(&mut head, NOTES, &self.notes);
         head.push('\n');
         definitions.insert_str(0, &head);
-        put!(&mut definitions, self.declarations, "\n", self.metadata.text);
-        definitions
+        definitions + &self.declarations
     }
 
     pub fn name(&self, item: Item) -> &'a str {
@@ -198,13 +202,12 @@ impl<'a> Module<'a> {
         [Value::pointer(name), Scalar::WORD.int(bytes.len() as u64)]
     }
 
-    /// A C string for the runtime, or null.
-    pub fn note(&mut self, text: Option<String>) -> Value<'static> {
-        let Some(text) = text else { return Value::NULL };
-        let offset = self.notes.len() as u32;
+    /// Keeps a C string for the runtime, and gives its offset. Passing that is cheaper than passing its address.
+    pub fn note(&mut self, text: &str) -> Value<'static> {
+        let offset = NOTE.int(self.notes.len() as u64);
         self.notes.extend(text.as_bytes());
         self.notes.push(0);
-        Value::pointer(Atom::Within(NOTES, offset))
+        offset
     }
 
     /// The address of read-only data, which is given with its type.
@@ -236,6 +239,10 @@ impl<'a> Module<'a> {
         }
         Value::pointer(name)
     }
+}
+
+pub fn note_address(code: &mut Code, note: Value) -> Value<'static> {
+    code.element("i8", Value::pointer(NOTES), note)
 }
 
 /// What follows the named parameters of a variadic function.

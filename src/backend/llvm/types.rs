@@ -3,6 +3,7 @@
 use super::ir::{Scalar, put, put_list, spelled};
 use super::register::{Item, Register};
 use crate::mir::{Passing, Program, Ty, TypeDef, TypeKind, Variant};
+use crate::types::Layout;
 
 pub const LIST: &str = "%list";
 
@@ -26,7 +27,8 @@ impl Types {
                     put!(&mut out, " }\n");
                 }
                 TypeKind::Enum(_, tag, variants) => {
-                    let room = payload_room(program, variants);
+                    let Layout { size, align } = payload_room(program, variants);
+                    let room = format!("[{} x i{}]", size / align, 8 * align);
                     put!(&mut out, types.stored(ty), " = type { ", Scalar::Int(*tag), ", ", room, " }\n");
                 }
                 _ => {}
@@ -86,9 +88,9 @@ fn spelling(program: &Program, register: &Register, ty: Ty) -> String {
     }
 }
 
-/// An array as large and as aligned as any payload.
-fn payload_room(program: &Program, variants: &[Variant]) -> String {
+/// As large and as aligned as any payload.
+pub fn payload_room(program: &Program, variants: &[Variant]) -> Layout {
     let payloads = variants.iter().filter_map(|variant| variant.payload).map(|ty| &program[ty]);
     let (size, align) = payloads.fold((1, 1), |(size, align), ty| (ty.size.max(size), ty.align.max(align)));
-    format!("[{} x i{}]", size.div_ceil(align), 8 * align)
+    Layout { size: size.next_multiple_of(align), align }
 }

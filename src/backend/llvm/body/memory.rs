@@ -3,8 +3,12 @@
 use super::{Address, Binding, Emitter};
 use crate::backend::llvm::aliasing::Region;
 use crate::backend::llvm::ir::{Scalar, Value};
-use crate::backend::llvm::types::LIST;
+use crate::backend::llvm::types::{LIST, payload_room};
 use crate::mir::*;
+
+/// Part by part, the optimiser sees which bytes are pointers and what they cannot alias, and the processor need not
+/// wait for several narrow stores to feed one wide load.
+const LARGEST_COPIED_BY_PARTS: u64 = 64;
 
 /// The fields of a list's header.
 #[derive(Clone, Copy)]
@@ -119,15 +123,32 @@ impl<'a> Emitter<'_, 'a> {
 
     /// The two are the same memory, or do not overlap.
     pub(super) fn copy_bytes(&mut self, to: Address<'a>, from: Address<'a>, ty: Ty) {
-        match self.program[ty].kind {
+        let TypeDef { ref kind, size, .. } = self.program[ty];
+        let by_parts = self.module.options.optimised && size <= LARGEST_COPIED_BY_PARTS;
+        match *kind {
             TypeKind::Void => {}
-            // Field by field, the optimiser sees which bytes are pointers and what they cannot alias.
-            TypeKind::Str | TypeKind::List(_) if self.module.options.optimised => {
+            _ if let Some(scalar) = self.types.scalar(ty) => {
+                let value = self.load(scalar, from);
+                self.store(value, to);
+            }
+            TypeKind::Str | TypeKind::List(_) if by_parts => {
                 let values =
                     [Header::Data, Header::Length, Header::Owner].map(|field| self.read_header(from, field));
                 self.write_header(to, values);
             }
-            _ => self.copy_range(to.pointer, from.pointer, self.program[ty].size),
+            TypeKind::Struct(_, ref fields) if by_parts && self.program[ty].owns => {
+                for (index, field) in (0..).zip(fields) {
+                    let (to, from) = (self.field(to, ty, index), self.field(from, ty, index));
+                    self.copy_bytes(to, from, field.ty);
+                }
+            }
+            TypeKind::Enum(_, tag, ref variants) if by_parts => {
+                let (to_tag, from_tag) = (self.field(to, ty, 0), self.field(from, ty, 0));
+                self.copy_bytes(to_tag, from_tag, TypeDef::int(tag));
+                let (to, from) = (self.payload(to, ty), self.payload(from, ty));
+                self.copy_range(to.pointer, from.pointer, payload_room(self.program, variants).size);
+            }
+            _ => self.copy_range(to.pointer, from.pointer, size),
         }
     }
 

@@ -4,6 +4,7 @@
 //! returned through a first parameter. By value, the callee gets a copy of its own.
 
 mod call;
+mod dispose;
 mod memory;
 mod operator;
 mod place;
@@ -12,11 +13,13 @@ mod storage;
 mod value;
 mod write;
 
+pub use dispose::define_disposers;
+
 use super::aliasing::Region;
 use super::checks::Checker;
 use super::debug::Subprogram;
 use super::ir::{self, Code, Scalar, Signed, Value, put, put_list};
-use super::module::Module;
+use super::module::{Module, NOTE, note_address};
 use super::register::Item;
 use super::types::Types;
 use crate::mir::*;
@@ -36,7 +39,7 @@ pub fn define(module: &mut Module, code: &mut Code, id: FunctionId, out: &mut St
         body: &function.body,
         bindings: vec![Binding::Unbound; function.body.locals.len()],
         result: Value::NULL,
-        caller_site: Value::NULL,
+        caller_site: None,
         subprogram: None,
         targets: Vec::new(),
         live_slots: Vec::new(),
@@ -75,7 +78,7 @@ struct Emitter<'e, 'a> {
     bindings: Vec<Binding<'a>>,
     /// Where a result that is no scalar goes.
     result: Value<'a>,
-    caller_site: Value<'a>,
+    caller_site: Option<Value<'a>>,
     subprogram: Option<Subprogram>,
     targets: Vec<Target>,
     /// The stack slots whose lifetimes have started, with their sizes.
@@ -157,8 +160,9 @@ impl<'a> Emitter<'_, 'a> {
             if is_address { self.bind_memory(id, param, Region::Typed) } else { self.bind_value(id, param) }
         }
         if function.takes_site {
-            self.caller_site = self.code.local("site", Scalar::Pointer);
-            params.push((self.caller_site, None));
+            let site = self.code.local("site", NOTE);
+            self.caller_site = Some(site);
+            params.push((site, None));
         }
         put_list(out, params, |out, (param, target)| {
             put!(out, Signed(param.ty));
@@ -187,12 +191,19 @@ impl<'a> Emitter<'_, 'a> {
         put!(out, is_copy.then_some(" noalias"), " noundef align ", align, " dereferenceable(", size, ")");
     }
 
+    /// A position as the module's own functions take it. The MIR has one wherever they need it.
+    fn site_note(&mut self, site: Site) -> Value<'a> {
+        let own = self.module.sites.text(site).map(|text| self.module.note(&text));
+        own.or(self.caller_site).expect("a function that panics at its caller's site takes that")
+    }
+
+    /// A position as the runtime takes it, or null.
     fn site(&mut self, site: Site) -> Value<'a> {
-        if site == Site::CALLER {
-            return self.caller_site;
+        if site == Site::CALLER && self.caller_site.is_none() {
+            return Value::NULL;
         }
-        let text = self.module.sites.text(site);
-        self.module.note(text)
+        let note = self.site_note(site);
+        note_address(self.code, note)
     }
 
     fn runtime(&mut self, result: Option<Scalar>, name: &str, args: &[Value]) -> Value<'a> {
@@ -203,7 +214,7 @@ impl<'a> Emitter<'_, 'a> {
         if !self.module.checkers.contains(&checker) {
             self.module.checkers.push(checker);
         }
-        let mut args = [self.site(site); 4];
+        let mut args = [self.site_note(site); 4];
         args[..operands.len()].copy_from_slice(operands);
         self.code.call(checker.result(), checker, &args[..=operands.len()])
     }

@@ -114,21 +114,6 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    /// Gives up the share of a list, string or box.
-    pub(super) fn release(&mut self, place: ExprId) {
-        let ty = self.body[place].ty;
-        if ty == TypeDef::ERASED {
-            let block = self.scalar(place);
-            self.runtime(None, "@crow_erased_drop", &[block]);
-        } else if self.types.scalar(ty).is_some() {
-            let args = [self.scalar(place), self.element_descriptor(ty)];
-            self.runtime(None, "@crow_box_drop", &args);
-        } else {
-            let args = [self.address(place).pointer, self.element_descriptor(ty)];
-            self.runtime(None, "@crow_list_drop", &args);
-        }
-    }
-
     fn boxed(&mut self, content: ExprId, ty: Ty, site: Site) -> Value<'a> {
         let args = [self.module.descriptor(self.body[content].ty), self.site(site)];
         let maker = if ty == TypeDef::ERASED { "@crow_erased_new" } else { "@crow_box_new" };

@@ -3,8 +3,10 @@
 use super::Emitter;
 use crate::backend::llvm::checks::signedness;
 use crate::backend::llvm::ir::{Scalar, Value};
+use crate::backend::llvm::module::note_address;
 use crate::backend::runtime::spec_text;
 use crate::mir::*;
+use crate::syntax::ast::FormatSpec;
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn write(&mut self, sink: Sink, pieces: &[Piece], site: Site) {
@@ -33,6 +35,11 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
+    fn spec(&mut self, spec: FormatSpec) -> Value<'a> {
+        let note = spec_text(spec).map(|text| self.module.note(&text));
+        note.map_or(Value::NULL, |note| note_address(self.code, note))
+    }
+
     fn piece(&mut self, line: Value<'a>, piece: Piece) {
         let (id, spec, quoted) = match piece {
             Piece::Text(text) => {
@@ -40,9 +47,7 @@ impl<'a> Emitter<'_, 'a> {
                 self.runtime(None, "@crow_write_bytes", &[line, first, length]);
                 return;
             }
-            Piece::Value { value, spec, quoted } => {
-                (value, self.module.note(spec_text(spec)), Scalar::Bool.int(quoted))
-            }
+            Piece::Value { value, spec, quoted } => (value, self.spec(spec), Scalar::Bool.int(quoted)),
         };
         let ty = self.body[id].ty;
         let value = if ty == TypeDef::STR { self.address(id).pointer } else { self.scalar(id) };

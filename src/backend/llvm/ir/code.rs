@@ -9,7 +9,7 @@ pub struct Label(u32);
 pub struct Code {
     slots: String,
     text: String,
-    /// Ends each instruction: nothing, or its `!dbg` attachment.
+    /// Nothing, or the `!dbg` attachment for stores, calls and jumps. On the rest it would only slow a build.
     pub location: String,
     results: u32,
     locals: u32,
@@ -23,7 +23,7 @@ pub struct Code {
 macro_rules! instruction {
     ($code:ident, $ty:expr => $($part:expr),+) => {{
         let result = $code.open_result($ty);
-        put!(&mut $code.text, $($part),+, $code.location, "\n");
+        put!(&mut $code.text, $($part),+, "\n");
         result
     }};
     ($code:ident, $($part:expr),+) => {

@@ -30,8 +30,6 @@ pub enum Atom<'a> {
     Global(&'a str),
     /// One of a family of globals, by its prefix.
     Numbered(&'static str, u32),
-    /// Some bytes into a global.
-    Within(&'static str, u32),
 }
 
 /// A type as a parameter or result has it: C widens a small integer by its sign.
@@ -142,7 +140,6 @@ impl Spell for Atom<'_> {
             Atom::Null => put!(out, "null"),
             Atom::Global(name) => put!(out, name),
             Atom::Numbered(prefix, number) => put!(out, prefix, number),
-            Atom::Within(name, offset) => put!(out, "getelementptr (i8, ptr ", name, ", i64 ", offset, ")"),
         }
     }
 }
