@@ -26,8 +26,21 @@ CROW_INLINE bool crow_bytes_equal(const crow_list* a, const crow_list* b) {
   return crow_load_short(static_cast<u8*>(a->data), len) == crow_load_short(static_cast<u8*>(b->data), len);
 }
 
+// Four bytes as a number that sorts as they do.
+CROW_INLINE u64 crow_load_sorting(const u8* bytes) {
+  return u32(bytes[0]) << 24 | u32(bytes[1]) << 16 | u32(bytes[2]) << 8 | bytes[3];
+}
+
+// Most strings differ within their first 8 bytes, which are compared without a call.
 CROW_INLINE int crow_bytes_compare(const crow_list* a, const crow_list* b) {
   const usize common = usize(a->len < b->len ? a->len : b->len);
+  if (common >= 4) {
+    const u8 *left = static_cast<u8*>(a->data), *right = static_cast<u8*>(b->data);
+    const usize second = (common < 8 ? common : 8) - 4;
+    const u64 x = crow_load_sorting(left) << 32 | crow_load_sorting(left + second);
+    const u64 y = crow_load_sorting(right) << 32 | crow_load_sorting(right + second);
+    if (x != y) return 1 - 2 * (x < y);
+  }
   const int order = common == 0 ? 0 : __builtin_memcmp(a->data, b->data, common);
   return order != 0 ? order : (a->len > b->len) - (a->len < b->len);
 }

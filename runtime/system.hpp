@@ -15,6 +15,10 @@ CROW_INLINE void crow_zero_bytes(void* first, isize count) {
   __builtin_memset(first, 0, usize(count));
 }
 
+CROW_INLINE void crow_prefetch(const void* address) {
+  __builtin_prefetch(address);
+}
+
 CROW_INLINE bool crow_same_bytes(const void* a, const void* b, isize count) {
   return count == 0 || __builtin_memcmp(a, b, usize(count)) == 0;
 }

@@ -45,7 +45,7 @@ pub fn wrong_closure_arity(span: Span, expected: &str, wanted: usize, given: usi
 
 pub fn type_called(span: Span, ty: &str, is_struct: bool) -> Diagnostic {
     let help = if is_struct {
-        format!("make one with `{ty}{{field: value}}`")
+        format!("make one with a literal: `{ty}{{}}`, with any fields inside as `name: value`")
     } else {
         format!("convert with `value as {ty}`")
     };

@@ -25,7 +25,16 @@ const FOREIGN_METHODS: &[(&str, &str)] = &[
     ("expect", "unwrap"),
 ];
 
+const TAKE_OUT: &str = "take the value out with `match`, `?`, `.unwrap_or(…)` or `.unwrap()`";
+
 impl Checker<'_> {
+    /// Whether `ty` is an `Option` or a `Result`.
+    fn is_wrapper(&self, ty: TypeId) -> bool {
+        [self.model.library.option, self.model.library.result]
+            .iter()
+            .any(|&generic| self.model.args_of(ty, generic).is_some())
+    }
+
     pub(in crate::check) fn mismatch(&self, found: Operand, wanted: TypeId) -> Diagnostic {
         let (span, shown, described) = (found.span, self.show(wanted), self.describe(found));
         let lent = if self.is_loan(found) { format!("`&{}`", self.show(found.ty)) } else { described };
@@ -50,14 +59,17 @@ impl Checker<'_> {
                 diagnostic.help("the function may change this argument, so lend it with `&`").fix(before, "&")
             }
             (Type::Void, _) => diagnostic.help("this gives no value"),
-            (Type::Str, Type::Char) => diagnostic.help("a `char` is written in single quotes, as in 'a'"),
+            (Type::Str, Type::Char) => diagnostic
+                .help("a `char` is written in single quotes, as in 'a'; `+=` adds one string to another"),
+            (Type::Char, Type::Str) => diagnostic
+                .help("a string is written in double quotes; `format(\"{}\", c)` makes one of a `char`"),
             (Type::Str, Type::Pointer(_)) => {
                 diagnostic.help("a `str` becomes a `cstr` only as an argument, for the length of the call")
             }
             (Type::Int(_) | Type::Pointer(_), Type::Bool) => {
                 diagnostic.help("compare it, as in `value != 0`")
             }
-            (Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool | Type::Unknown, Type::Str) => {
+            (Type::Int(_) | Type::Float(_) | Type::Bool | Type::Unknown, Type::Str) => {
                 diagnostic.help("`format(\"{}\", value)` gives the text of a value")
             }
             (Type::Int(_) | Type::Char | Type::Bool, Type::Int(_) | Type::Char)
@@ -75,8 +87,11 @@ impl Checker<'_> {
                     .help(format!("wrap it: `.{variant}(…)`"))
                     .fix(span, format!(".{variant}({})", self.parsed.sources.text(span)))
             }
-            _ if wraps(found.ty, wanted) => {
-                diagnostic.help("take the value out with `match`, `?`, `.unwrap_or(…)` or `.unwrap()`")
+            (_, Type::Bool) if self.is_wrapper(found.ty) => {
+                diagnostic.help("test it with `if case`, or with a method such as `is_some()` or `is_ok()`")
+            }
+            _ if wraps(found.ty, wanted) || self.is_wrapper(found.ty) && self.is_number(wanted) => {
+                diagnostic.help(TAKE_OUT)
             }
             _ => diagnostic,
         }
@@ -124,6 +139,7 @@ impl Checker<'_> {
                 "no type holds all values of both; convert one with `as`".to_owned()
             }
             None if is_number(left) && is_number(right) => "convert one of them with `as`".to_owned(),
+            None if self.is_wrapper(left.ty) != self.is_wrapper(right.ty) => TAKE_OUT.to_owned(),
             _ if either(Type::STR) && op == BinaryOp::Add => {
                 "`+` joins two strings; use `format(…)`, or `push` for a `char`".to_owned()
             }
@@ -233,7 +249,11 @@ impl Checker<'_> {
     /// `of_type` tells `Type.name` from `value.name`.
     pub(in crate::check) fn no_such_member(&self, ty: TypeId, name: IdentId, of_type: bool) -> Diagnostic {
         let (written, span, tree) = (self.spelling(name), self.ast[name].span, &self.nodes.tree);
-        let what = if of_type { "variant" } else { "field or method" };
+        let what = match self.kind_of(ty) {
+            Type::Enum(..) if of_type => "variant",
+            _ if of_type => "item",
+            _ => "field or method",
+        };
         let diagnostic =
             Diagnostic::new(Code::UnknownMember, format!("`{}` has no {what} `{written}`", self.show(ty)))
                 .label(span, "not found");
@@ -257,9 +277,6 @@ impl Checker<'_> {
         {
             return diagnostic.help(format!("did you mean `{own}`?")).fix(span, *own);
         }
-        let holds_value = [self.model.library.option, self.model.library.result]
-            .iter()
-            .any(|generic| owners.contains(generic));
         let diagnostic = match self.kind_of(ty) {
             Type::Array(..) if names.contains(&written) => {
                 return diagnostic.help("only a list has this method: an array keeps its length");
@@ -267,10 +284,15 @@ impl Checker<'_> {
             Type::List(_) if names.contains(&written) => {
                 return diagnostic.help("only a `[str]` has this method");
             }
+            Type::Struct(..) if of_type => {
+                return diagnostic.help("a type has no functions of its own: make a value with a `{ }` literal, and call methods on that");
+            }
+            Type::Int(_) | Type::Float(_) if !of_type && !written.starts_with("to_") => diagnostic
+                .help("numbers have no methods: there are `abs(x)`, `min(a, b)`, `max(a, b)` and `std/math`"),
             Type::Param(..) => {
                 diagnostic.help("a type parameter has only the methods of the protos that bound it")
             }
-            Type::Enum(..) if holds_value && !of_type => {
+            Type::Enum(..) if self.is_wrapper(ty) && !of_type => {
                 diagnostic.help("to reach the value inside, use `match`, `?` or `.unwrap()`")
             }
             _ if ["to_str", "to_string"].contains(&written) => {

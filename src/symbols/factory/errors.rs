@@ -26,6 +26,13 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("HashMap", "Map"),
 ];
 
+/// What newcomers expect to find without an import, by the module that has it.
+const IMPORTED_NAMES: &[(&str, &[&str])] = &[
+    ("collections", &["Set", "Deque", "Heap"]),
+    ("io", &["read_line", "read_all", "read_file", "write_file"]),
+    ("math", &["PI", "sqrt", "pow", "sin", "cos", "floor", "ceil", "round"]),
+];
+
 pub(super) fn declared_twice(name: &str, one: Span, other: Span) -> Diagnostic {
     Diagnostic::new(Code::DeclaredTwice, format!("`{name}` is declared twice in the same scope"))
         .label(one.max(other), "declared again here")
@@ -63,6 +70,10 @@ impl SymbolTreeFactory<'_> {
             unknown.help(format!("Crow writes this `{own}`")).fix(span, *own)
         } else if ["math", "io", "os", "collections"].contains(&written) {
             unknown.help(format!("add `import \"std/{written}\"`"))
+        } else if let Some((module, _)) = IMPORTED_NAMES.iter().find(|(_, names)| names.contains(&written)) {
+            unknown.help(format!("add `import \"std/{module}\"`, and write `{module}.{written}`"))
+        } else if written == "len" {
+            unknown.help("it is a method: write `value.len()`")
         } else {
             let built_in = BuiltIn::ALL.iter().flat_map(|(_, spellings)| spellings.iter().copied());
             let visible = self.tree.ancestors(self.scope).flat_map(|scope| self.tree.symbols_in(scope));

@@ -51,6 +51,13 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Name, _) if input.text() == "and" => "Crow spells this `&&`",
         (_, Name, _) if input.text() == "or" => "Crow spells this `||`",
         (OpenParen | Comma, kind, Colon | Comma | CloseParen) if kind.is_keyword() => KEYWORD,
+        (Let | Var, OpenParen, _) => "there are no tuples: declare one name at a time, or use a struct",
+        (_, In, _) if on_line && before.kind != Loop => {
+            "`in` follows the names of a `loop`; to search, use `.contains(x)`"
+        }
+        (Assign, OpenBrace, Str | Int | CloseBrace) if on_line => {
+            "a list is written `[a, b]`; a map starts empty, as `Map[K, V]{}`"
+        }
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
         _ => return None,
     })

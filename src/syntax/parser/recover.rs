@@ -94,6 +94,8 @@ impl Input<'_> {
         let closes_later = end.is_none_or(|end| rest[end].kind == close);
         if rest[..end.unwrap_or(0)].iter().any(|token| token.kind == Invalid) {
             self.halt()
+        } else if self.kind() == Comma {
+            self.expected(close.description())
         } else if closes_later || matches!(self.kind(), CloseParen | CloseBracket) {
             self.expected(&format!("`,` or {}", close.description()))
         } else {
