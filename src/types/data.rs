@@ -165,6 +165,9 @@ pub enum Intrinsic {
     Ptr,
     /// `data_of(sequence) -> *T`: the first element, only for reading, and only while the sequence lives.
     DataOf,
+    /// `data_within(value) -> *u8`: the data of a list or string, or that within a struct's first field that owns
+    /// storage; else null.
+    DataWithin,
     /// `from_raw(pointer, count) -> S`: a list or string of copies.
     FromRaw,
     /// `take_from(&place) -> T`: moves the value out. What is left may only be dropped or assigned.
@@ -188,6 +191,7 @@ impl Intrinsic {
             "pop_last" => Intrinsic::PopLast,
             "ptr" => Intrinsic::Ptr,
             "data_of" => Intrinsic::DataOf,
+            "data_within" => Intrinsic::DataWithin,
             "from_raw" => Intrinsic::FromRaw,
             "take_from" => Intrinsic::TakeFrom,
             "zeroed" => Intrinsic::Zeroed,

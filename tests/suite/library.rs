@@ -71,6 +71,43 @@ fn panics_are_reported_at_the_users_call() {
 }
 
 #[test]
+fn a_sort_that_panics_in_a_library_leaves_the_list_whole() {
+    let library = indoc! {r#"
+        module words
+        var words = "e d c b a g f".words().map(func(word) { return word.repeat(2) })
+        var patience = 0
+        export func sort(comparisons: int) {
+          patience = comparisons
+          words.sort_by(func(a, b) {
+            patience--
+            assert(patience >= 0)
+            return a < b
+          })
+        }
+        export func all() -> str { return words.sorted().join("") }
+    "#};
+    let host = indoc! {r#"
+        #include <cstdio>
+        #include "words.hpp"
+        int main() {
+          for (int comparisons = 0;; ++comparisons) {
+            try {
+              words::sort(comparisons);
+              std::puts(comparisons > 6 ? "sorted after many panics" : "too few panics");
+              return 0;
+            } catch (const crow::Panic&) {
+              if (words::all() != "aabbccddeeffgg") return 1;
+            }
+          }
+        }
+    "#};
+    let project = Project::new(&[("words.crow", library), ("host.cpp", host)]);
+    project.crowc(&["words.crow", "-o", "words.cpp", "--header", "words.hpp"]).ok();
+    project.run("c++", &["-std=c++17", "words.cpp", "host.cpp", "-o", "app"]).ok();
+    assert_eq!(project.run("./app", &[]).ok(), "sorted after many panics\n");
+}
+
+#[test]
 fn input_and_output_keep_their_order() {
     let source = indoc! {r#"
         #include <core/core.cw>

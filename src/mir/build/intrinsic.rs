@@ -4,10 +4,10 @@ use super::Lowering;
 use super::escape::{is_through_pointer, whole};
 use super::lowering::Binding;
 use super::nodes::ISIZE;
-use crate::mir::{ExprId, Passing, StorageOp, TypeDef};
+use crate::mir::{Check, ExprId, Passing, StorageOp, TypeDef};
 use crate::source::Run;
 use crate::types::body::{self as checked, LocalKind};
-use crate::types::{Instance, Intrinsic, TypeId};
+use crate::types::{Instance, Intrinsic, Type, TypeId};
 
 impl Lowering<'_, '_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, callee: Instance, args: Run<ExprId>) -> ExprId {
@@ -28,6 +28,7 @@ impl Lowering<'_, '_> {
                 let sequence = self.pin(first, false);
                 return self.data(sequence);
             }
+            Intrinsic::DataWithin => return self.data_within(first, callee),
             Intrinsic::Zeroed => {
                 let ty = self.type_argument(callee);
                 let ty = self.builder.ty(ty);
@@ -41,6 +42,27 @@ impl Lowering<'_, '_> {
         let result = self.builder.signature_of(callee).1;
         let result = self.builder.ty(result);
         self.storage(op, &operands[..count], result)
+    }
+
+    fn data_within(&mut self, mut value: ExprId, callee: Instance) -> ExprId {
+        let result = self.builder.signature_of(callee).1;
+        let result = self.builder.ty(result);
+        let mut ty = self.type_argument(callee);
+        while let Type::Struct(symbol, args) = self.model.types.get(ty) {
+            let fields = self.model.fields(symbol, args);
+            let owns = |&(_, field): &(u32, TypeId)| {
+                let field = self.builder.ty(field);
+                self.builder.program[field].owns
+            };
+            let Some((index, field)) = (0..).zip(fields).find(owns) else { break };
+            (value, ty) = (self.field(value, index), field);
+        }
+        if let Type::Str | Type::List(_) = self.model.types.get(ty) {
+            let data = self.data(value);
+            return self.convert(data, result, Check::Wrapping);
+        }
+        self.discard(value);
+        self.all_zero(result)
     }
 
     fn type_argument(&self, callee: Instance) -> TypeId {
