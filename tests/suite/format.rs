@@ -5,13 +5,11 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crowc::format::format;
-use crowc::source::Names;
-use crowc::syntax::ast::Ast;
 use crowc::syntax::lexer::lex;
-use crowc::syntax::parse_file;
 use indoc::indoc;
 use walkdir::WalkDir;
 
+use crate::format_safety::assert_formats_safely;
 use crate::support::{CROWC, Project, REPOSITORY, Run};
 
 const WHOLE_GRAMMAR: &str = include_str!("../golden/run/syntax/whole_grammar.crow");
@@ -28,35 +26,6 @@ fn crow_files(folder: &str) -> Vec<(PathBuf, String)> {
     let files: Vec<_> = paths.filter_map(read).collect();
     assert!(!files.is_empty(), "no Crow files in {folder}");
     files
-}
-
-/// All of the tree but its spans.
-fn tree(text: &str) -> String {
-    let (mut ast, mut names) = (Ast::default(), Names::default());
-    let file = parse_file(text, 1, &mut ast, &mut names);
-    let shown = format!("{:?} {ast:?} {:?}", file.module, file.entries);
-    shown.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
-}
-
-fn comments(text: &str) -> Vec<String> {
-    let lexed = lex(text, 0);
-    let with_place = |comment: &crowc::source::Span| {
-        let tokens_before = lexed.tokens.partition_point(|token| token.span.start < comment.start);
-        format!(
-            "{tokens_before} {}",
-            text[comment.start as usize..comment.end as usize].trim_end().replace("\r\n", "\n")
-        )
-    };
-    lexed.comments.iter().map(with_place).collect()
-}
-
-/// Demands that formatting `text` changes neither its tree nor its comments, and that a second time changes nothing.
-#[track_caller]
-pub fn assert_formats_safely(text: &str) {
-    let formatted = format(text).unwrap_or_else(|errors| panic!("{errors:?} in:\n{text}"));
-    assert_eq!(format(&formatted).as_ref(), Ok(&formatted), "not idempotent");
-    assert_eq!(comments(text), comments(&formatted));
-    assert!(formatted == text || tree(text) == tree(&formatted), "the tree differs in:\n{formatted}");
 }
 
 /// `text` with `insert` before each token that `chosen` picks by its index and whether it starts a line.

@@ -8,6 +8,7 @@ mod differential;
 mod explain;
 mod flow;
 mod format;
+mod format_safety;
 mod interop;
 mod layers;
 mod library;

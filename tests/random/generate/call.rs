@@ -1,0 +1,161 @@
+//! Calls of every kind, and function values.
+
+use std::rc::Rc;
+
+use super::Generator;
+use super::place::Path;
+use super::scope::{INDIRECT, Role, Uses};
+use crate::tree::*;
+use crate::types::{Signature, Type};
+
+/// Something that can be called. A receiver, or a function value itself, is the first input.
+#[derive(Clone)]
+pub struct Offer {
+    pub callee: Callee,
+    pub signature: Signature,
+    pub uses: Uses,
+}
+
+impl Offer {
+    fn is_own(&self) -> bool {
+        !matches!(self.callee, Callee::LibraryMethod(_) | Callee::Prelude(_))
+    }
+
+    fn lent_position(&self, ty: &Type) -> Option<usize> {
+        self.signature.inputs.iter().position(|input| input.lent && input.ty == *ty)
+    }
+
+    fn instance(&self, index: usize, argument: &Type) -> Offer {
+        let mut signature = self.signature.clone();
+        signature.inputs.iter_mut().for_each(|input| input.ty = input.ty.instance(argument));
+        signature.result = signature.result.instance(argument);
+        Offer { callee: Callee::Function(index, Some(argument.clone())), signature, ..*self }
+    }
+}
+
+impl Generator {
+    pub(super) fn gather_offers(&mut self) {
+        let mut offers: Vec<Offer> = self.palette.iter().flat_map(|ty| self.library_offers(ty)).collect();
+        for offer in &self.own {
+            match offer.callee {
+                Callee::Function(index, Some(_)) => {
+                    let arguments = self.palette.iter().rev().filter(|ty| self.has_equality(ty)).step_by(2);
+                    offers.extend(arguments.map(|argument| offer.instance(index, argument)));
+                }
+                _ => offers.push(offer.clone()),
+            }
+        }
+        self.offers = offers.into_iter().map(Rc::new).collect();
+    }
+
+    /// More often one of the program's own, and one that can change the variable in focus.
+    fn offer(&mut self, fits: impl Fn(&Offer) -> bool) -> Option<Rc<Offer>> {
+        let mut found: Vec<_> = self.offers.iter().filter(|it| fits(it)).cloned().collect();
+        if self.chance(55) && found.iter().any(|it| it.is_own()) {
+            found.retain(|it| it.is_own());
+        }
+        let focus =
+            self.context.visible.iter().find(|it| it.variable.id == self.focus).map(|it| it.parts.clone());
+        let meddles = |it: &Rc<Offer>| {
+            focus.iter().any(|parts| parts.iter().any(|part| it.lent_position(&part.ty).is_some()))
+        };
+        if self.chance(50) && found.iter().any(meddles) {
+            found.retain(meddles);
+        }
+        self.rng.choice(found)
+    }
+
+    pub(super) fn call_giving(&mut self, depth: usize, fits: impl Fn(&Type) -> bool) -> Option<Expr> {
+        let offer = self.offer(|it| fits(&it.signature.result))?;
+        self.call(&offer, None, depth)
+    }
+
+    pub(super) fn call_changing(&mut self, place: &Expr, depth: usize) -> Option<Expr> {
+        let uses = self.uses_of(place);
+        let offer = self.offer(|it| it.lent_position(&place.ty).is_some() && it.uses & uses == 0)?;
+        self.call(&offer, Some(place), depth)
+    }
+
+    /// `given` is for the first lent input of its type.
+    pub(super) fn call(&mut self, offer: &Offer, given: Option<&Expr>, depth: usize) -> Option<Expr> {
+        self.make_use(offer.uses)?;
+        let inputs = &offer.signature.inputs;
+        let mut places: Vec<Option<Expr>> = vec![None; inputs.len()];
+        if let Some(given) = given {
+            places[offer.lent_position(&given.ty)?] = Some(given.clone());
+        }
+        for (at, input) in inputs.iter().enumerate() {
+            if input.lent && places[at].is_none() {
+                let others: Vec<Path> = places.iter().flatten().filter_map(Path::of).collect();
+                places[at] = Some(self.lendable(depth, &others, offer.uses, |ty| *ty == input.ty)?);
+            }
+        }
+        let mut callee = offer.callee.clone();
+        let is_inferred = matches!(callee, Callee::Function(_, Some(_))) && self.chance(50);
+        if let (Callee::Function(_, argument), true) = (&mut callee, is_inferred) {
+            *argument = None;
+        }
+        let mut arguments: Vec<Expr> = Vec::new();
+        for (input, place) in inputs.iter().zip(places) {
+            arguments.push(match place {
+                Some(place) => place.lend(),
+                None if is_inferred => self.varying(&input.ty, depth),
+                None => self.argument(&callee, &arguments, &input.ty, depth),
+            });
+        }
+        Some(Expr::new(Kind::Call(callee), arguments, &offer.signature.result))
+    }
+
+    fn argument(&mut self, callee: &Callee, earlier: &[Expr], ty: &Type, depth: usize) -> Expr {
+        match (callee, earlier) {
+            (Callee::Function(..), _) => self.wanted(ty, depth),
+            (Callee::Macro(_) | Callee::Prelude(_), _) => self.varying(ty, depth),
+            (_, []) | (Callee::LibraryMethod("map"), _) => self.typed(ty, depth),
+            (Callee::LibraryMethod(_), [map]) if matches!(map.ty, Type::Map(..)) => self.key(ty, depth),
+            (Callee::LibraryMethod("resize"), [_]) => self.varying(ty, depth).with_number("%", 5),
+            (Callee::LibraryMethod("insert" | "remove"), [list])
+            | (Callee::LibraryMethod("swap"), [list, ..]) => {
+                Expr::new(Kind::Convert, [self.index(&list.operands[0], depth)], ty)
+            }
+            _ => self.wanted(ty, depth),
+        }
+    }
+
+    pub(super) fn function_value(&mut self, signature: &Rc<Signature>) -> Option<Expr> {
+        let named = self.own.iter().find_map(|offer| match offer.callee {
+            Callee::Function(index, None) if offer.signature == **signature => Some((index, offer.uses)),
+            _ => None,
+        });
+        if let Some((index, uses)) = named.filter(|_| self.chance(40)) {
+            self.make_use(uses | INDIRECT)?;
+            return Some(Expr::new(Kind::FunctionName(index), [], &Type::Function(signature.clone())));
+        }
+        let has_room = !self.context.in_macro && self.context.nesting < 5;
+        has_room.then(|| self.closure(signature, |it| it.body(&signature.result, 0..=2)))
+    }
+
+    pub(super) fn constant_closure(&mut self, signature: &Rc<Signature>) -> Expr {
+        self.closure(signature, |it| {
+            let result = (signature.result != Type::Void).then(|| it.constant(&signature.result));
+            vec![it.stmt(Action::Return, Vec::from_iter(result), [])]
+        })
+    }
+
+    fn closure(&mut self, signature: &Rc<Signature>, body: impl FnOnce(&mut Self) -> Block) -> Expr {
+        self.uses |= INDIRECT;
+        let function = self.within(|it| {
+            it.context.inner_loop = None;
+            it.context.visible.iter_mut().for_each(|it| it.changeable &= it.uses() != 0);
+            let parameters =
+                signature.inputs.iter().map(|input| it.declare(&input.ty, true, Role::Local)).collect();
+            Function {
+                name: "",
+                form: Form::Literal,
+                parameters,
+                signature: (**signature).clone(),
+                body: body(it),
+            }
+        });
+        Expr::new(Kind::Closure(function.into()), [], &Type::Function(signature.clone()))
+    }
+}

@@ -1,0 +1,212 @@
+//! The items of a program. Each uses only earlier ones, or itself, so initialisers have no cycle.
+
+use super::Generator;
+use super::call::Offer;
+use super::scope::{ANYTHING, INDIRECT, Role, Uses};
+use crate::tree::*;
+use crate::types::{Int, Signature, Type};
+
+impl Generator {
+    pub(super) fn items(&mut self) {
+        let trial = Declaration { id: self.id(), name: "trial", ty: Type::Int(Int::I32), changeable: true };
+        self.program.globals.push(Global { variable: trial.into(), initialiser: None });
+        self.program.constants = self.several(0..=1, |it| {
+            let int = it.any_int().int().unwrap();
+            (it.names.fresh(), it.number(int))
+        });
+        for _ in 0..self.rng.usize(3..=5) {
+            self.one_of(&[
+                (7, &Self::global),
+                (7, &|it| it.plain_function()),
+                (2, &|it| it.generic_function()),
+                (5, &Self::method),
+                (2, &Self::proto),
+                (2, &|it| it.macro_item()),
+            ]);
+        }
+        self.entry();
+    }
+
+    /// Gives what `make` made, and what that uses.
+    fn item<T>(&mut self, room: usize, make: impl FnOnce(&mut Self) -> T) -> (T, Uses) {
+        self.gather_offers();
+        (self.uses, self.room) = (0, room);
+        (self.within(make), self.uses)
+    }
+
+    fn global(&mut self) -> Option<()> {
+        let ty = self.any_type();
+        let (initialiser, uses) =
+            self.item(0, |it| (!it.has_zero(&ty) || it.chance(85)).then(|| it.wanted(&ty, 2)));
+        (uses & INDIRECT == 0).then(|| {
+            let changeable = initialiser.is_none() || self.chance(85);
+            let variable = self.declare(&ty, changeable, Role::Global(1 << self.program.globals.len()));
+            self.program.globals.push(Global { variable, initialiser });
+        })
+    }
+
+    fn function(&mut self, name: Name, form: Form, signature: Signature) {
+        let index = self.program.functions.len();
+        let callee = match form {
+            Form::Method => Callee::Method(name),
+            _ => Callee::Function(index, (form == Form::Generic).then_some(Type::Parameter)),
+        };
+        let mut offer = Offer { callee, signature: signature.clone(), uses: ANYTHING };
+        let ((parameters, body), uses) = self.item(4, |it| {
+            let parameters = it.parameters(form, &signature);
+            let mut body = Vec::new();
+            if form == Form::Method && signature.inputs[0].lent {
+                body.push(it.sure_change(&parameters[0]));
+            }
+            if it.chance(20) {
+                body.extend(it.recursion(&offer));
+            }
+            body.extend(it.body(&signature.result, 1..=3));
+            (parameters, body)
+        });
+        offer.uses = uses;
+        self.own.push(offer);
+        self.program.functions.push(Function { name, form, parameters, signature, body });
+    }
+
+    fn parameters(&mut self, form: Form, signature: &Signature) -> Vec<Variable> {
+        let inputs = signature.inputs.iter().enumerate();
+        let parameters = inputs.map(|(at, input)| match (form, at) {
+            (Form::Method, 0) => self.declare_as("self", &input.ty, input.lent, Role::Local),
+            (Form::Generic, 0) => {
+                let sample = self.declare(&input.ty, true, Role::Local);
+                self.context.kept.push(sample.name);
+                self.context.sample.insert(sample).clone()
+            }
+            _ => self.declare(&input.ty, true, Role::Local),
+        });
+        parameters.collect()
+    }
+
+    /// Makes a method changing, by a statement that cannot panic and so is never taken out.
+    fn sure_change(&mut self, receiver: &Variable) -> Stmt {
+        let mut target = Expr::variable(receiver);
+        if let Type::Struct(_) = receiver.ty {
+            let field = self.rng.usize(..self.program.fields(&receiver.ty).len());
+            target = self.step(target, Some(field), 0);
+        }
+        let value = if self.chance(60) { target.clone() } else { self.constant(&target.ty) };
+        self.stmt(Action::Assign, [target, value], [])
+    }
+
+    /// `if g > 0 && g < 8 { g--; itself(…) }`, for some global integer.
+    fn recursion(&mut self, itself: &Offer) -> Option<Stmt> {
+        let counters = self.nameable(|it| it.uses() != 0 && it.changeable && it.variable.ty.int().is_some());
+        let counter = Expr::variable(counters.first()?);
+        let call = self.call(itself, None, 1)?;
+        let number = |number| Expr::number(number, &counter.ty);
+        let condition = counter.clone().test(">", number(0)).test("&&", counter.clone().test("<", number(8)));
+        let body = vec![self.count(&counter, "-"), self.evaluate(call)];
+        Some(self.stmt(Action::If, [condition], [body]))
+    }
+
+    fn plain_function(&mut self) -> Option<()> {
+        let (name, signature) = (self.names.fresh(), self.signature(&[]));
+        self.function(name, Form::Plain, signature.clone());
+        if self.chance(25) {
+            self.add_callable(Type::Function(signature.into()));
+        }
+        Some(())
+    }
+
+    fn generic_function(&mut self) -> Option<()> {
+        let outside = self.palette.clone();
+        self.palette = [&outside[..4], &[Type::Parameter, Type::Parameter.list()]].concat();
+        let (name, signature) = (self.names.fresh(), self.signature(&[Type::Parameter.by_value()]));
+        self.function(name, Form::Generic, signature);
+        self.palette = outside;
+        Some(())
+    }
+
+    fn method(&mut self) -> Option<()> {
+        let owner = Some(self.any_type()).filter(|ty| matches!(ty, Type::Struct(_) | Type::Enum(0)))?;
+        let receiver = if self.chance(65) { owner.lent() } else { owner.by_value() };
+        let (name, signature) = (self.names.fresh(), self.signature(&[receiver]));
+        self.function(name, Form::Method, signature);
+        Some(())
+    }
+
+    fn proto(&mut self) -> Option<()> {
+        (self.program.proto.is_empty() && !self.program.structs.is_empty()).then(|| {
+            let receiver = if self.chance(60) { Type::Proto.lent() } else { Type::Proto.by_value() };
+            let (name, signature) = (self.names.fresh(), self.signature(&[receiver]));
+            for index in 0..self.program.structs.len() {
+                let mut own = signature.clone();
+                own.inputs[0].ty = Type::Struct(index);
+                self.function(name, Form::Method, own);
+            }
+            self.program.proto.push((name, signature.clone()));
+            self.own.push(Offer { callee: Callee::Method(name), signature, uses: ANYTHING });
+            self.add_callable(Type::Proto);
+        })
+    }
+
+    fn macro_item(&mut self) -> Option<()> {
+        let inputs = self.several(1..=2, |it| it.any_int().by_value());
+        let result = if self.chance(50) { Type::Void } else { self.any_type() };
+        let ((parameters, body), uses) = self.item(3, |it| {
+            it.context.in_macro = true;
+            let mut parameters: Vec<_> =
+                inputs.iter().map(|input| it.declare(&input.ty, false, Role::MacroParameter)).collect();
+            if result != Type::Void {
+                return (parameters, MacroBody::Expr(it.varying(&result, 3)));
+            }
+            let block =
+                Variable::from(Declaration { id: it.id(), name: "block", ty: Type::Void, changeable: false });
+            parameters.push(block.clone());
+            let splice = |it: &mut Self| vec![it.stmt(Action::Splice(block.clone()), [], [])];
+            let mut body = it.statements(1..=2);
+            body.extend(if it.chance(70) { vec![it.range_loop(splice)] } else { splice(it) });
+            (parameters, MacroBody::Block([body, it.statements(0..=1)].concat()))
+        });
+        let (id, name, callee) = (self.id(), self.names.fresh(), Callee::Macro(self.program.macros.len()));
+        self.own.push(Offer { callee, signature: Signature { inputs, result }, uses: uses | INDIRECT });
+        self.program.macros.push(Macro { id, name, parameters, body });
+        Some(())
+    }
+
+    /// `run`, which calls every item before it at least once if it can, and prints the globals at its end.
+    fn entry(&mut self) {
+        let trial = self.program.globals[0].variable.clone();
+        let chosen = Variable::from(Declaration {
+            id: self.id(),
+            name: "chosen",
+            ty: trial.ty.clone(),
+            changeable: false,
+        });
+        let (body, _) = self.item(14, |it| {
+            let mut body =
+                vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
+            for ty in it.palette.clone().iter().skip(2) {
+                body.extend(it.declaration(ty, true));
+            }
+            let mut uncalled = it.own.clone();
+            for _ in 0..6 {
+                body.extend(it.statements(1..=1));
+                body.extend(
+                    uncalled.pop().filter(|it| !matches!(it.callee, Callee::Function(_, Some(_)))).and_then(
+                        |offer| {
+                            let call = it.call(&offer, None, 2)?;
+                            Some(it.report(call))
+                        },
+                    ),
+                );
+            }
+            body.extend(it.observation(70));
+            body
+        });
+        let signature = Signature { inputs: vec![trial.ty.by_value()], result: Type::Void };
+        self.program.functions.push(Function {
+            name: "run",
+            form: Form::Plain,
+            parameters: vec![chosen],
+            signature,
+            body,
+        });
+    }
+}

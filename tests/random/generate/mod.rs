@@ -1,0 +1,98 @@
+//! Makes a well-typed program from a seed. It may panic or run for ever: `trials` sees to that.
+//!
+//! Each program uses few types, so that its variables meet often, and has a taste of its own for each construct.
+
+mod branch;
+mod call;
+mod expr;
+mod items;
+mod library;
+mod literal;
+mod loops;
+mod names;
+mod number;
+mod palette;
+mod place;
+mod scope;
+mod stmt;
+
+use fastrand::Rng;
+
+use crate::tree::{Id, Program};
+use crate::types::Type;
+use call::Offer;
+use names::Names;
+use scope::{Context, Uses};
+
+pub fn program(rng: &mut Rng) -> Program {
+    let mut it = Generator {
+        tastes: (0..61).map(|_| [1, 2, 2, 6][rng.usize(..4)]).collect(),
+        names: Names::new(rng),
+        rng: rng.fork(),
+        ..Generator::default()
+    };
+    it.choose_types();
+    it.items();
+    it.program
+}
+
+#[derive(Default)]
+struct Generator {
+    rng: Rng,
+    tastes: Vec<u32>,
+    names: Names,
+    program: Program,
+    last_id: Id,
+    palette: Vec<Type>,
+    /// The program's own functions, methods and macros so far.
+    own: Vec<Offer>,
+    /// All that the present item may call.
+    offers: Vec<std::rc::Rc<Offer>>,
+    context: Context,
+    /// What the present item has used so far.
+    uses: Uses,
+    /// The variable that was named last. Naming it again is how changes come to meet reads.
+    focus: Id,
+    /// How many more statements the present item should have.
+    room: usize,
+}
+
+/// One way to make a `T`, with its weight. It gives `None` where it does not apply.
+type Way<'a, T> = (u32, &'a dyn Fn(&mut Generator) -> Option<T>);
+
+impl Generator {
+    fn id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn chance(&mut self, percent: u32) -> bool {
+        self.rng.u32(..100) < percent
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())].clone()
+    }
+
+    fn several<T>(
+        &mut self,
+        count: std::ops::RangeInclusive<usize>,
+        mut make: impl FnMut(&mut Self) -> T,
+    ) -> Vec<T> {
+        (0..self.rng.usize(count)).map(|_| make(self)).collect()
+    }
+
+    /// Some way must apply, at least at times.
+    fn one_of<T>(&mut self, ways: &[Way<T>]) -> T {
+        let tastes = self.tastes.iter().cycle().skip(ways.len() * 7);
+        let weights: Vec<u32> = ways.iter().zip(tastes).map(|(way, taste)| way.0 * taste).collect();
+        loop {
+            let mut roll = self.rng.u32(..weights.iter().sum::<u32>());
+            let chosen =
+                weights.iter().position(|weight| roll.checked_sub(*weight).map(|rest| roll = rest).is_none());
+            if let Some(made) = ways[chosen.unwrap()].1(self) {
+                return made;
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The types of one program.
+
+use super::Generator;
+use crate::tree::{Enum, Field, Struct};
+use crate::types::{Input, Int, Signature, Type};
+
+impl Generator {
+    pub(super) fn choose_types(&mut self) {
+        self.palette = self.several(2..=2, |it| Type::Int(it.pick(&Int::ALL)));
+        self.palette.extend([Type::ISIZE, self.palette[0].list()]);
+        for _ in 0..self.rng.usize(2..=4) {
+            let part = self.any_type();
+            let ty = self.one_of(&[
+                (4, &|_| Some(Type::Str)),
+                (1, &|it| Some(it.pick(&[Type::Bool, Type::Char]))),
+                (5, &|_| Some(part.list())),
+                (2, &|it| Some(Type::Array(part.clone().into(), it.rng.usize(1..=3)))),
+                (1, &|it| {
+                    Some(Type::Map(it.pick(&[Type::Str, it.palette[0].clone()]).into(), part.clone().into()))
+                }),
+                (2, &|_| Some(part.option())),
+                (1, &|_| Some(Type::Result(part.clone().into()))),
+                (6, &|it| Some(it.structure())),
+                (3, &|it| Some(it.enumeration())),
+            ]);
+            self.palette.push(ty);
+        }
+    }
+
+    /// Adds a type whose values can be called, and perhaps a list of those.
+    pub(super) fn add_callable(&mut self, ty: Type) {
+        let list = self.chance(30).then(|| ty.list());
+        self.palette.extend([ty].into_iter().chain(list));
+    }
+
+    /// More often one of the later ones, which have storage.
+    pub(super) fn any_type(&mut self) -> Type {
+        let least = if self.chance(45) { 3 } else { 0 };
+        self.palette[self.rng.usize(least..self.palette.len())].clone()
+    }
+
+    pub(super) fn any_int(&mut self) -> Type {
+        if self.chance(85) {
+            self.palette[self.rng.usize(..3)].clone()
+        } else {
+            Type::Int(self.pick(&Int::ALL))
+        }
+    }
+
+    /// With `first` as its first inputs.
+    pub(super) fn signature(&mut self, first: &[Input]) -> Signature {
+        let count = if first.is_empty() { 1..=3 } else { 0..=2 };
+        let rest = self.several(count, |it| Input { ty: it.any_type(), lent: it.chance(45) });
+        let results =
+            [Type::Void, self.any_int(), self.any_type(), self.any_type(), self.any_type().option()];
+        Signature { inputs: [first, &rest].concat(), result: self.pick(&results) }
+    }
+
+    fn structure(&mut self) -> Type {
+        let fields = self.several(1..=3, |it| {
+            let ty = it.any_type();
+            let default = ty.int().filter(|_| it.chance(40)).map(|int| it.number(int));
+            Field { name: it.names.fresh(), ty, default }
+        });
+        self.program.structs.push(Struct { name: self.names.fresh(), fields });
+        Type::Struct(self.program.structs.len() - 1)
+    }
+
+    /// Its first variant is not recursive.
+    fn enumeration(&mut self) -> Type {
+        let ty = Type::Enum(self.program.enums.len());
+        let mut variants = vec![(self.names.fresh(), self.several(0..=1, Self::any_type))];
+        variants.extend(self.several(1..=2, |it| {
+            let part = |it: &mut Self| {
+                if it.chance(35) { it.pick(&[ty.clone(), ty.clone(), ty.list()]) } else { it.any_type() }
+            };
+            (it.names.fresh(), it.several(0..=2, part))
+        }));
+        self.program.enums.push(Enum { name: self.names.fresh(), variants });
+        ty
+    }
+
+    /// Whether `test` holds for the type, or for any that it contains.
+    fn involves(&self, ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
+        let payloads = self.program.variants(ty).into_iter().flat_map(|(_, parts)| parts);
+        let fields = self.program.fields(ty).iter().map(|field| field.ty.clone());
+        let mut parts = payloads.chain(fields).chain(ty.element());
+        let is_recursion = |part: &Type| matches!(ty, Type::Enum(_)) && (part == ty || *part == ty.list());
+        test(ty) || parts.any(|part| !is_recursion(&part) && self.involves(&part, test))
+    }
+
+    pub(super) fn has_equality(&self, ty: &Type) -> bool {
+        !self.involves(ty, &|it| matches!(it, Type::Function(_) | Type::Proto))
+    }
+
+    pub(super) fn has_order(&self, ty: &Type) -> bool {
+        self.has_equality(ty) && !self.involves(ty, &|it| matches!(it, Type::Map(..) | Type::Parameter))
+    }
+
+    pub(super) fn has_zero(&self, ty: &Type) -> bool {
+        crate::oracle::Value::zero(&self.program, ty).is_some()
+    }
+}

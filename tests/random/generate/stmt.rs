@@ -1,0 +1,228 @@
+//! Blocks and simple statements.
+
+use std::ops::RangeInclusive;
+
+use super::Generator;
+use super::place::is_plain;
+use super::scope::Role;
+use crate::tree::*;
+use crate::types::Type;
+
+/// Of the expressions in a statement.
+pub const DEPTH: usize = 2;
+
+impl Generator {
+    pub(super) fn stmt(
+        &mut self,
+        action: Action,
+        operands: impl Into<Vec<Expr>>,
+        blocks: impl Into<Vec<Block>>,
+    ) -> Stmt {
+        Stmt { id: self.id(), action, operands: operands.into(), blocks: blocks.into(), stand_in: None }
+    }
+
+    /// Of a function.
+    pub(super) fn body(&mut self, result: &Type, count: RangeInclusive<usize>) -> Block {
+        self.context.result = Some(result.clone());
+        let mut body = self.statements(count);
+        body.extend(self.observation(25));
+        if *result != Type::Void {
+            body.push(Stmt { stand_in: Some(self.constant(result)), ..self.leave(result) });
+        }
+        body
+    }
+
+    pub(super) fn block(&mut self) -> Block {
+        self.within(|it| {
+            let mut block = it.statements(1..=2);
+            if it.chance(25) {
+                block.extend(it.observation(30));
+            }
+            block
+        })
+    }
+
+    /// In the present scope.
+    pub(super) fn statements(&mut self, count: RangeInclusive<usize>) -> Block {
+        self.several(count, Self::statement).concat()
+    }
+
+    /// Or a few that belong together.
+    fn statement(&mut self) -> Block {
+        self.room = self.room.saturating_sub(1);
+        let nested = u32::from(self.room > 0 && self.context.nesting < 7);
+        self.one_of(&[
+            (3, &|it| {
+                let (ty, changeable) = (it.any_type(), it.chance(70));
+                Some(it.declaration(&ty, changeable))
+            }),
+            (9, &|it| {
+                let place = it.changeable(DEPTH, |_| true)?;
+                Some(vec![it.change(place)])
+            }),
+            (4, &|it| it.call_giving(DEPTH, |_| true).map(|call| vec![it.report(call)])),
+            (4, &|it| {
+                let print = it.format(&Type::Void, DEPTH);
+                Some(vec![it.evaluate(print)])
+            }),
+            (3, &Self::copy_and_change),
+            (2, &|it| it.early_exit().map(|stmt| vec![stmt])),
+            (2 * nested, &|it| it.deferral().map(|stmt| vec![stmt])),
+            (8 * nested, &|it| Some(vec![it.branch()])),
+            (9 * nested, &|it| Some(it.any_loop())),
+        ])
+    }
+
+    pub(super) fn declaration(&mut self, ty: &Type, changeable: bool) -> Block {
+        let annotated = self.chance(60);
+        let value = match annotated {
+            true if changeable && self.has_zero(ty) && self.chance(8) => None,
+            true if self.chance(35) => Some(self.constant(ty)),
+            true => Some(self.wanted(ty, DEPTH)),
+            false => Some(self.typed(ty, DEPTH)),
+        };
+        let (variable, stmt) = self.bind(ty, changeable, annotated, value);
+        let mut block = vec![stmt];
+        if let (Type::Map(..), true) = (ty, changeable) {
+            block.extend(self.several(1..=2, |it| {
+                let entry = it.step(Expr::variable(&variable), None, 0);
+                it.assignment(entry)
+            }));
+        }
+        block
+    }
+
+    pub(super) fn bind(
+        &mut self,
+        ty: &Type,
+        changeable: bool,
+        annotated: bool,
+        value: Option<Expr>,
+    ) -> (Variable, Stmt) {
+        let stand_in = Some(self.constant(ty));
+        let variable = self.declare(ty, changeable, Role::Local);
+        let action = Action::Declare { variable: variable.clone(), annotated };
+        (variable, Stmt { stand_in, ..self.stmt(action, Vec::from_iter(value), []) })
+    }
+
+    pub(super) fn evaluate(&mut self, expr: Expr) -> Stmt {
+        match expr.kind {
+            Kind::Call(Callee::Macro(index)) if expr.ty == Type::Void => {
+                let block = self.block();
+                self.stmt(Action::Expand(index), expr.operands, [block])
+            }
+            _ => self.stmt(Action::Evaluate, [expr], []),
+        }
+    }
+
+    /// Evaluates it, and usually prints its value.
+    pub(super) fn report(&mut self, expr: Expr) -> Stmt {
+        let shown = if expr.ty == Type::Void || self.chance(15) {
+            expr
+        } else {
+            self.print(vec![], vec![expr], &Type::Void)
+        };
+        self.evaluate(shown)
+    }
+
+    /// Prints some of the variables. The rest are past their last use.
+    pub(super) fn observation(&mut self, percent: u32) -> Option<Stmt> {
+        let mut named = self.nameable(|it| it.role != Role::MacroParameter);
+        named.retain(|_| self.chance(percent));
+        (!named.is_empty()).then(|| {
+            let print = self.print(named, Vec::new(), &Type::Void);
+            self.evaluate(print)
+        })
+    }
+
+    fn assignment(&mut self, place: Expr) -> Stmt {
+        let value = self.wanted(&place.ty, DEPTH);
+        self.stmt(Action::Assign, [place, value], [])
+    }
+
+    /// `++` or `--`.
+    pub(super) fn count(&mut self, place: &Expr, op: &'static str) -> Stmt {
+        self.stmt(Action::Update(op, place.ty.clone()), [place.clone(), Expr::number(1, &place.ty)], [])
+    }
+
+    pub(super) fn change(&mut self, place: Expr) -> Stmt {
+        self.focus = place.root().unwrap().id;
+        let (place, ty) = (&place, &place.ty);
+        self.one_of(&[
+            (3, &|it| Some(it.assignment(place.clone()))),
+            (4, &|it| it.call_changing(place, DEPTH - 1).map(|call| it.report(call))),
+            (3, &|it| {
+                let (op, value, works_in) = match ty {
+                    Type::Int(int) => it.operation(*int, DEPTH),
+                    Type::Str | Type::List(_) => ("+", it.typed(ty, DEPTH - 1), ty.clone()),
+                    _ => return None,
+                };
+                Some(it.stmt(Action::Update(op, works_in), [place.clone(), value], []))
+            }),
+            (1, &|it| {
+                let op = it.pick(&["+", "-"]);
+                ty.int().map(|_| it.count(place, op))
+            }),
+            (3, &|it| {
+                let step = it.rng.choice(0..it.program.fields(ty).len());
+                let has_parts = step.is_some() || ty.element().is_some() && *ty != Type::Str;
+                let part = has_parts.then(|| it.step(place.clone(), step, DEPTH - 1))?;
+                Some(it.change(part))
+            }),
+            (2, &|it| {
+                let joins = is_plain(place) && matches!(ty, Type::Str | Type::List(_));
+                let value = joins.then(|| place.clone().with("+", it.typed(ty, DEPTH - 1)))?;
+                Some(it.stmt(Action::Assign, [place.clone(), value], []))
+            }),
+        ])
+    }
+
+    /// `var copy = original`, then a change to one or both.
+    fn copy_and_change(&mut self) -> Option<Block> {
+        let original = self.readable(0, |ty| ty.int().is_none())?;
+        let (copy, stmt) = self.bind(&original.ty, true, false, Some(original.clone()));
+        let mut block = vec![stmt];
+        let is_intact =
+            |it: &Self| !original.any(&|kind| matches!(kind, Kind::Variable(own) if it.seen(own).is_none()));
+        if is_plain(&original) && is_intact(self) && self.can_change(&original) && self.chance(50) {
+            block.push(self.change(original));
+        }
+        if block.len() == 1 || self.chance(30) {
+            block.push(self.change(Expr::variable(&copy)));
+        }
+        block.extend(self.observation(50));
+        Some(block)
+    }
+
+    fn leave(&mut self, result: &Type) -> Stmt {
+        let value = (*result != Type::Void).then(|| self.wanted(result, DEPTH));
+        self.stmt(Action::Return, Vec::from_iter(value), [])
+    }
+
+    pub(super) fn jump(&mut self) -> Option<Stmt> {
+        let action = match self.context.inner_loop.filter(|_| self.chance(85)) {
+            Some(id) => self.pick(&[Action::Break(id), Action::Continue(id)]),
+            _ => return self.context.result.clone().map(|result| self.leave(&result)),
+        };
+        Some(self.stmt(action, [], []))
+    }
+
+    fn early_exit(&mut self) -> Option<Stmt> {
+        let jump = self.jump()?;
+        let condition = self.condition(1);
+        let before = self.chance(30).then(|| self.block());
+        let before =
+            before.map(|block| self.stmt(Action::Block, [], [block])).into_iter().chain([jump]).collect();
+        Some(self.stmt(Action::If, [condition], [before]))
+    }
+
+    fn deferral(&mut self) -> Option<Stmt> {
+        (!self.context.in_macro).then(|| {
+            let block = self.within(|it| {
+                (it.context.inner_loop, it.context.result) = (None, None);
+                it.block()
+            });
+            self.stmt(Action::Defer, [], [block])
+        })
+    }
+}

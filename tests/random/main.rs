@@ -1,0 +1,101 @@
+//! Random programs, built in every way and compared with an oracle that shares nothing with crowc.
+//!
+//! `PROGRAMS=5000 SEED=1 cargo test --test random` tries the programs with the seeds from 1 to 5000. The sources of
+//! a batch that fails are kept under `target/tmp/random`.
+
+mod batch;
+#[path = "../suite/format_safety.rs"]
+mod format_safety;
+mod generate;
+mod oracle;
+#[path = "../suite/support.rs"]
+pub mod support;
+mod text;
+mod tree;
+mod trials;
+mod types;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::sync::LazyLock;
+
+use batch::Route;
+use trials::Subject;
+
+const BATCH: usize = 25;
+
+static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
+    let setting = |name, default: u64| env::var(name).map_or(default, |text| text.parse().expect(name));
+    let first = setting("SEED", 1);
+    (first..first + setting("PROGRAMS", 6)).map(trials::subject).collect()
+});
+
+const PLAIN: Route =
+    Route { name: "plain", tool: "c++", flags: &["-O0"], through_llvm: false, shuffled: false };
+const LLVM: Route = Route { name: "llvm", tool: "clang", flags: &[], through_llvm: true, ..PLAIN };
+
+fn check(route: Route) {
+    let is_there = match route.through_llvm {
+        true => support::is_available("clang 15 or later", crowc::driver::Clang::find().is_ok()),
+        false => support::needs_tool(route.tool),
+    };
+    if is_there {
+        let reports: Vec<String> =
+            SUBJECTS.chunks(BATCH).flat_map(|batch| batch::check(batch, &route)).collect();
+        assert!(reports.is_empty(), "{} went wrong:\n{}", reports.len(), reports.join("\n"));
+    }
+}
+
+#[test]
+fn unoptimised_cpp_agrees_with_the_oracle() {
+    check(PLAIN);
+}
+
+#[test]
+fn release_cpp_agrees_with_the_oracle() {
+    check(Route { name: "release", flags: &["-O2"], ..PLAIN });
+}
+
+#[test]
+fn sanitised_cpp_agrees_with_the_oracle() {
+    let flags = &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+    check(Route { name: "sanitised", tool: "clang++", flags, ..PLAIN });
+}
+
+#[test]
+fn unoptimised_llvm_agrees_with_the_oracle() {
+    check(LLVM);
+}
+
+#[test]
+fn release_llvm_agrees_with_the_oracle() {
+    check(Route { name: "llvm-release", flags: &["--release"], ..LLVM });
+}
+
+#[test]
+fn shuffled_items_agree_with_the_oracle() {
+    check(Route { name: "shuffled", shuffled: true, ..PLAIN });
+}
+
+#[test]
+fn formatting_keeps_the_meaning() {
+    SUBJECTS.iter().for_each(|subject| format_safety::assert_formats_safely(&batch::source(subject, false)));
+}
+
+/// The other tests would pass on programs that did nothing.
+#[test]
+fn the_programs_print_and_panic() {
+    let outcomes = || SUBJECTS.iter().flat_map(|subject| &subject.trials).map(|(_, outcome)| outcome);
+    let mut endings = BTreeMap::<_, usize>::new();
+    for outcome in outcomes() {
+        *endings.entry(outcome.fault.and_then(|fault| fault.message).unwrap_or("no panic")).or_default() += 1;
+    }
+    let lines: usize = SUBJECTS.iter().map(|subject| batch::source(subject, false).lines().count()).sum();
+    let printed: usize = outcomes().map(|outcome| outcome.output.lines().count()).sum();
+    println!(
+        "{} programs, {lines} lines, {} runs, {printed} lines printed: {endings:?}",
+        SUBJECTS.len(),
+        outcomes().count()
+    );
+    assert!(SUBJECTS.len() < 5 || endings.len() > 2 && printed > outcomes().count());
+}

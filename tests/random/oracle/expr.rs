@@ -1,0 +1,154 @@
+//! Expressions and calls.
+
+use super::place::{Place, Purpose, position};
+use super::value::{Closure, Map};
+use super::{Flow, Meaning, Oracle, Scope, Stop, Value, library, operator};
+use crate::tree::*;
+use crate::types::Type;
+
+impl<'p> Oracle<'p> {
+    pub(super) fn evaluate(&mut self, expr: &'p Expr, scope: &Scope<'p>) -> Flow<'p> {
+        let operands = &expr.operands;
+        let value = match &expr.kind {
+            Kind::Variable(_) | Kind::Field(_) | Kind::Index => {
+                let route = self.route(expr, scope)?;
+                self.look_up(route, Purpose::Read)?.get()
+            }
+            Kind::Binary(op @ ("&&" | "||")) => {
+                let left = self.evaluate(&operands[0], scope)?.is_true();
+                Value::Bool(if left == (*op == "||") {
+                    left
+                } else {
+                    self.evaluate(&operands[1], scope)?.is_true()
+                })
+            }
+            Kind::Call(Callee::Macro(index)) => {
+                let it = &self.program.macros[*index];
+                let MacroBody::Expr(body) = &it.body else { unreachable!("a statement is not a value") };
+                let inner = self.bind_arguments(it, operands, scope);
+                self.on_line(it.id, |oracle| oracle.evaluate(body, &inner))?
+            }
+            Kind::Call(callee) => {
+                let arguments = self.arguments(operands, scope)?;
+                self.call(callee, arguments, &expr.ty)?
+            }
+            _ => {
+                let values = operands.iter().map(|it| self.evaluate(it, scope)).collect::<Flow<_>>()?;
+                self.combine(expr, values, scope)?
+            }
+        };
+        self.spend(value.size())?;
+        Ok(value)
+    }
+
+    /// What an expression makes of the values of its operands.
+    fn combine(&mut self, expr: &'p Expr, mut parts: Vec<Value<'p>>, scope: &Scope<'p>) -> Flow<'p> {
+        let (program, ty) = (self.program, &expr.ty);
+        Ok(match (&expr.kind, ty) {
+            (Kind::Scalar(number, _), _) => Value::scalar(*number, ty),
+            (Kind::Str(text), _) => Value::str(text),
+            (Kind::Slice(has_start, _), _) => self.or_panic(slice(parts, *has_start))?,
+            (Kind::Unary(op), _) => self.or_panic(operator::unary(op, &parts[0], ty))?,
+            (Kind::Binary(op), _) => {
+                self.or_panic(operator::binary(op, parts.remove(0), parts.remove(0), ty))?
+            }
+            (Kind::Cast, Type::Int(int)) => Value::Int(int.wrap(parts[0].number())),
+            (Kind::Convert, _) => self.or_panic(operator::convert(parts.remove(0), ty))?,
+            (Kind::List, _) => Value::List(parts),
+            (Kind::Repeat, _) => Value::List(vec![parts[0].clone(); parts[1].number() as usize]),
+            (Kind::EmptyMap, _) => Value::Map(Map::default()),
+            (Kind::Struct(order), Type::Struct(index)) => {
+                let field = |field| match order.iter().position(|&it| it == field) {
+                    Some(at) => parts[at].clone(),
+                    None => Value::default(program, ty, field).unwrap(),
+                };
+                Value::structure(program, *index, (0..program.fields(ty).len()).map(field).collect())
+            }
+            (&Kind::Variant { tag, .. }, _) => {
+                Value::Variant { tag, name: program.variants(ty)[tag].0, parts }
+            }
+            (Kind::Closure(function), _) => Value::Function(Closure(function, scope.captured())),
+            (Kind::FunctionName(index), _) => {
+                Value::Function(Closure(&program.functions[*index], Scope::default()))
+            }
+            (Kind::Try, _) => parts[0].payload().ok_or_else(|| Stop::Return(parts.remove(0)))?,
+            (Kind::Format(named), _) => {
+                for variable in named {
+                    let Meaning::Place(place) = self.meaning(variable, scope) else {
+                        unreachable!("not a variable")
+                    };
+                    parts.push(place.get());
+                }
+                let text = parts.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+                if *ty == Type::Void {
+                    self.output.extend([&text, "\n"]);
+                }
+                Value::str(&text)
+            }
+            _ => unreachable!("an ill-typed expression"),
+        })
+    }
+
+    pub(super) fn method(&self, owner: &Type, name: Name) -> &'p Function {
+        let is_it =
+            |it: &&Function| it.form == Form::Method && it.name == name && it.parameters[0].ty == *owner;
+        self.program.functions.iter().find(is_it).unwrap()
+    }
+
+    fn call(&mut self, callee: &Callee, mut arguments: Vec<Place<'p>>, result: &Type) -> Flow<'p> {
+        let program = self.program;
+        match *callee {
+            Callee::Function(index, _) => self.invoke(&program.functions[index], Scope::default(), arguments),
+            Callee::Method(name) => {
+                let owner = match arguments[0].get() {
+                    Value::Struct { name, .. } => {
+                        Type::Struct(program.structs.iter().position(|it| it.name == name).unwrap())
+                    }
+                    // Only the first enum has methods.
+                    _ => Type::Enum(0),
+                };
+                self.invoke(self.method(&owner, name), Scope::default(), arguments)
+            }
+            Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
+            Callee::Kit(name) => {
+                if name == "show" {
+                    self.output += &format!("<{}>", arguments[0].get());
+                }
+                Ok(arguments[0].get())
+            }
+            Callee::LibraryMethod(name @ ("map" | "filter")) => {
+                let mut kept = Vec::new();
+                for element in arguments[0].get().parts() {
+                    let result = self.apply(&arguments[1].get(), vec![Place::new(element.clone())])?;
+                    kept.extend(if name == "map" {
+                        Some(result)
+                    } else {
+                        result.is_true().then(|| element.clone())
+                    });
+                }
+                Ok(Value::List(kept))
+            }
+            Callee::Prelude("swap") => Ok(arguments[0].replace(arguments[1].replace(arguments[0].get()))),
+            Callee::Prelude(name) | Callee::LibraryMethod(name) => {
+                let rest: Vec<_> = arguments[1..].iter().map(Place::get).collect();
+                self.or_panic(arguments[0].with(|first| library::call(name, first, &rest, result)))
+            }
+            Callee::Macro(_) => unreachable!("a macro's arguments are not values"),
+        }
+    }
+
+    fn apply(&mut self, function: &Value<'p>, arguments: Vec<Place<'p>>) -> Flow<'p> {
+        let Value::Function(Closure(function, captured)) = function else { unreachable!("not a function") };
+        self.invoke(function, captured.clone(), arguments)
+    }
+}
+
+fn slice(operands: Vec<Value>, has_start: bool) -> Result<Value, &'static str> {
+    let mut operands = operands.into_iter();
+    let mut whole = operands.next().unwrap();
+    let parts = whole.parts_mut();
+    let start = if has_start { operands.next().unwrap() } else { Value::Int(0) };
+    let end = operands.next().map_or(Ok(parts.len()), |end| position(&end, parts.len() + 1))?;
+    *parts = parts[position(&start, end + 1)?..end].to_vec();
+    Ok(whole)
+}

@@ -1,0 +1,157 @@
+//! Says what a generated program must do, by running its tree in the plainest way that the language allows.
+//! It uses nothing of crowc's.
+
+mod expr;
+mod library;
+mod operator;
+mod place;
+mod start;
+mod stmt;
+mod value;
+
+use std::rc::Rc;
+
+use crate::tree::*;
+use place::Place;
+pub use value::Value;
+
+const FUEL: usize = 30_000;
+
+pub struct Outcome {
+    /// What the initialisers of the globals print.
+    pub prelude: String,
+    pub output: String,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Fault {
+    /// How the panic's message starts. `None` if the program only takes too long.
+    pub message: Option<&'static str>,
+    /// What stands on the line that the panic names.
+    pub line: Id,
+    /// The statement to blame, which differs inside a macro.
+    pub statement: Id,
+}
+
+/// Initialises the globals, and calls `run(trial)`.
+pub fn run(program: &Program, trial: u32) -> Outcome {
+    let mut it = Oracle {
+        program,
+        globals: Scope::default(),
+        output: String::new(),
+        line: 0,
+        statement: 0,
+        fuel: FUEL,
+    };
+    let started = it.initialise_globals();
+    let prelude = std::mem::take(&mut it.output);
+    let ended = started.and_then(|()| {
+        it.invoke(
+            program.functions.last().unwrap(),
+            Scope::default(),
+            vec![Place::new(Value::Int(trial.into()))],
+        )
+    });
+    let fault = if let Err(Stop::Fault(fault)) = ended { Some(fault) } else { None };
+    Outcome { prelude, output: it.output, fault }
+}
+
+struct Oracle<'p> {
+    program: &'p Program,
+    globals: Scope<'p>,
+    output: String,
+    line: Id,
+    statement: Id,
+    fuel: usize,
+}
+
+/// Why evaluation did not go on to the next thing.
+enum Stop<'p> {
+    Break(Id),
+    Continue(Id),
+    Return(Value<'p>),
+    Fault(Fault),
+}
+
+type Flow<'p, T = Value<'p>> = Result<T, Stop<'p>>;
+
+/// The variables that can be seen, the newest first.
+#[derive(Clone, Default)]
+pub struct Scope<'p>(Option<Rc<(Id, Meaning<'p>, Scope<'p>)>>);
+
+#[derive(Clone)]
+enum Meaning<'p> {
+    Place(Place<'p>),
+    /// A macro's argument, with the scope and the line where it was written.
+    Expr(&'p Expr, Scope<'p>, Id),
+    Block(&'p Block, Scope<'p>),
+}
+
+impl<'p> Scope<'p> {
+    fn with(&self, variable: &Variable, meaning: Meaning<'p>) -> Self {
+        Scope(Some(Rc::new((variable.id, meaning, self.clone()))))
+    }
+
+    fn with_place(&self, variable: &Variable, place: Place<'p>) -> Self {
+        self.with(variable, Meaning::Place(place))
+    }
+
+    fn find(&self, variable: &Variable) -> Option<&Meaning<'p>> {
+        let (id, meaning, outer) = self.0.as_deref()?;
+        if *id == variable.id { Some(meaning) } else { outer.find(variable) }
+    }
+
+    /// With a copy of each variable.
+    fn captured(&self) -> Self {
+        match self.0.as_deref() {
+            None => Scope(None),
+            Some((id, Meaning::Place(place), outer)) => {
+                Scope(Some(Rc::new((*id, Meaning::Place(Place::new(place.get())), outer.captured()))))
+            }
+            Some((.., outer)) => outer.captured(),
+        }
+    }
+}
+
+impl<'p> Oracle<'p> {
+    fn stop(&self, message: Option<&'static str>) -> Stop<'p> {
+        Stop::Fault(Fault { message, line: self.line, statement: self.statement })
+    }
+
+    fn or_panic<T>(&self, result: Result<T, &'static str>) -> Flow<'p, T> {
+        result.map_err(|message| self.stop(Some(message)))
+    }
+
+    fn spend(&mut self, fuel: usize) -> Flow<'p, ()> {
+        self.fuel = self.fuel.checked_sub(fuel).ok_or_else(|| self.stop(None))?;
+        Ok(())
+    }
+
+    fn meaning(&self, variable: &Variable, scope: &Scope<'p>) -> Meaning<'p> {
+        scope.find(variable).or_else(|| self.globals.find(variable)).unwrap().clone()
+    }
+
+    fn on_line<T>(&mut self, line: Id, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.line, line);
+        let result = work(self);
+        self.line = outer;
+        result
+    }
+
+    fn invoke(&mut self, function: &'p Function, captured: Scope<'p>, arguments: Vec<Place<'p>>) -> Flow<'p> {
+        let parameters = function.parameters.iter().zip(arguments);
+        let scope = parameters.fold(captured, |scope, (parameter, place)| scope.with_place(parameter, place));
+        match self.block(&function.body, &scope) {
+            Err(Stop::Return(value)) => Ok(value),
+            ended => ended.map(|()| Value::Void),
+        }
+    }
+
+    /// The scope of a macro's body.
+    fn bind_arguments(&self, it: &'p Macro, arguments: &'p [Expr], scope: &Scope<'p>) -> Scope<'p> {
+        it.parameters.iter().zip(arguments).fold(Scope::default(), |inner, (parameter, argument)| {
+            inner.with(parameter, Meaning::Expr(argument, scope.clone(), self.line))
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Operators, on numbers wide enough to be exact.
+
+use super::Value;
+use crate::types::{Int, Type};
+
+type Checked<T> = Result<T, &'static str>;
+
+pub fn convert<'p>(value: Value<'p>, ty: &Type) -> Checked<Value<'p>> {
+    if ty.int().is_some_and(|int| !int.holds(value.number())) { Err("value out of range") } else { Ok(value) }
+}
+
+pub fn unary<'p>(op: &str, operand: &Value, ty: &Type) -> Checked<Value<'p>> {
+    match (op, ty.int()) {
+        ("-", Some(int)) => arithmetic("-", 0, operand.number(), int).map(Value::Int),
+        ("~", Some(int)) => Ok(Value::Int(int.wrap(!operand.number()))),
+        _ => Ok(Value::Bool(!operand.is_true())),
+    }
+}
+
+/// `ty` is that of the result.
+pub fn binary<'p>(op: &str, mut left: Value<'p>, right: Value<'p>, ty: &Type) -> Checked<Value<'p>> {
+    Ok(match (op, ty) {
+        (_, Type::Int(int)) => Value::Int(arithmetic(op, left.number(), right.number(), *int)?),
+        ("==", _) => Value::Bool(left == right),
+        ("!=", _) => Value::Bool(left != right),
+        ("<", _) => Value::Bool(left < right),
+        ("<=", _) => Value::Bool(left <= right),
+        (">", _) => Value::Bool(left > right),
+        (">=", _) => Value::Bool(left >= right),
+        _ => {
+            left.parts_mut().extend_from_slice(right.parts());
+            left
+        }
+    })
+}
+
+pub fn arithmetic(op: &str, left: i128, right: i128, int: Int) -> Checked<i128> {
+    let exact = match op {
+        "/" | "%" if right == 0 => return Err("division by zero"),
+        "<<" | ">>" if !(0..int.bits.into()).contains(&right) => return Err("shift out of range"),
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left.saturating_mul(right),
+        "/" => left / right,
+        "%" => left % right,
+        "+%" => int.wrap(left + right),
+        "-%" => int.wrap(left - right),
+        "*%" => int.wrap(left.wrapping_mul(right)),
+        "<<" => int.wrap(left << right),
+        ">>" => left >> right,
+        "&" => left & right,
+        "|" => left | right,
+        "^" => left ^ right,
+        _ => unreachable!("no operator {op}"),
+    };
+    if int.holds(exact) { Ok(exact) } else { Err("integer overflow") }
+}

@@ -1,0 +1,52 @@
+//! The order in which globals are initialised. No initialiser reaches a macro, a function value or a proto.
+
+use super::place::Place;
+use super::{Flow, Oracle, Scope, Value};
+use crate::tree::*;
+
+impl<'p> Oracle<'p> {
+    pub(super) fn initialise_globals(&mut self) -> Flow<'p, ()> {
+        let mut waiting = Vec::new();
+        for Global { variable, initialiser } in &self.program.globals {
+            match initialiser {
+                Some(initialiser) => waiting.push((variable, initialiser)),
+                None => self.define(variable, Value::zero(self.program, &variable.ty).unwrap()),
+            }
+        }
+        waiting.sort_by_key(|(variable, _)| variable.name);
+        while let Some(ready) =
+            waiting.iter().position(|(_, it)| !waiting.iter().any(|(other, _)| self.uses(it, other)))
+        {
+            let (variable, initialiser) = waiting.remove(ready);
+            let value = self.evaluate(initialiser, &Scope::default())?;
+            self.define(variable, value);
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, global: &Variable, value: Value<'p>) {
+        self.globals = self.globals.with_place(global, Place::new(value));
+    }
+
+    fn uses(&self, expr: &Expr, global: &Variable) -> bool {
+        let directly = match &expr.kind {
+            Kind::Variable(variable) => variable.id == global.id,
+            Kind::Format(named) => named.iter().any(|variable| variable.id == global.id),
+            Kind::Call(Callee::Function(index, _)) => {
+                self.block_uses(&self.program.functions[*index].body, global)
+            }
+            Kind::Call(Callee::Method(name)) => {
+                self.block_uses(&self.method(&expr.operands[0].ty, name).body, global)
+            }
+            _ => false,
+        };
+        directly || expr.operands.iter().any(|operand| self.uses(operand, global))
+    }
+
+    fn block_uses(&self, block: &Block, global: &Variable) -> bool {
+        block.iter().any(|stmt| {
+            stmt.operands.iter().any(|operand| self.uses(operand, global))
+                || stmt.blocks.iter().any(|inner| self.block_uses(inner, global))
+        })
+    }
+}

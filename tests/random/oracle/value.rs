@@ -1,0 +1,189 @@
+//! Values. A copy is a whole copy: nothing is ever shared.
+
+use std::fmt::{self, Display};
+
+use super::Scope;
+use crate::text::{commas, variant};
+use crate::tree::{Function, Name, Program};
+use crate::types::Type;
+
+/// The derived order is Crow's.
+#[derive(Clone, PartialEq, PartialOrd)]
+pub enum Value<'p> {
+    Void,
+    Int(i128),
+    Bool(bool),
+    Char(u8),
+    Str(Vec<Value<'p>>),
+    /// Or an array.
+    List(Vec<Value<'p>>),
+    Map(Map<'p>),
+    Struct {
+        name: Name,
+        fields: Vec<Name>,
+        parts: Vec<Value<'p>>,
+    },
+    Variant {
+        tag: usize,
+        name: Name,
+        parts: Vec<Value<'p>>,
+    },
+    Function(Closure<'p>),
+}
+
+#[derive(Clone, Default, PartialOrd)]
+pub struct Map<'p> {
+    pub keys: Vec<Value<'p>>,
+    pub values: Vec<Value<'p>>,
+}
+
+#[derive(Clone)]
+pub struct Closure<'p>(pub &'p Function, pub Scope<'p>);
+
+impl Map<'_> {
+    pub fn position(&self, key: &Value) -> Option<usize> {
+        self.keys.iter().position(|it| it.to_string() == key.to_string())
+    }
+}
+
+impl PartialEq for Map<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let is_in_other = |(key, value)| other.position(key).map(|at| &other.values[at]) == Some(value);
+        self.keys.len() == other.keys.len() && self.keys.iter().zip(&self.values).all(is_in_other)
+    }
+}
+
+impl PartialEq for Closure<'_> {
+    fn eq(&self, _: &Self) -> bool {
+        unreachable!("functions are not compared")
+    }
+}
+
+impl PartialOrd for Closure<'_> {
+    fn partial_cmp(&self, _: &Self) -> Option<std::cmp::Ordering> {
+        None
+    }
+}
+
+impl<'p> Value<'p> {
+    pub fn scalar(number: i128, ty: &Type) -> Self {
+        match ty {
+            Type::Bool => Value::Bool(number != 0),
+            Type::Char => Value::Char(number as u8),
+            _ => Value::Int(number),
+        }
+    }
+
+    pub fn str(text: &str) -> Self {
+        Value::Str(text.bytes().map(Value::Char).collect())
+    }
+
+    pub fn option(payload: Option<Self>) -> Self {
+        let tag = usize::from(payload.is_some());
+        Value::Variant { tag, name: ["None", "Some"][tag], parts: payload.into_iter().collect() }
+    }
+
+    pub fn structure(program: &Program, index: usize, parts: Vec<Self>) -> Self {
+        let it = &program.structs[index];
+        Value::Struct { name: it.name, fields: it.fields.iter().map(|it| it.name).collect(), parts }
+    }
+
+    pub fn zero(program: &Program, ty: &Type) -> Option<Self> {
+        Some(match ty {
+            Type::Int(_) | Type::Bool | Type::Char => Value::scalar(0, ty),
+            Type::Str => Value::str(""),
+            Type::List(_) => Value::List(Vec::new()),
+            Type::Array(element, length) => Value::List(vec![Value::zero(program, element)?; *length]),
+            Type::Map(..) => Value::Map(Map::default()),
+            Type::Struct(index) => {
+                let parts = (0..program.fields(ty).len()).map(|field| Value::default(program, ty, field));
+                Value::structure(program, *index, parts.collect::<Option<_>>()?)
+            }
+            _ => {
+                let (name, _) = program.variants(ty).into_iter().next().filter(|it| it.1.is_empty())?;
+                Value::Variant { tag: 0, name, parts: Vec::new() }
+            }
+        })
+    }
+
+    /// Of a field that a literal leaves out.
+    pub fn default(program: &Program, ty: &Type, field: usize) -> Option<Self> {
+        let field = &program.fields(ty)[field];
+        field.default.map(Value::Int).or_else(|| Value::zero(program, &field.ty))
+    }
+
+    pub fn number(&self) -> i128 {
+        match *self {
+            Value::Int(number) => number,
+            Value::Bool(truth) => truth.into(),
+            Value::Char(byte) => byte.into(),
+            Value::Variant { tag, .. } => tag as i128,
+            _ => unreachable!("{self} is not a number"),
+        }
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.number() != 0
+    }
+
+    /// What a `Some` or an `Ok` holds.
+    pub fn payload(&self) -> Option<Self> {
+        matches!(self, Value::Variant { name: "Some" | "Ok", .. }).then(|| self.parts()[0].clone())
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Value::Str(parts) | Value::List(parts) | Value::Map(Map { values: parts, .. }) => parts,
+            Value::Struct { parts, .. } | Value::Variant { parts, .. } => parts,
+            _ => &[],
+        }
+    }
+
+    pub fn parts_mut(&mut self) -> &mut Vec<Self> {
+        match self {
+            Value::Str(parts) | Value::List(parts) | Value::Map(Map { values: parts, .. }) => parts,
+            Value::Struct { parts, .. } | Value::Variant { parts, .. } => parts,
+            _ => unreachable!("{self} has no parts"),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.parts().iter().map(Value::size).sum::<usize>()
+    }
+
+    /// As it prints inside another value.
+    fn quoted(&self) -> String {
+        match self {
+            Value::Char(byte) => format!("{:?}", char::from(*byte)),
+            Value::Str(_) => format!("{:?}", self.to_string()),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl Display for Value<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let parts = self.parts().iter().map(Value::quoted);
+        let labelled = |(label, part)| format!("{label}: {part}");
+        match self {
+            Value::Void => Ok(()),
+            Value::Int(number) => number.fmt(out),
+            Value::Bool(truth) => truth.fmt(out),
+            Value::Char(byte) => char::from(*byte).fmt(out),
+            Value::Str(bytes) => bytes.iter().try_for_each(|byte| byte.fmt(out)),
+            Value::List(_) => write!(out, "[{}]", commas(parts)),
+            Value::Map(map) => {
+                write!(out, "{{{}}}", commas(map.keys.iter().map(Value::quoted).zip(parts).map(labelled)))
+            }
+            Value::Struct { name, fields, .. } => {
+                write!(
+                    out,
+                    "{name}{{{}}}",
+                    commas(fields.iter().map(|it| it.to_string()).zip(parts).map(labelled))
+                )
+            }
+            Value::Variant { name, .. } => variant(name, parts).fmt(out),
+            Value::Function(_) => "<func>".fmt(out),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Spells expressions.
+
+use super::{Text, commas, variant};
+use crate::tree::*;
+use crate::types::Type;
+
+/// The loosest first.
+const LEVELS: [&[&str]; 9] = [
+    &["||"],
+    &["&&"],
+    &["==", "!=", "<", "<=", ">", ">="],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["<<", ">>"],
+    &["+", "-", "+%", "-%"],
+    &["*", "/", "%", "*%"],
+];
+const COMPARISON: usize = 2;
+const CAST: usize = LEVELS.len();
+const PREFIX: usize = CAST + 1;
+const POSTFIX: usize = PREFIX + 1;
+
+fn level(expr: &Expr) -> usize {
+    match &expr.kind {
+        Kind::Binary(op) => LEVELS.iter().position(|level| level.contains(op)).unwrap(),
+        Kind::Cast => CAST,
+        Kind::Unary(_) | Kind::Scalar(..=-1, _) | Kind::Closure(_) => PREFIX,
+        Kind::Convert | Kind::Lend => level(&expr.operands[0]),
+        _ => POSTFIX,
+    }
+}
+
+impl Text<'_> {
+    pub fn exprs(self, exprs: &[Expr]) -> String {
+        commas(exprs.iter().map(|it| self.expr(it)))
+    }
+
+    fn operand(self, expr: &Expr, least_level: usize) -> String {
+        if level(expr) < least_level { format!("({})", self.expr(expr)) } else { self.expr(expr) }
+    }
+
+    pub fn expr(self, expr: &Expr) -> String {
+        let Expr { kind, operands, ty } = expr;
+        let first = |level| self.operand(&operands[0], level);
+        match kind {
+            Kind::Scalar(_, spelling) => spelling.clone(),
+            Kind::Str(text) => format!("{text:?}"),
+            Kind::Variable(variable) => variable.name.into(),
+            Kind::Field(index) => {
+                format!("{}.{}", first(POSTFIX), self.program.fields(&operands[0].ty)[*index].name)
+            }
+            Kind::Index => format!("{}[{}]", first(POSTFIX), self.expr(&operands[1])),
+            &Kind::Slice(has_start, has_end) => {
+                let bound =
+                    |is_there, index: usize| if is_there { self.expr(&operands[index]) } else { "".into() };
+                format!("{}[{}..{}]", first(POSTFIX), bound(has_start, 1), bound(has_end, operands.len() - 1))
+            }
+            Kind::Unary(op) => format!("{op}{}", first(POSTFIX)),
+            Kind::Binary(op) => {
+                let level = level(expr);
+                let left = first(level + usize::from(level == COMPARISON));
+                format!("{left} {op} {}", self.operand(&operands[1], level + 1))
+            }
+            Kind::Cast => format!("{} as {}", first(CAST), self.ty(ty)),
+            Kind::Convert => first(0),
+            Kind::List => format!("[{}]", self.exprs(operands)),
+            Kind::Repeat => format!("[{}; {}]", first(0), self.expr(&operands[1])),
+            Kind::EmptyMap => format!("{}{{}}", self.ty(ty)),
+            Kind::Struct(order) => {
+                let field = |(&index, value): (&usize, _)| {
+                    format!("{}: {}", self.program.fields(ty)[index].name, self.expr(value))
+                };
+                format!("{}{{{}}}", self.ty(ty), commas(order.iter().zip(operands).map(field)))
+            }
+            Kind::Variant { tag, qualified } => {
+                let owner = if *qualified { self.ty(ty) } else { String::new() };
+                let name = self.program.variants(ty)[*tag].0;
+                format!("{owner}.{}", variant(name, operands.iter().map(|it| self.expr(it))))
+            }
+            Kind::Lend => format!("&{}", first(POSTFIX)),
+            Kind::Call(callee) => self.call(callee, operands),
+            Kind::Closure(function) => self.function(function),
+            Kind::FunctionName(index) => self.program.functions[*index].name.into(),
+            Kind::Try => format!("{}?", first(POSTFIX)),
+            Kind::Format(named) => {
+                let holes = operands.iter().map(|_| "").chain(named.iter().map(|it| it.name));
+                let format = holes.map(|name| format!("{{{name}}}")).collect::<Vec<_>>().join(" ");
+                let arguments =
+                    [format!("{format:?}")].into_iter().chain(operands.iter().map(|it| self.expr(it)));
+                format!("{}({})", if *ty == Type::Void { "println" } else { "format" }, commas(arguments))
+            }
+        }
+    }
+
+    fn call(self, callee: &Callee, operands: &[Expr]) -> String {
+        let (head, arguments) = match callee {
+            Callee::Function(index, argument) => {
+                let argument = argument.as_ref().map(|it| format!("[{}]", self.ty(it))).unwrap_or_default();
+                (format!("{}{argument}", self.program.functions[*index].name), operands)
+            }
+            Callee::Method(name) | Callee::LibraryMethod(name) => {
+                let receiver = self.operand(&operands[0], POSTFIX);
+                (format!("{}.{name}", receiver.trim_start_matches('&')), &operands[1..])
+            }
+            Callee::Prelude(name) => ((*name).into(), operands),
+            Callee::Kit(name) => (format!("kit.{name}[{}]", self.ty(&operands[0].ty)), operands),
+            Callee::Value => (self.operand(&operands[0], POSTFIX), &operands[1..]),
+            Callee::Macro(index) => (format!("{}!", self.program.macros[*index].name), operands),
+        };
+        format!("{head}({})", self.exprs(arguments))
+    }
+}

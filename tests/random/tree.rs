@@ -1,0 +1,293 @@
+//! A generated program. The generator makes it, `text` spells it, and the oracle runs it.
+//!
+//! A node keeps its children in plain lists, in the order of the text, so that a walk needs no case for each kind.
+
+use std::rc::Rc;
+
+use crate::types::{Signature, Type};
+
+pub type Name = &'static str;
+
+/// Tells statements, macros and variables apart. Each line of the text ends in the id of what stands on it.
+pub type Id = usize;
+
+#[derive(Default)]
+pub struct Program {
+    pub structs: Vec<Struct>,
+    pub enums: Vec<Enum>,
+    /// The first input of each method is its receiver.
+    pub proto: Vec<(Name, Signature)>,
+    pub constants: Vec<(Name, i128)>,
+    /// The first is `trial`: see [`crate::trials`].
+    pub globals: Vec<Global>,
+    pub macros: Vec<Macro>,
+    /// The last is `run`, where the program starts.
+    pub functions: Vec<Function>,
+}
+
+pub struct Struct {
+    pub name: Name,
+    pub fields: Vec<Field>,
+}
+
+pub struct Field {
+    pub name: Name,
+    pub ty: Type,
+    pub default: Option<i128>,
+}
+
+pub struct Enum {
+    pub name: Name,
+    pub variants: Vec<Variant>,
+}
+
+pub type Variant = (Name, Vec<Type>);
+
+pub struct Global {
+    pub variable: Variable,
+    pub initialiser: Option<Expr>,
+}
+
+pub struct Macro {
+    pub id: Id,
+    pub name: Name,
+    pub parameters: Vec<Variable>,
+    pub body: MacroBody,
+}
+
+pub enum MacroBody {
+    Expr(Expr),
+    /// Such a macro takes a block as its last argument.
+    Block(Block),
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub name: Name,
+    pub form: Form,
+    pub parameters: Vec<Variable>,
+    pub signature: Signature,
+    pub body: Block,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Plain,
+    /// Its first parameter is a `T`.
+    Generic,
+    /// Its first parameter is `self`, which is lent if the method is changing.
+    Method,
+    Literal,
+}
+
+pub type Variable = Rc<Declaration>;
+
+pub struct Declaration {
+    pub id: Id,
+    pub name: Name,
+    pub ty: Type,
+    pub changeable: bool,
+}
+
+#[derive(Clone)]
+pub struct Expr {
+    pub kind: Kind,
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    /// An integer, `bool` or `char`, and some constant expression that gives it.
+    Scalar(i128, String),
+    Str(&'static str),
+    Variable(Variable),
+    Field(usize),
+    Index,
+    /// Whether each bound is there.
+    Slice(bool, bool),
+    Unary(&'static str),
+    Binary(&'static str),
+    Cast,
+    /// An implicit conversion, which the text does not show.
+    Convert,
+    List,
+    Repeat,
+    EmptyMap,
+    /// The field that each operand is for.
+    Struct(Vec<usize>),
+    Variant {
+        tag: usize,
+        qualified: bool,
+    },
+    /// `&place`, or the receiver of a changing method.
+    Lend,
+    Call(Callee),
+    Closure(Box<Function>),
+    FunctionName(usize),
+    Try,
+    /// `println` or `format` of the operands, and then of the variables, which it names in its format.
+    Format(Vec<Variable>),
+}
+
+#[derive(Clone)]
+pub enum Callee {
+    /// With its type argument, if that is written.
+    Function(usize, Option<Type>),
+    /// Of the program's own, on the first operand.
+    Method(Name),
+    LibraryMethod(Name),
+    Prelude(Name),
+    /// One of the generic functions in `kit.crow`.
+    Kit(Name),
+    /// The first operand is the function.
+    Value,
+    Macro(usize),
+}
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone)]
+pub struct Stmt {
+    pub id: Id,
+    pub action: Action,
+    pub operands: Vec<Expr>,
+    pub blocks: Vec<Block>,
+    /// For a statement that others depend on: an operand that cannot panic, to use if its own does.
+    pub stand_in: Option<Expr>,
+}
+
+#[derive(Clone)]
+pub enum Action {
+    Declare {
+        variable: Variable,
+        annotated: bool,
+    },
+    Assign,
+    /// `op=` or `++`, with the type in which it works.
+    Update(&'static str, Type),
+    Evaluate,
+    /// A block for each condition, and perhaps one for `else`.
+    If,
+    /// The operands are the subject and then the guards.
+    Match(Vec<Case>),
+    IfCase(Pattern),
+    LoopCase(Pattern),
+    /// The blocks are the declaration, the step and the body. The first two stand on the loop's line, and have its id.
+    Loop,
+    Range {
+        counter: Variable,
+        inclusive: bool,
+    },
+    Each {
+        key: Option<Variable>,
+        element: Variable,
+    },
+    Break(Id),
+    Continue(Id),
+    Return,
+    Defer,
+    Block,
+    Expand(usize),
+    /// In a macro, its block parameter.
+    Splice(Variable),
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub pattern: Pattern,
+    /// Its position among the operands.
+    pub guard: Option<usize>,
+}
+
+#[derive(Clone)]
+pub enum Pattern {
+    Any,
+    Bind(Variable),
+    Equal(Expr),
+    Range(i128, i128),
+    Variant(Name, Vec<Pattern>),
+    Either(Vec<Pattern>),
+}
+
+impl Program {
+    /// None, unless it is an enum.
+    pub fn variants(&self, ty: &Type) -> Vec<Variant> {
+        match ty {
+            Type::Enum(index) => self.enums[*index].variants.clone(),
+            Type::Option(payload) => vec![("None", vec![]), ("Some", vec![(**payload).clone()])],
+            Type::Result(payload) => vec![("Ok", vec![(**payload).clone()]), ("Err", vec![Type::Str])],
+            _ => Vec::new(),
+        }
+    }
+
+    /// None, unless it is a struct.
+    pub fn fields(&self, ty: &Type) -> &[Field] {
+        if let Type::Struct(index) = ty { &self.structs[*index].fields } else { &[] }
+    }
+}
+
+impl Expr {
+    pub fn new(kind: Kind, operands: impl Into<Vec<Expr>>, ty: &Type) -> Expr {
+        Expr { kind, operands: operands.into(), ty: ty.clone() }
+    }
+
+    pub fn number(number: i128, ty: &Type) -> Expr {
+        Expr::new(Kind::Scalar(number, number.to_string()), [], ty)
+    }
+
+    pub fn variable(variable: &Variable) -> Expr {
+        Expr::new(Kind::Variable(variable.clone()), [], &variable.ty)
+    }
+
+    /// An operation that has the type of its left operand.
+    pub fn with(self, op: &'static str, right: Expr) -> Expr {
+        let ty = self.ty.clone();
+        Expr::new(Kind::Binary(op), [self, right], &ty)
+    }
+
+    pub fn with_number(self, op: &'static str, number: i128) -> Expr {
+        let right = Expr::number(number, &self.ty);
+        self.with(op, right)
+    }
+
+    pub fn test(self, op: &'static str, right: Expr) -> Expr {
+        Expr::new(Kind::Binary(op), [self, right], &Type::Bool)
+    }
+
+    pub fn cast(self, ty: &Type) -> Expr {
+        Expr::new(Kind::Cast, [self], ty)
+    }
+
+    pub fn lend(self) -> Expr {
+        let ty = self.ty.clone();
+        Expr::new(Kind::Lend, [self], &ty)
+    }
+
+    pub fn length(self) -> Expr {
+        Expr::new(Kind::Call(Callee::LibraryMethod("len")), [self], &Type::ISIZE)
+    }
+
+    pub fn at(self, index: Expr) -> Expr {
+        let ty = self.ty.element().unwrap();
+        Expr::new(Kind::Index, [self, index], &ty)
+    }
+
+    pub fn through(self, kit_function: Name) -> Expr {
+        let ty = self.ty.clone();
+        Expr::new(Kind::Call(Callee::Kit(kit_function)), [self], &ty)
+    }
+
+    pub fn any(&self, test: &impl Fn(&Kind) -> bool) -> bool {
+        test(&self.kind) || self.operands.iter().any(|operand| operand.any(test))
+    }
+
+    /// The variable that it is, or is a field or element of.
+    pub fn root(&self) -> Option<&Variable> {
+        match &self.kind {
+            Kind::Variable(variable) => Some(variable),
+            Kind::Field(_) | Kind::Index => self.operands[0].root(),
+            _ => None,
+        }
+    }
+}
