@@ -26,6 +26,7 @@
 #define CROW_ALIASES __attribute__((may_alias))
 #define CROW_APART __attribute__((noinline))
 #define CROW_FAILS __attribute__((noreturn, cold, noinline))
+#define CROW_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)
 
 // Gives a declaration the symbol of a C name, whatever it is called here.

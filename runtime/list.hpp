@@ -68,7 +68,7 @@ static void crow_list_move_out(void* to, const crow_list* list, const crow_type*
 }
 
 // Gives the same elements in unshared storage with room for `more`. If it panics, nothing has changed.
-CROW_API CROW_APART crow_list crow_list_regrow(crow_list list, const crow_type* type, isize more, crow_site site) {
+static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize more, crow_site site) {
   const usize len = usize(list.len), needed = len + usize(more);
   if (needed == 0) return list;
   const usize roomy = len * type->size < 16 ? 32 / type->size : 2 * len;
@@ -95,22 +95,40 @@ CROW_API CROW_APART crow_list crow_list_regrow(crow_list list, const crow_type* 
   return own;
 }
 
+// All of a list but its length, which two registers can return.
+struct crow_location {
+  void* data;
+  crow_storage* owner;
+};
+
+CROW_API CROW_APART crow_location crow_list_relocate(void* data, isize len, crow_storage* owner, const crow_type* type,
+                                                     isize more, crow_site site) {
+  const crow_list list = crow_list_regrown({data, len, owner}, type, more, site);
+  return {list.data, list.owner};
+}
+
+CROW_INLINE void crow_list_regrow(crow_list* list, const crow_type* type, isize more, crow_site site) {
+  const crow_location moved = crow_list_relocate(list->data, list->len, list->owner, type, more, site);
+  list->data = moved.data;
+  list->owner = moved.owner;
+}
+
 CROW_INLINE void crow_list_unique(crow_list* list, const crow_type* type, crow_site site) {
-  if (CROW_RARELY(!crow_is_unique(list->owner))) *list = crow_list_regrow(*list, type, 0, site);
+  if (CROW_RARELY(!crow_is_unique(list->owner))) crow_list_regrow(list, type, 0, site);
 }
 
 // Whether `bytes` more can be stored after the last element as things are.
 CROW_INLINE bool crow_list_has_room(const crow_list* list, const crow_type* type, usize bytes) {
   const char* end = crow_list_end(list, type);
-  return crow_is_unique(list->owner) && usize(list->owner->limit - end) >= bytes &&
-         (!type->drop || end == list->owner->end);
+  return crow_is_unique(list->owner) && CROW_MOSTLY(usize(list->owner->limit - end) >= bytes) &&
+         (!type->drop || CROW_MOSTLY(end == list->owner->end));
 }
 
 CROW_INLINE void crow_list_reserve(crow_list* list, const crow_type* type, isize more, crow_site site) {
   if (more <= 0) return crow_list_unique(list, type, site);
   if (CROW_RARELY(usize(more) > crow_largest_block / type->size ||
                   !crow_list_has_room(list, type, usize(more) * type->size))) {
-    *list = crow_list_regrow(*list, type, more, site);
+    crow_list_regrow(list, type, more, site);
   }
 }
 
@@ -159,7 +177,7 @@ CROW_INLINE void crow_list_append(crow_list* list, const crow_type* type, const 
   if (count <= 0) return;
   if (CROW_RARELY(!crow_list_has_room(list, type, usize(count) * type->size))) {
     const usize offset = usize(data) - usize(list->data);
-    *list = crow_list_regrow(*list, type, count, site);
+    crow_list_regrow(list, type, count, site);
     if (offset < usize(list->len) * type->size) data = static_cast<char*>(list->data) + offset;
   }
   crow_copy(crow_list_extend(list, type, count), type, data, count);

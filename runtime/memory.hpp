@@ -85,7 +85,7 @@ CROW_INLINE bool crow_is_unique(const void* block) {
 #ifdef CROW_THREADS
   return block && __atomic_load_n(static_cast<const crow_shares*>(block), __ATOMIC_ACQUIRE) == 1;
 #else
-  return block && *static_cast<const crow_shares*>(block) == 1;
+  return CROW_MOSTLY(block) && CROW_MOSTLY(*static_cast<const crow_shares*>(block) == 1);
 #endif
 }
 

@@ -21,14 +21,17 @@ constexpr T lowest = T(~highest<T>);
 template <class T>
 CROW_FAST T add(T a, typename Exactly<T>::Type b, crow_site site) {
   T sum;
-  if (__builtin_add_overflow(a, b, &sum)) crow_fail_overflow(i64(a), '+', i64(b), is_signed<T>, site);
+  // Working `a` out again on failure lets the sum take its register.
+  if (__builtin_add_overflow(a, b, &sum)) crow_fail_overflow(i64(T(u64(sum) - u64(b))), '+', i64(b), is_signed<T>, site);
   return sum;
 }
 
 template <class T>
 CROW_FAST T sub(T a, typename Exactly<T>::Type b, crow_site site) {
   T difference;
-  if (__builtin_sub_overflow(a, b, &difference)) crow_fail_overflow(i64(a), '-', i64(b), is_signed<T>, site);
+  if (__builtin_sub_overflow(a, b, &difference)) {
+    crow_fail_overflow(i64(T(u64(difference) + u64(b))), '-', i64(b), is_signed<T>, site);
+  }
   return difference;
 }
 

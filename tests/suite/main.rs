@@ -19,5 +19,6 @@ mod manual;
 mod messages;
 mod mir;
 mod outputs;
+mod optimiser;
 mod support;
 mod syntax;

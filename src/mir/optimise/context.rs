@@ -16,6 +16,8 @@ pub struct Context<'a> {
     pub unwinds: bool,
     /// Nothing can see a `&` parameter between a move from it and the assignment that fills it again.
     pub may_empty_lent_places: bool,
+    /// Uses each global that holds storage and may change.
+    pub owning_globals: Effects,
     /// The name of the locals that the optimiser adds.
     pub temporary: Name,
 }

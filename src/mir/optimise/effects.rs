@@ -46,12 +46,13 @@ impl Effects {
         self.stores || self.changes & bit(global) != 0
     }
 
-    pub fn uses_globals(self) -> bool {
-        self.uses != 0
+    /// Whether it uses a global that `other` uses.
+    pub fn uses_any_of(self, other: Effects) -> bool {
+        self.uses & other.uses != 0
     }
 
-    pub fn changes_globals(self) -> bool {
-        self.changes != 0
+    pub fn changes_any_of(self, other: Effects) -> bool {
+        self.changes & other.uses != 0
     }
 
     pub fn changes_anything(self) -> bool {

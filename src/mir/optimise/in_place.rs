@@ -13,6 +13,7 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) 
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     let (mut appends, mut moved) = (Vec::new(), false);
     for (at, point) in (0..).zip(&timeline.points) {
+        moved |= end_temporaries_first(&mut mover, at);
         let (Some(target), Some(value)) = (point.target, point.value) else { continue };
         if !context.owns(mover.body[target].ty) || !stays_put(context, mover.body, timeline, at, target) {
             continue;
@@ -29,6 +30,27 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) 
         rewrite_appends(body, &appends);
     }
     moved || !appends.is_empty()
+}
+
+/// In `xs.push(sum(xs[1..]))` the slice would last until after the push, and make that copy the list.
+fn end_temporaries_first(mover: &mut Mover, at: PointId) -> bool {
+    let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
+    let point = timeline.point(at);
+    let (Some(spot), Some(ExprKind::Storage(StorageOp::Push, args))) = (point.spot, point.value.map(|top| body[top].kind))
+    else {
+        return false;
+    };
+    let (list, element) = (body[args][0], body[args][1]);
+    let kind = context.holdings.kind(body[list].ty);
+    let mut may_share = |node: ExprId| {
+        node != element && !body[node].kind.is_place() && context.holdings.within(body[node].ty) & kind != 0
+    };
+    let is_lent = |access: &Access| matches!(access.kind, Use::Lend(_) | Use::Take(_));
+    let outlasts = timeline.any_access(timeline.place(body, list), at..at + 1, is_lent) && body.any_node(element, &mut may_share);
+    if outlasts {
+        mover.lift(element, spot, point.site);
+    }
+    outlasts
 }
 
 /// Whether evaluating the value leaves alone both the target and whatever is read to find it.

@@ -10,6 +10,7 @@ mod edit;
 mod effects;
 mod holdings;
 mod in_place;
+mod inlining;
 mod lift;
 mod liveness;
 mod loans;
@@ -47,6 +48,7 @@ pub fn optimise(program: &mut Program) {
     }
     let cloned = specialise::specialise(program, &survey);
     prune::prune(program, &cloned);
+    inlining::hint_small_functions(program);
 }
 
 /// A pass tells whether it changed the body, after which the timeline has to be made again.

@@ -1,7 +1,7 @@
 //! Turns the last copy of a local, or of a field of one, into a move.
 
 use super::Context;
-use super::edit::Edits;
+use super::edit::{Edits, Spot};
 use super::liveness::{BATCH, Liveness, Slot};
 use super::place::{Place, Root};
 use super::timeline::{Access, PATIENCE, Taker, Timeline, Use};
@@ -110,21 +110,24 @@ impl Mover<'_> {
             return false;
         };
         let Some(spot) = point.spot else { return early.is_empty() };
-        for operand in early {
-            let Expr { kind, ty, .. } = self.body[operand];
-            if kind.is_place() && self.context.owns(ty) {
-                self.body.wrap(operand, ExprKind::Copy);
-            }
-            let local = self.body.add_temporary(self.context.temporary, ty, Passing::Value);
-            let value = self.body.add(self.body[operand].kind, operand);
-            self.body.set(operand, ExprKind::Local(local));
-            if !kind.is_place() && self.context.owns(ty) {
-                self.body.locals[local].changed = true;
-                self.body.wrap(operand, ExprKind::Move);
-            }
-            self.edits.insert(spot, StmtKind::Let(local, value), point.site);
-        }
+        early.into_iter().for_each(|operand| self.lift(operand, spot, point.site));
         true
+    }
+
+    /// Evaluates an operand into a local, in a statement of its own.
+    pub fn lift(&mut self, operand: ExprId, spot: Spot, site: Site) {
+        let Expr { kind, ty, .. } = self.body[operand];
+        if kind.is_place() && self.context.owns(ty) {
+            self.body.wrap(operand, ExprKind::Copy);
+        }
+        let local = self.body.add_temporary(self.context.temporary, ty, Passing::Value);
+        let value = self.body.add(self.body[operand].kind, operand);
+        self.body.set(operand, ExprKind::Local(local));
+        if !kind.is_place() && self.context.owns(ty) {
+            self.body.locals[local].changed = true;
+            self.body.wrap(operand, ExprKind::Move);
+        }
+        self.edits.insert(spot, StmtKind::Let(local, value), site);
     }
 
     /// The operands that hold the `others` and may run after `expr`, if each of them can have a statement of its own.

@@ -39,6 +39,10 @@ impl Path {
         Path { exact: false, ..self }
     }
 
+    pub fn is_one_step(self) -> bool {
+        self.exact && self.steps[0] != 0 && self.steps[1] == 0
+    }
+
     pub fn overlaps(self, other: Path) -> bool {
         self.steps.iter().zip(other.steps).all(|(&ours, theirs)| ours == theirs || ours == 0 || theirs == 0)
     }

@@ -9,24 +9,30 @@
 //!
 //! Emptying a dead local is always right. The rest only guesses where it pays, to keep the output free of clutter.
 
+use std::ops::Range;
+
 use super::Context;
 use super::edit::Edits;
 use super::holdings::Holdings;
 use super::liveness::{BATCH, Liveness, Slot};
-use super::place::{Path, Root};
+use super::place::{Path, Place, Root};
 use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
 use crate::mir::*;
+
+/// How many points ahead a return or an assignment is looked for.
+const LOOKAHEAD: usize = 16;
 
 pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
     let sharing = Sharing::new(context, body, timeline);
     let is_candidate = |&(id, local): &(LocalId, &Local)| {
+        let life = timeline.locals[id.index()];
         let is_ours = local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
-        is_ours && sharing.hinders(body, id, timeline.locals[id.index()].declared + 1)
+        is_ours && sharing.hinders_within(body, id, life.declared + 1..life.scope_end)
     };
     let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
     let mut edits = Edits::default();
     for batch in slots.chunks(BATCH) {
-        for (at, local) in deaths(timeline, batch) {
+        for (at, local) in deaths(context, body, timeline, batch) {
             let point = timeline.point(at);
             if let Some(spot) = point.spot.filter(|_| sharing.hinders(body, local, at)) {
                 let (ty, site) = (body[local].ty, point.site);
@@ -41,7 +47,7 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline) ->
 }
 
 /// On each path, the first point with room for a statement at which a local is dead but may hold a value.
-fn deaths(timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
+fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
     let liveness = Liveness::new(timeline, slots);
     let first = *liveness.points.start();
     let exit = timeline.points.len() as PointId - 1;
@@ -54,8 +60,10 @@ fn deaths(timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
     let mut moved = held.clone();
     for (bit, &(local, _)) in slots.iter().enumerate() {
         held[0] |= u64::from(local.index() < timeline.params) << bit;
-        let is_emptied =
-            |access: &&Access| matches!(access.kind, Use::Move(_)) && access.place.path == Path::WHOLE;
+        // An enum holds nothing but its payload.
+        let is_enum = matches!(context.types[body[local].ty].kind, TypeKind::Enum(..));
+        let is_all = |path: Path| path == Path::WHOLE || is_enum && path.is_one_step();
+        let is_emptied = |access: &&Access| matches!(access.kind, Use::Move(_)) && is_all(access.place.path);
         timeline
             .accesses_of(local)
             .filter(is_emptied)
@@ -110,14 +118,14 @@ impl<'a> Sharing<'a> {
             sharing.join(param, globals);
         }
         let mut using_globals =
-            timeline.effects.iter().filter(|(_, effects)| effects.uses_globals()).peekable();
+            timeline.effects.iter().filter(|(_, effects)| effects.uses_any_of(context.owning_globals)).peekable();
         for here in timeline.accesses.chunk_by(|a, b| a.point == b.point) {
             while using_globals.next_if(|(point, _)| *point < here[0].point).is_some() {}
             let through_call =
                 using_globals.peek().filter(|(point, _)| *point == here[0].point).map(|_| globals);
             sharing.note_point(context, body, here, through_call);
         }
-        let by_calls = timeline.effects.iter().filter(|(_, effects)| effects.changes_globals());
+        let by_calls = timeline.effects.iter().filter(|(_, effects)| effects.changes_any_of(context.owning_globals));
         sharing.changes.extend(by_calls.map(|&(point, _)| Change {
             group: 0,
             point,
@@ -186,19 +194,43 @@ impl<'a> Sharing<'a> {
 
     /// Whether the share that a local holds at this point may make a change copy, before the local's block ends.
     fn hinders(&self, body: &Body, local: LocalId, at: PointId) -> bool {
-        let (life, group) = (self.timeline.locals[local.index()], self.links[local.index()]);
+        let life = self.timeline.locals[local.index()];
         if at <= life.declared || at > life.scope_end {
             return false;
         }
-        let from = self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head);
+        let points = match self.end_of_hold(local, at) {
+            Some(end) => at..end,
+            None => self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head)..life.scope_end,
+        };
+        self.hinders_within(body, local, points)
+    }
+
+    fn hinders_within(&self, body: &Body, local: LocalId, points: Range<PointId>) -> bool {
+        let group = self.links[local.index()];
         let changes = &self.changes[self.changes.partition_point(|change| change.group < group)..];
         let changes = &changes[..changes.partition_point(|change| change.group == group)];
         let kinds = self.holdings.within(body[local].ty);
         any_within(
             changes,
-            from..life.scope_end,
+            points,
             |change| change.point,
             |change| change.owner != local.index() && change.kinds & kinds != 0,
         )
+    }
+
+    /// The point after a return or an assignment that soon ends the hold anyway, with no branch before it.
+    fn end_of_hold(&self, local: LocalId, from: PointId) -> Option<PointId> {
+        let exit = self.timeline.points.len() as PointId - 1;
+        let replaces = |access: &Access| access.kind == Use::Assign && access.place == Place::whole(Root::Local(local));
+        for at in (from..exit).take(LOOKAHEAD) {
+            let point = self.timeline.point(at);
+            let leaves = !point.falls && point.jump.is_none_or(|target| target == exit);
+            if leaves || self.timeline.at(at).last().is_some_and(replaces) {
+                return Some(at + 1);
+            } else if point.jump.is_some() {
+                break;
+            }
+        }
+        None
     }
 }

@@ -32,6 +32,7 @@ pub struct Survey {
     points_at_owners: bool,
     is_library: bool,
     holdings: Holdings,
+    owning_globals: Effects,
     temporary: Name,
 }
 
@@ -43,6 +44,7 @@ pub fn survey(program: &mut Program) -> Survey {
         addresses: Vec::new(),
         points_at_owners: false,
         is_library: program.main.is_none(),
+        owning_globals: Effects::NONE,
         holdings: Holdings::of(&program.types),
         temporary: program.names.intern("value"),
     };
@@ -51,7 +53,10 @@ pub fn survey(program: &mut Program) -> Survey {
     for (id, _) in program.functions.iter() {
         survey.function(program, id, &notable);
     }
-    for (_, global) in program.globals.iter() {
+    for (id, global) in program.globals.iter() {
+        if program[global.ty].owns && global.changes == Changes::Freely {
+            survey.owning_globals = survey.owning_globals.with(Effects::on_global(id, false));
+        }
         survey.constant(program, &global.initial, global.ty);
     }
     for &(function, ty) in &survey.addresses {
@@ -70,6 +75,7 @@ impl Survey {
             holdings: &self.holdings,
             unwinds: self.is_library,
             may_empty_lent_places: !self.is_library && !self.points_at_owners,
+            owning_globals: self.owning_globals,
             temporary: self.temporary,
         }
     }
