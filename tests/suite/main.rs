@@ -18,7 +18,7 @@ mod lsp;
 mod manual;
 mod messages;
 mod mir;
-mod outputs;
 mod optimiser;
+mod outputs;
 mod support;
 mod syntax;

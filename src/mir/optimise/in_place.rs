@@ -36,7 +36,8 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) 
 fn end_temporaries_first(mover: &mut Mover, at: PointId) -> bool {
     let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
     let point = timeline.point(at);
-    let (Some(spot), Some(ExprKind::Storage(StorageOp::Push, args))) = (point.spot, point.value.map(|top| body[top].kind))
+    let (Some(spot), Some(ExprKind::Storage(StorageOp::Push, args))) =
+        (point.spot, point.value.map(|top| body[top].kind))
     else {
         return false;
     };
@@ -46,7 +47,8 @@ fn end_temporaries_first(mover: &mut Mover, at: PointId) -> bool {
         node != element && !body[node].kind.is_place() && context.holdings.within(body[node].ty) & kind != 0
     };
     let is_lent = |access: &Access| matches!(access.kind, Use::Lend(_) | Use::Take(_));
-    let outlasts = timeline.any_access(timeline.place(body, list), at..at + 1, is_lent) && body.any_node(element, &mut may_share);
+    let outlasts = timeline.any_access(timeline.place(body, list), at..at + 1, is_lent)
+        && body.any_node(element, &mut may_share);
     if outlasts {
         mover.lift(element, spot, point.site);
     }

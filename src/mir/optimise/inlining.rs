@@ -17,6 +17,7 @@ pub fn hint_small_functions(program: &mut Program) {
     for (_, function) in program.functions.iter_mut() {
         let is_helper = function.param_count > 0 && function.linkage == Linkage::Crow;
         let exprs = &function.body.exprs;
-        function.inline_hint |= is_helper && !function.generated && exprs.len() <= MOST_NODES && exprs.iter().any(is_swollen);
+        function.inline_hint |=
+            is_helper && !function.generated && exprs.len() <= MOST_NODES && exprs.iter().any(is_swollen);
     }
 }

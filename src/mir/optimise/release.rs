@@ -117,15 +117,19 @@ impl<'a> Sharing<'a> {
         for param in 0..timeline.params {
             sharing.join(param, globals);
         }
-        let mut using_globals =
-            timeline.effects.iter().filter(|(_, effects)| effects.uses_any_of(context.owning_globals)).peekable();
+        let mut using_globals = timeline
+            .effects
+            .iter()
+            .filter(|(_, effects)| effects.uses_any_of(context.owning_globals))
+            .peekable();
         for here in timeline.accesses.chunk_by(|a, b| a.point == b.point) {
             while using_globals.next_if(|(point, _)| *point < here[0].point).is_some() {}
             let through_call =
                 using_globals.peek().filter(|(point, _)| *point == here[0].point).map(|_| globals);
             sharing.note_point(context, body, here, through_call);
         }
-        let by_calls = timeline.effects.iter().filter(|(_, effects)| effects.changes_any_of(context.owning_globals));
+        let by_calls =
+            timeline.effects.iter().filter(|(_, effects)| effects.changes_any_of(context.owning_globals));
         sharing.changes.extend(by_calls.map(|&(point, _)| Change {
             group: 0,
             point,
@@ -200,7 +204,10 @@ impl<'a> Sharing<'a> {
         }
         let points = match self.end_of_hold(local, at) {
             Some(end) => at..end,
-            None => self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head)..life.scope_end,
+            None => {
+                self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head)
+                    ..life.scope_end
+            }
         };
         self.hinders_within(body, local, points)
     }
@@ -221,7 +228,8 @@ impl<'a> Sharing<'a> {
     /// The point after a return or an assignment that soon ends the hold anyway, with no branch before it.
     fn end_of_hold(&self, local: LocalId, from: PointId) -> Option<PointId> {
         let exit = self.timeline.points.len() as PointId - 1;
-        let replaces = |access: &Access| access.kind == Use::Assign && access.place == Place::whole(Root::Local(local));
+        let replaces =
+            |access: &Access| access.kind == Use::Assign && access.place == Place::whole(Root::Local(local));
         for at in (from..exit).take(LOOKAHEAD) {
             let point = self.timeline.point(at);
             let leaves = !point.falls && point.jump.is_none_or(|target| target == exit);

@@ -100,7 +100,8 @@ fn is_clonable(function: &Function) -> bool {
 
 fn holds(body: &Body, timeline: &Timeline, local: LocalId) -> Holds {
     // What has been moved from or emptied is not read again.
-    let is_emptying = |point| timeline.point(point).value.is_some_and(|value| matches!(body[value].kind, ExprKind::Zero));
+    let is_emptying =
+        |point| timeline.point(point).value.is_some_and(|value| matches!(body[value].kind, ExprKind::Zero));
     let is_replaced = timeline.accesses_of(local).any(|access| match access.kind {
         Use::Assign => !is_emptying(access.point),
         kind => matches!(kind, Use::Change(_)),

@@ -25,7 +25,8 @@ fn optimising_changes_no_behaviour() {
             let [plain, optimised] = ["./plain", "./optimised"].map(|program| project.run(program, &[&case]));
             assert!(matches!(plain.status, Some(0 | 101)), "seed {seed}, case {case}: {}", plain.stderr);
             assert!(
-                (plain.status, &plain.stdout, &plain.stderr) == (optimised.status, &optimised.stdout, &optimised.stderr),
+                (plain.status, &plain.stdout, &plain.stderr)
+                    == (optimised.status, &optimised.stdout, &optimised.stderr),
                 "{source}\nseed {seed}, case {case}\n--- plain\n{}{}--- optimised\n{}{}",
                 plain.stdout,
                 plain.stderr,
