@@ -62,12 +62,10 @@ impl Lowering<'_, '_> {
     }
 
     fn tags_decide(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
-        let TypeKind::Enum(_, _, variants) = self.shape(self.ty(left)) else { return false };
         let is_bare = |operand| matches!(self.kind(operand), ExprKind::Variant { payload: None, .. });
-        let is_plain = || variants.iter().all(|variant| variant.payload.is_none());
-        match op {
-            Equal | NotEqual => is_bare(left) || is_bare(right) || is_plain(),
-            _ => is_plain() && variants.is_sorted_by_key(|variant| variant.tag),
+        match (op, self.builder.types.plain_enums.get(&self.ty(left))) {
+            (Equal | NotEqual, plain) => plain.is_some() || is_bare(left) || is_bare(right),
+            (_, plain) => plain == Some(&true),
         }
     }
 

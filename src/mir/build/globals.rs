@@ -123,7 +123,9 @@ impl Lowering<'_, '_> {
         Some(match (self.kind(value), self.shape(self.ty(value))) {
             (ExprKind::Int(bits), _) => Static::Int(bits),
             (ExprKind::Float(bits), _) => Static::Float(bits),
-            (ExprKind::Variant { variant, .. }, shape) if shape.is_scalar() => {
+            (ExprKind::Variant { variant, .. }, _)
+                if self.builder.types.plain_enums.contains_key(&self.ty(value)) =>
+            {
                 Static::Int(Bits::from_int(self.variants(self.ty(value))[variant as usize].tag))
             }
             _ if self.is_all_zero(value) => Static::Zero,

@@ -14,6 +14,8 @@ pub(super) struct TypeCache {
     lowered: Vec<Option<Ty>>,
     shapes: FxHashMap<Shape, Ty>,
     owning: FxHashMap<TypeId, bool>,
+    /// Each enum without payloads, and whether its tags ascend.
+    pub plain_enums: FxHashMap<Ty, bool>,
     /// Named types get an id first and their parts afterwards, since they may mention each other.
     unfinished: Vec<(Ty, TypeId)>,
 }
@@ -59,7 +61,7 @@ impl Builder<'_> {
     fn new_type(&mut self, ty: TypeId) -> Ty {
         let lowered = self.reserve(ty);
         while let Some((id, ty)) = self.types.unfinished.pop() {
-            self.program.types[id].kind = self.named_kind(ty);
+            self.program.types[id].kind = self.named_kind(id, ty);
         }
         lowered
     }
@@ -172,7 +174,7 @@ impl Builder<'_> {
         (layout, types.any(|ty| ty.owns))
     }
 
-    fn named_kind(&mut self, ty: TypeId) -> TypeKind {
+    fn named_kind(&mut self, id: Ty, ty: TypeId) -> TypeKind {
         let hint = self.type_hint(ty);
         let name = self.type_name(&hint, self.module_of(ty));
         match self.model.types.get(ty) {
@@ -181,6 +183,9 @@ impl Builder<'_> {
             }
             Type::Enum(symbol, args) => {
                 let decl = self.model.decl(symbol);
+                if self.model.is_plain_enum(ty) {
+                    self.types.plain_enums.insert(id, decl.tags.is_sorted());
+                }
                 let variants = decl.members.iter().zip(&decl.tags);
                 let variants = variants.map(|(&variant, &tag)| self.variant(ty, &hint, variant, args, tag));
                 TypeKind::Enum(TypeName { symbol: Some(symbol), ..name }, decl.repr, variants.collect())
