@@ -61,7 +61,10 @@ impl Test {
         for (cases, job) in builds {
             match self.building.build(job?, &foreign, console) {
                 Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, &mut tally))?,
-                Err(failure) => outcome = Err(failure),
+                Err(failure) => {
+                    failure.explain(console);
+                    outcome = outcome.and(Err(Failure::Reported));
+                }
             }
         }
         let Tally { passed, failed, filtered_out } = tally;

@@ -181,3 +181,13 @@ fn each_test_runs_once_in_a_fresh_process() {
     project.write("none.crow", "func broken(");
     assert_eq!(project.crowc(&["test", ".", "--filter", "sec"]).exits(1).stdout, filtered);
 }
+
+#[test]
+fn every_test_file_that_cannot_be_built_is_reported() {
+    let calling = |name| format!("[[extern(\"C\")]] decl func {name}()\n[[test]] func t() {{ {name}() }}");
+    let project =
+        Project::new(&[("a.crow", &calling("first_missing")), ("b.crow", &calling("second_missing"))]);
+    assert!(project.crowc(&["test", "."]).fails("first_missing").contains("second_missing"));
+    project.write("more.c", "void first_missing(void) {}\nvoid second_missing(void) {}");
+    assert!(project.crowc(&["test", ".", "more.c"]).ok().ends_with("2 passed, 0 failed\n"));
+}
