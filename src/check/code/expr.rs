@@ -170,8 +170,7 @@ impl Checker<'_> {
         let base = self.emit(base);
         let [start, end] = bounds.map(|bound| {
             let bound = self.expr(bound?, Type::UNKNOWN);
-            let bound =
-                if bound.is_integer() { self.coerce(bound, Type::ISIZE) } else { self.any_integer(bound) };
+            let bound = self.any_integer(bound);
             Some(self.emit(bound))
         });
         self.code(ExprKind::Slice { base, start, end }, ty, span)
