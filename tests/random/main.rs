@@ -22,7 +22,7 @@ use std::sync::LazyLock;
 use batch::Route;
 use trials::Subject;
 
-const BATCH: usize = 25;
+const BATCH: usize = 40;
 
 static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     let setting = |name, default: u64| env::var(name).map_or(default, |text| text.parse().expect(name));
@@ -40,9 +40,10 @@ fn check(route: Route) {
         false => support::needs_tool(route.tool),
     };
     if is_there {
-        let reports: Vec<String> =
-            SUBJECTS.chunks(BATCH).flat_map(|batch| batch::check(batch, &route)).collect();
-        assert!(reports.is_empty(), "{} went wrong:\n{}", reports.len(), reports.join("\n"));
+        for batch in SUBJECTS.chunks(BATCH) {
+            let reports = batch::check(batch, &route);
+            assert!(reports.is_empty(), "{}", reports.join("\n"));
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Generator;
-use super::place::Path;
+use super::place::{Path, is_plain};
 use super::scope::{INDIRECT, Role, Uses};
 use crate::tree::*;
 use crate::types::{Signature, Type};
@@ -95,10 +95,13 @@ impl Generator {
         if let (Callee::Function(_, argument), true) = (&mut callee, is_inferred) {
             *argument = None;
         }
+        let lent: Vec<Expr> = places.iter().flatten().filter(|it| is_plain(it)).cloned().collect();
         let mut arguments: Vec<Expr> = Vec::new();
         for (input, place) in inputs.iter().zip(places) {
+            let twin = lent.iter().find(|it| it.ty == input.ty);
             arguments.push(match place {
                 Some(place) => place.lend(),
+                None if twin.is_some() && offer.is_own() && self.chance(50) => twin.cloned()?,
                 None if is_inferred => self.varying(&input.ty, depth),
                 None => self.argument(&callee, &arguments, &input.ty, depth),
             });

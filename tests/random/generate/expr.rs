@@ -39,7 +39,11 @@ impl Generator {
     /// It has the type whatever its context, and is not a constant.
     pub(super) fn varying(&mut self, ty: &Type, depth: usize) -> Expr {
         let expr = self.typed(ty, depth);
-        if is_constant(&expr) { expr.through("same") } else { expr }
+        if !is_constant(&expr) {
+            return expr;
+        }
+        let other = ty.int().and_then(|_| self.readable(0, |it| it.int().is_some()));
+        other.filter(|_| self.chance(70)).map_or_else(|| expr.through("same"), |other| other.cast(ty))
     }
 
     /// It has the type whatever its context.
@@ -51,9 +55,9 @@ impl Generator {
             (10, &|it| it.readable(depth + 1, |it| it == ty)),
             (1, &|it| Some(it.typed_literal(ty, depth + 1))),
             (7, &|it| it.call_giving(depth, |result| result == ty)),
-            (1, &|it| Some(it.typed(ty, depth).through("show"))),
+            (1, &|it| it.chance(60).then(|| it.typed(ty, depth).through("show"))),
             (1, &|it| it.part_of_value(ty, depth)),
-            (2, &|it| it.attempt(ty, depth)),
+            (1, &|it| it.attempt(ty, depth)),
             (12, &|it| match ty {
                 Type::Int(int) => Some(it.arithmetic(*int, depth)),
                 Type::Bool => Some(it.logic(depth)),

@@ -14,7 +14,7 @@ impl Generator {
             let int = it.any_int().int().unwrap();
             (it.names.fresh(), it.number(int))
         });
-        for _ in 0..self.rng.usize(3..=5) {
+        for _ in 0..self.rng.usize(2..=4) {
             self.one_of(&[
                 (7, &Self::global),
                 (7, &|it| it.plain_function()),
@@ -52,7 +52,7 @@ impl Generator {
             _ => Callee::Function(index, (form == Form::Generic).then_some(Type::Parameter)),
         };
         let mut offer = Offer { callee, signature: signature.clone(), uses: ANYTHING };
-        let ((parameters, body), uses) = self.item(4, |it| {
+        let ((parameters, body), uses) = self.item(3, |it| {
             let parameters = it.parameters(form, &signature);
             let mut body = Vec::new();
             if form == Form::Method && signature.inputs[0].lent {
@@ -61,7 +61,19 @@ impl Generator {
             if it.chance(20) {
                 body.extend(it.recursion(&offer));
             }
-            body.extend(it.body(&signature.result, 1..=3));
+            // A change that the caller can see is what makes the order of its operands matter.
+            let lent = parameters
+                .iter()
+                .zip(&signature.inputs)
+                .filter(|(_, input)| input.lent)
+                .map(|(it, _)| it.clone());
+            let shared: Vec<_> = lent.chain(it.nameable(|it| it.changeable && it.uses() != 0)).collect();
+            if let Some(variable) = it.rng.choice(shared).filter(|_| it.chance(75)) {
+                let place = Expr::variable(&variable);
+                it.uses |= it.uses_of(&place);
+                body.push(it.change(place));
+            }
+            body.extend(it.body(&signature.result, 0..=2));
             (parameters, body)
         });
         offer.uses = uses;
@@ -153,6 +165,8 @@ impl Generator {
             it.context.in_macro = true;
             let mut parameters: Vec<_> =
                 inputs.iter().map(|input| it.declare(&input.ty, false, Role::MacroParameter)).collect();
+            // In a pattern, a parameter's name would stand for its argument.
+            it.context.kept.extend(parameters.iter().map(|it| it.name));
             if result != Type::Void {
                 return (parameters, MacroBody::Expr(it.varying(&result, 3)));
             }
@@ -179,14 +193,14 @@ impl Generator {
             ty: trial.ty.clone(),
             changeable: false,
         });
-        let (body, _) = self.item(14, |it| {
+        let (body, _) = self.item(5, |it| {
             let mut body =
                 vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
-            for ty in it.palette.clone().iter().skip(2) {
+            for ty in it.palette.clone().iter().filter(|ty| **ty != Type::ISIZE).skip(1) {
                 body.extend(it.declaration(ty, true));
             }
             let mut uncalled = it.own.clone();
-            for _ in 0..6 {
+            for _ in 0..4 {
                 body.extend(it.statements(1..=1));
                 body.extend(
                     uncalled.pop().filter(|it| !matches!(it.callee, Callee::Function(_, Some(_)))).and_then(

@@ -61,14 +61,15 @@ impl Generator {
                 scalar(letter.into(), format!("{:?}", char::from(letter)))
             }
             Type::Str => (Kind::Str(self.pick(TEXTS)), Vec::new()),
-            Type::List(element) if self.chance(12) => {
-                (Kind::Repeat, vec![part(self, element), Expr::number(self.rng.i128(0..4), &Type::ISIZE)])
-            }
+            Type::List(element) if self.chance(12) => (
+                Kind::Repeat,
+                vec![part(self, element), Expr::number(self.pick(&[0, 2, 3, 4]), &Type::ISIZE)],
+            ),
             Type::List(element) => {
                 let count = if element.int().is_some() {
-                    self.pick(&[0, 1, 2, 3, 3, 3, 4, 5])
+                    self.pick(&[0, 2, 2, 3, 3, 3, 3, 4, 4, 5])
                 } else {
-                    self.pick(&[1, 2, 2])
+                    self.pick(&[1, 2, 2, 2, 2])
                 };
                 (Kind::List, self.several(count..=count, |it| part(it, element)))
             }

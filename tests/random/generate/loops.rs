@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::expr::COMPARISONS;
-use super::place::is_plain;
+use super::place::{Path, is_plain};
 use super::scope::Role;
 use super::stmt::DEPTH;
 use crate::tree::*;
@@ -14,9 +14,13 @@ impl Generator {
             (2, &|it| Some(vec![it.range_loop(Self::block)])),
             (4, &|it| Some(vec![it.each_loop()?])),
             (1, &|it| Some(vec![it.case_loop()?])),
-            (6, &|it| it.within(Self::scan).map(|block| vec![it.stmt(Action::Block, [], [block])])),
+            (8, &|it| {
+                let block =
+                    it.within(|it| Some([it.scan()?, Vec::from_iter(it.observation(50))].concat()))?;
+                Some(vec![it.stmt(Action::Block, [], [block])])
+            }),
             (2, &|it| it.guarded_access().map(|stmt| vec![stmt])),
-            (3, &|it| Some(vec![it.sweep()])),
+            (2, &|it| Some(vec![it.sweep()])),
         ])
     }
 
@@ -132,6 +136,11 @@ impl Generator {
     fn scan(&mut self) -> Option<Block> {
         let sequence = self.sequence_place()?;
         let (mut before, mut length) = (Vec::new(), sequence.clone().length());
+        if self.chance(30) {
+            let whole = Expr::variable(sequence.root()?);
+            let copied = if self.is_free(&whole) && self.chance(50) { whole } else { sequence.clone() };
+            before.push(self.bind(&copied.ty.clone(), true, false, Some(copied)).1);
+        }
         if self.chance(25) {
             let (variable, stmt) = self.bind(&Type::ISIZE, false, false, Some(length));
             length = Expr::variable(&variable);
@@ -206,6 +215,15 @@ impl Generator {
         }
     }
 
+    /// Prints some other place, and then copies the sequence or the variable around it there.
+    fn share(&mut self, sequence: &Expr) -> Option<Block> {
+        let whole = Expr::variable(sequence.root()?);
+        let target = self.lendable(0, &[Path::of(&whole)?], 0, |ty| *ty == whole.ty || *ty == sequence.ty)?;
+        let source = if target.ty == sequence.ty { sequence.clone() } else { whole };
+        (self.is_free(&source) && is_plain(&target))
+            .then(|| vec![self.report(target.clone()), self.stmt(Action::Assign, [target, source], [])])
+    }
+
     /// Reads or changes `sequence[index]`, among statements that may change either.
     fn accesses(&mut self, sequence: &Expr, index: Expr) -> Block {
         self.keep_names(&index);
@@ -229,6 +247,9 @@ impl Generator {
                 other = vec![self.stmt(Action::If, [condition], [other])];
             }
             block = if self.chance(50) { [other, block] } else { [block, other] }.concat();
+        }
+        if let Some(share) = self.chance(50).then(|| self.share(sequence)).flatten() {
+            block.splice(self.pick(&[0..0, block.len()..block.len()]), share);
         }
         if self.chance(25) {
             let condition = self.bounds_test(sequence, &index);

@@ -4,8 +4,10 @@ use super::Generator;
 use crate::tree::*;
 use crate::types::{Int, Type};
 
-const OPERATORS: &[&str] =
-    &["+", "+", "+", "-", "-", "*", "/", "%", "%", "&", "&", "|", "^", "+%", "-%", "*%", "<<", ">>", ">>"];
+const OPERATORS: &[&str] = &[
+    "+", "+", "+", "+", "-", "-", "-", "*", "*", "/", "%", "%", "&", "&", "|", "^", "+%", "-%", "*%", "<<",
+    ">>", ">>",
+];
 
 impl Generator {
     pub(super) fn arithmetic(&mut self, int: Int, depth: usize) -> Expr {

@@ -13,7 +13,7 @@ impl Generator {
             let ty = self.one_of(&[
                 (4, &|_| Some(Type::Str)),
                 (1, &|it| Some(it.pick(&[Type::Bool, Type::Char]))),
-                (5, &|_| Some(part.list())),
+                (7, &|_| Some(part.list())),
                 (2, &|it| Some(Type::Array(part.clone().into(), it.rng.usize(1..=3)))),
                 (1, &|it| {
                     Some(Type::Map(it.pick(&[Type::Str, it.palette[0].clone()]).into(), part.clone().into()))
@@ -35,11 +35,27 @@ impl Generator {
 
     /// More often one of the later ones, which have storage.
     pub(super) fn any_type(&mut self) -> Type {
+        if let Some(ty) = self.type_at_hand(|_| true) {
+            return ty;
+        }
         let least = if self.chance(45) { 3 } else { 0 };
         self.palette[self.rng.usize(least..self.palette.len())].clone()
     }
 
+    /// Usually the type of some variable or part of one.
+    fn type_at_hand(&mut self, fits: impl Fn(&Type) -> bool) -> Option<Type> {
+        let parts = self.context.visible.iter().flat_map(|it| it.parts.iter());
+        let types: Vec<&Type> = parts.map(|part| &part.ty).filter(|ty| fits(ty)).collect();
+        self.rng
+            .choice(types)
+            .filter(|_| self.rng.u32(..100) < if self.context.nesting > 0 { 80 } else { 40 })
+            .cloned()
+    }
+
     pub(super) fn any_int(&mut self) -> Type {
+        if let Some(ty) = self.type_at_hand(|ty| ty.int().is_some()) {
+            return ty;
+        }
         if self.chance(85) {
             self.palette[self.rng.usize(..3)].clone()
         } else {
@@ -49,11 +65,15 @@ impl Generator {
 
     /// With `first` as its first inputs.
     pub(super) fn signature(&mut self, first: &[Input]) -> Signature {
-        let count = if first.is_empty() { 1..=3 } else { 0..=2 };
+        let count = usize::from(first.is_empty())..=2;
         let rest = self.several(count, |it| Input { ty: it.any_type(), lent: it.chance(45) });
+        let mut inputs = [first, &rest].concat();
+        // So that a call can pass one place both ways.
+        let twin = inputs.iter().find(|it| it.lent).map(|it| it.ty.by_value());
+        inputs.extend(twin.filter(|_| self.chance(40)));
         let results =
             [Type::Void, self.any_int(), self.any_type(), self.any_type(), self.any_type().option()];
-        Signature { inputs: [first, &rest].concat(), result: self.pick(&results) }
+        Signature { inputs, result: self.pick(&results) }
     }
 
     fn structure(&mut self) -> Type {

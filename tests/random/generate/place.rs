@@ -152,7 +152,7 @@ impl Generator {
             Some(it.varying(&ty, depth.checked_sub(1)?))
         };
         self.one_of(&[
-            (8, &|it| Some(Expr::number(it.pick(&[0, 0, 0, 0, 1, 1, 2]), &Type::ISIZE))),
+            (8, &|it| Some(Expr::number(it.pick(&[0, 0, 0, 0, 0, 0, 1, 1]), &Type::ISIZE))),
             (2, &|it| Some(it.length_of(base)?.with_number("-", 1))),
             (8, &|it| it.counter()),
             (3, &|it| Some(deeper(it)?.with_number("&", 1))),

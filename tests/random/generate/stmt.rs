@@ -25,7 +25,7 @@ impl Generator {
     pub(super) fn body(&mut self, result: &Type, count: RangeInclusive<usize>) -> Block {
         self.context.result = Some(result.clone());
         let mut body = self.statements(count);
-        body.extend(self.observation(25));
+        body.extend(self.observation(40));
         if *result != Type::Void {
             body.push(Stmt { stand_in: Some(self.constant(result)), ..self.leave(result) });
         }
@@ -74,10 +74,12 @@ impl Generator {
     }
 
     pub(super) fn declaration(&mut self, ty: &Type, changeable: bool) -> Block {
-        let annotated = self.chance(60);
+        let annotated = self.chance(70);
         let value = match annotated {
             true if changeable && self.has_zero(ty) && self.chance(8) => None,
-            true if self.chance(35) => Some(self.constant(ty)),
+            true if self.chance(if self.context.visible.len() < 3 { 85 } else { 30 }) => {
+                Some(self.constant(ty))
+            }
             true => Some(self.wanted(ty, DEPTH)),
             false => Some(self.typed(ty, DEPTH)),
         };
