@@ -1,8 +1,8 @@
-//! Loops, and the guarded indexing and arithmetic from which the optimiser drops checks. Bounds are often off by one.
+//! Loops of every form. Their bounds are often off by one, so that a check that is wrongly dropped is missed.
 
 use super::Generator;
 use super::expr::COMPARISONS;
-use super::place::{Path, is_plain};
+use super::place::is_plain;
 use super::scope::Role;
 use super::stmt::DEPTH;
 use crate::tree::*;
@@ -14,11 +14,7 @@ impl Generator {
             (2, &|it| Some(vec![it.range_loop(Self::block)])),
             (4, &|it| Some(vec![it.each_loop()?])),
             (1, &|it| Some(vec![it.case_loop()?])),
-            (8, &|it| {
-                let block =
-                    it.within(|it| Some([it.scan()?, Vec::from_iter(it.observation(50))].concat()))?;
-                Some(vec![it.stmt(Action::Block, [], [block])])
-            }),
+            (8, &|it| it.within(Self::scan).map(|block| vec![it.stmt(Action::Block, [], [block])])),
             (2, &|it| it.guarded_access().map(|stmt| vec![stmt])),
             (2, &|it| Some(vec![it.sweep()])),
         ])
@@ -79,7 +75,7 @@ impl Generator {
     }
 
     /// `block`, where the condition is known to hold, or else to fail.
-    fn under(&mut self, condition: Expr, block: Block) -> Block {
+    pub(super) fn under(&mut self, condition: Expr, block: Block) -> Block {
         match (self.rng.u32(..5), self.jump()) {
             (0, Some(jump)) => {
                 let condition = Expr::new(Kind::Unary("!"), [condition], &Type::Bool);
@@ -126,135 +122,71 @@ impl Generator {
     }
 
     /// A sequence whose text can be repeated. Nothing in the rest of this scope hides a name in it.
-    fn sequence_place(&mut self) -> Option<Expr> {
+    pub(super) fn sequence_place(&mut self) -> Option<Expr> {
         let place = self.readable(0, Type::is_sequence).filter(is_plain)?;
         self.keep_names(&place);
         Some(place)
     }
 
-    /// A counter that goes up or down a sequence, in any form of loop.
+    /// A counter that goes up or down a sequence, perhaps with a copy of that made first and printed afterwards.
     fn scan(&mut self) -> Option<Block> {
         let sequence = self.sequence_place()?;
-        let (mut before, mut length) = (Vec::new(), sequence.clone().length());
+        let (mut block, mut length) = (Vec::new(), sequence.clone().length());
         if self.chance(30) {
             let whole = Expr::variable(sequence.root()?);
             let copied = if self.is_free(&whole) && self.chance(50) { whole } else { sequence.clone() };
-            before.push(self.bind(&copied.ty.clone(), true, false, Some(copied)).1);
+            block.push(self.bind(&copied.ty.clone(), true, false, Some(copied)).1);
         }
         if self.chance(25) {
             let (variable, stmt) = self.bind(&Type::ISIZE, false, false, Some(length));
             length = Expr::variable(&variable);
             self.keep_names(&length);
-            before.push(stmt);
+            block.push(stmt);
         }
-        let low = Expr::number(self.pick(&[0, 0, 0, 1, 1, -1]), &Type::ISIZE);
-        let (high, inclusive) = (self.near(length), self.chance(15));
+        let afterwards = self.observation(50);
+        afterwards.iter().for_each(|print| self.keep_names(&print.operands[0]));
+        let bounds = [Expr::number(self.pick(&[0, 0, 0, 1, 1, -1]), &Type::ISIZE), self.near(length)];
         if self.chance(40) {
-            before
-                .push(self.over_range([low, high], inclusive, |it, counter| it.accesses(&sequence, counter)));
-            return Some(before);
+            let inclusive = self.chance(15);
+            block.push(self.over_range(bounds, inclusive, |it, counter| it.accesses(&sequence, counter)));
+        } else {
+            block.extend(self.counting_loop(&sequence, bounds));
         }
+        block.extend(afterwards);
+        Some(block)
+    }
+
+    /// With a `var` for its counter, which is declared, tested and stepped in any of the places for that.
+    fn counting_loop(&mut self, sequence: &Expr, [low, high]: [Expr; 2]) -> Block {
         let (start, test, limit, op) = match self.chance(65) {
             true => (low, self.pick(&["<", "<", "<", "<=", "!="]), high, "+"),
             false => (high.with_number("-", 1), self.pick(&[">=", ">"]), low, "-"),
         };
         let (variable, declaration) = self.bind(&Type::ISIZE, true, true, Some(start));
         let counter = Expr::variable(&variable);
-        self.keep_names(&counter);
         let (condition, step) = (counter.clone().test(test, limit), self.count(&counter, op));
-        let form = self.rng.u32(..6);
+        let mut outside = Some(declaration);
         let repeat = self.looping(|it| {
             let id = it.context.inner_loop.unwrap();
-            let in_head = |stmt: &Stmt| vec![Stmt { id, ..stmt.clone() }];
-            let mut body = it.within(|it| it.accesses(&sequence, counter));
-            match form {
-                0 | 1 => body.insert(if form == 0 { 0 } else { body.len() }, step),
+            let mut body = it.within(|it| it.accesses(sequence, counter));
+            let (mut condition, mut in_head) = (Some(condition), [None, None]);
+            match it.rng.u32(..6) {
+                0 => body.insert(0, step),
+                1 => body.push(step),
                 2 => {
                     let leave = it.stmt(Action::Break(id), [], []);
-                    body.splice(..0, [it.stmt(Action::If, [condition], [vec![step], vec![leave]])]);
-                    return (Action::Loop, Vec::new(), vec![Vec::new(), Vec::new(), body]);
-                }
-                3 => return (Action::Loop, vec![condition], vec![Vec::new(), in_head(&step), body]),
-                _ => {
-                    return (
-                        Action::Loop,
-                        vec![condition],
-                        vec![in_head(&declaration), in_head(&step), body],
+                    body.insert(
+                        0,
+                        it.stmt(Action::If, Vec::from_iter(condition.take()), [vec![step], vec![leave]]),
                     );
                 }
+                3 => in_head = [None, Some(step)],
+                _ => in_head = [outside.take(), Some(step)],
             }
-            (Action::Loop, vec![condition], vec![Vec::new(), Vec::new(), body])
+            let [declaration, step] =
+                in_head.map(|part| Vec::from_iter(part.map(|stmt| Stmt { id, ..stmt })));
+            (Action::Loop, Vec::from_iter(condition), vec![declaration, step, body])
         });
-        Some([before, Vec::from_iter((form <= 3).then_some(declaration)), vec![repeat]].concat())
-    }
-
-    /// `if 0 <= i && i < xs.len() { … xs[i] … }`, give or take.
-    fn guarded_access(&mut self) -> Option<Stmt> {
-        let block = self.within(|it| {
-            let sequence = it.sequence_place()?;
-            let start = it.index(&sequence, DEPTH);
-            let (variable, declaration) = it.bind(&start.ty.clone(), true, true, Some(start));
-            let index = Expr::variable(&variable);
-            it.keep_names(&index);
-            let condition = it.bounds_test(&sequence, &index);
-            let body = it.within(|it| it.accesses(&sequence, index));
-            Some([vec![declaration], it.under(condition, body)].concat())
-        })?;
-        Some(self.stmt(Action::Block, [], [block]))
-    }
-
-    fn bounds_test(&mut self, sequence: &Expr, index: &Expr) -> Expr {
-        let low = index.clone().test(self.pick(&[">=", ">=", ">", "!="]), Expr::number(0, &index.ty));
-        let length = self.near(sequence.clone().length());
-        let high = self.near(index.clone()).test(self.pick(&["<", "<", "<=", "!="]), length);
-        match self.rng.u32(..8) {
-            0 | 1 => high,
-            2 => low.test("||", high),
-            3 => low.test("&&", high).test("&&", self.condition(1)),
-            _ => low.test("&&", high),
-        }
-    }
-
-    /// Prints some other place, and then copies the sequence or the variable around it there.
-    fn share(&mut self, sequence: &Expr) -> Option<Block> {
-        let whole = Expr::variable(sequence.root()?);
-        let target = self.lendable(0, &[Path::of(&whole)?], 0, |ty| *ty == whole.ty || *ty == sequence.ty)?;
-        let source = if target.ty == sequence.ty { sequence.clone() } else { whole };
-        (self.is_free(&source) && is_plain(&target))
-            .then(|| vec![self.report(target.clone()), self.stmt(Action::Assign, [target, source], [])])
-    }
-
-    /// Reads or changes `sequence[index]`, among statements that may change either.
-    fn accesses(&mut self, sequence: &Expr, index: Expr) -> Block {
-        self.keep_names(&index);
-        let element = sequence.clone().at(self.near(index.clone()));
-        let access = if self.can_change(&element) && self.chance(50) {
-            self.change(element)
-        } else {
-            self.report(element)
-        };
-        let mut block = vec![access];
-        for _ in 0..self.rng.usize(0..=2) {
-            let target = self.pick(&[sequence, sequence, &index]);
-            self.focus = target.root().unwrap().id;
-            let mut other = if self.can_change(target) && self.chance(50) {
-                vec![self.change(target.clone())]
-            } else {
-                self.block()
-            };
-            if other.iter().any(|it| matches!(it.action, Action::Declare { .. })) || self.chance(30) {
-                let condition = self.condition(0);
-                other = vec![self.stmt(Action::If, [condition], [other])];
-            }
-            block = if self.chance(50) { [other, block] } else { [block, other] }.concat();
-        }
-        if let Some(share) = self.chance(50).then(|| self.share(sequence)).flatten() {
-            block.splice(self.pick(&[0..0, block.len()..block.len()]), share);
-        }
-        if self.chance(25) {
-            let condition = self.bounds_test(sequence, &index);
-            return self.under(condition, block);
-        }
-        block
+        outside.into_iter().chain([repeat]).collect()
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Each program uses few types, so that its variables meet often, and has a taste of its own for each construct.
 
+mod access;
 mod branch;
 mod call;
 mod expr;

@@ -87,8 +87,10 @@ impl Generator {
 
     /// Lets `expr` be written again anywhere in the rest of this scope.
     pub(super) fn keep_names(&mut self, expr: &Expr) {
-        if let Kind::Variable(variable) = &expr.kind {
-            self.context.kept.push(variable.name);
+        match &expr.kind {
+            Kind::Variable(variable) => self.context.kept.push(variable.name),
+            Kind::Format(named) => self.context.kept.extend(named.iter().map(|it| it.name)),
+            _ => {}
         }
         expr.operands.iter().for_each(|operand| self.keep_names(operand));
     }
