@@ -26,7 +26,7 @@ pub fn is_available(tool: &str, found: bool) -> bool {
         assert!(env::var_os("CI").is_none_or(|ci| ci != "true"), "{tool} is not installed");
         // `eprintln!` would be captured, and shown only for a failure.
         let test = thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: {tool} is not installed").unwrap();
+        _ = writeln!(std::io::stderr(), "skipped {test}: {tool} is not installed");
     }
     found
 }
