@@ -216,3 +216,10 @@ CROW_INLINE void crow_list_slice(crow_list* out, const crow_list* list, const cr
   crow_share(list->owner);
   *out = {static_cast<char*>(list->data) + usize(start) * type->size, end - start, list->owner};
 }
+
+CROW_INLINE void crow_list_row(crow_list* out, const crow_list* table, isize index) {
+  *out = {};
+  if (CROW_RARELY(usize(index) >= usize(table->len))) return;
+  const crow_list* row = static_cast<const crow_list*>(table->data) + index;
+  *out = {row->data, row->len, nullptr};
+}

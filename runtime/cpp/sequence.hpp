@@ -69,6 +69,12 @@ struct List {
     return made;
   }
 
+  CROW_FAST T row(isize index) const {
+    T made;
+    crow_list_row(&made.raw, &raw, index);
+    return made;
+  }
+
   CROW_FAST List part_from(isize start) const { return part(start, raw.len); }
 
   CROW_FAST List slice(isize start, isize end, crow_site site) const {

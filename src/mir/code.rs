@@ -278,6 +278,9 @@ pub enum StorageOp {
     HashBytes,
     /// `(borrowed)`: a copy of a string with a NUL after its last byte, or itself if it is known to have one.
     Terminated,
+    /// `(borrowed list of lists, index)`: that element without a share, or an empty list if there is none. Only the
+    /// optimiser makes one, and only indexes it, while the element stays where it is.
+    Row,
 }
 
 impl StorageOp {
@@ -288,7 +291,7 @@ impl StorageOp {
         match self {
             Len | Data | HashBytes | Terminated => &[Lent],
             Slice(_) => &[Lent, Value, Value],
-            Repeat => &[Lent, Value],
+            Repeat | Row => &[Lent, Value],
             FromRaw => &[Value, Value],
             Push | Reserve | Truncate => &[Place, Value],
             Pop => &[Place],

@@ -142,12 +142,19 @@ impl<'p> Emitter<'p> {
         if self.fits_in_head(&repeated.setup) {
             self.loop_after_setup(repeated, &repeated.setup);
         } else {
-            self.line("");
-            self.braces(|this| {
-                this.statements(&repeated.setup);
+            let (before, last) = repeated.setup.split_at(repeated.setup.len() - 1);
+            let (before, head) = if self.fits_in_head(last) { (before, last) } else { (&repeated.setup[..], &[][..]) };
+            let write = |this: &mut Self| {
+                this.statements(before);
                 this.shown_site = site;
-                this.loop_after_setup(repeated, &[]);
-            });
+                this.loop_after_setup(repeated, head);
+            };
+            if declares(before) {
+                self.line("");
+                self.braces(write);
+            } else {
+                write(self);
+            }
         }
         self.leave_scope(mark);
     }

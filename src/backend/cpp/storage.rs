@@ -18,6 +18,7 @@ impl<'p> Emitter<'p> {
             Data => ("data", false),
             Slice(Check::Checked) => (if operands.len() == 2 { "slice_from" } else { "slice" }, true),
             Slice(_) => (if operands.len() == 2 { "part_from" } else { "part" }, false),
+            Row => ("row", false),
             Push => ("push", true),
             Pop => ("pop", false),
             Append => ("append", true),

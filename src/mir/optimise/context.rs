@@ -18,8 +18,9 @@ pub struct Context<'a> {
     pub may_empty_lent_places: bool,
     /// Uses each global that holds storage and may change.
     pub owning_globals: Effects,
-    /// The name of the locals that the optimiser adds.
+    /// The names of the locals that the optimiser adds.
     pub temporary: Name,
+    pub row: Name,
 }
 
 impl Context<'_> {

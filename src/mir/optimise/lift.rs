@@ -12,8 +12,8 @@
 //! cannot panic over an index: the check in the loop still does that, at the right moment.
 
 use super::Context;
-use super::edit::{Edits, Spot};
-use super::place::Root;
+use super::edit::Edits;
+use super::invariant::Lifter;
 use super::timeline::{Access, Lap, PATIENCE, PointId, Timeline, Use};
 use super::unique::{Unsharing, may_share, unsharings};
 use crate::mir::*;
@@ -34,22 +34,13 @@ pub fn lift_unique(context: &Context, body: &mut Body, timeline: &Timeline) -> b
     for &lap in &timeline.loops {
         let inside = &all[all.partition_point(|one| one.point < lap.head)..];
         let inside = &inside[..inside.partition_point(|one| one.point <= lap.last)];
-        let mut lifter = Lifter { context, body, timeline, lap, counter: None };
+        let mut lifter = Lifter::new(context, body, timeline, lap);
         if let Some(lifted) = lifter.lift(inside) {
-            let spot = Spot { index: lap.entry.index - u32::from(lifter.counter.is_some()), ..lap.entry };
+            let spot = lifter.spot();
             lifted.into_iter().for_each(|stmt| edits.insert(spot, stmt.kind, stmt.site));
         }
     }
     edits.apply(body)
-}
-
-struct Lifter<'a> {
-    context: &'a Context<'a>,
-    body: &'a mut Body,
-    timeline: &'a Timeline,
-    lap: Lap,
-    /// The local that ends the setup, with its plain initial value. The lifted code goes before it.
-    counter: Option<(LocalId, ExprId)>,
 }
 
 impl Lifter<'_> {
@@ -75,7 +66,6 @@ impl Lifter<'_> {
         if lists.is_empty() {
             return None;
         }
-        self.counter = self.counter();
         let mut lifted = Block::new();
         for (index, &list) in lists.iter().enumerate() {
             let is_part = |&other: &ExprId| {
@@ -95,10 +85,6 @@ impl Lifter<'_> {
             Some(condition) => self.if_entered(condition, lifted),
             None => lifted,
         })
-    }
-
-    fn has_no_index(&self, list: ExprId) -> bool {
-        !self.body.spine(list).any(|part| matches!(self.body[part].kind, ExprKind::Index { .. }))
     }
 
     /// It has not been lifted out of an outer loop.
@@ -123,13 +109,7 @@ impl Lifter<'_> {
     /// Whether the place is the same list in every round, and nothing gets a share of it or of a list around it.
     fn stays_unshared(&self, list: ExprId) -> bool {
         let (context, body, timeline) = (self.context, &*self.body, self.timeline);
-        let rounds = self.lap.head..self.lap.last + 1;
-        let is_fixed = |part: ExprId| match body[part].kind {
-            ExprKind::Index { index, .. } => self.is_plain(index) && self.is_invariant(index),
-            ExprKind::Local(local) => timeline.locals[local.index()].declared < self.lap.head,
-            ExprKind::Global(_) | ExprKind::Field { .. } | ExprKind::Unique(_) => true,
-            _ => false,
-        };
+        let rounds = self.rounds();
         let lists = body
             .spine(list)
             .map(|part| body[part].ty)
@@ -143,96 +123,9 @@ impl Lifter<'_> {
                 && (resizes || may_share(context, body, timeline, access, kinds))
         };
         matches!(context.types[body[list].ty].kind, TypeKind::List(_))
-            && body.spine(list).all(is_fixed)
+            && self.is_fixed(list)
             && !timeline.any_access(place, rounds.clone(), disturbs)
             && !timeline.any_effects(rounds, |effects| context.reaches(body, place.root, effects))
-    }
-
-    /// Whether an integer or a comparison can be computed once more, without effects and without a fault.
-    fn is_plain(&self, expr: ExprId) -> bool {
-        use BinaryOp::*;
-        let Expr { kind, ty, .. } = self.body[expr];
-        let is_variable = |place: ExprId| {
-            let mut parts = self.body.spine(place).map(|part| self.body[part].kind);
-            parts
-                .all(|kind| matches!(kind, ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field { .. }))
-        };
-        matches!(self.context.types[ty].kind, TypeKind::Int(_) | TypeKind::Bool)
-            && match kind {
-                ExprKind::Int(_) | ExprKind::Zero => true,
-                ExprKind::Convert(operand, _) => self.is_plain(operand),
-                ExprKind::Binary { op, left, right, .. } => {
-                    !matches!(op, Divide | Remainder | ShiftLeft | ShiftRight)
-                        && self.is_plain(left)
-                        && self.is_plain(right)
-                }
-                ExprKind::Storage(StorageOp::Len, list) => is_variable(self.body[list][0]),
-                _ => is_variable(expr),
-            }
-    }
-
-    fn is_invariant(&self, expr: ExprId) -> bool {
-        let (body, timeline) = (&*self.body, self.timeline);
-        let is_steady = |place: ExprId| {
-            let is_outside = |local: LocalId| timeline.locals[local.index()].declared < self.lap.head;
-            let rounds = self.lap.head..self.lap.last + 1;
-            body.named_local(place).is_none_or(is_outside)
-                && !timeline.may_change(self.context, body, timeline.place(body, place), rounds)
-        };
-        match body[expr].kind {
-            kind if kind.is_place() => is_steady(expr),
-            _ => body.operands_of(expr).into_iter().all(|operand| self.is_invariant(operand)),
-        }
-    }
-
-    fn counter(&self) -> Option<(LocalId, ExprId)> {
-        // The point before the head is the end of the setup.
-        let at = self.lap.head - 2;
-        let value = self
-            .timeline
-            .point(at)
-            .value
-            .filter(|&value| self.lap.entry.index > 0 && self.is_plain(value))?;
-        let declaration = self.timeline.at(at).iter().find(|access| access.kind == Use::Declare)?;
-        let Root::Local(local) = declaration.place.root else { return None };
-        Some((local, value))
-    }
-
-    /// A copy of a plain expression or a fixed place, for use before the loop. Where the original would overflow,
-    /// it does not matter what this gives.
-    fn early(&mut self, expr: ExprId) -> ExprId {
-        let first = self.body.exprs.len();
-        let copy = self.body.duplicate(expr);
-        let mut next = first;
-        while next < self.body.exprs.len() {
-            let node = ExprId::new(next);
-            match (&mut self.body.exprs[node].kind, self.counter) {
-                (&mut ExprKind::Local(local), Some((counter, start))) if local == counter => {
-                    let start = self.body.duplicate(start);
-                    self.body.unwrap(node, start);
-                    continue;
-                }
-                (&mut ExprKind::Unique(inner), _) => {
-                    self.body.unwrap(node, inner);
-                    continue;
-                }
-                (ExprKind::Index { check, .. }, _) => *check = Check::Safe,
-                (ExprKind::Convert(_, check), _)
-                | (
-                    ExprKind::Binary {
-                        op: BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply,
-                        check,
-                        ..
-                    },
-                    _,
-                ) => {
-                    *check = Check::Wrapping;
-                }
-                _ => {}
-            }
-            next += 1;
-        }
-        copy
     }
 
     /// Unshares each list on the way to a place, and then runs `inner`, unless an index is out of bounds.

@@ -11,6 +11,7 @@ mod effects;
 mod holdings;
 mod in_place;
 mod inlining;
+mod invariant;
 mod lift;
 mod liveness;
 mod loans;
@@ -18,10 +19,12 @@ mod moves;
 mod place;
 mod prune;
 mod release;
+mod rows;
 mod scan;
 mod specialise;
 mod spread;
 mod survey;
+mod temporaries;
 mod timeline;
 mod unique;
 
@@ -41,10 +44,10 @@ pub fn optimise(program: &mut Program) {
     let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
     for (id, function) in program.functions.iter_mut() {
         let handles_storage = survey.handles_storage[id.index()];
+        checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
         if handles_storage {
             settle_ownership(&context, function, demands.of(id), &mut timeline);
         }
-        checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
     }
     let cloned = specialise::specialise(program, &survey);
     prune::prune(program, &cloned);
@@ -56,6 +59,7 @@ type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &Timeline) -> bool;
 
 fn settle_ownership(context: &Context, function: &mut Function, demands: Demands, timeline: &mut Timeline) {
     let passes: [Pass; _] = [
+        &temporaries::fold_temporaries,
         &loans::lend_arguments,
         &in_place::update_in_place,
         &|context, body, timeline| loans::lend_locals(context, body, timeline, Round::BeforeMoves(demands)),
@@ -64,6 +68,8 @@ fn settle_ownership(context: &Context, function: &mut Function, demands: Demands
         &release::release_early,
         &unique::drop_repeats,
         &lift::lift_unique,
+        &|_, body, timeline| note_what_changes(body, timeline),
+        &rows::lift_rows,
     ];
     let mut is_stale = true;
     for pass in passes {
@@ -72,7 +78,12 @@ fn settle_ownership(context: &Context, function: &mut Function, demands: Demands
         }
         is_stale = pass(context, &mut function.body, timeline);
     }
-    for (id, local) in function.body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
+}
+
+/// The timeline does not depend on these flags, so this never makes it stale.
+fn note_what_changes(body: &mut Body, timeline: &Timeline) -> bool {
+    for (id, local) in body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
         local.changed &= local.escapes || timeline.is_changed(id);
     }
+    false
 }

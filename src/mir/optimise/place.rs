@@ -128,6 +128,7 @@ impl Body {
     pub(super) fn same(&self, left: ExprId, right: ExprId) -> bool {
         use ExprKind::*;
         let (left, right) = (self[self.bare(left)], self[self.bare(right)]);
+        let wraps = |check| check == Check::Wrapping;
         left.ty == right.ty
             && match (left.kind, right.kind) {
                 (Local(a), Local(b)) => a == b,
@@ -142,11 +143,11 @@ impl Body {
                     self.same(a, b) && self.same(i, j)
                 }
                 (Unbox(a), Unbox(b)) | (Copy(a), Copy(b)) => self.same(a, b),
-                (Convert(a, first), Convert(b, second)) => first == second && self.same(a, b),
+                (Convert(a, first), Convert(b, second)) => wraps(first) == wraps(second) && self.same(a, b),
                 (
                     Binary { op, check, left: a, right: i },
                     Binary { op: other, check: also, left: b, right: j },
-                ) => op == other && check == also && self.same(a, b) && self.same(i, j),
+                ) => op == other && wraps(check) == wraps(also) && self.same(a, b) && self.same(i, j),
                 (Storage(StorageOp::Len, a), Storage(StorageOp::Len, b)) => self.same(self[a][0], self[b][0]),
                 _ => false,
             }

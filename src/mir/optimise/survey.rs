@@ -34,6 +34,7 @@ pub struct Survey {
     holdings: Holdings,
     owning_globals: Effects,
     temporary: Name,
+    row: Name,
 }
 
 pub fn survey(program: &mut Program) -> Survey {
@@ -47,6 +48,7 @@ pub fn survey(program: &mut Program) -> Survey {
         owning_globals: Effects::NONE,
         holdings: Holdings::of(&program.types),
         temporary: program.names.intern("value"),
+        row: program.names.intern("row"),
     };
     let notable: Vec<bool> =
         program.types.iter().map(|(_, ty)| ty.owns || matches!(ty.kind, TypeKind::Pointer(_))).collect();
@@ -77,6 +79,7 @@ impl Survey {
             may_empty_lent_places: !self.is_library && !self.points_at_owners,
             owning_globals: self.owning_globals,
             temporary: self.temporary,
+            row: self.row,
         }
     }
 

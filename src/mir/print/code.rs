@@ -270,6 +270,7 @@ fn storage_name(op: StorageOp) -> &'static str {
         StorageOp::Truncate => "truncate",
         StorageOp::CompareBytes => "compare_bytes",
         StorageOp::HashBytes => "hash_bytes",
+        StorageOp::Row => "row",
         StorageOp::Terminated => "terminated",
     }
 }

@@ -35,6 +35,7 @@ impl Verifier<'_> {
             (Reserve | Truncate, &[list, count]) => count == COUNT && is_list(list) && gives_nothing,
             (CompareBytes, [_, _]) => of_strings && ty == TypeDef::int(IntType::I32),
             (HashBytes, [_]) => of_strings && ty == TypeDef::int(IntType::U64),
+            (Row, &[table, index]) => index == COUNT && is_list(ty) && holds(table, ty),
             (Terminated, [_]) => of_strings && ty == TypeDef::STR,
             _ => false,
         })

@@ -224,6 +224,7 @@ const RULES: &[(&str, usize, &[&str])] = &[
             "loop fixed in @own_rows {\nif tired() { break }\n@body\n}",
             "loop k in @at_list {\nif tired() { break }\n@body\n}",
             "loop {\n@simple\nif tired() || @bool { break }\n@body\n}",
+            "if rows.len() > 1 {\nloop k in 0..2 {\nrows[1][k] += rows[0][k]\n@simple\nshow(rows[1][k])\n}\n}",
             "loop row in &@own_rows { row[0] = fixed[0] + k }",
             "match @tree {\ncase .Leaf(word) {\n@block\n}\ncase .Pair(left, _) {\n@block\nshow(left)\n}\n}",
             "if case .Leaf(text) = &tree { text = longer(text) }",

@@ -44,6 +44,10 @@ impl<'a> Emitter<'_, 'a> {
                 let (room, element) = (self.new_list(to, ty, count, site), self.element_descriptor(ty));
                 self.runtime(None, "@crow_copy", &[room.pointer, element, first, count]);
             }
+            StorageOp::Row => {
+                let (index, table) = (self.scalar(args[1]), self.address(args[0]));
+                self.runtime(None, "@crow_list_row", &[to.pointer, table.pointer, index]);
+            }
             StorageOp::Push => self.push(args[0], args[1], site),
             StorageOp::Pop => {
                 let [list, element] = self.list(args[0]);

@@ -1,0 +1,83 @@
+//! Finds the row of a table once before a loop, instead of in every round.
+//!
+//! ```text
+//! loop j in 0..n { c[i][j] += b[k][j] }        let row = row(c, i)
+//!                                              let row'2 = row(b, k)
+//!                                              loop j in 0..n { row[j] += row'2[j] }
+//! ```
+//!
+//! The row's pointer and length then stay in registers, which a back end cannot arrange across checks and stores.
+//! It is done only where the row's own index needs no check.
+
+use super::Context;
+use super::edit::Edits;
+use super::invariant::Lifter;
+use super::timeline::{Access, PATIENCE, Timeline};
+use crate::mir::*;
+use crate::types::IntType;
+
+/// More would not fit in registers.
+const MOST_ROWS: usize = 4;
+
+pub fn lift_rows(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    let mut edits = Edits::default();
+    for (index, &lap) in timeline.loops.iter().enumerate() {
+        if timeline.loops.get(index + 1).is_none_or(|next| next.head > lap.last) {
+            Lifter::new(context, body, timeline, lap).lift_rows(&mut edits);
+        }
+    }
+    edits.apply(body)
+}
+
+impl Lifter<'_> {
+    fn lift_rows(&mut self, edits: &mut Edits) {
+        let accesses = self.rounds().flat_map(|point| self.timeline.at(point)).take(PATIENCE);
+        let mut uses: Vec<(ExprId, bool)> =
+            accesses.filter_map(|access| Some((self.indexed_row(access)?, access.kind.changes()))).collect();
+        uses.retain(|&(row, _)| self.is_fixed(row) && self.stays_in_place(row));
+        for _ in 0..MOST_ROWS {
+            let Some(&(first, _)) = uses.first() else { break };
+            let alike: Vec<(ExprId, bool)> = uses.extract_if(.., |(row, _)| self.body.same(*row, first)).collect();
+            let Expr { kind: ExprKind::Index { base, index, .. }, ty, site } = self.body[first] else { continue };
+            let (table, mut index) = (self.early(base), self.early(index));
+            if self.body[index].ty != TypeDef::int(IntType::Isize) {
+                let kind = ExprKind::Convert(index, Check::Wrapping);
+                index = self.body.exprs.alloc(Expr { kind, ty: TypeDef::int(IntType::Isize), site });
+            }
+            let operands = self.body.operands.add([table, index]);
+            let value = self.body.add(ExprKind::Storage(StorageOp::Row, operands), first);
+            let local = self.body.add_temporary(self.context.row, ty, Passing::Value);
+            for (row, changes) in alike {
+                self.body.set(row, ExprKind::Local(local));
+                self.body.locals[local].changed |= changes;
+            }
+            edits.insert(self.spot(), StmtKind::Let(local, value), site);
+        }
+    }
+
+    /// The `table[i]` of an access to `table[i][j]` or a part of that.
+    fn indexed_row(&self, access: &Access) -> Option<ExprId> {
+        let body = &*self.body;
+        let place = match body[access.expr?].kind {
+            ExprKind::Copy(place) | ExprKind::Move(place) => place,
+            _ => access.expr?,
+        };
+        let is_list = |expr: ExprId| matches!(self.context.types[body[expr].ty].kind, TypeKind::List(_) | TypeKind::Str);
+        body.spine(place).skip(1).find(|&row| match body[row].kind {
+            ExprKind::Index { base, check: Check::Safe, .. } => is_list(row) && is_list(base) && self.has_no_index(base),
+            _ => false,
+        })
+    }
+
+    /// Whether the loop changes nothing of the table but what is inside its rows.
+    fn stays_in_place(&self, row: ExprId) -> bool {
+        let (context, body, timeline) = (self.context, &*self.body, self.timeline);
+        let (place, kind) = (timeline.place(body, row), context.holdings.kind(body[row].ty));
+        let may_move = |expr: ExprId| {
+            let mut is_unsharing = |node: ExprId| matches!(body[node].kind, ExprKind::Unique(_));
+            context.holdings.within(body[expr].ty) & kind != 0 || body.any_node(expr, &mut is_unsharing)
+        };
+        !timeline.any_change(place, self.rounds(), |change| change.expr.is_none_or(may_move))
+            && !timeline.may_change_unseen(context, body, place.root, self.rounds())
+    }
+}

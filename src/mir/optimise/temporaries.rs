@@ -1,0 +1,49 @@
+//! Folds back the temporaries that only kept two checks in order, once the first check has been dropped.
+
+use super::Context;
+use super::edit::retain_statements;
+use super::timeline::{PointId, Timeline, Use};
+use crate::mir::*;
+
+/// How far a use may be from its temporary, and how many nodes may be put there.
+const FARTHEST: PointId = 8;
+const MOST_NODES: usize = 5;
+
+pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    let foldable: Vec<(LocalId, ExprId, ExprId)> = (timeline.params..timeline.locals.len())
+        .map(LocalId::new)
+        .filter_map(|local| foldable(context, body, timeline, local))
+        .collect();
+    if foldable.is_empty() {
+        return false;
+    }
+    foldable.iter().for_each(|&(_, value, used)| body.unwrap(used, value));
+    retain_statements(&mut body.block, &mut |stmt| {
+        !matches!(stmt, StmtKind::Let(local, _) if foldable.binary_search_by_key(local, |fold| fold.0).is_ok())
+    });
+    true
+}
+
+/// The temporary, its value and its only use, if the value would come out the same there.
+fn foldable(context: &Context, body: &Body, timeline: &Timeline, local: LocalId) -> Option<(LocalId, ExprId, ExprId)> {
+    let (about, declared) = (body[local], timeline.locals[local.index()].declared);
+    let mut uses = timeline.accesses_of(local).skip(1);
+    let used = uses.next().filter(|used| about.temporary && used.kind == Use::Look && !used.aliased)?;
+    let value = timeline.point(declared).value.filter(|_| uses.next().is_none())?;
+    let is_near = used.point - declared <= FARTHEST && timeline.point(used.point).lap == timeline.point(declared).lap;
+    let mut nodes = 0;
+    let mut is_unfit = |node: ExprId| {
+        nodes += 1;
+        let is_pure = match body[node].kind {
+            ExprKind::Int(_) => true,
+            ExprKind::Binary { check, .. } | ExprKind::Convert(_, check) => check != Check::Checked,
+            ExprKind::Local(read) if !body[read].temporary => {
+                !timeline.may_change(context, body, timeline.place(body, node), declared..used.point + 1)
+            }
+            _ => false,
+        };
+        nodes > MOST_NODES || !is_pure || !matches!(context.types[body[node].ty].kind, TypeKind::Int(_))
+    };
+    let node = used.expr.filter(|&node| matches!(body[node].kind, ExprKind::Local(_)))?;
+    (is_near && !body.any_node(value, &mut is_unfit)).then_some((local, value, node))
+}
