@@ -25,6 +25,8 @@
 #define CROW_API CROW_LINKAGE CROW_NOTHROW
 #define CROW_ALIASES __attribute__((may_alias))
 #define CROW_APART __attribute__((noinline))
+// GCC optimises for size much of what it knows to run once: `main`, and all that it inlines there.
+#define CROW_MAIN __attribute__((hot, noinline))
 #define CROW_FAILS __attribute__((noreturn, cold, noinline))
 #define CROW_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)

@@ -74,6 +74,7 @@ impl Emitter<'_> {
         self.line(match function.linkage {
             Linkage::C { .. } => "",
             _ if self.is_split => "",
+            _ if self.program.main == Some(id) => "CROW_MAIN static ",
             _ if function.inline_hint || function.generated => "static inline ",
             _ => "static ",
         });
