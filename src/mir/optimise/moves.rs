@@ -25,8 +25,8 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
                 .extend(copies.iter().filter(|(_, copy)| liveness.kept_past(copy.point) >> bit & 1 == 0));
         }
     }
+    let mut changed = move_from_results(context, body, timeline);
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
-    let mut changed = false;
     // From right to left, so that of two copies in one statement it is the later that becomes a move.
     for &((local, _), copy) in last_uses.into_iter().rev() {
         if mover.take(copy) {
@@ -36,6 +36,21 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
     }
     mover.edits.apply(body);
     changed
+}
+
+/// The rest of what a call gave is about to be dropped, so its field need not be copied.
+fn move_from_results(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    let mut moved = false;
+    for access in timeline.accesses.iter().filter(|access| access.place.root == Root::Temporary) {
+        if let Some(copy) = access.expr.filter(|&copy| access.place.path.exact && context.owns(body[copy].ty))
+            && let ExprKind::Copy(part) = body[copy].kind
+            && body.spine(part).last().is_some_and(|whole| context.callees.of_call(body, whole).is_some())
+        {
+            body.set(copy, ExprKind::Move(part));
+            moved = true;
+        }
+    }
+    moved
 }
 
 /// The builder moves from a temporary at its last use. As a copy, that can also become a loan.
