@@ -143,7 +143,8 @@ impl<'p> Emitter<'p> {
             self.loop_after_setup(repeated, &repeated.setup);
         } else {
             let (before, last) = repeated.setup.split_at(repeated.setup.len() - 1);
-            let (before, head) = if self.fits_in_head(last) { (before, last) } else { (&repeated.setup[..], &[][..]) };
+            let (before, head) =
+                if self.fits_in_head(last) { (before, last) } else { (&repeated.setup[..], &[][..]) };
             let write = |this: &mut Self| {
                 this.statements(before);
                 this.shown_site = site;

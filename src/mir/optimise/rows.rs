@@ -37,8 +37,11 @@ impl Lifter<'_> {
         uses.retain(|&(row, _)| self.is_fixed(row) && self.stays_in_place(row));
         for _ in 0..MOST_ROWS {
             let Some(&(first, _)) = uses.first() else { break };
-            let alike: Vec<(ExprId, bool)> = uses.extract_if(.., |(row, _)| self.body.same(*row, first)).collect();
-            let Expr { kind: ExprKind::Index { base, index, .. }, ty, site } = self.body[first] else { continue };
+            let alike: Vec<(ExprId, bool)> =
+                uses.extract_if(.., |(row, _)| self.body.same(*row, first)).collect();
+            let Expr { kind: ExprKind::Index { base, index, .. }, ty, site } = self.body[first] else {
+                continue;
+            };
             let (table, mut index) = (self.early(base), self.early(index));
             if self.body[index].ty != TypeDef::int(IntType::Isize) {
                 let kind = ExprKind::Convert(index, Check::Wrapping);
@@ -62,9 +65,13 @@ impl Lifter<'_> {
             ExprKind::Copy(place) | ExprKind::Move(place) => place,
             _ => access.expr?,
         };
-        let is_list = |expr: ExprId| matches!(self.context.types[body[expr].ty].kind, TypeKind::List(_) | TypeKind::Str);
+        let is_list = |expr: ExprId| {
+            matches!(self.context.types[body[expr].ty].kind, TypeKind::List(_) | TypeKind::Str)
+        };
         body.spine(place).skip(1).find(|&row| match body[row].kind {
-            ExprKind::Index { base, check: Check::Safe, .. } => is_list(row) && is_list(base) && self.has_no_index(base),
+            ExprKind::Index { base, check: Check::Safe, .. } => {
+                is_list(row) && is_list(base) && self.has_no_index(base)
+            }
             _ => false,
         })
     }

@@ -18,19 +18,26 @@ pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &Timeline)
         return false;
     }
     foldable.iter().for_each(|&(_, value, used)| body.unwrap(used, value));
-    retain_statements(&mut body.block, &mut |stmt| {
-        !matches!(stmt, StmtKind::Let(local, _) if foldable.binary_search_by_key(local, |fold| fold.0).is_ok())
-    });
+    retain_statements(
+        &mut body.block,
+        &mut |stmt| !matches!(stmt, StmtKind::Let(local, _) if foldable.binary_search_by_key(local, |fold| fold.0).is_ok()),
+    );
     true
 }
 
 /// The temporary, its value and its only use, if the value would come out the same there.
-fn foldable(context: &Context, body: &Body, timeline: &Timeline, local: LocalId) -> Option<(LocalId, ExprId, ExprId)> {
+fn foldable(
+    context: &Context,
+    body: &Body,
+    timeline: &Timeline,
+    local: LocalId,
+) -> Option<(LocalId, ExprId, ExprId)> {
     let (about, declared) = (body[local], timeline.locals[local.index()].declared);
     let mut uses = timeline.accesses_of(local).skip(1);
     let used = uses.next().filter(|used| about.temporary && used.kind == Use::Look && !used.aliased)?;
     let value = timeline.point(declared).value.filter(|_| uses.next().is_none())?;
-    let is_near = used.point - declared <= FARTHEST && timeline.point(used.point).lap == timeline.point(declared).lap;
+    let is_near =
+        used.point - declared <= FARTHEST && timeline.point(used.point).lap == timeline.point(declared).lap;
     let mut nodes = 0;
     let mut is_unfit = |node: ExprId| {
         nodes += 1;
