@@ -27,6 +27,11 @@ impl Names {
         Names { locals: unused.split_off(unused.len() - 12), unused }
     }
 
+    /// For what prints, since the oracle's strings are ASCII.
+    pub fn fresh_ascii(&mut self) -> Name {
+        self.unused.remove(self.unused.iter().rposition(|name| name.is_ascii()).unwrap())
+    }
+
     pub fn fresh(&mut self) -> Name {
         self.unused.pop().unwrap()
     }

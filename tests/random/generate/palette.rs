@@ -80,23 +80,23 @@ impl Generator {
         let fields = self.several(1..=3, |it| {
             let ty = it.any_type();
             let default = ty.int().filter(|_| it.chance(40)).map(|int| it.number(int));
-            Field { name: it.names.fresh(), ty, default }
+            Field { name: it.names.fresh_ascii(), ty, default }
         });
-        self.program.structs.push(Struct { name: self.names.fresh(), fields });
+        self.program.structs.push(Struct { name: self.names.fresh_ascii(), fields });
         Type::Struct(self.program.structs.len() - 1)
     }
 
     /// Its first variant is not recursive.
     fn enumeration(&mut self) -> Type {
         let ty = Type::Enum(self.program.enums.len());
-        let mut variants = vec![(self.names.fresh(), self.several(0..=1, Self::any_type))];
+        let mut variants = vec![(self.names.fresh_ascii(), self.several(0..=1, Self::any_type))];
         variants.extend(self.several(1..=2, |it| {
             let part = |it: &mut Self| {
                 if it.chance(35) { it.pick(&[ty.clone(), ty.clone(), ty.list()]) } else { it.any_type() }
             };
-            (it.names.fresh(), it.several(0..=2, part))
+            (it.names.fresh_ascii(), it.several(0..=2, part))
         }));
-        self.program.enums.push(Enum { name: self.names.fresh(), variants });
+        self.program.enums.push(Enum { name: self.names.fresh_ascii(), variants });
         ty
     }
 
