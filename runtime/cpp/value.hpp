@@ -143,6 +143,32 @@ struct Array {
   }
 };
 
+// A member that is kept as bytes, so that the compiler need not look into it.
+template <class T, usize Size, usize Align>
+struct Sealed {
+  alignas(Align) char bytes[Size];
+  Sealed() = default;
+  Sealed(const T& value) noexcept { __builtin_memcpy(bytes, &value, Size); }
+  T& open() const noexcept { return *reinterpret_cast<T*>(const_cast<char*>(bytes)); }
+};
+
+template <class T, usize Size, usize Align>
+struct SealedOwner : Sealed<T, Size, Align> {
+  SealedOwner() noexcept : Sealed<T, Size, Align>() {}
+  SealedOwner(T value) noexcept { crow::move_to(this->bytes, value); }
+  CROW_APART SealedOwner(const SealedOwner& other) noexcept : Sealed<T, Size, Align>() {
+    crow::copy_to(this->bytes, other.open());
+  }
+  SealedOwner(SealedOwner&& other) noexcept : SealedOwner() { swap(other); }
+  CROW_APART ~SealedOwner() { crow::drop(this->open()); }
+  void operator=(SealedOwner other) noexcept { swap(other); }
+  void swap(Sealed<T, Size, Align>& other) noexcept {
+    const Sealed<T, Size, Align> own = *this;
+    static_cast<Sealed<T, Size, Align>&>(*this) = other;
+    other = own;
+  }
+};
+
 template <class T>
 class Box {
  public:

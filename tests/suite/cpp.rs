@@ -131,34 +131,35 @@ fn floats_print_as_rust_prints_them() {
 }
 
 #[test]
-fn long_programs_come_out_flat() {
-    let count = 400;
-    let all = |spell: &dyn Fn(usize) -> String| (1..count).map(spell).collect::<String>();
-    let source = [
+fn long_and_deep_programs_stay_within_the_limits_of_compilers() {
+    let all = |spell: &dyn Fn(usize) -> String| (1..300).map(spell).collect::<String>();
+    let branches = all(&|i| format!(" elif n < {i} {{ r = {i} }}"));
+    let (terms, tests) = (all(&|_| " + n".into()), all(&|i| format!(" || n > {i}")));
+    let (pieces, names) = (all(&|_| "{n},".into()), all(&|i| format!("\"{i}\", ")));
+    let types = all(&|i| {
+        let j = i - 1;
         format!(
-            "func pick(n: int) -> int {{\nvar r = 0\nif n < 0 {{}}{}\nreturn r\n}}",
-            all(&|i| format!(" elif n < {i} {{ r = {i} }}"))
-        ),
-        format!("func sum(n: int) -> int {{ return n{} }}", all(&|_| " + n".into())),
-        format!("func any(n: int) -> bool {{ return n < 0{} }}", all(&|i| format!(" || n > {i}"))),
-        format!("func show(n: int) -> str {{ return format(\"{}\") }}", all(&|_| "{n},".into())),
-        format!(
-            "struct S0 {{ name: str }}\n{}",
-            all(&|i| format!("struct S{i} {{ inner: [S{}] }}\n", i - 1))
-        ),
-        format!(
-            "func main() {{\nlet names = [{}]\nlet deep = [S{}{{}}]",
-            all(&|i| format!("\"{i}\", ")),
-            count - 1
-        ),
-        "println(\"{} {} {} {} {} {}\", pick(300), sum(1), any(1), show(1).len(), names[9], deep.len())\n}"
-            .into(),
-    ];
+            "struct L{i} {{ inner: [L{j}] }}\nstruct P{i} {{ inner: P{j} }}\nenum E{i} {{ Z, A(E{j}) }}\n"
+        )
+    });
+    let (inner, wrap, close) = (".inner".repeat(60), ".A(".repeat(61), ")".repeat(61));
+    let (loops, ends) = ("loop x in [n] { loop i in 0..=n { let k = i\n".repeat(95), "}}".repeat(95));
+    let source = indoc::formatdoc! {r#"
+        struct L0 {{ name: str }};  struct P0 {{ n: int }};  enum E0 {{ A(str) }}
+        {types}
+        func pick(n: int) -> int {{ var r = 0;  if n < 0 {{}}{branches};  return r }}
+        func nest(n: int) {{ {loops}{ends} }}
+        func main() {{
+          var n = pick(0)
+          var p: P60
+          p{inner}.n = 4
+          let e: E60 = {wrap}"a" + "b"{close}
+          println("{{}} {{}} {{}} {{}}", pick(200), n{terms}, n < 0{tests}, format("{pieces}").len())
+          println("{{}} {{}} {{}} {{}}", [{names}][9], [L299{{}}].len(), [p][0]{inner}.n, [e, e][1] == e)
+        }}
+    "#};
     for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
-        assert_eq!(
-            built(&source.join("\n"), compiler, &[]).run("./main", &[]).ok(),
-            "301 400 false 798 10 1\n"
-        );
+        assert_eq!(built(&source, compiler, &[]).run("./main", &[]).ok(), "201 300 false 598\n10 1 4 true\n");
     }
 }
 

@@ -1,12 +1,14 @@
 //! The forward-declaration pass. C++ reads from the top and Crow has no order, so everything is declared before any
 //! body: all types, then their definitions sorted by what they contain, then prototypes, then globals.
 
+use rustc_hash::FxHashSet;
+
 use super::emitter::Emitter;
 use super::names::type_name;
 use crate::mir::{Changes, FunctionId, GlobalId, Program, Static, Ty, TypeDef, TypeKind};
 use crate::types::Linkage;
 
-/// How many types may hold each other in a row before one is anchored.
+/// How many types may hold each other in a row before one is sealed or anchored.
 const LONGEST_CHAIN: u32 = 50;
 
 /// What one module defines.
@@ -49,13 +51,13 @@ impl Emitter<'_> {
         let mut named: Vec<_> = program.types.iter().filter_map(key).collect();
         named.sort_unstable();
         let named: Vec<Ty> = named.into_iter().map(|(.., ty)| ty).collect();
-        let (mut order, mut placed) = (Vec::new(), vec![false; program.types.len()]);
+        let mut order = Order { program, types: Vec::new(), depths: vec![None; program.types.len()] };
         for ty in named {
             self.declare_type(ty);
-            place_after_contents(program, ty, &mut placed, &mut order);
+            order.place_after_contents(ty, &mut self.sealed);
         }
         let (mut anchors, mut depths) = (Vec::new(), vec![None; program.types.len()]);
-        for ty in order {
+        for ty in order.types {
             if !self.is_plain_enum(ty) {
                 self.define_type(ty);
                 find_anchors(program, ty, &mut depths, &mut anchors);
@@ -135,22 +137,38 @@ impl Emitter<'_> {
     }
 }
 
-/// Lists, boxes and pointers need only a declaration of what they lead to.
-fn place_after_contents(program: &Program, ty: Ty, placed: &mut [bool], order: &mut Vec<Ty>) {
-    if std::mem::replace(&mut placed[ty.index()], true) {
-        return;
-    }
-    let mut place = |part| place_after_contents(program, part, placed, order);
-    match &program[ty].kind {
-        TypeKind::Struct(_, fields) => fields.iter().for_each(|field| place(field.ty)),
-        TypeKind::Enum(_, _, variants) => {
-            variants.iter().filter_map(|variant| variant.payload).for_each(place)
+/// Structs and enums, each after those that it contains.
+struct Order<'p> {
+    program: &'p Program,
+    types: Vec<Ty>,
+    /// How deeply C++ will see types nest in each that has been placed.
+    depths: Vec<Option<u32>>,
+}
+
+impl Order<'_> {
+    /// Lists, boxes and pointers need only a declaration of what they lead to. Compilers recurse through what a type
+    /// contains, and crash or crawl on a long chain, so now and then a member is sealed in plain bytes.
+    fn place_after_contents(&mut self, ty: Ty, sealed: &mut FxHashSet<Ty>) -> u32 {
+        if let Some(depth) = self.depths[ty.index()] {
+            return depth;
         }
-        TypeKind::Array(element, 1..) => return place(*element),
-        TypeKind::Opaque(_) => {}
-        _ => return,
+        let kind = &self.program[ty].kind;
+        let is_named = type_name(kind).is_some();
+        if !is_named && !matches!(kind, TypeKind::Array(_, 1..)) {
+            return 0;
+        }
+        let parts = kind.held().into_iter().flatten();
+        let mut depth = 1 + parts.map(|part| self.place_after_contents(part, sealed)).max().unwrap_or(0);
+        if is_named {
+            self.types.push(ty);
+        }
+        // An array holds its elements as they are, so it is sealed in their stead.
+        if depth >= LONGEST_CHAIN || (!is_named && sealed.contains(&self.program.element(ty))) {
+            sealed.insert(ty);
+            depth = 0;
+        }
+        *self.depths[ty.index()].insert(depth)
     }
-    order.push(ty);
 }
 
 /// Gives the length of the longest chain of types that `ty` owns, up to an anchor.

@@ -13,7 +13,7 @@ use crate::syntax::ModuleId;
 use crate::types::Linkage;
 
 /// A list that passes this column goes on in the next line.
-const WIDTH: usize = 100;
+const WIDTH: usize = 90;
 
 pub struct Emitter<'p> {
     pub program: &'p Program,
@@ -32,6 +32,8 @@ pub struct Emitter<'p> {
     pub depth: usize,
     /// The constant lists that must be defined before the current function, and how many the file has had.
     pub tables: (String, usize),
+    /// The types that a struct or enum holds in a `crow::Sealed`.
+    pub sealed: FxHashSet<Ty>,
     /// The variant that each tag stands for, of the enums that this has been asked of.
     pub variants: FxHashMap<Ty, FxHashMap<i128, usize>>,
     /// Whether the user's code makes a pointer from another type, once that has been asked.
@@ -62,6 +64,7 @@ impl<'p> Emitter<'p> {
             frame: Frame::default(),
             depth: 0,
             tables: Default::default(),
+            sealed: FxHashSet::default(),
             variants: FxHashMap::default(),
             casts_pointers: None,
             shown_site: None,

@@ -76,10 +76,12 @@ impl<'p> Emitter<'p> {
             ExprKind::Field { base, index } => {
                 self.member_of(base);
                 self.member(self.body[base].ty, index as usize);
+                self.unseal(node.ty);
             }
             ExprKind::Payload { base, variant } => {
                 self.member_of(base);
                 self.payload(self.body[base].ty, variant as usize);
+                self.unseal(node.ty);
             }
             ExprKind::Index { base, index, check } => self.index(base, index, check, node),
             ExprKind::Deref { pointer, check } => self.dereference(pointer, check, node, context),

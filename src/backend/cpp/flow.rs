@@ -10,6 +10,9 @@ use crate::syntax::operator::BinaryOp;
 /// Compilers recurse once for each `else if`, so a longer chain is written without `else`.
 const LONGEST_CHAIN: usize = 100;
 
+/// Clang stops at 256 braces. From this depth on, a loop's setup gets its scope without one.
+const DEEPEST_BRACES: usize = 50;
+
 /// A statement that a jump may be inside.
 pub struct Enclosing {
     label: Option<Label>,
@@ -139,41 +142,44 @@ impl<'p> Emitter<'p> {
 
     pub fn loop_statement(&mut self, repeated: &'p Loop) {
         let (mark, site) = (self.scope_mark(), self.shown_site);
-        if self.fits_in_head(&repeated.setup) {
-            self.loop_after_setup(repeated, &repeated.setup);
-        } else {
-            let (before, last) = repeated.setup.split_at(repeated.setup.len() - 1);
-            let (before, head) =
-                if self.fits_in_head(last) { (before, last) } else { (&repeated.setup[..], &[][..]) };
-            let write = |this: &mut Self| {
-                this.statements(before);
-                this.shown_site = site;
-                this.loop_after_setup(repeated, head);
-            };
-            if declares(before) {
-                self.line("");
-                self.braces(write);
-            } else {
-                write(self);
+        let (before, head) =
+            repeated.setup.split_at(repeated.setup.len() - self.fit_in_head(&repeated.setup));
+        let whole = |this: &mut Self| {
+            this.statements(before);
+            this.shown_site = site;
+            this.loop_after_setup(repeated, head);
+        };
+        let lets = before.iter().filter_map(|statement| match statement.kind {
+            StmtKind::Let(local, value) => Some((local, value)),
+            _ => None,
+        });
+        if self.depth > DEEPEST_BRACES && lets.clone().count() == before.len() {
+            for (local, value) in lets {
+                self.line("if (");
+                self.declaration(local, value);
+                self.put("; true)");
             }
+            self.loop_after_setup(repeated, head);
+        } else if declares(before) {
+            self.line("");
+            self.braces(whole);
+        } else {
+            whole(self);
         }
         self.leave_scope(mark);
     }
 
-    /// The head of a `for` may declare several variables of one plain type.
-    fn fits_in_head(&self, setup: &[Stmt]) -> bool {
+    /// How many of the last statements the head of a `for` can take: one variable, or several integers of one type.
+    fn fit_in_head(&self, setup: &[Stmt]) -> usize {
         let declared = |statement: &Stmt| match statement.kind {
             StmtKind::Let(local, _) => Some((self.body[local].ty, self.body[local].passing)),
             _ => None,
         };
-        match setup.first().map(declared) {
-            None => true,
-            Some(None) => false,
-            Some(Some((ty, _))) => {
-                let is_number = self.int_type(ty).is_some();
-                setup.len() == 1
-                    || (is_number && setup.iter().all(|next| declared(next) == Some((ty, Passing::Value))))
+        match setup.last().and_then(declared) {
+            Some(last @ (ty, Passing::Value)) if self.int_type(ty).is_some() => {
+                setup.iter().rev().take_while(|statement| declared(statement) == Some(last)).count()
             }
+            last => usize::from(last.is_some()),
         }
     }
 
@@ -182,7 +188,8 @@ impl<'p> Emitter<'p> {
         let step_fits = repeated.step.iter().all(is_action);
         self.loop_head(setup, repeated.condition, if step_fits { &repeated.step } else { &[] });
         self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
-        let may_need_label = !step_fits || self.frame.continued_from_afar.contains(&repeated.label);
+        let may_need_label =
+            self.frame.continues.get(&repeated.label).is_some_and(|&is_far| is_far || !step_fits);
         self.braces(|this| {
             let mark = this.scope_mark();
             if !this.makes_progress(repeated) {
@@ -249,27 +256,27 @@ impl<'p> Emitter<'p> {
         repeated.step.iter().chain(&repeated.body).any(is_progress)
     }
 
-    pub fn find_far_continues(&mut self, block: &[Stmt], innermost: Option<Label>) {
+    pub fn find_continues(&mut self, block: &[Stmt], innermost: Option<Label>) {
         for statement in block {
             match &statement.kind {
-                StmtKind::Continue(label) if innermost != Some(*label) => {
-                    self.frame.continued_from_afar.push(*label)
+                StmtKind::Continue(label) => {
+                    *self.frame.continues.entry(*label).or_default() |= innermost != Some(*label);
                 }
                 StmtKind::Block(inner) | StmtKind::Labelled(_, inner) => {
-                    self.find_far_continues(inner, innermost)
+                    self.find_continues(inner, innermost)
                 }
                 StmtKind::If { branches, otherwise } => {
                     let blocks = branches.iter().map(|(_, inner)| inner).chain([otherwise]);
-                    blocks.for_each(|inner| self.find_far_continues(inner, innermost));
+                    blocks.for_each(|inner| self.find_continues(inner, innermost));
                 }
                 StmtKind::Switch(switch) => {
                     let blocks = switch.cases.iter().map(|(_, inner)| inner).chain([&switch.otherwise]);
-                    blocks.for_each(|inner| self.find_far_continues(inner, innermost));
+                    blocks.for_each(|inner| self.find_continues(inner, innermost));
                 }
                 StmtKind::Loop(inner) => {
-                    self.find_far_continues(&inner.setup, innermost);
-                    self.find_far_continues(&inner.body, Some(inner.label));
-                    self.find_far_continues(&inner.step, Some(inner.label));
+                    self.find_continues(&inner.setup, innermost);
+                    self.find_continues(&inner.body, Some(inner.label));
+                    self.find_continues(&inner.step, Some(inner.label));
                 }
                 _ => {}
             }

@@ -1,5 +1,7 @@
 //! Prototypes, definitions, and the names of locals.
 
+use rustc_hash::FxHashMap;
+
 use super::emitter::Emitter;
 use super::flow::Enclosing;
 use crate::mir::{FunctionId, Label, LocalId, Passing};
@@ -14,8 +16,8 @@ pub struct Frame {
     pub enclosing: Vec<Enclosing>,
     /// How many labels have been written.
     pub labels: u32,
-    /// The loops that are continued from within another loop.
-    pub continued_from_afar: Vec<Label>,
+    /// The loops that a `continue` names, and whether one does so from within another loop.
+    pub continues: FxHashMap<Label, bool>,
     names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
@@ -46,7 +48,7 @@ impl Emitter<'_> {
             self.identifiers.claim(name);
         }
         self.shown_site = self.options.line_directives.then_some(function.site);
-        self.find_far_continues(&function.body.block, None);
+        self.find_continues(&function.body.block, None);
         self.signature(id);
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
@@ -64,7 +66,7 @@ impl Emitter<'_> {
         self.body = &function.body;
         self.identifiers.begin_scope();
         (self.frame.id, self.frame.takes_site, self.frame.labels) = (Some(id), function.takes_site, 0);
-        self.frame.continued_from_afar.clear();
+        self.frame.continues.clear();
         self.frame.names.clear();
         self.frame.names.resize(function.body.locals.len(), None);
     }

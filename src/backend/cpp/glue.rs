@@ -91,7 +91,9 @@ impl Emitter<'_> {
             }
             Target::Field(index) => {
                 this.put(&format!("{}.", arguments[0]));
-                this.member(interface[export.params[0].ty].ty, index);
+                let handle = interface[export.params[0].ty].ty;
+                this.member(handle, index);
+                this.unseal(this.program.part(handle, index));
             }
         });
         self.line(&format!("{}{call};", if export.result.is_some() { "auto result = " } else { "" }));
@@ -149,10 +151,12 @@ impl Emitter<'_> {
                 TypeKind::Struct(..) => {
                     self.line(&format!("{own}(value."));
                     self.member(ty, index);
+                    self.unseal(*part);
                 }
                 TypeKind::Enum(..) => {
                     self.line(&format!("if (value.tag == {index}) {own}(value."));
                     self.payload(ty, index);
+                    self.unseal(*part);
                 }
                 TypeKind::Boxed(_) => self.line(&format!("{own}(*value")),
                 _ => self.line(&format!("for (isize i = 0; i < value.size(); ++i) {own}(value[i]")),

@@ -100,7 +100,11 @@ impl<'p> Emitter<'p> {
             }
             this.put(" ");
             this.put(op.spelling());
-            this.space();
+            if op.is_logical() {
+                this.space()
+            } else {
+                this.put(" ")
+            }
             match named {
                 Some((ty, tag)) => this.enumerator(ty, tag),
                 None => this.operand(right, tighter),

@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use super::names::type_name;
-use crate::mir::{Field, Passing, Signature, Ty, TypeKind, Variant};
+use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, Variant};
 use crate::source::Name;
 use crate::types::{FloatType, IntType};
 
@@ -127,6 +127,25 @@ impl<'p> Emitter<'p> {
         self.name(self.names.types[ty.index()].payloads[variant]);
     }
 
+    fn member_type(&mut self, ty: Ty) {
+        if !self.sealed.contains(&ty) {
+            return self.ty(ty);
+        }
+        let TypeDef { size, align, owns, .. } = self.program[ty];
+        self.runtime(if owns { "SealedOwner" } else { "Sealed" });
+        self.put("<");
+        self.ty(ty);
+        self.put(&format!(", {size}, {align}>"));
+    }
+
+    /// Follows the name of a field or payload of type `ty`.
+    #[inline]
+    pub fn unseal(&mut self, ty: Ty) {
+        if self.sealed.contains(&ty) {
+            self.put(".open()");
+        }
+    }
+
     /// An enum without payloads is defined at once, since it needs nothing else.
     pub fn declare_type(&mut self, ty: Ty) {
         let kind = &self.program[ty].kind;
@@ -165,7 +184,7 @@ impl<'p> Emitter<'p> {
     fn fields(&mut self, ty: Ty, fields: &[Field]) {
         for (index, field) in fields.iter().enumerate() {
             self.line("");
-            self.ty(field.ty);
+            self.member_type(field.ty);
             self.put(" ");
             self.member(ty, index);
             self.put(";");
@@ -206,7 +225,7 @@ impl<'p> Emitter<'p> {
         self.braces(|this| {
             for &(index, payload) in &payloads {
                 this.line("");
-                this.ty(payload);
+                this.member_type(payload);
                 this.put(" ");
                 this.payload(ty, index);
                 this.put(";");
