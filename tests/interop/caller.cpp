@@ -101,6 +101,8 @@ static void panics() {
   CHECK(panic_of([] { add(1 << 30, 1 << 30); }).find("\n  at kinds.crow:") != std::string::npos);
   std::string text = "it ";
   CHECK(panic_of([&] { refuse(text); }).find("refused it changed\n") == 0 && text == "it ");
+  CHECK(panic_of([] { fail_halfway(0); }).find("index out of bounds") == 0);
+  CHECK(panic_of([] { fail_halfway(1); }).find("value out of range") == 0);
   CHECK(reenter() == 3 && bad_text()[1] == "\xFF");
   for (int attempt = 0; attempt < 2; ++attempt) CHECK(panic_of(time_::now).find("no clock") == 0);
 }
