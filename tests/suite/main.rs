@@ -10,6 +10,7 @@ mod flow;
 mod format;
 mod format_safety;
 mod interop;
+mod fuzz;
 mod layers;
 mod library;
 mod llvm;

@@ -279,7 +279,8 @@ impl SymbolTreeFactory<'_> {
             Slice { base, start, end } => self.each([Some(base), start, end]),
             List(elements) => self.exprs(elements),
             Call { callee: base, args } | Index { base, args } | Macro { path: base, args } => {
-                if self.operand(base).is_some_and(|callee| self.nodes[callee].may_take_format(self.ast)) {
+                let callee = self.operand(base).map(|callee| self.nodes[callee]);
+if callee.is_some_and(|callee| callee.may_take_format(self.ast)) || matches!(self.ast[base].kind, Macro { .. }) {
                     self.ast[args].iter().for_each(|&arg| self.possible_format(arg));
                 }
                 self.exprs(args);
