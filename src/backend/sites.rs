@@ -5,12 +5,12 @@ use std::ops::Range;
 use crate::mir::{Program, Site, SiteKind};
 use crate::source::Position;
 
-/// How many bytes on either side of an offset are looked at, to answer later questions about its line.
-const REACH: usize = 256;
+/// A longer line is not looked through, which would be quadratic if it has a character outside ASCII.
+const LONGEST_REMEMBERED: u32 = 512;
 
 pub struct Sites<'p> {
     program: &'p Program,
-    /// Offsets on one line that are a character each, and the position of the first. Nearly every operation asks
+    /// The offsets of a line in which each is a character, and the position of the first. Nearly every operation asks
     /// for a position, and most ask near the one before.
     known: Option<(Range<u32>, Position)>,
 }
@@ -63,12 +63,11 @@ impl<'p> Sites<'p> {
     fn find(&mut self, offset: u32) -> Position {
         let position = self.program.sources.position(offset);
         let file = &self.program.sources[position.file];
-        let (before, after) = file.text.as_bytes().split_at((offset - file.start) as usize);
-        let is_plain = |byte: &&u8| byte.is_ascii() && **byte != b'\n';
-        let back = before.iter().rev().take(REACH).take_while(is_plain).count() as u32;
-        let ahead = after.iter().take(REACH).take_while(is_plain).count() as u32;
-        self.known =
-            Some((offset - back..offset + ahead, Position { column: position.column - back, ..position }));
+        let (starts, line) = (file.line_starts(), position.line as usize);
+        let (start, end) = (starts[line - 1], starts.get(line).map_or(file.text.len() as u32, |&next| next));
+        if end - start <= LONGEST_REMEMBERED && file.text[start as usize..end as usize].is_ascii() {
+            self.known = Some((file.start + start..file.start + end, Position { column: 1, ..position }));
+        }
         position
     }
 }

@@ -38,9 +38,16 @@ const FAMILIES: &[&str] = &[
 
 fn corpus() -> Vec<String> {
     let folders = ["tests/golden", "tests/library", "tests/interop", "examples", "benches/programs"];
-    let files = folders.iter().flat_map(|folder| WalkDir::new(Path::new(REPOSITORY).join(folder)).sort_by_file_name());
-    let files = files.map(|entry| entry.unwrap().into_path()).filter(|path| path.extension().is_some_and(|it| it == "crow"));
-    files.filter_map(|path| fs::read_to_string(path).ok()).filter(|text| (40..6000).contains(&text.len())).collect()
+    let files = folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(Path::new(REPOSITORY).join(folder)).sort_by_file_name());
+    let files = files
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.extension().is_some_and(|it| it == "crow"));
+    files
+        .filter_map(|path| fs::read_to_string(path).ok())
+        .filter(|text| (40..6000).contains(&text.len()))
+        .collect()
 }
 
 fn mutate(text: &str, corpus: &[String], rng: &mut Rng) -> String {
@@ -50,19 +57,42 @@ fn mutate(text: &str, corpus: &[String], rng: &mut Rng) -> String {
     let (own, lines): (_, Vec<&str>) = (&text[range(at)], text.lines().collect());
     let line_start = text[..range(at).start].rfind('\n').map_or(0, |end| end + 1);
     let line = line_start..text[line_start..].find('\n').map_or(text.len(), |end| line_start + end);
-    let family = FAMILIES.iter().map(|family| family.split(' ').collect::<Vec<_>>()).find(|family| family.contains(&own));
-    let mut near = (at.saturating_sub(30)..tokens.len().min(at + 30)).filter(|&near| tokens[near].kind == tokens[at].kind);
+    let family = FAMILIES
+        .iter()
+        .map(|family| family.split(' ').collect::<Vec<_>>())
+        .find(|family| family.contains(&own));
+    let mut near = (at.saturating_sub(30)..tokens.len().min(at + 30))
+        .filter(|&near| tokens[near].kind == tokens[at].kind);
     let (replaced, with) = match rng.u8(..20) {
         0 => (range(at), String::new()),
         1 => (range(at), format!("{own} {}", &text[range(other)])),
         2 => (range(at), text[range(other)].to_owned()),
-        3 => (range(at), format!("{}{own}", rng.choice("\0\"'`\\{}([\n\t\r#é\u{202e}*&-!~.?".chars().collect::<Vec<_>>()).unwrap())),
+        3 => (
+            range(at),
+            format!(
+                "{}{own}",
+                rng.choice("\0\"'`\\{}([\n\t\r#é\u{202e}*&-!~.?".chars().collect::<Vec<_>>()).unwrap()
+            ),
+        ),
         4 => (range(at).start..text.len(), String::new()),
         5 | 6 => (line, String::new()),
         7 | 8 => (line_start..line_start, format!("{}\n", rng.choice(&lines).unwrap_or(&""))),
-        9 => (line_start..line_start, format!("{}\n", rng.choice(rng.clone().choice(corpus).unwrap().lines().collect::<Vec<_>>()).unwrap())),
-        10 if tokens[at].starts_line => (range(at), format!("{} {own}", rng.choice(["defer", "export", "[[unchecked]]", "_ ="]).unwrap())),
-        11 if tokens[at].kind == TokenKind::Name => (range(at), rng.choice(["[@]", "(@ as u8)", "@[0]", "@[1..]", "[@; 2]", "(@ + @)", "func() { return @ }()"]).unwrap().replace('@', own)),
+        9 => (
+            line_start..line_start,
+            format!(
+                "{}\n",
+                rng.choice(rng.clone().choice(corpus).unwrap().lines().collect::<Vec<_>>()).unwrap()
+            ),
+        ),
+        10 if tokens[at].starts_line => {
+            (range(at), format!("{} {own}", rng.choice(["defer", "export", "[[unchecked]]", "_ ="]).unwrap()))
+        }
+        11 if tokens[at].kind == TokenKind::Name => (
+            range(at),
+            rng.choice(["[@]", "(@ as u8)", "@[0]", "@[1..]", "[@; 2]", "(@ + @)", "func() { return @ }()"])
+                .unwrap()
+                .replace('@', own),
+        ),
         _ if let Some(family) = family => (range(at), rng.choice(family).unwrap().to_owned()),
         _ => (range(at), near.nth(rng.usize(..12)).map_or(own, |near| &text[range(near)]).to_owned()),
     };
@@ -95,7 +125,11 @@ fn compile(project: &Project, code: &str) -> Result<(), String> {
     // A mutant may name a foreign header or function that does not exist, which is its own fault.
     let is_excused = project.read("main.crow").contains("\"C++\"");
     let complaint = ran.stderr.lines().find_map(|line| Some(line.split_once("error")?.1.to_owned()));
-    if ran.status == Some(0) || is_excused { Ok(()) } else { Err(format!("C++ error{}", complaint.unwrap_or(ran.stderr))) }
+    if ran.status == Some(0) || is_excused {
+        Ok(())
+    } else {
+        Err(format!("C++ error{}", complaint.unwrap_or(ran.stderr)))
+    }
 }
 
 #[test]

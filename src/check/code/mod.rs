@@ -97,7 +97,7 @@ impl Checker<'_> {
                 self.check_zero_global(symbol);
             }
             ItemKind::Function(function) if let Some(block) = self.ast[function].body => {
-                self.frame.body.exprs = Arena::with_capacity(item.idents.len() * 7 / 4);
+                self.frame.body.exprs = Arena::with_capacity(item.expr_count as usize);
                 self.check_function(symbol, &self.ast[function], block);
                 self.bodies[symbol] = Some(Box::new(std::mem::take(&mut self.frame.body)));
             }

@@ -280,7 +280,9 @@ impl SymbolTreeFactory<'_> {
             List(elements) => self.exprs(elements),
             Call { callee: base, args } | Index { base, args } | Macro { path: base, args } => {
                 let callee = self.operand(base).map(|callee| self.nodes[callee]);
-if callee.is_some_and(|callee| callee.may_take_format(self.ast)) || matches!(self.ast[base].kind, Macro { .. }) {
+                if callee.is_some_and(|callee| callee.may_take_format(self.ast))
+                    || matches!(self.ast[base].kind, Macro { .. })
+                {
                     self.ast[args].iter().for_each(|&arg| self.possible_format(arg));
                 }
                 self.exprs(args);
