@@ -21,7 +21,7 @@ impl Module<'_> {
 
     /// The parts of a struct, array or list as one piece of data, if all are literals.
     pub fn literal_parts(&mut self, body: &Body, ty: Ty, parts: &[ExprId]) -> Option<Value<'static>> {
-        if !parts.iter().all(|&part| is_literal(self.program, body, part)) {
+        if !parts.iter().all(|&part| self.is_literal(body, part)) {
             return None;
         }
         let mut data = String::new();
@@ -29,6 +29,19 @@ impl Module<'_> {
             module.put_literal(out, body, parts[index])
         });
         Some(self.constant(&data))
+    }
+
+    fn is_literal(&self, body: &Body, id: ExprId) -> bool {
+        let Expr { kind, ty, .. } = body[id];
+        match kind {
+            ExprKind::Zero | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) => true,
+            ExprKind::Variant { .. } => self.types.scalar(ty).is_some(),
+            ExprKind::Aggregate(parts) => {
+                self.program.part_count(ty).is_some()
+                    && body[parts].iter().all(|&part| self.is_literal(body, part))
+            }
+            _ => false,
+        }
     }
 
     fn put_literal(&mut self, out: &mut String, body: &Body, id: ExprId) {
@@ -75,18 +88,5 @@ impl Module<'_> {
         }
         put_list(out, 0..count, |out, index| put(self, out, index));
         put!(out, if is_struct { " }" } else { "]" });
-    }
-}
-
-fn is_literal(program: &Program, body: &Body, id: ExprId) -> bool {
-    let Expr { kind, ty, .. } = body[id];
-    match kind {
-        ExprKind::Zero | ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) => true,
-        ExprKind::Variant { .. } => program[ty].kind.is_scalar(),
-        ExprKind::Aggregate(parts) => {
-            program.part_count(ty).is_some()
-                && body[parts].iter().all(|&part| is_literal(program, body, part))
-        }
-        _ => false,
     }
 }

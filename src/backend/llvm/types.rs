@@ -2,8 +2,7 @@
 
 use super::ir::{Scalar, put, put_list, spelled};
 use super::register::{Item, Register};
-use crate::mir::{Passing, Program, Ty, TypeDef, TypeKind, Variant};
-use crate::types::Layout;
+use crate::mir::{Passing, Program, Ty, TypeDef, TypeKind};
 
 pub const LIST: &str = "%list";
 
@@ -26,9 +25,8 @@ impl Types {
                     put_list(&mut out, fields, |out, field| put!(out, types.stored(field.ty)));
                     put!(&mut out, " }\n");
                 }
-                TypeKind::Enum(_, tag, variants) => {
-                    let Layout { size, align } = payload_room(program, variants);
-                    let room = format!("[{} x i{}]", size / align, 8 * align);
+                TypeKind::Enum(_, tag, _) => {
+                    let room = format!("[{} x i{}]", payload_room(def) / def.align, 8 * def.align);
                     put!(&mut out, types.stored(ty), " = type { ", Scalar::Int(*tag), ", ", room, " }\n");
                 }
                 _ => {}
@@ -88,9 +86,7 @@ fn spelling(program: &Program, register: &Register, ty: Ty) -> String {
     }
 }
 
-/// As large and as aligned as any payload.
-pub fn payload_room(program: &Program, variants: &[Variant]) -> Layout {
-    let payloads = variants.iter().filter_map(|variant| variant.payload).map(|ty| &program[ty]);
-    let (size, align) = payloads.fold((1, 1), |(size, align), ty| (ty.size.max(size), ty.align.max(align)));
-    Layout { size: size.next_multiple_of(align), align }
+/// The bytes of an enum after its tag, which is padded to the alignment of the whole.
+pub fn payload_room(ty: &TypeDef) -> u64 {
+    ty.size - ty.align
 }

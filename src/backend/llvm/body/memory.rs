@@ -142,11 +142,11 @@ impl<'a> Emitter<'_, 'a> {
                     self.copy_bytes(to, from, field.ty);
                 }
             }
-            TypeKind::Enum(_, tag, ref variants) if by_parts => {
+            TypeKind::Enum(_, tag, _) if by_parts => {
                 let (to_tag, from_tag) = (self.field(to, ty, 0), self.field(from, ty, 0));
                 self.copy_bytes(to_tag, from_tag, TypeDef::int(tag));
                 let (to, from) = (self.payload(to, ty), self.payload(from, ty));
-                self.copy_range(to.pointer, from.pointer, payload_room(self.program, variants).size);
+                self.copy_range(to.pointer, from.pointer, payload_room(&self.program[ty]));
             }
             _ => self.copy_range(to.pointer, from.pointer, size),
         }
