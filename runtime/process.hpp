@@ -65,9 +65,22 @@ static void crow_on_fault(int number, siginfo_t* fault, void*) {
   _exit(101);
 }
 
+// Declared here because <malloc.h> is not portable.
+int crow_c_mallopt(int option, int value) noexcept CROW_SYMBOL("mallopt");
+
+// By default glibc hands a large freed list back to the system at once, and the next one pays for each page again.
+static void crow_keep_freed_memory() {
+#if defined(__GLIBC__) && !defined(CROW_SANITIZED)
+  const int trim_threshold = -1, mmap_threshold = -3;
+  crow_c_mallopt(trim_threshold, 64 << 20);
+  crow_c_mallopt(mmap_threshold, 32 << 20);
+#endif
+}
+
 CROW_API void crow_start(int argc, char** argv) {
   crow_argc = argc;
   crow_argv = argv;
+  crow_keep_freed_memory();
   static char spare_stack[1 << 16];
   stack_t stack{};
   stack.ss_size = sizeof spare_stack;

@@ -7,7 +7,7 @@ use crate::mir::*;
 
 /// How far a use may be from its temporary, and how many nodes may be put there.
 const FARTHEST: PointId = 8;
-const MOST_NODES: usize = 5;
+const MOST_NODES: usize = 7;
 
 pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
     let foldable: Vec<(LocalId, ExprId, ExprId)> = (timeline.params..timeline.locals.len())
@@ -42,15 +42,19 @@ fn foldable(
     let mut is_unfit = |node: ExprId| {
         nodes += 1;
         let is_pure = match body[node].kind {
-            ExprKind::Int(_) => true,
-            ExprKind::Binary { check, .. } | ExprKind::Convert(_, check) => check != Check::Checked,
+            ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Field { .. } => true,
+            ExprKind::Binary { check, .. } | ExprKind::Convert(_, check) | ExprKind::Index { check, .. } => {
+                check != Check::Checked
+            }
             ExprKind::Local(read) if !body[read].temporary => {
                 !timeline.may_change(context, body, timeline.place(body, node), declared..used.point + 1)
             }
             _ => false,
         };
-        nodes > MOST_NODES || !is_pure || !matches!(context.types[body[node].ty].kind, TypeKind::Int(_))
+        nodes > MOST_NODES || !is_pure
     };
     let node = used.expr.filter(|&node| matches!(body[node].kind, ExprKind::Local(_)))?;
-    (is_near && !body.any_node(value, &mut is_unfit)).then_some((local, value, node))
+    let is_number =
+        matches!(context.types[about.ty].kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Char);
+    (is_number && is_near && !body.any_node(value, &mut is_unfit)).then_some((local, value, node))
 }

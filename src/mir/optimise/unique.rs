@@ -24,8 +24,10 @@ pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &Timeline) -> 
     all.sort_by_key(|unsharing| unsharing.place);
     let by_place: Vec<&[Unsharing]> = all.chunk_by(|a, b| a.place == b.place).collect();
     // Each place costs a walk over all that its owner does, and the globals have one owner.
-    let by_owner = by_place.chunk_by(|a, b| timeline.owner(a[0].place.root) == timeline.owner(b[0].place.root));
-    let by_place: Vec<&[Unsharing]> = by_owner.flat_map(|places| places.iter().take(BATCH).copied()).collect();
+    let by_owner =
+        by_place.chunk_by(|a, b| timeline.owner(a[0].place.root) == timeline.owner(b[0].place.root));
+    let by_place: Vec<&[Unsharing]> =
+        by_owner.flat_map(|places| places.iter().take(BATCH).copied()).collect();
     let needless: Vec<ExprId> =
         by_place.chunks(BATCH).flat_map(|batch| repeats(context, body, timeline, batch)).collect();
     needless.iter().for_each(|&node| body.unwrap(node, body.bare(node)));
