@@ -31,12 +31,16 @@ impl Checker<'_> {
             function.params.iter().zip(&types).map(|(param, &ty)| self.bind_param(param.name, ty)).collect();
         let declared = function.result.map_or(head, |result| self.ast[result].span);
         let outer = self.frame.result.replace((result, declared));
+        let outer_tries = std::mem::take(&mut self.frame.early_tries);
         self.frame.closure_depth += 1;
         let ((body, ends), around) =
             self.inside(AroundKind::Closure { first_local, captures: Vec::new() }, head, |this| {
                 this.block(block)
             });
         self.frame.closure_depth -= 1;
+        for (tried, span) in std::mem::replace(&mut self.frame.early_tries, outer_tries) {
+            self.check_returnable(tried, span);
+        }
         let found = std::mem::replace(&mut self.frame.result, outer).map(|(result, _)| result);
 
         let result = found.filter(|&result| !self.model.types.has_unknown(result)).unwrap_or(Type::VOID);

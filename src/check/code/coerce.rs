@@ -48,7 +48,7 @@ impl Checker<'_> {
         if operand.ty == ty {
             return Some(operand);
         }
-        if operand.is_untyped() {
+        if operand.is_untyped() && !matches!(self.kind_of(ty), Type::Proto(_)) {
             return self.settle(operand, ty);
         }
         let conversion = match (self.kind_of(operand.ty), self.kind_of(ty), operand.value) {
@@ -66,6 +66,7 @@ impl Checker<'_> {
                 Conversion::ArrayToList
             }
             (from, Type::Proto(proto), _) if from != Type::Error => {
+                let operand = self.with_default_type(operand);
                 if let Err(unmet) = self.conform(operand.ty, Bound::Proto(proto), operand.span) {
                     let diagnostic =
                         self.unmet_bound(operand.ty, Bound::Proto(proto), unmet, operand.span, None);

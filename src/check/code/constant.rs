@@ -19,12 +19,6 @@ pub(in crate::check) enum NamedConstant {
     Repeated(TypeId),
 }
 
-impl NamedConstant {
-    pub(super) fn is_untyped(&self) -> bool {
-        matches!(self, NamedConstant::Simple(operand) if operand.is_untyped())
-    }
-}
-
 impl Checker<'_> {
     /// Checks `value` in a body of its own, allowing only what is constant. If it is not a simple constant, that body
     /// returns it.

@@ -1,8 +1,11 @@
 //! Expressions: the dispatch on their syntax, and the kinds that have no file of their own.
 
+use std::rc::Rc;
+
 use super::operand::{Operand, Value};
 use crate::check::{Checker, errors};
 use crate::source::Span;
+use crate::symbols::SymbolId;
 use crate::syntax::ast;
 use crate::syntax::operator::UnaryOp;
 use crate::types::body::{ExprId, ExprKind};
@@ -119,15 +122,13 @@ impl Checker<'_> {
 
     pub(super) fn deref(&mut self, pointer: Operand, span: Span) -> Operand {
         let Some(target) = self.pointee(pointer.ty) else {
-            return self.fail(
-                errors::unsupported(
-                    span,
-                    "look through",
-                    &self.describe(pointer),
-                    "`*` needs a pointer to a type of known content",
-                ),
-                &[pointer],
-            );
+            let help = if pointer.is_untyped() || self.is_number(pointer.ty) {
+                "this `*` needs a pointer; Crow has no `**`, but `std/math` has `pow`"
+            } else {
+                "`*` needs a pointer to a type of known content"
+            };
+            return self
+                .fail(errors::unsupported(span, "look through", &self.describe(pointer), help), &[pointer]);
         };
         let pointer = self.emit(pointer);
         self.code(ExprKind::Deref(pointer), target, span)
@@ -178,7 +179,7 @@ impl Checker<'_> {
 
     fn try_(&mut self, operand: ast::ExprId, hint: TypeId, span: Span) -> Operand {
         let library = self.model.library;
-        let (result, declared) = self.frame.result.unwrap_or((Type::VOID, Span::NONE));
+        let result = self.frame.result.map_or(Type::VOID, |(result, _)| result);
         let like_result = match self.kind_of(result) {
             Type::Enum(symbol, args) if symbol == library.option || symbol == library.result => {
                 let args = [&[hint], &self.model.types.list(args)[1..]].concat();
@@ -189,10 +190,7 @@ impl Checker<'_> {
         let is_plain_hint = !matches!(self.kind_of(hint), Type::Place(_) | Type::Pointer(_));
         let operand =
             self.expr(operand, like_result.filter(|_| is_plain_hint).map_or(Type::UNKNOWN, |(_, ty)| ty));
-        let found = [library.option, library.result]
-            .into_iter()
-            .find_map(|symbol| Some((symbol, self.model.args_of(operand.ty, symbol)?)));
-        let Some((symbol, args)) = found else {
+        let Some((_, args)) = self.wrapper_of(operand.ty) else {
             return self.fail(
                 errors::unsupported(
                     span,
@@ -203,16 +201,31 @@ impl Checker<'_> {
                 &[operand],
             );
         };
-        let returnable = self.model.args_of(result, symbol).is_some_and(|own| own[1..] == args[1..]);
-        if self.may_leave_function("`?`", span)
-            && !returnable
-            && !self.is_error(result)
-            && !self.is_error(operand.ty)
-        {
-            let error_type = args.get(1).map(|&error| self.show(error));
-            self.report(errors::try_cannot_return(span, error_type, declared, &self.show(result)));
+        match self.may_leave_function("`?`", span) {
+            true if self.model.types.has_unknown(result) => self.frame.early_tries.push((operand.ty, span)),
+            true => self.check_returnable(operand.ty, span),
+            false => {}
         }
         let operand = self.emit(operand);
         self.code(ExprKind::Try(operand), args[0], span)
+    }
+
+    /// The enum and type arguments of an `Option` or a `Result`.
+    pub(in crate::check) fn wrapper_of(&self, ty: TypeId) -> Option<(SymbolId, Rc<[TypeId]>)> {
+        let wrappers = [self.model.library.option, self.model.library.result];
+        wrappers.into_iter().find_map(|symbol| Some((symbol, self.model.args_of(ty, symbol)?)))
+    }
+
+    /// Sees that the function can return the `.None` or `.Err` of a `tried` value.
+    pub(super) fn check_returnable(&mut self, tried: TypeId, span: Span) {
+        let (Some((symbol, args)), Some((result, declared))) = (self.wrapper_of(tried), self.frame.result)
+        else {
+            return;
+        };
+        let returnable = self.model.args_of(result, symbol).is_some_and(|own| own[1..] == args[1..]);
+        if !returnable && !self.is_error(result) && !self.is_error(tried) {
+            let error_type = args.get(1).map(|&error| self.show(error));
+            self.report(errors::try_cannot_return(span, error_type, declared, &self.show(result)));
+        }
     }
 }

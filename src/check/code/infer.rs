@@ -5,31 +5,14 @@
 //! `xs` has a type, which gives `T`. The expected type then gives `A`, so the constant `0` has nothing left to decide
 //! and becomes an `i64`. The function literal comes last, and by then knows its parameters.
 
+use super::need::Need;
 use super::operand::{Operand, Value};
 use crate::check::{Checker, errors};
-use crate::expand::Context;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::syntax::ast::{self, ExprKind};
-use crate::syntax::operator::UnaryOp;
+use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId};
-use crate::types::{SymbolKind, Type, TypeId};
-
-/// How much an expression needs its context, which is the round in which it is checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Need {
-    Nothing,
-    /// `1`, `2.0 * PI`
-    Constant,
-    /// `[1, 2]`, `Option.Some(1)`: made of constants, so it can do without.
-    Little,
-    /// `.Some(x)`: it needs the enum, but may tell its type arguments.
-    Shape,
-    /// A function literal with untyped parameters, or a generic function as a value.
-    Parameters,
-    /// `[]`, `.None`, `null`
-    Everything,
-}
+use crate::types::{Type, TypeId};
 
 #[derive(Debug)]
 pub(super) struct Inference<'g> {
@@ -121,32 +104,49 @@ impl Checker<'_> {
 
     /// An argument that is left as `None` had nothing to decide.
     fn check_in_rounds(&mut self, inference: &mut Inference, site: Site) -> Vec<Option<Operand>> {
-        let needs: Vec<Need> = site.args.iter().map(|&arg| self.need(arg)).collect();
+        let needs: Vec<Need> =
+            site.args.iter().zip(site.params).map(|(&arg, &param)| self.need_for(arg, param)).collect();
         let mut checked = vec![None; site.args.len()];
-        for round in
-            [Need::Nothing, Need::Constant, Need::Little, Need::Shape, Need::Parameters, Need::Everything]
-        {
-            for (position, &param) in
-                site.params.iter().enumerate().filter(|&(position, _)| needs[position] == round)
-            {
-                let hint = self.model.types.substitute(param, &inference.args);
-                let is_open = self.param_position(param).is_some_and(|at| inference.is_open(at));
-                let operand = self.expr(
-                    site.args[position],
-                    if is_open && round == Need::Nothing { Type::UNKNOWN } else { hint },
-                );
-                if !operand.is_untyped() {
-                    self.learn(inference, param, operand);
+        for round in Need::ALL {
+            // A function literal may have its parameters from the result of a later one.
+            for is_last_try in [false, true] {
+                for (position, &param) in site.params.iter().enumerate() {
+                    if needs[position] != round || checked[position].is_some() {
+                        continue;
+                    }
+                    let hint = self.hint_for(inference, param, round);
+                    if is_last_try || round != Need::Parameters || self.knows_parameters(hint) {
+                        let operand = self.expr(site.args[position], hint);
+                        self.learn(inference, param, operand);
+                        checked[position] = Some(operand);
+                    }
                 }
-                checked[position] = Some(operand);
             }
             match round {
-                Need::Nothing => self.unify(inference, site.result, site.expected, site.span, false),
+                Need::Nothing => continue,
+                Need::Guidance => self.unify(inference, site.result, site.expected, site.span, false),
                 _ => self.learn_from_constants(inference, site.params, &checked),
             }
             inference.sources.iter_mut().flatten().for_each(|source| source.is_open = false);
         }
         checked
+    }
+
+    /// An argument with a type of its own is not led to one that it may yet widen.
+    fn hint_for(&self, inference: &Inference, param: TypeId, round: Need) -> TypeId {
+        let may_widen = |at: usize| match round {
+            Need::Nothing if self.param_position(param).is_some() => inference.is_open(at),
+            Need::Nothing | Need::Guidance => inference.is_open(at) && self.is_number(inference.args[at]),
+            _ => false,
+        };
+        let settled = |(at, &arg)| if may_widen(at) { Type::UNKNOWN } else { arg };
+        let args: Vec<TypeId> = inference.args.iter().enumerate().map(settled).collect();
+        self.model.types.substitute(param, &args)
+    }
+
+    fn knows_parameters(&self, hint: TypeId) -> bool {
+        let types = &self.model.types;
+        matches!(types.get(hint), Type::Func(params, _) if !types.list(params).iter().any(|&ty| types.has_unknown(ty)))
     }
 
     fn param_position(&self, ty: TypeId) -> Option<usize> {
@@ -155,6 +155,7 @@ impl Checker<'_> {
 
     fn learn(&mut self, inference: &mut Inference, param: TypeId, arg: Operand) {
         match self.param_position(param) {
+            _ if arg.is_untyped() => {}
             Some(at) if inference.args[at] == Type::UNKNOWN => inference.decide(at, arg.ty, arg.span, true),
             Some(at) if inference.is_open(at) => {
                 let proto = matches!(self.kind_of(arg.ty), Type::Proto(_)).then_some(arg.ty);
@@ -251,106 +252,5 @@ impl Checker<'_> {
                 ));
             }
         }
-    }
-
-    /// A quick test that rules out the commonest operands.
-    pub(super) fn may_need_context(&self, expr: ast::ExprId) -> bool {
-        match self.ast[expr].kind {
-            ExprKind::Name(_) => self.expander.context.is_some(),
-            ExprKind::Int(_) | ExprKind::Index { .. } => false,
-            _ => true,
-        }
-    }
-
-    pub(super) fn need(&mut self, expr: ast::ExprId) -> Need {
-        self.need_in(expr, self.expander.context, &mut 4096)
-    }
-
-    /// Looks at no more than `budget` nodes, which keeps nested calls linear.
-    fn need_in(&mut self, expr: ast::ExprId, context: Context, budget: &mut u32) -> Need {
-        let (expr, context) = self.substituted(expr, context);
-        let Some(left) = budget.checked_sub(1) else { return Need::Constant };
-        *budget = left;
-        let mut least = |this: &mut Self, parts: &mut dyn Iterator<Item = ast::ExprId>| {
-            let mut least = Need::Everything;
-            while let Some(part) = parts.next().filter(|_| least > Need::Nothing) {
-                least = least.min(this.need_in(part, context, budget));
-            }
-            least
-        };
-        let ast = self.ast;
-        let made_of = |need| if need == Need::Constant { Need::Little } else { need };
-        match self.ast[expr].kind {
-            ExprKind::Int(_) | ExprKind::Float(_) => Need::Constant,
-            ExprKind::Null | ExprKind::Dotted(_) => Need::Everything,
-            ExprKind::Paren(inner)
-            | ExprKind::Unary(UnaryOp::Negate | UnaryOp::Plus | UnaryOp::Complement, inner) => {
-                least(self, &mut [inner].into_iter())
-            }
-            ExprKind::Binary(op, left, _) if op.is_shift() => least(self, &mut [left].into_iter()),
-            ExprKind::Binary(op, left, right) if !op.is_comparison() && !op.is_logical() => {
-                least(self, &mut [right, left].into_iter())
-            }
-            ExprKind::List(elements) => made_of(least(self, &mut ast[elements].iter().copied())),
-            ExprKind::Repeat { value, .. } => made_of(least(self, &mut [value].into_iter())),
-            ExprKind::Closure(function)
-                if self.ast[function].params.iter().any(|param| param.ty.is_none()) =>
-            {
-                Need::Parameters
-            }
-            ExprKind::Closure(_) => Need::Shape,
-            ExprKind::Struct { ty, fields } if self.names_generic_type(ty) => {
-                made_of(least(self, &mut ast[fields].iter().map(|field| field.value)))
-            }
-            ExprKind::Call { callee, args } => match self.ast[callee].kind {
-                ExprKind::Dotted(_) => Need::Shape,
-                ExprKind::Member { base, .. } if self.names_generic_type(base) => {
-                    least(self, &mut ast[args].iter().copied()).max(Need::Little)
-                }
-                _ if self.named_by(callee).is_some_and(|function| self.is_decided_by_result(function)) => {
-                    Need::Shape
-                }
-                _ => Need::Nothing,
-            },
-            ExprKind::Member { base, .. } if self.names_generic_type(base) => Need::Everything,
-            _ => self.named_by(expr).map_or(Need::Nothing, |symbol| self.need_of_symbol(symbol, context)),
-        }
-    }
-
-    fn need_of_symbol(&mut self, symbol: SymbolId, context: Context) -> Need {
-        match self.model.symbols[symbol].kind {
-            SymbolKind::Constant => {
-                self.require(symbol);
-                let constant =
-                    [context, None].into_iter().find_map(|context| self.constants.get(&(context, symbol)));
-                if constant.is_some_and(super::NamedConstant::is_untyped) {
-                    Need::Constant
-                } else {
-                    Need::Nothing
-                }
-            }
-            SymbolKind::Function
-                if !self.frame.is_constant && !self.model.signature(symbol).generics.is_empty() =>
-            {
-                Need::Parameters
-            }
-            _ => Need::Nothing,
-        }
-    }
-
-    fn names_generic_type(&self, path: ast::ExprId) -> bool {
-        self.named_by(path)
-            .and_then(|symbol| self.generics_of_type(symbol))
-            .is_some_and(|generics| !generics.is_empty())
-    }
-
-    /// Whether a function has a type parameter that none of its parameters mention.
-    fn is_decided_by_result(&self, function: SymbolId) -> bool {
-        if self.frame.is_constant || self.model.symbols[function].kind != SymbolKind::Function {
-            return false;
-        }
-        let signature = self.model.signature(function);
-        let mentioned = || self.model.types.all_parts(signature.params.clone());
-        signature.generics.iter().any(|&param| !mentioned().contains(&self.model.symbols[param].ty))
     }
 }

@@ -132,7 +132,28 @@ impl Checker<'_> {
         let is_known = !self.model.types.has_unknown(ty);
         let operands =
             self.infer(&mut inference, Site { params, args, result, expected: hint, is_call: false, span });
-        (operands, if is_known { ty } else { self.inferred_type(symbol, &inference.args, span) })
+        if is_known {
+            return (operands, ty);
+        }
+        let inferred = self.inferred_type(symbol, &inference.args, span);
+        if !self.fills_in(ty, inferred) {
+            // An alias may give part of a type argument, as `Pair[[T]]` does.
+            self.report(self.mismatch(Operand { ty: inferred, ..Operand::error(span) }, ty));
+        }
+        (operands, inferred)
+    }
+
+    /// Whether `whole` is `partial` with types in the place of each `Unknown`.
+    fn fills_in(&self, partial: TypeId, whole: TypeId) -> bool {
+        let types = &self.model.types;
+        if partial == Type::UNKNOWN || self.types_agree(partial, whole) {
+            return true;
+        }
+        let (shape, whole_shape) = (types.get(partial), types.get(whole));
+        types.has_unknown(partial)
+            && std::mem::discriminant(&shape) == std::mem::discriminant(&whole_shape)
+            && self.model.owner(partial) == self.model.owner(whole)
+            && types.parts(shape).into_iter().zip(types.parts(whole_shape)).all(|(a, b)| self.fills_in(a, b))
     }
 
     /// `args` is `None` where there are no parentheses.

@@ -1,11 +1,11 @@
 //! Loops, and the jumps that leave them or their function.
 
-use super::{Around, AroundKind};
+use super::{Around, AroundKind, Operand};
 use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::Type;
-use crate::types::body::{LocalKind, Loop, LoopHead, LoopId, Stmt};
+use crate::types::body::{ExprKind, LocalKind, Loop, LoopHead, LoopId, Stmt};
 
 impl Checker<'_> {
     /// Runs `work` inside a loop, deferred code or a function literal, and gives back what was noted about that.
@@ -21,9 +21,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn loop_(&mut self, head: ast::Loop, body: ast::BlockId, span: Span) -> (Stmt, bool) {
+        let mut prologue = None;
         let head = match head {
             ast::Loop::Range { counter, start, end, inclusive } => {
-                self.range_head(counter, [start, end], inclusive)
+                let bounds = [start, end].map(|bound| self.expr(bound, Type::UNKNOWN));
+                if bounds.iter().all(|bound| bound.ty == Type::CHAR) {
+                    let (head, naming) = self.char_range_head(counter, bounds, inclusive);
+                    prologue = Some(naming);
+                    head
+                } else {
+                    self.range_head(counter, bounds, inclusive)
+                }
             }
             ast::Loop::Each { key, item, source } => self.each_head(key, item, source),
             ast::Loop::While { setup, condition, step } => {
@@ -34,8 +42,9 @@ impl Checker<'_> {
         };
         let id = LoopId(self.frame.loop_count);
         self.frame.loop_count += 1;
-        let ((body, _), around) =
+        let ((mut body, _), around) =
             self.inside(AroundKind::Loop { id, has_break: false }, span, |this| this.block(body));
+        body.splice(..0, prologue);
         let is_endless = matches!(
             (&head, around),
             (LoopHead::While { condition: None, .. }, AroundKind::Loop { has_break: false, .. })
@@ -43,11 +52,27 @@ impl Checker<'_> {
         (Stmt::Loop(Box::new(Loop { id, head, body })), is_endless)
     }
 
-    fn range_head(&mut self, counter: ast::IdentId, bounds: [ast::ExprId; 2], inclusive: bool) -> LoopHead {
+    /// A `char` cannot count, so an integer does, and each turn starts with a statement that converts it.
+    fn char_range_head(
+        &mut self,
+        name: ast::IdentId,
+        bounds: [Operand; 2],
+        inclusive: bool,
+    ) -> (LoopHead, Stmt) {
         let [start, end] = bounds.map(|bound| {
-            let bound = self.expr(bound, Type::UNKNOWN);
-            if bound.is_integer() { bound } else { self.any_integer(bound) }
+            let bound = self.cast(bound, Type::INT, bound.span);
+            self.emit(bound)
         });
+        let counter = self.bind_symbol(None, Type::INT, LocalKind::Bound);
+        let count = self.code(ExprKind::Local(counter), Type::INT, self.ast[name].span);
+        let value = self.cast(count, Type::CHAR, count.span);
+        let naming = Stmt::Let(self.bind(name, Type::CHAR, LocalKind::Bound), self.emit(value));
+        (LoopHead::Range { counter, start, end, inclusive }, naming)
+    }
+
+    fn range_head(&mut self, counter: ast::IdentId, bounds: [Operand; 2], inclusive: bool) -> LoopHead {
+        let [start, end] =
+            bounds.map(|bound| if bound.is_integer() { bound } else { self.any_integer(bound) });
         let ty = match self.meet(start, end) {
             _ if self.is_error(start.ty) || self.is_error(end.ty) => Type::ERROR,
             Some(ty) => ty,

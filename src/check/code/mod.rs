@@ -16,6 +16,7 @@ mod infer;
 mod literal;
 mod loops;
 mod macros;
+mod need;
 mod operand;
 mod operators;
 mod pattern;
@@ -42,6 +43,8 @@ pub(super) struct Frame {
     pub body: Body,
     /// What the innermost function returns, and where it says so.
     result: Option<(TypeId, Span)>,
+    /// What `?` was applied to, and where, in function literals whose result was not known yet.
+    early_tries: Vec<(TypeId, Span)>,
     /// The loops, deferred code and function literals around the code at hand.
     around: Vec<Around>,
     loop_count: u32,
@@ -117,7 +120,10 @@ impl Checker<'_> {
         self.frame.result = Some((signature.result, declared));
         let (mut stmts, ends) = self.block(block);
         if !ends && signature.result != Type::VOID {
-            if self.name_of(symbol) == "main" && self.is_entry_point(&signature) {
+            if self.name_of(symbol) == "main"
+                && self.parsed.modules[self.module].is_root
+                && self.is_entry_point(&signature)
+            {
                 stmts.push(Stmt::Return(Some(self.success(signature.result, declared))));
             } else {
                 self.report_missing_return(signature.result, declared, block);

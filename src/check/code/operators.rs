@@ -1,14 +1,16 @@
 //! Unary and binary operators.
 
+use std::cmp::Ordering;
+
 use super::fold;
-use super::infer::Need;
+use super::need::Need;
 use super::operand::{Operand, Operation, Value};
 use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
 use crate::types::body::{Conversion, ExprKind, LocalKind, Stmt};
-use crate::types::{Bound, Type, TypeId};
+use crate::types::{Bound, IntType, Type, TypeId};
 
 /// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
 const LONGEST_CHAIN: usize = 32;
@@ -24,7 +26,7 @@ impl Checker<'_> {
         };
         match (op, operand.value) {
             _ if !allowed => self.fail(errors::bad_operand(span, op, &self.describe(operand)), &[operand]),
-            (UnaryOp::Plus, Value::Code(_)) if int.is_some() || ty == Type::F32 || ty == Type::F64 => {
+            (UnaryOp::Plus, Value::Code(_)) => {
                 // It is a value, even of a place.
                 self.converted(Conversion::Cast, operand, ty)
             }
@@ -95,15 +97,18 @@ impl Checker<'_> {
         } else {
             Type::UNKNOWN
         };
-        if gives_context
-            && self.may_need_context(left)
-            && self.need(left).max(Need::Constant) > self.need(right).max(Need::Constant)
-        {
+        if gives_context && self.may_need_context(left) && self.leans_on(left, right) {
             let right = self.expr(right, hint);
             return (self.expr(left, self.context_for(op, right)), right);
         }
         let left = self.expr(left, hint);
         (left, self.expr(right, self.context_for(op, left)))
+    }
+
+    fn leans_on(&mut self, left: ast::ExprId, right: ast::ExprId) -> bool {
+        let need = self.need(left);
+        matches!(self.ast[left].kind, ast::ExprKind::Unary(UnaryOp::Ampersand, _))
+            || need > Need::Nothing && need > self.need(right)
     }
 
     #[inline]
@@ -254,6 +259,19 @@ impl Checker<'_> {
     fn compare_integers(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
         if let (Value::Int(a), Value::Int(b)) = (left.value, right.value) {
             return self.fold_integers(op, a, b, Type::UNKNOWN, span);
+        }
+        for (constant, other, order) in [(left, right, Ordering::Greater), (right, left, Ordering::Less)] {
+            if let Value::Int(value) = constant.value
+                && !IntType::I64.holds(value)
+                && !IntType::U64.holds(value)
+            {
+                // No type holds it, so its sign settles the answer.
+                let holds = fold::holds(op, Some(if value > 0 { order } else { order.reverse() }));
+                let evaluated = Stmt::Discard(self.emit(other));
+                let (block, answer) =
+                    (self.frame.body.blocks.alloc(vec![evaluated]), self.emit(Operand::bool(holds, span)));
+                return self.code(ExprKind::Then(block, answer), Type::BOOL, span);
+            }
         }
         let [left, right] = [(left, right.ty), (right, left.ty)].map(|(side, other)| {
             match (side.value, Type::as_int(other)) {

@@ -30,9 +30,7 @@ const TAKE_OUT: &str = "take the value out with `match`, `?`, `.unwrap_or(…)` 
 impl Checker<'_> {
     /// Whether `ty` is an `Option` or a `Result`.
     fn is_wrapper(&self, ty: TypeId) -> bool {
-        [self.model.library.option, self.model.library.result]
-            .iter()
-            .any(|&generic| self.model.args_of(ty, generic).is_some())
+        self.wrapper_of(ty).is_some()
     }
 
     pub(in crate::check) fn mismatch(&self, found: Operand, wanted: TypeId) -> Diagnostic {
@@ -42,10 +40,9 @@ impl Checker<'_> {
             .label(span, format!("this is {lent}"));
         let before = Span::new(span.start, span.start);
         let wraps = |outer: TypeId, inner: TypeId| {
-            self.model
-                .args_of(outer, self.model.library.option)
-                .or_else(|| self.model.args_of(outer, self.model.library.result))
-                .is_some_and(|args| args[0] == inner || inner == Type::UNKNOWN && self.is_number(args[0]))
+            self.wrapper_of(outer).is_some_and(|(_, args)| {
+                args[0] == inner || inner == Type::UNKNOWN && self.is_number(args[0])
+            })
         };
         match (self.kind_of(found.ty), self.kind_of(wanted)) {
             _ if lent == format!("`{shown}`") => {
@@ -283,6 +280,10 @@ impl Checker<'_> {
             }
             Type::List(_) if names.contains(&written) => {
                 return diagnostic.help("only a `[str]` has this method");
+            }
+            Type::List(_) | Type::Array(..) if ["min", "max"].contains(&written) => {
+                return diagnostic
+                    .help(format!("`{written}(a, b)` takes two values; use it in a loop over the elements"));
             }
             Type::Struct(..) if of_type => {
                 return diagnostic.help("a type has no functions of its own: make a value with a `{ }` literal, and call methods on that");

@@ -141,6 +141,11 @@ pub fn bad_test(span: Span) -> Diagnostic {
         .label(span, "a test takes nothing, and returns nothing, `int` or `Result[void, E]`")
 }
 
+pub fn test_is_no_function(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::BadAttribute, "only a function can be a test")
+        .label(span, "this is on another kind of item")
+}
+
 pub fn bad_main(span: Span) -> Diagnostic {
     Diagnostic::new(Code::BadMain, "`main` has the wrong signature")
         .label(span, "it takes nothing, and returns nothing, `int` or `Result[void, E]`")

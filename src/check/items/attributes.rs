@@ -2,7 +2,7 @@
 
 use crate::check::{Checker, errors};
 use crate::source::Span;
-use crate::syntax::ast::{Attribute, ExprKind, Item};
+use crate::syntax::ast::{Attribute, ExprKind, Item, ItemKind};
 
 const KNOWN: [&str; 7] = ["inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
 
@@ -30,6 +30,12 @@ impl Checker<'_> {
         let mut found = Attributes::default();
         for attribute in &item.attributes {
             self.attribute(attribute, &mut found);
+        }
+        // That of a group starts before the item, and is for the functions in the group.
+        if let Some(test) = found.test.filter(|test| test.start >= item.span.start)
+            && !matches!(item.kind, ItemKind::Function(_) | ItemKind::Error)
+        {
+            self.report(errors::test_is_no_function(test));
         }
         found
     }

@@ -136,7 +136,9 @@ impl SymbolTreeFactory<'_> {
         match kind {
             StmtKind::Error | StmtKind::Break | StmtKind::Continue => {}
             StmtKind::Let(variable) => {
+                let outer = self.declaring.replace(variable.name);
                 self.each([variable.ty, variable.value]);
+                self.declaring = outer;
                 self.declare(variable.name, NodeId::Local(id));
             }
             StmtKind::Assign { op: None, target, value } if self.ast.is_discard(target) => self.expr(value),

@@ -62,6 +62,12 @@ impl SymbolTreeFactory<'_> {
                 .label(span, "it can only be assigned, to discard one")
         } else if name == Names::SELF {
             unknown.help("`self` exists only in a method, such as `func (Point) length() -> f64`")
+        } else if let Some(local) =
+            self.declaring.map(|local| self.ast[local]).filter(|local| local.name == name)
+        {
+            unknown.label(local.span, "this is visible only after its declaration").help(
+                "a local cannot be used in its own value; a function that calls itself goes at the top level",
+            )
         } else if self.is_member_of_self(ident) {
             unknown
                 .help(format!("a member is reached through `self`: write `self.{written}`"))

@@ -43,6 +43,8 @@ pub struct SymbolTreeFactory<'a> {
     format_faults: FxHashMap<Id<StringLiteral>, Vec<Diagnostic>>,
     diagnostics: Vec<Diagnostic>,
     suggestions_made: usize,
+    /// The local whose value is being walked.
+    declaring: Option<IdentId>,
 }
 
 impl<'a> SymbolTreeFactory<'a> {
@@ -75,6 +77,7 @@ impl<'a> SymbolTreeFactory<'a> {
             format_faults: FxHashMap::default(),
             diagnostics: Vec::new(),
             suggestions_made: 0,
+            declaring: None,
         }
     }
 

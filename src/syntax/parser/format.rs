@@ -74,6 +74,9 @@ fn path_expr(input: Input<'_>, path: &str, start: u32) -> Result<ExprId, &'stati
 }
 
 fn format_spec(text: &str) -> Result<FormatSpec, &'static str> {
+    if text.ends_with('?') {
+        return Err("there is no `?` in a spec: `{}` prints any value, with all its parts");
+    }
     let flag = |sign| opt(char(sign)).map(|found| found.is_some());
     let padding = alt(((anychar.map(Some), align.map(Some)), opt(align).map(|align| (None, align))));
     let spec = (padding, flag('+'), flag('0'), opt(count), opt(preceded(char('.'), count)), opt(base));

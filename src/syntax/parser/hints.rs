@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use crate::diagnostic::Diagnostic;
-use crate::syntax::token::TokenKind::*;
+use crate::syntax::token::TokenKind::{self, *};
 
 const KEYWORD: &str = "a keyword cannot be used as a name";
 
@@ -30,6 +30,7 @@ fn advice(input: Input) -> Option<&'static str> {
             "an assignment is a statement of its own; `==` compares"
         }
         (Name, Arrow, Name) => "`.` reaches a member through a pointer too",
+        (_, Colon, _) if first_on_line(input) == Case => "the body of a case goes between `{` and `}`",
         (CloseParen, Colon, _) => "a function's result is written `-> Type`",
         (_, Colon, _) if after != End && input.remaining()[1].starts_line => {
             "a body goes between `{` and `}`"
@@ -51,6 +52,15 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Name, _) if input.text() == "and" => "Crow spells this `&&`",
         (_, Name, _) if input.text() == "or" => "Crow spells this `||`",
         (OpenParen | Comma, kind, Colon | Comma | CloseParen) if kind.is_keyword() => KEYWORD,
+        (CloseParen | Name, Comma, Name) if first_on_line(input) == OpenBracket => {
+            "each attribute has brackets of its own, as in `[[a]] [[b]]`"
+        }
+        (_, Comma, _) if on_line && matches!(first_on_line(input), Let | Var | Return) => {
+            "there are no tuples: to keep values together, use a struct or a list"
+        }
+        (OpenBrace, Int | Float | Char | Str | True | False, Comma | CloseBrace) => {
+            "a struct literal names its fields, as in `Point{x: 1, y: 2}`"
+        }
         (Let | Var, OpenParen, _) => "there are no tuples: declare one name at a time, or use a struct",
         (_, In, _) if on_line && before.kind != Loop => {
             "`in` follows the names of a `loop`; to search, use `.contains(x)`"
@@ -61,6 +71,10 @@ fn advice(input: Input) -> Option<&'static str> {
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
         _ => return None,
     })
+}
+
+fn first_on_line(input: Input) -> TokenKind {
+    input.lookbehind().iter().rfind(|token| token.starts_line).map_or(End, |token| token.kind)
 }
 
 fn word_advice(word: &str) -> Option<&'static str> {

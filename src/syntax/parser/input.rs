@@ -139,6 +139,11 @@ impl<'a> Input<'a> {
         self.state.tokens.get((self.at() as usize).wrapping_sub(1))
     }
 
+    /// As [`Input::lookahead`], for the tokens that have been read.
+    pub fn lookbehind(self) -> &'a [Token] {
+        &self.state.tokens[(self.at() as usize).saturating_sub(500)..self.at() as usize]
+    }
+
     pub fn is_at_start_of_file(self) -> bool {
         self.gap().end == self.state.start
     }
