@@ -54,10 +54,12 @@ impl Generator {
         if self.chance(55) && found.iter().any(|it| it.is_own()) {
             found.retain(|it| it.is_own());
         }
-        let focus =
-            self.context.visible.iter().find(|it| it.variable.id == self.focus).map(|it| it.parts.clone());
+        let focus = self.context.visible.iter().find(|it| it.variable.id == self.focus).cloned();
         let meddles = |it: &Rc<Offer>| {
-            focus.iter().any(|parts| parts.iter().any(|part| it.lent_position(&part.ty).is_some()))
+            focus.as_ref().is_some_and(|focus| {
+                it.is_own() && it.uses & focus.uses() != 0
+                    || focus.parts.iter().any(|part| it.lent_position(&part.ty).is_some())
+            })
         };
         if self.chance(50) && found.iter().any(meddles) {
             found.retain(meddles);
@@ -72,6 +74,9 @@ impl Generator {
 
     pub(super) fn call_changing(&mut self, place: &Expr, depth: usize) -> Option<Expr> {
         let uses = self.uses_of(place);
+        if let Some(offer) = self.offer(|it| it.is_own() && it.uses & uses != 0).filter(|_| self.chance(60)) {
+            return self.call(&offer, None, depth);
+        }
         let offer = self.offer(|it| it.lent_position(&place.ty).is_some() && it.uses & uses == 0)?;
         self.call(&offer, Some(place), depth)
     }
@@ -95,10 +100,12 @@ impl Generator {
         if let (Callee::Function(_, argument), true) = (&mut callee, is_inferred) {
             *argument = None;
         }
-        let lent: Vec<Expr> = places.iter().flatten().filter(|it| is_plain(it)).cloned().collect();
+        // What the callee can change, which is worth passing by value as well.
+        let mut exposed: Vec<Expr> = places.iter().flatten().filter(|it| is_plain(it)).cloned().collect();
+        exposed.extend(self.nameable(|it| it.uses() & offer.uses != 0).iter().map(Expr::variable));
         let mut arguments: Vec<Expr> = Vec::new();
         for (input, place) in inputs.iter().zip(places) {
-            let twin = lent.iter().find(|it| it.ty == input.ty);
+            let twin = exposed.iter().find(|it| it.ty == input.ty);
             arguments.push(match place {
                 Some(place) => place.lend(),
                 None if twin.is_some() && offer.is_own() && self.chance(50) => twin.cloned()?,

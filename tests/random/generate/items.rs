@@ -14,9 +14,12 @@ impl Generator {
             let int = it.any_int().int().unwrap();
             (it.names.fresh(), it.number(int))
         });
-        for _ in 0..self.rng.usize(2..=4) {
+        if self.chance(40) {
+            self.global();
+        }
+        for _ in 0..self.rng.usize(2..=3) {
             self.one_of(&[
-                (7, &Self::global),
+                (4, &Self::global),
                 (7, &|it| it.plain_function()),
                 (2, &|it| it.generic_function()),
                 (5, &Self::method),
@@ -35,7 +38,7 @@ impl Generator {
     }
 
     fn global(&mut self) -> Option<()> {
-        let ty = self.any_type();
+        let ty = if self.chance(40) { self.palette[0].list() } else { self.any_type() };
         let (initialiser, uses) =
             self.item(0, |it| (!it.has_zero(&ty) || it.chance(85)).then(|| it.wanted(&ty, 2)));
         (uses & INDIRECT == 0).then(|| {
@@ -197,7 +200,9 @@ impl Generator {
             let mut body =
                 vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
             for ty in it.palette.clone().iter().filter(|ty| **ty != Type::ISIZE).skip(1) {
-                body.extend(it.declaration(ty, true));
+                if it.nameable(|it| it.variable.ty == *ty && it.changeable).is_empty() || it.chance(30) {
+                    body.extend(it.declaration(ty, true));
+                }
             }
             let mut uncalled = it.own.clone();
             for _ in 0..4 {

@@ -132,10 +132,12 @@ impl Generator {
     fn scan(&mut self) -> Option<Block> {
         let sequence = self.sequence_place()?;
         let (mut block, mut length) = (Vec::new(), sequence.clone().length());
-        if self.chance(30) {
+        if self.chance(40) {
             let whole = Expr::variable(sequence.root()?);
             let copied = if self.is_free(&whole) && self.chance(50) { whole } else { sequence.clone() };
             block.push(self.bind(&copied.ty.clone(), true, false, Some(copied)).1);
+            block
+                .extend((self.can_change(&sequence) && self.chance(50)).then(|| self.poke(sequence.clone())));
         }
         if self.chance(25) {
             let (variable, stmt) = self.bind(&Type::ISIZE, false, false, Some(length));

@@ -179,20 +179,35 @@ impl Generator {
         ])
     }
 
-    /// `var copy = original`, then a change to one or both.
+    /// Changes the innermost part that it can reach, which needs all the storage on the way to be unshared.
+    pub(super) fn poke(&mut self, place: Expr) -> Stmt {
+        let field = self.rng.choice(0..self.program.fields(&place.ty).len());
+        if field.is_none() && (place.ty.element().is_none() || place.ty == Type::Str) {
+            return self.change(place);
+        }
+        let part = self.step(place, field, 0);
+        self.poke(part)
+    }
+
+    fn change_or_poke(&mut self, place: Expr) -> Stmt {
+        if self.chance(50) { self.poke(place) } else { self.change(place) }
+    }
+
+    /// `var copy = original`, among changes to either.
     fn copy_and_change(&mut self) -> Option<Block> {
-        let original = self.readable(0, |ty| ty.int().is_none())?;
-        let (copy, stmt) = self.bind(&original.ty, true, false, Some(original.clone()));
-        let mut block = vec![stmt];
-        let is_intact =
-            |it: &Self| !original.any(&|kind| matches!(kind, Kind::Variable(own) if it.seen(own).is_none()));
-        if is_plain(&original) && is_intact(self) && self.can_change(&original) && self.chance(50) {
-            block.push(self.change(original));
+        let original = self.readable(0, |ty| ty.int().is_none()).filter(is_plain)?;
+        self.keep_names(&original);
+        let changes_original = self.can_change(&original) && self.chance(60);
+        let mut block =
+            Vec::from_iter((changes_original && self.chance(50)).then(|| self.poke(original.clone())));
+        let value = if self.chance(30) { original.clone().through("same") } else { original.clone() };
+        let (copy, stmt) = self.bind(&original.ty, true, false, Some(value));
+        block.push(stmt);
+        block.extend(changes_original.then(|| self.change_or_poke(original)));
+        if !changes_original || self.chance(30) {
+            block.push(self.change_or_poke(Expr::variable(&copy)));
         }
-        if block.len() == 1 || self.chance(30) {
-            block.push(self.change(Expr::variable(&copy)));
-        }
-        block.extend(self.observation(50));
+        block.extend(self.observation(65));
         Some(block)
     }
 
