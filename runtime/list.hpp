@@ -171,14 +171,17 @@ CROW_INLINE void crow_list_truncate(crow_list* list, const crow_type* type, isiz
   }
 }
 
-// `data` may point into the list itself.
+// `data` may be part of the list itself, and then moves with it. If it reaches outside, it belongs to another holder
+// of the storage, and stays where it is.
 CROW_INLINE void crow_list_append(crow_list* list, const crow_type* type, const void* data, isize count,
                                   crow_site site) {
   if (count <= 0) return;
   if (CROW_RARELY(!crow_list_has_room(list, type, usize(count) * type->size))) {
     const usize offset = usize(data) - usize(list->data);
     crow_list_regrow(list, type, count, site);
-    if (offset < usize(list->len) * type->size) data = static_cast<char*>(list->data) + offset;
+    if (count <= list->len && offset <= usize(list->len - count) * type->size) {
+      data = static_cast<char*>(list->data) + offset;
+    }
   }
   crow_copy(crow_list_extend(list, type, count), type, data, count);
 }
