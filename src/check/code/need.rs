@@ -147,14 +147,14 @@ impl Checker<'_> {
         }
     }
 
-    /// `leaf(1)` makes whichever `Tree[T]` is wanted. But `max(1, 2)` is an `int`, which converts by itself.
+    /// `leaf(1)` makes whichever `Tree[T]` is wanted. But as an argument `max(1, 2)` counts as typed.
     fn need_of_call(&self, function: SymbolId, telling_argument: Need) -> Need {
         let result = self.model.signature(function).result;
         let may_be_number = matches!(self.kind_of(result), Type::Param(..));
         match telling_argument {
             _ if !self.model.types.has_param(result) => Need::Nothing,
             Need::Nothing | Need::Guidance | Need::Parameters => Need::Nothing,
-            need if may_be_number && need < Need::Everything => Need::Nothing,
+            need if may_be_number && need < Need::Everything => Need::Guidance,
             need => need.of_whole(),
         }
     }

@@ -239,6 +239,12 @@ impl Checker<'_> {
         for requirement in self.model.decl(proto).members.clone() {
             let Some(method) = self.model.implementation(ty, requirement) else { continue };
             self.conformances.push(Conformance { method: method.symbol, requirement, span });
+            let name = self.name_of(requirement);
+            if name.starts_with('_')
+                && self.model.symbols[method.symbol].module != self.model.symbols[proto].module
+            {
+                self.report(errors::private_member(span, "method", name, self.declared_at(method.symbol)));
+            }
             let generics = self.model.signature(method.symbol).generics.clone();
             self.check_bounds(&generics, &self.model.types.list(method.args), |_| span);
         }
