@@ -20,6 +20,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("translate", translation::beside_peers),
     ("kinds", translation::kinds_of_code),
     ("interfaces", translation::interfaces),
+    ("editor", translation::editor),
     ("registers", registers::derivation),
     ("build", builds::beside_cpp),
     ("programs", programs::beside_twins),

@@ -52,6 +52,8 @@ impl Bench {
         command.args(words).current_dir(self.0.path()).env("CROW_CACHE_DIR", self.path("cache"));
         // Cargo sets this for a benchmark, and it slows the start of every process.
         command.env_remove("LD_LIBRARY_PATH");
+        // Cargo compiles a dependency from git or a registry in this way, unlike one at a path.
+        command.env("CARGO_INCREMENTAL", "0");
         command
     }
 

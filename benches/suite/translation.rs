@@ -4,7 +4,7 @@ use crowc::syntax::lexer;
 
 use crate::arithmetic::{Language, program};
 use crate::chart;
-use crate::measure::{Bench, Cost, has, median, table};
+use crate::measure::{Bench, CROWC, Cost, REPOSITORY, has, median, table};
 use crate::workloads::{self, Files};
 
 const TRANSLATE: &str = "crowc prog.crow -o out.cpp";
@@ -134,4 +134,12 @@ pub fn interfaces(bench: &mut Bench) {
     let [small, large] = bench.race(3, ["crowc test small/tests.crow", "crowc test large/tests.crow"]);
     table(&["wall ms, already built", "20 tests", "500 tests"]);
     println!("| `crowc test` | {:.0} | {:.0} |", small.wall, large.wall);
+}
+
+pub fn editor(bench: &mut Bench) {
+    if has("python3") {
+        println!();
+        let script = format!("{REPOSITORY}/benches/editor.py");
+        assert!(bench.command("python3").args([&script, CROWC]).status().unwrap().success());
+    }
 }

@@ -150,7 +150,7 @@ pub struct Expr {
     pub site: Site,
 }
 
-const _: () = assert!(size_of::<Expr>() <= 24);
+const _: () = assert!(size_of::<Expr>() == 20);
 
 /// What an operation does about a fault: overflow, a zero divisor, a bad shift count or index, a value out of
 /// range, a null pointer.

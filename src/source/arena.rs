@@ -97,35 +97,47 @@ impl<T> fmt::Debug for Id<T> {
 #[derive(Clone, Debug)]
 pub struct Pool<T>(Vec<T>);
 
-/// One list in a [`Pool`].
+/// One list in a [`Pool`]. Its start and length share 7 bytes, which leaves the eighth for the tag of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Run<T> {
-    start: u32,
-    len: u32,
-    element: PhantomData<fn() -> T>,
-}
+pub struct Run<T>([u8; 7], PhantomData<fn() -> T>);
+
+/// Enough for a list that fills the largest source file.
+const LENGTH_BITS: u32 = 27;
 
 impl<T> Run<T> {
-    pub const EMPTY: Self = Run { start: 0, len: 0, element: PhantomData };
+    pub const EMPTY: Self = Run([0; 7], PhantomData);
 
+    #[inline]
+    fn new(start: usize, len: usize) -> Self {
+        let [bytes @ .., spare] = ((start as u64) << LENGTH_BITS | len as u64).to_le_bytes();
+        assert!(spare == 0 && len >> LENGTH_BITS == 0, "the limit on source size bounds every pool");
+        Run(bytes, PhantomData)
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
-        self.len as usize
+        let [a, b, c, d, ..] = self.0;
+        u32::from_le_bytes([a, b, c, d]) as usize & ((1 << LENGTH_BITS) - 1)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
+    #[inline]
     fn range(&self) -> std::ops::Range<usize> {
-        self.start as usize..(self.start + self.len) as usize
+        let [.., a, b, c, d] = self.0;
+        let start = u32::from_le_bytes([a, b, c, d]) as usize >> (LENGTH_BITS - 24);
+        start..start + self.len()
     }
 }
 
 impl<T> Pool<T> {
+    #[inline]
     pub fn add(&mut self, elements: impl IntoIterator<Item = T>) -> Run<T> {
         let start = self.0.len();
         self.0.extend(elements);
-        Run { start: start as u32, len: (self.0.len() - start) as u32, element: PhantomData }
+        Run::new(start, self.0.len() - start)
     }
 }
 
@@ -146,5 +158,17 @@ impl<T> Index<Run<T>> for Pool<T> {
 impl<T> IndexMut<Run<T>> for Pool<T> {
     fn index_mut(&mut self, run: Run<T>) -> &mut [T] {
         &mut self.0[run.range()]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Run;
+
+    #[test]
+    fn a_run_keeps_its_start_and_length_at_their_limits() {
+        for (start, len) in [(0, 0), (5, 3), ((1 << 29) - 1, 1), (9, (1 << 27) - 1)] {
+            assert_eq!(Run::<()>::new(start, len).range(), start..start + len);
+        }
     }
 }

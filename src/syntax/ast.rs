@@ -17,6 +17,8 @@ pub type StmtId = Id<Stmt>;
 pub type BlockId = Id<Block>;
 pub type PatternId = Id<Pattern>;
 pub type ItemId = Id<Item>;
+/// The start and end of a slice, kept apart so that every expression stays small.
+pub type Bounds = [Option<ExprId>; 2];
 
 #[derive(Debug, Default)]
 pub struct Ast {
@@ -32,6 +34,7 @@ pub struct Ast {
     pub strings: Arena<StringLiteral>,
     pub functions: Arena<Function>,
     pub loops: Arena<Loop>,
+    pub bounds: Arena<Bounds>,
     pub expr_runs: Pool<ExprId>,
     pub stmt_runs: Pool<StmtId>,
     pub field_runs: Pool<FieldValue>,
@@ -72,7 +75,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-const _: () = assert!(size_of::<Expr>() <= 24);
+const _: () = assert!(size_of::<Expr>() == 20);
 
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {
@@ -105,8 +108,7 @@ pub enum ExprKind {
     },
     Slice {
         base: ExprId,
-        start: Option<ExprId>,
-        end: Option<ExprId>,
+        bounds: Id<Bounds>,
     },
     Member {
         base: ExprId,
@@ -488,6 +490,7 @@ index_by!(Ast {
     strings[Id<StringLiteral>] -> StringLiteral,
     functions[Id<Function>] -> Function,
     loops[Id<Loop>] -> Loop,
+    bounds[Id<Bounds>] -> Bounds,
     expr_runs[Run<ExprId>] -> [ExprId],
     stmt_runs[Run<StmtId>] -> [StmtId],
     field_runs[Run<FieldValue>] -> [FieldValue],

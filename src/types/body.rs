@@ -116,11 +116,7 @@ pub enum Stmt {
     /// `_ = value`, which counts as using it.
     Discard(ExprId),
     Block(Block),
-    /// What a branch's setup declares is visible in the later ones.
-    If {
-        branches: Vec<Branch>,
-        otherwise: Block,
-    },
+    If(Box<If>),
     Loop(Box<Loop>),
     Match(Box<Match>),
     Defer(Block),
@@ -128,6 +124,13 @@ pub enum Stmt {
     Continue(LoopId),
     /// The value may be of type `void`. In `main`, a missing one means success.
     Return(Option<ExprId>),
+}
+
+/// What a branch's setup declares is visible in the later ones.
+#[derive(Clone, Debug)]
+pub struct If {
+    pub branches: Vec<Branch>,
+    pub otherwise: Block,
 }
 
 #[derive(Clone, Debug)]
@@ -212,7 +215,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-const _: () = assert!(size_of::<Expr>() <= 32);
+const _: () = assert!(size_of::<Expr>() == 28);
 
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {

@@ -91,7 +91,7 @@ pub enum Detail {
         index: u32,
         payload: TypeList,
     },
-    Bounds(Rc<[Bound]>),
+    Bounds(Rc<Vec<Bound>>),
     /// A global under `[[extern]]`.
     Foreign(Rc<Linkage>),
 }

@@ -50,7 +50,7 @@ impl Checker<'_> {
             Binary(..) => self.chain(expr, hint),
             Cast { value, ty } => self.cast_expr(value, ty, span),
             Call { callee, args } => self.call(callee, &self.ast[args], hint, span),
-            Slice { base, start, end } => self.slice(base, [start, end], span),
+            Slice { base, bounds } => self.slice(base, self.ast[bounds], span),
             Try(operand) => self.try_(operand, hint, span),
             List(elements) => self.list(&self.ast[elements], hint, span),
             Repeat { value, count } => self.repeat(value, count, hint, span),

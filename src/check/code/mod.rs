@@ -102,7 +102,9 @@ impl Checker<'_> {
             ItemKind::Function(function) if let Some(block) = self.ast[function].body => {
                 self.frame.body.exprs = Arena::with_capacity(item.expr_count as usize);
                 self.check_function(symbol, &self.ast[function], block);
-                self.bodies[symbol] = Some(Box::new(std::mem::take(&mut self.frame.body)));
+                let body = std::mem::take(&mut self.frame.body);
+                // A clone has no spare room, and the memory of all bodies together is the peak of a translation.
+                self.bodies[symbol] = Some(Box::new(Body { exprs: body.exprs.clone(), ..body }));
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use crate::source::{Names, Span};
 use crate::syntax::ast::{self, Binding, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Type;
-use crate::types::body::{Block, Branch, ExprId, ExprKind, FormatTarget, LocalKind, Stmt};
+use crate::types::body::{Block, Branch, ExprId, ExprKind, FormatTarget, If, LocalKind, Stmt};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: ast::BlockId) -> (Block, bool) {
@@ -201,7 +201,7 @@ impl Checker<'_> {
         });
         let branches = branches.collect();
         let (otherwise, ends) = otherwise.map_or((Vec::new(), false), |block| self.block(block));
-        (Stmt::If { branches, otherwise }, all_end && ends)
+        (Stmt::If(Box::new(If { branches, otherwise })), all_end && ends)
     }
 
     fn defer(&mut self, deferred: ast::StmtId, span: Span) -> Stmt {

@@ -49,7 +49,7 @@ impl Checker<'_> {
                 diagnostic.help("these are two different types of the same name")
             }
             (_, Type::Place(target)) if self.is_loan(found) => diagnostic.help(format!(
-                "a place is lent as exactly its own type, so it must be a `{}`",
+                "a place is lent as exactly its own type, which must be `{}`",
                 self.show(target)
             )),
             (_, Type::Place(_)) => {

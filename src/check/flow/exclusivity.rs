@@ -37,8 +37,8 @@ impl Exclusivity {
         let mut checker = Checker { unit, global_loans: &mut self.global_loans, found };
         match part {
             Part::Expr(expr) => checker.call(expr),
-            Part::Stmt(Stmt::If { branches, .. }) => {
-                branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
+            Part::Stmt(Stmt::If(whole)) => {
+                whole.branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
             }
             Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
                 LoopHead::While { condition: Some(condition), .. } => {

@@ -61,13 +61,13 @@ impl<'a> Unit<'a> {
                 self.walk_exprs([place, value], visit);
             }
             Stmt::Block(block) | Stmt::Defer(block) => self.walk_block(block, visit),
-            Stmt::If { branches, otherwise } => {
-                for branch in branches {
+            Stmt::If(whole) => {
+                for branch in &whole.branches {
                     self.walk_block(&branch.setup, visit);
                     self.walk_expr(tested(&branch.condition), visit);
                     self.walk_block(&branch.body, visit);
                 }
-                self.walk_block(otherwise, visit);
+                self.walk_block(&whole.otherwise, visit);
             }
             Stmt::Loop(looping) => {
                 match &looping.head {

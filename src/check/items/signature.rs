@@ -115,7 +115,8 @@ impl Checker<'_> {
         for (&param, &original) in params.iter().zip(&declared) {
             let own = self.model.bounds_of(param);
             let inherited = self.model.bounds_of(original).iter().filter(|bound| !own.contains(bound));
-            self.model.symbols[param].detail = Detail::Bounds(own.iter().chain(inherited).copied().collect());
+            self.model.symbols[param].detail =
+                Detail::Bounds(Rc::new(own.iter().chain(inherited).copied().collect()));
         }
         self.model.types.substitute(self.model.symbols[owner].ty, &args)
     }

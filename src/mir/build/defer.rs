@@ -179,9 +179,9 @@ impl Census {
                     self.count(inner, true);
                 }
                 Block(inner) => self.count(inner, is_deferred),
-                If { branches, otherwise } => {
-                    branches.iter().for_each(|branch| self.count(&branch.body, is_deferred));
-                    self.count(otherwise, is_deferred);
+                If(whole) => {
+                    whole.branches.iter().for_each(|branch| self.count(&branch.body, is_deferred));
+                    self.count(&whole.otherwise, is_deferred);
                 }
                 Match(choice) => choice.cases.iter().for_each(|case| self.count(&case.body, is_deferred)),
                 Loop(repeated) => {

@@ -77,7 +77,7 @@ impl<'a> Lowering<'a, '_> {
                 self.discard(value);
             }
             Block(ref block) => self.scoped(block),
-            If { ref branches, ref otherwise } => self.if_statement(branches, otherwise),
+            If(ref whole) => self.if_statement(&whole.branches, &whole.otherwise),
             Loop(ref head) => self.loop_statement(head),
             Match(ref cases) => self.match_statement(cases),
             Defer(ref only) => self.scoped(only),

@@ -124,7 +124,13 @@ impl SymbolTreeFactory<'_> {
     }
 
     fn block(&mut self, block: BlockId) {
-        self.scoped(self.ast[block].span, |this| this.stmts(block));
+        // Most blocks declare nothing, and every lookup from inside would have to pass through their scopes.
+        let declares = |&stmt: &StmtId| matches!(self.ast[stmt].kind, StmtKind::Let(_));
+        if self.ast[self.ast[block].stmts].iter().any(declares) {
+            self.scoped(self.ast[block].span, |this| this.stmts(block));
+        } else {
+            self.stmts(block);
+        }
     }
 
     fn stmts(&mut self, block: BlockId) {
@@ -278,7 +284,10 @@ impl SymbolTreeFactory<'_> {
             Cast { value, ty: other } | Repeat { value, count: other } => {
                 self.each([Some(value), Some(other)])
             }
-            Slice { base, start, end } => self.each([Some(base), start, end]),
+            Slice { base, bounds } => {
+                self.expr(base);
+                self.each(self.ast[bounds]);
+            }
             List(elements) => self.exprs(elements),
             Call { callee: base, args } | Index { base, args } | Macro { path: base, args } => {
                 let callee = self.operand(base).map(|callee| self.nodes[callee]);

@@ -155,7 +155,7 @@ fn index<'a>(input: Input<'a>, base: ExprId) -> Parse<'a, ExprKind> {
             CloseBracket => (input, None),
             _ => opt(expression).parse(input)?,
         };
-        Ok((input, ExprKind::Slice { base, start, end }))
+        Ok((input, ExprKind::Slice { base, bounds: input.ast().bounds.alloc([start, end]) }))
     };
     let inside = |input: Input<'a>| {
         if input.kind() == DotDot {
