@@ -97,10 +97,15 @@ impl Diagnostic {
         if earlier < 100 { 20_000 } else { 16 }
     }
 
-    /// Labels the uses of the macros that the cause was expanded from, innermost first.
+    /// Labels the uses of the macros that the cause was expanded from, innermost first. A long chain keeps only
+    /// its ends: the mistake is near one, and the code that asked for it at the other.
     pub fn in_macros(self, uses: impl IntoIterator<Item = Span>) -> Diagnostic {
+        const AT_EACH_END: usize = 4;
         let mut uses: Vec<Span> = uses.into_iter().collect();
         uses.dedup();
+        if uses.len() > 2 * AT_EACH_END {
+            uses.drain(AT_EACH_END..uses.len() - AT_EACH_END);
+        }
         uses.into_iter().fold(self, |diagnostic, span| diagnostic.label(span, "in this use of a macro"))
     }
 

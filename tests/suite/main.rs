@@ -13,6 +13,7 @@ mod fuzz;
 mod interop;
 mod layers;
 mod library;
+mod limits;
 mod llvm;
 mod lowering;
 mod lsp;
