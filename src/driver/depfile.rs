@@ -25,14 +25,14 @@ pub fn write(target: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>> {
 
 fn escape(path: &Path, is_target: bool) -> Result<Vec<u8>> {
     let name = path.as_os_str().as_bytes();
+    let refuse = |why: String| Err(Error::cannot("write a dependency on", path, why));
     // Make would read these as a recipe, an assignment or a pattern, and no escape suits all the readers.
     let unsafe_byte = name.iter().find(|&&byte| byte.is_ascii_control() || b";=|\\".contains(&byte));
     if let Some(&byte) = unsafe_byte {
-        return Err(Error::cannot(
-            "write a dependency on",
-            path,
-            format!("Make cannot take {:?} in a name", byte as char),
-        ));
+        return refuse(format!("Make cannot take {:?} in a name", byte as char));
+    }
+    if is_special_target(path) {
+        return refuse("Make reads such a name as a setting".into());
     }
     let mut text = Vec::new();
     for &byte in name {
@@ -45,6 +45,12 @@ fn escape(path: &Path, is_target: bool) -> Result<Vec<u8>> {
         text.push(byte);
     }
     Ok(text)
+}
+
+/// A rule for `.IGNORE` or one of its kin changes how Make treats every other rule. Make drops a leading `./`.
+fn is_special_target(path: &Path) -> bool {
+    let name = path.strip_prefix(".").unwrap_or(path).as_os_str().as_bytes();
+    matches!(name, [b'.', word @ ..] if word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
 /// The inputs of the first rule in what a C++ compiler wrote.
@@ -81,7 +87,7 @@ mod tests {
 
     #[test]
     fn names_that_make_would_run_are_refused() {
-        for name in ["a;touch b", "a\n\ttouch b", "a=b", "a\\"] {
+        for name in ["a;touch b", "a\n\ttouch b", "a=b", "a\\", ".IGNORE", "./.DELETE_ON_ERROR"] {
             assert!(write(Path::new("out.cpp"), &[name.into()]).is_err(), "{name}");
         }
     }
