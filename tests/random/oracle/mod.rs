@@ -16,6 +16,8 @@ use place::Place;
 pub use value::Value;
 
 const FUEL: usize = 30_000;
+/// Recursion that goes deeper is taken to be endless.
+const MOST_CALLS: usize = 30;
 
 pub struct Outcome {
     /// What the initialisers of the globals print.
@@ -43,6 +45,7 @@ pub fn run(program: &Program, trial: u32) -> Outcome {
         line: 0,
         statement: 0,
         fuel: FUEL,
+        open_calls: 0,
     };
     let started = it.initialise_globals();
     let prelude = std::mem::take(&mut it.output);
@@ -64,6 +67,7 @@ struct Oracle<'p> {
     line: Id,
     statement: Id,
     fuel: usize,
+    open_calls: usize,
 }
 
 /// Why evaluation did not go on to the next thing.
@@ -142,7 +146,13 @@ impl<'p> Oracle<'p> {
     fn invoke(&mut self, function: &'p Function, captured: Scope<'p>, arguments: Vec<Place<'p>>) -> Flow<'p> {
         let parameters = function.parameters.iter().zip(arguments);
         let scope = parameters.fold(captured, |scope, (parameter, place)| scope.with_place(parameter, place));
-        match self.block(&function.body, &scope) {
+        if self.open_calls == MOST_CALLS {
+            return Err(self.stop(None));
+        }
+        self.open_calls += 1;
+        let ended = self.block(&function.body, &scope);
+        self.open_calls -= 1;
+        match ended {
             Err(Stop::Return(value)) => Ok(value),
             ended => ended.map(|()| Value::Void),
         }
