@@ -195,3 +195,22 @@ fn an_edit_to_one_body_changes_one_file_of_a_cyclic_program() {
         "0.5 new\n0.0 new\ntrue [Step{text: \"\"}, Step{text: \"\"}]\n"
     );
 }
+
+#[test]
+fn a_long_list_literal_keeps_its_order_and_stays_off_the_stack() {
+    let source = format!(
+        "struct Page {{ cells: [i64; 2000] }}
+        func next(n: &int) -> Option[str] {{ n++; return .Some(format(\"{{n}}\")) }}
+        func main() {{
+          var crow_all = 0
+          let page = Page{{}}
+          let counted = [{}]
+          let pages = [{}]
+          println(\"{{}} {{}} {{}}\", counted[256], counted.last(), pages.len())
+        }}",
+        "next(&crow_all), ".repeat(600),
+        "page, ".repeat(600),
+    );
+    let printed = Project::new(&[("main.crow", &source)]).crowc(&["run", "main.crow"]).ok();
+    assert_eq!(printed, "Some(\"257\") Some(Some(\"600\")) 600\n");
+}

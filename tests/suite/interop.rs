@@ -138,3 +138,44 @@ fn the_mixed_example_plans_a_route() {
     assert!(plan("").starts_with("Lisbon - Oslo - Helsinki - Tokyo: 113"));
     assert!(plan("Oslo").starts_with("Lisbon - Istanbul - Delhi - Tokyo: 136"));
 }
+
+#[test]
+fn two_crates_with_the_same_crow_names_link_into_one_binary() {
+    let script = indoc::indoc! {r#"
+        fn main() {
+            crow_build::Build::new().dir("crow").cpp_file("profile.cpp").compile("same");
+        }
+    "#};
+    let include = "include!(concat!(env!(\"OUT_DIR\"), \"/same.rs\"));";
+    let module = |step: &str, probe: &str| {
+        indoc::formatdoc! {r#"
+            var seen: [int]
+            export func next() -> [int] {{ seen.push({step}); return seen }}
+            [[extern("C")]] decl func {probe}() -> bool
+            export func optimised() -> bool {{ return {probe}() }}
+        "#}
+    };
+    let probe = |name: &str| {
+        format!("extern \"C\" bool {name}() {{\n#ifdef __OPTIMIZE__\nreturn true;\n#endif\nreturn false;\n}}")
+    };
+    let inner = cargo_package("inner-crow", &[("build.rs", script), ("src/lib.rs", include)]);
+    inner.write("crow/count.crow", module("1", "inner_probe"));
+    inner.write("profile.cpp", probe("inner_probe"));
+
+    let main = indoc::formatdoc! {r#"
+        {include}
+        fn main() {{
+            let counts = [count::next(), inner_crow::count::next(), count::next()];
+            println!("{{counts:?}} {{}} {{}}", count::optimised(), inner_crow::count::optimised());
+        }}
+    "#};
+    let outer = cargo_package("outer-crow", &[("build.rs", script), ("src/main.rs", &main)]);
+    outer.write("crow/count.crow", module("2", "outer_probe"));
+    outer.write("profile.cpp", probe("outer_probe"));
+    let dependency = format!(
+        "\n[dependencies.inner-crow]\npath = {:?}\n[profile.dev.package.inner-crow]\nopt-level = 1\n",
+        inner.path("")
+    );
+    outer.write("Cargo.toml", outer.read("Cargo.toml") + &dependency);
+    assert_eq!(cargo(&outer, &["run"]).ran().ok(), "[[2], [1], [2, 2]] false true\n");
+}

@@ -330,16 +330,7 @@ impl<'p> Emitter<'p> {
         if self.is_table(parts) {
             return self.table(node.ty, parts);
         }
-        self.ty(node.ty);
-        if parts.is_empty() {
-            return self.put("{}");
-        }
-        self.put("::");
-        self.mention("of");
-        self.put("({");
-        self.commas(parts.iter().copied(), Self::value);
-        self.put("}");
-        self.last_site(node.site);
+        self.list_literal(parts, node);
     }
 
     pub fn braced_parts<T: Copy>(&mut self, ty: Ty, parts: &[T], write: impl FnMut(&mut Self, T)) {

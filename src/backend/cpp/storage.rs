@@ -9,6 +9,10 @@ use crate::types::FloatType;
 
 /// Compilers recurse once for each call of a chain, so a longer one is cut into statements.
 const LONGEST_CHAIN: usize = 64;
+/// The elements of a list literal pass through the stack, and clang takes time quadratic in their number. So a
+/// literal with more elements or bytes than this is joined from pieces, each made in a function of its own.
+const PIECE_ELEMENTS: u64 = 256;
+const PIECE_BYTES: u64 = 64 << 10;
 
 impl<'p> Emitter<'p> {
     pub fn storage(&mut self, op: StorageOp, operands: &[ExprId], node: &Expr) {
@@ -40,6 +44,44 @@ impl<'p> Emitter<'p> {
             this.argument(id, passing)
         });
         if takes_site { self.last_site(node.site) } else { self.put(")") }
+    }
+
+    pub fn list_literal(&mut self, elements: &[ExprId], node: &Expr) {
+        let element_size = self.program[self.program.element(node.ty)].size;
+        let most = (PIECE_BYTES / element_size).clamp(1, PIECE_ELEMENTS) as usize;
+        if elements.len() <= most {
+            return self.list_piece(elements, node);
+        }
+        self.put("[&]");
+        self.braces(|this| {
+            this.line("");
+            this.ty(node.ty);
+            this.put(" crow_all;");
+            for piece in elements.chunks(most) {
+                this.line("crow_all.");
+                this.mention("append");
+                this.put("([&] { return ");
+                this.list_piece(piece, node);
+                this.put("; }()");
+                this.last_site(node.site);
+                this.put(";");
+            }
+            this.line("return crow_all;");
+        });
+        self.put("()");
+    }
+
+    fn list_piece(&mut self, elements: &[ExprId], node: &Expr) {
+        self.ty(node.ty);
+        if elements.is_empty() {
+            return self.put("{}");
+        }
+        self.put("::");
+        self.mention("of");
+        self.put("({");
+        self.commas(elements.iter().copied(), Self::value);
+        self.put("}");
+        self.last_site(node.site);
     }
 
     /// An array's count is in its type, and it needs no memory.
