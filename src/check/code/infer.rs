@@ -36,8 +36,9 @@ impl<'g> Inference<'g> {
         Inference { generics, sources: vec![None; args.len()], args }
     }
 
+    /// The type of a function value may mention the parameters of the function around it, which are not inferred.
     pub fn source(&self, position: usize) -> Option<Span> {
-        self.sources[position].map(|source| source.span)
+        self.sources.get(position)?.map(|source| source.span)
     }
 
     fn decide(&mut self, position: usize, ty: TypeId, span: Span, is_open: bool) {
