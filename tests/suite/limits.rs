@@ -32,7 +32,7 @@ fn translate(source: &str) -> Result<String, String> {
 #[track_caller]
 fn assert_limit(limit: &str, under: usize, past: usize, source: impl Fn(usize) -> String) {
     assert_eq!(translate(&source(under)).err(), None);
-    let messages = translate(&source(past)).err().expect("past the limit");
+    let messages = translate(&source(past)).expect_err("past the limit");
     assert!(messages.contains(limit) && messages.matches("error[").count() == 1, "{messages}");
     assert!(messages.lines().count() < 40, "{messages}");
 }
