@@ -1,7 +1,8 @@
-//! A thread of its own for the pipeline, so that neither the caller's stack nor a fault in crowc is the caller's care.
+//! A stack of its own for the pipeline, so that neither the caller's stack nor a fault in crowc is the caller's care.
 
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::{fmt, thread};
 
 use crate::diagnostic::printable;
 
@@ -14,21 +15,31 @@ pub struct Crash(String);
 
 /// Runs `work`, and turns a panic into an error that names the `files` being compiled.
 pub fn on_large_stack<T: Send>(files: &[PathBuf], work: impl FnOnce() -> T + Send) -> Result<T, Crash> {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().name("crowc".into()).stack_size(STACK_BYTES);
-        let started = builder.spawn_scoped(scope, work);
-        let running =
-            started.map_err(|error| Crash(format!("cannot start a thread with a 512 MiB stack: {error}")))?;
-        running.join().map_err(|panic| {
-            let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            let names: Vec<String> = files.iter().map(|file| format!("`{}`", printable(&file.to_string_lossy()))).collect();
-            Crash(format!(
-                "internal error while compiling {}: {}\nThis is a bug in crowc {}, not in your program. Please report it.",
-                names.join(", "),
-                reason.unwrap_or("a panic"),
-                env!("CARGO_PKG_VERSION"),
-            ))
-        })
+    catch_unwind(AssertUnwindSafe(|| switch_stack(work))).map_err(|panic| {
+        let reason = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        let names: Vec<String> = files.iter().map(|file| format!("`{}`", printable(&file.to_string_lossy()))).collect();
+        Crash(format!(
+            "internal error while compiling {}: {}\nThis is a bug in crowc {}, not in your program. Please report it.",
+            names.join(", "),
+            reason.unwrap_or("a panic"),
+            env!("CARGO_PKG_VERSION"),
+        ))
+    })
+}
+
+/// The command stays on its main thread, because glibc grows the heap of any other with a system call for each page.
+#[cfg(feature = "cli")]
+fn switch_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    stacker::grow(STACK_BYTES, work)
+}
+
+/// A thread needs no further crates, which every user of `crow-build` would have to compile.
+#[cfg(not(feature = "cli"))]
+fn switch_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let running = started.expect("there is no room for a stack of 512 MiB");
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 

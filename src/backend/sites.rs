@@ -61,7 +61,8 @@ impl<'p> Sites<'p> {
     }
 
     fn find(&mut self, offset: u32) -> Position {
-        let position = self.program.sources.position(offset);
+        let guess = self.known.as_ref().map_or(1, |(_, known)| known.line);
+        let position = self.program.sources.position_near(offset, guess);
         let file = &self.program.sources[position.file];
         let (starts, line) = (file.line_starts(), position.line as usize);
         let (start, end) = (starts[line - 1], starts.get(line).map_or(file.text.len() as u32, |&next| next));

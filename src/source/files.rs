@@ -9,6 +9,8 @@ use super::{Id, Span};
 pub type FileId = Id<File>;
 
 const STRIDE: usize = 256;
+/// How many lines around a guess are searched first.
+const NEAR: usize = 16;
 
 #[derive(Debug)]
 pub struct File {
@@ -108,10 +110,20 @@ impl Sources {
     }
 
     pub fn position(&self, offset: u32) -> Position {
+        self.position_near(offset, 1)
+    }
+
+    /// Is quickest if `offset` is within a few lines of `guess`, which spares a search through the whole file.
+    pub fn position_near(&self, offset: u32, guess: u32) -> Position {
         let id = self.file_at(offset);
         let file = &self[id];
         let within = offset - file.start;
-        let line = file.line_starts().partition_point(|&start| start <= within);
+        let (starts, first) = (file.line_starts(), (guess as usize).saturating_sub(NEAR / 2));
+        let lines_up_to = |starts: &[u32]| starts.partition_point(|&start| start <= within);
+        let line = match starts.get(first..first + NEAR).map(lines_up_to) {
+            Some(found @ 1..NEAR) => first + found,
+            _ => lines_up_to(starts),
+        };
         let before = file.characters_between(file.line_starts()[line - 1] as usize, within as usize);
         Position { file: id, line: line as u32, column: before + 1 }
     }

@@ -31,6 +31,8 @@ pub struct Body {
     pub expansions: Arena<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
+    /// It takes a pointer to something, or looks through one.
+    pub uses_pointers: bool,
     /// An error was reported here, so parts may be missing.
     pub has_errors: bool,
 }

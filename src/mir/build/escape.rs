@@ -19,14 +19,15 @@ impl Pointers {
     pub fn survey(model: &Model, modules: &Arena<Module>, bodies: &Bodies) -> Pointers {
         let mut pointers = Pointers::default();
         for (symbol, body) in bodies.iter() {
-            let Some(body) = body.as_deref().filter(|_| !modules[model.symbols[symbol].module].built_in)
+            let Some(body) = body
+                .as_deref()
+                .filter(|body| body.uses_pointers && !modules[model.symbols[symbol].module].built_in)
             else {
                 continue;
             };
+            pointers.used = true;
             for (_, expr) in body.exprs.iter() {
-                let pointee = pointee(model, body, expr.kind);
-                pointers.used |= pointee.is_some() || is_through_pointer(model, body, expr.kind);
-                pointers.reach_loans |= pointee
+                pointers.reach_loans |= pointee(model, body, expr.kind)
                     .and_then(|place| root(model, body, place))
                     .is_some_and(|local| matches!(body[local].kind, LocalKind::Place | LocalKind::Receiver));
             }
