@@ -4,8 +4,7 @@
 use super::emitter::Emitter;
 use super::expression::Precedence;
 use super::statement::declares;
-use crate::mir::{Block, Check, ExprId, ExprKind, Label, Loop, Passing, Sink, Site, Stmt, StmtKind, Switch};
-use crate::syntax::operator::BinaryOp;
+use crate::mir::{Block, ExprId, Label, Loop, Passing, Sink, Site, Stmt, StmtKind, Switch};
 
 /// Compilers recurse once for each `else if`, so a longer chain is written without `else`.
 const LONGEST_CHAIN: usize = 100;
@@ -235,25 +234,6 @@ impl<'p> Emitter<'p> {
         self.put(if step.is_empty() { ";" } else { "; " });
         self.commas(step, Self::action);
         self.put(")");
-    }
-
-    /// Whether each turn plainly prints or counts towards the end, so that C++ has no endless loop to assume away.
-    fn makes_progress(&self, repeated: &Loop) -> bool {
-        let counts = |place: ExprId, value: ExprId| {
-            let ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, check, left, right } =
-                self.body[value].kind
-            else {
-                return false;
-            };
-            let moves = matches!(self.body[right].kind, ExprKind::Int(bits) if bits.unsigned() != 0);
-            moves && check != Check::Wrapping && self.is_same_place(place, left)
-        };
-        let is_progress = |statement: &Stmt| match statement.kind {
-            StmtKind::Assign { place, value } => repeated.condition.is_some() && counts(place, value),
-            StmtKind::Write(sink, _) => matches!(sink, Sink::Output | Sink::Errors),
-            _ => false,
-        };
-        repeated.step.iter().chain(&repeated.body).any(is_progress)
     }
 
     pub fn find_continues(&mut self, block: &[Stmt], innermost: Option<Label>) {

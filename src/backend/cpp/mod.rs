@@ -12,6 +12,7 @@ mod glue;
 mod literal;
 mod names;
 mod operator;
+mod progress;
 mod statement;
 mod storage;
 mod types;

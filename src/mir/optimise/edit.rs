@@ -53,7 +53,7 @@ impl Edits {
 
 impl StmtKind {
     /// Visits the expressions that are not in an inner block.
-    pub(super) fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
+    pub(crate) fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
         match self {
             &StmtKind::Let(_, value) | &StmtKind::Eval(value) | &StmtKind::Return(Some(value)) => {
                 visit(value)

@@ -1,0 +1,77 @@
+//! C++ may assume that a loop without effects ends. Crow may not, so a loop gets a barrier unless it plainly makes
+//! progress.
+
+use super::emitter::Emitter;
+use crate::mir::{Check, ExprId, ExprKind, LocalId, Loop, Passing, Sink, Stmt, StmtKind};
+use crate::syntax::operator::BinaryOp;
+
+/// Each costs a walk through the loop, so only so many are tried.
+const MOST_COUNTERS: usize = 2;
+
+impl Emitter<'_> {
+    /// Whether each turn prints, or steps a counter that nothing else in the loop changes.
+    pub fn makes_progress(&self, repeated: &Loop) -> bool {
+        // A `continue` may skip any statement of the body.
+        let body = if self.frame.continues.contains_key(&repeated.label) { &[][..] } else { &repeated.body };
+        let every_turn = || repeated.step.iter().chain(body);
+        let is_sole_change = |counter: LocalId| {
+            let in_condition = repeated.condition.map(|condition| self.loans(condition, counter));
+            in_condition == Some(0) && self.changes(&repeated.step, counter) + self.changes(&repeated.body, counter) == 1
+        };
+        every_turn().any(|statement| matches!(statement.kind, StmtKind::Write(Sink::Output | Sink::Errors, _)))
+            || every_turn().filter_map(|statement| self.counter(statement)).take(MOST_COUNTERS).any(is_sole_change)
+    }
+
+    /// The `i` of `i = i + 1`.
+    fn counter(&self, statement: &Stmt) -> Option<LocalId> {
+        let StmtKind::Assign { place, value } = statement.kind else { return None };
+        let ExprKind::Local(local) = self.body[place].kind else { return None };
+        let ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, check, left, right } = self.body[value].kind else {
+            return None;
+        };
+        let moves = matches!(self.body[right].kind, ExprKind::Int(bits) if bits.unsigned() != 0);
+        let is_own = !self.body[local].escapes && self.body[local].passing == Passing::Value;
+        (moves && is_own && check != Check::Wrapping && self.names_local(left, local)).then_some(local)
+    }
+
+    /// How many things in `block` may change `local`.
+    fn changes(&self, block: &[Stmt], local: LocalId) -> usize {
+        let in_statement = |statement: &Stmt| {
+            let mut count = match &statement.kind {
+                StmtKind::Assign { place, .. } => self.names_local(*place, local).into(),
+                StmtKind::Let(alias, place) => (self.body[*alias].passing == Passing::Place && self.names_local(*place, local)).into(),
+                StmtKind::Block(inner) | StmtKind::Labelled(_, inner) => self.changes(inner, local),
+                StmtKind::If { branches, otherwise } => {
+                    branches.iter().map(|(_, inner)| inner).chain([otherwise]).map(|inner| self.changes(inner, local)).sum()
+                }
+                StmtKind::Switch(switch) => {
+                    switch.cases.iter().map(|(_, inner)| inner).chain([&switch.otherwise]).map(|inner| self.changes(inner, local)).sum()
+                }
+                StmtKind::Loop(inner) => [&inner.setup, &inner.step, &inner.body].map(|part| self.changes(part, local)).iter().sum(),
+                _ => 0,
+            };
+            statement.kind.for_each_expr(|expr| count += self.loans(expr, local));
+            count
+        };
+        block.iter().map(in_statement).sum()
+    }
+
+    /// How many calls in `expr` may be lent `local`.
+    fn loans(&self, expr: ExprId, local: LocalId) -> usize {
+        let kind = self.body[expr].kind;
+        let mut count = match kind {
+            ExprKind::Call { callee, args } => {
+                let given = self.body[args].iter().zip(self.program[callee].param_types());
+                given.filter(|&(&arg, (_, passing))| passing == Passing::Place && self.names_local(arg, local)).count()
+            }
+            ExprKind::CallCode { args, .. } => self.body[args].iter().filter(|&&arg| self.names_local(arg, local)).count(),
+            _ => 0,
+        };
+        kind.for_each_operand(&self.body.operands, |operand| count += self.loans(operand, local));
+        count
+    }
+
+    fn names_local(&self, expr: ExprId, local: LocalId) -> bool {
+        matches!(self.body[expr].kind, ExprKind::Local(named) if named == local)
+    }
+}
