@@ -53,6 +53,9 @@ type Output = (PathBuf, String);
 
 impl Translate {
     pub fn run(&self, console: &Console) -> Result<()> {
+        if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
+            return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
+        }
         let (inputs, files) = self.reading.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
                 (files_read(&program.sources), self.emit(program, compiler))

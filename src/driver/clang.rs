@@ -8,7 +8,7 @@ use std::{env, fs};
 use indoc::formatdoc;
 
 use super::inputs::digest;
-use super::toolchain::run;
+use super::toolchain::{environment_key, run};
 use super::{Cache, Context, Entry, Error, Event, Job, Native, Observer, Result, Toolchain, Workshop};
 use crate::backend::{llvm, runtime};
 use crate::mir::Program;
@@ -81,7 +81,7 @@ impl Clang {
         cache: &Cache,
         observer: Observer,
     ) -> Result<Entry> {
-        let key = digest((&self.0, ir));
+        let key = digest((&self.0, ir, environment_key()));
         if let Some(object) = cache.find(key, &workshop.inputs) {
             return Ok(object);
         }

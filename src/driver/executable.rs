@@ -67,17 +67,26 @@ impl Native<'_> {
 /// A library counts only after the objects that need it, so those in `CXXFLAGS` are named again.
 fn link_options(job: &Job, toolchain: &Toolchain) -> Vec<String> {
     let flags = env::var("LDFLAGS").unwrap_or_default();
-    let libraries = job.libraries.iter().map(String::as_str).chain(toolchain.flags_after("-l"));
+    let libraries = job
+        .libraries
+        .iter()
+        .map(String::as_str)
+        .chain(toolchain.flags_after("-l"))
+        .filter(|name| !name.is_empty());
     flags.split_whitespace().map(str::to_owned).chain(libraries.map(|name| format!("-l{name}"))).collect()
 }
 
-/// Where the linker may have found an archive for each `-l`, leaving out the system's own folders.
+/// The archives that are named outright, and where the linker may have found one for each `-l`,
+/// leaving out the system's own folders.
 fn static_libraries(options: &[String], toolchain: &Toolchain) -> Vec<PathBuf> {
     let after = |option| options.iter().filter_map(move |word| word.strip_prefix(option));
     let mut folders: Vec<PathBuf> = after("-L").chain(toolchain.flags_after("-L")).map(Into::into).collect();
     folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
+    folders.extend(options.windows(2).filter(|pair| pair[0] == "-L").map(|pair| PathBuf::from(&pair[1])));
     folders.push("/usr/local/lib".into());
+    let named = options.iter().map(PathBuf::from).filter(|path| path.is_file());
     after("-l")
         .flat_map(|name| folders.iter().map(move |folder| folder.join(format!("lib{name}.a"))))
+        .chain(named)
         .collect()
 }

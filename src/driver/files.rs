@@ -84,8 +84,8 @@ fn search(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut visited = FxHashSet::default();
     let walk =
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_new = !entry.file_type().is_dir() || visited.insert(fs::canonicalize(entry.path()).ok());
-            is_new && (entry.depth() == 0 || !is_ignored(entry))
+            let is_wanted = entry.depth() == 0 || !is_ignored(entry);
+            is_wanted && (!entry.file_type().is_dir() || visited.insert(fs::canonicalize(entry.path()).ok()))
         });
     let mut found = Vec::new();
     for entry in walk {

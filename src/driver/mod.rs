@@ -1,6 +1,6 @@
 //! All the I/O: reading sources, writing outputs, and driving the C++ compiler with a cache in front of it.
 //!
-//! This layer must not know how Crow is translated, nor what the command line looks like.
+//! This layer must not know the rules of Crow, nor what the command line looks like.
 
 mod cache;
 #[cfg(feature = "cli")]

@@ -77,8 +77,16 @@ impl Toolchain {
 
     /// Compiles the user's own `source`, which can include what is in `generated`.
     pub(super) fn compile_written(&self, source: &Path, generated: &Path) -> Command {
-        let mut command = self.command();
-        match source.extension().is_some_and(|extension| extension == "c") {
+        let is_c = source.extension().is_some_and(|extension| extension == "c");
+        let suits = |flag: &&std::ffi::OsString| {
+            !is_c
+                || !["-std=c++", "-std=gnu++"]
+                    .iter()
+                    .any(|standard| flag.as_encoded_bytes().starts_with(standard.as_bytes()))
+        };
+        let mut command =
+            self.command_from(self.programs.iter().chain(self.flags.iter().filter(suits)).cloned());
+        match is_c {
             true => command.args(["-x", "c"]),
             false => command.args(self.standard()),
         };

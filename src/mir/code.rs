@@ -353,3 +353,11 @@ impl ExprKind {
         }
     }
 }
+
+impl StmtKind {
+    /// Control is sure not to go on to the next statement.
+    pub fn leaves(&self) -> bool {
+        use StmtKind::*;
+        matches!(self, Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _))
+    }
+}

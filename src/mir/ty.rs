@@ -166,3 +166,10 @@ impl TypeDef {
         Ty::new(7 + ty as usize)
     }
 }
+
+impl TypeDef {
+    /// Referring to such a value is cheaper than copying it.
+    pub fn is_worth_lending(&self) -> bool {
+        self.owns || self.size > 16
+    }
+}

@@ -150,10 +150,6 @@ impl SymbolTree {
         self.scopes.iter()
     }
 
-    pub fn symbol_count(&self) -> usize {
-        self.symbols.len()
-    }
-
     pub fn bytes(&self) -> usize {
         let slots: usize = self.scopes().map(|(_, scope)| scope.table.capacity()).sum();
         self.scopes.len() * size_of::<Scope>()

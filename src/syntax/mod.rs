@@ -14,6 +14,7 @@ mod parser;
 mod program;
 pub mod token;
 
+pub use built_in::PUBLIC as LIBRARY_MODULES;
 pub use doc::doc_text;
 pub use locate::{MAX_FILE_SIZE, read_source};
 pub use module::{Module, ModuleId, Parsed};

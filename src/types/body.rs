@@ -297,7 +297,7 @@ pub enum ExprKind {
     FromInt(ExprId),
     Try(ExprId),
     Format(Id<Format>),
-    /// Runs the statements, which are all `Let`, and then gives the value.
+    /// Runs the statements, which are `Let` or `Discard`, and then gives the value.
     Then(Id<Block>, ExprId),
 }
 

@@ -89,6 +89,12 @@ impl Model {
         layout
     }
 
+    /// Whether `ty` is past the limit on size, though nothing in it is.
+    pub fn is_first_oversized(&self, ty: TypeId) -> bool {
+        let is_oversized = |ty| self.layout(ty).size >= Layout::LIMIT;
+        is_oversized(ty) && !self.contents(ty).into_iter().any(is_oversized)
+    }
+
     fn struct_layout(&self, fields: &[TypeId]) -> Layout {
         Layout::of_struct(fields.iter().map(|&field| self.layout(field)))
     }

@@ -227,3 +227,17 @@ fn gdb_stops_on_a_crow_line_and_shows_its_locals() {
         assert!(shown.contains(part), "{part} in {shown}");
     }
 }
+
+#[test]
+fn a_c_file_and_an_archive_in_the_flags_are_followed() {
+    let source = "[[extern(\"C\")]] { decl func low() -> int; decl func high() -> int }\nfunc main() -> int { return low() + high() }";
+    let project = Project::new(&[("main.crow", source), ("low.c", "int low(void) { return 1; }")]);
+    for value in [10, 20] {
+        project.write("high.cpp", format!("extern \"C\" int high() {{ return {value}; }}"));
+        project.run("c++", &["-c", "high.cpp"]).ok();
+        project.run("ar", &["rcs", "libhigh.a", "high.o"]).ok();
+        let mut command = project.command(crate::support::CROWC, &["run", "main.crow", "low.c"]);
+        let ran = command.env("CXXFLAGS", "-std=c++20 -Werror").env("LDFLAGS", "libhigh.a").ran();
+        assert_eq!(ran.status, Some(value + 1), "{}", ran.stderr);
+    }
+}

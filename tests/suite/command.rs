@@ -16,6 +16,7 @@ fn bad_usage_exits_with_2() {
         "check",
         "a.crow -o a.cpp --out-dir out",
         "a.crow --depfile a.d",
+        "a.crow --emit llvm --header a.hpp",
         "-I lib check a.crow",
         "run a.crow argument",
         "symbols a.crow --stats --format dot",
@@ -190,4 +191,19 @@ fn every_test_file_that_cannot_be_built_is_reported() {
     assert!(project.crowc(&["test", "."]).fails("first_missing").contains("second_missing"));
     project.write("more.c", "void first_missing(void) {}\nvoid second_missing(void) {}");
     assert!(project.crowc(&["test", ".", "more.c"]).ok().ends_with("2 passed, 0 failed\n"));
+}
+
+#[test]
+fn a_hidden_link_does_not_hide_the_folder_that_it_leads_to() {
+    let project = Project::new(&[("lib/a.crow", "let a = missing"), ("b.crow", HELLO)]);
+    std::os::unix::fs::symlink("lib", project.path(".current")).unwrap();
+    project.crowc(&["check", "."]).fails("`missing`");
+}
+
+#[test]
+fn a_long_local_name_is_left_out_of_the_ir() {
+    let name = "n".repeat(1100);
+    let source = format!("func main() {{ var {name} = 1; {name}++; println(\"{{{name}}}\") }}");
+    let ir = Project::new(&[("a.crow", &source)]).crowc(&["a.crow", "--emit", "llvm", "-g"]).ok();
+    assert!(ir.contains("alloca") && !ir.contains(&name));
 }

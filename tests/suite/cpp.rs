@@ -218,10 +218,14 @@ fn a_long_list_literal_keeps_its_order_and_stays_off_the_stack() {
 #[test]
 fn only_a_loop_that_must_end_goes_without_a_barrier() {
     let has_barrier = |body: &str| {
-        let source = format!("func reset(n: &int) {{ n = 0 }}\nfunc f(i: int, skip: bool) {{ loop i < 9 {{ {body} }} }}\nfunc main() {{}}");
+        let source = format!(
+            "func reset(n: &int) {{ n = 0 }}\nfunc f(i: int, skip: bool) {{ loop i < 9 {{ {body} }} }}\nfunc main() {{}}"
+        );
         Project::new(&[("main.crow", &source)]).crowc(&["main.crow"]).ok().contains("keep_looping();")
     };
-    for body in ["i++; i = 0", "i++; reset(&i)", "if skip { continue }; i++", "if skip { continue }; println()"] {
+    for body in
+        ["i++; i = 0", "i++; reset(&i)", "if skip { continue }; i++", "if skip { continue }; println()"]
+    {
         assert!(has_barrier(body), "{body}");
     }
     assert!(!has_barrier("i++"));

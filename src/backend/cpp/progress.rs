@@ -16,17 +16,24 @@ impl Emitter<'_> {
         let every_turn = || repeated.step.iter().chain(body);
         let is_sole_change = |counter: LocalId| {
             let in_condition = repeated.condition.map(|condition| self.loans(condition, counter));
-            in_condition == Some(0) && self.changes(&repeated.step, counter) + self.changes(&repeated.body, counter) == 1
+            in_condition == Some(0)
+                && self.changes(&repeated.step, counter) + self.changes(&repeated.body, counter) == 1
         };
-        every_turn().any(|statement| matches!(statement.kind, StmtKind::Write(Sink::Output | Sink::Errors, _)))
-            || every_turn().filter_map(|statement| self.counter(statement)).take(MOST_COUNTERS).any(is_sole_change)
+        every_turn()
+            .any(|statement| matches!(statement.kind, StmtKind::Write(Sink::Output | Sink::Errors, _)))
+            || every_turn()
+                .filter_map(|statement| self.counter(statement))
+                .take(MOST_COUNTERS)
+                .any(is_sole_change)
     }
 
     /// The `i` of `i = i + 1`.
     fn counter(&self, statement: &Stmt) -> Option<LocalId> {
         let StmtKind::Assign { place, value } = statement.kind else { return None };
         let ExprKind::Local(local) = self.body[place].kind else { return None };
-        let ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, check, left, right } = self.body[value].kind else {
+        let ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, check, left, right } =
+            self.body[value].kind
+        else {
             return None;
         };
         let moves = matches!(self.body[right].kind, ExprKind::Int(bits) if bits.unsigned() != 0);
@@ -39,15 +46,27 @@ impl Emitter<'_> {
         let in_statement = |statement: &Stmt| {
             let mut count = match &statement.kind {
                 StmtKind::Assign { place, .. } => self.names_local(*place, local).into(),
-                StmtKind::Let(alias, place) => (self.body[*alias].passing == Passing::Place && self.names_local(*place, local)).into(),
+                StmtKind::Let(alias, place) => {
+                    (self.body[*alias].passing == Passing::Place && self.names_local(*place, local)).into()
+                }
                 StmtKind::Block(inner) | StmtKind::Labelled(_, inner) => self.changes(inner, local),
-                StmtKind::If { branches, otherwise } => {
-                    branches.iter().map(|(_, inner)| inner).chain([otherwise]).map(|inner| self.changes(inner, local)).sum()
-                }
-                StmtKind::Switch(switch) => {
-                    switch.cases.iter().map(|(_, inner)| inner).chain([&switch.otherwise]).map(|inner| self.changes(inner, local)).sum()
-                }
-                StmtKind::Loop(inner) => [&inner.setup, &inner.step, &inner.body].map(|part| self.changes(part, local)).iter().sum(),
+                StmtKind::If { branches, otherwise } => branches
+                    .iter()
+                    .map(|(_, inner)| inner)
+                    .chain([otherwise])
+                    .map(|inner| self.changes(inner, local))
+                    .sum(),
+                StmtKind::Switch(switch) => switch
+                    .cases
+                    .iter()
+                    .map(|(_, inner)| inner)
+                    .chain([&switch.otherwise])
+                    .map(|inner| self.changes(inner, local))
+                    .sum(),
+                StmtKind::Loop(inner) => [&inner.setup, &inner.step, &inner.body]
+                    .map(|part| self.changes(part, local))
+                    .iter()
+                    .sum(),
                 _ => 0,
             };
             statement.kind.for_each_expr(|expr| count += self.loans(expr, local));
@@ -62,9 +81,13 @@ impl Emitter<'_> {
         let mut count = match kind {
             ExprKind::Call { callee, args } => {
                 let given = self.body[args].iter().zip(self.program[callee].param_types());
-                given.filter(|&(&arg, (_, passing))| passing == Passing::Place && self.names_local(arg, local)).count()
+                given
+                    .filter(|&(&arg, (_, passing))| passing == Passing::Place && self.names_local(arg, local))
+                    .count()
             }
-            ExprKind::CallCode { args, .. } => self.body[args].iter().filter(|&&arg| self.names_local(arg, local)).count(),
+            ExprKind::CallCode { args, .. } => {
+                self.body[args].iter().filter(|&&arg| self.names_local(arg, local)).count()
+            }
             _ => 0,
         };
         kind.for_each_operand(&self.body.operands, |operand| count += self.loans(operand, local));

@@ -93,7 +93,6 @@ pub fn not_a_macro(span: Span, noun: Option<&str>) -> Diagnostic {
     Diagnostic::new(Code::WrongKindOfName, "only a macro is used with `!`")
         .label(span, noun.map_or("not a macro".to_owned(), |noun| format!("this is a {noun}")))
         .help("remove the `!`")
-        .fix(Span::new(span.end, span.end + 1), "")
 }
 
 pub fn expansion_too_deep(span: Span) -> Diagnostic {

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::types::body::{Conversion, ExprId, ExprKind};
-use crate::types::{Conformance, Detail, Instance, Layout, Type, TypeId, TypeList, Types};
+use crate::types::{Conformance, Detail, Instance, Type, TypeId, TypeList, Types};
 
 pub(super) const DEEPEST_ARGUMENT: u32 = 64;
 pub(super) const MOST_PARTS: u32 = 10_000;
@@ -95,9 +95,9 @@ impl<'a> Instances<'a> {
             return None;
         }
         let model = program.model();
-        let is_too_large = |ty| model.layout(ty).size >= Layout::LIMIT;
+
         for &(ty, blame) in &self.aggregates {
-            if is_too_large(ty) && !model.contents(ty).into_iter().any(is_too_large) {
+            if model.is_first_oversized(ty) {
                 found.push(errors::instance_too_large(program, ty, blame));
             }
         }

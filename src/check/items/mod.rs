@@ -1,6 +1,7 @@
 //! Items: types, signatures, constants and globals, each worked out when it is first needed.
 
 mod attributes;
+mod bounds;
 mod foreign;
 mod register;
 mod rules;
@@ -9,8 +10,8 @@ mod signature;
 mod type_expr;
 mod types;
 
+pub(super) use bounds::Deferred;
 pub use register::derive_model;
-pub(super) use type_expr::Deferred;
 
 use rustc_hash::FxHashSet;
 

@@ -1,5 +1,6 @@
 //! From the syntax of a type to the type.
 
+use super::Deferred;
 use super::Progress;
 use crate::check::{Checker, errors};
 use crate::source::Span;
@@ -7,14 +8,7 @@ use crate::symbols::SymbolId;
 use crate::syntax::Module;
 use crate::syntax::ast::{ExprId, ExprKind, IdentId};
 use crate::syntax::operator::UnaryOp;
-use crate::types::{Bound, Conformance, Layout, SymbolKind, Type, TypeId, Types};
-
-/// A question about a written type that can be answered only when all types and signatures are known.
-#[derive(Clone, Debug)]
-pub(in crate::check) enum Deferred {
-    Bounds { generics: Vec<SymbolId>, args: Vec<TypeId>, span: Span },
-    Size { ty: TypeId, span: Span },
-}
+use crate::types::{SymbolKind, Type, TypeId, Types};
 
 impl Checker<'_> {
     /// The type of a field or variable.
@@ -186,69 +180,6 @@ impl Checker<'_> {
             return Type::ERROR;
         }
         self.model.types.substitute(self.model.symbols[symbol].ty, args)
-    }
-
-    pub(in crate::check) fn ask(&mut self, question: Deferred) {
-        match (&mut self.deferred, question) {
-            (Some(waiting), question) => waiting.push(question),
-            (None, Deferred::Bounds { generics, args, span }) => {
-                self.check_bounds(&generics, &args, |_| span)
-            }
-            (None, Deferred::Size { ty, span }) => {
-                let is_oversized = |ty| self.model.layout(ty).size >= Layout::LIMIT;
-                if is_oversized(ty) && !self.model.contents(ty).into_iter().any(is_oversized) {
-                    self.report(errors::oversized_type(span, &self.show(ty)));
-                }
-            }
-        }
-    }
-
-    pub(super) fn answer_deferred(&mut self) {
-        self.deferred.take().into_iter().flatten().for_each(|question| self.ask(question));
-    }
-
-    /// `source` tells where the type argument at each position came from.
-    pub(in crate::check) fn check_bounds(
-        &mut self,
-        generics: &[SymbolId],
-        args: &[TypeId],
-        source: impl Fn(usize) -> Span,
-    ) {
-        for (position, (&param, &arg)) in generics.iter().zip(args).enumerate() {
-            for bound in self.model.bounds_of(param).to_vec() {
-                if let Err(unmet) = self.conform(arg, bound, source(position)) {
-                    self.report(self.unmet_bound(arg, bound, unmet, source(position), Some(param)));
-                    break;
-                }
-            }
-        }
-    }
-
-    /// Checks a bound, and notes the methods that meet it for when it is known which of them are changing.
-    pub(in crate::check) fn conform(
-        &mut self,
-        ty: TypeId,
-        bound: Bound,
-        span: Span,
-    ) -> Result<(), crate::types::Unmet> {
-        self.model.satisfies(ty, bound)?;
-        let Bound::Proto(proto) = bound else { return Ok(()) };
-        if !self.conforming.insert((ty, proto)) {
-            return Ok(());
-        }
-        for requirement in self.model.decl(proto).members.clone() {
-            let Some(method) = self.model.implementation(ty, requirement) else { continue };
-            self.conformances.push(Conformance { method: method.symbol, requirement, span });
-            let name = self.name_of(requirement);
-            if name.starts_with('_')
-                && self.model.symbols[method.symbol].module != self.model.symbols[proto].module
-            {
-                self.report(errors::private_member(span, "method", name, self.declared_at(method.symbol)));
-            }
-            let generics = self.model.signature(method.symbol).generics.clone();
-            self.check_bounds(&generics, &self.model.types.list(method.args), |_| span);
-        }
-        Ok(())
     }
 
     pub(super) fn set_type(&mut self, declared: IdentId, ty: TypeId) {

@@ -12,8 +12,8 @@ use super::format::Text;
 use super::lowering::Binding;
 use super::{Builder, Lowering};
 use crate::mir::{
-    Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Signature,
-    Site, Static, Ty, TypeDef, TypeKind,
+    Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Site, Static,
+    Ty, TypeDef,
 };
 use crate::source::{Id, Run};
 use crate::symbols::SymbolId;
@@ -90,13 +90,6 @@ impl Builder<'_> {
         let tables = self.tables(proto);
         *tables.printer.insert(tables.slots.len() as u32)
     }
-
-    pub(super) fn signature_of_code(&self, code: Ty) -> Signature {
-        match &self.program[code].kind {
-            TypeKind::Code(signature) => signature.clone(),
-            other => unreachable!("{other:?} is not code"),
-        }
-    }
 }
 
 /// The payload, the text to add to, and whether a string is quoted.
@@ -166,7 +159,8 @@ impl Lowering<'_, '_> {
         let fields: Vec<Field> = fields.collect();
         let env =
             (!fields.is_empty()).then(|| self.builder.add_struct(&format!("{name}_env"), module, fields));
-        let signature = self.builder.signature_of_code(self.builder.program.part(ty, CALLED as usize));
+        let signature =
+            self.builder.program.signature(self.builder.program.part(ty, CALLED as usize)).clone();
         let function =
             Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
         let function = self.builder.program.functions.alloc(function);

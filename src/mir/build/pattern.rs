@@ -32,7 +32,7 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn subject(&mut self, raw: ExprId, access: Access, is_guarded: bool) -> Subject {
         let guard_may_change =
             is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
-        let is_cheap = self.builder.is_small(self.ty(raw)) && !self.is_trivial(raw);
+        let is_cheap = !self.builder.program[self.ty(raw)].is_worth_lending() && !self.is_trivial(raw);
         let is_temporary = !self.kind(raw).is_place() || self.at(raw).spent || guard_may_change || is_cheap;
         if access == Access::Read && is_temporary {
             Subject { place: self.spill_as("subject", raw), is_temporary }

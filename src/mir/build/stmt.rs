@@ -8,7 +8,7 @@ use super::defer::{Exit, Scope};
 use super::derive::Derived;
 use super::order::Order;
 use super::place::Access;
-use crate::mir::{ExprId, ExprKind, Sink, Stmt, StmtKind, StorageOp, Ty, TypeDef, TypeKind};
+use crate::mir::{ExprId, ExprKind, Stmt, StmtKind, StorageOp, Ty, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{TypeId, body as checked};
 
@@ -25,7 +25,7 @@ impl<'a> Lowering<'a, '_> {
                 checked::Stmt::Defer(deferred) => self.scopes.push(Scope::Deferred(deferred)),
                 _ => self.contained(stmt, index + 1 == block.len()),
             }
-            if self.draft.out[start..].last().is_some_and(is_jump) {
+            if self.draft.out[start..].last().is_some_and(|last| last.kind.leaves()) {
                 break;
             }
         }
@@ -213,11 +213,6 @@ impl<'a> Lowering<'a, '_> {
     }
 }
 
-fn is_jump(stmt: &Stmt) -> bool {
-    use StmtKind::*;
-    matches!(stmt.kind, Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _))
-}
-
 /// Whether control is known not to reach the end of `block`.
 pub(super) fn never_ends(block: &[Stmt]) -> bool {
     let Some(last) = block.last() else { return false };
@@ -229,6 +224,6 @@ pub(super) fn never_ends(block: &[Stmt]) -> bool {
         StmtKind::Switch(switch) => {
             never_ends(&switch.otherwise) && switch.cases.iter().all(|(_, body)| never_ends(body))
         }
-        _ => is_jump(last),
+        _ => last.kind.leaves(),
     }
 }

@@ -241,11 +241,6 @@ impl Builder<'_> {
         Variant { name, tag, payload, arity: values.len() as u32, symbol }
     }
 
-    /// Copying it costs no more than referring to it.
-    pub(super) fn is_small(&self, ty: Ty) -> bool {
-        !self.program[ty].owns && self.program[ty].size <= 16
-    }
-
     /// The element of an array so large that a hidden copy of it might overflow the stack.
     pub(super) fn element_if_huge(&self, ty: Ty) -> Option<Ty> {
         match self.program[ty] {

@@ -69,10 +69,3 @@ impl Context<'_> {
         matches!(self.types[list].kind, TypeKind::List(element) if self.owns(element))
     }
 }
-
-impl TypeDef {
-    /// Referring to such a value is cheaper than copying it.
-    pub(super) fn is_worth_lending(&self) -> bool {
-        self.owns || self.size > 16
-    }
-}

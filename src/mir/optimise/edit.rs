@@ -10,7 +10,7 @@ pub struct Spot {
     pub index: u32,
 }
 
-/// Statements to add and remove. They wait until a pass is done, so that its spots stay true.
+/// Statements to add. They wait until a pass is done, so that its spots stay true.
 #[derive(Default)]
 pub struct Edits {
     /// Those for one spot keep their order.
@@ -74,12 +74,6 @@ impl StmtKind {
             }
             _ => {}
         }
-    }
-
-    /// Control is sure not to go on to the next statement.
-    pub(super) fn leaves(&self) -> bool {
-        use StmtKind::*;
-        matches!(self, Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _))
     }
 
     /// Visits the blocks directly inside, in the order of a timeline.

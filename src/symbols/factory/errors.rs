@@ -2,8 +2,8 @@ use super::SymbolTreeFactory;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Names, Span};
 use crate::symbols::{BuiltIn, ScopeKind, SymbolId};
-use crate::syntax::ModuleId;
 use crate::syntax::ast::{Ident, IdentId};
+use crate::syntax::{LIBRARY_MODULES, ModuleId};
 
 /// What people bring from other languages, and what Crow calls it.
 const FOREIGN_NAMES: &[(&str, &str)] = &[
@@ -74,7 +74,7 @@ impl SymbolTreeFactory<'_> {
                 .fix(span, format!("self.{written}"))
         } else if let Some((_, own)) = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == written) {
             unknown.help(format!("Crow writes this `{own}`")).fix(span, *own)
-        } else if ["math", "io", "os", "collections"].contains(&written) {
+        } else if LIBRARY_MODULES.contains(&written) {
             unknown.help(format!("add `import \"std/{written}\"`"))
         } else if let Some((module, _)) = IMPORTED_NAMES.iter().find(|(_, names)| names.contains(&written)) {
             unknown.help(format!("add `import \"std/{module}\"`, and write `{module}.{written}`"))

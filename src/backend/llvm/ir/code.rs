@@ -48,7 +48,11 @@ impl Code {
 
     pub fn local<'a>(&mut self, hint: &'a str, ty: Scalar) -> Value<'a> {
         self.locals += 1;
-        Value { ty, atom: Atom::Local(if hint.is_ascii() { hint } else { "_" }, self.locals) }
+        // LLVM cuts a long name short, and the number that makes it distinct with it.
+        Value {
+            ty,
+            atom: Atom::Local(if hint.is_ascii() && hint.len() <= 64 { hint } else { "_" }, self.locals),
+        }
     }
 
     pub fn stack_slot<'a>(&mut self, hint: &'a str, ty: &str, align: u64) -> Value<'a> {

@@ -125,7 +125,7 @@ impl Builder<'_> {
     fn describe_thunk(&mut self, derived: Derived) -> Function {
         use Derived::*;
         let of_code = |this: &Self, code| {
-            let signature = this.signature_of_code(code);
+            let signature = this.program.signature(code).clone();
             (signature.params, signature.result)
         };
         let of_function = |this: &Self, function: Instance, role| {
@@ -165,7 +165,7 @@ impl Builder<'_> {
     /// A parameter that is only read.
     fn looked_at(&mut self, ty: TypeId) -> (Ty, Passing) {
         let ty = self.ty(ty);
-        (ty, if self.is_small(ty) { Passing::Value } else { Passing::Lent })
+        (ty, if self.program[ty].is_worth_lending() { Passing::Lent } else { Passing::Value })
     }
 }
 
