@@ -27,7 +27,10 @@ const BATCH: usize = 40;
 static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     let setting = |name, default: u64| env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("SEED", 1);
-    (first..first + setting("PROGRAMS", 6)).map(trials::subject).collect()
+    let mut subjects: Vec<_> = (first..first + setting("PROGRAMS", 6)).map(trials::subject).collect();
+    // One pointer makes the optimiser more careful with a whole executable, so most batches are to have none.
+    subjects.sort_by_key(|subject| subject.has_pointers);
+    subjects
 });
 
 const PLAIN: Route =
@@ -40,10 +43,8 @@ fn check(route: Route) {
         false => support::needs_tool(route.tool),
     };
     if is_there {
-        for batch in SUBJECTS.chunks(BATCH) {
-            let reports = batch::check(batch, &route);
-            assert!(reports.is_empty(), "{}", reports.join("\n"));
-        }
+        let reports: Vec<_> = SUBJECTS.chunks(BATCH).flat_map(|batch| batch::check(batch, &route)).collect();
+        assert!(reports.is_empty(), "{}", reports.join("\n"));
     }
 }
 

@@ -23,13 +23,16 @@ pub struct Program {
     pub macros: Vec<Macro>,
     /// The last is `run`, where the program starts.
     pub functions: Vec<Function>,
+    pub has_pointers: bool,
 }
 
 pub struct Struct {
     pub name: Name,
+    pub is_generic: bool,
     pub fields: Vec<Field>,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub name: Name,
     pub ty: Type,
@@ -38,6 +41,7 @@ pub struct Field {
 
 pub struct Enum {
     pub name: Name,
+    pub is_generic: bool,
     pub variants: Vec<Variant>,
 }
 
@@ -78,6 +82,8 @@ pub enum Form {
     /// Its first parameter is `self`, which is lent if the method is changing.
     Method,
     Literal,
+    /// A literal that leaves its types to the context.
+    Bare,
 }
 
 pub type Variable = Rc<Declaration>;
@@ -87,6 +93,16 @@ pub struct Declaration {
     pub name: Name,
     pub ty: Type,
     pub changeable: bool,
+    pub storage: Storage,
+}
+
+/// A pointer is never changed or copied, so the tree treats `*p` as a variable that is another name for some place.
+#[derive(Clone)]
+pub enum Storage {
+    Own,
+    /// A parameter that points to a place of the caller's.
+    PointerParameter,
+    PointerTo(Expr),
 }
 
 #[derive(Clone)]
@@ -100,6 +116,7 @@ pub struct Expr {
 pub enum Kind {
     /// An integer, `bool` or `char`, and some constant expression that gives it.
     Scalar(i128, String),
+    Float(f64),
     Str(&'static str),
     Variable(Variable),
     Field(usize),
@@ -128,6 +145,19 @@ pub enum Kind {
     Try,
     /// `println` or `format` of the operands, and then of the variables, which it names in its format.
     Format(Vec<Variable>),
+    /// An operand of a `Format` whose hole has a spec.
+    Styled(Spec),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Spec {
+    pub fill: Option<char>,
+    pub align: Option<char>,
+    pub plus: bool,
+    pub zero: bool,
+    pub width: Option<usize>,
+    pub decimals: Option<usize>,
+    pub base: Option<char>,
 }
 
 #[derive(Clone)]
@@ -169,6 +199,8 @@ pub enum Action {
     Evaluate,
     /// A block for each condition, and perhaps one for `else`.
     If,
+    /// Its block is a declaration and an `If`, which both have its id.
+    IfLet,
     /// The operands are the subject and then the guards.
     Match(Vec<Case>),
     IfCase(Pattern),
@@ -214,7 +246,11 @@ impl Program {
     /// None, unless it is an enum.
     pub fn variants(&self, ty: &Type) -> Vec<Variant> {
         match ty {
-            Type::Enum(index) => self.enums[*index].variants.clone(),
+            Type::Enum(index, _) => {
+                let own =
+                    |(name, parts): &Variant| (*name, parts.iter().map(|part| inside(ty, part)).collect());
+                self.enums[*index].variants.iter().map(own).collect()
+            }
             Type::Option(payload) => vec![("None", vec![]), ("Some", vec![(**payload).clone()])],
             Type::Result(payload) => vec![("Ok", vec![(**payload).clone()]), ("Err", vec![Type::Str])],
             _ => Vec::new(),
@@ -222,8 +258,40 @@ impl Program {
     }
 
     /// None, unless it is a struct.
-    pub fn fields(&self, ty: &Type) -> &[Field] {
-        if let Type::Struct(index) = ty { &self.structs[*index].fields } else { &[] }
+    pub fn fields(&self, ty: &Type) -> Vec<Field> {
+        let Type::Struct(index, _) = ty else { return Vec::new() };
+        self.structs[*index]
+            .fields
+            .iter()
+            .map(|field| Field { ty: inside(ty, &field.ty), ..*field })
+            .collect()
+    }
+
+    /// Empty, unless it is one of the program's own structs or enums.
+    pub fn name(&self, ty: &Type) -> Name {
+        match ty {
+            Type::Struct(index, _) => self.structs[*index].name,
+            Type::Enum(index, _) => self.enums[*index].name,
+            _ => "",
+        }
+    }
+
+    pub fn method(&self, owner: Name, name: Name) -> Option<&Function> {
+        let is_it = |it: &&Function| {
+            it.form == Form::Method && it.name == name && self.name(&it.parameters[0].ty) == owner
+        };
+        self.functions.iter().find(is_it)
+    }
+}
+
+/// The type of a part as it is declared, in one instance of its `owner`.
+fn inside(owner: &Type, part: &Type) -> Type {
+    owner.argument().map_or_else(|| part.clone(), |argument| part.instance(argument))
+}
+
+impl Declaration {
+    pub fn is_pointer(&self) -> bool {
+        !matches!(self.storage, Storage::Own)
     }
 }
 
@@ -271,6 +339,11 @@ impl Expr {
     pub fn at(self, index: Expr) -> Expr {
         let ty = self.ty.element().unwrap();
         Expr::new(Kind::Index, [self, index], &ty)
+    }
+
+    pub fn field(self, program: &Program, field: usize) -> Expr {
+        let ty = program.fields(&self.ty).swap_remove(field).ty;
+        Expr::new(Kind::Field(field), [self], &ty)
     }
 
     pub fn through(self, kit_function: Name) -> Expr {

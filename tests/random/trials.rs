@@ -16,6 +16,7 @@ const MOST_REPAIRS: usize = 16;
 pub struct Subject {
     pub seed: u64,
     pub items: Vec<String>,
+    pub has_pointers: bool,
     /// Each value of `trial` with what comes of it. The first is 0, which runs to the end.
     pub trials: Vec<(u32, Outcome)>,
 }
@@ -30,7 +31,12 @@ pub fn subject(seed: u64) -> Subject {
             let trials = trials.map(|trial| (trial, oracle::run(&program, trial)));
             let trials =
                 trials.filter(|(_, outcome)| outcome.fault.is_none_or(|it| it.message.is_some())).collect();
-            return Subject { seed, items: text::items(&program), trials };
+            return Subject {
+                seed,
+                items: text::items(&program),
+                has_pointers: program.has_pointers,
+                trials,
+            };
         }
     }
 }

@@ -59,6 +59,8 @@ impl Int {
 pub enum Type {
     Void,
     Int(Int),
+    F32,
+    F64,
     Bool,
     Char,
     Str,
@@ -68,12 +70,13 @@ pub enum Type {
     Option(Rc<Type>),
     /// Its error is always a `str`.
     Result(Rc<Type>),
-    Struct(usize),
-    Enum(usize),
+    /// With its type argument, if it is generic.
+    Struct(usize, Option<Rc<Type>>),
+    Enum(usize, Option<Rc<Type>>),
     Function(Rc<Signature>),
-    /// The program's one proto, which all its structs satisfy.
+    /// The program's one proto, which all its structs satisfy that are not generic.
     Proto,
-    /// The `T` of a generic function.
+    /// The `T` of a generic item.
     Parameter,
 }
 
@@ -87,6 +90,8 @@ pub struct Signature {
 pub struct Input {
     pub ty: Type,
     pub lent: bool,
+    /// It is lent as a `*T`.
+    pub is_pointer: bool,
 }
 
 impl Type {
@@ -101,15 +106,28 @@ impl Type {
     }
 
     pub fn by_value(&self) -> Input {
-        Input { ty: self.clone(), lent: false }
+        Input { ty: self.clone(), lent: false, is_pointer: false }
     }
 
     pub fn lent(&self) -> Input {
-        Input { ty: self.clone(), lent: true }
+        Input { ty: self.clone(), lent: true, is_pointer: false }
     }
 
     pub fn int(&self) -> Option<Int> {
         if let Type::Int(int) = self { Some(*int) } else { None }
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(self, Type::F32 | Type::F64)
+    }
+
+    /// Of a generic struct or enum.
+    pub fn argument(&self) -> Option<&Type> {
+        if let Type::Struct(_, argument) | Type::Enum(_, argument) = self {
+            argument.as_deref()
+        } else {
+            None
+        }
     }
 
     /// What indexing it gives.
@@ -127,12 +145,14 @@ impl Type {
         matches!(self, Type::List(_) | Type::Array(..) | Type::Str)
     }
 
-    /// With `argument` for `T`, which a signature has only by itself, in a list or in an option.
+    /// With `argument` for `T`, which stands only by itself, in a list, in an option or as a type argument.
     pub fn instance(&self, argument: &Type) -> Type {
         match self {
             Type::Parameter => argument.clone(),
             Type::List(element) => element.instance(argument).list(),
             Type::Option(payload) => payload.instance(argument).option(),
+            Type::Struct(index, Some(own)) => Type::Struct(*index, Some(own.instance(argument).into())),
+            Type::Enum(index, Some(own)) => Type::Enum(*index, Some(own.instance(argument).into())),
             _ => self.clone(),
         }
     }

@@ -21,7 +21,7 @@ impl Generator {
         Some(self.stmt(Action::Block, [], [block]))
     }
 
-    fn bounds_test(&mut self, sequence: &Expr, index: &Expr) -> Expr {
+    pub(super) fn bounds_test(&mut self, sequence: &Expr, index: &Expr) -> Expr {
         let low = index.clone().test(self.pick(&[">=", ">=", ">", "!="]), Expr::number(0, &index.ty));
         let length = self.near(sequence.clone().length());
         let high = self.near(index.clone()).test(self.pick(&["<", "<", "<=", "!="]), length);
@@ -34,7 +34,7 @@ impl Generator {
     }
 
     /// Prints some other place, and then copies the sequence or the variable around it there.
-    fn share(&mut self, sequence: &Expr) -> Option<Block> {
+    fn print_and_share(&mut self, sequence: &Expr) -> Option<Block> {
         let whole = Expr::variable(sequence.root()?);
         let target = self.lendable(0, &[Path::of(&whole)?], 0, |ty| *ty == whole.ty || *ty == sequence.ty)?;
         let source = if target.ty == sequence.ty { sequence.clone() } else { whole };
@@ -57,6 +57,8 @@ impl Generator {
             self.focus = target.root().unwrap().id;
             let mut other = if self.can_change(target) && self.chance(50) {
                 vec![self.change(target.clone())]
+            } else if self.chance(60) {
+                self.disturbance(sequence)
             } else {
                 self.block()
             };
@@ -66,7 +68,7 @@ impl Generator {
             }
             block = if self.chance(50) { [other, block] } else { [block, other] }.concat();
         }
-        if let Some(share) = self.chance(50).then(|| self.share(sequence)).flatten() {
+        if let Some(share) = self.chance(50).then(|| self.print_and_share(sequence)).flatten() {
             block.splice(self.pick(&[0..0, block.len()..block.len()]), share);
         }
         if self.chance(25) {

@@ -1,6 +1,7 @@
 //! `if`, `match` and patterns.
 
 use super::Generator;
+use super::place::Path;
 use super::scope::Role;
 use super::stmt::DEPTH;
 use crate::tree::*;
@@ -9,11 +10,8 @@ use crate::types::Type;
 impl Generator {
     pub(super) fn branch(&mut self) -> Stmt {
         self.one_of(&[
-            (4, &|it| {
-                let conditions = it.several(1..=2, |it| it.condition(DEPTH - 1));
-                let blocks = it.several(conditions.len()..=conditions.len() + 1, Self::block);
-                Some(it.stmt(Action::If, conditions, blocks))
-            }),
+            (3, &|it| Some(it.plain_if())),
+            (2, &|it| Some(it.within(Self::if_let))),
             (4, &|it| it.subject().map(|subject| it.match_on(subject))),
             (2, &|it| it.subject().map(|subject| it.if_case(subject))),
             (1, &|it| {
@@ -29,8 +27,22 @@ impl Generator {
         ])
     }
 
+    fn plain_if(&mut self) -> Stmt {
+        let conditions = self.several(1..=2, |it| it.condition(DEPTH - 1));
+        let blocks = self.several(conditions.len()..=conditions.len() + 1, Self::block);
+        self.stmt(Action::If, conditions, blocks)
+    }
+
+    fn if_let(&mut self) -> Stmt {
+        let (ty, changeable, annotated) = (self.any_type(), self.chance(30), self.chance(30));
+        let value = if annotated { self.wanted(&ty, DEPTH) } else { self.typed(&ty, DEPTH) };
+        let (_, declaration) = self.bind(&ty, changeable, annotated, Some(value));
+        let (id, branch) = (declaration.id, self.plain_if());
+        Stmt { id, ..self.stmt(Action::IfLet, [], [vec![declaration, Stmt { id, ..branch }]]) }
+    }
+
     fn subject(&mut self) -> Option<Expr> {
-        let is_enum = |ty: &Type| matches!(ty, Type::Enum(_) | Type::Option(_) | Type::Result(_));
+        let is_enum = |ty: &Type| matches!(ty, Type::Enum(..) | Type::Option(_) | Type::Result(_));
         let ty = self.any_type();
         match self.rng.u32(..10) {
             0..3 if !self.context.in_macro => self.changeable(1, is_enum).map(Expr::lend),
@@ -96,7 +108,7 @@ impl Generator {
         self.within(|it| {
             it.lock(subject);
             // A binding may hide the global that is matched.
-            let root = subject.root().map(|root| root.id);
+            let root = Path::of(subject).map(|path| path.0);
             let global = it.program.globals.iter().position(|global| Some(global.variable.id) == root);
             it.context.banned |= global.map_or(0, |at| 1 << at);
             it.context.visible.iter_mut().for_each(|it| it.changeable &= it.nesting < case);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Generator;
 use super::place::{Path, is_plain};
-use super::scope::{INDIRECT, Role, Uses};
+use super::scope::{INDIRECT, Uses};
 use crate::tree::*;
 use crate::types::{Signature, Type};
 
@@ -17,19 +17,23 @@ pub struct Offer {
 }
 
 impl Offer {
-    fn is_own(&self) -> bool {
+    pub fn is_own(&self) -> bool {
         !matches!(self.callee, Callee::LibraryMethod(_) | Callee::Prelude(_))
     }
 
     fn lent_position(&self, ty: &Type) -> Option<usize> {
-        self.signature.inputs.iter().position(|input| input.lent && input.ty == *ty)
+        self.signature.inputs.iter().position(|input| input.lent && !input.is_pointer && input.ty == *ty)
     }
 
-    fn instance(&self, index: usize, argument: &Type) -> Offer {
+    fn instance(&self, argument: &Type) -> Offer {
         let mut signature = self.signature.clone();
         signature.inputs.iter_mut().for_each(|input| input.ty = input.ty.instance(argument));
         signature.result = signature.result.instance(argument);
-        Offer { callee: Callee::Function(index, Some(argument.clone())), signature, ..*self }
+        let callee = match self.callee {
+            Callee::Function(index, _) => Callee::Function(index, Some(argument.clone())),
+            _ => self.callee.clone(),
+        };
+        Offer { callee, signature, ..*self }
     }
 }
 
@@ -38,9 +42,15 @@ impl Generator {
         let mut offers: Vec<Offer> = self.palette.iter().flat_map(|ty| self.library_offers(ty)).collect();
         for offer in &self.own {
             match offer.callee {
-                Callee::Function(index, Some(_)) => {
+                Callee::Method(_) if offer.signature.inputs[0].ty.argument().is_some() => {
+                    let owner = self.program.name(&offer.signature.inputs[0].ty);
+                    let owners = self.palette.iter().filter(|ty| self.program.name(ty) == owner);
+                    let arguments = owners.filter_map(Type::argument).filter(|ty| self.has_equality(ty));
+                    offers.extend(arguments.map(|argument| offer.instance(argument)));
+                }
+                Callee::Function(_, Some(_)) => {
                     let arguments = self.palette.iter().rev().filter(|ty| self.has_equality(ty)).step_by(2);
-                    offers.extend(arguments.map(|argument| offer.instance(index, argument)));
+                    offers.extend(arguments.map(|argument| offer.instance(argument)));
                 }
                 _ => offers.push(offer.clone()),
             }
@@ -49,7 +59,7 @@ impl Generator {
     }
 
     /// More often one of the program's own, and one that can change the variable in focus.
-    fn offer(&mut self, fits: impl Fn(&Offer) -> bool) -> Option<Rc<Offer>> {
+    pub(super) fn offer(&mut self, fits: impl Fn(&Offer) -> bool) -> Option<Rc<Offer>> {
         let mut found: Vec<_> = self.offers.iter().filter(|it| fits(it)).cloned().collect();
         if self.chance(55) && found.iter().any(|it| it.is_own()) {
             found.retain(|it| it.is_own());
@@ -92,7 +102,11 @@ impl Generator {
         for (at, input) in inputs.iter().enumerate() {
             if input.lent && places[at].is_none() {
                 let others: Vec<Path> = places.iter().flatten().filter_map(Path::of).collect();
-                places[at] = Some(self.lendable(depth, &others, offer.uses, |ty| *ty == input.ty)?);
+                let fits = |ty: &Type| *ty == input.ty;
+                places[at] = Some(match input.is_pointer {
+                    true => self.pointable(&others, offer.uses, fits)?,
+                    false => self.lendable(depth, &others, offer.uses, fits)?,
+                });
             }
         }
         let mut callee = offer.callee.clone();
@@ -121,6 +135,7 @@ impl Generator {
             (Callee::Function(..), _) => self.wanted(ty, depth),
             (Callee::Macro(_) | Callee::Prelude(_), _) => self.varying(ty, depth),
             (_, []) | (Callee::LibraryMethod("map"), _) => self.typed(ty, depth),
+            (Callee::LibraryMethod("sort_by"), _) => self.order(ty),
             (Callee::LibraryMethod(_), [map]) if matches!(map.ty, Type::Map(..)) => self.key(ty, depth),
             (Callee::LibraryMethod("resize"), [_]) => self.varying(ty, depth).with_number("%", 5),
             (Callee::LibraryMethod("insert" | "remove"), [list])
@@ -141,30 +156,30 @@ impl Generator {
             return Some(Expr::new(Kind::FunctionName(index), [], &Type::Function(signature.clone())));
         }
         let has_room = !self.context.in_macro && self.context.nesting < 5;
-        has_room.then(|| self.closure(signature, |it| it.body(&signature.result, 0..=2)))
+        has_room.then(|| self.closure(signature, |it, _| it.body(&signature.result, 0..=2)))
     }
 
     pub(super) fn constant_closure(&mut self, signature: &Rc<Signature>) -> Expr {
-        self.closure(signature, |it| {
+        self.closure(signature, |it, _| {
             let result = (signature.result != Type::Void).then(|| it.constant(&signature.result));
             vec![it.stmt(Action::Return, Vec::from_iter(result), [])]
         })
     }
 
-    fn closure(&mut self, signature: &Rc<Signature>, body: impl FnOnce(&mut Self) -> Block) -> Expr {
+    pub(super) fn closure(
+        &mut self,
+        signature: &Rc<Signature>,
+        body: impl FnOnce(&mut Self, &[Variable]) -> Block,
+    ) -> Expr {
         self.uses |= INDIRECT;
         let function = self.within(|it| {
             it.context.inner_loop = None;
             it.context.visible.iter_mut().for_each(|it| it.changeable &= it.uses() != 0);
-            let parameters =
-                signature.inputs.iter().map(|input| it.declare(&input.ty, true, Role::Local)).collect();
-            Function {
-                name: "",
-                form: Form::Literal,
-                parameters,
-                signature: (**signature).clone(),
-                body: body(it),
-            }
+            // It may outlive what a local pointer points to.
+            it.context.visible.retain(|it| !it.variable.is_pointer() || it.nesting == 0);
+            let parameters: Vec<_> = signature.inputs.iter().map(|input| it.parameter(input)).collect();
+            let body = body(it, &parameters);
+            Function { name: "", form: Form::Literal, parameters, signature: (**signature).clone(), body }
         });
         Expr::new(Kind::Closure(function.into()), [], &Type::Function(signature.clone()))
     }

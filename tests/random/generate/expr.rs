@@ -1,7 +1,6 @@
 //! Expressions of a given type. `depth` is how much deeper they may nest.
 
 use super::Generator;
-use super::scope::Role;
 use crate::tree::*;
 use crate::types::Type;
 
@@ -24,6 +23,7 @@ impl Generator {
             (1, &|it| {
                 let source = match ty {
                     Type::Int(_) => it.any_int(),
+                    Type::F64 => Type::F32,
                     Type::List(element) => it
                         .palette
                         .iter()
@@ -42,7 +42,8 @@ impl Generator {
         if !is_constant(&expr) {
             return expr;
         }
-        let other = ty.int().and_then(|_| self.readable(0, |it| it.int().is_some()));
+        let is_number = ty.int().is_some() || ty.is_float();
+        let other = is_number.then(|| self.readable(0, |it| it.int().is_some())).flatten();
         other.filter(|_| self.chance(70)).map_or_else(|| expr.through("same"), |other| other.cast(ty))
     }
 
@@ -60,6 +61,7 @@ impl Generator {
             (1, &|it| it.attempt(ty, depth)),
             (12, &|it| match ty {
                 Type::Int(int) => Some(it.arithmetic(*int, depth)),
+                Type::F32 | Type::F64 => Some(it.float_arithmetic(ty, depth)),
                 Type::Bool => Some(it.logic(depth)),
                 Type::Str | Type::List(_) => it.chance(60).then(|| it.sequence(ty, depth)),
                 Type::Function(signature) => it.function_value(signature),
@@ -101,22 +103,6 @@ impl Generator {
         Expr::new(Kind::Slice(has_start, has_end), [vec![first], bounds].concat(), ty)
     }
 
-    /// `println` if the type is void.
-    pub(super) fn format(&mut self, ty: &Type, depth: usize) -> Expr {
-        let arguments = self.several(1..=2, |it| {
-            let ty = it.any_type();
-            it.typed(&ty, depth)
-        });
-        let named = self.nameable(|it| it.role != Role::MacroParameter && it.variable.id == self.focus);
-        let named = if self.chance(40) { named } else { Vec::new() };
-        self.print(named, arguments, ty)
-    }
-
-    pub(super) fn print(&mut self, named: Vec<Variable>, arguments: Vec<Expr>, ty: &Type) -> Expr {
-        named.iter().for_each(|it| self.uses |= self.uses_of(&Expr::variable(it)));
-        Expr::new(Kind::Format(named), arguments, ty)
-    }
-
     /// A `bool`, or at times an integer.
     pub(super) fn condition(&mut self, depth: usize) -> Expr {
         if self.chance(92) {
@@ -139,6 +125,10 @@ impl Generator {
                 let ty = Some(it.any_type()).filter(|ty| it.has_equality(ty))?;
                 let op = it.pick(if it.has_order(&ty) { COMPARISONS } else { &COMPARISONS[..2] });
                 Some(it.typed(&ty, depth).test(op, it.typed(&ty, depth)))
+            }),
+            (6, &|it| {
+                let ty = it.any_float()?;
+                Some(it.varying(&ty, depth).test(it.pick(COMPARISONS), it.float_operand(&ty, depth)))
             }),
             (6, &|it| Some(deeper(it)?.test(it.pick(&["&&", "||"]), deeper(it)?))),
             (1, &|it| Some(Expr::new(Kind::Unary("!"), [deeper(it)?], &Type::Bool))),

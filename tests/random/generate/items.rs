@@ -4,22 +4,30 @@ use super::Generator;
 use super::call::Offer;
 use super::scope::{ANYTHING, INDIRECT, Role, Uses};
 use crate::tree::*;
-use crate::types::{Int, Signature, Type};
+use crate::types::{Input, Int, Signature, Type};
 
 impl Generator {
     pub(super) fn items(&mut self) {
-        let trial = Declaration { id: self.id(), name: "trial", ty: Type::Int(Int::I32), changeable: true };
+        let trial = self.unseen("trial", &Type::Int(Int::I32), true);
         self.program.globals.push(Global { variable: trial.into(), initialiser: None });
         self.program.constants = self.several(0..=1, |it| {
             let int = it.any_int().int().unwrap();
             (it.names.fresh(), it.number(int))
         });
-        if self.chance(40) {
+        for owner in self.declared_types() {
+            if self.chance(20) {
+                self.printer(&owner);
+            }
+        }
+        if self.chance(50) {
+            self.choose_theme();
+        } else if self.chance(40) {
             self.global();
         }
-        for _ in 0..self.rng.usize(2..=3) {
+        for _ in 0..self.rng.usize(if self.theme.is_some() { 0..=1 } else { 2..=3 }) {
             self.one_of(&[
                 (4, &Self::global),
+                (4, &Self::global_pointer),
                 (7, &|it| it.plain_function()),
                 (2, &|it| it.generic_function()),
                 (5, &Self::method),
@@ -48,7 +56,14 @@ impl Generator {
         })
     }
 
-    fn function(&mut self, name: Name, form: Form, signature: Signature) {
+    /// `body` is given the parameters, and the means to call the function itself.
+    pub(super) fn function(
+        &mut self,
+        name: Name,
+        form: Form,
+        signature: Signature,
+        body: impl FnOnce(&mut Self, &[Variable], &Offer) -> Block,
+    ) {
         let index = self.program.functions.len();
         let callee = match form {
             Form::Method => Callee::Method(name),
@@ -57,26 +72,7 @@ impl Generator {
         let mut offer = Offer { callee, signature: signature.clone(), uses: ANYTHING };
         let ((parameters, body), uses) = self.item(3, |it| {
             let parameters = it.parameters(form, &signature);
-            let mut body = Vec::new();
-            if form == Form::Method && signature.inputs[0].lent {
-                body.push(it.sure_change(&parameters[0]));
-            }
-            if it.chance(20) {
-                body.extend(it.recursion(&offer));
-            }
-            // A change that the caller can see is what makes the order of its operands matter.
-            let lent = parameters
-                .iter()
-                .zip(&signature.inputs)
-                .filter(|(_, input)| input.lent)
-                .map(|(it, _)| it.clone());
-            let shared: Vec<_> = lent.chain(it.nameable(|it| it.changeable && it.uses() != 0)).collect();
-            if let Some(variable) = it.rng.choice(shared).filter(|_| it.chance(75)) {
-                let place = Expr::variable(&variable);
-                it.uses |= it.uses_of(&place);
-                body.push(it.change(place));
-            }
-            body.extend(it.body(&signature.result, 0..=2));
+            let body = body(it, &parameters, &offer);
             (parameters, body)
         });
         offer.uses = uses;
@@ -84,16 +80,44 @@ impl Generator {
         self.program.functions.push(Function { name, form, parameters, signature, body });
     }
 
+    fn any_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
+        let (signature, mut body) = (&itself.signature, Vec::new());
+        if matches!(itself.callee, Callee::Method(_)) && signature.inputs[0].lent {
+            body.push(self.sure_change(&parameters[0]));
+        }
+        if self.chance(20) {
+            body.extend(self.recursion(itself));
+        }
+        // A change that the caller can see is what makes the order of its operands matter.
+        if let Some(place) = self.outer_variable(parameters, signature).filter(|_| self.chance(75)) {
+            self.uses |= self.uses_of(&place);
+            body.push(self.change(place));
+        }
+        body.extend(self.body(&signature.result, 0..=2));
+        body
+    }
+
+    /// A lent parameter, or a global that may change.
+    pub(super) fn outer_variable(&mut self, parameters: &[Variable], signature: &Signature) -> Option<Expr> {
+        let lent = parameters
+            .iter()
+            .zip(&signature.inputs)
+            .filter(|(_, input)| input.lent)
+            .map(|(it, _)| it.clone());
+        let all: Vec<_> = lent.chain(self.nameable(|it| it.changeable && it.uses() != 0)).collect();
+        self.rng.choice(&all).map(Expr::variable)
+    }
+
     fn parameters(&mut self, form: Form, signature: &Signature) -> Vec<Variable> {
         let inputs = signature.inputs.iter().enumerate();
         let parameters = inputs.map(|(at, input)| match (form, at) {
             (Form::Method, 0) => self.declare_as("self", &input.ty, input.lent, Role::Local),
-            (Form::Generic, 0) => {
+            _ if input.ty == Type::Parameter && !input.lent && self.context.sample.is_none() => {
                 let sample = self.declare(&input.ty, true, Role::Local);
                 self.context.kept.push(sample.name);
                 self.context.sample.insert(sample).clone()
             }
-            _ => self.declare(&input.ty, true, Role::Local),
+            _ => self.parameter(input),
         });
         parameters.collect()
     }
@@ -101,7 +125,7 @@ impl Generator {
     /// Makes a method changing, by a statement that cannot panic and so is never taken out.
     fn sure_change(&mut self, receiver: &Variable) -> Stmt {
         let mut target = Expr::variable(receiver);
-        if let Type::Struct(_) = receiver.ty {
+        if let Type::Struct(..) = receiver.ty {
             let field = self.rng.usize(..self.program.fields(&receiver.ty).len());
             target = self.step(target, Some(field), 0);
         }
@@ -122,7 +146,7 @@ impl Generator {
 
     fn plain_function(&mut self) -> Option<()> {
         let (name, signature) = (self.names.fresh(), self.signature(&[]));
-        self.function(name, Form::Plain, signature.clone());
+        self.function(name, Form::Plain, signature.clone(), Self::any_body);
         if self.chance(25) {
             self.add_callable(Type::Function(signature.into()));
         }
@@ -130,30 +154,40 @@ impl Generator {
     }
 
     fn generic_function(&mut self) -> Option<()> {
-        let outside = self.palette.clone();
-        self.palette = [&outside[..4], &[Type::Parameter, Type::Parameter.list()]].concat();
-        let (name, signature) = (self.names.fresh(), self.signature(&[Type::Parameter.by_value()]));
-        self.function(name, Form::Generic, signature);
-        self.palette = outside;
+        self.generic(Form::Generic, &[Type::Parameter.by_value()]);
         Some(())
     }
 
+    /// A function or method whose inputs start with `first`.
+    fn generic(&mut self, form: Form, first: &[Input]) {
+        let outside = self.palette.clone();
+        self.palette =
+            [&outside[..4], &[Type::Parameter, Type::Parameter.list()], &self.generic_types()].concat();
+        let (name, signature) = (self.names.fresh(), self.signature(first));
+        self.function(name, form, signature, Self::any_body);
+        self.palette = outside;
+    }
+
     fn method(&mut self) -> Option<()> {
-        let owner = Some(self.any_type()).filter(|ty| matches!(ty, Type::Struct(_) | Type::Enum(0)))?;
+        let owner = self.rng.choice(self.declared_types())?;
         let receiver = if self.chance(65) { owner.lent() } else { owner.by_value() };
-        let (name, signature) = (self.names.fresh(), self.signature(&[receiver]));
-        self.function(name, Form::Method, signature);
+        if owner.argument().is_some() {
+            self.generic(Form::Method, &[receiver, Type::Parameter.by_value()]);
+        } else {
+            let (name, signature) = (self.names.fresh(), self.signature(&[receiver]));
+            self.function(name, Form::Method, signature, Self::any_body);
+        }
         Some(())
     }
 
     fn proto(&mut self) -> Option<()> {
-        (self.program.proto.is_empty() && !self.program.structs.is_empty()).then(|| {
+        (self.program.proto.is_empty() && !self.plain_structs().is_empty()).then(|| {
             let receiver = if self.chance(60) { Type::Proto.lent() } else { Type::Proto.by_value() };
             let (name, signature) = (self.names.fresh(), self.signature(&[receiver]));
-            for index in 0..self.program.structs.len() {
+            for owner in self.plain_structs() {
                 let mut own = signature.clone();
-                own.inputs[0].ty = Type::Struct(index);
-                self.function(name, Form::Method, own);
+                own.inputs[0].ty = owner;
+                self.function(name, Form::Method, own, Self::any_body);
             }
             self.program.proto.push((name, signature.clone()));
             self.own.push(Offer { callee: Callee::Method(name), signature, uses: ANYTHING });
@@ -173,8 +207,7 @@ impl Generator {
             if result != Type::Void {
                 return (parameters, MacroBody::Expr(it.varying(&result, 3)));
             }
-            let block =
-                Variable::from(Declaration { id: it.id(), name: "block", ty: Type::Void, changeable: false });
+            let block = Variable::from(it.unseen("block", &Type::Void, false));
             parameters.push(block.clone());
             let splice = |it: &mut Self| vec![it.stmt(Action::Splice(block.clone()), [], [])];
             let mut body = it.statements(1..=2);
@@ -187,35 +220,41 @@ impl Generator {
         Some(())
     }
 
-    /// `run`, which calls every item before it at least once if it can, and prints the globals at its end.
+    /// Declares a variable of each type, and calls the latest functions and macros among other statements.
+    fn tour(&mut self) -> Block {
+        let mut body = Vec::new();
+        for ty in self.palette.clone().iter().filter(|ty| **ty != Type::ISIZE).skip(1) {
+            if self.nameable(|it| it.variable.ty == *ty && it.changeable).is_empty() || self.chance(30) {
+                body.extend(self.declaration(ty, true));
+            }
+        }
+        let mut uncalled = self.own.clone();
+        for _ in 0..4 {
+            body.extend(self.statements(1..=1));
+            body.extend(uncalled.pop().and_then(|offer| self.visit(&offer)));
+        }
+        body
+    }
+
+    /// Calls it, or some instance of it.
+    pub(super) fn visit(&mut self, own: &Offer) -> Option<Stmt> {
+        let offer = self.offer(|it| match (&it.callee, &own.callee) {
+            (Callee::Function(a, _), Callee::Function(b, _)) | (Callee::Macro(a), Callee::Macro(b)) => a == b,
+            (Callee::Method(a), Callee::Method(b)) => a == b,
+            _ => false,
+        })?;
+        let call = self.call(&offer, None, 2)?;
+        Some(self.report(call))
+    }
+
+    /// `run`, which prints the globals at its end.
     fn entry(&mut self) {
         let trial = self.program.globals[0].variable.clone();
-        let chosen = Variable::from(Declaration {
-            id: self.id(),
-            name: "chosen",
-            ty: trial.ty.clone(),
-            changeable: false,
-        });
+        let chosen = Variable::from(self.unseen("chosen", &trial.ty, false));
         let (body, _) = self.item(5, |it| {
             let mut body =
                 vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
-            for ty in it.palette.clone().iter().filter(|ty| **ty != Type::ISIZE).skip(1) {
-                if it.nameable(|it| it.variable.ty == *ty && it.changeable).is_empty() || it.chance(30) {
-                    body.extend(it.declaration(ty, true));
-                }
-            }
-            let mut uncalled = it.own.clone();
-            for _ in 0..4 {
-                body.extend(it.statements(1..=1));
-                body.extend(
-                    uncalled.pop().filter(|it| !matches!(it.callee, Callee::Function(_, Some(_)))).and_then(
-                        |offer| {
-                            let call = it.call(&offer, None, 2)?;
-                            Some(it.report(call))
-                        },
-                    ),
-                );
-            }
+            body.extend(if it.theme.is_some() { it.drills() } else { it.tour() });
             body.extend(it.observation(70));
             body
         });

@@ -2,8 +2,10 @@
 
 use super::Generator;
 use super::call::Offer;
+use super::place::Part;
 use super::scope::ANYTHING;
 use crate::tree::Callee::{self, LibraryMethod, Prelude};
+use crate::tree::{Action, Expr, Form, Kind};
 use crate::types::{Input, Signature, Type};
 
 impl Generator {
@@ -59,6 +61,14 @@ impl Generator {
                 offer(LibraryMethod("swap"), &[lent, index, index], &Type::Void);
                 offer(LibraryMethod("reverse"), &[lent], &Type::Void);
                 offer(LibraryMethod("fill"), &[lent, item], &Type::Void);
+                if !self.sort_keys(element).is_empty() {
+                    let less = Signature { inputs: vec![item.clone(); 2], result: Type::Bool };
+                    offer(
+                        LibraryMethod("sort_by"),
+                        &[lent, &Type::Function(less.into()).by_value()],
+                        &Type::Void,
+                    );
+                }
                 if self.has_order(element) {
                     offer(LibraryMethod("sort"), &[lent], &Type::Void);
                     offer(LibraryMethod("contains"), &[value, item], &Type::Bool);
@@ -81,5 +91,33 @@ impl Generator {
             _ => {}
         }
         offers
+    }
+
+    /// The parts that have an order, or a length.
+    fn sort_keys(&self, element: &Type) -> Vec<Part> {
+        let is_key =
+            |part: &Part| part.stays_put() && (self.has_order(&part.ty) || part.ty.element().is_some());
+        self.parts(element).into_iter().filter(is_key).collect()
+    }
+
+    /// For `sort_by`: a true order without effects, and with ties to show that the sort is stable.
+    pub(super) fn order(&mut self, ty: &Type) -> Expr {
+        let Type::Function(signature) = ty else { unreachable!("not a function") };
+        let part = self.pick(&self.sort_keys(&signature.inputs[0].ty));
+        let by_length = part.ty.element().is_some() && (!self.has_order(&part.ty) || self.chance(50));
+        let (op, modulus) = (self.pick(&["<", ">"]), self.pick(&[2, 3, 100]));
+        let mut less = self.closure(signature, |it, parameters| {
+            let key = |at: usize| match part.of(&it.program, Expr::variable(&parameters[at])) {
+                key if by_length => key.length(),
+                key if key.ty.int().is_some() => key.with_number("%", modulus),
+                key => key,
+            };
+            let test = key(0).test(op, key(1));
+            vec![it.stmt(Action::Return, [test], [])]
+        });
+        if let (Kind::Closure(function), true) = (&mut less.kind, self.chance(60)) {
+            function.form = Form::Bare;
+        }
+        less
     }
 }

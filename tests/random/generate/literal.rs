@@ -53,6 +53,7 @@ impl Generator {
         let scalar = |number, spelling| (Kind::Scalar(number, spelling), Vec::new());
         let (kind, operands) = match ty {
             Type::Int(int) => return self.integer(*int),
+            Type::F32 | Type::F64 => return self.float(ty),
             Type::Parameter => return Expr::variable(self.context.sample.as_ref().unwrap()),
             Type::Function(signature) => return self.constant_closure(signature),
             Type::Bool => self.pick(&[scalar(0, "false".into()), scalar(1, "true".into())]),
@@ -80,15 +81,15 @@ impl Generator {
                 (Kind::List, self.several(*length..=*length, |it| part(it, element)))
             }
             Type::Map(..) => (Kind::EmptyMap, Vec::new()),
-            Type::Struct(_) => self.struct_literal(ty, part),
+            Type::Struct(..) => self.struct_literal(ty, part),
             Type::Proto => {
-                let held = Type::Struct(self.rng.usize(..self.program.structs.len()));
+                let held = self.pick(&self.plain_structs());
                 let value = part(self, &held);
                 (Kind::Convert, vec![value])
             }
             _ => {
                 let variants = self.program.variants(ty);
-                let is_enum = matches!(ty, Type::Enum(_));
+                let is_enum = matches!(ty, Type::Enum(..));
                 let tag = if is_enum && depth == 0 { 0 } else { self.rng.usize(..variants.len()) };
                 let qualified = is_enum && self.chance(50);
                 (Kind::Variant { tag, qualified }, variants[tag].1.iter().map(|it| part(self, it)).collect())
@@ -115,8 +116,8 @@ impl Generator {
             _ => self.literal(ty, depth, &|it, part| it.wanted(part, inner)),
         };
         match (ty, &mut literal.kind) {
-            (Type::Int(_), _) => return literal.cast(ty),
-            (Type::Enum(_), Kind::Variant { qualified, .. }) => *qualified = true,
+            (Type::Int(_) | Type::F32 | Type::F64, _) => return literal.cast(ty),
+            (Type::Enum(..), Kind::Variant { qualified, .. }) => *qualified = true,
             (Type::List(_), _) if literal.operands.is_empty() => return literal.through("same"),
             (Type::Array(..) | Type::Option(_) | Type::Result(_) | Type::Proto, _) => {
                 return literal.through("same");

@@ -30,7 +30,7 @@ impl Generator {
         Stmt { id, action, operands, blocks, stand_in: None }
     }
 
-    fn over_range(
+    pub(super) fn over_range(
         &mut self,
         bounds: [Expr; 2],
         inclusive: bool,

@@ -5,7 +5,9 @@
 mod access;
 mod branch;
 mod call;
+mod drill;
 mod expr;
+mod float;
 mod items;
 mod library;
 mod literal;
@@ -14,6 +16,8 @@ mod names;
 mod number;
 mod palette;
 mod place;
+mod pointer;
+mod print;
 mod scope;
 mod stmt;
 
@@ -32,6 +36,7 @@ pub fn program(rng: &mut Rng) -> Program {
         rng: rng.fork(),
         ..Generator::default()
     };
+    it.program.has_pointers = it.chance(25);
     it.choose_types();
     it.items();
     it.program
@@ -54,6 +59,8 @@ struct Generator {
     uses: Uses,
     /// The variable that was named last. Naming it again is how changes come to meet reads.
     focus: Id,
+    /// The type that most drills are about, in a program that is given over to them.
+    theme: Option<Type>,
     /// How many more statements the present item should have.
     room: usize,
 }

@@ -32,6 +32,7 @@ impl Generator {
                 let source = if it.chance(85) { it.any_int() } else { it.pick(&[Type::Bool, Type::Char]) };
                 Some(it.typed(&source, depth).cast(ty))
             }),
+            (4, &|it| it.any_float().map(|source| it.typed(&source, depth).cast(ty))),
             (3, &|it| it.call_giving(depth, |result| result.int().is_some()).map(as_wanted)),
             (2, &|it| {
                 let whole = Some(it.any_type()).filter(|ty| ty.element().is_some())?;

@@ -1,13 +1,23 @@
 //! The types of one program.
 
+use std::rc::Rc;
+
 use super::Generator;
 use crate::tree::{Enum, Field, Struct};
 use crate::types::{Input, Int, Signature, Type};
+
+fn own_argument(is_generic: bool) -> Option<Rc<Type>> {
+    is_generic.then(|| Type::Parameter.into())
+}
 
 impl Generator {
     pub(super) fn choose_types(&mut self) {
         self.palette = self.several(2..=2, |it| Type::Int(it.pick(&Int::ALL)));
         self.palette.extend([Type::ISIZE, self.palette[0].list()]);
+        if self.chance(30) {
+            let float = self.pick(&[Type::F32, Type::F64]);
+            self.palette.push(float);
+        }
         for _ in 0..self.rng.usize(2..=4) {
             let part = self.any_type();
             let ty = self.one_of(&[
@@ -20,11 +30,35 @@ impl Generator {
                 }),
                 (2, &|_| Some(part.option())),
                 (1, &|_| Some(Type::Result(part.clone().into()))),
-                (6, &|it| Some(it.structure())),
-                (3, &|it| Some(it.enumeration())),
+                (5, &|it| Some(it.structure(false))),
+                (3, &|it| Some(it.enumeration(false))),
+                (2, &|it| Some(it.structure(true).instance(&part))),
+                (1, &|it| Some(it.enumeration(true).instance(&part))),
+                (4, &|it| it.rng.choice(it.generic_types()).map(|ty| ty.instance(&part))),
             ]);
             self.palette.push(ty);
         }
+    }
+
+    /// Each struct and enum, with `T` for any type argument.
+    pub(super) fn declared_types(&self) -> Vec<Type> {
+        let structs = self
+            .program
+            .structs
+            .iter()
+            .zip(0..)
+            .map(|(it, at)| Type::Struct(at, own_argument(it.is_generic)));
+        let enums =
+            self.program.enums.iter().zip(0..).map(|(it, at)| Type::Enum(at, own_argument(it.is_generic)));
+        structs.chain(enums).collect()
+    }
+
+    pub(super) fn generic_types(&self) -> Vec<Type> {
+        self.declared_types().into_iter().filter(|ty| ty.argument().is_some()).collect()
+    }
+
+    pub(super) fn plain_structs(&self) -> Vec<Type> {
+        self.declared_types().into_iter().filter(|ty| matches!(ty, Type::Struct(_, None))).collect()
     }
 
     /// Adds a type whose values can be called, and perhaps a list of those.
@@ -66,7 +100,10 @@ impl Generator {
     /// With `first` as its first inputs.
     pub(super) fn signature(&mut self, first: &[Input]) -> Signature {
         let count = usize::from(first.is_empty())..=2;
-        let rest = self.several(count, |it| Input { ty: it.any_type(), lent: it.chance(45) });
+        let rest = self.several(count, |it| {
+            let (ty, lent) = (it.any_type(), it.chance(45));
+            it.input(ty, lent)
+        });
         let mut inputs = [first, &rest].concat();
         // So that a call can pass one place both ways.
         let twin = inputs.iter().find(|it| it.lent).map(|it| it.ty.by_value());
@@ -76,36 +113,51 @@ impl Generator {
         Signature { inputs, result: self.pick(&results) }
     }
 
-    fn structure(&mut self) -> Type {
+    /// For a field or a payload.
+    fn part_type(&mut self, is_generic: bool) -> Type {
+        let own = Type::Parameter;
+        if is_generic && self.chance(70) {
+            self.pick(&[own.list(), own.option(), own.clone(), own])
+        } else {
+            self.any_type()
+        }
+    }
+
+    fn structure(&mut self, is_generic: bool) -> Type {
         let fields = self.several(1..=3, |it| {
-            let ty = it.any_type();
+            let ty = it.part_type(is_generic);
             let default = ty.int().filter(|_| it.chance(40)).map(|int| it.number(int));
             Field { name: it.names.fresh_ascii(), ty, default }
         });
-        self.program.structs.push(Struct { name: self.names.fresh_ascii(), fields });
-        Type::Struct(self.program.structs.len() - 1)
+        self.program.structs.push(Struct { name: self.names.fresh_ascii(), is_generic, fields });
+        Type::Struct(self.program.structs.len() - 1, own_argument(is_generic))
     }
 
     /// Its first variant is not recursive.
-    fn enumeration(&mut self) -> Type {
-        let ty = Type::Enum(self.program.enums.len());
-        let mut variants = vec![(self.names.fresh_ascii(), self.several(0..=1, Self::any_type))];
+    fn enumeration(&mut self, is_generic: bool) -> Type {
+        let ty = Type::Enum(self.program.enums.len(), own_argument(is_generic));
+        let mut variants =
+            vec![(self.names.fresh_ascii(), self.several(0..=1, |it| it.part_type(is_generic)))];
         variants.extend(self.several(1..=2, |it| {
             let part = |it: &mut Self| {
-                if it.chance(35) { it.pick(&[ty.clone(), ty.clone(), ty.list()]) } else { it.any_type() }
+                if it.chance(35) {
+                    it.pick(&[ty.clone(), ty.clone(), ty.list()])
+                } else {
+                    it.part_type(is_generic)
+                }
             };
             (it.names.fresh_ascii(), it.several(0..=2, part))
         }));
-        self.program.enums.push(Enum { name: self.names.fresh_ascii(), variants });
+        self.program.enums.push(Enum { name: self.names.fresh_ascii(), is_generic, variants });
         ty
     }
 
     /// Whether `test` holds for the type, or for any that it contains.
     fn involves(&self, ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
         let payloads = self.program.variants(ty).into_iter().flat_map(|(_, parts)| parts);
-        let fields = self.program.fields(ty).iter().map(|field| field.ty.clone());
+        let fields = self.program.fields(ty).into_iter().map(|field| field.ty);
         let mut parts = payloads.chain(fields).chain(ty.element());
-        let is_recursion = |part: &Type| matches!(ty, Type::Enum(_)) && (part == ty || *part == ty.list());
+        let is_recursion = |part: &Type| matches!(ty, Type::Enum(..)) && (part == ty || *part == ty.list());
         test(ty) || parts.any(|part| !is_recursion(&part) && self.involves(&part, test))
     }
 
@@ -113,8 +165,10 @@ impl Generator {
         !self.involves(ty, &|it| matches!(it, Type::Function(_) | Type::Proto))
     }
 
+    /// Floats are left out, as a NaN has no place in an order.
     pub(super) fn has_order(&self, ty: &Type) -> bool {
-        self.has_equality(ty) && !self.involves(ty, &|it| matches!(it, Type::Map(..) | Type::Parameter))
+        self.has_equality(ty)
+            && !self.involves(ty, &|it| matches!(it, Type::Map(..) | Type::Parameter | Type::F32 | Type::F64))
     }
 
     pub(super) fn has_zero(&self, ty: &Type) -> bool {

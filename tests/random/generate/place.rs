@@ -18,13 +18,32 @@ pub struct Part {
 }
 
 #[derive(Clone)]
-pub struct Path(Id, Vec<Step>);
+pub struct Path(pub Id, Vec<Step>);
+
+impl Part {
+    /// Its address is the same for as long as its variable lasts.
+    pub fn stays_put(&self) -> bool {
+        self.steps.iter().all(Option::is_some)
+    }
+
+    /// It must stay put.
+    pub fn of(&self, program: &Program, whole: Expr) -> Expr {
+        self.steps.iter().flatten().fold(whole, |base, &field| base.field(program, field))
+    }
+}
 
 impl Path {
+    fn of_variable(variable: &Variable) -> Path {
+        match &variable.storage {
+            Storage::PointerTo(target) => Path::of(target).unwrap(),
+            _ => Path(variable.id, Vec::new()),
+        }
+    }
+
     /// All the entries of a map count as one.
     pub fn of(place: &Expr) -> Option<Path> {
         let step = match &place.kind {
-            Kind::Variable(variable) => return Some(Path(variable.id, Vec::new())),
+            Kind::Variable(variable) => return Some(Path::of_variable(variable)),
             Kind::Lend => return Path::of(&place.operands[0]),
             Kind::Field(index) => Some(*index),
             Kind::Index => None,
@@ -56,7 +75,7 @@ impl Generator {
         let mut next = 0;
         while let Some(whole) = parts.get(next).cloned() {
             let fields =
-                self.program.fields(&whole.ty).iter().zip(0..).map(|(it, at)| (Some(at), it.ty.clone()));
+                self.program.fields(&whole.ty).into_iter().zip(0..).map(|(it, at)| (Some(at), it.ty));
             parts.extend(fields.chain(whole.ty.element().map(|ty| (None, ty))).map(|(step, ty)| Part {
                 steps: [&whole.steps[..], &[step]].concat(),
                 ty,
@@ -100,14 +119,17 @@ impl Generator {
         })
     }
 
-    fn place(
+    pub(super) fn place(
         &mut self,
         depth: usize,
         others: &[Path],
         fits: impl Fn(&Visible, &Part) -> bool,
     ) -> Option<Expr> {
         let is_lent = |it: &Visible, part: &Part| {
-            self.context.lent.iter().chain(others).any(|lent| lent.overlaps(it.variable.id, &part.steps))
+            self.context.lent.iter().chain(others).any(|lent| {
+                let Path(root, steps) = Path::of_variable(&it.variable);
+                lent.overlaps(root, &[&steps[..], &part.steps].concat())
+            })
         };
         let all = self.context.visible.iter().flat_map(|it| it.parts.iter().map(move |part| (it, part)));
         let mut found: Vec<_> = all.filter(|(it, part)| fits(it, part) && !is_lent(it, part)).collect();
@@ -123,10 +145,7 @@ impl Generator {
 
     pub(super) fn step(&mut self, base: Expr, step: Step, depth: usize) -> Expr {
         let index = match (step, &base.ty) {
-            (Some(field), ty) => {
-                let ty = self.program.fields(ty)[field].ty.clone();
-                return Expr::new(Kind::Field(field), [base], &ty);
-            }
+            (Some(field), _) => return base.field(&self.program, field),
             (None, Type::Map(key, _)) => self.key(key, depth),
             (None, _) => self.index(&base, depth),
         };

@@ -9,7 +9,7 @@ use crate::types::Type;
 
 /// A bit for each global that code may use.
 pub type Uses = u32;
-/// The code reaches a macro or a function value, so it is kept out of initialisers.
+/// The code reaches a macro, a function value or a global pointer, so it is kept out of initialisers.
 pub const INDIRECT: Uses = 1 << 31;
 pub const ANYTHING: Uses = Uses::MAX;
 
@@ -66,18 +66,33 @@ impl Generator {
     }
 
     pub(super) fn declare(&mut self, ty: &Type, changeable: bool, role: Role) -> Variable {
+        let name = self.local_name();
+        self.declare_as(name, ty, changeable, role)
+    }
+
+    pub(super) fn local_name(&mut self) -> Name {
         let Context { visible, nesting, kept, .. } = &self.context;
         let is_free = |name: &Name| {
             !kept.contains(name)
                 && !visible.iter().any(|it| it.variable.name == *name && it.nesting == *nesting)
         };
         let name = self.rng.choice(self.names.locals.iter().copied().filter(is_free).collect::<Vec<_>>());
-        let name = name.unwrap_or_else(|| self.names.fresh());
-        self.declare_as(name, ty, changeable, role)
+        name.unwrap_or_else(|| self.names.fresh())
     }
 
     pub(super) fn declare_as(&mut self, name: Name, ty: &Type, changeable: bool, role: Role) -> Variable {
-        let variable = Rc::new(Declaration { id: self.id(), name, ty: ty.clone(), changeable });
+        let declaration = self.unseen(name, ty, changeable);
+        self.show(declaration, role)
+    }
+
+    /// A variable that the generator will not name unasked.
+    pub(super) fn unseen(&mut self, name: Name, ty: &Type, changeable: bool) -> Declaration {
+        Declaration { id: self.id(), name, ty: ty.clone(), changeable, storage: Storage::Own }
+    }
+
+    pub(super) fn show(&mut self, declaration: Declaration, role: Role) -> Variable {
+        let variable = Rc::new(declaration);
+        let Declaration { name, ref ty, changeable, .. } = *variable;
         let (parts, nesting) = (self.parts(ty).into(), self.context.nesting);
         self.context.visible.retain(|it| it.variable.name != name);
         self.context.visible.push(Visible { variable: variable.clone(), changeable, role, parts, nesting });

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::Generator;
 use super::place::is_plain;
 use super::scope::Role;
+use super::{Generator, float};
 use crate::tree::*;
 use crate::types::Type;
 
@@ -66,6 +66,8 @@ impl Generator {
                 Some(vec![it.evaluate(print)])
             }),
             (3, &Self::copy_and_change),
+            (4, &|it| it.local_pointer().map(|stmt| vec![stmt])),
+            (2 * nested, &|it| it.drill().map(|stmt| vec![stmt])),
             (2, &|it| it.early_exit().map(|stmt| vec![stmt])),
             (2 * nested, &|it| it.deferral().map(|stmt| vec![stmt])),
             (8 * nested, &|it| Some(vec![it.branch()])),
@@ -156,6 +158,9 @@ impl Generator {
             (3, &|it| {
                 let (op, value, works_in) = match ty {
                     Type::Int(int) => it.operation(*int, DEPTH),
+                    Type::F32 | Type::F64 => {
+                        (it.pick(float::OPERATORS), it.float_operand(ty, DEPTH), ty.clone())
+                    }
                     Type::Str | Type::List(_) => ("+", it.typed(ty, DEPTH - 1), ty.clone()),
                     _ => return None,
                 };

@@ -46,18 +46,20 @@ impl<'p> Oracle<'p> {
         let (program, ty) = (self.program, &expr.ty);
         Ok(match (&expr.kind, ty) {
             (Kind::Scalar(number, _), _) => Value::scalar(*number, ty),
+            (Kind::Float(number), _) => Value::rounded(*number, ty),
+            (Kind::Styled(spec), _) => Value::Printed(self.styled(&parts[0], *spec)?),
             (Kind::Str(text), _) => Value::str(text),
             (Kind::Slice(has_start, _), _) => self.or_panic(slice(parts, *has_start))?,
             (Kind::Unary(op), _) => self.or_panic(operator::unary(op, &parts[0], ty))?,
             (Kind::Binary(op), _) => {
                 self.or_panic(operator::binary(op, parts.remove(0), parts.remove(0), ty))?
             }
-            (Kind::Cast, Type::Int(int)) => Value::Int(int.wrap(parts[0].number())),
+            (Kind::Cast, _) => operator::cast(&parts[0], ty),
             (Kind::Convert, _) => self.or_panic(operator::convert(parts.remove(0), ty))?,
             (Kind::List, _) => Value::List(parts),
             (Kind::Repeat, _) => Value::List(vec![parts[0].clone(); parts[1].number() as usize]),
             (Kind::EmptyMap, _) => Value::Map(Map::default()),
-            (Kind::Struct(order), Type::Struct(index)) => {
+            (Kind::Struct(order), Type::Struct(index, _)) => {
                 let field = |field| match order.iter().position(|&it| it == field) {
                     Some(at) => parts[at].clone(),
                     None => Value::default(program, ty, field).unwrap(),
@@ -65,7 +67,7 @@ impl<'p> Oracle<'p> {
                 Value::structure(program, *index, (0..program.fields(ty).len()).map(field).collect())
             }
             (&Kind::Variant { tag, .. }, _) => {
-                Value::Variant { tag, name: program.variants(ty)[tag].0, parts }
+                Value::Variant { owner: program.name(ty), tag, name: program.variants(ty)[tag].0, parts }
             }
             (Kind::Closure(function), _) => Value::Function(Closure(function, scope.captured())),
             (Kind::FunctionName(index), _) => {
@@ -79,7 +81,7 @@ impl<'p> Oracle<'p> {
                     };
                     parts.push(place.get());
                 }
-                let text = parts.iter().map(Value::to_string).collect::<Vec<_>>().join(" ");
+                let text = parts.iter().map(|part| self.text(part)).collect::<Flow<Vec<_>>>()?.join(" ");
                 if *ty == Type::Void {
                     self.output.extend([&text, "\n"]);
                 }
@@ -89,30 +91,19 @@ impl<'p> Oracle<'p> {
         })
     }
 
-    pub(super) fn method(&self, owner: &Type, name: Name) -> &'p Function {
-        let is_it =
-            |it: &&Function| it.form == Form::Method && it.name == name && it.parameters[0].ty == *owner;
-        self.program.functions.iter().find(is_it).unwrap()
-    }
-
     fn call(&mut self, callee: &Callee, mut arguments: Vec<Place<'p>>, result: &Type) -> Flow<'p> {
         let program = self.program;
         match *callee {
             Callee::Function(index, _) => self.invoke(&program.functions[index], Scope::default(), arguments),
             Callee::Method(name) => {
-                let owner = match arguments[0].get() {
-                    Value::Struct { name, .. } => {
-                        Type::Struct(program.structs.iter().position(|it| it.name == name).unwrap())
-                    }
-                    // Only the first enum has methods.
-                    _ => Type::Enum(0),
-                };
-                self.invoke(self.method(&owner, name), Scope::default(), arguments)
+                let method = program.method(arguments[0].get().owner(), name).unwrap();
+                self.invoke(method, Scope::default(), arguments)
             }
             Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
             Callee::Kit(name) => {
                 if name == "show" {
-                    self.output += &format!("<{}>", arguments[0].get());
+                    let text = self.text(&arguments[0].get())?;
+                    self.output += &format!("<{text}>");
                 }
                 Ok(arguments[0].get())
             }
@@ -128,6 +119,7 @@ impl<'p> Oracle<'p> {
                 }
                 Ok(Value::List(kept))
             }
+            Callee::LibraryMethod("sort_by") => self.sort_by(&arguments[0], &arguments[1].get()),
             Callee::Prelude("swap") => Ok(arguments[0].replace(arguments[1].replace(arguments[0].get()))),
             Callee::Prelude(name) | Callee::LibraryMethod(name) => {
                 let rest: Vec<_> = arguments[1..].iter().map(Place::get).collect();
@@ -135,6 +127,24 @@ impl<'p> Oracle<'p> {
             }
             Callee::Macro(_) => unreachable!("a macro's arguments are not values"),
         }
+    }
+
+    /// `less` is a true order without effects, so any stable sort will do.
+    fn sort_by(&mut self, list: &Place<'p>, less: &Value<'p>) -> Flow<'p> {
+        let mut sorted: Vec<Value> = Vec::new();
+        for element in list.get().parts() {
+            let mut at = sorted.len();
+            while at > 0
+                && self
+                    .apply(less, [element, &sorted[at - 1]].map(|it| Place::new(it.clone())).into())?
+                    .is_true()
+            {
+                at -= 1;
+            }
+            sorted.insert(at, element.clone());
+        }
+        list.replace(Value::List(sorted));
+        Ok(Value::Void)
     }
 
     fn apply(&mut self, function: &Value<'p>, arguments: Vec<Place<'p>>) -> Flow<'p> {

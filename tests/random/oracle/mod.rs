@@ -5,6 +5,7 @@ mod expr;
 mod library;
 mod operator;
 mod place;
+mod print;
 mod start;
 mod stmt;
 mod value;

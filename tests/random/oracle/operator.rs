@@ -6,12 +6,26 @@ use crate::types::{Int, Type};
 type Checked<T> = Result<T, &'static str>;
 
 pub fn convert<'p>(value: Value<'p>, ty: &Type) -> Checked<Value<'p>> {
-    if ty.int().is_some_and(|int| !int.holds(value.number())) { Err("value out of range") } else { Ok(value) }
+    match ty {
+        Type::Int(int) if !int.holds(value.number()) => Err("value out of range"),
+        Type::F64 => Ok(cast(&value, ty)),
+        _ => Ok(value),
+    }
+}
+
+pub fn cast<'p>(value: &Value, ty: &Type) -> Value<'p> {
+    match (value.float(), ty.int()) {
+        (Some(number), Some(int)) => Value::Int((number as i128).clamp(int.min(), int.max())),
+        (Some(number), None) => Value::rounded(number, ty),
+        (None, Some(int)) => Value::Int(int.wrap(value.number())),
+        (None, None) => Value::scalar(value.number(), ty),
+    }
 }
 
 pub fn unary<'p>(op: &str, operand: &Value, ty: &Type) -> Checked<Value<'p>> {
     match (op, ty.int()) {
         ("-", Some(int)) => arithmetic("-", 0, operand.number(), int).map(Value::Int),
+        ("-", None) => Ok(Value::rounded(-operand.float().unwrap(), ty)),
         ("~", Some(int)) => Ok(Value::Int(int.wrap(!operand.number()))),
         _ => Ok(Value::Bool(!operand.is_true())),
     }
@@ -21,6 +35,9 @@ pub fn unary<'p>(op: &str, operand: &Value, ty: &Type) -> Checked<Value<'p>> {
 pub fn binary<'p>(op: &str, mut left: Value<'p>, right: Value<'p>, ty: &Type) -> Checked<Value<'p>> {
     Ok(match (op, ty) {
         (_, Type::Int(int)) => Value::Int(arithmetic(op, left.number(), right.number(), *int)?),
+        (_, Type::F32 | Type::F64) => {
+            Value::rounded(of_floats(op, left.float().unwrap(), right.float().unwrap()), ty)
+        }
         ("==", _) => Value::Bool(left == right),
         ("!=", _) => Value::Bool(left != right),
         ("<", _) => Value::Bool(left < right),
@@ -32,6 +49,16 @@ pub fn binary<'p>(op: &str, mut left: Value<'p>, right: Value<'p>, ty: &Type) ->
             left
         }
     })
+}
+
+/// An `f64` has over twice the digits of an `f32`, so rounding this again gives what `f32` arithmetic would.
+fn of_floats(op: &str, left: f64, right: f64) -> f64 {
+    match op {
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left * right,
+        _ => left / right,
+    }
 }
 
 pub fn arithmetic(op: &str, left: i128, right: i128, int: Int) -> Checked<i128> {

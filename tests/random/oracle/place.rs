@@ -100,6 +100,11 @@ impl<'p> Oracle<'p> {
         Ok(place)
     }
 
+    /// A copy, unless it is lent.
+    pub(super) fn argument(&mut self, expr: &'p Expr, scope: &Scope<'p>) -> Flow<'p, Place<'p>> {
+        Ok(self.arguments(std::slice::from_ref(expr), scope)?.remove(0))
+    }
+
     /// From left to right, except that what is lent is looked up last. The rest are copies.
     pub(super) fn arguments(&mut self, exprs: &'p [Expr], scope: &Scope<'p>) -> Flow<'p, Vec<Place<'p>>> {
         let mut routes = Vec::new();

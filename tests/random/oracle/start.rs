@@ -1,4 +1,4 @@
-//! The order in which globals are initialised. No initialiser reaches a macro, a function value or a proto.
+//! The order in which globals are initialised. No initialiser reaches a macro, a function value, a proto or a pointer.
 
 use super::place::Place;
 use super::{Flow, Oracle, Scope, Value};
@@ -10,7 +10,7 @@ impl<'p> Oracle<'p> {
         for Global { variable, initialiser } in &self.program.globals {
             match initialiser {
                 Some(initialiser) => waiting.push((variable, initialiser)),
-                None => self.define(variable, Value::zero(self.program, &variable.ty).unwrap()),
+                None => self.define(variable, Place::new(Value::zero(self.program, &variable.ty).unwrap())),
             }
         }
         waiting.sort_by_key(|(variable, _)| variable.name);
@@ -18,14 +18,14 @@ impl<'p> Oracle<'p> {
             waiting.iter().position(|(_, it)| !waiting.iter().any(|(other, _)| self.uses(it, other)))
         {
             let (variable, initialiser) = waiting.remove(ready);
-            let value = self.evaluate(initialiser, &Scope::default())?;
-            self.define(variable, value);
+            let place = self.argument(initialiser, &Scope::default())?;
+            self.define(variable, place);
         }
         Ok(())
     }
 
-    fn define(&mut self, global: &Variable, value: Value<'p>) {
-        self.globals = self.globals.with_place(global, Place::new(value));
+    fn define(&mut self, global: &Variable, place: Place<'p>) {
+        self.globals = self.globals.with_place(global, place);
     }
 
     fn uses(&self, expr: &Expr, global: &Variable) -> bool {
@@ -36,7 +36,8 @@ impl<'p> Oracle<'p> {
                 self.block_uses(&self.program.functions[*index].body, global)
             }
             Kind::Call(Callee::Method(name)) => {
-                self.block_uses(&self.method(&expr.operands[0].ty, name).body, global)
+                let owner = self.program.name(&expr.operands[0].ty);
+                self.block_uses(&self.program.method(owner, name).unwrap().body, global)
             }
             _ => false,
         };

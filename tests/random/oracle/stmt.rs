@@ -30,9 +30,11 @@ impl<'p> Oracle<'p> {
         let Stmt { action, operands, blocks, .. } = stmt;
         match action {
             Action::Declare { variable, .. } => {
-                let value =
-                    self.first_operand(stmt, scope)?.or_else(|| Value::zero(self.program, &variable.ty));
-                *scope = scope.with_place(variable, Place::new(value.unwrap()));
+                let place = match operands.first() {
+                    Some(value) => self.argument(value, scope)?,
+                    None => Place::new(Value::zero(self.program, &variable.ty).unwrap()),
+                };
+                *scope = scope.with_place(variable, place);
                 Ok(())
             }
             Action::Assign | Action::Update(..) => self.assign(stmt, scope),
@@ -59,7 +61,7 @@ impl<'p> Oracle<'p> {
             Action::Break(id) => Err(Stop::Break(*id)),
             Action::Continue(id) => Err(Stop::Continue(*id)),
             Action::Return => Err(Stop::Return(self.first_operand(stmt, scope)?.unwrap_or(Value::Void))),
-            Action::Block | Action::Defer => self.block(&blocks[0], scope),
+            Action::Block | Action::IfLet | Action::Defer => self.block(&blocks[0], scope),
             Action::Expand(index) => {
                 let it = &self.program.macros[*index];
                 let MacroBody::Block(body) = &it.body else { unreachable!("a value is not a statement") };
@@ -82,9 +84,9 @@ impl<'p> Oracle<'p> {
         stmt.operands.first().map(|it| self.evaluate(it, scope)).transpose()
     }
 
-    /// What is matched or looped over: a copy, unless it is lent.
+    /// What is matched or looped over.
     fn subject(&mut self, stmt: &'p Stmt, scope: &Scope<'p>) -> Flow<'p, Place<'p>> {
-        Ok(self.arguments(&stmt.operands[..1], scope)?.remove(0))
+        self.argument(&stmt.operands[0], scope)
     }
 
     fn otherwise(&mut self, stmt: &'p Stmt, scope: &Scope<'p>) -> Flow<'p, ()> {

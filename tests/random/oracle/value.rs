@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::Scope;
+use super::print::shortest;
 use crate::text::{commas, variant};
 use crate::tree::{Function, Name, Program};
 use crate::types::Type;
@@ -12,6 +13,8 @@ use crate::types::Type;
 pub enum Value<'p> {
     Void,
     Int(i128),
+    F32(f32),
+    F64(f64),
     Bool(bool),
     Char(u8),
     Str(Vec<Value<'p>>),
@@ -24,11 +27,15 @@ pub enum Value<'p> {
         parts: Vec<Value<'p>>,
     },
     Variant {
+        /// Empty for an `Option` or a `Result`.
+        owner: Name,
         tag: usize,
         name: Name,
         parts: Vec<Value<'p>>,
     },
     Function(Closure<'p>),
+    /// What a `to_str` gave, in place of its receiver.
+    Printed(String),
 }
 
 #[derive(Clone, Default, PartialOrd)]
@@ -70,8 +77,14 @@ impl<'p> Value<'p> {
         match ty {
             Type::Bool => Value::Bool(number != 0),
             Type::Char => Value::Char(number as u8),
+            Type::F32 => Value::F32(number as f32),
+            Type::F64 => Value::F64(number as f64),
             _ => Value::Int(number),
         }
+    }
+
+    pub fn rounded(number: f64, ty: &Type) -> Self {
+        if *ty == Type::F32 { Value::F32(number as f32) } else { Value::F64(number) }
     }
 
     pub fn str(text: &str) -> Self {
@@ -80,7 +93,7 @@ impl<'p> Value<'p> {
 
     pub fn option(payload: Option<Self>) -> Self {
         let tag = usize::from(payload.is_some());
-        Value::Variant { tag, name: ["None", "Some"][tag], parts: payload.into_iter().collect() }
+        Value::Variant { owner: "", tag, name: ["None", "Some"][tag], parts: payload.into_iter().collect() }
     }
 
     pub fn structure(program: &Program, index: usize, parts: Vec<Self>) -> Self {
@@ -90,18 +103,18 @@ impl<'p> Value<'p> {
 
     pub fn zero(program: &Program, ty: &Type) -> Option<Self> {
         Some(match ty {
-            Type::Int(_) | Type::Bool | Type::Char => Value::scalar(0, ty),
+            Type::Int(_) | Type::F32 | Type::F64 | Type::Bool | Type::Char => Value::scalar(0, ty),
             Type::Str => Value::str(""),
             Type::List(_) => Value::List(Vec::new()),
             Type::Array(element, length) => Value::List(vec![Value::zero(program, element)?; *length]),
             Type::Map(..) => Value::Map(Map::default()),
-            Type::Struct(index) => {
+            Type::Struct(index, _) => {
                 let parts = (0..program.fields(ty).len()).map(|field| Value::default(program, ty, field));
                 Value::structure(program, *index, parts.collect::<Option<_>>()?)
             }
             _ => {
                 let (name, _) = program.variants(ty).into_iter().next().filter(|it| it.1.is_empty())?;
-                Value::Variant { tag: 0, name, parts: Vec::new() }
+                Value::Variant { owner: program.name(ty), tag: 0, name, parts: Vec::new() }
             }
         })
     }
@@ -120,6 +133,19 @@ impl<'p> Value<'p> {
             Value::Variant { tag, .. } => tag as i128,
             _ => unreachable!("{self} is not a number"),
         }
+    }
+
+    pub fn float(&self) -> Option<f64> {
+        match *self {
+            Value::F32(number) => Some(number.into()),
+            Value::F64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The name of its type, if that is one of the program's own.
+    pub fn owner(&self) -> Name {
+        if let Value::Struct { name: owner, .. } | Value::Variant { owner, .. } = self { owner } else { "" }
     }
 
     pub fn is_true(&self) -> bool {
@@ -168,6 +194,9 @@ impl Display for Value<'_> {
         match self {
             Value::Void => Ok(()),
             Value::Int(number) => number.fmt(out),
+            Value::F32(number) => shortest(&format!("{number:e}")).fmt(out),
+            Value::F64(number) => shortest(&format!("{number:e}")).fmt(out),
+            Value::Printed(text) => text.fmt(out),
             Value::Bool(truth) => truth.fmt(out),
             Value::Char(byte) => char::from(*byte).fmt(out),
             Value::Str(bytes) => bytes.iter().try_for_each(|byte| byte.fmt(out)),

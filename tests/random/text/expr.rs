@@ -26,9 +26,24 @@ fn level(expr: &Expr) -> usize {
         Kind::Binary(op) => LEVELS.iter().position(|level| level.contains(op)).unwrap(),
         Kind::Cast => CAST,
         Kind::Unary(_) | Kind::Scalar(..=-1, _) | Kind::Closure(_) => PREFIX,
-        Kind::Convert | Kind::Lend => level(&expr.operands[0]),
+        Kind::Float(number) if number.is_sign_negative() => PREFIX,
+        Kind::Variable(variable) if variable.is_pointer() => PREFIX,
+        Kind::Convert => level(&expr.operands[0]),
         _ => POSTFIX,
     }
+}
+
+/// What stands between the braces for an operand of a format.
+fn hole(operand: &Expr) -> String {
+    let Kind::Styled(Spec { fill, align, plus, zero, width, decimals, base }) = operand.kind else {
+        return String::new();
+    };
+    let flags = [Some(':'), fill, align, plus.then_some('+'), zero.then_some('0')];
+    let mut text: String = flags.into_iter().flatten().collect();
+    text.extend(width.map(|width| width.to_string()));
+    text.extend(decimals.map(|decimals| format!(".{decimals}")));
+    text.extend(base);
+    text
 }
 
 impl Text<'_> {
@@ -46,9 +61,11 @@ impl Text<'_> {
         match kind {
             Kind::Scalar(_, spelling) => spelling.clone(),
             Kind::Str(text) => format!("{text:?}"),
+            Kind::Float(number) => format!("{number:?}"),
+            Kind::Variable(variable) if variable.is_pointer() => format!("*{}", variable.name),
             Kind::Variable(variable) => variable.name.into(),
             Kind::Field(index) => {
-                format!("{}.{}", first(POSTFIX), self.program.fields(&operands[0].ty)[*index].name)
+                format!("{}.{}", self.owner(&operands[0]), self.program.fields(&operands[0].ty)[*index].name)
             }
             Kind::Index => format!("{}[{}]", first(POSTFIX), self.expr(&operands[1])),
             &Kind::Slice(has_start, has_end) => {
@@ -63,7 +80,7 @@ impl Text<'_> {
                 format!("{left} {op} {}", self.operand(&operands[1], level + 1))
             }
             Kind::Cast => format!("{} as {}", first(CAST), self.ty(ty)),
-            Kind::Convert => first(0),
+            Kind::Convert | Kind::Styled(_) => first(0),
             Kind::List => format!("[{}]", self.exprs(operands)),
             Kind::Repeat => format!("[{}; {}]", first(0), self.expr(&operands[1])),
             Kind::EmptyMap => format!("{}{{}}", self.ty(ty)),
@@ -78,18 +95,27 @@ impl Text<'_> {
                 let name = self.program.variants(ty)[*tag].0;
                 format!("{owner}.{}", variant(name, operands.iter().map(|it| self.expr(it))))
             }
-            Kind::Lend => format!("&{}", first(POSTFIX)),
+            Kind::Lend => format!("&{}", first(PREFIX)),
             Kind::Call(callee) => self.call(callee, operands),
             Kind::Closure(function) => self.function(function),
             Kind::FunctionName(index) => self.program.functions[*index].name.into(),
             Kind::Try => format!("{}?", first(POSTFIX)),
             Kind::Format(named) => {
-                let holes = operands.iter().map(|_| "").chain(named.iter().map(|it| it.name));
+                let holes = operands.iter().map(hole).chain(named.iter().map(|it| it.name.into()));
                 let format = holes.map(|name| format!("{{{name}}}")).collect::<Vec<_>>().join(" ");
                 let arguments =
                     [format!("{format:?}")].into_iter().chain(operands.iter().map(|it| self.expr(it)));
                 format!("{}({})", if *ty == Type::Void { "println" } else { "format" }, commas(arguments))
             }
+        }
+    }
+
+    /// What stands before a `.`, which lends by itself and looks through a pointer.
+    fn owner(self, expr: &Expr) -> String {
+        match &expr.kind {
+            Kind::Lend => self.owner(&expr.operands[0]),
+            Kind::Variable(variable) => variable.name.into(),
+            _ => self.operand(expr, POSTFIX),
         }
     }
 
@@ -100,8 +126,7 @@ impl Text<'_> {
                 (format!("{}{argument}", self.program.functions[*index].name), operands)
             }
             Callee::Method(name) | Callee::LibraryMethod(name) => {
-                let receiver = self.operand(&operands[0], POSTFIX);
-                (format!("{}.{name}", receiver.trim_start_matches('&')), &operands[1..])
+                (format!("{}.{name}", self.owner(&operands[0])), &operands[1..])
             }
             Callee::Prelude(name) => ((*name).into(), operands),
             Callee::Kit(name) => (format!("kit.{name}[{}]", self.ty(&operands[0].ty)), operands),

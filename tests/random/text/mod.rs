@@ -13,7 +13,12 @@ pub fn items(program: &Program) -> Vec<String> {
     items.extend(program.structs.iter().map(|it| text.structure(it)));
     items.extend(program.enums.iter().map(|it| text.enumeration(it)));
     items.extend((!program.proto.is_empty()).then(|| text.proto()));
-    items.extend(program.globals.iter().map(|it| text.declare(&it.variable, true, it.initialiser.as_ref())));
+    items.extend(
+        program
+            .globals
+            .iter()
+            .map(|it| text.declare(&it.variable, true, it.initialiser.as_ref().map(|it| text.expr(it)))),
+    );
     items.extend(program.macros.iter().map(|it| Text { id: it.id, ..text }.definition(it)));
     items.extend(program.functions.iter().map(|it| text.function(it)));
     items.last_mut().unwrap().insert_str(0, "export ");
@@ -38,11 +43,17 @@ pub fn variant(name: Name, parts: impl IntoIterator<Item = String>) -> String {
     if parts.is_empty() { name.to_owned() } else { format!("{name}({parts})") }
 }
 
+fn type_parameters(is_generic: bool) -> &'static str {
+    if is_generic { "[T]" } else { "" }
+}
+
 impl Text<'_> {
     pub fn ty(self, ty: &Type) -> String {
         match ty {
             Type::Void => "void".into(),
             Type::Int(int) => int.name.into(),
+            Type::F32 => "f32".into(),
+            Type::F64 => "f64".into(),
             Type::Bool => "bool".into(),
             Type::Char => "char".into(),
             Type::Str => "str".into(),
@@ -51,8 +62,10 @@ impl Text<'_> {
             Type::Map(key, value) => format!("Map[{}, {}]", self.ty(key), self.ty(value)),
             Type::Option(payload) => format!("Option[{}]", self.ty(payload)),
             Type::Result(payload) => format!("Result[{}, str]", self.ty(payload)),
-            Type::Struct(index) => self.program.structs[*index].name.into(),
-            Type::Enum(index) => self.program.enums[*index].name.into(),
+            Type::Struct(..) | Type::Enum(..) => match ty.argument() {
+                Some(argument) => format!("{}[{}]", self.program.name(ty), self.ty(argument)),
+                None => self.program.name(ty).into(),
+            },
             Type::Function(it) => {
                 format!(
                     "func({}){}",
@@ -66,7 +79,8 @@ impl Text<'_> {
     }
 
     fn input(self, input: &Input) -> String {
-        format!("{}{}", if input.lent { "&" } else { "" }, self.ty(&input.ty))
+        let mark = if input.is_pointer { "*" } else { "&" };
+        format!("{}{}", if input.lent { mark } else { "" }, self.ty(&input.ty))
     }
 
     fn result(self, ty: &Type) -> String {
@@ -78,13 +92,18 @@ impl Text<'_> {
             let default = field.default.map(|number| format!(" = {number}")).unwrap_or_default();
             format!("{}: {}{default}", field.name, self.ty(&field.ty))
         };
-        format!("struct {} {{ {} }}", it.name, commas(it.fields.iter().map(field)))
+        format!(
+            "struct {}{} {{ {} }}",
+            it.name,
+            type_parameters(it.is_generic),
+            commas(it.fields.iter().map(field))
+        )
     }
 
     fn enumeration(self, it: &Enum) -> String {
         let variants =
             it.variants.iter().map(|(name, parts)| variant(name, parts.iter().map(|it| self.ty(it))));
-        format!("enum {} {{ {} }}", it.name, commas(variants))
+        format!("enum {}{} {{ {} }}", it.name, type_parameters(it.is_generic), commas(variants))
     }
 
     fn proto(self) -> String {
@@ -109,8 +128,12 @@ impl Text<'_> {
         let head = match it.form {
             Form::Plain => format!("func {}", it.name),
             Form::Generic => format!("func {}[T: Eq]", it.name),
-            Form::Method => format!("func ({}) {}", self.ty(&it.parameters[0].ty), it.name),
+            Form::Method => format!("func ({}) {}", self.receiver(it), it.name),
             Form::Literal => "func".into(),
+            Form::Bare => {
+                let parameters = commas(it.parameters.iter().map(|it| it.name.into()));
+                return format!("func({parameters}) {}", self.block(&it.body));
+            }
         };
         let parameters =
             it.parameters.iter().zip(&it.signature.inputs).skip((it.form == Form::Method).into());
@@ -118,10 +141,17 @@ impl Text<'_> {
         format!("{head}({parameters}){} {}", self.result(&it.signature.result), self.block(&it.body))
     }
 
-    fn declare(self, variable: &Variable, annotated: bool, value: Option<&Expr>) -> String {
-        let keyword = if variable.changeable { "var" } else { "let" };
-        let ty = if annotated { format!(": {}", self.ty(&variable.ty)) } else { String::new() };
-        let value = value.map(|value| format!(" = {}", self.expr(value))).unwrap_or_default();
+    /// `to_str` has no bound, since every instance is to print through it.
+    fn receiver(self, method: &Function) -> String {
+        let owner = self.ty(&method.parameters[0].ty);
+        if method.name == "to_str" { owner } else { owner.replace("[T]", "[T: Eq]") }
+    }
+
+    fn declare(self, variable: &Variable, annotated: bool, value: Option<String>) -> String {
+        let keyword = if variable.changeable && !variable.is_pointer() { "var" } else { "let" };
+        let mark = if variable.is_pointer() { "*" } else { "" };
+        let ty = if annotated { format!(": {mark}{}", self.ty(&variable.ty)) } else { String::new() };
+        let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
         format!("{keyword} {}{ty}{value}", variable.name)
     }
 
@@ -157,10 +187,12 @@ impl Text<'_> {
         };
         match &stmt.action {
             Action::Declare { variable, annotated } => {
-                self.declare(variable, *annotated, stmt.operands.first())
+                self.declare(variable, *annotated, stmt.operands.first().map(|it| self.expr(it)))
             }
             Action::Assign => format!("{} = {}", expr(0), expr(1)),
-            Action::Update(op @ ("+" | "-"), _) if expr(1) == "1" => format!("{}{op}{op}", expr(0)),
+            Action::Update(op @ ("+" | "-"), Type::Int(_)) if expr(1) == "1" => {
+                format!("{}{op}{op}", expr(0))
+            }
             Action::Update(op, _) => format!("{} {op}= {}", expr(0), expr(1)),
             Action::Evaluate if stmt.operands[0].ty == Type::Void => expr(0),
             Action::Evaluate => format!("_ = {}", expr(0)),
@@ -168,6 +200,15 @@ impl Text<'_> {
                 let branches =
                     (0..stmt.operands.len()).map(|index| format!("if {} {}", head(index), block(index)));
                 branches.collect::<Vec<_>>().join(" el") + &otherwise()
+            }
+            Action::IfLet => {
+                let [Stmt { action: Action::Declare { variable, annotated }, operands, .. }, branch] =
+                    &stmt.blocks[0][..]
+                else {
+                    unreachable!("not a declaration and a branch")
+                };
+                let declaration = self.declare(variable, *annotated, Some(self.head(&operands[0])));
+                self.stmt(branch).replacen("if", &format!("if {declaration};"), 1)
             }
             Action::Match(cases) => format!("match {} {}", head(0), self.cases(stmt, cases)),
             Action::IfCase(it) => {

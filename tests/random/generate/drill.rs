@@ -1,0 +1,338 @@
+//! Drills: runs of short statements that all concern one place.
+//!
+//! An optimiser goes wrong where one statement *establishes* a fact about a place, a second *disturbs* it, and a third
+//! *relies* on it. Statements that are drawn apart seldom meet so. A drill draws the three for the same place, each
+//! from all the ways there are, and may put the last two in a loop so that the disturbance comes round the back edge.
+//!
+//! In a program with a theme, globals and small functions of that type let a disturbance hide in a call.
+
+use super::Generator;
+use super::call::Offer;
+use super::place::{Path, is_plain};
+use super::scope::Role;
+use crate::tree::*;
+use crate::types::{Signature, Type};
+
+fn is_resizable(ty: &Type) -> bool {
+    matches!(ty, Type::List(_) | Type::Str)
+}
+
+impl Generator {
+    pub(super) fn choose_theme(&mut self) {
+        let holds_list = |ty: &&Type| self.parts(ty).iter().any(|part| is_resizable(&part.ty));
+        let choices: Vec<Type> = self.palette.iter().filter(holds_list).cloned().collect();
+        let theme = self.pick(&choices);
+        let mut types = vec![theme.clone(); self.rng.usize(1..=2)];
+        types.extend(self.chance(40).then(|| self.palette[0].clone()));
+        for ty in types {
+            // A name that no local hides.
+            let (name, initialiser) = (self.names.fresh(), Some(self.constant(&ty)));
+            let variable = self.declare_as(name, &ty, true, Role::Global(1 << self.program.globals.len()));
+            self.program.globals.push(Global { variable, initialiser });
+        }
+        if self.chance(40) {
+            self.global_pointer();
+        }
+        for _ in 0..self.rng.usize(2..=3) {
+            let (name, signature) = (self.names.fresh(), self.themed_signature(&theme));
+            self.function(name, Form::Plain, signature.clone(), Self::meddling_body);
+            if self.chance(10) {
+                self.add_callable(Type::Function(signature.into()));
+            }
+        }
+        self.theme = Some(theme);
+    }
+
+    fn themed_signature(&mut self, theme: &Type) -> Signature {
+        let mut types = vec![theme.clone()];
+        types.extend(self.parts(theme).into_iter().map(|part| part.ty).filter(is_resizable));
+        let mut inputs = vec![self.pick(&types).by_value()];
+        for _ in 0..self.pick(&[0, 0, 1]) {
+            let (ty, lent) = (self.pick(&types), self.chance(80));
+            inputs.push(self.input(ty, lent));
+        }
+        self.rng.shuffle(&mut inputs);
+        let result = if self.chance(75) { self.pick(&types) } else { self.pick(&[Type::Void, Type::ISIZE]) };
+        Signature { inputs, result }
+    }
+
+    /// Disturbs what its caller can see, looks at its parameters only then, and gives a share of something.
+    fn meddling_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
+        let mut body = Vec::new();
+        for _ in 0..self.pick(&[0, 1, 1, 2, 2]) {
+            self.focus =
+                self.outer_variable(parameters, &itself.signature).map_or(0, |it| it.root().unwrap().id);
+            let place = self.subject_of_drill();
+            body.extend(place.map(|place| self.disturbance(&place)).unwrap_or_default());
+        }
+        let result = &itself.signature.result;
+        if self.chance(60) {
+            let shown = self.pick(parameters);
+            body.push(self.report(Expr::variable(&shown)));
+        }
+        if *result != Type::Void {
+            self.focus = self.pick(parameters).id;
+            let source = self.typed(result, 0);
+            let value = self.echo(&source);
+            body.push(Stmt {
+                stand_in: Some(self.constant(result)),
+                ..self.stmt(Action::Return, [value], [])
+            });
+        }
+        body
+    }
+
+    /// The body of `run` in a program with a theme.
+    pub(super) fn drills(&mut self) -> Block {
+        let theme = self.theme.clone().unwrap();
+        let mut body = Vec::new();
+        for _ in 0..3 {
+            let drill = self.within(|it| {
+                let mut block = Vec::new();
+                if it.chance(45) {
+                    let value = it.constant(&theme);
+                    block.push(it.bind(&theme, true, true, Some(value)).1);
+                } else {
+                    it.focus = it.program.globals[1].variable.id;
+                }
+                block.extend(it.drill());
+                block
+            });
+            body.push(self.stmt(Action::Block, [], [drill]));
+        }
+        body.extend(self.own.last().cloned().and_then(|latest| self.visit(&latest)));
+        body
+    }
+
+    /// A list or a string, or at times an integer. It is most likely in the variable in focus.
+    fn subject_of_drill(&mut self) -> Option<Expr> {
+        let wants_number = self.chance(20);
+        let place = self.place(0, &[], |it, part| {
+            let is_number = part.ty.int().is_some() && part.stays_put();
+            it.changeable && if wants_number { is_number } else { is_resizable(&part.ty) }
+        });
+        place.or_else(|| self.changeable(0, is_resizable)).filter(is_plain)
+    }
+
+    pub(super) fn drill(&mut self) -> Option<Stmt> {
+        let block = self.within(|it| {
+            let place = it.subject_of_drill()?;
+            it.keep_names(&place);
+            let mut block = Vec::from_iter(it.chance(60).then(|| it.local_pointer()).flatten());
+            // Somewhere for a share to go.
+            let ty = it.pick(&it.levels(&place)).ty;
+            let value = it.constant(&ty);
+            let (keeper, declaration) = it.bind(&ty, true, true, Some(value));
+            it.context.kept.push(keeper.name);
+            block.push(declaration);
+            let exercise = it.within(|it| it.exercise(&place));
+            block.push(it.stmt(Action::Block, [], [exercise]));
+            let shown = [Expr::variable(&keeper)].into_iter().chain(it.chance(70).then_some(place)).collect();
+            let print = it.print(Vec::new(), shown, &Type::Void);
+            block.push(it.evaluate(print));
+            Some(block)
+        })?;
+        Some(self.stmt(Action::Block, [], [block]))
+    }
+
+    /// Establishes some fact, and goes on to disturb it and to rely on it.
+    fn exercise(&mut self, place: &Expr) -> Block {
+        if let Some(int) = place.ty.int() {
+            // It has a certain value.
+            let value = self.rng.i128(1..4);
+            let start = self.stmt(Action::Assign, [place.clone(), Expr::number(value, &place.ty)], []);
+            let risk = self.pick(&[
+                place.clone().with_number("+", int.max() - value),
+                Expr::number(int.min() + value, &place.ty).with("-", place.clone()),
+                Expr::number(value, &place.ty).with("/", place.clone()),
+            ]);
+            let reliance = self.report(risk);
+            return [vec![start], self.disturb_and(place, reliance)].concat();
+        }
+        self.one_of(&[
+            // It is not shared.
+            (5, &|it| {
+                let (start, reliance) = (it.chance(70).then(|| it.store(place)), it.store(place));
+                Some([Vec::from_iter(start), it.disturb_and(place, reliance)].concat())
+            }),
+            // An index is in bounds.
+            (4, &|it| {
+                let last = place.clone().length().with_number("-", 1);
+                let last = if it.chance(30) { last.through("same") } else { last };
+                let (variable, declaration) = it.bind(&Type::ISIZE, false, false, Some(last));
+                let index = Expr::variable(&variable);
+                it.keep_names(&index);
+                let reliance = it.report(place.clone().at(index.clone()));
+                let block = it.disturb_and(place, reliance);
+                let guarded = if it.chance(50) {
+                    [vec![it.report(place.clone().at(index))], block].concat()
+                } else {
+                    let condition = it.bounds_test(place, &index);
+                    it.under(condition, block)
+                };
+                Some([vec![declaration], guarded].concat())
+            }),
+            // A local has the same value, and is still there to be used.
+            (3, &|it| {
+                let source = it.pick(&it.levels(place));
+                let (variable, declaration) = it.bind(&source.ty.clone(), false, false, Some(source));
+                let copy = Expr::variable(&variable);
+                it.keep_names(&copy);
+                let reliance = it.share(&copy).filter(|_| it.chance(60)).unwrap_or_else(|| it.report(copy));
+                Some([vec![declaration], it.disturb_and(place, reliance)].concat())
+            }),
+        ])
+    }
+
+    fn disturb_and(&mut self, place: &Expr, reliance: Stmt) -> Block {
+        reliance.operands.iter().for_each(|operand| self.keep_names(operand));
+        if self.chance(45) {
+            return [self.several(1..=2, |it| it.disturbance(place)).concat(), vec![reliance]].concat();
+        }
+        let bounds =
+            [0, self.rng.i128(2..=3)].map(|bound| Expr::number(bound, &Type::ISIZE).cast(&Type::ISIZE));
+        vec![self.over_range(bounds, false, |it, _| {
+            let mut body = it.several(1..=2, |it| it.disturbance(place));
+            body.insert(if it.chance(70) { 0 } else { body.len() }, vec![reliance]);
+            body.concat()
+        })]
+    }
+
+    /// The place, and what it is a part of.
+    fn levels(&self, place: &Expr) -> Vec<Expr> {
+        let outwards =
+            |it: &Expr| matches!(it.kind, Kind::Field(_) | Kind::Index).then(|| it.operands[0].clone());
+        std::iter::successors(Some(place.clone()), outwards).take_while(|it| self.is_free(it)).collect()
+    }
+
+    /// Changes the place or takes a share of it, perhaps by way of a call or a pointer. It declares nothing.
+    pub(super) fn disturbance(&mut self, place: &Expr) -> Block {
+        let level = &self.pick(&self.levels(place));
+        let block = self.one_of(&[
+            (5, &|it| {
+                let target = it.alias(place).unwrap_or_else(|| place.clone());
+                it.can_change(&target).then(|| vec![it.resize(&target)])
+            }),
+            (1, &|it| it.can_change(place).then(|| vec![it.store(place)])),
+            (6, &|it| {
+                // What the target held is printed first, as it may be a share from the round before.
+                let share = it.share(level)?;
+                Some(vec![it.report(share.operands[0].clone()), share])
+            }),
+            (5, &|it| it.call_about(place, |_| true).map(|call| vec![it.report(call)])),
+            (5, &|it| it.rebuild(level).map(|stmt| vec![stmt])),
+            (1, &|it| Some(vec![it.report(level.clone())])),
+        ]);
+        if self.chance(88) {
+            return block;
+        }
+        let condition = self.condition(0);
+        vec![if self.chance(70) || self.context.in_macro {
+            self.stmt(Action::If, [condition], [block])
+        } else {
+            let deferral = self.stmt(Action::Defer, [], [block]);
+            self.stmt(Action::Block, [], [vec![deferral]])
+        }]
+    }
+
+    /// The same place, or another like it, as some pointer reaches it.
+    fn alias(&mut self, place: &Expr) -> Option<Expr> {
+        let found = self.place(0, &[], |it, part| it.variable.is_pointer() && part.ty == place.ty);
+        found.filter(|it| is_plain(it) && self.chance(70))
+    }
+
+    /// Changes the innermost part, if possible to something new each time.
+    fn store(&mut self, place: &Expr) -> Stmt {
+        let field = self.rng.choice(0..self.program.fields(&place.ty).len());
+        let (action, operands) = match &place.ty {
+            Type::Int(_) => return self.count(place, "+%"),
+            Type::Str => return self.resize(place),
+            Type::List(_) | Type::Array(..) => {
+                return self.store(&place.clone().at(Expr::number(0, &Type::ISIZE)));
+            }
+            _ if field.is_some() => {
+                let part = self.step(place.clone(), field, 0);
+                return self.store(&part);
+            }
+            ty => (Action::Assign, [place.clone(), self.constant(ty)]),
+        };
+        self.stmt(action, operands, [])
+    }
+
+    /// Changes a length, or else the whole value.
+    fn resize(&mut self, place: &Expr) -> Stmt {
+        let ty = &place.ty;
+        self.one_of(&[
+            (1, &|it| {
+                let value = it.constant(ty);
+                Some(it.stmt(Action::Assign, [place.clone(), value], []))
+            }),
+            (4, &|it| ty.int().map(|_| it.pick(&["+%", "-%"])).map(|op| it.count(place, op))),
+            (6, &|it| {
+                let name = it.pick(&["pop", "pop", "pop", "push", "push", "remove", "resize", "clear"]);
+                let offer = it.offer(|it| {
+                    matches!(it.callee, Callee::LibraryMethod(own) if own == name)
+                        && it.signature.inputs[0].ty == *ty
+                })?;
+                it.call(&offer, Some(place), 0).map(|call| it.report(call))
+            }),
+        ])
+    }
+
+    /// Assigns an echo of `source` to some other place.
+    fn share(&mut self, source: &Expr) -> Option<Stmt> {
+        let target = self.lendable(0, &[Path::of(source)?], 0, |ty| *ty == source.ty).filter(is_plain)?;
+        let value = self.echo(source);
+        Some(self.stmt(Action::Assign, [target, value], []))
+    }
+
+    /// A value of the same type, which may share storage with `source`.
+    fn echo(&mut self, source: &Expr) -> Expr {
+        let ty = &source.ty;
+        self.one_of(&[
+            (4, &|_| Some(source.clone())),
+            (1, &|_| Some(source.clone().through("same"))),
+            (4, &|it| it.call_about(source, |result| result == ty)),
+            (3, &|it| {
+                let start = Expr::number(it.pick(&[0, 0, 0, 1]), &Type::ISIZE);
+                is_resizable(ty).then(|| Expr::new(Kind::Slice(true, false), [source.clone(), start], ty))
+            }),
+        ])
+    }
+
+    /// An assignment whose value is made from what it replaces.
+    fn rebuild(&mut self, place: &Expr) -> Option<Stmt> {
+        let ty = self.can_change(place).then_some(&place.ty)?;
+        let joins = is_resizable(ty) && self.chance(50);
+        let more = match self.call_about(place, |result| result == ty) {
+            Some(call) if self.chance(85) => call,
+            _ if joins => self.typed(ty, 0),
+            _ => self.echo(place),
+        };
+        let (action, value) = match joins {
+            true if self.chance(25) => (Action::Update("+", ty.clone()), more),
+            true => (Action::Assign, place.clone().with("+", more)),
+            false => (Action::Assign, more),
+        };
+        Some(self.stmt(action, [place.clone(), value], []))
+    }
+
+    /// A call of one of the program's own functions that is given the place, or can reach it by itself.
+    fn call_about(&mut self, place: &Expr, fits: impl Fn(&Type) -> bool) -> Option<Expr> {
+        let (levels, uses) = (self.levels(place), self.uses_of(place));
+        let level_for = |ty: &Type| levels.iter().find(|level| level.ty == *ty && is_plain(level));
+        self.focus = place.root()?.id;
+        let offer = self.offer(|it| {
+            let concerns =
+                it.uses & uses != 0 || it.signature.inputs.iter().any(|it| level_for(&it.ty).is_some());
+            it.is_own() && !matches!(it.callee, Callee::Macro(_)) && concerns && fits(&it.signature.result)
+        })?;
+        let mut call = self.call(&offer, None, 0)?;
+        for operand in call.operands.iter_mut().filter(|it| !matches!(it.kind, Kind::Lend)) {
+            if let Some(level) = level_for(&operand.ty).filter(|_| self.chance(85)) {
+                *operand = level.clone();
+            }
+        }
+        Some(call)
+    }
+}
