@@ -3,9 +3,11 @@
 use std::fs;
 
 use fastrand::Rng;
+use indoc::formatdoc;
 
 use crate::oracle::Outcome;
 use crate::support::{CROWC, Project, Ran, lasting_folder};
+use crate::text::commas;
 use crate::trials::Subject;
 
 const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "main.cpp", "-o", "program"];
@@ -33,14 +35,20 @@ pub fn source(subject: &Subject, shuffled: bool) -> String {
     items.join("\n") + "\n"
 }
 
-/// `program MODULE TRIAL` runs one trial.
+/// `program POSITION TRIAL` runs one trial. The table keeps an optimiser from making one slow function of them all.
 fn dispatcher(subjects: &[Subject]) -> String {
     let names = || subjects.iter().map(module);
     let imports: String = names().map(|name| format!("import \"{name}\"\n")).collect();
-    let calls: String =
-        names().map(|name| format!("  if args[0] == \"{name}\" {{ {name}.run(trial) }}\n")).collect();
-    let start = "func main() {\n  let args = os.args()\n  let trial = args[1].parse_int().unwrap()\n";
-    format!("import \"std/os\"\n{imports}{start}{calls}}}\n")
+    let table = commas(names().map(|name| name + ".run"));
+    formatdoc! {r#"
+        import "std/os"
+        {imports}
+        func main() {{
+          let args = os.args()
+          let table = [{table}]
+          table[args[0].parse_int().unwrap()](args[1].parse_int().unwrap())
+        }}
+    "#}
 }
 
 /// Gives a report for each program that went wrong, or one for the batch if it could not be built.
@@ -86,16 +94,18 @@ fn run_all(project: &Project, subjects: &[Subject]) -> Vec<String> {
         subjects.iter().map(|it| (module(it), it.trials[0].1.prelude.as_str())).collect();
     preludes.sort();
     let prelude: String = preludes.into_iter().map(|(_, text)| text).collect();
-    let first_fault = |subject: &Subject| {
+    let first_fault = |(position, subject): (usize, &Subject)| {
         let name = module(subject);
         subject.trials.iter().find_map(|(trial, outcome)| {
-            let ran = project.run("timeout", &["20", "./program", &name, &trial.to_string()]);
+            let ran = project.run("timeout", &["20", "./program", &position.to_string(), &trial.to_string()]);
             let ending = compare_ending(&ran, outcome, &name, &project.read(&format!("{name}.crow")));
             let compared = compare_output(&ran.stdout, &(prelude.clone() + &outcome.output)).and(ending);
-            compared.err().map(|difference| format!("`{name} {trial}` {difference}\n{}", ran.stderr))
+            compared.err().map(|difference| {
+                format!("{name}, run as `program {position} {trial}`, {difference}\n{}", ran.stderr)
+            })
         })
     };
-    subjects.iter().filter_map(first_fault).collect()
+    subjects.iter().enumerate().filter_map(first_fault).collect()
 }
 
 fn compare_output(actual: &str, expected: &str) -> Result<(), String> {

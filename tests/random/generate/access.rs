@@ -1,6 +1,7 @@
 //! Indexing under guards and in loops, among statements that undo what the optimiser has learnt from those.
 
 use super::Generator;
+use super::drill::Threat;
 use super::place::{Path, is_plain};
 use super::stmt::DEPTH;
 use crate::tree::*;
@@ -58,7 +59,8 @@ impl Generator {
             let mut other = if self.can_change(target) && self.chance(50) {
                 vec![self.change(target.clone())]
             } else if self.chance(60) {
-                self.disturbance(sequence)
+                let threat = self.pick(&[Threat::Change, Threat::Share]);
+                self.disturbance(sequence, threat)
             } else {
                 self.block()
             };

@@ -13,6 +13,13 @@ use super::scope::Role;
 use crate::tree::*;
 use crate::types::{Signature, Type};
 
+/// What most of the disturbances are to do, since that is what would undo the fact.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Threat {
+    Change,
+    Share,
+}
+
 fn is_resizable(ty: &Type) -> bool {
     matches!(ty, Type::List(_) | Type::Str)
 }
@@ -22,8 +29,8 @@ impl Generator {
         let holds_list = |ty: &&Type| self.parts(ty).iter().any(|part| is_resizable(&part.ty));
         let choices: Vec<Type> = self.palette.iter().filter(holds_list).cloned().collect();
         let theme = self.pick(&choices);
-        let mut types = vec![theme.clone(); self.rng.usize(1..=2)];
-        types.extend(self.chance(40).then(|| self.palette[0].clone()));
+        let mut types = vec![theme.clone(); self.pick(&[1, 1, 2])];
+        types.extend(self.chance(30).then(|| self.palette[0].clone()));
         for ty in types {
             // A name that no local hides.
             let (name, initialiser) = (self.names.fresh(), Some(self.constant(&ty)));
@@ -58,22 +65,26 @@ impl Generator {
 
     /// Disturbs what its caller can see, looks at its parameters only then, and gives a share of something.
     fn meddling_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
-        let mut body = Vec::new();
-        for _ in 0..self.pick(&[0, 1, 1, 2, 2]) {
-            self.focus =
-                self.outer_variable(parameters, &itself.signature).map_or(0, |it| it.root().unwrap().id);
-            let place = self.subject_of_drill();
-            body.extend(place.map(|place| self.disturbance(&place)).unwrap_or_default());
+        let (mut body, mut shown) = (Vec::new(), parameters.to_vec());
+        for _ in 0..self.pick(&[0, 0, 1, 1, 1, 2]) {
+            let outer = self.outer_variable(parameters, &itself.signature);
+            let variable = outer.filter(|_| self.chance(75)).unwrap_or_else(|| self.pick(parameters));
+            let place = self.subject_in(&variable);
+            body.extend(place.map(|place| self.disturbance(&place, Threat::Change)).unwrap_or_default());
+            shown.push(variable);
+        }
+        shown.extend(self.outer_variable(parameters, &itself.signature).filter(|_| self.chance(30)));
+        shown.retain(|_| self.chance(50));
+        if !shown.is_empty() {
+            let print = self.print(shown, Vec::new(), &Type::Void);
+            body.push(self.evaluate(print));
         }
         let result = &itself.signature.result;
-        if self.chance(60) {
-            let shown = self.pick(parameters);
-            body.push(self.report(Expr::variable(&shown)));
-        }
         if *result != Type::Void {
-            self.focus = self.pick(parameters).id;
-            let source = self.typed(result, 0);
-            let value = self.echo(&source);
+            let given = self.place(0, &[], |it, part| it.uses() == 0 && part.ty == *result);
+            let source =
+                given.filter(|it| is_plain(it) && self.chance(85)).unwrap_or_else(|| self.typed(result, 0));
+            let value = if self.chance(30) { self.echo(&source) } else { self.view(&source) };
             body.push(Stmt {
                 stand_in: Some(self.constant(result)),
                 ..self.stmt(Action::Return, [value], [])
@@ -86,37 +97,45 @@ impl Generator {
     pub(super) fn drills(&mut self) -> Block {
         let theme = self.theme.clone().unwrap();
         let mut body = Vec::new();
-        for _ in 0..3 {
-            let drill = self.within(|it| {
-                let mut block = Vec::new();
-                if it.chance(45) {
+        for _ in 0..4 {
+            let block = self.within(|it| match it.chance(45) {
+                true => {
                     let value = it.constant(&theme);
-                    block.push(it.bind(&theme, true, true, Some(value)).1);
-                } else {
-                    it.focus = it.program.globals[1].variable.id;
+                    let (local, declaration) = it.bind(&theme, true, true, Some(value));
+                    [declaration].into_iter().chain(it.drill_in(&local)).collect()
                 }
-                block.extend(it.drill());
-                block
+                false => {
+                    // A global that no function reaches would be just another local.
+                    let reached = it.own.iter().fold(0, |uses, offer| uses | offer.uses);
+                    let global = it.rng.choice(it.nameable(|it| it.changeable && it.uses() & reached != 0));
+                    let global = global.unwrap_or_else(|| it.program.globals[1].variable.clone());
+                    Vec::from_iter(it.drill_in(&global))
+                }
             });
-            body.push(self.stmt(Action::Block, [], [drill]));
+            body.push(self.stmt(Action::Block, [], [block]));
         }
         body.extend(self.own.last().cloned().and_then(|latest| self.visit(&latest)));
         body
     }
 
-    /// A list or a string, or at times an integer. It is most likely in the variable in focus.
-    fn subject_of_drill(&mut self) -> Option<Expr> {
-        let wants_number = self.chance(20);
+    /// The variable or a part of it that is a list or a string, or else an integer.
+    fn subject_in(&mut self, variable: &Variable) -> Option<Expr> {
+        let wants_number = self.chance(15) || !self.parts(&variable.ty).iter().any(|it| is_resizable(&it.ty));
         let place = self.place(0, &[], |it, part| {
             let is_number = part.ty.int().is_some() && part.stays_put();
-            it.changeable && if wants_number { is_number } else { is_resizable(&part.ty) }
+            it.variable.id == variable.id && (is_resizable(&part.ty) || wants_number && is_number)
         });
-        place.or_else(|| self.changeable(0, is_resizable)).filter(is_plain)
+        place.filter(is_plain)
     }
 
     pub(super) fn drill(&mut self) -> Option<Stmt> {
+        let variable = self.rng.choice(self.nameable(|it| it.changeable))?;
+        self.drill_in(&variable)
+    }
+
+    fn drill_in(&mut self, variable: &Variable) -> Option<Stmt> {
         let block = self.within(|it| {
-            let place = it.subject_of_drill()?;
+            let place = it.subject_in(variable)?;
             it.keep_names(&place);
             let mut block = Vec::from_iter(it.chance(60).then(|| it.local_pointer()).flatten());
             // Somewhere for a share to go.
@@ -125,8 +144,7 @@ impl Generator {
             let (keeper, declaration) = it.bind(&ty, true, true, Some(value));
             it.context.kept.push(keeper.name);
             block.push(declaration);
-            let exercise = it.within(|it| it.exercise(&place));
-            block.push(it.stmt(Action::Block, [], [exercise]));
+            block.extend(it.exercise(&place));
             let shown = [Expr::variable(&keeper)].into_iter().chain(it.chance(70).then_some(place)).collect();
             let print = it.print(Vec::new(), shown, &Type::Void);
             block.push(it.evaluate(print));
@@ -147,14 +165,16 @@ impl Generator {
                 Expr::number(value, &place.ty).with("/", place.clone()),
             ]);
             let reliance = self.report(risk);
-            return [vec![start], self.disturb_and(place, reliance)].concat();
+            return [vec![start], self.disturb_and(place, Threat::Change, reliance)].concat();
         }
         self.one_of(&[
             // It is not shared.
             (5, &|it| {
-                let (start, reliance) = (it.chance(70).then(|| it.store(place)), it.store(place));
-                Some([Vec::from_iter(start), it.disturb_and(place, reliance)].concat())
+                let (start, reliance) = (it.chance(80).then(|| it.store(place)), it.store(place));
+                Some([Vec::from_iter(start), it.disturb_and(place, Threat::Share, reliance)].concat())
             }),
+            // It holds its value until an assignment replaces that.
+            (3, &|it| it.rebuild(place).map(|stmt| vec![stmt, it.report(place.clone())])),
             // An index is in bounds.
             (4, &|it| {
                 let last = place.clone().length().with_number("-", 1);
@@ -163,7 +183,7 @@ impl Generator {
                 let index = Expr::variable(&variable);
                 it.keep_names(&index);
                 let reliance = it.report(place.clone().at(index.clone()));
-                let block = it.disturb_and(place, reliance);
+                let block = it.disturb_and(place, Threat::Change, reliance);
                 let guarded = if it.chance(50) {
                     [vec![it.report(place.clone().at(index))], block].concat()
                 } else {
@@ -179,23 +199,27 @@ impl Generator {
                 let copy = Expr::variable(&variable);
                 it.keep_names(&copy);
                 let reliance = it.share(&copy).filter(|_| it.chance(60)).unwrap_or_else(|| it.report(copy));
-                Some([vec![declaration], it.disturb_and(place, reliance)].concat())
+                Some([vec![declaration], it.disturb_and(place, Threat::Change, reliance)].concat())
             }),
         ])
     }
 
-    fn disturb_and(&mut self, place: &Expr, reliance: Stmt) -> Block {
+    fn disturb_and(&mut self, place: &Expr, threat: Threat, reliance: Stmt) -> Block {
         reliance.operands.iter().for_each(|operand| self.keep_names(operand));
         if self.chance(45) {
-            return [self.several(1..=2, |it| it.disturbance(place)).concat(), vec![reliance]].concat();
+            return [self.disturbances(place, threat).concat(), vec![reliance]].concat();
         }
         let bounds =
             [0, self.rng.i128(2..=3)].map(|bound| Expr::number(bound, &Type::ISIZE).cast(&Type::ISIZE));
         vec![self.over_range(bounds, false, |it, _| {
-            let mut body = it.several(1..=2, |it| it.disturbance(place));
+            let mut body = it.disturbances(place, threat);
             body.insert(if it.chance(70) { 0 } else { body.len() }, vec![reliance]);
             body.concat()
         })]
+    }
+
+    fn disturbances(&mut self, place: &Expr, threat: Threat) -> Vec<Block> {
+        (0..self.pick(&[1, 1, 2])).map(|_| self.disturbance(place, threat)).collect()
     }
 
     /// The place, and what it is a part of.
@@ -206,21 +230,22 @@ impl Generator {
     }
 
     /// Changes the place or takes a share of it, perhaps by way of a call or a pointer. It declares nothing.
-    pub(super) fn disturbance(&mut self, place: &Expr) -> Block {
+    pub(super) fn disturbance(&mut self, place: &Expr, threat: Threat) -> Block {
         let level = &self.pick(&self.levels(place));
+        let [changes, shares] = if threat == Threat::Change { [6, 1] } else { [1, 12] };
         let block = self.one_of(&[
-            (5, &|it| {
+            (4 * changes, &|it| {
                 let target = it.alias(place).unwrap_or_else(|| place.clone());
                 it.can_change(&target).then(|| vec![it.resize(&target)])
             }),
-            (1, &|it| it.can_change(place).then(|| vec![it.store(place)])),
-            (6, &|it| {
+            (changes, &|it| it.can_change(place).then(|| vec![it.store(place)])),
+            (3 * changes, &|it| it.call_about(place, |_| true).map(|call| vec![it.report(call)])),
+            (2 * changes, &|it| it.rebuild(level).map(|stmt| vec![stmt])),
+            (4 * shares, &|it| {
                 // What the target held is printed first, as it may be a share from the round before.
                 let share = it.share(level)?;
                 Some(vec![it.report(share.operands[0].clone()), share])
             }),
-            (5, &|it| it.call_about(place, |_| true).map(|call| vec![it.report(call)])),
-            (5, &|it| it.rebuild(level).map(|stmt| vec![stmt])),
             (1, &|it| Some(vec![it.report(level.clone())])),
         ]);
         if self.chance(88) {
@@ -290,24 +315,29 @@ impl Generator {
     fn echo(&mut self, source: &Expr) -> Expr {
         let ty = &source.ty;
         self.one_of(&[
-            (4, &|_| Some(source.clone())),
+            (7, &|it| Some(it.view(source))),
             (1, &|_| Some(source.clone().through("same"))),
-            (4, &|it| it.call_about(source, |result| result == ty)),
-            (3, &|it| {
-                let start = Expr::number(it.pick(&[0, 0, 0, 1]), &Type::ISIZE);
-                is_resizable(ty).then(|| Expr::new(Kind::Slice(true, false), [source.clone(), start], ty))
-            }),
+            (12, &|it| it.call_about(source, |result| result == ty)),
         ])
+    }
+
+    /// The value itself, or a slice of it.
+    fn view(&mut self, source: &Expr) -> Expr {
+        if !is_resizable(&source.ty) || self.chance(50) {
+            return source.clone();
+        }
+        let start = Expr::number(self.pick(&[0, 0, 0, 0, 1]), &Type::ISIZE);
+        Expr::new(Kind::Slice(true, false), [source.clone(), start], &source.ty)
     }
 
     /// An assignment whose value is made from what it replaces.
     fn rebuild(&mut self, place: &Expr) -> Option<Stmt> {
         let ty = self.can_change(place).then_some(&place.ty)?;
-        let joins = is_resizable(ty) && self.chance(50);
+        let joins = is_resizable(ty) && self.chance(35);
         let more = match self.call_about(place, |result| result == ty) {
             Some(call) if self.chance(85) => call,
             _ if joins => self.typed(ty, 0),
-            _ => self.echo(place),
+            _ => return None,
         };
         let (action, value) = match joins {
             true if self.chance(25) => (Action::Update("+", ty.clone()), more),
@@ -322,9 +352,10 @@ impl Generator {
         let (levels, uses) = (self.levels(place), self.uses_of(place));
         let level_for = |ty: &Type| levels.iter().find(|level| level.ty == *ty && is_plain(level));
         self.focus = place.root()?.id;
+        let must_reach = self.chance(60) && self.own.iter().any(|it| it.uses & uses != 0);
         let offer = self.offer(|it| {
-            let concerns =
-                it.uses & uses != 0 || it.signature.inputs.iter().any(|it| level_for(&it.ty).is_some());
+            let concerns = it.uses & uses != 0
+                || !must_reach && it.signature.inputs.iter().any(|it| level_for(&it.ty).is_some());
             it.is_own() && !matches!(it.callee, Callee::Macro(_)) && concerns && fits(&it.signature.result)
         })?;
         let mut call = self.call(&offer, None, 0)?;

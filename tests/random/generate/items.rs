@@ -89,7 +89,8 @@ impl Generator {
             body.extend(self.recursion(itself));
         }
         // A change that the caller can see is what makes the order of its operands matter.
-        if let Some(place) = self.outer_variable(parameters, signature).filter(|_| self.chance(75)) {
+        if let Some(variable) = self.outer_variable(parameters, signature).filter(|_| self.chance(75)) {
+            let place = Expr::variable(&variable);
             self.uses |= self.uses_of(&place);
             body.push(self.change(place));
         }
@@ -98,14 +99,18 @@ impl Generator {
     }
 
     /// A lent parameter, or a global that may change.
-    pub(super) fn outer_variable(&mut self, parameters: &[Variable], signature: &Signature) -> Option<Expr> {
+    pub(super) fn outer_variable(
+        &mut self,
+        parameters: &[Variable],
+        signature: &Signature,
+    ) -> Option<Variable> {
         let lent = parameters
             .iter()
             .zip(&signature.inputs)
             .filter(|(_, input)| input.lent)
             .map(|(it, _)| it.clone());
         let all: Vec<_> = lent.chain(self.nameable(|it| it.changeable && it.uses() != 0)).collect();
-        self.rng.choice(&all).map(Expr::variable)
+        self.rng.choice(all)
     }
 
     fn parameters(&mut self, form: Form, signature: &Signature) -> Vec<Variable> {
