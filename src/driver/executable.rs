@@ -67,12 +67,7 @@ impl Native<'_> {
 /// A library counts only after the objects that need it, so those in `CXXFLAGS` are named again.
 fn link_options(job: &Job, toolchain: &Toolchain) -> Vec<String> {
     let flags = env::var("LDFLAGS").unwrap_or_default();
-    let libraries = job
-        .libraries
-        .iter()
-        .map(String::as_str)
-        .chain(toolchain.flags_after("-l"))
-        .filter(|name| !name.is_empty());
+    let libraries = job.libraries.iter().map(String::as_str).chain(toolchain.values_of("-l"));
     flags.split_whitespace().map(str::to_owned).chain(libraries.map(|name| format!("-l{name}"))).collect()
 }
 
@@ -80,7 +75,7 @@ fn link_options(job: &Job, toolchain: &Toolchain) -> Vec<String> {
 /// leaving out the system's own folders.
 fn static_libraries(options: &[String], toolchain: &Toolchain) -> Vec<PathBuf> {
     let after = |option| options.iter().filter_map(move |word| word.strip_prefix(option));
-    let mut folders: Vec<PathBuf> = after("-L").chain(toolchain.flags_after("-L")).map(Into::into).collect();
+    let mut folders: Vec<PathBuf> = after("-L").chain(toolchain.values_of("-L")).map(Into::into).collect();
     folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
     folders.extend(options.windows(2).filter(|pair| pair[0] == "-L").map(|pair| PathBuf::from(&pair[1])));
     folders.push("/usr/local/lib".into());

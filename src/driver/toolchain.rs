@@ -67,8 +67,18 @@ impl Toolchain {
     }
 
     /// What follows `option` in each flag that starts with it.
-    pub(super) fn flags_after(&self, option: &str) -> impl Iterator<Item = &str> {
+    fn flags_after(&self, option: &str) -> impl Iterator<Item = &str> {
         self.flags.iter().filter_map(move |flag| flag.to_str()?.strip_prefix(option))
+    }
+
+    /// The values of an option that takes one, as in both `-lm` and `-l m`.
+    pub(super) fn values_of(&self, option: &str) -> impl Iterator<Item = &str> {
+        self.flags.iter().enumerate().filter_map(move |(at, flag)| {
+            match flag.to_str()?.strip_prefix(option)? {
+                "" => self.flags.get(at + 1)?.to_str(),
+                value => Some(value),
+            }
+        })
     }
 
     pub(super) fn command(&self) -> Command {

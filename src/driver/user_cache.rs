@@ -40,7 +40,10 @@ fn user_id(folder: &Path) -> Result<u32> {
 }
 
 fn capacity() -> Result<u64> {
-    let mebibytes = env::var("CROW_CACHE_MIB").map_or(Ok(DEFAULT_MEBIBYTES), |text| text.parse());
+    let mebibytes = env::var("CROW_CACHE_MIB")
+        .ok()
+        .filter(|text| !text.is_empty())
+        .map_or(Ok(DEFAULT_MEBIBYTES), |text| text.parse());
     let mebibytes =
         mebibytes.map_err(|_| Error("CROW_CACHE_MIB must be a whole number of mebibytes".into()))?;
     Ok(mebibytes.saturating_mul(1 << 20))

@@ -170,7 +170,7 @@ fn killed_and_simultaneous_builds_leave_the_cache_whole() {
 #[test]
 fn the_cache_is_private_and_bounded() {
     let project = Project::new(&[("a.crow", HELLO), ("b.crow", "func main() {}"), ("cache/mine.txt", "")]);
-    crowc(&project, &["run", "a.crow"]).ran().ok();
+    crowc(&project, &["run", "a.crow"]).env("CROW_CACHE_MIB", "").ran().ok();
     let builds = project.path("cache/builds");
     assert_eq!(builds.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 
@@ -239,5 +239,17 @@ fn a_c_file_and_an_archive_in_the_flags_are_followed() {
         let mut command = project.command(crate::support::CROWC, &["run", "main.crow", "low.c"]);
         let ran = command.env("CXXFLAGS", "-std=c++20 -Werror").env("LDFLAGS", "libhigh.a").ran();
         assert_eq!(ran.status, Some(value + 1), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_library_in_the_flags_may_be_parted_from_its_option() {
+    let source = "[[extern(\"C\")]] decl func high() -> int\nfunc main() -> int { return high() }";
+    let project = Project::new(&[("main.crow", source)]);
+    for value in [10, 20] {
+        project.write("high.cpp", format!("extern \"C\" int high() {{ return {value}; }}"));
+        project.run("c++", &["-c", "high.cpp"]).ok();
+        project.run("ar", &["rcs", "libhigh.a", "high.o"]).ok();
+        _ = crowc(&project, &["run", "main.crow"]).env("CXXFLAGS", "-l m -L . -l high").ran().exits(value);
     }
 }

@@ -245,3 +245,19 @@ fn it_says_what_to_install() {
         assert!(command.env("CROW_CLANG", clang).ran().fails(fault).contains("apt install clang-16"));
     }
 }
+
+#[test]
+fn other_flags_do_not_find_the_cached_object() {
+    if !needs_clang() {
+        return;
+    }
+    let project = Project::new(&[("main.crow", HELLO)]);
+    let run = |flags| {
+        let mut command = project.command(CROWC, &["run", "--backend", "llvm", "--release", "main.crow"]);
+        command.env("CROW_CACHE_DIR", project.path("cache")).env("CXXFLAGS", flags).ran()
+    };
+    // The flags reach the runtime's core, which a release build compiles into the program's own object.
+    project.write("mute.h", "#include <stdio.h>\n#undef stdout\n#define stdout stderr\n");
+    assert_eq!(run("").ok(), "hello\n");
+    assert_eq!(run("-include mute.h").exits(0).stderr, "hello\n");
+}
