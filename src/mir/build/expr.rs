@@ -181,8 +181,8 @@ impl Lowering<'_, '_> {
         if start.is_none() {
             operands.insert(1, self.int(0, ISIZE));
         }
+        self.check_huge_bounds(&mut operands);
         for bound in &mut operands[1..] {
-            // A bound too large for an `isize` turns negative, and so is still out of bounds.
             *bound = self.convert(*bound, ISIZE, Check::Wrapping);
         }
         let TypeKind::Array(_, length) = *self.shape(self.ty(operands[0])) else {
@@ -193,6 +193,25 @@ impl Lowering<'_, '_> {
         }
         let array = self.type_of(base);
         self.call_derived(Derived::ArraySlice(array), &operands)
+    }
+
+    /// The slice's own check would show a bound that is too large for an `isize` as a negative number.
+    fn check_huge_bounds(&mut self, operands: &mut [ExprId]) {
+        let may_be_huge =
+            |&at: &usize| self.convert_check(operands[at], ISIZE, self.bounds_check()) == Check::Checked;
+        let suspects: Vec<usize> = (1..operands.len()).filter(may_be_huge).collect();
+        if suspects.is_empty() {
+            return;
+        }
+        let locals: Vec<_> = operands.iter().map(|&operand| self.variable("temp", operand)).collect();
+        for at in suspects {
+            let bound = self.local(locals[at]);
+            let is_huge = self.with_int(BinaryOp::Greater, bound, i64::MAX.into());
+            self.when(is_huge, |this| this.fail_slice(locals[0], locals[1], locals.get(2).copied()));
+        }
+        for (operand, local) in operands.iter_mut().zip(locals) {
+            *operand = self.last_use(local);
+        }
     }
 
     fn list_literal(&mut self, elements: Run<checked::ExprId>, ty: Ty) -> ExprId {

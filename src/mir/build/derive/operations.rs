@@ -85,23 +85,29 @@ impl Lowering<'_, '_> {
             self.safely(BinaryOp::Greater, same_to, length),
         ];
         let is_outside = self.join(BinaryOp::Or, &faults).expect("there are tests");
-        self.when(is_outside, |this| {
-            let mut message = Text::to(Sink::Panic);
-            let values = [this.local(start), this.local(end), this.length_of(array)];
-            for (words, value) in
-                ["index out of bounds: the range is ", "..", " but the length is "].iter().zip(values)
-            {
-                message.add(words.as_bytes());
-                this.put_inner(&mut message, value, Type::ISIZE);
-            }
-            this.flush(&mut message);
-        });
+        self.when(is_outside, |this| this.fail_slice(array, start, Some(end)));
         let [array, from, same_from, to] = [array, start, start, end].map(|param| self.local(param));
         let data = self.data(array);
         let operands =
             [self.safely(BinaryOp::Add, data, from), self.safely(BinaryOp::Subtract, to, same_from)];
         let list = self.storage(StorageOp::FromRaw, &operands, self.result());
         self.give(list);
+    }
+
+    pub(in crate::mir::build) fn fail_slice(&mut self, whole: LocalId, start: LocalId, end: Option<LocalId>) {
+        let mut message = Text::to(Sink::Panic);
+        let end = match end {
+            Some(end) => self.local(end),
+            None => self.length_of(whole),
+        };
+        let values = [self.local(start), end, self.length_of(whole)];
+        for (words, value) in
+            ["index out of bounds: the range is ", "..", " but the length is "].iter().zip(values)
+        {
+            message.add(words.as_bytes());
+            self.put_inner(&mut message, value, Type::ISIZE);
+        }
+        self.flush(&mut message);
     }
 
     /// Division in an `[[unchecked]]` function, where `MIN / -1` wraps.
