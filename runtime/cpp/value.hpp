@@ -7,7 +7,7 @@ namespace crow {
 
 struct Void {};
 
-// C++ may assume that a loop ends unless it does something. This counts as something.
+// C++ may assume that a loop or a recursion ends unless it does something. This counts as something.
 CROW_FAST void keep_looping() {
   __asm__ __volatile__("");
 }

@@ -117,6 +117,8 @@ pub struct Function {
     /// Not written by the user as it stands: an instance, or made by the compiler.
     pub generated: bool,
     pub inline_hint: bool,
+    /// The optimiser sets this for one function on each cycle of calls that is not known to end.
+    pub may_recur_for_ever: bool,
     pub linkage: Linkage,
     pub site: Site,
     pub body: Body,

@@ -230,3 +230,48 @@ fn only_a_loop_that_must_end_goes_without_a_barrier() {
     }
     assert!(!has_barrier("i++"));
 }
+
+#[test]
+fn an_endless_recursion_is_not_optimised_away() {
+    let source = r#"
+        import "std/os"
+        func up(n: u32) -> u32 { if n == 1 { return 0 };  return up(n +% 2) +% 1 }
+        func ping() { pong() }
+        func pong() { ping() }
+        func back(n: int) { n++;  back(n - 1) }
+        struct Knot { next: func(Knot) }
+        func untie(knot: Knot) { knot.next(knot) }
+        func main() {
+          match os.args()[0] {
+            case "itself" { _ = up(0) }
+            case "mutual" { ping() }
+            case "undone" { back(0) }
+            case _ { untie(Knot{next: untie}) }
+          }
+        }"#;
+    for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
+        let project = built(source, compiler, &["-O2"]);
+        for way in ["itself", "mutual", "undone", "value"] {
+            let ran = project.run("timeout", &["0.2", "./main", way]);
+            assert!(ran.status == Some(124) || ran.stderr == "panic: stack overflow\n", "{compiler}: {way}");
+        }
+    }
+}
+
+#[test]
+fn a_recursion_that_counts_goes_without_a_barrier() {
+    let source =
+        "func fib(n: int) -> int { if n < 2 { return n };  return fib(n - 1) + fib(n - 2) }\nfunc main() {}";
+    let text = Project::new(&[("main.crow", source)]).crowc(&["main.crow"]).ok();
+    assert!(text.contains(" fib(") && !text.contains("keep_looping"), "{text}");
+}
+
+#[test]
+fn deep_loops_with_long_steps_stay_within_clangs_limit() {
+    let head = "loop var s = format(\"{n}\"); s.len() > 0; s = format(\"\") {\nlet k = [n]\nif k[0] == 190 { continue }\nn++\n";
+    let source =
+        format!("func main() {{\nvar n = 0\n{}{}\nprintln(\"{{n}}\")\n}}", head.repeat(195), "}".repeat(195));
+    if needs_tool("clang++") {
+        assert_eq!(built(&source, "clang++", &[]).run("./main", &[]).ok(), "190\n");
+    }
+}

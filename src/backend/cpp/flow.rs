@@ -9,7 +9,7 @@ use crate::mir::{Block, ExprId, Label, Loop, Passing, Sink, Site, Stmt, StmtKind
 /// Compilers recurse once for each `else if`, so a longer chain is written without `else`.
 const LONGEST_CHAIN: usize = 100;
 
-/// Clang stops at 256 braces. From this depth on, a loop's setup gets its scope without one.
+/// Clang stops at 256 braces. From this depth on, a loop gets by with one pair.
 const DEEPEST_BRACES: usize = 50;
 
 /// A statement that a jump may be inside.
@@ -185,16 +185,17 @@ impl<'p> Emitter<'p> {
     fn loop_after_setup(&mut self, repeated: &'p Loop, setup: &'p [Stmt]) {
         let is_action = |step: &Stmt| matches!(step.kind, StmtKind::Assign { .. } | StmtKind::Eval(_));
         let step_fits = repeated.step.iter().all(is_action);
-        self.loop_head(setup, repeated.condition, if step_fits { &repeated.step } else { &[] });
-        self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
         let may_need_label =
             self.frame.continues.get(&repeated.label).is_some_and(|&is_far| is_far || !step_fits);
+        if may_need_label && self.depth > DEEPEST_BRACES {
+            return self.loop_with_step_on_top(repeated, setup);
+        }
+        self.loop_head(setup, repeated.condition, if step_fits { &repeated.step } else { &[] });
+        self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
         self.braces(|this| {
             let mark = this.scope_mark();
             if !this.makes_progress(repeated) {
-                this.line("");
-                this.runtime("keep_looping");
-                this.put("();");
+                this.barrier();
             }
             this.own_scope(&repeated.body, may_need_label && declares(&repeated.body));
             this.place_label("next_", this.frame.enclosing.last().and_then(|own| own.next));
@@ -202,6 +203,30 @@ impl<'p> Emitter<'p> {
                 this.statements(&repeated.step);
             }
             this.leave_scope(mark);
+        });
+        self.leave_enclosing();
+    }
+
+    /// A `continue` then jumps backwards, so the body needs no braces of its own to keep it from passing a declaration.
+    fn loop_with_step_on_top(&mut self, repeated: &'p Loop, setup: &'p [Stmt]) {
+        self.loop_head(setup, None, &[]);
+        self.frame.labels += 1;
+        let next = Some(self.frame.labels);
+        self.frame.enclosing.push(Enclosing { next, ..Enclosing::new(Some(repeated.label), true, false) });
+        self.braces(|this| {
+            this.line("if (false)");
+            this.braces(|this| {
+                this.place_label("next_", next);
+                this.barrier();
+                this.scoped_statements(&repeated.step);
+            });
+            if let Some(condition) = repeated.condition {
+                this.line("if ");
+                this.enclosed(condition);
+                this.put(" {} else break;");
+            }
+            this.scoped_statements(&repeated.body);
+            this.goto("next_", next);
         });
         self.leave_enclosing();
     }

@@ -52,7 +52,12 @@ impl Emitter<'_> {
         self.signature(id);
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
-            _ => this.function_body(&function.body.block),
+            _ => {
+                if function.may_recur_for_ever {
+                    this.barrier();
+                }
+                this.function_body(&function.body.block);
+            }
         });
         self.shown_site = None;
         self.leave_scope(0);

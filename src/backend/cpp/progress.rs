@@ -9,6 +9,12 @@ use crate::syntax::operator::BinaryOp;
 const MOST_COUNTERS: usize = 2;
 
 impl Emitter<'_> {
+    pub fn barrier(&mut self) {
+        self.line("");
+        self.runtime("keep_looping");
+        self.put("();");
+    }
+
     /// Whether each turn prints, or steps a counter that nothing else in the loop changes.
     pub fn makes_progress(&self, repeated: &Loop) -> bool {
         // A `continue` may skip any statement of the body.

@@ -147,6 +147,7 @@ impl Builder<'_> {
             exported: false,
             generated: true,
             inline_hint: false,
+            may_recur_for_ever: false,
             linkage: Linkage::Crow,
             site: Site::CALLER,
             body,

@@ -64,6 +64,7 @@ impl<'p> Glue<'p> {
             exported: false,
             generated: true,
             inline_hint: true,
+            may_recur_for_ever: false,
             linkage: Linkage::Crow,
             site: Site::CALLER,
             body: Body::default(),

@@ -18,6 +18,7 @@ mod loans;
 mod moves;
 mod place;
 mod prune;
+mod recursion;
 mod release;
 mod rows;
 mod scan;
@@ -49,6 +50,7 @@ pub fn optimise(program: &mut Program) {
             settle_ownership(&context, function, demands.of(id), &mut timeline);
         }
     }
+    recursion::mark_recursion(program, &survey);
     let cloned = specialise::specialise(program, &survey);
     prune::prune(program, &cloned);
     inlining::hint_small_functions(program);
