@@ -238,7 +238,7 @@ fn an_endless_recursion_is_not_optimised_away() {
         func up(n: u32) -> u32 { if n == 1 { return 0 };  return up(n +% 2) +% 1 }
         func ping() { pong() }
         func pong() { ping() }
-        func back(n: int) { n++;  back(n - 1) }
+        func back(n: u8) { n = n & 7 | 1;  back(n - 1) }
         struct Knot { next: func(Knot) }
         func untie(knot: Knot) { knot.next(knot) }
         func main() {
@@ -259,9 +259,12 @@ fn an_endless_recursion_is_not_optimised_away() {
 }
 
 #[test]
-fn a_recursion_that_counts_goes_without_a_barrier() {
-    let source =
-        "func fib(n: int) -> int { if n < 2 { return n };  return fib(n - 1) + fib(n - 2) }\nfunc main() {}";
+fn a_recursion_that_must_end_goes_without_a_barrier() {
+    let source = "
+        struct Tree { children: [Tree] }
+        func size(tree: Tree) -> int { var n = 1;  loop child in tree.children { n += size(child) };  return n }
+        func fib(n: int) -> int { if n < 2 { return n };  return fib(n - 1) + fib(n - 2) }
+        func main() {}";
     let text = Project::new(&[("main.crow", source)]).crowc(&["main.crow"]).ok();
     assert!(text.contains(" fib(") && !text.contains("keep_looping"), "{text}");
 }

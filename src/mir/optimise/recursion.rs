@@ -1,6 +1,7 @@
 //! Marks one function on each cycle of calls that might go on for ever, since a C++ compiler may assume that none does.
 
 use super::survey::{Callee, Survey};
+use super::timeline::PATIENCE;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
@@ -43,29 +44,91 @@ pub fn mark_recursion(program: &mut Program, survey: &Survey) {
     }
 }
 
-/// Whether it is the compiler's own, or each such call takes one parameter a checked step further the same way.
-fn calls_to_itself_end(program: &Program, id: FunctionId) -> bool {
+/// Whether it is the compiler's own, or each such call takes one parameter further the same way.
+fn calls_to_itself_end(program: &mut Program, id: FunctionId) -> bool {
+    let mut values = vec![None; program[id].body.locals.len()];
+    note_values(&mut program.functions[id].body.block, &mut values);
     let (function, body) = (&program[id], &program[id].body);
-    let steps = |param: LocalId, way: BinaryOp, arg: ExprId| {
-        let ExprKind::Binary { op, check, left, right } = body[arg].kind else { return false };
-        let is_positive = match (body[right].kind, &program[body[right].ty].kind) {
-            (ExprKind::Int(bits), &TypeKind::Int(int)) => bits.int(int) > 0,
-            _ => false,
-        };
-        let is_param = matches!(body[left].kind, ExprKind::Local(local) if local == param);
-        op == way && check != Check::Wrapping && is_param && is_positive
-    };
-    let counts = |param: LocalId, way: BinaryOp| {
+    let progress = Progress { program, body, values };
+    let goes = |param: LocalId, way: Way| {
         body.exprs.iter().all(|(_, expr)| match expr.kind {
-            ExprKind::Call { callee, args } if callee == id => steps(param, way, body[args][param.index()]),
+            ExprKind::Call { callee, args } if callee == id => {
+                progress.origin(body[args][param.index()]) == Some((param, way))
+            }
             _ => true,
         })
     };
-    let is_steady = |&param: &LocalId| {
-        body[param].passing == Passing::Value && !body[param].changed && !body[param].escapes
-    };
-    let mut counters = function.params().filter(is_steady);
-    program[function.module].built_in
-        || function.symbol.is_none()
-        || counters.any(|param| counts(param, BinaryOp::Subtract) || counts(param, BinaryOp::Add))
+    let ends_it = |param| [Way::Up, Way::Down, Way::Inwards].into_iter().any(|way| goes(param, way));
+    program[function.module].built_in || function.symbol.is_none() || function.params().any(ends_it)
+}
+
+fn note_values(block: &mut Block, values: &mut [Option<ExprId>]) {
+    for stmt in block {
+        if let StmtKind::Let(local, value) = stmt.kind {
+            values[local.index()] = Some(value);
+        }
+        stmt.kind.for_each_block(|inner| note_values(inner, values));
+    }
+}
+
+/// Nothing can go on for ever in any of these but the first: a number overflows, and a value has only so many parts.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Nowhere,
+    Up,
+    Down,
+    Inwards,
+}
+
+struct Progress<'a> {
+    program: &'a Program,
+    body: &'a Body,
+    /// By local, its initial value.
+    values: Vec<Option<ExprId>>,
+}
+
+impl Progress<'_> {
+    /// The parameter that an argument comes from, and how.
+    fn origin(&self, mut expr: ExprId) -> Option<(LocalId, Way)> {
+        use ExprKind::*;
+        let (body, mut way) = (self.body, Way::Nowhere);
+        for _ in 0..PATIENCE {
+            let (from, step) = match body[expr].kind {
+                Local(local) => {
+                    let about = body[local];
+                    if about.changed || about.escapes || about.passing == Passing::Place {
+                        return None;
+                    }
+                    let Some(value) = self.values[local.index()] else { return Some((local, way)) };
+                    (value, way)
+                }
+                Copy(place) => (place, way),
+                Field { base, .. } | Index { base, .. } | Payload { base, .. } | Unbox(base) => {
+                    (base, Way::Inwards)
+                }
+                Binary { op, check: Check::Checked | Check::Safe, left, right }
+                    if self.is_positive(right) =>
+                {
+                    match op {
+                        BinaryOp::Add => (left, Way::Up),
+                        BinaryOp::Subtract => (left, Way::Down),
+                        _ => return None,
+                    }
+                }
+                _ => return None,
+            };
+            if way != Way::Nowhere && way != step {
+                return None;
+            }
+            (expr, way) = (from, step);
+        }
+        None
+    }
+
+    fn is_positive(&self, number: ExprId) -> bool {
+        match (self.body[number].kind, &self.program[self.body[number].ty].kind) {
+            (ExprKind::Int(bits), &TypeKind::Int(int)) => bits.int(int) > 0,
+            _ => false,
+        }
+    }
 }
