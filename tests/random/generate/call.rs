@@ -162,7 +162,7 @@ impl Generator {
     pub(super) fn constant_closure(&mut self, signature: &Rc<Signature>) -> Expr {
         self.closure(signature, |it, _| {
             let result = (signature.result != Type::Void).then(|| it.constant(&signature.result));
-            vec![it.stmt(Action::Return, Vec::from_iter(result), [])]
+            vec![Stmt { stand_in: result.clone(), ..it.stmt(Action::Return, Vec::from_iter(result), []) }]
         })
     }
 

@@ -85,10 +85,7 @@ impl Generator {
             let source =
                 given.filter(|it| is_plain(it) && self.chance(85)).unwrap_or_else(|| self.typed(result, 0));
             let value = if self.chance(30) { self.echo(&source) } else { self.view(&source) };
-            body.push(Stmt {
-                stand_in: Some(self.constant(result)),
-                ..self.stmt(Action::Return, [value], [])
-            });
+            body.push(self.last_return(value));
         }
         body
     }
@@ -97,7 +94,7 @@ impl Generator {
     pub(super) fn drills(&mut self) -> Block {
         let theme = self.theme.clone().unwrap();
         let mut body = Vec::new();
-        for _ in 0..4 {
+        for _ in 0..3 {
             let block = self.within(|it| match it.chance(45) {
                 true => {
                     let value = it.constant(&theme);

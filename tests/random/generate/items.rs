@@ -234,7 +234,7 @@ impl Generator {
             }
         }
         let mut uncalled = self.own.clone();
-        for _ in 0..4 {
+        for _ in 0..3 {
             body.extend(self.statements(1..=1));
             body.extend(uncalled.pop().and_then(|offer| self.visit(&offer)));
         }

@@ -5,7 +5,7 @@ use super::call::Offer;
 use super::place::Part;
 use super::scope::ANYTHING;
 use crate::tree::Callee::{self, LibraryMethod, Prelude};
-use crate::tree::{Action, Expr, Form, Kind};
+use crate::tree::{Action, Expr, Form, Kind, Stmt};
 use crate::types::{Input, Signature, Type};
 
 impl Generator {
@@ -113,7 +113,8 @@ impl Generator {
                 key => key,
             };
             let test = key(0).test(op, key(1));
-            vec![it.stmt(Action::Return, [test], [])]
+            // With id 0 it is never taken out, and whatever stood in for it might be no true order.
+            vec![Stmt { id: 0, ..it.stmt(Action::Return, [test], []) }]
         });
         if let (Kind::Closure(function), true) = (&mut less.kind, self.chance(60)) {
             function.form = Form::Bare;

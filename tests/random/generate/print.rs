@@ -71,6 +71,6 @@ impl Generator {
     fn give_text(&mut self, mut parts: Vec<Expr>) -> Stmt {
         parts.push(self.constant(&Type::Str));
         let text = self.print(Vec::new(), parts, &Type::Str);
-        self.stmt(Action::Return, [text], [])
+        self.last_return(text)
     }
 }

@@ -27,7 +27,8 @@ impl Generator {
         let mut body = self.statements(count);
         body.extend(self.observation(40));
         if *result != Type::Void {
-            body.push(Stmt { stand_in: Some(self.constant(result)), ..self.leave(result) });
+            let value = self.wanted(result, DEPTH);
+            body.push(self.last_return(value));
         }
         body
     }
@@ -214,6 +215,11 @@ impl Generator {
         }
         block.extend(self.observation(65));
         Some(block)
+    }
+
+    /// A `return` that its function cannot do without.
+    pub(super) fn last_return(&mut self, value: Expr) -> Stmt {
+        Stmt { stand_in: Some(self.constant(&value.ty)), ..self.stmt(Action::Return, [value], []) }
     }
 
     fn leave(&mut self, result: &Type) -> Stmt {
