@@ -175,8 +175,11 @@ impl Generator {
         let function = self.within(|it| {
             it.context.inner_loop = None;
             it.context.visible.iter_mut().for_each(|it| it.changeable &= it.uses() != 0);
-            // It may outlive what a local pointer points to.
-            it.context.visible.retain(|it| !it.variable.is_pointer() || it.nesting == 0);
+            // It captures whole variables, and may outlive what a local pointer points to.
+            let captured = it.nameable(|it| !it.variable.is_pointer());
+            it.context
+                .visible
+                .retain(|it| it.nesting == 0 || captured.iter().any(|own| own.id == it.variable.id));
             let parameters: Vec<_> = signature.inputs.iter().map(|input| it.parameter(input)).collect();
             let body = body(it, &parameters);
             Function { name: "", form: Form::Literal, parameters, signature: (**signature).clone(), body }

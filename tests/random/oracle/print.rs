@@ -1,5 +1,8 @@
 //! The text of a value: `to_str`, format specs, and the layout of floats.
 
+use std::fmt::LowerExp;
+use std::str::FromStr;
+
 use super::place::Place;
 use super::{Flow, Oracle, Scope, Value};
 use crate::tree::Spec;
@@ -55,8 +58,15 @@ fn in_base(number: i128, base: Option<char>) -> String {
     }
 }
 
-/// Lays out what Rust's `{:e}` gives as Python's `repr` would.
-pub fn shortest(scientific: &str) -> String {
+/// As Python's `repr`. Between two texts that are equally short and near, that takes the even one, and `{:e}` does not.
+pub fn shortest<F: LowerExp + FromStr + PartialEq>(number: F) -> String {
+    let short = format!("{number:e}");
+    let digits = short.chars().take_while(|&it| it != 'e').filter(char::is_ascii_digit).count();
+    let even = format!("{number:.decimals$e}", decimals = digits.saturating_sub(1));
+    laid_out(if even.parse().ok() == Some(number) { &even } else { &short })
+}
+
+fn laid_out(scientific: &str) -> String {
     let Some((mantissa, exponent)) = scientific.split_once('e') else { return scientific.to_lowercase() };
     let exponent: isize = exponent.parse().unwrap();
     let (sign, digits) = (if mantissa.starts_with('-') { "-" } else { "" }, mantissa.replace(['-', '.'], ""));

@@ -194,8 +194,8 @@ impl Display for Value<'_> {
         match self {
             Value::Void => Ok(()),
             Value::Int(number) => number.fmt(out),
-            Value::F32(number) => shortest(&format!("{number:e}")).fmt(out),
-            Value::F64(number) => shortest(&format!("{number:e}")).fmt(out),
+            Value::F32(number) => shortest(*number).fmt(out),
+            Value::F64(number) => shortest(*number).fmt(out),
             Value::Printed(text) => text.fmt(out),
             Value::Bool(truth) => truth.fmt(out),
             Value::Char(byte) => char::from(*byte).fmt(out),

@@ -39,8 +39,8 @@ pub fn commas(parts: impl IntoIterator<Item = String>) -> String {
 
 /// `Name` or `Name(parts)`.
 pub fn variant(name: Name, parts: impl IntoIterator<Item = String>) -> String {
-    let parts = commas(parts);
-    if parts.is_empty() { name.to_owned() } else { format!("{name}({parts})") }
+    let parts = Vec::from_iter(parts);
+    if parts.is_empty() { name.to_owned() } else { format!("{name}({})", commas(parts)) }
 }
 
 fn type_parameters(is_generic: bool) -> &'static str {
