@@ -27,7 +27,7 @@ const BATCH: usize = 40;
 static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
     let setting = |name, default: u64| env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("SEED", 1);
-    let mut subjects: Vec<_> = (first..first + setting("PROGRAMS", 6)).map(trials::subject).collect();
+    let mut subjects: Vec<_> = (first..first + setting("PROGRAMS", 12)).map(trials::subject).collect();
     // One pointer makes the optimiser more careful with a whole executable, so most batches are to have none.
     subjects.sort_by_key(|subject| subject.has_pointers);
     subjects
@@ -99,5 +99,5 @@ fn the_programs_print_and_panic() {
         SUBJECTS.len(),
         outcomes().count()
     );
-    assert!(SUBJECTS.len() < 5 || endings.len() > 2 && printed > outcomes().count());
+    assert!(SUBJECTS.len() < 12 || endings.len() > 2 && printed > outcomes().count());
 }
