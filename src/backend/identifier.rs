@@ -103,13 +103,21 @@ impl Identifiers {
 
     #[inline]
     pub fn legal(&mut self, hint: Name) -> Name {
-        self.states[hint.index()].legal.unwrap_or_else(|| {
-            let name = match (self.legalise)(&self.names[hint]) {
-                Cow::Borrowed(_) => hint,
-                Cow::Owned(text) => self.intern(&text),
-            };
-            *self.states[hint.index()].legal.insert(name)
-        })
+        self.states[hint.index()].legal.unwrap_or_else(|| self.make_legal(hint))
+    }
+
+    #[cold]
+    fn make_legal(&mut self, hint: Name) -> Name {
+        let name = match (self.legalise)(&self.names[hint]) {
+            Cow::Borrowed(_) => hint,
+            Cow::Owned(text) => self.intern(&text),
+        };
+        *self.states[hint.index()].legal.insert(name)
+    }
+
+    #[inline]
+    pub fn push_to(&self, out: &mut String, name: Name) {
+        self.names.push_to(out, name);
     }
 
     /// Starts a scope in which nothing is claimed.

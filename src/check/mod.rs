@@ -11,15 +11,14 @@ mod items;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::code::{Frame, NamedConstant, Pending};
+use self::code::{Frame, Link, NamedConstant, Pending};
 pub use self::items::derive_model;
 use self::items::{Deferred, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::expand::{Context, Expander, Stop};
 use crate::source::{Arena, Id, Span};
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory, Symbols};
-use crate::syntax::ast::{Ast, ExprId, IdentId, StringLiteral};
-use crate::syntax::operator::BinaryOp;
+use crate::syntax::ast::{Ast, IdentId, StringLiteral};
 use crate::syntax::{ModuleId, Parsed};
 use crate::types::body::{Body, LocalId};
 use crate::types::{Checked, Conformance, Model, Type, TypeId};
@@ -84,8 +83,8 @@ struct Checker<'a> {
     conforming: FxHashSet<(TypeId, SymbolId)>,
     constants: FxHashMap<(Context, SymbolId), NamedConstant>,
     pending: Arena<Pending>,
-    /// The operators, right operands and spans of the chains of operators that are being checked.
-    spine: Vec<(BinaryOp, ExprId, Span)>,
+    /// What is left of the chains of operators that are being checked.
+    spine: Vec<Link>,
 
     expander: Expander,
     /// The module of the item at hand.

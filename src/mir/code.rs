@@ -303,6 +303,7 @@ impl StorageOp {
 }
 
 impl ExprKind {
+    #[inline(always)]
     pub fn is_place(&self) -> bool {
         use ExprKind::*;
         matches!(
@@ -319,7 +320,7 @@ impl ExprKind {
     }
 
     /// Calls `visit` on each operand, in the order in which the source has them.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_operand(&self, operands: &Pool<ExprId>, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match *self {

@@ -165,6 +165,12 @@ impl TypeDef {
     pub const fn int(ty: IntType) -> Ty {
         Ty::new(7 + ty as usize)
     }
+
+    /// Tells an integer type by its id alone.
+    #[inline]
+    pub fn as_int(ty: Ty) -> Option<IntType> {
+        IntType::ALL.get(ty.index().wrapping_sub(7)).copied()
+    }
 }
 
 impl TypeDef {

@@ -139,6 +139,11 @@ impl<T> Pool<T> {
         self.0.extend(elements);
         Run::new(start, self.0.len() - start)
     }
+
+    /// Moves the lists to a pool of just their size, and keeps the room for more.
+    pub fn take_exact(&mut self) -> Pool<T> {
+        Pool(self.0.split_off(0))
+    }
 }
 
 impl<T> Default for Pool<T> {

@@ -9,8 +9,8 @@ use super::{Id, Span};
 pub type FileId = Id<File>;
 
 const STRIDE: usize = 256;
-/// How many lines around a guess are searched first.
-const NEAR: usize = 16;
+/// How many lines from a guess on are searched first.
+const NEAR: usize = 8;
 
 #[derive(Debug)]
 pub struct File {
@@ -22,6 +22,7 @@ pub struct File {
     pub start: u32,
     /// Part of the library that is compiled into crowc, and so not on disk.
     pub built_in: bool,
+    is_ascii: OnceLock<bool>,
     line_starts: OnceLock<Vec<u32>>,
     /// How many characters start before each multiple of `STRIDE` bytes.
     characters_before: OnceLock<Vec<u32>>,
@@ -53,10 +54,17 @@ impl File {
         })
     }
 
+    /// If so, each byte is a column.
+    pub fn is_ascii(&self) -> bool {
+        *self.is_ascii.get_or_init(|| self.text.is_ascii())
+    }
+
     /// Takes constant time, so that a very long line with many positions on it stays cheap.
     fn characters_between(&self, start: usize, end: usize) -> u32 {
         let bytes = self.text.as_bytes();
-        if end - start <= STRIDE {
+        if self.is_ascii() {
+            return (end - start) as u32;
+        } else if end - start <= STRIDE {
             return count_characters(&bytes[start..end]);
         }
         let totals = self.characters_before.get_or_init(|| {
@@ -84,6 +92,7 @@ impl Sources {
             text,
             start,
             built_in,
+            is_ascii: OnceLock::new(),
             line_starts: OnceLock::new(),
             characters_before: OnceLock::new(),
         });
@@ -113,18 +122,17 @@ impl Sources {
         self.position_near(offset, 1)
     }
 
-    /// Is quickest if `offset` is within a few lines of `guess`, which spares a search through the whole file.
+    /// Is quickest if `offset` is in the line `guess` or soon after, which spares a search through the whole file.
     pub fn position_near(&self, offset: u32, guess: u32) -> Position {
         let id = self.file_at(offset);
         let file = &self[id];
         let within = offset - file.start;
-        let (starts, first) = (file.line_starts(), (guess as usize).saturating_sub(NEAR / 2));
-        let lines_up_to = |starts: &[u32]| starts.partition_point(|&start| start <= within);
-        let line = match starts.get(first..first + NEAR).map(lines_up_to) {
-            Some(found @ 1..NEAR) => first + found,
-            _ => lines_up_to(starts),
+        let (starts, first) = (file.line_starts(), guess as usize - 1);
+        let line = match starts.iter().skip(first).take(NEAR).position(|&start| start > within) {
+            Some(found @ 1..) => first + found,
+            _ => starts.partition_point(|&start| start <= within),
         };
-        let before = file.characters_between(file.line_starts()[line - 1] as usize, within as usize);
+        let before = file.characters_between(starts[line - 1] as usize, within as usize);
         Position { file: id, line: line as u32, column: before + 1 }
     }
 }

@@ -42,6 +42,21 @@ impl Names {
         name
     }
 
+    /// Appends a name. For a short one it copies too much and cuts that back, since a copy of fixed length needs no call.
+    #[inline]
+    pub fn push_to(&self, out: &mut String, name: Name) {
+        const SHORT: usize = 16;
+        let [start, end] = [name.index(), name.index() + 1].map(|at| self.bounds[at] as usize);
+        match self.text.get(start..start + SHORT) {
+            Some(more) if end - start <= SHORT => {
+                let len = out.len() + end - start;
+                out.push_str(more);
+                out.truncate(len);
+            }
+            _ => out.push_str(&self[name]),
+        }
+    }
+
     /// How many distinct names there are; every `Name::index` is below this.
     pub fn count(&self) -> usize {
         self.bounds.len() - 1

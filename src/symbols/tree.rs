@@ -116,7 +116,13 @@ impl SymbolTree {
     /// What `name` means in this scope or the nearest one around it.
     #[inline]
     pub fn lookup(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
-        self.ancestors(scope).find_map(|scope| self.lookup_in(scope, name))
+        let mut around = &self.scopes[scope];
+        loop {
+            match around.table.get(&name) {
+                None => around = &self.scopes[around.parent?],
+                found => return found.copied(),
+            }
+        }
     }
 
     /// What `owner.name` means.

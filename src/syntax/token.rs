@@ -32,7 +32,7 @@ macro_rules! token_kinds {
             pub const KEYWORDS: &[&str] = &[$($word),*];
 
             /// The keyword that is spelled `word`, or else `Name`.
-            #[inline]
+            #[inline(always)]
             pub fn of_word(word: &[u8]) -> TokenKind {
                 if word.len() > 1 {
                     $(if word == $word.as_bytes() { return TokenKind::$keyword; })*

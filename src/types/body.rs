@@ -13,6 +13,8 @@ pub type ExprId = Id<Expr>;
 pub type LocalId = Id<Local>;
 pub type StringId = Id<Vec<u8>>;
 pub type Block = Vec<Stmt>;
+/// The start and end of a slice.
+pub type Bounds = [Option<ExprId>; 2];
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
@@ -22,6 +24,8 @@ pub struct Body {
     pub exprs: Arena<Expr>,
     pub operands: Pool<ExprId>,
     pub fields: Pool<(u32, ExprId)>,
+    pub callees: Arena<Instance>,
+    pub bounds: Arena<Bounds>,
     pub strings: Arena<Vec<u8>>,
     pub formats: Arena<Format>,
     pub closures: Arena<Closure>,
@@ -42,6 +46,8 @@ index_by!(Body {
     exprs[ExprId] -> Expr,
     operands[Run<ExprId>] -> [ExprId],
     fields[Run<(u32, ExprId)>] -> [(u32, ExprId)],
+    callees[Id<Instance>] -> Instance,
+    bounds[Id<Bounds>] -> Bounds,
     strings[StringId] -> Vec<u8>,
     formats[Id<Format>] -> Format,
     closures[Id<Closure>] -> Closure,
@@ -117,11 +123,11 @@ pub enum Stmt {
     Eval(ExprId),
     /// `_ = value`, which counts as using it.
     Discard(ExprId),
-    Block(Block),
+    Block(Box<Block>),
     If(Box<If>),
     Loop(Box<Loop>),
     Match(Box<Match>),
-    Defer(Block),
+    Defer(Box<Block>),
     Break(LoopId),
     Continue(LoopId),
     /// The value may be of type `void`. In `main`, a missing one means success.
@@ -217,7 +223,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-const _: () = assert!(size_of::<Expr>() == 28);
+const _: () = assert!(size_of::<Expr>() == 24 && size_of::<Stmt>() == 16);
 
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind {
@@ -255,8 +261,7 @@ pub enum ExprKind {
     AddressOf(ExprId),
     Slice {
         base: ExprId,
-        start: Option<ExprId>,
-        end: Option<ExprId>,
+        bounds: Id<Bounds>,
     },
     Negate(ExprId),
     Not(ExprId),
@@ -269,7 +274,7 @@ pub enum ExprKind {
     /// For a method, the first argument is the receiver, without a `Lend` even if the method is changing.
     /// Past the parameters of a variadic function come numbers, pointers and the like, not yet promoted.
     Call {
-        callee: Instance,
+        callee: Id<Instance>,
         args: Run<ExprId>,
     },
     CallValue {

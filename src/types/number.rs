@@ -30,24 +30,33 @@ impl IntType {
         ["i8", "i16", "int", "i64", "isize", "u8", "u16", "uint", "u64", "usize"][self as usize]
     }
 
+    #[inline]
     pub fn is_signed(self) -> bool {
         self as u8 <= IntType::Isize as u8
     }
 
+    #[inline]
     pub fn bits(self) -> u32 {
         [8, 16, 32, 64, 64, 8, 16, 32, 64, 64][self as usize]
     }
 
+    #[inline]
     pub fn min(self) -> i128 {
-        if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
+        if self.is_signed() { (i64::MIN >> self.spare_bits()).into() } else { 0 }
     }
 
+    #[inline]
     pub fn max(self) -> i128 {
-        (1 << (self.bits() - u32::from(self.is_signed()))) - 1
+        (u64::MAX >> (self.spare_bits() + u32::from(self.is_signed()))).into()
     }
 
+    fn spare_bits(self) -> u32 {
+        64 - self.bits()
+    }
+
+    #[inline]
     pub fn holds(self, value: i128) -> bool {
-        self.min() <= value && value <= self.max()
+        self.wrap(value) == value
     }
 
     pub fn holds_all(self, other: IntType) -> bool {
@@ -55,9 +64,11 @@ impl IntType {
     }
 
     /// The value of this type that has the low bits of `value`.
+    #[inline]
     pub fn wrap(self, value: i128) -> i128 {
-        let spare = 128 - self.bits();
-        if self.is_signed() { value << spare >> spare } else { value & self.max() }
+        let spare = self.spare_bits();
+        let raised = (value as u64) << spare;
+        if self.is_signed() { (raised.cast_signed() >> spare).into() } else { (raised >> spare).into() }
     }
 
     /// The narrowest type that holds all values of both; a signed type and `u64` have none.
@@ -77,6 +88,7 @@ impl IntType {
 pub struct Bits([u32; 2]);
 
 impl Bits {
+    #[inline]
     pub fn from_int(value: i128) -> Bits {
         Bits([value as u32, (value >> 32) as u32])
     }
@@ -85,10 +97,12 @@ impl Bits {
         Bits::from_int(value.to_bits().into())
     }
 
+    #[inline]
     pub fn unsigned(self) -> u64 {
         u64::from(self.0[0]) | u64::from(self.0[1]) << 32
     }
 
+    #[inline]
     pub fn int(self, ty: IntType) -> i128 {
         ty.wrap(self.unsigned().into())
     }

@@ -14,6 +14,7 @@ use crate::types::Linkage;
 
 /// A list that passes this column goes on in the next line.
 const WIDTH: usize = 90;
+const RECENT_USES: usize = 128;
 
 pub struct Emitter<'p> {
     pub program: &'p Program,
@@ -25,6 +26,8 @@ pub struct Emitter<'p> {
     pub out: String,
     /// The names of the runtime that have been written.
     pub uses: FxHashSet<&'p str>,
+    /// Some of those, by their address, which is quicker to compare than their text is to hash.
+    recent_uses: [&'p str; RECENT_USES],
     /// The other modules whose functions and globals have been named.
     pub imports: FxHashSet<ModuleId>,
     pub body: &'p Body,
@@ -59,6 +62,7 @@ impl<'p> Emitter<'p> {
             identifiers,
             out: String::new(),
             uses: FxHashSet::default(),
+            recent_uses: [""; RECENT_USES],
             imports: FxHashSet::default(),
             body: no_body,
             frame: Frame::default(),
@@ -94,7 +98,7 @@ impl<'p> Emitter<'p> {
         self.program.main.is_none()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, text: &str) {
         self.out.push_str(text);
     }
@@ -106,18 +110,20 @@ impl<'p> Emitter<'p> {
 
     #[inline]
     pub fn name(&mut self, name: Name) {
-        self.out.push_str(&self.identifiers[name]);
+        self.identifiers.push_to(&mut self.out, name);
     }
 
     /// Starts a line with `text`.
-    #[inline]
+    #[inline(always)]
     pub fn line(&mut self, text: &str) {
         if let Some(site) = self.shown_site {
             self.line_directive(site);
         }
         self.line_start = self.out.len();
         const INDENTED: &str = "\n                                                                ";
-        self.out.push_str(&INDENTED[..INDENTED.len().min(1 + 2 * self.depth)]);
+        // A copy of fixed length needs no call, so this copies too much and cuts it back.
+        self.out.push_str(INDENTED);
+        self.out.truncate(self.line_start + 1 + 2 * self.depth);
         self.out.push_str(text);
     }
 
@@ -159,16 +165,20 @@ impl<'p> Emitter<'p> {
     }
 
     /// Something of the runtime's `namespace crow`.
-    #[inline]
+    #[inline(always)]
     pub fn runtime(&mut self, name: &'p str) {
         self.put("crow::");
         self.mention(name);
     }
 
     /// A method of the runtime, or a function of its core.
-    #[inline]
+    #[inline(always)]
     pub fn mention(&mut self, name: &'p str) {
-        self.uses.insert(name);
+        let recent = &mut self.recent_uses[name.as_ptr().addr() % RECENT_USES];
+        if !std::ptr::eq(*recent, name) {
+*recent = name;
+            self.uses.insert(name);
+        }
         self.put(name);
     }
 
@@ -237,7 +247,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// The last argument of a call that may panic, and the call's end.
-    #[inline]
+    #[inline(always)]
     pub fn last_site(&mut self, site: Site) {
         self.put(", ");
         self.site(site);

@@ -38,7 +38,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// Where something else fixes the type, so that a literal needs none.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, id: ExprId, context: Precedence) {
         if self.is_literal(id) { self.untyped_literal(id, context) } else { self.expression(id, context) }
     }
@@ -54,6 +54,7 @@ impl<'p> Emitter<'p> {
         let node = &self.body[id];
         match node.kind {
             ExprKind::Local(local) => self.local(local),
+            ExprKind::Binary { op, check, left, right } => self.binary(op, check, [left, right], node, context),
             ExprKind::Call { .. } | ExprKind::CallCode { .. } | ExprKind::Storage(..)
                 if self.is_void(node.ty) =>
             {
@@ -68,6 +69,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// As `expression`, but a call without a result gives no value.
+    #[inline(never)]
     pub fn bare(&mut self, id: ExprId, context: Precedence) {
         let node = &self.body[id];
         match node.kind {
@@ -120,7 +122,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
         if is_needed {
             self.put("(");

@@ -1,6 +1,8 @@
 //! Prototypes, definitions, and the names of locals.
 
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emitter::Emitter;
 use super::flow::Enclosing;
@@ -18,6 +20,8 @@ pub struct Frame {
     pub labels: u32,
     /// The loops that a `continue` names, and whether one does so from within another loop.
     pub continues: FxHashMap<Label, bool>,
+    /// The locals that a call may change, once a loop has asked.
+    pub lent: OnceCell<FxHashSet<LocalId>>,
     names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
@@ -72,6 +76,7 @@ impl Emitter<'_> {
         self.identifiers.begin_scope();
         (self.frame.id, self.frame.takes_site, self.frame.labels) = (Some(id), function.takes_site, 0);
         self.frame.continues.clear();
+        self.frame.lent.take();
         self.frame.names.clear();
         self.frame.names.resize(function.body.locals.len(), None);
     }

@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use super::expression::Precedence;
-use crate::mir::{ExprId, ExprKind, Static, Ty, TypeKind};
+use crate::mir::{ExprId, ExprKind, Static, Ty, TypeDef, TypeKind};
 use crate::types::{Bits, FloatType, IntType};
 
 /// A string past this length is given with its length, which an unoptimised program would otherwise count each time.
@@ -48,6 +48,9 @@ impl Emitter<'_> {
     pub fn untyped_literal(&mut self, id: ExprId, context: Precedence) {
         let node = &self.body[id];
         match node.kind {
+            ExprKind::Int(bits) if let Some(int) = TypeDef::as_int(node.ty) && context != Precedence::Postfix => {
+                self.integer(bits.int(int), int);
+            }
             ExprKind::Int(bits) | ExprKind::Float(bits) => {
                 let is_negative = match self.program[node.ty].kind {
                     TypeKind::Int(int) => bits.int(int) < 0,

@@ -20,6 +20,7 @@ fn precedence(op: BinaryOp) -> Precedence {
 }
 
 impl<'p> Emitter<'p> {
+    #[inline(always)]
     pub fn int_type(&self, ty: Ty) -> Option<IntType> {
         match self.program[ty].kind {
             TypeKind::Int(int) => Some(int),
@@ -29,6 +30,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// The runtime's function for an operation that C++'s own operator would get wrong.
+    #[inline(always)]
     pub fn helper_for(&self, op: BinaryOp, check: Check, left: ExprId) -> Option<&'static str> {
         use BinaryOp::*;
         let int = self.int_type(self.body[left].ty)?;
@@ -99,7 +101,7 @@ impl<'p> Emitter<'p> {
                 None => this.operand(left, for_left),
             }
             this.put(" ");
-            this.put(op.spelling());
+            this.out.extend(op.spelling().chars());
             if op.is_logical() {
                 this.space()
             } else {

@@ -1,8 +1,10 @@
 //! C++ may assume that a loop without effects ends. Crow may not, so a loop gets a barrier unless it plainly makes
 //! progress.
 
+use rustc_hash::FxHashSet;
+
 use super::emitter::Emitter;
-use crate::mir::{Check, ExprId, ExprKind, LocalId, Loop, Passing, Sink, Stmt, StmtKind};
+use crate::mir::{Check, ExprId, ExprKind, LocalId, Loop, Passing, Sink, Stmt, StmtKind, Ty};
 use crate::syntax::operator::BinaryOp;
 
 /// Each costs a walk through the loop, so only so many are tried.
@@ -21,8 +23,8 @@ impl Emitter<'_> {
         let body = if self.frame.continues.contains_key(&repeated.label) { &[][..] } else { &repeated.body };
         let every_turn = || repeated.step.iter().chain(body);
         let is_sole_change = |counter: LocalId| {
-            let in_condition = repeated.condition.map(|condition| self.loans(condition, counter));
-            in_condition == Some(0)
+            repeated.condition.is_some()
+                && !self.frame.lent.get_or_init(|| self.lent_locals()).contains(&counter)
                 && self.changes(&repeated.step, counter) + self.changes(&repeated.body, counter) == 1
         };
         every_turn()
@@ -47,10 +49,10 @@ impl Emitter<'_> {
         (moves && is_own && check != Check::Wrapping && self.names_local(left, local)).then_some(local)
     }
 
-    /// How many things in `block` may change `local`.
+    /// How many statements in `block` may change `local`.
     fn changes(&self, block: &[Stmt], local: LocalId) -> usize {
-        let in_statement = |statement: &Stmt| {
-            let mut count = match &statement.kind {
+        let in_statement = |statement: &Stmt| -> usize {
+            match &statement.kind {
                 StmtKind::Assign { place, .. } => self.names_local(*place, local).into(),
                 StmtKind::Let(alias, place) => {
                     (self.body[*alias].passing == Passing::Place && self.names_local(*place, local)).into()
@@ -74,30 +76,31 @@ impl Emitter<'_> {
                     .iter()
                     .sum(),
                 _ => 0,
-            };
-            statement.kind.for_each_expr(|expr| count += self.loans(expr, local));
-            count
+            }
         };
         block.iter().map(in_statement).sum()
     }
 
-    /// How many calls in `expr` may be lent `local`.
-    fn loans(&self, expr: ExprId, local: LocalId) -> usize {
-        let kind = self.body[expr].kind;
-        let mut count = match kind {
-            ExprKind::Call { callee, args } => {
-                let given = self.body[args].iter().zip(self.program[callee].param_types());
-                given
-                    .filter(|&(&arg, (_, passing))| passing == Passing::Place && self.names_local(arg, local))
-                    .count()
+    /// The locals that any call in the function may change.
+    fn lent_locals(&self) -> FxHashSet<LocalId> {
+        let mut lent = FxHashSet::default();
+        let mut lend = |args: &[ExprId], passings: &mut dyn Iterator<Item = (Ty, Passing)>| {
+            for (&arg, param) in args.iter().zip(passings) {
+                if let (ExprKind::Local(local), (_, Passing::Place)) = (self.body[arg].kind, param) {
+                    lent.insert(local);
+                }
             }
-            ExprKind::CallCode { args, .. } => {
-                self.body[args].iter().filter(|&&arg| self.names_local(arg, local)).count()
-            }
-            _ => 0,
         };
-        kind.for_each_operand(&self.body.operands, |operand| count += self.loans(operand, local));
-        count
+        for (_, node) in self.body.exprs.iter() {
+            match node.kind {
+                ExprKind::Call { callee, args } => lend(&self.body[args], &mut self.program[callee].param_types()),
+                ExprKind::CallCode { code, args } => {
+                    lend(&self.body[args], &mut self.program.signature(self.body[code].ty).params.iter().copied())
+                }
+                _ => {}
+            }
+        }
+        lent
     }
 
     fn names_local(&self, expr: ExprId, local: LocalId) -> bool {

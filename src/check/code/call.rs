@@ -88,7 +88,8 @@ impl Checker<'_> {
         let result = self.model.types.substitute(signature.result, &inference.args);
         let (args, result) =
             (self.run(receiver.into_iter().chain(operands)), self.within_limits(result, span));
-        self.code(ExprKind::Call { callee: instance, args }, result, span)
+        let callee = self.frame.body.callees.alloc(instance);
+        self.code(ExprKind::Call { callee, args }, result, span)
     }
 
     fn has_incomplete_signature(&self, function: crate::symbols::SymbolId) -> bool {

@@ -12,8 +12,25 @@ use crate::types::body::{ExprId, ExprKind};
 use crate::types::{Type, TypeId};
 
 impl Checker<'_> {
-    #[inline]
     pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
+        self.leaf_or_expr(expr, hint)
+    }
+
+    /// As `expr`, for a busy caller: half of all expressions are a number or a local, and those then need no call.
+    #[inline(always)]
+    pub(super) fn leaf_or_expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
+        let node = &self.ast[expr];
+        match node.kind {
+            _ if self.expander.is_expanding() => self.any_expr(expr, hint),
+            ast::ExprKind::Int(value) => Operand::int(self.ast[value], Type::UNKNOWN, node.span),
+            ast::ExprKind::Name(name) if let Some(local) = self.local_named(name, node.span) => local,
+            ast::ExprKind::Binary(..) => self.chain(expr, hint),
+            _ => self.any_expr(expr, hint),
+        }
+    }
+
+    #[inline(never)]
+    fn any_expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
         let span = self.ast[expr].span;
         match self.expanded(expr, |this, expr| this.expr_of_syntax(expr, hint)) {
             Some(operand) => Operand { span, ..operand },
@@ -33,7 +50,7 @@ impl Checker<'_> {
             Str(literal) => Operand { value: Value::Str(literal), ty: Type::STR, span },
             Null => self.null(hint, span),
             Paren(inner) => self.expr(inner, hint),
-            Name(name) if let Some(local) = self.local_named(name) => local,
+            Name(name) if let Some(local) = self.local_named(name, span) => local,
             Name(_) | Dotted(_) | Member { .. } | Index { .. } => {
                 let term = self.term_of_syntax(expr, hint);
                 self.term_value(term, hint, span)
@@ -177,7 +194,8 @@ impl Checker<'_> {
             let bound = self.any_integer(bound);
             Some(self.emit(bound))
         });
-        self.code(ExprKind::Slice { base, start, end }, ty, span)
+        let bounds = self.frame.body.bounds.alloc([start, end]);
+        self.code(ExprKind::Slice { base, bounds }, ty, span)
     }
 
     fn try_(&mut self, operand: ast::ExprId, hint: TypeId, span: Span) -> Operand {

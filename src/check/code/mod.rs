@@ -26,6 +26,7 @@ mod term;
 pub(super) use constant::NamedConstant;
 pub(super) use fold::Fault;
 pub(super) use operand::{Operand, Pending};
+pub(super) use operators::Link;
 
 use rustc_hash::FxHashMap;
 
@@ -199,7 +200,7 @@ impl Checker<'_> {
         local
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
         if self.expander.context != self.frame.newest_context {
             self.note_origin();

@@ -6,14 +6,27 @@ use super::fold;
 use super::need::Need;
 use super::operand::{Operand, Operation, Value};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Id, Span};
 use crate::syntax::ast;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{Conversion, ExprKind, LocalKind, Stmt};
-use crate::types::{Bound, IntType, Type, TypeId};
+use crate::types::body::{Block, Conversion, ExprKind, LocalKind, Stmt};
+use crate::types::{Bits, Bound, IntType, Type, TypeId};
 
 /// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
 const LONGEST_CHAIN: usize = 32;
+
+/// One operator of a chain. Its span starts where the chain does.
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Link {
+    op: BinaryOp,
+    left: ast::ExprId,
+    right: ast::ExprId,
+    span: Span,
+}
+
+fn result_type(op: BinaryOp, operands: TypeId) -> TypeId {
+    if op.is_comparison() { Type::BOOL } else { operands }
+}
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Operand, span: Span) -> Operand {
@@ -54,36 +67,72 @@ impl Checker<'_> {
 
     /// Checks `a + b + c + …` from its first operand up, without recursing down its left side.
     pub(super) fn chain(&mut self, whole: ast::ExprId, hint: TypeId) -> Operand {
-        let (base, mut first) = (self.spine.len(), whole);
-        while let ast::ExprKind::Binary(op, left, right) = self.ast[first].kind {
-            self.spine.push((op, right, self.ast[first].span));
-            first = left;
+        let (base, mut link) = (self.spine.len(), self.link(whole));
+        while let ast::ExprKind::Binary(..) = self.ast[link.left].kind {
+            self.spine.push(link);
+            link = self.link(link.left);
         }
-        let (mut so_far, mut set_aside, mut length) = (None, Vec::new(), 0);
-        while self.spine.len() > base {
-            let Some((op, right, span)) = self.spine.pop() else { break };
-            let (left, right) = match so_far {
-                Some(left) => (left, self.expr(right, self.context_for(op, left))),
-                None => self.first_pair(op, first, right, hint),
-            };
-            let mut result = self.binary(op, left, right, span);
-            length += usize::from(matches!(result.value, Value::Code(_)));
-            if length == LONGEST_CHAIN && self.spine.len() > base {
-                let local = self.bind_symbol(None, result.ty, LocalKind::Let);
-                set_aside.push(Stmt::Let(local, self.emit(result)));
-                (result, length) = (self.code(ExprKind::Local(local), result.ty, span), 0);
+        let (mut left, mut right) = self.first_pair(link.op, link.left, link.right, hint);
+        let (mut set_aside, mut length) = (None, 0);
+        loop {
+            left = self.plain_or_binary(link.op, left, right, link.span);
+            if self.spine.len() == base {
+                return set_aside.map_or(left, |first| self.after(first, left));
             }
-            so_far = Some(result);
+            length += usize::from(matches!(left.value, Value::Code(_)));
+            if length == LONGEST_CHAIN {
+                (left, length) = (self.set_aside(left, link.span, &mut set_aside), 0);
+            }
+            link = self.spine.pop().unwrap_or(link);
+            right = self.leaf_or_expr(link.right, self.context_for(link.op, left));
         }
-        let result = so_far.unwrap_or(Operand::error(self.ast[whole].span));
-        if set_aside.is_empty() {
-            return result;
+    }
+
+    #[inline(always)]
+    fn link(&self, expr: ast::ExprId) -> Link {
+        let ast::Expr { kind: ast::ExprKind::Binary(op, left, right), span } = self.ast[expr] else {
+            unreachable!("a chain is made of operators")
+        };
+        Link { op, left, right, span }
+    }
+
+    /// Gives `value` a local, which `block` declares.
+    #[cold]
+    fn set_aside(&mut self, value: Operand, span: Span, block: &mut Option<Id<Block>>) -> Operand {
+        let local = self.bind_symbol(None, value.ty, LocalKind::Let);
+        let declaration = Stmt::Let(local, self.emit(value));
+        let blocks = &mut self.frame.body.blocks;
+        let block = *block.get_or_insert_with(|| blocks.alloc(Block::new()));
+        blocks[block].push(declaration);
+        self.code(ExprKind::Local(local), value.ty, span)
+    }
+
+    #[cold]
+    fn after(&mut self, first: Id<Block>, value: Operand) -> Operand {
+        let last = self.emit(value);
+        self.code(ExprKind::Then(first, last), value.ty, value.span)
+    }
+
+    /// As `binary`, with a shortcut for integer operands that need neither converting nor folding.
+    #[inline(always)]
+    fn plain_or_binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
+        if let (Value::Code(first), Some(int)) = (left.value, Type::as_int(left.ty))
+            && !(op.is_logical() || op.is_shift())
+        {
+            let second = match right.value {
+                Value::Code(second) if right.ty == left.ty => second,
+                Value::Int(value) if right.is_untyped() && int.holds(value) => {
+                    self.add(ExprKind::Int(Bits::from_int(value)), left.ty, right.span)
+                }
+                _ => return self.binary(op, left, right, span),
+            };
+            return self.code(ExprKind::Binary(op, first, second), result_type(op, left.ty), span);
         }
-        let (value, block) = (self.emit(result), self.frame.body.blocks.alloc(set_aside));
-        self.code(ExprKind::Then(block, value), result.ty, result.span)
+        self.binary(op, left, right, span)
     }
 
     /// The side that can tell its own type is checked first, as the context of the other.
+    #[inline(always)]
     fn first_pair(
         &mut self,
         op: BinaryOp,
@@ -92,17 +141,14 @@ impl Checker<'_> {
         hint: TypeId,
     ) -> (Operand, Operand) {
         let gives_context = op.is_comparison() || op == BinaryOp::Add;
-        let hint = if op == BinaryOp::Add && matches!(self.kind_of(hint), Type::List(_)) {
-            hint
-        } else {
-            Type::UNKNOWN
-        };
+        let joins_lists = op == BinaryOp::Add && hint != Type::UNKNOWN && matches!(self.kind_of(hint), Type::List(_));
+        let hint = if joins_lists { hint } else { Type::UNKNOWN };
         if gives_context && self.may_need_context(left) && self.leans_on(left, right) {
             let right = self.expr(right, hint);
             return (self.expr(left, self.context_for(op, right)), right);
         }
-        let left = self.expr(left, hint);
-        (left, self.expr(right, self.context_for(op, left)))
+        let left = self.leaf_or_expr(left, hint);
+        (left, self.leaf_or_expr(right, self.context_for(op, left)))
     }
 
     fn leans_on(&mut self, left: ast::ExprId, right: ast::ExprId) -> bool {
@@ -111,7 +157,7 @@ impl Checker<'_> {
             || need > Need::Nothing && need > self.need(right)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
         match op {
             _ if op.is_comparison() => other.ty,
@@ -130,6 +176,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
         if op.is_logical() {
             let (left, right) = (self.truth(left), self.truth(right));
@@ -289,7 +336,7 @@ impl Checker<'_> {
 
     /// Applies `op` to operands that have been converted for it.
     fn combine(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
-        let ty = if op.is_comparison() { Type::BOOL } else { left.ty };
+        let ty = result_type(op, left.ty);
         match (left.value, right.value) {
             _ if left.ty == Type::ERROR || right.ty == Type::ERROR => self.spoiled(span, &[left, right]),
             (Value::Int(a), Value::Int(b)) => self.fold_integers(op, a, b, left.ty, span),
@@ -306,7 +353,7 @@ impl Checker<'_> {
 
     fn fold_integers(&mut self, op: BinaryOp, a: i128, b: i128, ty: TypeId, span: Span) -> Operand {
         match fold::integers(op, a, b, Type::as_int(ty)) {
-            Ok(value) => Operand::int(value, if op.is_comparison() { Type::BOOL } else { ty }, span),
+            Ok(value) => Operand::int(value, result_type(op, ty), span),
             Err(fault) => self.fail(errors::constant_fault(span, fault, Type::as_int(ty)), &[]),
         }
     }

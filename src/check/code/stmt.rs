@@ -52,7 +52,7 @@ impl Checker<'_> {
             StmtKind::Step { op, target } => (self.update(op, target, None, span), false),
             StmtKind::Block(block) => {
                 let (block, ends) = self.block(block);
-                (Stmt::Block(block), ends)
+                (Stmt::Block(block.into()), ends)
             }
             StmtKind::If { branches, otherwise } => self.if_(&self.ast[branches], otherwise),
             StmtKind::Loop { head, body } => self.loop_(self.ast[head], body, span),
@@ -149,7 +149,7 @@ impl Checker<'_> {
             let (stmts, ends) = self.block(block);
             self.frame.block_depth += 1;
             if stmts.iter().any(|stmt| matches!(stmt, Stmt::Let(..) | Stmt::Defer(_))) {
-                out.push(Stmt::Block(stmts));
+                out.push(Stmt::Block(stmts.into()));
             } else {
                 out.extend(stmts);
             }
@@ -174,7 +174,7 @@ impl Checker<'_> {
             self.report(errors::unused_result(span));
         }
         match self.frame.body[value].kind {
-            ExprKind::Call { callee, .. } => callee.symbol == self.model.library.exit,
+            ExprKind::Call { callee, .. } => self.frame.body[callee].symbol == self.model.library.exit,
             ExprKind::Format(format) => matches!(self.frame.body[format].target, FormatTarget::Panic),
             _ => false,
         }
@@ -210,7 +210,7 @@ impl Checker<'_> {
             StmtKind::Block(block) => this.block(block).0,
             _ => this.lone_stmt(Some(deferred)),
         });
-        Stmt::Defer(stmts)
+        Stmt::Defer(stmts.into())
     }
 
     fn return_(&mut self, value: Option<ast::ExprId>, span: Span) -> Stmt {

@@ -8,7 +8,7 @@ use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
 use crate::syntax::ast::{self, IdentId};
-use crate::types::body::ExprKind;
+use crate::types::body::{ExprKind, LocalId};
 use crate::types::{Detail, SymbolKind, Type, TypeId};
 
 #[derive(Debug)]
@@ -42,7 +42,14 @@ impl Checker<'_> {
     pub(super) fn term_of_syntax(&mut self, expr: ast::ExprId, hint: TypeId) -> Term {
         let span = self.ast[expr].span;
         match self.ast[expr].kind {
-            ast::ExprKind::Name(name) if let Some(local) = self.local_named(name) => Term::Value(local),
+            ast::ExprKind::Name(name) if let Some(local) = self.local_named(name, span) => Term::Value(local),
+            ast::ExprKind::Member { base, name }
+                if let ast::Expr { kind: ast::ExprKind::Name(local), span: named } = self.ast[base]
+                    && !self.expander.is_expanding()
+                    && let Some(local) = self.local_named(local, named) =>
+            {
+                self.member_of_value(local, name, span)
+            }
             ast::ExprKind::Name(_) | ast::ExprKind::Member { .. }
                 if let Some(symbol) = self.named_by(expr) =>
             {
@@ -90,23 +97,32 @@ impl Checker<'_> {
     }
 
     /// The quick way for the commonest expression of all.
-    #[inline]
-    pub(super) fn local_named(&mut self, name: IdentId) -> Option<Operand> {
+    #[inline(always)]
+    pub(super) fn local_named(&mut self, name: IdentId, span: Span) -> Option<Operand> {
         let symbol = self.meaning(name).filter(|_| !self.frame.is_constant)?;
         let local = match self.expander.context {
             None => self.slots[symbol]?,
-            context => *self.frame.macro_locals.get(&(context, symbol))?,
+            Some(_) => self.macro_local(symbol)?,
         };
         if self.frame.closure_depth > 0 {
-            for around in &mut self.frame.around {
-                if let AroundKind::Closure { first_local, captures } = &mut around.kind
-                    && local.index() < *first_local
-                {
-                    captures.push(local);
-                }
+            self.capture(local);
+        }
+        Some(self.code(ExprKind::Local(local), self.frame.body[local].ty, span))
+    }
+
+    fn macro_local(&self, symbol: SymbolId) -> Option<LocalId> {
+        self.frame.macro_locals.get(&(self.expander.context, symbol)).copied()
+    }
+
+    /// Notes a use of `local` in each open function literal that does not declare it.
+    fn capture(&mut self, local: LocalId) {
+        for around in &mut self.frame.around {
+            if let AroundKind::Closure { first_local, captures } = &mut around.kind
+                && local.index() < *first_local
+            {
+                captures.push(local);
             }
         }
-        Some(self.code(ExprKind::Local(local), self.frame.body[local].ty, self.ast[name].span))
     }
 
     fn symbol_term(&mut self, symbol: SymbolId, hint: TypeId, span: Span) -> Term {

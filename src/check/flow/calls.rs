@@ -129,7 +129,8 @@ impl<'a> Calls<'a> {
         let (model, body) = (unit.model, unit.body);
         let type_of = |expr: ExprId| model.types.substitute(body[expr].ty, args);
         match body[expr].kind {
-            ExprKind::Call { callee, .. } | ExprKind::Function(callee) | ExprKind::Callback(callee) => {
+            ExprKind::Call { callee, .. } => self.callee(body[callee], args).into_iter().for_each(found),
+            ExprKind::Function(callee) | ExprKind::Callback(callee) => {
                 self.callee(callee, args).into_iter().for_each(found);
             }
             ExprKind::CallValue { function, .. } => found(Node::Values(type_of(function))),

@@ -46,8 +46,8 @@ impl<'a> Unit<'a> {
             Part::Expr(expr) => match self.body[expr].kind {
                 ExprKind::Lend(place) => (place, How::Lent, expr),
                 ExprKind::AddressOf(place) => (place, How::PointedTo, expr),
-                ExprKind::Call { callee, args } if self.is_method(callee.symbol) => {
-                    (*self.body[args].first()?, How::Method(callee.symbol), expr)
+                ExprKind::Call { callee, args } if self.is_method(self.body[callee].symbol) => {
+                    (*self.body[args].first()?, How::Method(self.body[callee].symbol), expr)
                 }
                 _ => return None,
             },

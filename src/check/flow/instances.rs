@@ -12,7 +12,7 @@ use super::{Program, Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::types::body::{Conversion, ExprId, ExprKind};
+use crate::types::body::{Conversion, Expr, ExprId, ExprKind};
 use crate::types::{Conformance, Detail, Instance, Type, TypeId, TypeList, Types};
 
 pub(super) const DEEPEST_ARGUMENT: u32 = 64;
@@ -193,17 +193,23 @@ impl<'a> Instances<'a> {
         let types = &unit.model.types;
         let (args, is_built_in) = (types.list(list), unit.program.is_built_in(unit.owner));
         let mut targets = Vec::new();
-        for (id, expr) in unit.body.exprs.iter() {
+        let mut last_type = Type::UNKNOWN;
+        // Most expressions are plain operations on the type of the one before.
+        let is_news = |(_, expr): &(ExprId, &Expr)| {
+            use ExprKind::*;
+            std::mem::replace(&mut last_type, expr.ty) != expr.ty || !matches!(expr.kind, Int(_) | Local(_) | Field { .. } | Binary(..))
+        };
+        for (id, expr) in unit.body.exprs.iter().filter(is_news) {
             let blame = || if is_built_in { inherited } else { Blame::Expr(unit.owner, id) };
             let ty = types.substitute(expr.ty, &args);
             if !self.has_seen(ty) {
                 self.add_type(ty, blame());
             }
             match expr.kind {
-                ExprKind::Call { callee, .. } if callee.args == Types::NONE => continue,
+                ExprKind::Call { callee, .. } if unit.body[callee].args == Types::NONE => continue,
                 ExprKind::Call { callee, .. } => {
-                    self.add_arguments(callee, &args, blame());
-                    self.check_fit(callee, &args, blame());
+                    self.add_arguments(unit.body[callee], &args, blame());
+                    self.check_fit(unit.body[callee], &args, blame());
                 }
                 ExprKind::Callback(_) | ExprKind::Format(_) | ExprKind::Entry { .. } => {}
                 ExprKind::Function(callee) => self.add_value(ty, self.calls.callee(callee, &args)),

@@ -4,54 +4,63 @@ use std::ops::{BitOr, BitOrAssign};
 
 use crate::mir::LocalId;
 
-/// A bit stands for a set of things. Locals share thirty bits, which at worst costs a needless temporary.
+/// The low half is what it reads and the high half what it writes, and a bit stands for a set of things. Locals share
+/// thirty bits, which at worst costs a needless temporary.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Effects {
-    reads: u32,
-    writes: u32,
-    /// It may take a share of the storage that it reads.
-    shares: bool,
-}
+pub(super) struct Effects(u64);
 
-/// What can be seen from outside the program: its output, and where it ends.
+/// What can be seen from outside the program: its output, and where it ends. Nothing reads that, so in the low half
+/// this bit says that the code may take a share of the storage that it reads.
 const WORLD: u32 = 1;
 /// All that a call can change without being lent it: `var` globals, and what pointers reach.
 const MEMORY: u32 = 2;
 
 impl Effects {
-    pub const NONE: Effects = Effects { reads: 0, writes: 0, shares: false };
+    pub const NONE: Effects = Effects::new(0, 0);
     /// It may panic, print or leave the function.
-    pub const VISIBLE: Effects = Effects { writes: WORLD, ..Effects::NONE };
-    pub const READS_MEMORY: Effects = Effects { reads: MEMORY, ..Effects::NONE };
-    pub const SHARES: Effects = Effects { shares: true, ..Effects::NONE };
-    pub const CALL: Effects = Effects { reads: MEMORY, writes: WORLD | MEMORY, shares: true };
+    pub const VISIBLE: Effects = Effects::new(0, WORLD);
+    pub const READS_MEMORY: Effects = Effects::new(MEMORY, 0);
+    pub const SHARES: Effects = Effects::new(WORLD, 0);
+    pub const CALL: Effects = Effects::new(WORLD | MEMORY, WORLD | MEMORY);
+
+    const fn new(reads: u32, writes: u32) -> Effects {
+        Effects((writes as u64) << 32 | reads as u64)
+    }
+
+    fn reads(self) -> u32 {
+        self.0 as u32 & !WORLD
+    }
+
+    fn writes(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
 
     pub fn reading(local: LocalId) -> Effects {
-        Effects { reads: 4 << (local.index() % 30), ..Effects::NONE }
+        Effects::new(4 << (local.index() % 30), 0)
     }
 
     /// The effect of changing all that this reads.
     pub fn changing(self) -> Effects {
-        Effects { writes: self.reads, ..Effects::NONE }
+        Effects::new(0, self.reads())
     }
 
     /// Whether leaving the code out could show.
     pub fn does_something(self) -> bool {
-        self.writes != 0
+        self.writes() != 0
     }
 
     /// Whether the code gives the same value wherever it stands.
     pub fn is_fixed(self) -> bool {
-        self.reads | self.writes == 0
+        self.reads() | self.writes() == 0
     }
 
     /// Whether it could show which of the two comes first.
     pub fn conflicts_with(self, other: Effects) -> bool {
-        self.writes & (other.reads | other.writes) | self.reads & other.writes != 0
+        self.writes() & (other.reads() | other.writes()) | self.reads() & other.writes() != 0
     }
 
     pub fn may_share(self, other: Effects) -> bool {
-        self.shares && self.reads & other.reads != 0
+        self.0 & Effects::SHARES.0 != 0 && self.reads() & other.reads() != 0
     }
 }
 
@@ -59,11 +68,7 @@ impl BitOr for Effects {
     type Output = Effects;
 
     fn bitor(self, other: Effects) -> Effects {
-        Effects {
-            reads: self.reads | other.reads,
-            writes: self.writes | other.writes,
-            shares: self.shares | other.shares,
-        }
+        Effects(self.0 | other.0)
     }
 }
 

@@ -58,7 +58,7 @@ fn pointee(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
     match kind {
         ExprKind::AddressOf(place) => Some(place),
         ExprKind::Call { callee, args }
-            if model.signature(callee.symbol).intrinsic == Some(Intrinsic::Ptr) =>
+            if model.signature(body[callee].symbol).intrinsic == Some(Intrinsic::Ptr) =>
         {
             Some(body[args][0])
         }
@@ -69,7 +69,7 @@ fn pointee(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
 fn loan(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
     match kind {
         ExprKind::Lend(place) => Some(place),
-        ExprKind::Call { callee, args } if model.symbols[callee.symbol].mutable => Some(body[args][0]),
+        ExprKind::Call { callee, args } if model.symbols[body[callee].symbol].mutable => Some(body[args][0]),
         _ => None,
     }
 }

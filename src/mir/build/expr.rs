@@ -19,7 +19,13 @@ impl Lowering<'_, '_> {
     pub(super) fn expr(&mut self, expr: checked::ExprId) -> ExprId {
         let outer = self.site;
         self.site = self.site_of(expr);
-        let mut lowered = self.tree(expr);
+        let mut lowered = match self.source.body[expr] {
+            // The commonest kinds stay clear of the large frame of `tree`.
+            checked::Expr { kind: checked::ExprKind::Local(local), .. } => self.variable_named(local),
+            checked::Expr { kind: checked::ExprKind::Int(bits), ty, .. } => self.integer(bits, ty),
+            checked::Expr { kind: checked::ExprKind::Binary(op, left, right), .. } => self.binary(op, left, right),
+            _ => self.tree(expr),
+        };
         if self.at(lowered).depth > DEEPEST_TREE {
             lowered = self.spill(lowered);
         }
@@ -27,20 +33,25 @@ impl Lowering<'_, '_> {
         lowered
     }
 
+    /// A literal of a `Number` may turn out to be a float.
+    #[inline(always)]
+    fn integer(&mut self, bits: Bits, ty: TypeId) -> ExprId {
+        match self.lower_type(ty) {
+            ty if ty == TypeDef::F32 || ty == TypeDef::F64 => self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty),
+            ty => self.node(ExprKind::Int(bits), ty),
+        }
+    }
+
+    #[inline(never)]
     fn tree(&mut self, expr: checked::ExprId) -> ExprId {
         use checked::ExprKind::*;
         let body = self.source.body;
         let checked_type = self.type_of(expr);
         let ty = self.builder.ty(checked_type);
         match body[expr].kind {
-            Int(bits) if matches!(self.shape(ty), TypeKind::Float(_)) => {
-                self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty)
-            }
-            Int(bits) => self.node(ExprKind::Int(bits), ty),
             Float(bits) => self.node(ExprKind::Float(bits), ty),
             Str(string) => self.string(&body[string], ty),
             Zero => self.zero(checked_type),
-            Local(local) => self.variable_named(local),
             Global(symbol) => self.global(symbol),
             Field { base, index } => {
                 let base = self.expr(base);
@@ -52,7 +63,7 @@ impl Lowering<'_, '_> {
                 let place = self.for_change(place);
                 self.node(ExprKind::AddressOf(place), ty)
             }
-            Slice { base, start, end } => self.slice(base, start, end, ty),
+            Slice { base, bounds } => self.slice(base, body[bounds], ty),
             Negate(operand) => {
                 let operand = self.expr(operand);
                 self.negate(operand)
@@ -65,9 +76,8 @@ impl Lowering<'_, '_> {
                 let operand = self.expr(operand);
                 self.node(ExprKind::Complement(operand), ty)
             }
-            Binary(op, left, right) => self.binary(op, left, right),
             Convert(conversion, operand) => self.conversion(conversion, operand, checked_type),
-            Call { callee, args } => self.call(callee, &body[args], ty),
+            Call { callee, args } => self.call(body[callee], &body[args], ty),
             CallValue { function, args } => self.call_value(function, &body[args]),
             Function(function) => self.function_value(function, expr, checked_type),
             Callback(function) => self.callback(function, expr),
@@ -75,7 +85,7 @@ impl Lowering<'_, '_> {
             Struct(fields) => self.struct_literal(checked_type, &body[fields]),
             List(elements) => self.list_literal(elements, ty),
             Repeat { value, count } => {
-                let [value, count] = self.in_order([value, count]);
+                let [value, count] = self.pair(value, count);
                 self.repeated(value, count, ty)
             }
             Variant { index, payload } => {
@@ -93,7 +103,7 @@ impl Lowering<'_, '_> {
                 body[first].iter().for_each(|stmt| self.statement(stmt));
                 self.expr(value)
             }
-            kind @ (Error(_) | Lend(_)) => unreachable!("{kind:?} is not a value"),
+            kind @ (Error(_) | Lend(_) | Local(_) | Int(_) | Binary(..)) => unreachable!("{kind:?} does not get here"),
         }
     }
 
@@ -102,12 +112,13 @@ impl Lowering<'_, '_> {
         self.node(ExprKind::Str(string), ty)
     }
 
+    #[inline(never)]
     fn binary(&mut self, op: BinaryOp, left: checked::ExprId, right: checked::ExprId) -> ExprId {
         if op.is_logical() {
             let left = self.expr(left);
             return self.logical(op, left, |this| this.expr(right));
         }
-        let [first, second] = self.in_order([left, right]);
+        let [first, second] = self.pair(left, right);
         if op.is_comparison() {
             let ty = self.type_of(left);
             self.compare(op, first, second, ty)
@@ -173,8 +184,7 @@ impl Lowering<'_, '_> {
     fn slice(
         &mut self,
         base: checked::ExprId,
-        start: Option<checked::ExprId>,
-        end: Option<checked::ExprId>,
+        [start, end]: checked::Bounds,
         ty: Ty,
     ) -> ExprId {
         let mut operands = self.all_in_order([Some(base), start, end].into_iter().flatten(), Order::Any);

@@ -87,7 +87,7 @@ impl<'a> Lowering<'a, '_> {
         body: &'a [checked::Stmt],
     ) -> Loop {
         self.site = self.site_of(bounds[0]);
-        let [start, end] = self.in_order(bounds);
+        let [start, end] = self.pair(bounds[0], bounds[1]);
         let counter = self.declare(counter);
         let (body, effects) = self.loop_body(body);
         let (setup, end) = self.capture(|this| {

@@ -159,10 +159,14 @@ impl<'a, 'm> Lowering<'a, 'm> {
     }
 
     /// `ty` with this instance's type arguments put in.
-    #[inline]
+    #[inline(always)]
     pub fn concrete(&mut self, ty: TypeId) -> TypeId {
+        if self.source.args.is_empty() { ty } else { self.substituted(ty) }
+    }
+
+    fn substituted(&mut self, ty: TypeId) -> TypeId {
         let (types, Source { args, substituted, .. }) = (&self.model.types, &mut self.source);
-        if args.is_empty() || !types.has_param(ty) {
+        if !types.has_param(ty) {
             return ty;
         }
         *substituted.entry(ty).or_insert_with(|| types.substitute(ty, args))
@@ -172,12 +176,12 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Instance { args: self.model.types.substitute_list(instance.args, &self.source.args), ..instance }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&mut self, expr: checked::ExprId) -> TypeId {
         self.concrete(self.source.body[expr].ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lower_type(&mut self, ty: TypeId) -> Ty {
         let ty = self.concrete(ty);
         self.builder.ty(ty)
@@ -221,13 +225,13 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Label(self.draft.labels - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, kind: StmtKind) {
         self.draft.out.push(Stmt { kind, site: self.site });
     }
 
     /// Gives `expr` back, having noted that a statement evaluates it.
-    #[inline]
+    #[inline(always)]
     pub fn noted(&mut self, expr: ExprId) -> ExprId {
         self.draft.emitted |= self.effects(expr);
         expr
@@ -239,7 +243,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
         self.draft.depth += 1;
         let result = write(self);
         self.draft.depth -= 1;
-        (self.draft.out.drain(start..).collect(), result)
+        (self.draft.out.split_off(start), result)
     }
 
     pub fn block(&mut self, write: impl FnOnce(&mut Self)) -> Block {
@@ -309,6 +313,6 @@ impl Draft {
             exprs.alloc(node.expr);
         }
         (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
-        Body { locals, exprs, operands: mem::take(&mut self.operands), block: self.out.drain(..).collect() }
+        Body { locals, exprs, operands: self.operands.take_exact(), block: self.out.split_off(0) }
     }
 }

@@ -55,13 +55,13 @@ impl Lowering<'_, '_> {
         self.builder.program[self.ty(id)].owns
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
         self.node_with(kind, ty, self.own_effects(kind))
     }
 
     /// For a node that is known to do less than others of its kind.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node_with(&mut self, kind: ExprKind, ty: Ty, own: Effects) -> ExprId {
         let node = self.summarise(Expr { kind, ty, site: self.site }, own);
         self.draft.nodes.push(node);
@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     fn summarise(&self, expr: Expr, own: Effects) -> Node {
         let (mut effects, mut depth) = (own, 0);
         expr.kind.for_each_operand(&self.draft.operands, |operand| {
@@ -86,7 +86,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Running out of memory does not count: where that happens is not defined.
-    #[inline]
+    #[inline(always)]
     fn own_effects(&self, kind: ExprKind) -> Effects {
         use StorageOp::*;
         let own = match kind {
@@ -131,7 +131,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn local(&mut self, local: LocalId) -> ExprId {
         self.node(ExprKind::Local(local), self.draft.locals[local.index()].0.ty)
     }
@@ -152,6 +152,7 @@ impl Lowering<'_, '_> {
         self.int(value.into(), TypeDef::BOOL)
     }
 
+    #[inline(always)]
     pub(super) fn int_type(&self, ty: Ty) -> Option<IntType> {
         match *self.shape(ty) {
             TypeKind::Int(int) => Some(int),
@@ -160,11 +161,13 @@ impl Lowering<'_, '_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn constant(&self, id: ExprId) -> Option<i128> {
-        let ExprKind::Int(bits) = self.kind(id) else { return None };
+        let ExprKind::Int(bits) = self.at(id).expr.kind else { return None };
         Some(bits.int(self.int_type(self.ty(id)).unwrap_or(IntType::U8)))
     }
 
+    #[inline(always)]
     pub(super) fn field(&mut self, base: ExprId, index: u32) -> ExprId {
         self.node(ExprKind::Field { base, index }, self.builder.program.part(self.ty(base), index as usize))
     }

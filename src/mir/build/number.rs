@@ -22,17 +22,17 @@ impl Lowering<'_, '_> {
         };
         let Some(int) = self.int_type(ty) else { return self.safely(plain, left, right) };
         let unless = |is_safe: bool, check| if is_safe { Check::Safe } else { check };
-        let count = self.constant(right);
+        let count = || self.constant(right);
         let check = match op {
             WrappingAdd | WrappingSubtract | WrappingMultiply => Check::Wrapping,
             Add | Subtract | Multiply => unless(self.cannot_overflow(op, left, right, int), self.overflow()),
-            Divide | Remainder if count.is_some_and(|divisor| divisor != 0 && divisor != -1) => Check::Safe,
+            Divide | Remainder if count().is_some_and(|divisor| divisor != 0 && divisor != -1) => Check::Safe,
             Divide if self.source.unchecked && int.is_signed() => {
                 return self.call_derived(Derived::WrappingDivide(int), &[left, right]);
             }
             Divide | Remainder => Check::Checked,
             ShiftLeft | ShiftRight => {
-                unless(count.is_some_and(|count| (0..int.bits().into()).contains(&count)), Check::Checked)
+                unless(count().is_some_and(|count| (0..int.bits().into()).contains(&count)), Check::Checked)
             }
             _ => Check::Safe,
         };
@@ -64,14 +64,17 @@ impl Lowering<'_, '_> {
     }
 
     /// The range of a constant, or of an integer that has been widened.
+    #[inline(always)]
     fn narrow_range(&self, value: ExprId) -> Option<Range> {
-        match self.kind(value) {
-            ExprKind::Convert(inner, Check::Safe) => {
-                let int = self.int_type(self.ty(inner))?;
-                Some(self.narrow_range(inner).unwrap_or((int.min(), int.max())))
-            }
+        match self.at(value).expr.kind {
+            ExprKind::Convert(inner, Check::Safe) => self.range_before_widening(inner),
             _ => self.constant(value).map(|constant| (constant, constant)),
         }
+    }
+
+    fn range_before_widening(&self, value: ExprId) -> Option<Range> {
+        let int = self.int_type(self.ty(value))?;
+        Some(self.narrow_range(value).unwrap_or((int.min(), int.max())))
     }
 
     pub(super) fn convert_exactly(&mut self, value: ExprId, to: Ty) -> ExprId {

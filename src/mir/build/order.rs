@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use super::Lowering;
 use super::effects::Effects;
-use crate::mir::{ExprId, Stmt};
+use crate::mir::ExprId;
 use crate::types::body as checked;
 
 #[derive(Clone, Copy)]
@@ -42,11 +42,17 @@ impl Lowering<'_, '_> {
     /// Lowers the next operand onto the stack.
     #[inline]
     pub(super) fn push(&mut self, operand: checked::ExprId) {
+        let operand = self.pending(operand);
+        self.draft.pending.push(operand);
+    }
+
+    #[inline(always)]
+    fn pending(&mut self, operand: checked::ExprId) -> Pending {
         let before = mem::take(&mut self.draft.emitted);
         let value = self.expr(operand);
-        let draft = &mut self.draft;
-        draft.pending.push(Pending { value, turn: draft.out.len(), emitted: draft.emitted, early: false });
-        draft.emitted |= before;
+        let emitted = self.draft.emitted;
+        self.draft.emitted |= before;
+        Pending { value, turn: self.draft.out.len(), emitted, early: false }
     }
 
     /// The height of the stack.
@@ -85,7 +91,7 @@ impl Lowering<'_, '_> {
     /// Gives each early operand its `Let`, after its own statements and before those of the next.
     fn spill_early(&mut self, first: usize) {
         let mut reached = self.draft.pending[first].turn;
-        let mut later = self.draft.out.drain(reached..).collect::<Vec<Stmt>>().into_iter();
+        let mut later = self.draft.out.split_off(reached).into_iter();
         for slot in first..self.mark() {
             let Pending { value, turn, early, .. } = self.draft.pending[slot];
             self.draft.out.extend(later.by_ref().take(turn - reached));
@@ -110,14 +116,22 @@ impl Lowering<'_, '_> {
         self.last_use(local)
     }
 
-    #[inline]
-    pub(super) fn in_order<const N: usize>(&mut self, operands: [checked::ExprId; N]) -> [ExprId; N] {
+    /// Two operands in order. Most pairs have no conflict, and then need no stack.
+    #[inline(always)]
+    pub(super) fn pair(&mut self, left: checked::ExprId, right: checked::ExprId) -> [ExprId; 2] {
+        let (left, right) = (self.pending(left), self.pending(right));
+        if self.effects(left.value).conflicts_with(right.emitted | self.effects(right.value)) {
+            return [self.spill_first_of(left, right), right.value];
+        }
+        [left.value, right.value]
+    }
+
+    fn spill_first_of(&mut self, left: Pending, right: Pending) -> ExprId {
         let first = self.mark();
-        operands.into_iter().for_each(|operand| self.push(operand));
-        self.settle(first, Order::Any);
-        let values = std::array::from_fn(|index| self.draft.pending[first + index].value);
-        self.draft.pending.truncate(first);
-        values
+        self.draft.pending.extend([Pending { early: true, ..left }, right]);
+        self.spill_early(first);
+        self.draft.pending.pop();
+        self.draft.pending.pop().expect("just pushed").value
     }
 
     pub(super) fn all_in_order(

@@ -29,6 +29,7 @@ pub(super) fn pass_sites_on(program: &mut Program) {
 }
 
 /// The check that a node makes, if it is of a kind that makes one.
+#[inline(always)]
 pub(super) fn check_of(kind: ExprKind) -> Option<Check> {
     match kind {
         ExprKind::Index { check, .. }
@@ -53,7 +54,7 @@ fn needs_site(kind: ExprKind) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn site_of(&mut self, expr: checked::ExprId) -> Site {
         let body = self.source.body;
         match body[expr].span.start {

@@ -51,7 +51,7 @@ impl<'a> Lowering<'a, '_> {
         self.statement(stmt);
         let held = mem::replace(&mut self.draft.held, outer);
         if held > 0 && !(is_last || self.is_deep() || matches!(stmt, checked::Stmt::Let(..))) {
-            let block = self.draft.out.drain(start..).collect();
+            let block = self.draft.out.split_off(start);
             self.emit(StmtKind::Block(block));
         }
     }
@@ -149,6 +149,10 @@ impl<'a> Lowering<'a, '_> {
         value: checked::ExprId,
         op: Option<Ty>,
     ) -> (ExprId, ExprId) {
+        if let (checked::ExprKind::Local(_), None) = (self.source.body[place].kind, op) {
+            let value = self.expr(value);
+            return (self.expr(place), value);
+        }
         let mut next = self.mark();
         let first = next;
         let mut lookup = self.gather(place, Access::Change);

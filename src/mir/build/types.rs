@@ -49,7 +49,7 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self, ty: TypeId) -> Ty {
         match self.types.lowered.get(ty.index()) {
             Some(&Some(known)) => known,

@@ -160,10 +160,10 @@ impl Graph {
         let (node, path) = (self.nodes.local(function, local), access.place.path);
         let mut demand = |level: Demand| self.demands[node] = self.demands[node].max(level);
         match access.kind {
-            Use::Assign if path.exact => demand(Demand::Keeps),
+            Use::Assign if path.is_exact() => demand(Demand::Keeps),
             Use::Assign | Use::Change(_) | Use::Move(_) => demand(Demand::Changes),
             Use::Pin => self.escapes[node] = true,
-            Use::Take(taker) if path.exact && !access.aliased && context.owns(body[expr].ty) => {
+            Use::Take(taker) if path.is_exact() && !access.aliased && context.owns(body[expr].ty) => {
                 // Taking a whole struct to hand on one field would count a share of every other field.
                 let is_whole =
                     path == Path::WHOLE || matches!(context.types[body[local].ty].kind, TypeKind::Enum(..));

@@ -71,9 +71,9 @@ pub fn lend_locals(context: &Context, body: &mut Body, timeline: &Timeline, roun
         let in_use = declared + 1..last_use + 1;
         let hinders_move = match (round, place.root) {
             (Round::BeforeMoves(demands), Root::Local(root)) if body[root].passing != Passing::Lent => {
-                place.path.exact && demands.of(local) > Demand::None && context.owns(body[local].ty)
+                place.path.is_exact() && demands.of(local) > Demand::None && context.owns(body[local].ty)
                     || timeline.any_access(place, in_use.clone(), |access| {
-                        matches!(access.kind, Use::Take(_)) && access.place.path.exact && !access.aliased
+                        matches!(access.kind, Use::Take(_)) && access.place.path.is_exact() && !access.aliased
                     })
             }
             _ => false,

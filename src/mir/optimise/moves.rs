@@ -42,7 +42,7 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
 fn move_from_results(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
     let mut moved = false;
     for access in timeline.accesses.iter().filter(|access| access.place.root == Root::Temporary) {
-        if let Some(copy) = access.expr.filter(|&copy| access.place.path.exact && context.owns(body[copy].ty))
+        if let Some(copy) = access.expr.filter(|&copy| access.place.path.is_exact() && context.owns(body[copy].ty))
             && let ExprKind::Copy(part) = body[copy].kind
             && body.spine(part).last().is_some_and(|whole| context.callees.of_call(body, whole).is_some())
         {
@@ -59,7 +59,7 @@ pub fn undo_moves_of_temporaries(body: &mut Body) {
         if let ExprKind::Move(place) = body[expr].kind
             && let Some(Local { temporary: true, passing: Passing::Value, escapes: false, .. }) =
                 body.named_local(place).map(|local| body[local])
-            && body.place(place, &|local| Place::whole(Root::Local(local))).path.exact
+            && body.place(place, &|local| Place::whole(Root::Local(local))).path.is_exact()
         {
             body.set(expr, ExprKind::Copy(place));
         }
@@ -73,7 +73,7 @@ fn movable(context: &Context, body: &Body, access: &Access) -> Option<Slot> {
         Passing::Lent => false,
         Passing::Place => context.may_empty_lent_places,
     };
-    let is_direct = access.place.path.exact && !access.aliased && !body[local].escapes;
+    let is_direct = access.place.path.is_exact() && !access.aliased && !body[local].escapes;
     let is_wanted = taker != Taker::Nobody && context.owns(body[access.expr?].ty);
     (is_ours && is_direct && is_wanted).then_some((local, access.place.path))
 }
@@ -191,7 +191,7 @@ impl Mover<'_> {
         let source = if let ExprKind::Copy(source) = body[operand].kind { source } else { operand };
         let is_share = body[source].kind.is_place()
             && self.context.owns(body[source].ty)
-            && self.timeline.place(body, source).path.exact;
+            && self.timeline.place(body, source).path.is_exact();
         matches!(passing, Some(Passing::Value | Passing::Lent)) && !is_share
     }
 }

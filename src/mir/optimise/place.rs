@@ -17,39 +17,53 @@ pub enum Root {
 /// A path stops at the first list or box. A change to anything behind one may move all of it to new storage, so
 /// its parts cannot be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Path {
-    /// Each is one more than the index, so that 0 ends the path.
-    steps: [u16; 4],
-    /// The place is all of what the steps lead to, not something inside it.
-    pub exact: bool,
-}
+pub struct Path(u64);
+
+/// From the top down, a path has up to four steps of this many bits, each one more than its index. The lowest bit
+/// says that it is exact. One word is copied and compared much faster than an array with a flag.
+const STEP_BITS: u32 = 15;
+const MOST_STEPS: u32 = 4;
+const EXACT: u64 = 1;
 
 impl Path {
-    pub const WHOLE: Path = Path { steps: [0; 4], exact: true };
+    pub const WHOLE: Path = Path(EXACT);
 
-    pub fn part(mut self, index: u32) -> Path {
-        match (self.steps.iter_mut().find(|step| **step == 0), u16::try_from(index + 1)) {
-            (Some(free), Ok(step)) if self.exact => *free = step,
-            _ => self.exact = false,
+    /// The place is all of what the steps lead to, not something inside it.
+    pub fn is_exact(self) -> bool {
+        self.0 & EXACT != 0
+    }
+
+    fn len(self) -> u32 {
+        (u64::BITS - (self.0 & !EXACT).trailing_zeros()).div_ceil(STEP_BITS)
+    }
+
+    pub fn part(self, index: u32) -> Path {
+        let (step, len) = (u64::from(index) + 1, self.len());
+        match self.is_exact() && len < MOST_STEPS && step >> STEP_BITS == 0 {
+            true => Path(self.0 | step << (u64::BITS - (len + 1) * STEP_BITS)),
+            false => self.inside(),
         }
-        self
     }
 
     pub fn inside(self) -> Path {
-        Path { exact: false, ..self }
+        Path(self.0 & !EXACT)
     }
 
     pub fn is_one_step(self) -> bool {
-        self.exact && self.steps[0] != 0 && self.steps[1] == 0
+        self.is_exact() && self.len() == 1
     }
 
     pub fn overlaps(self, other: Path) -> bool {
-        self.steps.iter().zip(other.steps).all(|(&ours, theirs)| ours == theirs || ours == 0 || theirs == 0)
+        self == other || self.leads_into(other) || other.leads_into(self)
     }
 
     /// Whether a store to this replaces all of `other`.
     pub fn covers(self, other: Path) -> bool {
-        self.exact && self.steps.iter().zip(other.steps).all(|(&ours, theirs)| ours == theirs || ours == 0)
+        self.is_exact() && self.leads_into(other)
+    }
+
+    fn leads_into(self, other: Path) -> bool {
+        (self.0 ^ other.0).leading_zeros() >= self.len() * STEP_BITS
     }
 }
 
@@ -84,10 +98,14 @@ impl ExprKind {
 
 impl Body {
     /// Where a place expression leads, given the place that each local names.
+    #[inline(always)]
     pub(super) fn place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
+        if let ExprKind::Local(local) = self[expr].kind { home(local) } else { self.other_place(expr, home) }
+    }
+
+    fn other_place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
         let inner = |base| self.place(base, home);
         match self[expr].kind {
-            ExprKind::Local(local) => home(local),
             ExprKind::Global(global) => Place::whole(Root::Global(global)),
             ExprKind::Deref { .. } => Place::whole(Root::Pointer),
             ExprKind::Unique(base) => inner(base),
@@ -187,6 +205,6 @@ mod tests {
         assert!(field.covers(field) && field.covers(field.part(1)) && field.covers(field.inside()));
         assert!(!field.covers(Path::WHOLE) && !field.inside().covers(field.inside()));
         let deep = field.part(0).part(0).part(0);
-        assert!(!deep.part(0).covers(deep.part(1)) && !Path::WHOLE.part(70_000).exact);
+        assert!(!deep.part(0).covers(deep.part(1)) && !Path::WHOLE.part(70_000).is_exact());
     }
 }

@@ -261,10 +261,20 @@ impl SymbolTreeFactory<'_> {
     /// Goes down the left operand in a loop, since a chain of operators may be of any length.
     fn expr(&mut self, mut expr: ExprId) {
         while let ExprKind::Binary(_, left, right) = self.ast[expr].kind {
-            self.expr(right);
+            self.leaf_or(right, Self::expr);
             expr = left;
         }
-        self.operand(expr);
+        self.leaf_or(expr, |this, expr| _ = this.operand(expr));
+    }
+
+    /// Spares the commonest operands a call.
+    #[inline(always)]
+    fn leaf_or(&mut self, expr: ExprId, walk: impl FnOnce(&mut Self, ExprId)) {
+        match self.ast[expr].kind {
+            ExprKind::Int(_) => {}
+            ExprKind::Name(ident) => _ = self.resolve(ident),
+            _ => walk(self, expr),
+        }
     }
 
     /// Returns the symbol that the expression names, if it is a name or a module's export.

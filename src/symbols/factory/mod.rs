@@ -45,6 +45,8 @@ pub struct SymbolTreeFactory<'a> {
     suggestions_made: usize,
     /// The local whose value is being walked.
     declaring: Option<IdentId>,
+    /// By name: the scope in which it was last declared or found, and what it meant there.
+    recent: Vec<Option<(ScopeId, SymbolId)>>,
 }
 
 impl<'a> SymbolTreeFactory<'a> {
@@ -78,6 +80,7 @@ impl<'a> SymbolTreeFactory<'a> {
             diagnostics: Vec::new(),
             suggestions_made: 0,
             declaring: None,
+            recent: vec![None; parsed.names.count()],
         }
     }
 
@@ -118,6 +121,7 @@ impl<'a> SymbolTreeFactory<'a> {
             return self.declare_hidden(ident, node);
         }
         let declared = self.tree.declare(self.scope, name, span);
+        self.recent[name.index()] = declared.clash.is_none().then_some((self.scope, declared.id));
         if let Some(earlier) = declared.clash {
             self.diagnostics.push(errors::declared_twice(
                 &self.parsed.names[name],
@@ -144,9 +148,18 @@ impl<'a> SymbolTreeFactory<'a> {
     }
 
     /// Looks `ident` up from the current scope outwards.
-    #[inline]
+    #[inline(always)]
     fn resolve(&mut self, ident: IdentId) -> Option<SymbolId> {
-        let meaning = self.tree.lookup(self.scope, self.ast[ident].name);
+        match self.recent[self.ast[ident].name.index()] {
+            Some((scope, symbol)) if scope == self.scope => Some(*self.meanings[ident.index()].insert(symbol)),
+            _ => self.look_up(ident),
+        }
+    }
+
+    fn look_up(&mut self, ident: IdentId) -> Option<SymbolId> {
+        let name = self.ast[ident].name;
+        let meaning = self.tree.lookup(self.scope, name);
+        self.recent[name.index()] = meaning.map(|symbol| (self.scope, symbol));
         self.meanings[ident.index()] = meaning;
         if meaning.is_none() && !self.parsed.modules[self.module].incomplete {
             self.report_unknown(ident);

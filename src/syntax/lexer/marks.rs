@@ -4,13 +4,15 @@ use crate::syntax::token::TokenKind;
 
 /// The longest operator or punctuation mark that `text` starts with, and its length.
 #[inline(always)]
-pub fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
+pub const fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
     use TokenKind::*;
-    let arithmetic = |kind, len| match text.get(len) {
-        Some(b'=') => (OperatorAssign, len + 1),
-        _ => (kind, len),
+    let (first, second, third) = match *text {
+        [] => return None,
+        [first] => (first, 0, 0),
+        [first, second] => (first, second, 0),
+        [first, second, third, ..] => (first, second, third),
     };
-    Some(match (*text.first()?, text.get(1).copied().unwrap_or(0)) {
+    Some(match (first, second) {
         (b'(', _) => (OpenParen, 1),
         (b')', _) => (CloseParen, 1),
         (b'[', _) => (OpenBracket, 1),
@@ -22,9 +24,9 @@ pub fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
         (b':', _) => (Colon, 1),
         (b'?', _) => (Question, 1),
         (b'~', _) => (Tilde, 1),
-        (b'.', b'.') => match text.get(2) {
-            Some(b'.') => (Ellipsis, 3),
-            Some(b'=') => (DotDotEqual, 3),
+        (b'.', b'.') => match third {
+            b'.' => (Ellipsis, 3),
+            b'=' => (DotDotEqual, 3),
             _ => (DotDot, 2),
         },
         (b'.', _) => (Dot, 1),
@@ -33,27 +35,32 @@ pub fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
         (b'!', b'=') => (NotEqual, 2),
         (b'!', _) => (Bang, 1),
         (b'+', b'+') => (PlusPlus, 2),
-        (b'+', b'%') => arithmetic(PlusPercent, 2),
-        (b'+', _) => arithmetic(Plus, 1),
+        (b'+', b'%') => arithmetic(PlusPercent, 2, third),
+        (b'+', _) => arithmetic(Plus, 1, second),
         (b'-', b'-') => (MinusMinus, 2),
         (b'-', b'>') => (Arrow, 2),
-        (b'-', b'%') => arithmetic(MinusPercent, 2),
-        (b'-', _) => arithmetic(Minus, 1),
-        (b'*', b'%') => arithmetic(StarPercent, 2),
-        (b'*', _) => arithmetic(Star, 1),
-        (b'/', _) => arithmetic(Slash, 1),
-        (b'%', _) => arithmetic(Percent, 1),
-        (b'^', _) => arithmetic(Caret, 1),
+        (b'-', b'%') => arithmetic(MinusPercent, 2, third),
+        (b'-', _) => arithmetic(Minus, 1, second),
+        (b'*', b'%') => arithmetic(StarPercent, 2, third),
+        (b'*', _) => arithmetic(Star, 1, second),
+        (b'/', _) => arithmetic(Slash, 1, second),
+        (b'%', _) => arithmetic(Percent, 1, second),
+        (b'^', _) => arithmetic(Caret, 1, second),
         (b'&', b'&') => (And, 2),
-        (b'&', _) => arithmetic(Ampersand, 1),
+        (b'&', _) => arithmetic(Ampersand, 1, second),
         (b'|', b'|') => (Or, 2),
-        (b'|', _) => arithmetic(Pipe, 1),
-        (b'<', b'<') => arithmetic(ShiftLeft, 2),
+        (b'|', _) => arithmetic(Pipe, 1, second),
+        (b'<', b'<') => arithmetic(ShiftLeft, 2, third),
         (b'<', b'=') => (LessEqual, 2),
         (b'<', _) => (Less, 1),
-        (b'>', b'>') => arithmetic(ShiftRight, 2),
+        (b'>', b'>') => arithmetic(ShiftRight, 2, third),
         (b'>', b'=') => (GreaterEqual, 2),
         (b'>', _) => (Greater, 1),
         _ => return None,
     })
+}
+
+/// An operator that has a form with `=`.
+const fn arithmetic(kind: TokenKind, len: usize, next: u8) -> (TokenKind, usize) {
+    if next == b'=' { (TokenKind::OperatorAssign, len + 1) } else { (kind, len) }
 }

@@ -1,6 +1,7 @@
 //! Splits text into tokens and comments. It finds where a literal ends; `literal` works out its value.
 
 mod marks;
+mod plain;
 mod unusual;
 
 use memchr::{memchr, memchr2, memmem};
@@ -102,6 +103,9 @@ impl<'a> Lexer<'a> {
             braces += i32::from(byte == b'{') - i32::from(byte == b'}');
             self.out.tokens.push(Token { kind, starts_line, indent, span: self.span(at, end) });
             (at, starts_line) = (end + usize::from(self.byte(end) == b' '), false);
+            if kind != TokenKind::Include && self.byte(at) != b'\n' {
+                at = plain::read_plain(bytes, at, self.start, indent, &mut self.out.tokens);
+            }
         }
         self.out.tokens.push(Token {
             kind: TokenKind::End,
@@ -140,17 +144,8 @@ impl<'a> Lexer<'a> {
         (Some(TokenKind::of_word(&self.text.as_bytes()[at..end])), end)
     }
 
-    #[inline]
-    fn number(&self, at: usize) -> Read {
-        let digits = self.text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        match self.byte(at + digits) {
-            b' ' | b'\n' | b',' | b')' | b']' | b'}' | b';' => (Some(TokenKind::Int), at + digits),
-            _ => self.any_number(at),
-        }
-    }
-
     /// Takes in any letters that touch the digits, so that `12px` is one wrong number.
-    fn any_number(&self, at: usize) -> Read {
+    fn number(&self, at: usize) -> Read {
         let mut end = word_end(self.text, at);
         if matches!(self.byte(at + 1), b'x' | b'o' | b'b') {
             return (Some(TokenKind::Int), end);
@@ -248,16 +243,17 @@ impl<'a> Lexer<'a> {
     }
 }
 
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 #[inline(always)]
 fn word_end(text: &str, mut at: usize) -> usize {
-    const IN_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
-        }
-        table
-    };
     while let Some(&byte) = text.as_bytes().get(at) {
         if !IN_WORD[usize::from(byte)] {
             return if byte.is_ascii() { at } else { unicode_word_end(text, at) };

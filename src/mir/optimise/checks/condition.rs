@@ -34,7 +34,7 @@ impl Prover<'_> {
                 let (left, right) = (self.evaluate(left), self.evaluate(right));
                 self.compare(op, left, right);
             }
-            _ => _ = self.evaluate(condition),
+            _ => self.pass_over(condition),
         }
     }
 

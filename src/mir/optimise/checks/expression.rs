@@ -8,16 +8,28 @@ use crate::mir::optimise::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Run;
 use crate::syntax::operator::BinaryOp;
+use crate::types::IntType;
 
 impl Prover<'_> {
     /// For a list or a string, the result is about its length.
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
+        match self.body[expr].kind {
+            ExprKind::Int(_) => Number::constant(self.constant(expr)),
+            ExprKind::Local(local) if let Some(term) = self.scratch.variables.value_of(local) => self.scratch.facts.number(term),
+            ExprKind::Binary { op, check, left, right } if self.is_integer(self.body[expr].ty) => {
+                self.arithmetic(expr, op, check, left, right)
+            }
+            _ => self.evaluate_other(expr),
+        }
+    }
+
+    fn evaluate_other(&mut self, expr: ExprId) -> Number {
         let Expr { kind, ty, .. } = self.body[expr];
         let known = match kind {
-            ExprKind::Int(_) => return Number::constant(self.constant(expr)),
             ExprKind::Local(_) | ExprKind::Global(_) => self.read(expr),
             ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => {
-                self.evaluate(base);
+                self.pass_over(base);
                 self.read(expr)
             }
             ExprKind::Copy(place) | ExprKind::Unique(place) => return self.evaluate(place),
@@ -27,9 +39,10 @@ impl Prover<'_> {
                 self.scratch.outcomes.truncate(mark);
                 None
             }
-            ExprKind::Binary { op, check, left, right } => {
-                let (left, right) = (self.evaluate(left), self.evaluate(right));
-                self.is_integer(ty).then(|| self.binary(expr, op, check, left, right))
+            ExprKind::Binary { left, right, .. } => {
+                self.pass_over(left);
+                self.pass_over(right);
+                None
             }
             ExprKind::Negate(operand, check) => {
                 let range = self.evaluate(operand).range.negated();
@@ -51,6 +64,13 @@ impl Prover<'_> {
         known.unwrap_or_else(|| Number::within(self.range_of(ty)))
     }
 
+    /// Evaluates an operand whose value is of no interest.
+    pub(super) fn pass_over(&mut self, expr: ExprId) {
+        if !matches!(self.body[expr].kind, ExprKind::Local(_) | ExprKind::Int(_) | ExprKind::Str(_)) {
+            self.evaluate(expr);
+        }
+    }
+
     /// The nodes that may change something.
     fn operation(&mut self, expr: ExprId) -> Option<Number> {
         let Expr { kind, ty, .. } = self.body[expr];
@@ -59,7 +79,7 @@ impl Prover<'_> {
             ExprKind::Move(place) => Some(self.evaluate(place)),
             ExprKind::Zero if self.is_tracked(ty) => Some(Number::constant(0)),
             _ => {
-                self.for_each_operand(expr, |prover, operand| _ = prover.evaluate(operand));
+                self.for_each_operand(expr, Self::pass_over);
                 let ExprKind::Aggregate(parts) = kind else { return self.after(expr, None) };
                 self.is_tracked(ty).then(|| Number::constant(parts.len() as i128))
             }
@@ -108,8 +128,9 @@ impl Prover<'_> {
         }
     }
 
-    fn binary(&mut self, expr: ExprId, op: BinaryOp, check: Check, left: Number, right: Number) -> Number {
+    fn arithmetic(&mut self, expr: ExprId, op: BinaryOp, check: Check, left: ExprId, right: ExprId) -> Number {
         use BinaryOp::*;
+        let (left, right) = (self.evaluate(left), self.evaluate(right));
         let whole = self.range_of(self.body[expr].ty);
         let (a, b) = (left.range, right.range);
         let (is_safe, range, limit) = match op {
@@ -150,6 +171,7 @@ impl Prover<'_> {
         self.scratch.facts.limited(if range.within(whole) { range } else { whole }, limit)
     }
 
+    #[inline(always)]
     fn sum(&self, number: Number, constant: Interval) -> Option<Term> {
         number.term?.plus(constant.constant()?)
     }
@@ -166,6 +188,7 @@ impl Prover<'_> {
     }
 
     /// The result of an operation whose exact result is `exact`.
+    #[inline(always)]
     fn fit(&mut self, expr: ExprId, check: Check, exact: Number) -> Number {
         let whole = self.range_of(self.body[expr].ty);
         match (exact.range.within(whole), check) {
@@ -188,12 +211,10 @@ impl Prover<'_> {
         }
     }
 
+    #[inline(always)]
     fn read(&mut self, expr: ExprId) -> Option<Number> {
         let ty = self.body[expr].ty;
-        if !self.is_tracked(ty) {
-            return None;
-        }
-        let id = self.variable(self.place(expr), ty)?;
+        let id = self.variable_at(expr)?;
         let term = self.scratch.variables.get(id).value.unwrap_or_else(|| {
             let term = self.scratch.facts.fresh(self.range_of(ty), None);
             self.scratch.variables.set(id, Some(term));
@@ -202,18 +223,32 @@ impl Prover<'_> {
         Some(self.scratch.facts.number(term))
     }
 
-    pub(super) fn store(&mut self, place: Place, ty: Ty, number: Number) {
-        if self.is_tracked(ty)
-            && let Some(id) = self.variable(place, ty)
-        {
-            let term = self.scratch.facts.name(number);
-            self.scratch.variables.set(id, Some(term));
+    #[inline(always)]
+    pub(super) fn store(&mut self, variable: VariableId, number: Number) {
+        let term = self.scratch.facts.name(number);
+        self.scratch.variables.set(variable, Some(term));
+    }
+
+    /// The variable that a place expression is, if it is one.
+    #[inline(always)]
+    pub(super) fn variable_at(&mut self, expr: ExprId) -> Option<VariableId> {
+        match self.body[expr] {
+            Expr { kind: ExprKind::Local(local), .. } => self.variable_named(local),
+            Expr { ty, .. } => self.variable(self.place(expr), ty),
         }
+    }
+
+    pub(super) fn variable_named(&mut self, local: LocalId) -> Option<VariableId> {
+        self.scratch.variables.named[local.index()].or_else(|| {
+            let found = self.variable(self.scratch.homes[local.index()], self.body[local].ty);
+            self.scratch.variables.named[local.index()] = found;
+            found
+        })
     }
 
     fn variable(&mut self, place: Place, ty: Ty) -> Option<VariableId> {
         let is_exposed = match place.root {
-            _ if !place.path.exact => return None,
+            _ if !place.path.is_exact() || !self.is_tracked(ty) => return None,
             Root::Local(local) if !self.body[local].escapes => self.body[local].passing == Passing::Place,
             Root::Global(global) => self.context.globals[global].changes == Changes::Freely,
             _ => return None,
@@ -221,13 +256,10 @@ impl Prover<'_> {
         self.scratch.variables.at(place, ty, is_exposed)
     }
 
+    #[inline(always)]
     pub(super) fn constant(&self, expr: ExprId) -> i128 {
         let Expr { kind: ExprKind::Int(bits), ty, .. } = self.body[expr] else { return 0 };
-        let value = bits.unsigned();
-        match self.context.types[ty].kind {
-            TypeKind::Int(int) => bits.int(int),
-            _ => i128::from(value as u8),
-        }
+        bits.int(TypeDef::as_int(ty).unwrap_or(IntType::U8))
     }
 
     pub(super) fn for_each_operand(&mut self, expr: ExprId, mut visit: impl FnMut(&mut Self, ExprId)) {

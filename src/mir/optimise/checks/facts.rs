@@ -4,11 +4,12 @@
 //! holds only in its branch, and is undone afterwards.
 
 use super::interval::Interval;
+use crate::source::Id;
 
 /// A value plus a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
-    value: u32,
+    value: Id<Value>,
     offset: i32,
 }
 
@@ -38,13 +39,14 @@ struct Value {
 pub struct Facts {
     values: Vec<Value>,
     /// Each value that has been narrowed, as it was before.
-    undo: Vec<(u32, Value)>,
+    undo: Vec<(Id<Value>, Value)>,
 }
 
 /// How many limits a proof may follow: `i < j`, `j < n`, `n <= len`.
 const PROOF_DEPTH: u32 = 3;
 
 impl Term {
+    #[inline(always)]
     pub fn plus(self, offset: i128) -> Option<Term> {
         Some(Term { offset: i32::try_from(i128::from(self.offset) + offset).ok()?, ..self })
     }
@@ -67,16 +69,19 @@ impl Facts {
     }
 
     /// A new value, which is at most `limit`.
+    #[inline(always)]
     pub fn fresh(&mut self, range: Interval, limit: Option<Term>) -> Term {
         self.values.push(Value { range, limits: [limit, None, None] });
-        Term { value: self.values.len() as u32 - 1, offset: 0 }
+        Term { value: Id::new(self.values.len() - 1), offset: 0 }
     }
 
+    #[inline(always)]
     pub fn limited(&mut self, range: Interval, limit: Option<Term>) -> Number {
         Number { range, term: limit.map(|limit| self.fresh(range, Some(limit))) }
     }
 
     /// A term that stands for the number from here on.
+    #[inline(always)]
     pub fn name(&mut self, number: Number) -> Term {
         let Some(term) = number.term else { return self.fresh(number.range, None) };
         if !self.number(term).range.within(number.range) {
@@ -85,8 +90,9 @@ impl Facts {
         term
     }
 
+    #[inline(always)]
     pub fn number(&self, term: Term) -> Number {
-        let range = self.values[term.value as usize].range.plus(Interval::point(term.offset.into()));
+        let range = self.values[term.value.index()].range.plus(Interval::point(term.offset.into()));
         Number { range, term: Some(term) }
     }
 
@@ -104,7 +110,7 @@ impl Facts {
         {
             return true;
         }
-        let mut limits = self.values[left.value as usize].limits.iter().flatten();
+        let mut limits = self.values[left.value.index()].limits.iter().flatten();
         depth > 0
             && limits.any(|limit| {
                 limit.plus(left.offset.into()).is_some_and(|limit| self.follows(limit, right, depth - 1))
@@ -123,7 +129,7 @@ impl Facts {
     }
 
     fn narrow(&mut self, term: Term, range: Interval, limit: Option<Term>) {
-        let value = &mut self.values[term.value as usize];
+        let value = &mut self.values[term.value.index()];
         self.undo.push((term.value, *value));
         value.range = range.plus(Interval::point(-i128::from(term.offset))).clamped(value.range);
         if limit.is_some() && !value.limits.contains(&limit) {
@@ -137,6 +143,7 @@ impl Facts {
     }
 
     pub fn undo_to(&mut self, mark: usize) {
-        self.undo.drain(mark..).rev().for_each(|(index, value)| self.values[index as usize] = value);
+        self.undo[mark..].iter().rev().for_each(|&(id, value)| self.values[id.index()] = value);
+        self.undo.truncate(mark);
     }
 }

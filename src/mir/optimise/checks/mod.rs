@@ -127,8 +127,10 @@ impl Prover<'_> {
         self.forget(writes);
     }
 
+    #[inline(always)]
     fn learn_from_checks(&mut self) {
-        self.scratch.passed.drain(..).for_each(|order| self.scratch.facts.assume(order));
+        self.scratch.passed.iter().for_each(|&order| self.scratch.facts.assume(order));
+        self.scratch.passed.clear();
     }
 
     /// Tells whether control may reach its end.
@@ -143,18 +145,24 @@ impl Prover<'_> {
                 let number = self.evaluate(value);
                 self.note_home(local, value);
                 let own = Place::whole(Root::Local(local));
-                if self.scratch.homes[local.index()] == own {
-                    self.store(own, self.body[local].ty, number);
+                if self.scratch.homes[local.index()] == own
+                    && let Some(variable) = self.variable_named(local)
+                {
+                    self.store(variable, number);
                 }
             }
             &mut StmtKind::Assign { place, value } => {
                 let number = self.evaluate(value);
                 self.learn_from_checks();
-                if !matches!(self.body[place].kind, ExprKind::Local(_)) {
-                    self.evaluate(place);
+                self.pass_over(place);
+                match self.variable_at(place) {
+                    // No other variable overlaps one, so there is nothing else to forget.
+                    Some(variable) => {
+                        self.note_store(stmt);
+                        self.store(variable, number);
+                    }
+                    None => self.finish_store(stmt),
                 }
-                self.finish_store(stmt);
-                self.store(self.place(place), self.body[place].ty, number);
             }
             StmtKind::Block(block) => _ = self.block(block),
             StmtKind::Labelled(_, block) => self.detour(block),
@@ -165,13 +173,13 @@ impl Prover<'_> {
                 );
             }
             StmtKind::Switch(switch) => {
-                self.evaluate(switch.value);
+                self.pass_over(switch.value);
                 self.learn_from_checks();
                 self.choice(switch.cases.iter_mut().map(|(_, block)| (None, block)), &mut switch.otherwise);
             }
             StmtKind::Loop(repeat) => self.repeat(repeat),
             _ => {
-                stmt.for_each_expr(|expr| _ = self.evaluate(expr));
+                stmt.for_each_expr(|expr| self.pass_over(expr));
                 self.finish_store(stmt);
             }
         }

@@ -25,6 +25,8 @@ pub struct Variables {
     all: Vec<Variable>,
     /// The newest variable of each local, and then of all globals.
     newest: Vec<Option<VariableId>>,
+    /// By local, the variable that it names, once that has been found.
+    pub named: Vec<Option<VariableId>>,
     /// Those that code elsewhere may change.
     pub exposed: Vec<VariableId>,
     /// Each variable that has been set, with the value that it had.
@@ -38,17 +40,27 @@ impl Variables {
         self.undo.clear();
         self.newest.clear();
         self.newest.resize(locals + 1, None);
+        self.named.clear();
+        self.named.resize(locals, None);
     }
 
     fn owner(&self, root: Root) -> usize {
         if let Root::Local(local) = root { local.index() } else { self.newest.len() - 1 }
     }
 
-    pub fn get(&self, id: VariableId) -> Variable {
-        self.all[id as usize]
+    #[inline(always)]
+    pub fn get(&self, id: VariableId) -> &Variable {
+        &self.all[id as usize]
+    }
+
+    /// What is known to be in the variable that a local names.
+    #[inline(always)]
+    pub fn value_of(&self, local: LocalId) -> Option<Term> {
+        self.get(self.named[local.index()]?).value
     }
 
     /// The variable of a root that was added before `after`, or its newest.
+    #[inline(always)]
     pub fn next_of(&self, root: Root, after: Option<VariableId>) -> Option<VariableId> {
         after.map_or(self.newest[self.owner(root)], |after| self.get(after).previous)
     }
@@ -72,6 +84,7 @@ impl Variables {
         Some(id)
     }
 
+    #[inline(always)]
     pub fn set(&mut self, id: VariableId, value: Option<Term>) {
         let old = std::mem::replace(&mut self.all[id as usize].value, value);
         if old != value {
@@ -84,6 +97,7 @@ impl Variables {
     }
 
     pub fn undo_to(&mut self, mark: usize) {
-        self.undo.drain(mark..).rev().for_each(|(id, value)| self.all[id as usize].value = value);
+        self.undo[mark..].iter().rev().for_each(|&(id, value)| self.all[id as usize].value = value);
+        self.undo.truncate(mark);
     }
 }

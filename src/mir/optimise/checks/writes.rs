@@ -2,7 +2,7 @@
 
 use super::Prover;
 use super::interval::Interval;
-use super::variables::VariableId;
+use super::variables::{Variable, VariableId};
 use crate::mir::optimise::effects::Effects;
 use crate::mir::optimise::place::{Place, Root};
 use crate::mir::*;
@@ -23,6 +23,7 @@ pub enum Trend {
 }
 
 impl Prover<'_> {
+    #[inline(always)]
     pub(super) fn place(&self, expr: ExprId) -> Place {
         self.body.place(expr, &|local| self.scratch.homes[local.index()])
     }
@@ -31,7 +32,7 @@ impl Prover<'_> {
     pub(super) fn note_home(&mut self, local: LocalId, value: ExprId) {
         if self.body[local].passing != Passing::Value {
             let home = self.place(value);
-            if home.path.exact || home.root == Root::Pointer {
+            if home.path.is_exact() || home.root == Root::Pointer {
                 self.scratch.homes[local.index()] = home;
             }
         }
@@ -45,16 +46,17 @@ impl Prover<'_> {
             }
             // The blocks go first, since the condition of a loop may name what its setup declares.
             stmt.kind.for_each_block(|inner| self.foresee(inner));
-            if self.handles_storage {
-                stmt.kind.for_each_expr(|expr| self.foresee_inside(expr));
-            }
+            stmt.kind.for_each_expr(|expr| self.foresee_inside(expr));
             self.note_store(&stmt.kind);
         }
     }
 
+    #[inline]
     pub(super) fn foresee_inside(&mut self, expr: ExprId) {
-        self.for_each_operand(expr, Self::foresee_inside);
-        self.note_writes(expr);
+        if self.handles_storage {
+            self.for_each_operand(expr, Self::foresee_inside);
+            self.note_writes(expr);
+        }
     }
 
     /// Lists the write of the statement itself.
@@ -94,7 +96,7 @@ impl Prover<'_> {
         let place = self.place(target);
         if place.root == Root::Pointer {
             self.scratch.writes.push(Write::Unseen(Effects::STORES));
-        } else if place.path.exact {
+        } else if place.path.is_exact() {
             self.scratch.writes.push(Write::To(place, trend));
         }
     }
@@ -147,17 +149,15 @@ impl Prover<'_> {
     }
 
     fn loosen(&mut self, id: VariableId, trend: Trend) {
-        let variable = self.scratch.variables.get(id);
-        let whole = self.range_of(variable.ty);
+        let &Variable { value: Some(old), ty, .. } = self.scratch.variables.get(id) else { return };
+        let whole = self.range_of(ty);
         let facts = &mut self.scratch.facts;
-        let value = variable.value.and_then(|old| {
-            let Interval { low, high } = facts.number(old).range.clamped(whole);
-            match trend {
-                Trend::Up => Some(facts.fresh(Interval { low, ..whole }, None)),
-                Trend::Down => Some(facts.fresh(Interval { high, ..whole }, Some(old))),
-                Trend::Any => None,
-            }
-        });
+        let known = || facts.number(old).range.clamped(whole);
+        let value = match trend {
+            Trend::Up => Some(facts.fresh(Interval { low: known().low, ..whole }, None)),
+            Trend::Down => Some(facts.fresh(Interval { high: known().high, ..whole }, Some(old))),
+            Trend::Any => None,
+        };
         self.scratch.variables.set(id, value);
     }
 }
