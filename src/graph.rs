@@ -12,8 +12,8 @@ pub struct Components<N> {
     members: Vec<Vec<N>>,
 }
 
-struct Visit<N> {
-    edges: std::vec::IntoIter<N>,
+struct Visit<E> {
+    edges: E,
     /// Where the node is on the stack of open nodes, and the lowest such place that it reaches.
     place: usize,
     lowest: usize,
@@ -21,9 +21,13 @@ struct Visit<N> {
 
 impl<N: Copy + Eq + Hash> Components<N> {
     /// The index of the component of `start`. It explores what `start` reaches, unless an earlier call has.
-    pub fn of(&mut self, start: N, mut edges: impl FnMut(N) -> Vec<N>) -> usize {
+    pub fn of<E: IntoIterator<Item = N>>(&mut self, start: N, edges: impl FnMut(N) -> E) -> usize {
+        self.find(start).unwrap_or_else(|| self.explore(start, edges))
+    }
+
+    fn explore<E: IntoIterator<Item = N>>(&mut self, start: N, mut edges: impl FnMut(N) -> E) -> usize {
         let (mut open, mut places) = (Vec::new(), FxHashMap::default());
-        let mut path: Vec<Visit<N>> = Vec::new();
+        let mut path: Vec<Visit<E::IntoIter>> = Vec::new();
         let mut next = Some(start);
         loop {
             if let Some(node) = next.filter(|node| !self.component.contains_key(node)) {
@@ -68,7 +72,7 @@ impl<N: Copy + Eq + Hash> Components<N> {
     }
 
     /// A shortest cycle through `start`, which has been explored, beginning with `start`.
-    pub fn cycle_through(&self, start: N, mut edges: impl FnMut(N) -> Vec<N>) -> Option<Vec<N>> {
+    pub fn cycle_through<E: IntoIterator<Item = N>>(&self, start: N, mut edges: impl FnMut(N) -> E) -> Option<Vec<N>> {
         let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
         while let Some(node) = queue.pop_front() {
             for next in edges(node).into_iter().filter(|&next| self.find(next) == self.find(start)) {

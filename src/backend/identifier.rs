@@ -2,31 +2,43 @@
 
 use std::borrow::Cow;
 use std::ops::Index;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::source::{Name, Names};
+use crate::source::{Few, Name, Names};
 
 /// The keywords up to C++26, what compilers and build tools define as macros, and what generated code uses unqualified.
-const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+static RESERVED: Words = Words::new("alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
     char32_t class compl concept const consteval constexpr constinit const_cast continue contract_assert co_await \
     co_return co_yield decltype default delete do double dynamic_cast else enum explicit export extern false float \
     for friend goto if import inline int long module mutable namespace new noexcept not not_eq nullptr operator or \
     or_eq private protected public register reinterpret_cast requires return short signed sizeof static \
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq \
-    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64";
+    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64");
 
 /// Gives the source's own spelling wherever some language allows it.
 pub type Legaliser = fn(&str) -> Cow<'_, str>;
 
+/// Words that are parted by white space, and made into a set when they are first needed.
+pub struct Words(&'static str, OnceLock<FxHashSet<&'static str>>);
+
+impl Words {
+    pub const fn new(text: &'static str) -> Words {
+        Words(text, OnceLock::new())
+    }
+
+    pub fn contains(&self, word: &str) -> bool {
+        self.1.get_or_init(|| self.0.split_ascii_whitespace().collect()).contains(word)
+    }
+}
+
 pub fn legal_in_cpp(hint: &str) -> Cow<'_, str> {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split(' ').collect());
     let text = portable(hint);
     if matches!(text.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]) {
         format!("my_{}", text.trim_start_matches('_')).into()
-    } else if WORDS.contains(&*text) {
+    } else if RESERVED.contains(&text) {
         format!("{text}_").into()
     } else {
         text
@@ -36,7 +48,7 @@ pub fn legal_in_cpp(hint: &str) -> Cow<'_, str> {
 /// An identifier in any language, unless it is a keyword. Those that start with `crow_` are left to generated code.
 pub fn portable(hint: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(hint);
-    if !hint.chars().all(is_portable) {
+    if !hint.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !hint.chars().all(is_portable) {
         let escape = |c: char| match c {
             _ if is_portable(c) => c.to_string(),
             _ if c.is_ascii() => "_".to_owned(),
@@ -54,10 +66,11 @@ pub fn portable(hint: &str) -> Cow<'_, str> {
 
 /// Letters and digits, with `_` and two hexadecimal digits for any other byte, so that no two texts give the same.
 pub fn mangle(text: &str) -> String {
-    let spell = |byte: u8| {
-        if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("_{byte:02x}") }
-    };
-    text.bytes().map(spell).collect()
+    let mut mangled = String::with_capacity(text.len());
+    for byte in text.bytes() {
+        if byte.is_ascii_alphanumeric() { mangled.push(byte.into()) } else { mangled += &format!("_{byte:02x}") }
+    }
+    mangled
 }
 
 /// Letters that every compiler takes, whatever its version of Unicode, and that no normal form changes.
@@ -72,6 +85,7 @@ pub struct Identifiers {
     legalise: Legaliser,
     states: Vec<State>,
     scope: u32,
+    spare_text: String,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,6 +106,7 @@ impl Identifiers {
             legalise,
             states: vec![State::default(); names.count()],
             scope: 0,
+            spare_text: String::new(),
         }
     }
 
@@ -141,8 +156,11 @@ impl Identifiers {
             *numbered = (self.scope, if numbered.0 == self.scope { numbered.1 + 1 } else { 2 });
             let (number, stem) = (numbered.1, &self.names[base]);
             let joint = if stem.ends_with('_') { "" } else { "_" };
-            let text = [stem, joint, itoa::Buffer::new().format(number)].concat();
+            let mut text = std::mem::take(&mut self.spare_text);
+            text.clear();
+            text.extend([stem, joint, itoa::Buffer::new().format(number)]);
             let name = self.intern(&text);
+            self.spare_text = text;
             if !self.hides(name) && self.claim(name) {
                 return name;
             }
@@ -155,7 +173,7 @@ impl Identifiers {
         for &name in reserved {
             self.claim(name);
         }
-        let kept: Vec<bool> =
+        let kept: Few<bool> =
             hints.iter().map(|&hint| self.legal(hint) == hint && self.claim(hint)).collect();
         let settle = |(&hint, kept)| {
             let name = self.legal(hint);
@@ -167,7 +185,7 @@ impl Identifiers {
     /// As `distinct`, for names that are not the program's.
     pub fn distinct_texts(&mut self, hints: &[&str], reserved: &[&str]) -> Vec<String> {
         let [hints, reserved] =
-            [hints, reserved].map(|texts| Vec::from_iter(texts.iter().map(|text| self.intern(text))));
+            [hints, reserved].map(|texts| Few::from_iter(texts.iter().map(|text| self.intern(text))));
         self.distinct(&hints, &reserved).into_iter().map(|name| self[name].to_owned()).collect()
     }
 

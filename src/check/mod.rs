@@ -16,11 +16,11 @@ pub use self::items::derive_model;
 use self::items::{Deferred, Progress};
 use crate::diagnostic::Diagnostic;
 use crate::expand::{Context, Expander, Stop};
-use crate::source::{Arena, Id, Span};
+use crate::source::{Arena, Id, Span, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory, Symbols};
 use crate::syntax::ast::{Ast, IdentId, StringLiteral};
 use crate::syntax::{ModuleId, Parsed};
-use crate::types::body::{Body, LocalId};
+use crate::types::body::{Body, Expr, Local, LocalId};
 use crate::types::{Checked, Conformance, Model, Type, TypeId};
 
 /// Which bodies of the library to check.
@@ -90,6 +90,8 @@ struct Checker<'a> {
     /// The module of the item at hand.
     module: ModuleId,
     frame: Frame,
+    /// Room that earlier functions have grown.
+    spare_tables: (Table<Expr>, Table<Local>),
     /// The id that each local has in its body. Those that macros declare are in the frame.
     slots: SymbolRegister<Option<LocalId>>,
 }
@@ -126,6 +128,7 @@ impl<'a> Checker<'a> {
             expander: Expander::new(nodes, &parsed.ast),
             module: ModuleId::new(0),
             frame: Frame::default(),
+            spare_tables: Default::default(),
             slots: factory.derive(|_, _| None).register,
         }
     }

@@ -22,7 +22,8 @@ pub fn place(sources: &Sources, offset: u32) -> String {
 
 /// `text` with a visible stand-in for each character that a terminal would obey, line ends included.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    match text.chars().all(|c| stand_in(c) == c) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    match is_plain || text.chars().all(|c| stand_in(c) == c) {
         true => text.into(),
         false => text.chars().map(stand_in).collect(),
     }

@@ -1,8 +1,8 @@
 //! The diagnostics of one or more compilations as text: in order of position, and each once.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -47,7 +47,7 @@ pub struct Messages {
 /// What stays the same of a diagnostic when its files are reached again from another root, by other paths.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Identity {
-    places: Vec<(Arc<Path>, u32)>,
+    places: Vec<(Arc<OsStr>, u32)>,
     code: Code,
     message: String,
 }
@@ -58,11 +58,11 @@ impl Messages {
     }
 
     pub fn add(&mut self, diagnostics: &[Diagnostic], sources: &Sources, loader: &dyn Loader) {
-        let mut files: FxHashMap<FileId, Arc<Path>> = FxHashMap::default();
+        let mut files: FxHashMap<FileId, Arc<OsStr>> = FxHashMap::default();
         let mut place = |label: &Label| {
             let id = sources.file_at(label.span.start);
             let file = &sources[id];
-            let identify = || loader.identify(&file.path).unwrap_or_else(|_| file.path.clone()).into();
+            let identify = || loader.identify(&file.path).unwrap_or_else(|_| file.path.clone()).into_os_string().into();
             (files.entry(id).or_insert_with(identify).clone(), label.span.start - file.start)
         };
         for diagnostic in diagnostics {

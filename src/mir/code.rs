@@ -10,7 +10,7 @@
 //! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
 
 use super::{FunctionId, GlobalId, Site, StringId, Ty};
-use crate::source::{Arena, Id, Name, Pool, Run};
+use crate::source::{Table, Id, Name, Pool, Run};
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Bits;
@@ -21,8 +21,8 @@ pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    pub locals: Arena<Local>,
-    pub exprs: Arena<Expr>,
+    pub locals: Table<Local>,
+    pub exprs: Table<Expr>,
     pub operands: Pool<ExprId>,
     /// Where the function has a result, every path through this ends in `Return`, a panic or `Unreachable`.
     pub block: Block,
@@ -317,6 +317,17 @@ impl ExprKind {
                 | Unbox(_)
                 | Unique(_)
         )
+    }
+
+    /// The check that it makes, if it is of a kind that makes one.
+    #[inline(always)]
+    pub fn check(&self) -> Option<Check> {
+        use ExprKind::*;
+        match *self {
+            Index { check, .. } | Deref { check, .. } | Binary { check, .. } | Negate(_, check) | Convert(_, check)
+            | Storage(StorageOp::Slice(check), _) => Some(check),
+            _ => None,
+        }
     }
 
     /// Calls `visit` on each operand, in the order in which the source has them.

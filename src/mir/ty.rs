@@ -4,7 +4,7 @@
 //! that owns nothing, which is what a move leaves behind.
 
 use super::{Passing, Program};
-use crate::source::{Id, Name};
+use crate::source::{Few, Id, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
 use crate::types::{FloatType, IntType};
@@ -132,12 +132,12 @@ impl Program {
 
 impl TypeKind {
     /// The type of each field, of each variant's payload, or else of what an array, list or box holds.
-    pub fn held(&self) -> Vec<Option<Ty>> {
+    pub fn held(&self) -> Few<Option<Ty>> {
         match self {
             TypeKind::Struct(_, fields) => fields.iter().map(|field| Some(field.ty)).collect(),
             TypeKind::Enum(_, _, variants) => variants.iter().map(|variant| variant.payload).collect(),
-            TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => vec![Some(*inner)],
-            _ => Vec::new(),
+            TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => Few::from_elem(Some(*inner), 1),
+            _ => Few::new(),
         }
     }
 

@@ -8,6 +8,9 @@ use std::ops::{Index, IndexMut};
 
 pub type Arena<T> = id_arena::Arena<T, Id<T>>;
 
+/// A list that is nearly always short, and then needs no allocation.
+pub type Few<T> = smallvec::SmallVec<[T; 4]>;
+
 /// The id of a `T` in an [`Arena`]. It is 4 bytes, and so is its `Option`; id-arena's own id is 16.
 pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
@@ -20,6 +23,12 @@ impl<T> Id<T> {
             NonZeroU32::new(index as u32 + 1).expect("the limit on source size bounds every arena"),
             PhantomData,
         )
+    }
+
+    /// As `new`, for an index that has had an id before. With no check in it, a loop that ignores it pays nothing.
+    #[inline]
+    pub(super) const fn within_table(index: usize) -> Self {
+        Id(NonZeroU32::MIN.saturating_add(index as u32), PhantomData)
     }
 
     #[inline]

@@ -7,9 +7,11 @@ mod files;
 mod loader;
 mod names;
 mod span;
+mod table;
 
-pub use arena::{Arena, Id, Pool, Run};
+pub use arena::{Arena, Few, Id, Pool, Run};
 pub use files::{File, FileId, Position, Sources};
 pub use loader::Loader;
 pub use names::{Name, Names};
 pub use span::Span;
+pub use table::Table;

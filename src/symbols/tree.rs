@@ -81,6 +81,11 @@ impl SymbolTree {
         })
     }
 
+    /// Makes room for so many more names.
+    pub fn reserve(&mut self, scope: ScopeId, names: usize) {
+        self.scopes[scope].table.reserve(names);
+    }
+
     /// Makes `scope` the one that holds the members of `owner`.
     pub fn attach(&mut self, owner: SymbolId, scope: ScopeId) {
         self.scopes[scope].owner = Some(owner);

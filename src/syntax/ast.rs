@@ -352,8 +352,6 @@ pub struct Item {
     pub span: Span,
     /// The indices of all the identifiers written in it.
     pub idents: Range<u32>,
-    /// How many expressions are written in it, which tells a later pass how much room to make.
-    pub expr_count: u32,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@
 //! No tree here is deeper than the limit on nesting allows: a long chain of operators has been cut up with `Then`.
 
 use super::{Bits, Instance, TypeId};
-use crate::source::{Arena, Id, Name, Pool, Run, Span};
+use crate::source::{Table, Id, Name, Pool, Run, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
@@ -19,20 +19,20 @@ pub type Bounds = [Option<ExprId>; 2];
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     /// `self` and the parameters come first.
-    pub locals: Arena<Local>,
+    pub locals: Table<Local>,
     /// Every one of these is used, once, so a pass that needs no context can simply run through them.
-    pub exprs: Arena<Expr>,
+    pub exprs: Table<Expr>,
     pub operands: Pool<ExprId>,
     pub fields: Pool<(u32, ExprId)>,
-    pub callees: Arena<Instance>,
-    pub bounds: Arena<Bounds>,
-    pub strings: Arena<Vec<u8>>,
-    pub formats: Arena<Format>,
-    pub closures: Arena<Closure>,
-    pub blocks: Arena<Block>,
+    pub callees: Table<Instance>,
+    pub bounds: Table<Bounds>,
+    pub strings: Table<Vec<u8>>,
+    pub formats: Table<Format>,
+    pub closures: Table<Closure>,
+    pub blocks: Table<Block>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
-    pub expansions: Arena<Expansion>,
+    pub expansions: Table<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
     /// It takes a pointer to something, or looks through one.
@@ -324,7 +324,7 @@ pub enum Conversion {
 #[derive(Clone, Debug)]
 pub struct Closure {
     pub params: Vec<LocalId>,
-    /// The locals from outside that it names, itself or in a function literal inside it, by their outer ids.
+    /// The locals from outside that it names, itself or in a function literal inside it, by their outer ids, in order.
     pub captures: Vec<LocalId>,
     pub result: TypeId,
     pub body: Block,

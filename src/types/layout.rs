@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{FloatType, Model, Type, TypeId};
 use crate::graph::Components;
+use crate::source::Few;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -106,11 +107,11 @@ impl Model {
         payload.iter().any(|&part| components.of(part, |ty| self.held_in_place(ty)) == own)
     }
 
-    fn held_in_place(&self, ty: TypeId) -> Vec<TypeId> {
+    fn held_in_place(&self, ty: TypeId) -> Few<TypeId> {
         match self.types.get(ty) {
             Type::Struct(symbol, args) => self.fields(symbol, args),
             Type::Array(..) | Type::Enum(..) => self.contents(ty),
-            _ => Vec::new(),
+            _ => Few::new(),
         }
     }
 }

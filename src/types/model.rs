@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::bounds::Memo;
 use super::layout::Layouts;
 use super::{Detail, Signature, SymbolData, SymbolKind, Type, TypeDecl, TypeId, TypeList, Types};
-use crate::source::Name;
+use crate::source::{Few, Name};
 use crate::symbols::{BuiltIn, SymbolId, SymbolTable};
 
 #[derive(Debug)]
@@ -69,7 +69,7 @@ impl Model {
     }
 
     /// The types of the fields of a struct with these type arguments.
-    pub fn fields(&self, symbol: SymbolId, args: TypeList) -> Vec<TypeId> {
+    pub fn fields(&self, symbol: SymbolId, args: TypeList) -> Few<TypeId> {
         let args = self.types.list(args);
         self.decl(symbol)
             .members
@@ -87,18 +87,18 @@ impl Model {
     }
 
     /// The types of all the values that one of type `ty` may hold, in place or on the heap, one level down.
-    pub fn contents(&self, ty: TypeId) -> Vec<TypeId> {
+    pub fn contents(&self, ty: TypeId) -> Few<TypeId> {
         match self.types.get(ty) {
-            Type::List(element) | Type::Array(element, _) | Type::View(element) => vec![element],
-            Type::Struct(symbol, args) if symbol == self.library.map => self.types.list(args).to_vec(),
+            Type::List(element) | Type::Array(element, _) | Type::View(element) => Few::from_slice(&[element]),
+            Type::Struct(symbol, args) if symbol == self.library.map => Few::from_slice(&self.types.list(args)),
             Type::Struct(symbol, args) => self.fields(symbol, args),
             Type::Enum(symbol, args) => self
                 .decl(symbol)
                 .members
                 .iter()
-                .flat_map(|&variant| self.payload(variant, args).to_vec())
+                .flat_map(|&variant| Few::from_slice(&self.payload(variant, args)))
                 .collect(),
-            _ => Vec::new(),
+            _ => Few::new(),
         }
     }
 
@@ -149,7 +149,7 @@ impl Model {
             _ => tree.lookup_member(self.owner(ty)?, name)?,
         };
         let args = match self.symbols[symbol].kind {
-            SymbolKind::Requirement => vec![ty],
+            SymbolKind::Requirement => Few::from_slice(&[ty]),
             SymbolKind::Method => self.receiver_args(ty, self.signature(symbol).receiver?)?,
             _ => return None,
         };
@@ -168,12 +168,12 @@ impl Model {
         methods
     }
 
-    fn receiver_args(&self, ty: TypeId, declared: TypeId) -> Option<Vec<TypeId>> {
+    fn receiver_args(&self, ty: TypeId, declared: TypeId) -> Option<Few<TypeId>> {
         match (self.types.get(declared), self.types.get(ty)) {
-            (Type::View(_), _) => Some(vec![self.element(ty)?, ty]),
+            (Type::View(_), _) => Some(Few::from_slice(&[self.element(ty)?, ty])),
             (Type::Struct(..) | Type::Enum(..), actual) => Some(self.types.parts(actual)),
-            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => Some(vec![element]),
-            _ => (declared == ty || declared == Type::ERROR).then(Vec::new),
+            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => Some(Few::from_slice(&[element])),
+            _ => (declared == ty || declared == Type::ERROR).then(Few::new),
         }
     }
 

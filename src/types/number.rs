@@ -37,7 +37,13 @@ impl IntType {
 
     #[inline]
     pub fn bits(self) -> u32 {
-        [8, 16, 32, 64, 64, 8, 16, 32, 64, 64][self as usize]
+        use IntType::*;
+        match self {
+            I8 | U8 => 8,
+            I16 | U16 => 16,
+            I32 | U32 => 32,
+            I64 | U64 | Isize | Usize => 64,
+        }
     }
 
     #[inline]

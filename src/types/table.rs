@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FloatType, IntType};
-use crate::source::Id;
+use crate::source::{Few, Id};
 use crate::symbols::SymbolId;
 
 pub type TypeId = Id<Type>;
@@ -114,6 +114,9 @@ impl Types {
     }
 
     pub fn intern_list(&self, types: &[TypeId]) -> TypeList {
+        if types.is_empty() {
+            return Types::NONE;
+        }
         let tables = &mut *self.0.borrow_mut();
         if let Some(&id) = tables.list_ids.get(types) {
             return id;
@@ -125,18 +128,18 @@ impl Types {
     }
 
     /// The types that are written inside `ty`.
-    pub fn parts(&self, ty: Type) -> Vec<TypeId> {
+    pub fn parts(&self, ty: Type) -> Few<TypeId> {
         match ty {
             Type::Pointer(inner)
             | Type::List(inner)
             | Type::Array(inner, _)
             | Type::Place(inner)
             | Type::View(inner) => {
-                vec![inner]
+                Few::from_slice(&[inner])
             }
-            Type::Struct(_, args) | Type::Enum(_, args) => self.list(args).to_vec(),
-            Type::Func(params, result) => [&self.list(params)[..], &[result]].concat(),
-            _ => Vec::new(),
+            Type::Struct(_, args) | Type::Enum(_, args) => Few::from_slice(&self.list(args)),
+            Type::Func(params, result) => self.list(params).iter().copied().chain([result]).collect(),
+            _ => Few::new(),
         }
     }
 
@@ -176,7 +179,13 @@ impl Types {
         if args.is_empty() || list == Types::NONE {
             return list;
         }
-        self.intern_list(&self.list(list).iter().map(|&ty| self.substitute(ty, args)).collect::<Vec<_>>())
+        self.map_list(list, |ty| self.substitute(ty, args))
+    }
+
+    fn map_list(&self, list: TypeList, mut change: impl FnMut(TypeId) -> TypeId) -> TypeList {
+        let mut types = Few::from_slice(&self.0.borrow().lists[list.index()]);
+        types.iter_mut().for_each(|ty| *ty = change(*ty));
+        self.intern_list(&types)
     }
 
     fn replace_params(&self, ty: TypeId, args: &[TypeId]) -> TypeId {
@@ -189,8 +198,7 @@ impl Types {
 
     /// A type of the same shape, with each part put through `change`.
     fn with_parts(&self, shape: Type, change: &mut dyn FnMut(TypeId) -> TypeId) -> TypeId {
-        let mut all =
-            |list| self.intern_list(&self.list(list).iter().map(|&part| change(part)).collect::<Vec<_>>());
+        let mut all = |list| self.map_list(list, &mut *change);
         self.intern(match shape {
             Type::Struct(symbol, list) => Type::Struct(symbol, all(list)),
             Type::Enum(symbol, list) => Type::Enum(symbol, all(list)),
@@ -203,14 +211,17 @@ impl Types {
         })
     }
 
+    #[inline]
     pub fn has_error(&self, ty: TypeId) -> bool {
         self.summary(ty).has_error
     }
 
+    #[inline]
     pub fn has_unknown(&self, ty: TypeId) -> bool {
         self.summary(ty).has_unknown
     }
 
+    #[inline]
     pub fn has_param(&self, ty: TypeId) -> bool {
         self.summary(ty).has_param
     }
@@ -252,7 +263,7 @@ impl Default for Types {
     fn default() -> Types {
         use Type::*;
         let types = Types(RefCell::default());
-        types.intern_list(&[]);
+        types.0.borrow_mut().lists.push(Rc::from([]));
         let floats = [Float(FloatType::F32), Float(FloatType::F64)];
         let first =
             [Error, Unknown, Void, Bool, Char, Str].into_iter().chain(floats).chain([Pointer(Type::CHAR)]);

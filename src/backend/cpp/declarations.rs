@@ -36,7 +36,7 @@ impl Emitter<'_> {
             let name = |id: FunctionId| &self.identifiers[self.names.functions[id.index()]];
             contents
                 .functions
-                .sort_by_key(|&id| (module.built_in || program[id].generated).then(|| name(id)));
+                .sort_by_cached_key(|&id| (module.built_in || program[id].generated).then(|| name(id)));
             contents.globals.sort_by_key(|id| &self.identifiers[self.names.globals[id.index()]]);
         }
         contents

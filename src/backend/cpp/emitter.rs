@@ -1,5 +1,7 @@
 //! The state of writing one file, and the small steps from which all its text is made.
 
+use std::fmt;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
@@ -88,7 +90,7 @@ impl<'p> Emitter<'p> {
 
     /// The text that `write` gives, kept out of the file.
     pub fn capture(&mut self, write: impl FnOnce(&mut Self)) -> String {
-        let outer = (std::mem::take(&mut self.out), std::mem::take(&mut self.line_start));
+        let outer = (std::mem::replace(&mut self.out, String::with_capacity(WIDTH)), std::mem::take(&mut self.line_start));
         write(self);
         self.line_start = outer.1;
         std::mem::replace(&mut self.out, outer.0)
@@ -111,6 +113,17 @@ impl<'p> Emitter<'p> {
     #[inline]
     pub fn name(&mut self, name: Name) {
         self.identifiers.push_to(&mut self.out, name);
+    }
+
+    /// Writes formatted text, which spares `format!` its string.
+    pub fn write_fmt(&mut self, text: fmt::Arguments) {
+        fmt::Write::write_fmt(&mut self.out, text).expect("a string takes any text");
+    }
+
+    /// Starts a line with formatted text.
+    pub fn line_fmt(&mut self, text: fmt::Arguments) {
+        self.line("");
+        self.write_fmt(text);
     }
 
     /// Starts a line with `text`.

@@ -71,7 +71,7 @@ impl<'p> Emitter<'p> {
         let head = self.capture(|this| {
             this.begin_function(id);
             this.result_type(this.program[id].result);
-            this.put(&format!(" crow_entry_{}", id.index()));
+            write!(this, " crow_entry_{}", id.index());
             this.parameters(id);
             this.put(" noexcept");
         });
@@ -84,7 +84,7 @@ impl<'p> Emitter<'p> {
             this.line("return ");
             if let Some(reach) = reach {
                 this.runtime("called_from_c");
-                this.put(&format!("(crow_initialise, {}, [&] {{ return ", reach.uses_variables(id)));
+                write!(this, "(crow_initialise, {}, [&] {{ return ", reach.uses_variables(id));
             }
             this.function_name(id);
             this.put("(");
@@ -145,10 +145,10 @@ impl<'p> Emitter<'p> {
         let function = &self.program[id];
         self.line("return (");
         self.result_type(function.result);
-        self.put(&format!(")::{}_shims::{}(", self.options.unit(), self.shim_name(id)));
+        write!(self, ")::{}_shims::{}(", self.options.unit(), self.shim_name(id));
         self.commas(function.params(), |this, param| {
             let passed = this.shim_type(this.body[param].ty).0;
-            this.put(&format!("({})", passed.replace("crow_", "::crow_")));
+            write!(this, "({})", passed.replace("crow_", "::crow_"));
             this.local(param);
         });
         self.put(");");

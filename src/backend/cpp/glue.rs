@@ -28,7 +28,7 @@ impl Emitter<'_> {
             self.c_function("bool", &export.symbol, "char* frame", |this| {
                 this.line("return ");
                 this.runtime("exported");
-                this.put(&format!("(crow_initialise, {}, frame, [frame]", export.needs_lock));
+                write!(this, "(crow_initialise, {}, frame, [frame]", export.needs_lock);
                 this.braces(|this| this.call_from_frame(interface, export));
                 this.put(");");
             });
@@ -46,7 +46,7 @@ impl Emitter<'_> {
 
     fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
         self.blank_line();
-        self.line(&format!("extern \"C\" {result} {symbol}({param}) noexcept"));
+        self.line_fmt(format_args!("extern \"C\" {result} {symbol}({param}) noexcept"));
         self.braces(body);
     }
 
@@ -56,7 +56,7 @@ impl Emitter<'_> {
         self.runtime("in_frame");
         self.put("<");
         self.ty(interface[slot.ty].ty);
-        self.put(&format!("{pointer}>(frame, {})", slot.offset));
+        write!(self, "{pointer}>(frame, {})", slot.offset);
     }
 
     /// Arguments in the frame are only lent. One is copied if it is to change, to be kept, or to outlive a change
@@ -76,9 +76,9 @@ impl Emitter<'_> {
             let own = format!("argument_{index}");
             self.line("");
             self.ty(ty);
-            self.put(&format!(" {own} = {lent};"));
+            write!(self, " {own} = {lent};");
             if must_own {
-                self.line(&format!("crow_own_{}({own});", ty.index()));
+                self.line_fmt(format_args!("crow_own_{}({own});", ty.index()));
             }
             self.uses.insert("take");
             arguments.push(if slot.passing == Passing::Value { format!("crow::take({own})") } else { own });
@@ -86,22 +86,22 @@ impl Emitter<'_> {
         let call = self.capture(|this| match export.target {
             Target::Function(function) => {
                 this.function_name(function);
-                this.put(&format!("({}", arguments.join(", ")));
+                write!(this, "({}", arguments.join(", "));
                 this.put(if this.program[function].takes_site { ", nullptr)" } else { ")" });
             }
             Target::Field(index) => {
-                this.put(&format!("{}.", arguments[0]));
+                write!(this, "{}.", arguments[0]);
                 let handle = interface[export.params[0].ty].ty;
                 this.member(handle, index);
                 this.unseal(this.program.part(handle, index));
             }
         });
-        self.line(&format!("{}{call};", if export.result.is_some() { "auto result = " } else { "" }));
+        self.line_fmt(format_args!("{}{call};", if export.result.is_some() { "auto result = " } else { "" }));
         let changed = export.params.iter().zip(&arguments).filter(|(slot, _)| slot.mode == Mode::InOut);
         for (slot, value) in changed.chain(export.result.iter().zip([&"result".to_owned()])) {
             self.line("");
             self.runtime("move_to");
-            self.put(&format!("(frame + {}, {value});", slot.offset));
+            write!(self, "(frame + {}, {value});", slot.offset);
         }
     }
 
@@ -125,13 +125,13 @@ impl Emitter<'_> {
             }
             let head =
                 format!("static void crow_own_{}({}& value)", ty.index(), self.capture(|this| this.ty(ty)));
-            self.line(&format!("{head};"));
+            self.line_fmt(format_args!("{head};"));
             let borrows = |part: &Ty| self.program[*part].owns && !handles.contains(part);
             let parts: Vec<_> =
                 self.program[ty].kind.held().into_iter().map(|part| part.filter(borrows)).collect();
             waiting.extend(parts.iter().flatten());
             definitions += &self.capture(|this| {
-                this.put(&format!("\n\n{head}"));
+                write!(this, "\n\n{head}");
                 this.braces(|this| this.own_parts(ty, &parts));
             });
         }
@@ -149,17 +149,17 @@ impl Emitter<'_> {
             let own = format!("crow_own_{}", part.index());
             match kind {
                 TypeKind::Struct(..) => {
-                    self.line(&format!("{own}(value."));
+                    self.line_fmt(format_args!("{own}(value."));
                     self.member(ty, index);
                     self.unseal(*part);
                 }
                 TypeKind::Enum(..) => {
-                    self.line(&format!("if (value.tag == {index}) {own}(value."));
+                    self.line_fmt(format_args!("if (value.tag == {index}) {own}(value."));
                     self.payload(ty, index);
                     self.unseal(*part);
                 }
-                TypeKind::Boxed(_) => self.line(&format!("{own}(*value")),
-                _ => self.line(&format!("for (isize i = 0; i < value.size(); ++i) {own}(value[i]")),
+                TypeKind::Boxed(_) => self.line_fmt(format_args!("{own}(*value")),
+                _ => self.line_fmt(format_args!("for (isize i = 0; i < value.size(); ++i) {own}(value[i]")),
             }
             self.put(");");
         }

@@ -189,7 +189,7 @@ impl Emitter<'_> {
         let name = format!("crow_table_{}", self.tables.1);
         self.tables.0.extend(["\nstatic ", &element, " ", &name, "[] = {", &values, "};\n"]);
         self.ty(list);
-        self.put(&format!("({name}, {})", elements.len()));
+        write!(self, "({name}, {})", elements.len());
     }
 
     fn constant(&mut self, id: ExprId) {
@@ -242,6 +242,9 @@ pub fn push_string_literal(out: &mut String, bytes: &[u8]) {
         }
     };
     out.push('"');
+    let plain = bytes.iter().take_while(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?')).count();
+    let (start, bytes) = bytes.split_at(plain);
+    out.push_str(&String::from_utf8_lossy(start));
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
             match c {

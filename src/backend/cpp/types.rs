@@ -135,7 +135,7 @@ impl<'p> Emitter<'p> {
         self.runtime(if owns { "SealedOwner" } else { "Sealed" });
         self.put("<");
         self.ty(ty);
-        self.put(&format!(", {size}, {align}>"));
+        write!(self, ", {size}, {align}>");
     }
 
     /// Follows the name of a field or payload of type `ty`.
@@ -244,23 +244,23 @@ impl<'p> Emitter<'p> {
     fn special_members(&mut self, ty: Ty, tag: IntType, payloads: &[(usize, Ty)]) {
         let name = self.identifiers[self.own_name(ty)].to_owned();
         let whole = self.capture(|this| this.ty(ty));
-        self.line(&format!("{name}() noexcept : tag()"));
+        self.line_fmt(format_args!("{name}() noexcept : tag()"));
         if let Some((0, _)) = payloads.first() {
             self.put(", ");
             self.payload(ty, 0);
             self.put("()");
         }
         self.put(" {}");
-        self.line(&format!("explicit {name}({} tag) noexcept : tag(tag) {{}}", int_name(tag)));
-        self.line(&format!("{name}(const {whole}& other) noexcept : tag(other.tag)"));
+        self.line_fmt(format_args!("explicit {name}({} tag) noexcept : tag(tag) {{}}", int_name(tag)));
+        self.line_fmt(format_args!("{name}(const {whole}& other) noexcept : tag(other.tag)"));
         self.for_payload_held(ty, payloads, "copy_to");
-        self.line(&format!("{name}({whole}&& other) noexcept : tag(other.tag)"));
+        self.line_fmt(format_args!("{name}({whole}&& other) noexcept : tag(other.tag)"));
         self.for_payload_held(ty, payloads, "move_to");
-        self.line(&format!("~{name}()"));
+        self.line_fmt(format_args!("~{name}()"));
         let owning: Vec<_> =
             payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
         self.for_payload_held(ty, &owning, "drop");
-        self.line(&format!("void operator=({whole} other) noexcept"));
+        self.line_fmt(format_args!("void operator=({whole} other) noexcept"));
         self.braces(|this| {
             this.line("crow::drop(*this);");
             this.line("crow::move_to(this, other);");
@@ -295,18 +295,18 @@ impl<'p> Emitter<'p> {
         let whole = self.capture(|this| this.ty(ty));
         let variant = self.capture(|this| this.member(ty, index));
         let made = if owns { format!("(Tag::{variant})") } else { format!("{{Tag::{variant}, {{}}}}") };
-        self.line(&format!("static {whole} {variant}("));
+        self.line_fmt(format_args!("static {whole} {variant}("));
         let Some(payload) = payload else {
-            return self.put(&format!(") noexcept {{ return {whole}{made}; }}"));
+            return write!(self, ") noexcept {{ return {whole}{made}; }}");
         };
         self.ty(payload);
         self.put(" payload) noexcept");
         let member = self.capture(|this| this.payload(ty, index));
         self.braces(|this| {
-            this.line(&format!("{whole} made{made};"));
+            this.line_fmt(format_args!("{whole} made{made};"));
             match owns {
-                true => this.line(&format!("crow::move_to(&made.{member}, payload);")),
-                false => this.line(&format!("made.{member} = payload;")),
+                true => this.line_fmt(format_args!("crow::move_to(&made.{member}, payload);")),
+                false => this.line_fmt(format_args!("made.{member} = payload;")),
             }
             this.line("return made;");
         });

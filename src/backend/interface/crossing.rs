@@ -6,7 +6,7 @@ use super::{Case, Crossing, Documented, EnumKind, Holds, Interface, Part, Shape,
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
 use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
-use crate::source::Name;
+use crate::source::{Few, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
 
@@ -163,7 +163,7 @@ impl<'p> Describer<'p> {
             Some((ty, _)) => self.fields(&[Field { name: variant.name, ty, symbol: None }], user),
         };
         let in_place =
-            |ty: Ty| if let TypeKind::List(_) = program[ty].kind { Vec::new() } else { parts(program, ty) };
+            |ty: Ty| if let TypeKind::List(_) = program[ty].kind { Few::new() } else { parts(program, ty) };
         let cycle = self.cycles.of(owner, in_place);
         for part in values.iter_mut().filter(|_| boxed.is_some()) {
             // An `Option` or a `Result` on the cycle has a box of its own inside.
@@ -197,9 +197,9 @@ fn is_handle(program: &Program, fields: &[Field]) -> bool {
 }
 
 /// What crosses with a type.
-fn parts(program: &Program, ty: Ty) -> Vec<Ty> {
+fn parts(program: &Program, ty: Ty) -> Few<Ty> {
     match &program[ty].kind {
-        TypeKind::Struct(_, fields) if is_handle(program, fields) => Vec::new(),
+        TypeKind::Struct(_, fields) if is_handle(program, fields) => Few::new(),
         kind => kind.held().into_iter().flatten().collect(),
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::spelling::{Language, Spelling, doc_lines, indent};
 use super::{Case, Documented, EnumKind, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
 use crate::backend::cpp::{push_float, push_integer, push_string_literal};
-use crate::backend::identifier::legal_in_cpp;
+use crate::backend::identifier::{Words, legal_in_cpp};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
 
@@ -32,16 +32,16 @@ pub fn header(interface: &Interface) -> String {
 }
 
 /// The macros of standard headers that a program might well use as names, or that are not in capitals.
-const MACROS: &str = "EOF NULL NAN INFINITY BUFSIZ alloca assert errno math_errhandling offsetof sa_handler \
+static MACROS: Words = Words::new("EOF NULL NAN INFINITY BUFSIZ alloca assert errno math_errhandling offsetof sa_handler \
     sa_sigaction sched_priority setjmp si_addr si_band si_fd si_int si_pid si_ptr si_status si_uid si_value sigmask \
     sigsetjmp st_atime st_ctime st_mtime stderr stdin stdout timeradd timerclear timercmp timerisset timersub \
-    va_arg va_copy va_end va_start";
+    va_arg va_copy va_end va_start");
 
 /// What the C library declares outside any namespace.
-const TAKEN_GLOBALS: &str = include_str!("../../../cpp-templates/taken-globals.txt");
+static TAKEN_GLOBALS: Words = Words::new(include_str!("../../../cpp-templates/taken-globals.txt"));
 
 fn legal(hint: &str) -> Cow<'_, str> {
-    if hint == "std" || MACROS.split(' ').any(|name| name == hint) {
+    if hint == "std" || MACROS.contains(hint) {
         format!("{hint}_").into()
     } else {
         legal_in_cpp(hint)
@@ -51,7 +51,7 @@ fn legal(hint: &str) -> Cow<'_, str> {
 fn legal_module(hint: &str) -> Cow<'_, str> {
     let text = legal(hint);
     let is_taken =
-        text == "main" || text.ends_with("_t") || TAKEN_GLOBALS.split_whitespace().any(|name| name == text);
+        text == "main" || text.ends_with("_t") || TAKEN_GLOBALS.contains(&text);
     if is_taken { format!("{text}_").into() } else { text }
 }
 

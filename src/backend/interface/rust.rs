@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::spelling::{Contents, Language, Spelling, doc_lines, indent};
 use super::{Case, Documented, EnumKind, Holds, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
-use crate::backend::identifier::portable;
+use crate::backend::identifier::{Words, portable};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
 
@@ -33,18 +33,18 @@ pub fn rust(interface: &Interface) -> String {
 const ALLOWED: &str = "#[allow(nonstandard_style, unused, unsafe_code, unreachable_pub, missing_docs)]\n\
     #[allow(rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 
-const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn \
+static KEYWORDS: Words = Words::new("abstract as async await become box break const continue do dyn else enum extern false final fn \
     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
-    type typeof unsafe unsized use virtual where while yield";
+    type typeof unsafe unsized use virtual where while yield");
 
 /// What cannot be a raw identifier, and what signatures name without a path.
-const TAKEN: &str = "_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64";
+static TAKEN: Words = Words::new("_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64");
 
 fn legal(hint: &str) -> Cow<'_, str> {
     let text = portable(hint);
-    if KEYWORDS.split(' ').any(|word| word == text) {
+    if KEYWORDS.contains(&text) {
         format!("r#{text}").into()
-    } else if TAKEN.split(' ').any(|word| word == text) {
+    } else if TAKEN.contains(&text) {
         format!("{text}_").into()
     } else {
         text

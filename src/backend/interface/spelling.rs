@@ -161,5 +161,13 @@ pub fn doc_lines(doc: &str) -> impl Iterator<Item = String> {
 
 /// Moves each line that is not empty to the right.
 pub fn indent(text: &str, margin: &str) -> String {
-    text.split_inclusive('\n').flat_map(|line| [if line == "\n" { "" } else { margin }, line]).collect()
+    let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    let mut indented = String::with_capacity(text.len() + margin.len() * (line_ends.clone().count() + 1));
+    line_ends.chain([text.len()]).fold(0, |start, end| {
+        let line = &text[start..end];
+        indented += if matches!(line, "" | "\n") { "" } else { margin };
+        indented += line;
+        end
+    });
+    indented
 }

@@ -4,7 +4,7 @@ use super::infer::{Inference, Site};
 use super::operand::{Operand, Value};
 use super::term::{Callee, Term};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId, ExprKind};
 use crate::types::{Instance, Intrinsic, Linkage, SymbolKind, Type, TypeId};
@@ -158,7 +158,7 @@ impl Checker<'_> {
         }
         let function = self.emit(function);
         let site = Site { params: &params, args, result, expected: result, is_call: true, span };
-        let operands = self.infer(&mut Inference::new(&[], Vec::new()), site);
+        let operands = self.infer(&mut Inference::new(&[], Few::new()), site);
         let args = self.run(operands);
         self.code(ExprKind::CallValue { function, args }, result, span)
     }

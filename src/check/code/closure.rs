@@ -3,7 +3,7 @@
 use super::AroundKind;
 use super::operand::Operand;
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::syntax::ast;
 use crate::types::body::{Closure, ExprKind, LocalId};
 use crate::types::{Type, TypeId};
@@ -18,7 +18,7 @@ impl Checker<'_> {
         let Some(block) = function.body else { return self.spoiled(span, &[]) };
         let head = Span::new(span.start, self.ast[block].span.start);
         let (param_hints, result_hint) = self.closure_hints(function, hint, head);
-        let types: Vec<TypeId> = function
+        let types: Few<TypeId> = function
             .params
             .iter()
             .zip(param_hints)
@@ -56,11 +56,11 @@ impl Checker<'_> {
         self.code(ExprKind::Closure(closure), ty, span)
     }
 
-    fn closure_hints(&mut self, function: &ast::Function, hint: TypeId, head: Span) -> (Vec<TypeId>, TypeId) {
+    fn closure_hints(&mut self, function: &ast::Function, hint: TypeId, head: Span) -> (Few<TypeId>, TypeId) {
         let count = function.params.len();
         let fallback = match self.kind_of(hint) {
             Type::Func(params, result) if self.model.types.list(params).len() == count => {
-                return (self.model.types.list(params).to_vec(), result);
+                return (Few::from_slice(&self.model.types.list(params)), result);
             }
             Type::Func(params, _) => self.bad_type(errors::wrong_closure_arity(
                 head,
@@ -71,7 +71,7 @@ impl Checker<'_> {
             Type::Error => Type::ERROR,
             _ => Type::UNKNOWN,
         };
-        (vec![fallback; count], fallback)
+        (Few::from_elem(fallback, count), fallback)
     }
 
     fn closure_param(&mut self, param: ast::Param, hint: TypeId) -> TypeId {

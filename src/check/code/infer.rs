@@ -8,7 +8,7 @@
 use super::need::Need;
 use super::operand::{Operand, Value};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId};
@@ -19,9 +19,9 @@ pub(super) struct Inference<'g> {
     /// The type parameters, for messages.
     generics: &'g [SymbolId],
     /// `Unknown` until something decides it.
-    pub args: Vec<TypeId>,
+    pub args: Few<TypeId>,
     /// What decided each of them, if it was inferred.
-    sources: Vec<Option<Source>>,
+    sources: Few<Option<Source>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +32,8 @@ struct Source {
 }
 
 impl<'g> Inference<'g> {
-    pub fn new(generics: &'g [SymbolId], args: Vec<TypeId>) -> Self {
-        Inference { generics, sources: vec![None; args.len()], args }
+    pub fn new(generics: &'g [SymbolId], args: Few<TypeId>) -> Self {
+        Inference { generics, sources: Few::from_elem(None, args.len()), args }
     }
 
     /// The type of a function value may mention the parameters of the function around it, which are not inferred.
@@ -65,15 +65,15 @@ pub(super) struct Site<'s> {
 
 impl Checker<'_> {
     /// Checks the arguments against the parameters, deciding every type argument on the way.
-    pub(super) fn infer(&mut self, inference: &mut Inference, site: Site) -> Vec<ExprId> {
-        let mut checked = Vec::new();
+    pub(super) fn infer(&mut self, inference: &mut Inference, site: Site) -> Few<ExprId> {
+        let mut checked = Few::new();
         if inference.args.contains(&Type::UNKNOWN) {
             checked = self.check_in_rounds(inference, site);
             let failed = checked.iter().flatten().any(|operand| self.is_error(operand.ty))
                 || site.params.iter().any(|&ty| self.is_error(ty));
             self.conclude(inference, site.span, failed || self.is_error(site.expected));
         }
-        let mut operands = Vec::with_capacity(site.args.len());
+        let mut operands = Few::with_capacity(site.args.len());
         for (position, (&param, &arg)) in site.params.iter().zip(site.args).enumerate() {
             let ty = self.model.types.substitute(param, &inference.args);
             let mut operand = checked.get(position).copied().flatten().unwrap_or_else(|| self.expr(arg, ty));
@@ -104,10 +104,10 @@ impl Checker<'_> {
     }
 
     /// An argument that is left as `None` had nothing to decide.
-    fn check_in_rounds(&mut self, inference: &mut Inference, site: Site) -> Vec<Option<Operand>> {
-        let needs: Vec<Need> =
+    fn check_in_rounds(&mut self, inference: &mut Inference, site: Site) -> Few<Option<Operand>> {
+        let needs: Few<Need> =
             site.args.iter().zip(site.params).map(|(&arg, &param)| self.need_for(arg, param)).collect();
-        let mut checked = vec![None; site.args.len()];
+        let mut checked = Few::from_elem(None, site.args.len());
         for round in Need::ALL {
             // A function literal may have its parameters from the result of a later one.
             for is_last_try in [false, true] {
@@ -141,7 +141,7 @@ impl Checker<'_> {
             _ => false,
         };
         let settled = |(at, &arg)| if may_widen(at) { Type::UNKNOWN } else { arg };
-        let args: Vec<TypeId> = inference.args.iter().enumerate().map(settled).collect();
+        let args: Few<TypeId> = inference.args.iter().enumerate().map(settled).collect();
         self.model.types.substitute(param, &args)
     }
 

@@ -1,13 +1,11 @@
 //! Literals of lists, arrays, structs and variants. The expected type fixes their type arguments, where it has them.
 
-use rustc_hash::FxHashMap;
-
 use super::infer::{Inference, Site};
 use super::operand::{Operand, Value};
 use super::term::Term;
 use crate::check::items::Deferred;
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::{BuiltIn, SymbolId};
 use crate::syntax::ast::{self, FieldValue};
 use crate::types::body::{ExprId, ExprKind};
@@ -76,7 +74,7 @@ impl Checker<'_> {
     }
 
     /// Without a type for them, elements meet as the arguments for one type parameter do.
-    fn elements(&mut self, elements: &[ast::ExprId], hint: TypeId, span: Span) -> (Vec<ExprId>, TypeId) {
+    fn elements(&mut self, elements: &[ast::ExprId], hint: TypeId, span: Span) -> (Few<ExprId>, TypeId) {
         let wanted = self.element_hint(hint).unwrap_or(Type::UNKNOWN);
         if !self.model.types.has_unknown(wanted) {
             return (elements.iter().map(|&element| self.value(element, wanted)).collect(), wanted);
@@ -93,7 +91,7 @@ impl Checker<'_> {
             (param, count)
         };
         let (mut inference, params) =
-            (Inference::new(&[], vec![Type::UNKNOWN; count as usize]), vec![param; elements.len()]);
+            (Inference::new(&[], Few::from_elem(Type::UNKNOWN, count as usize)), vec![param; elements.len()]);
         let site = Site {
             params: &params,
             args: elements,
@@ -106,7 +104,7 @@ impl Checker<'_> {
     }
 
     /// The type arguments that were written, or else those of the expected type.
-    fn known_args(&self, symbol: SymbolId, written: TypeList, hint: TypeId) -> Vec<TypeId> {
+    fn known_args(&self, symbol: SymbolId, written: TypeList, hint: TypeId) -> Few<TypeId> {
         let (written, expected) = (self.model.types.list(written), self.model.args_of(hint, symbol));
         let is_known = |&arg: &TypeId| !self.model.types.has_unknown(arg);
         let known = |at: usize| {
@@ -123,9 +121,9 @@ impl Checker<'_> {
         args: &[ast::ExprId],
         hint: TypeId,
         span: Span,
-    ) -> (Vec<ExprId>, TypeId) {
+    ) -> (Few<ExprId>, TypeId) {
         let (Type::Struct(symbol, written) | Type::Enum(symbol, written)) = self.kind_of(ty) else {
-            return (Vec::new(), Type::ERROR);
+            return (Few::new(), Type::ERROR);
         };
         let (decl, result) = (self.model.decl(symbol).clone(), self.model.symbols[symbol].ty);
         let mut inference = Inference::new(&decl.generics, self.known_args(symbol, written, hint));
@@ -230,9 +228,9 @@ impl Checker<'_> {
             );
         };
         let (indices, params) = self.fields_named(symbol, ty, fields);
-        let args: Vec<ast::ExprId> = fields.iter().map(|field| field.value).collect();
+        let args: Few<ast::ExprId> = fields.iter().map(|field| field.value).collect();
         let (operands, ty) = self.parts(ty, &params, &args, hint, span);
-        let Some(indices) = indices.into_iter().collect::<Option<Vec<u32>>>() else {
+        let Some(indices) = indices.into_iter().collect::<Option<Few<u32>>>() else {
             let parts: Vec<Operand> = operands.into_iter().map(|operand| self.operand_of(operand)).collect();
             return self.spoiled(span, &parts);
         };
@@ -267,8 +265,8 @@ impl Checker<'_> {
         symbol: SymbolId,
         ty: TypeId,
         fields: &[FieldValue],
-    ) -> (Vec<Option<u32>>, Vec<TypeId>) {
-        let mut given = FxHashMap::default();
+    ) -> (Few<Option<u32>>, Few<TypeId>) {
+        let mut given: Few<Option<Span>> = Few::from_elem(None, self.model.decl(symbol).members.len());
         let found = fields.iter().map(|field| {
             let member = self.nodes.tree.lookup_member(symbol, self.ast[field.name].name);
             let Some((member, &Detail::Field { index, .. })) =
@@ -278,7 +276,7 @@ impl Checker<'_> {
                 return (None, Type::ERROR);
             };
             self.note_member(field.name, member);
-            let earlier = given.insert(index, self.ast[field.name].span);
+            let earlier = given[index as usize].replace(self.ast[field.name].span);
             if let Some(earlier) = earlier {
                 self.report(errors::field_given_twice(
                     self.ast[field.name].span,

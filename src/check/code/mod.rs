@@ -28,11 +28,13 @@ pub(super) use fold::Fault;
 pub(super) use operand::{Operand, Pending};
 pub(super) use operators::Link;
 
+use std::mem::replace;
+
 use rustc_hash::FxHashMap;
 
 use super::{Checker, errors};
 use crate::expand::{Context, Use};
-use crate::source::{Arena, Id, Names, Run, Span};
+use crate::source::{Id, Names, Run, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{self, IdentId, ItemKind};
 use crate::types::body::*;
@@ -84,9 +86,9 @@ enum AroundKind {
 
 impl Checker<'_> {
     pub(super) fn in_frame<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> (T, Body) {
-        let outer = std::mem::replace(&mut self.frame, frame);
+        let outer = replace(&mut self.frame, frame);
         let result = work(self);
-        let inner = std::mem::replace(&mut self.frame, outer);
+        let inner = replace(&mut self.frame, outer);
         (result, inner.body)
     }
 
@@ -101,11 +103,13 @@ impl Checker<'_> {
                 self.check_zero_global(symbol);
             }
             ItemKind::Function(function) if let Some(block) = self.ast[function].body => {
-                self.frame.body.exprs = Arena::with_capacity(item.expr_count as usize);
+                (self.frame.body.exprs, self.frame.body.locals) = std::mem::take(&mut self.spare_tables);
                 self.check_function(symbol, &self.ast[function], block);
-                let body = std::mem::take(&mut self.frame.body);
-                // A clone has no spare room, and the memory of all bodies together is the peak of a translation.
-                self.bodies[symbol] = Some(Box::new(Body { exprs: body.exprs.clone(), ..body }));
+                let mut body = Box::new(std::mem::take(&mut self.frame.body));
+                // The memory of all bodies together is the peak of a translation, so none keeps spare room.
+                let exact = (body.exprs.take_exact(), body.locals.take_exact());
+                self.spare_tables = (replace(&mut body.exprs, exact.0), replace(&mut body.locals, exact.1));
+                self.bodies[symbol] = Some(body);
             }
             _ => {}
         }

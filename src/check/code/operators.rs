@@ -9,7 +9,7 @@ use crate::check::{Checker, errors};
 use crate::source::{Id, Span};
 use crate::syntax::ast;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{Block, Conversion, ExprKind, LocalKind, Stmt};
+use crate::types::body::{Block, Conversion, ExprId, ExprKind, LocalKind, Stmt};
 use crate::types::{Bits, Bound, IntType, Type, TypeId};
 
 /// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
@@ -72,18 +72,34 @@ impl Checker<'_> {
             self.spine.push(link);
             link = self.link(link.left);
         }
-        let (mut left, mut right) = self.first_pair(link.op, link.left, link.right, hint);
+        let (op, hint) = (link.op, self.first_hint(link.op, hint));
+        // The side that can tell its own type is checked first, as the context of the other.
+        let gives_context = op.is_comparison() || op == BinaryOp::Add;
+        let (mut left, mut right);
+        if gives_context && self.may_need_context(link.left) && self.leans_on(link.left, link.right) {
+            right = self.expr(link.right, hint);
+            left = self.expr(link.left, self.context_for(op, right));
+        } else {
+            left = self.leaf_or_expr(link.left, hint);
+            right = self.leaf_or_expr(link.right, self.context_for(op, left));
+        }
         let (mut set_aside, mut length) = (None, 0);
         loop {
-            left = self.plain_or_binary(link.op, left, right, link.span);
+            match self.plain_binary(link.op, &left, &right, link.span) {
+                Some((code, ty)) => left = Operand { value: Value::Code(code), ty, span: link.span },
+                None => left = self.binary(link.op, left, right, link.span),
+            }
             if self.spine.len() == base {
-                return set_aside.map_or(left, |first| self.after(first, left));
+                if let Some(first) = set_aside {
+                    left = self.after(first, left);
+                }
+                return left;
             }
             length += usize::from(matches!(left.value, Value::Code(_)));
             if length == LONGEST_CHAIN {
                 (left, length) = (self.set_aside(left, link.span, &mut set_aside), 0);
             }
-            link = self.spine.pop().unwrap_or(link);
+            link = self.spine.pop().expect("there is more of the chain");
             right = self.leaf_or_expr(link.right, self.context_for(link.op, left));
         }
     }
@@ -113,42 +129,28 @@ impl Checker<'_> {
         self.code(ExprKind::Then(first, last), value.ty, value.span)
     }
 
-    /// As `binary`, with a shortcut for integer operands that need neither converting nor folding.
+    /// A shortcut past `binary`, for integer operands that need neither converting nor folding.
     #[inline(always)]
-    fn plain_or_binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
-        if let (Value::Code(first), Some(int)) = (left.value, Type::as_int(left.ty))
-            && !(op.is_logical() || op.is_shift())
-        {
-            let second = match right.value {
-                Value::Code(second) if right.ty == left.ty => second,
-                Value::Int(value) if right.is_untyped() && int.holds(value) => {
-                    self.add(ExprKind::Int(Bits::from_int(value)), left.ty, right.span)
-                }
-                _ => return self.binary(op, left, right, span),
-            };
-            return self.code(ExprKind::Binary(op, first, second), result_type(op, left.ty), span);
-        }
-        self.binary(op, left, right, span)
+    fn plain_binary(&mut self, op: BinaryOp, left: &Operand, right: &Operand, span: Span) -> Option<(ExprId, TypeId)> {
+        let (Value::Code(first), Some(int), false) = (left.value, Type::as_int(left.ty), op.is_logical() || op.is_shift()) else {
+            return None;
+        };
+        let second = match right.value {
+            Value::Code(second) if right.ty == left.ty => second,
+            Value::Int(value) if right.is_untyped() && int.holds(value) => {
+                self.add(ExprKind::Int(Bits::from_int(value)), left.ty, right.span)
+            }
+            _ => return None,
+        };
+        let ty = result_type(op, left.ty);
+        Some((self.add(ExprKind::Binary(op, first, second), ty, span), ty))
     }
 
-    /// The side that can tell its own type is checked first, as the context of the other.
+    /// Only the joining of lists hands the hint of the whole on to its first operand.
     #[inline(always)]
-    fn first_pair(
-        &mut self,
-        op: BinaryOp,
-        left: ast::ExprId,
-        right: ast::ExprId,
-        hint: TypeId,
-    ) -> (Operand, Operand) {
-        let gives_context = op.is_comparison() || op == BinaryOp::Add;
+    fn first_hint(&self, op: BinaryOp, hint: TypeId) -> TypeId {
         let joins_lists = op == BinaryOp::Add && hint != Type::UNKNOWN && matches!(self.kind_of(hint), Type::List(_));
-        let hint = if joins_lists { hint } else { Type::UNKNOWN };
-        if gives_context && self.may_need_context(left) && self.leans_on(left, right) {
-            let right = self.expr(right, hint);
-            return (self.expr(left, self.context_for(op, right)), right);
-        }
-        let left = self.leaf_or_expr(left, hint);
-        (left, self.leaf_or_expr(right, self.context_for(op, left)))
+        if joins_lists { hint } else { Type::UNKNOWN }
     }
 
     fn leans_on(&mut self, left: ast::ExprId, right: ast::ExprId) -> bool {

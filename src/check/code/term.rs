@@ -5,7 +5,7 @@ use super::AroundKind;
 use super::operand::Operand;
 use crate::check::items::Deferred;
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
 use crate::syntax::ast::{self, IdentId};
 use crate::types::body::{ExprKind, LocalId};
@@ -27,7 +27,7 @@ pub(super) enum Term {
 pub(super) struct Callee {
     pub symbol: SymbolId,
     /// `Unknown` where they are yet to be inferred.
-    pub type_args: Vec<TypeId>,
+    pub type_args: Few<TypeId>,
     pub receiver: Option<Operand>,
     /// Of its name.
     pub span: Span,
@@ -141,14 +141,14 @@ impl Checker<'_> {
                 self.code(ExprKind::Global(symbol), self.model.symbols[symbol].ty, span)
             }
             (Function, _) => {
-                let type_args = vec![Type::UNKNOWN; self.model.signature(symbol).generics.len()];
+                let type_args = Few::from_elem(Type::UNKNOWN, self.model.signature(symbol).generics.len());
                 return Term::Function(Callee { symbol, type_args, receiver: None, span });
             }
             (BuiltInFunction, NodeId::BuiltIn(built_in)) => return Term::BuiltIn(built_in),
             (Invalid | Global | Param | Local | MacroParam, _) => self.spoiled(span, &[]),
             _ => match self.generics_of_type(symbol) {
                 Some(generics) => {
-                    return Term::Type(self.instantiate_type(symbol, &vec![Type::UNKNOWN; generics.len()]));
+                    return Term::Type(self.instantiate_type(symbol, &Few::from_elem(Type::UNKNOWN, generics.len())));
                 }
                 None => self.fail(self.wrong_kind(symbol, span, "a value"), &[]),
             },
@@ -228,7 +228,7 @@ impl Checker<'_> {
         self.note_member(name, method.symbol);
         // The method's own type arguments go after those from its receiver's type, and before a view's.
         let (signature, mut type_args) =
-            (self.model.signature(method.symbol), self.model.types.list(method.args).to_vec());
+            (self.model.signature(method.symbol), Few::from_slice(&self.model.types.list(method.args)));
         let is_view =
             signature.receiver.is_some_and(|receiver| matches!(self.kind_of(receiver), Type::View(_)));
         let view = if is_view { type_args.pop() } else { None };

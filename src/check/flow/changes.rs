@@ -1,6 +1,6 @@
 //! The ways in which code changes a place.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Unit;
 use super::walk::Part;
@@ -67,10 +67,9 @@ impl<'a> Unit<'a> {
     pub(super) fn captured_names(self) -> FxHashMap<ExprId, Span> {
         let mut names = FxHashMap::default();
         for (_, closure) in self.body.closures.iter().filter(|(_, closure)| !closure.captures.is_empty()) {
-            let captures: FxHashSet<_> = closure.captures.iter().collect();
             self.walk_block(&closure.body, &mut |part| {
                 let Part::Expr(expr) = part else { return true };
-                if matches!(&self.body[expr].kind, ExprKind::Local(local) if captures.contains(local)) {
+                if matches!(&self.body[expr].kind, ExprKind::Local(local) if closure.captures.binary_search(local).is_ok()) {
                     names.insert(expr, closure.span);
                 }
                 !matches!(self.body[expr].kind, ExprKind::Closure(_))

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::attributes::{Attributes, Language};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::syntax::ast::{Function, Item, ItemKind};
 use crate::types::{Linkage, Signature, Type, TypeId};
 
@@ -59,7 +59,7 @@ impl Checker<'_> {
             let Some(span) = written.map(|written| self.ast[written].span) else { continue };
             let crossing = match self.kind_of(ty) {
                 func @ Type::Func(..) if may_be_callback => self.model.types.parts(func),
-                _ => vec![ty],
+                _ => Few::from_elem(ty, 1),
             };
             for ty in crossing.into_iter().filter(|&ty| ty != Type::STR && ty != Type::VOID) {
                 self.check_crosses_to_c(ty, span);
@@ -81,11 +81,11 @@ impl Checker<'_> {
                 Type::Error | Type::Int(_) | Type::Float(_) | Type::Bool | Type::Char => continue,
                 Type::Enum(..) if self.model.is_plain_enum(part) => continue,
                 Type::Pointer(target) if target == Type::VOID => continue,
-                Type::Pointer(target) => vec![target],
+                Type::Pointer(target) => Few::from_elem(target, 1),
                 Type::Struct(symbol, args) if part != ty && symbol != self.model.library.map => {
                     self.model.fields(symbol, args)
                 }
-                Type::Array(element, _) if part != ty => vec![element],
+                Type::Array(element, _) if part != ty => Few::from_elem(element, 1),
                 _ => return Some(part),
             };
             pending.extend(inner.into_iter().filter(|&inner| seen.insert(inner)));

@@ -15,7 +15,6 @@ pub use register::derive_model;
 
 use rustc_hash::FxHashSet;
 
-use super::code::Frame;
 use super::{Checker, Reach, errors};
 use crate::graph::Components;
 use crate::source::Name;
@@ -68,13 +67,17 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_functions(&mut self) {
+        let outer = self.module;
         for (symbol, item) in self.items() {
+            // A signature leaves no code behind, so it needs no frame of its own.
+            self.module = self.model.symbols[symbol].module;
             match &item.kind {
-                ItemKind::Function(_) => self.at_item(symbol, |this| this.declare_function(symbol, item)),
-                ItemKind::Proto { methods, .. } => self.at_item(symbol, |this| this.declare_proto(methods)),
+                ItemKind::Function(_) => self.declare_function(symbol, item),
+                ItemKind::Proto { methods, .. } => self.declare_proto(methods),
                 _ => {}
             }
         }
+        self.module = outer;
         self.answer_deferred();
     }
 
@@ -114,7 +117,9 @@ impl<'a> Checker<'a> {
     pub(super) fn at_item<T>(&mut self, symbol: SymbolId, work: impl FnOnce(&mut Self) -> T) -> T {
         let module = std::mem::replace(&mut self.module, self.model.symbols[symbol].module);
         let context = self.expander.context.take();
-        let (result, _) = self.in_frame(Frame::default(), work);
+        let outer = std::mem::take(&mut self.frame);
+        let result = work(self);
+        self.frame = outer;
         (self.module, self.expander.context) = (module, context);
         result
     }
@@ -163,7 +168,7 @@ impl<'a> Checker<'a> {
         components.of(symbol, |symbol| {
             let mentioned = self.item(symbol).into_iter().flat_map(|item| item.idents.clone());
             let mentioned = mentioned.filter_map(|ident| self.meanings[ident as usize]);
-            mentioned.filter(|&other| self.is_chain_link(other)).collect()
+            Vec::from_iter(mentioned.filter(|&other| self.is_chain_link(other)))
         });
         for component in components.all() {
             if self.progress[component[0]] == Progress::Waiting {

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::source::Few;
 use crate::check::{Checker, errors};
 use crate::graph::Components;
 use crate::symbols::SymbolId;
@@ -30,7 +31,7 @@ impl Checker<'_> {
             self.find_flows(member, &mut flows);
         }
         let mut components = Components::default();
-        let targets = |param| flows.get(&param).into_iter().flatten().map(|flow| flow.into).collect();
+        let targets = |param| flows.get(&param).into_iter().flatten().map(|flow| flow.into);
         for param in
             generic.iter().flat_map(|&symbol| self.model.decl(symbol).generics.clone()).collect::<Vec<_>>()
         {
@@ -98,11 +99,11 @@ impl Checker<'_> {
         }
     }
 
-    fn held_directly(&self, ty: TypeId) -> Vec<TypeId> {
+    fn held_directly(&self, ty: TypeId) -> Few<TypeId> {
         match self.kind_of(ty) {
             Type::Struct(symbol, args) => self.model.fields(symbol, args),
-            Type::Array(element, _) => vec![element],
-            _ => Vec::new(),
+            Type::Array(element, _) => Few::from_elem(element, 1),
+            _ => Few::new(),
         }
     }
 

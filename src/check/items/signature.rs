@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::attributes::Attributes;
 use crate::check::{Checker, errors};
+use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{Function, Item, ItemKind, Receiver, Requirement, Variable};
 use crate::types::{Detail, Intrinsic, Linkage, Signature, SymbolKind, Type, TypeId};
@@ -17,7 +18,7 @@ impl Checker<'_> {
         if matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. } | Linkage::DefinedForC(_)) {
             self.reach(self.model.library.string_from_c);
         }
-        signature.intrinsic = Intrinsic::named(self.spelling(item.name)).filter(|_| attributes.intrinsic);
+        signature.intrinsic = attributes.intrinsic.then(|| Intrinsic::named(self.spelling(item.name))).flatten();
         if item.is_decl && attributes.language.is_none() && signature.intrinsic.is_none() {
             self.report(errors::missing_definition(self.declared_at(symbol), self.name_of(symbol)));
         } else if function.variadic && !matches!(signature.linkage, Linkage::C { .. }) {
@@ -95,9 +96,9 @@ impl Checker<'_> {
 
     fn receiver_type(&mut self, method: SymbolId, receiver: &Receiver, is_view: bool) -> TypeId {
         self.declare_bounds(&receiver.generics);
-        let params: Vec<SymbolId> =
+        let params: Few<SymbolId> =
             receiver.generics.iter().filter_map(|generic| self.meaning(generic.name)).collect();
-        let args: Vec<TypeId> = params.iter().map(|&param| self.model.symbols[param].ty).collect();
+        let args: Few<TypeId> = params.iter().map(|&param| self.model.symbols[param].ty).collect();
         let Some(owner) = self.owner_of(method) else { return Type::ERROR };
         if let (None, &[element]) = (receiver.type_name, &args[..]) {
             return self.intern(if is_view { Type::View(element) } else { Type::List(element) });

@@ -7,8 +7,8 @@ use super::derive::Derived;
 use super::effects::Effects;
 use super::order::Order;
 use super::place::{Access, Lookup};
-use crate::mir::{ExprId, ExprKind, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef, TypeKind};
-use crate::source::Run;
+use crate::mir::{ExprId, ExprKind, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef};
+use crate::source::{Few, Run};
 use crate::types::{Instance, Intrinsic, Linkage, SymbolKind, body as checked};
 
 /// How the first operand of a call is taken.
@@ -56,7 +56,7 @@ impl Lowering<'_, '_> {
         args: impl Iterator<Item = checked::ExprId> + Clone,
         first: First,
     ) -> Run<ExprId> {
-        let (start, mut loans) = (self.mark(), Vec::new());
+        let (start, mut loans) = (self.mark(), Few::new());
         for (position, arg) in args.clone().enumerate() {
             let place = match self.source.body[arg].kind {
                 checked::ExprKind::Lend(place) => place,
@@ -163,12 +163,13 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn call_code(&mut self, code: ExprId, args: Run<ExprId>) -> ExprId {
-        let TypeKind::Code(signature) = self.shape(self.ty(code)).clone() else { unreachable!("not code") };
-        for (position, (ty, passing)) in signature.params.into_iter().enumerate() {
+        let code_type = self.ty(code);
+        for position in 0..args.len() {
+            let (ty, passing) = self.builder.program.signature(code_type).params[position];
             self.draft.operands[args][position] =
                 self.argument(self.draft.operands[args][position], ty, passing);
         }
-        self.node(ExprKind::CallCode { code, args }, signature.result)
+        self.node(ExprKind::CallCode { code, args }, self.builder.program.signature(code_type).result)
     }
 
     /// The one argument that need not have its parameter's type is a `str` for a `cstr`.

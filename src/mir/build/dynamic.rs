@@ -15,7 +15,7 @@ use crate::mir::{
     Changes, Check, ExprId, ExprKind, Field, Function, FunctionId, GlobalId, LocalId, Passing, Site, Static,
     Ty, TypeDef,
 };
-use crate::source::{Id, Run};
+use crate::source::{Few, Id, Run};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
 use crate::types::{Instance, Type, TypeId, body as checked};
@@ -122,7 +122,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn closure(&mut self, id: Id<checked::Closure>, expr: checked::ExprId, ty: Ty) -> ExprId {
         let closure = &self.source.body[id];
-        let captures: Vec<ExprId> =
+        let captures: Few<ExprId> =
             closure.captures.iter().map(|&local| self.variable_named(local)).collect();
         let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
             let site = self.lasting_site(expr);
@@ -152,20 +152,20 @@ impl Lowering<'_, '_> {
         let closure = &body[id];
         let outer = &self.builder.program[self.function];
         let (outer_name, module) = (&self.builder.program[outer.name], outer.module);
-        let name = format!("{}_closure", outer_name.strip_suffix("_closure").unwrap_or(outer_name));
+        let name = [outer_name.strip_suffix("_closure").unwrap_or(outer_name), "_closure"].concat();
         let fields = closure.captures.iter().zip(captures);
         let fields =
             fields.map(|(&local, &value)| Field { name: body[local].name, ty: self.ty(value), symbol: None });
         let fields: Vec<Field> = fields.collect();
         let env =
-            (!fields.is_empty()).then(|| self.builder.add_struct(&format!("{name}_env"), module, fields));
+            (!fields.is_empty()).then(|| self.builder.add_struct(&[&name, "_env"].concat(), module, fields));
         let signature =
             self.builder.program.signature(self.builder.program.part(ty, CALLED as usize)).clone();
         let function =
             Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
         let function = self.builder.program.functions.alloc(function);
 
-        let bindings: Vec<_> =
+        let bindings: Few<_> =
             closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
         let keeps_site = std::mem::take(&mut self.source.keeps_site);
         self.write_function(function, |this| this.closure_body(id, env));

@@ -7,6 +7,7 @@ use super::Lowering;
 use super::derive::Derived;
 use super::effects::Effects;
 use super::order::Order;
+use crate::source::Few;
 use crate::mir::{ExprId, LocalId, Piece, Sink, Site, StmtKind, Ty, TypeDef, TypeKind};
 use crate::syntax::ast::FormatSpec;
 use crate::types::body::{self as checked, Format, FormatTarget};
@@ -71,7 +72,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Evaluates the values as far as that can show.
-    fn format_values(&mut self, format: &Format) -> Vec<ExprId> {
+    fn format_values(&mut self, format: &Format) -> Few<ExprId> {
         let first = self.mark();
         format.values.iter().for_each(|&value| self.push(value));
         let has_parts =
@@ -82,7 +83,7 @@ impl Lowering<'_, '_> {
         self.pop_from(first)
     }
 
-    fn write_pieces(&mut self, format: &Format, values: Vec<ExprId>, mut text: Text) {
+    fn write_pieces(&mut self, format: &Format, values: Few<ExprId>, mut text: Text) {
         for piece in &format.pieces {
             match *piece {
                 checked::Piece::Text(ref literal) => text.add(literal),

@@ -19,7 +19,7 @@ impl Builder<'_> {
     pub(super) fn function_hint(&self, instance: Instance) -> String {
         let (types, signature) = (&self.model.types, self.model.signature(instance.symbol));
         let args = types.list(instance.args);
-        let mut hint = String::new();
+        let mut hint = String::with_capacity(LONGEST_HINT);
         let mut own_args = &args[..signature.generics.len()];
         if let Some(receiver) = signature.receiver {
             self.add_type_hint(&mut hint, types.substitute(receiver, &args));
@@ -50,6 +50,7 @@ impl Builder<'_> {
             Type::List(_) => add_word(hint, "list"),
             Type::Array(_, length) => add_word(hint, &format!("array{length}")),
             Type::Func(..) => add_word(hint, "func"),
+            Type::Int(int) => add_word(hint, int.name()),
             _ => add_word(hint, &self.model.show(ty, &self.program.names)),
         }
         self.model.types.parts(kind).into_iter().for_each(|part| self.add_type_hint(hint, part));

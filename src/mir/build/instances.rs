@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::derive::Derived;
 use super::{Builder, Goal, Job};
 use crate::mir::{Body, Function, FunctionId, GlobalId, Local, Passing, Site, Ty, TypeDef};
-use crate::source::Names;
+use crate::source::{Few, Names};
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
 use crate::syntax::ModuleId;
 use crate::types::{Instance, IntType, Linkage, Type, TypeId, TypeList, Types};
@@ -78,7 +78,7 @@ impl Builder<'_> {
         let (params, result) = self.signature_of(instance);
         let is_foreign = matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. });
         let needs_entry = matches!(signature.linkage, Linkage::DefinedForC(_)) && self.differs_in_c(instance);
-        let mut params: Vec<_> = params.into_iter().map(|param| self.param(param, is_foreign)).collect();
+        let mut params: Few<_> = params.into_iter().map(|param| self.param(param, is_foreign)).collect();
         let mut result = if is_foreign { self.c_type(result) } else { self.ty(result) };
         let gives_status = self.is_main(instance.symbol) && result == TypeDef::VOID;
         if gives_status {
@@ -108,7 +108,7 @@ impl Builder<'_> {
     }
 
     /// The types of the parameters, `self` first, and of the result.
-    pub(super) fn signature_of(&self, instance: Instance) -> (Vec<TypeId>, TypeId) {
+    pub(super) fn signature_of(&self, instance: Instance) -> (Few<TypeId>, TypeId) {
         let (types, signature) = (&self.model.types, self.model.signature(instance.symbol));
         let args = types.list(instance.args);
         let params = signature.receiver.iter().chain(&signature.params);

@@ -14,7 +14,7 @@ use crate::mir::{
     Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty,
     TypeDef,
 };
-use crate::source::{Arena, Id, Name, Names, Pool};
+use crate::source::{Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::{Instance, Model, TypeId, Types};
 
@@ -304,14 +304,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
 impl Draft {
     /// Copies the body out at its exact size, and keeps the buffers for the next.
     fn finish(&mut self) -> Body {
-        let (mut locals, mut exprs) =
-            (Arena::with_capacity(self.locals.len()), Arena::with_capacity(self.nodes.len()));
-        for (local, _) in self.locals.drain(..) {
-            locals.alloc(local);
-        }
-        for node in self.nodes.drain(..) {
-            exprs.alloc(node.expr);
-        }
+        let locals = self.locals.drain(..).map(|(local, _)| local).collect();
+        let exprs = self.nodes.drain(..).map(|node| node.expr).collect();
         (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
         Body { locals, exprs, operands: self.operands.take_exact(), block: self.out.split_off(0) }
     }

@@ -44,7 +44,7 @@ use self::derive::Derived;
 pub use self::instances::{Handle, instance_register};
 use self::lowering::{Draft, Lowering};
 use super::{FunctionId, Program, StringId};
-use crate::source::Arena;
+use crate::source::{Arena, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::Parsed;
 use crate::types::{Checked, Instance, Model, SymbolKind, body as checked};
@@ -66,7 +66,7 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         nodes,
         docs,
         libraries,
-        types: Arena::new(),
+        types: Table::default(),
         strings: Arena::new(),
         globals: Arena::new(),
         functions: Arena::new(),

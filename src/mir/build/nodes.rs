@@ -3,7 +3,6 @@
 
 use super::Lowering;
 use super::effects::Effects;
-use super::sites::check_of;
 use crate::mir::{
     Changes, Check, Expr, ExprId, ExprKind, LocalId, Passing, StorageOp, Ty, TypeDef, TypeKind, Variant,
 };
@@ -102,7 +101,7 @@ impl Lowering<'_, '_> {
             }
             _ => Effects::NONE,
         };
-        if check_of(kind) == Some(Check::Checked) { own | Effects::VISIBLE } else { own }
+        if kind.check() == Some(Check::Checked) { own | Effects::VISIBLE } else { own }
     }
 
     /// `raw` as a value that can be consumed.

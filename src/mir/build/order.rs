@@ -18,6 +18,7 @@ use std::ops::Range;
 use super::Lowering;
 use super::effects::Effects;
 use crate::mir::ExprId;
+use crate::source::Few;
 use crate::types::body as checked;
 
 #[derive(Clone, Copy)]
@@ -138,14 +139,14 @@ impl Lowering<'_, '_> {
         &mut self,
         operands: impl IntoIterator<Item = checked::ExprId>,
         order: Order,
-    ) -> Vec<ExprId> {
+    ) -> Few<ExprId> {
         let first = self.mark();
         operands.into_iter().for_each(|operand| self.push(operand));
         self.settle(first, order);
         self.pop_from(first)
     }
 
-    pub(super) fn pop_from(&mut self, first: usize) -> Vec<ExprId> {
+    pub(super) fn pop_from(&mut self, first: usize) -> Few<ExprId> {
         self.draft.pending.drain(first..).map(|operand| operand.value).collect()
     }
 }

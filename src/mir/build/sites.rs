@@ -28,20 +28,6 @@ pub(super) fn pass_sites_on(program: &mut Program) {
     }
 }
 
-/// The check that a node makes, if it is of a kind that makes one.
-#[inline(always)]
-pub(super) fn check_of(kind: ExprKind) -> Option<Check> {
-    match kind {
-        ExprKind::Index { check, .. }
-        | ExprKind::Deref { check, .. }
-        | ExprKind::Binary { check, .. }
-        | ExprKind::Negate(_, check)
-        | ExprKind::Convert(_, check)
-        | ExprKind::Storage(StorageOp::Slice(check), _) => Some(check),
-        _ => None,
-    }
-}
-
 fn needs_site(kind: ExprKind) -> bool {
     use StorageOp::*;
     let allocates = matches!(
@@ -50,7 +36,7 @@ fn needs_site(kind: ExprKind) -> bool {
             | ExprKind::Box(_)
             | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve, _)
     );
-    allocates || check_of(kind) == Some(Check::Checked)
+    allocates || kind.check() == Some(Check::Checked)
 }
 
 impl Lowering<'_, '_> {

@@ -5,10 +5,10 @@ use super::holdings::Holdings;
 use super::place::Root;
 use super::survey::{Callee, Callees};
 use crate::mir::*;
-use crate::source::{Arena, Name};
+use crate::source::{Arena, Table, Name};
 
 pub struct Context<'a> {
-    pub types: &'a Arena<TypeDef>,
+    pub types: &'a Table<TypeDef>,
     pub globals: &'a Arena<Global>,
     pub callees: &'a Callees,
     pub holdings: &'a Holdings,

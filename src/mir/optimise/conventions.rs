@@ -123,7 +123,7 @@ impl Graph {
                 self.demands[callees.params(Callee::function(id))].fill(Demand::Changes);
             }
             if survey.handles_storage[id.index()] {
-                timeline.scan(&context, &function.body, function.param_count as usize);
+                timeline.list_accesses(&context, &function.body, function.param_count as usize);
                 timeline
                     .accesses
                     .iter()

@@ -2,13 +2,13 @@
 
 use super::spread::spread;
 use crate::mir::*;
-use crate::source::Arena;
+use crate::source::{Table};
 
 /// By type, the kinds of storage that a value may hold. Types whose ids differ by 64 share a bit.
 pub struct Holdings(Vec<u64>);
 
 impl Holdings {
-    pub fn of(types: &Arena<TypeDef>) -> Holdings {
+    pub fn of(types: &Table<TypeDef>) -> Holdings {
         let mut parts: Vec<(usize, usize, ())> = Vec::new();
         let mut kinds = vec![0; types.len()];
         for (ty, def) in types.iter().filter(|(_, def)| def.owns) {

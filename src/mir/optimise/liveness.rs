@@ -68,25 +68,30 @@ impl<'a> Liveness<'a> {
         grew && !self.timeline.loops.is_empty()
     }
 
+    #[inline]
     fn state(&self, point: PointId) -> State {
         let index = point.checked_sub(*self.points.start());
         index.and_then(|index| self.states.get(index as usize)).copied().unwrap_or_default()
     }
 
     /// The slots whose values may be read at this point or later.
+    #[inline]
     pub fn live_at(&self, point: PointId) -> u64 {
         self.state(point).live
     }
 
     /// The slots that get a new value at this point.
+    #[inline]
     pub fn replaced_at(&self, point: PointId) -> u64 {
         self.state(point).replaced
     }
 
     /// The slots whose values from before this point may be read after it.
+    #[inline]
     pub fn kept_past(&self, point: PointId) -> u64 {
-        let after = self.timeline.successors(point).fold(0, |live, next| live | self.live_at(next));
-        after & !self.replaced_at(point)
+        let about = self.timeline.point(point);
+        let next = if about.falls { self.live_at(point + 1) } else { 0 };
+        (next | about.jump.map_or(0, |target| self.live_at(target))) & !self.replaced_at(point)
     }
 }
 

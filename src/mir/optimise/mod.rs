@@ -8,6 +8,7 @@ mod context;
 mod conventions;
 mod edit;
 mod effects;
+mod groups;
 mod holdings;
 mod in_place;
 mod inlining;
@@ -43,15 +44,21 @@ pub fn optimise(program: &mut Program) {
     let demands = conventions::settle(program, &mut survey);
     let context = survey.context(&program.types, &program.globals);
     let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
+    let mut summaries = specialise::Summaries::default();
     for (id, function) in program.functions.iter_mut() {
         let handles_storage = survey.handles_storage[id.index()];
-        checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
+        if survey.has_checks[id.index()] {
+            checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
+        }
         if handles_storage {
             settle_ownership(&context, function, demands.of(id), &mut timeline);
+            if !survey.addresses.is_empty() {
+                summaries.note(&context, id, &function.body, &timeline);
+            }
         }
     }
     recursion::mark_recursion(program, &survey);
-    let cloned = specialise::specialise(program, &survey);
+    let cloned = specialise::specialise(program, summaries);
     prune::prune(program, &cloned);
     inlining::hint_small_functions(program);
 }
@@ -59,6 +66,7 @@ pub fn optimise(program: &mut Program) {
 /// A pass tells whether it changed the body, after which the timeline has to be made again.
 type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &Timeline) -> bool;
 
+/// Leaves the timeline as that of the result.
 fn settle_ownership(context: &Context, function: &mut Function, demands: Demands, timeline: &mut Timeline) {
     let passes: [Pass; _] = [
         &temporaries::fold_temporaries,
@@ -73,12 +81,12 @@ fn settle_ownership(context: &Context, function: &mut Function, demands: Demands
         &|_, body, timeline| note_what_changes(body, timeline),
         &rows::lift_rows,
     ];
-    let mut is_stale = true;
+    let params = function.param_count as usize;
+    timeline.scan(context, &function.body, params);
     for pass in passes {
-        if is_stale {
-            timeline.scan(context, &function.body, function.param_count as usize);
+        if pass(context, &mut function.body, timeline) {
+            timeline.scan(context, &function.body, params);
         }
-        is_stale = pass(context, &mut function.body, timeline);
     }
 }
 

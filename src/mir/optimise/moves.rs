@@ -14,6 +14,10 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
         .iter()
         .filter_map(|access| Some((movable(context, body, access)?, access)))
         .collect();
+    let mut changed = move_from_results(context, body, timeline);
+    if copies.is_empty() {
+        return changed;
+    }
     copies.sort_by_key(|&(slot, _)| slot);
     let by_slot: Vec<&[(Slot, &Access)]> = copies.chunk_by(|a, b| a.0 == b.0).collect();
     let mut last_uses = Vec::new();
@@ -25,7 +29,6 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
                 .extend(copies.iter().filter(|(_, copy)| liveness.kept_past(copy.point) >> bit & 1 == 0));
         }
     }
-    let mut changed = move_from_results(context, body, timeline);
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     // From right to left, so that of two copies in one statement it is the later that becomes a move.
     for &((local, _), copy) in last_uses.into_iter().rev() {

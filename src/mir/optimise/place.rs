@@ -12,6 +12,17 @@ pub enum Root {
     Temporary,
 }
 
+impl Root {
+    /// A number for each of so many `locals`, and the next for all globals together.
+    pub fn owner(self, locals: usize) -> Option<usize> {
+        match self {
+            Root::Local(local) => Some(local.index()),
+            Root::Global(_) => Some(locals),
+            Root::Pointer | Root::Temporary => None,
+        }
+    }
+}
+
 /// The fields and payloads that lead from a root to a part of it.
 ///
 /// A path stops at the first list or box. A change to anything behind one may move all of it to new storage, so

@@ -1,6 +1,7 @@
 //! Removes the functions that specialising has left without a caller.
 
 use crate::mir::*;
+use crate::source::Arena;
 
 pub fn prune(program: &mut Program, suspects: &[FunctionId]) {
     if suspects.is_empty() {
@@ -18,8 +19,11 @@ pub fn prune(program: &mut Program, suspects: &[FunctionId]) {
         }
     }
 
+    if !is_seen.contains(&false) {
+        return;
+    }
     let mut new_ids = Vec::with_capacity(is_seen.len());
-    for (id, function) in std::mem::take(&mut program.functions) {
+    for (id, function) in std::mem::replace(&mut program.functions, Arena::with_capacity(is_seen.len())) {
         new_ids.push(program.functions.next_id());
         if is_seen[id.index()] {
             program.functions.alloc(function);

@@ -23,11 +23,14 @@ use crate::mir::*;
 const LOOKAHEAD: usize = 16;
 
 pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+    let is_ours = |local: &Local| local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
+    if !body.locals.iter().any(|(_, local)| is_ours(local)) {
+        return false;
+    }
     let sharing = Sharing::new(context, body, timeline);
     let is_candidate = |&(id, local): &(LocalId, &Local)| {
         let life = timeline.locals[id.index()];
-        let is_ours = local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
-        is_ours && sharing.hinders_within(body, id, life.declared + 1..life.scope_end)
+        is_ours(local) && sharing.hinders_within(body, id, life.declared + 1..life.scope_end)
     };
     let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
     let mut edits = Edits::default();

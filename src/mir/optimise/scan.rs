@@ -10,6 +10,16 @@ use crate::mir::*;
 impl Timeline {
     /// Forgets the last function, but keeps its buffers.
     pub fn scan(&mut self, context: &Context, body: &Body, params: usize) {
+        self.list_accesses(context, body, params);
+        let locals = self.locals.len();
+        let owner = |access: &Access| access.place.root.owner(locals);
+        self.by_owner.fill(locals + 1, self.accesses.iter().map(owner));
+        let changes = self.accesses.iter().map(|access| owner(access).filter(|_| access.kind.changes()));
+        self.changes_by_owner.fill(locals + 1, changes);
+    }
+
+    /// As `scan`, without the indices that the queries need.
+    pub fn list_accesses(&mut self, context: &Context, body: &Body, params: usize) {
         self.reset(body, params);
         let mut scanner = Scanner {
             context,
@@ -19,9 +29,6 @@ impl Timeline {
             lap: None,
             spot: None,
             site: Site::CALLER,
-            scope: Vec::new(),
-            jumps: Vec::new(),
-            returns: Vec::new(),
         };
         scanner.function();
     }
@@ -38,11 +45,6 @@ impl Timeline {
         let life =
             |(id, _)| Life { declared: 0, scope_end: PointId::MAX, home: Place::whole(Root::Local(id)) };
         self.locals.extend(body.locals.iter().map(life));
-        let owners = body.locals.len() + 1;
-        for index in [&mut self.by_owner, &mut self.changes_by_owner] {
-            index.resize_with(index.len().max(owners), Vec::new);
-            index[..owners].iter_mut().for_each(Vec::clear);
-        }
     }
 }
 
@@ -56,10 +58,17 @@ struct Scanner<'a> {
     /// For the next point.
     spot: Option<Spot>,
     site: Site,
+}
+
+/// What a scan has yet to finish. It is empty between scans, and kept only for its room.
+#[derive(Default)]
+pub struct Open {
     /// The locals of the open blocks.
     scope: Vec<LocalId>,
-    /// For each open loop or labelled block, the breaks and the continues that wait to learn where they go.
-    jumps: Vec<(Label, Vec<PointId>, Vec<PointId>)>,
+    /// The points that wait to learn where they jump.
+    ends_of_branches: Vec<PointId>,
+    breaks: Vec<(Label, PointId)>,
+    continues: Vec<(Label, PointId)>,
     returns: Vec<PointId>,
 }
 
@@ -67,8 +76,8 @@ impl Scanner<'_> {
     fn function(&mut self) {
         self.point(None);
         self.block(&self.body.block, true);
-        let returns = std::mem::take(&mut self.returns);
-        self.land(&returns);
+        let Timeline { open, points, .. } = self.timeline;
+        land(points, open.returns.drain(..));
         self.stop();
         // The caller goes on to read what it lent.
         for param in (0..self.timeline.params).map(LocalId::new) {
@@ -78,10 +87,12 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline]
     fn next(&self) -> PointId {
         self.timeline.points.len() as PointId
     }
 
+    #[inline]
     fn point(&mut self, value: Option<ExprId>) -> PointId {
         self.timeline.points.push(Point {
             falls: true,
@@ -96,6 +107,7 @@ impl Scanner<'_> {
         self.next() - 1
     }
 
+    #[inline]
     fn current(&mut self) -> &mut Point {
         self.timeline.points.last_mut().expect("the entry is a point")
     }
@@ -107,21 +119,23 @@ impl Scanner<'_> {
         point
     }
 
-    /// Makes those points jump to the next one.
-    fn land(&mut self, points: &[PointId]) {
-        let next = self.next();
-        points.iter().for_each(|&point| self.timeline.points[point as usize].jump = Some(next));
+    /// Lands the waiting breaks of a loop or block, which all come after the `first`.
+    fn land_breaks(&mut self, label: Label, first: usize) {
+        let Timeline { open, points, .. } = self.timeline;
+        land(points, take_jumps(&mut open.breaks, label, first));
     }
 
     fn block(&mut self, block: &[Stmt], has_room: bool) {
-        let outer = self.scope.len();
+        let outer = self.timeline.open.scope.len();
         self.statements(block, has_room);
         self.close_scope(outer);
     }
 
     fn close_scope(&mut self, outer: usize) {
         let end = self.next() - 1;
-        self.scope.drain(outer..).for_each(|local| self.timeline.locals[local.index()].scope_end = end);
+        let Timeline { open, locals, .. } = self.timeline;
+        open.scope[outer..].iter().for_each(|local| locals[local.index()].scope_end = end);
+        open.scope.truncate(outer);
     }
 
     /// Nothing is to be added to the setup or the step of a loop, which a back end keeps on one line.
@@ -161,18 +175,18 @@ impl Scanner<'_> {
             StmtKind::Loop(repeat) => self.repeat(repeat),
             StmtKind::Labelled(label, block) => {
                 self.point(None);
-                let (breaks, _) = self.labelled(*label, block);
-                self.land(&breaks);
+                let breaks = self.timeline.open.breaks.len();
+                self.block(block, true);
+                self.land_breaks(*label, breaks);
             }
             StmtKind::Break(label) | StmtKind::Continue(label) => {
                 let point = self.stop();
-                let (_, breaks, continues) =
-                    self.jumps.iter_mut().rfind(|open| open.0 == *label).expect("a jump is inside its label");
-                if matches!(stmt, StmtKind::Break(_)) { breaks } else { continues }.push(point);
+                let Open { breaks, continues, .. } = &mut self.timeline.open;
+                if matches!(stmt, StmtKind::Break(_)) { breaks } else { continues }.push((*label, point));
             }
             &StmtKind::Return(value) => {
                 let point = self.stop();
-                self.returns.push(point);
+                self.timeline.open.returns.push(point);
                 self.current().value = value;
                 value.into_iter().for_each(|value| self.value(value, Taker::Keeper));
             }
@@ -199,11 +213,11 @@ impl Scanner<'_> {
             Passing::Place => home = self.access(value, value, Use::Change(None)),
         }
         self.timeline.locals[local.index()] = Life { declared, scope_end: declared, home };
-        self.scope.push(local);
+        self.timeline.open.scope.push(local);
     }
 
     fn choice<'b>(&mut self, branches: impl Iterator<Item = (Option<ExprId>, &'b Block)>, otherwise: &Block) {
-        let mut ends = Vec::new();
+        let first = self.timeline.open.ends_of_branches.len();
         for (condition, block) in branches {
             let test = match condition {
                 Some(condition) => self.evaluate(condition),
@@ -211,22 +225,19 @@ impl Scanner<'_> {
             };
             self.block(block, true);
             self.current().falls = false;
-            ends.push(self.next() - 1);
-            self.land(&[test]);
+            let end = self.next() - 1;
+            self.timeline.open.ends_of_branches.push(end);
+            land(&mut self.timeline.points, [test]);
         }
         self.block(otherwise, true);
-        self.land(&ends);
-    }
-
-    fn labelled(&mut self, label: Label, block: &Block) -> (Vec<PointId>, Vec<PointId>) {
-        self.jumps.push((label, Vec::new(), Vec::new()));
-        self.block(block, true);
-        self.jumps.pop().map(|(_, breaks, continues)| (breaks, continues)).unwrap_or_default()
+        let Timeline { open, points, .. } = self.timeline;
+        land(points, open.ends_of_branches.drain(first..));
     }
 
     fn repeat(&mut self, repeat: &Loop) {
         self.point(None);
-        let (outer_scope, outer) = (self.scope.len(), self.lap);
+        let (outer_scope, outer) = (self.timeline.open.scope.len(), self.lap);
+        let (breaks, continues) = (self.timeline.open.breaks.len(), self.timeline.open.continues.len());
         let entry = Spot { block: self.blocks, index: repeat.setup.len() as u32 };
         self.statements(&repeat.setup, false);
         let (lap, head) = (self.timeline.loops.len(), self.next());
@@ -239,16 +250,15 @@ impl Scanner<'_> {
         });
         self.lap = Some(lap as u32);
         let test = repeat.condition.map(|condition| self.evaluate(condition));
-        let (mut breaks, continues) = self.labelled(repeat.label, &repeat.body);
-        self.land(&continues);
-        // The step may leave the loop too.
-        self.jumps.push((repeat.label, Vec::new(), Vec::new()));
+        self.block(&repeat.body, true);
+        let Timeline { open, points, .. } = self.timeline;
+        land(points, take_jumps(&mut open.continues, repeat.label, continues));
         self.block(&repeat.step, false);
-        breaks.extend(self.jumps.pop().into_iter().flat_map(|(_, breaks, _)| breaks).chain(test));
         (self.current().falls, self.current().jump) = (false, Some(head));
         self.timeline.loops[lap].last = self.next() - 1;
         self.lap = outer;
-        self.land(&breaks);
+        land(&mut self.timeline.points, test);
+        self.land_breaks(repeat.label, breaks);
         self.close_scope(outer_scope);
     }
 
@@ -266,21 +276,26 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(always)]
     fn borrowed(&mut self, expr: ExprId, kind: Use) {
-        if self.body[expr].kind.is_place() {
-            self.access(expr, expr, kind);
-        } else {
-            self.value(expr, Taker::Nobody);
+        match self.body[expr].kind {
+            ExprKind::Int(_) | ExprKind::Str(_) => {}
+            ref place if place.is_place() => _ = self.access(expr, expr, kind),
+            _ => self.value(expr, Taker::Nobody),
         }
     }
 
     fn value(&mut self, expr: ExprId, taker: Taker) {
-        let Expr { kind, ty, .. } = self.body[expr];
-        let copying = if self.context.types[ty].is_worth_lending() { Use::Take(taker) } else { Use::Look };
-        match kind {
-            _ if kind.is_place() => _ = self.access(expr, expr, copying),
+        let &Expr { ref kind, ty, .. } = &self.body[expr];
+        let copying = || if self.context.types[ty].is_worth_lending() { Use::Take(taker) } else { Use::Look };
+        match *kind {
+            _ if kind.is_place() => _ = self.access(expr, expr, copying()),
+            ExprKind::Binary { left, right, .. } => {
+                self.borrowed(left, Use::Look);
+                self.borrowed(right, Use::Look);
+            }
             ExprKind::Move(place) if self.context.owns(ty) => _ = self.access(place, expr, Use::Move(taker)),
-            ExprKind::Copy(place) | ExprKind::Move(place) => _ = self.access(place, expr, copying),
+            ExprKind::Copy(place) | ExprKind::Move(place) => _ = self.access(place, expr, copying()),
             ExprKind::AddressOf(place) => {
                 self.access(place, place, Use::Pin);
             }
@@ -293,6 +308,7 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, call: ExprId) {
         let callees = self.context.callees;
         let Some((callee, args)) = callees.of_call(self.body, call) else { return };
@@ -315,6 +331,7 @@ impl Scanner<'_> {
         self.timeline.calls.push((self.next() - 1, call));
     }
 
+    #[inline(never)]
     fn storage(&mut self, op: StorageOp, args: &[ExprId]) {
         use StorageOp::*;
         let look = match op {
@@ -336,7 +353,18 @@ impl Scanner<'_> {
     }
 
     /// Records a use of `place`, which is `whole` or its operand, and of all that is evaluated to find it.
+    #[inline(always)]
     fn access(&mut self, place: ExprId, whole: ExprId, kind: Use) -> Place {
+        if let ExprKind::Local(local) = self.body[place].kind
+            && let home @ Place { root: Root::Local(root), .. } = self.timeline.locals[local.index()].home
+        {
+            self.list(home, kind, Some(whole), root != local);
+            return home;
+        }
+        self.access_by_path(place, whole, kind)
+    }
+
+    fn access_by_path(&mut self, place: ExprId, whole: ExprId, kind: Use) -> Place {
         let (mut unshares, mut aliased) = (false, false);
         for part in self.body.spine(place) {
             match self.body[part].kind {
@@ -359,16 +387,17 @@ impl Scanner<'_> {
         found
     }
 
+    #[inline(always)]
+    fn list(&mut self, place: Place, kind: Use, expr: Option<ExprId>, aliased: bool) {
+        let point = self.next() - 1;
+        self.timeline.accesses.push(Access { point, place, kind, expr, aliased });
+    }
+
+    /// Lists an access, and notes its effects.
+    #[inline(always)]
     fn record(&mut self, place: Place, kind: Use, expr: Option<ExprId>, aliased: bool) {
-        let (point, timeline) = (self.next() - 1, &mut *self.timeline);
-        if let Some(owner) = timeline.owner(place.root) {
-            let index = timeline.accesses.len() as u32;
-            timeline.by_owner[owner].push(index);
-            if kind.changes() {
-                timeline.changes_by_owner[owner].push(index);
-            }
-        }
-        timeline.accesses.push(Access { point, place, kind, expr, aliased });
+        self.list(place, kind, expr, aliased);
+        let timeline = &mut *self.timeline;
         match place.root {
             Root::Global(global) if self.context.globals[global].changes != Changes::Never => {
                 timeline.own_effects = timeline.own_effects.with(Effects::on_global(global, kind.changes()));
@@ -397,4 +426,14 @@ impl Scanner<'_> {
             _ => self.timeline.effects.push((point, effects)),
         }
     }
+}
+
+/// Makes those points jump to the next one.
+fn land(points: &mut [Point], jumping: impl IntoIterator<Item = PointId>) {
+    let next = points.len() as PointId;
+    jumping.into_iter().for_each(|point| points[point as usize].jump = Some(next));
+}
+
+fn take_jumps(waiting: &mut Vec<(Label, PointId)>, label: Label, first: usize) -> impl Iterator<Item = PointId> {
+    waiting.extract_if(first.., move |jump| jump.0 == label).map(|(_, point)| point)
 }

@@ -5,9 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::survey::Survey;
+use super::Context;
 use super::timeline::{Timeline, Use};
 use crate::mir::*;
+use crate::source::Few;
 use crate::types::Linkage;
 
 /// Larger functions are not cloned, and all clones together add at most this many times as much.
@@ -18,10 +19,10 @@ const MOST_CALLED_PARTS: usize = 4;
 const DEEPEST: usize = 8;
 
 /// A parameter, and the fields that lead from it to some code, last first.
-type Part = (LocalId, Vec<u32>);
+type Part = (LocalId, Few<u32>);
 
 /// The code, if it is known, for each part that a function calls.
-type Binding = Vec<Option<FunctionId>>;
+type Binding = Few<Option<FunctionId>>;
 
 enum Origin {
     Known(FunctionId),
@@ -44,54 +45,52 @@ struct Summary {
 }
 
 /// Gives the functions that have been cloned, which may now be unused.
-pub fn specialise(program: &mut Program, survey: &Survey) -> Vec<FunctionId> {
-    if survey.addresses.is_empty() {
-        return Vec::new();
-    }
-    let summaries = summarise(program, survey);
-    let mut pending: Vec<_> = summaries.keys().map(|&id| (id, id, Binding::new())).collect();
+pub fn specialise(program: &mut Program, mut summaries: Summaries) -> Vec<FunctionId> {
+    summaries.find_called_parts(program);
+    let mut pending: Vec<_> = summaries.0.keys().map(|&id| (id, id, Binding::new())).collect();
     pending.sort_unstable_by(|a, b| b.cmp(a));
     let budget = MOST_NODES * MOST_CLONES_OF_THAT_SIZE;
-    let mut cloner = Cloner { program, summaries: &summaries, clones: FxHashMap::default(), pending, budget };
+    let mut cloner = Cloner { program, summaries: &summaries.0, clones: FxHashMap::default(), pending, budget };
     while let Some((function, original, binding)) = cloner.pending.pop() {
-        cloner.bind(function, &summaries[&original], &binding);
+        cloner.bind(function, &summaries.0[&original], &binding);
     }
     cloner.clones.into_keys().map(|(original, _)| original).collect()
 }
 
-fn summarise(program: &Program, survey: &Survey) -> FxHashMap<FunctionId, Summary> {
-    let (context, mut timeline) = (survey.context(&program.types, &program.globals), Timeline::default());
-    let mut summaries = FxHashMap::default();
-    let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
-    let involved = program.functions.iter().filter(|(id, function)| {
-        survey.handles_storage[id.index()]
-            && function.body.exprs.iter().any(|(_, expr)| context.holdings.may_hold_code(expr.ty))
-    });
-    let mut pending = Vec::new();
-    for (id, function) in involved {
-        timeline.scan(&context, &function.body, function.param_count as usize);
-        let locals =
-            function.body.locals.iter().map(|(local, _)| holds(&function.body, &timeline, local)).collect();
-        let calls: Vec<ExprId> = timeline.calls.iter().map(|&(_, call)| call).collect();
-        for &call in &calls {
-            if let ExprKind::Call { callee, .. } = function.body[call].kind {
-                let callers = callers.entry(callee).or_default();
-                callers.extend((callers.last() != Some(&id)).then_some(id));
+#[derive(Default)]
+pub struct Summaries(FxHashMap<FunctionId, Summary>);
+
+impl Summaries {
+    /// Takes note of a finished function.
+    pub fn note(&mut self, context: &Context, id: FunctionId, body: &Body, timeline: &Timeline) {
+        if !timeline.calls.is_empty() && body.exprs.iter().any(|(_, expr)| context.holdings.may_hold_code(expr.ty)) {
+            let locals = body.locals.iter().map(|(local, _)| holds(body, timeline, local)).collect();
+            let calls = timeline.calls.iter().map(|&(_, call)| call).collect();
+            self.0.insert(id, Summary { locals, calls, called_parts: Vec::new() });
+        }
+    }
+
+    fn find_called_parts(&mut self, program: &Program) {
+        let summaries = &mut self.0;
+        let mut pending: Vec<FunctionId> = summaries.keys().copied().filter(|&id| is_clonable(&program[id])).collect();
+        pending.sort_unstable();
+        let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
+        for &id in &pending {
+            for &call in &summaries[&id].calls {
+                if let ExprKind::Call { callee, .. } = program[id].body[call].kind {
+                    let callers = callers.entry(callee).or_default();
+                    callers.extend((callers.last() != Some(&id)).then_some(id));
+                }
             }
         }
-        summaries.insert(id, Summary { locals, calls, called_parts: Vec::new() });
-        pending.extend(is_clonable(function).then_some(id));
-    }
-    while let Some(id) = pending.pop() {
-        let found = new_called_parts(&program[id].body, &summaries[&id], &summaries);
-        if let Some(summary) = summaries.get_mut(&id).filter(|_| !found.is_empty()) {
-            summary.called_parts.extend(found);
-            pending.extend(
-                callers.get(&id).into_iter().flatten().filter(|&&caller| is_clonable(&program[caller])),
-            );
+        while let Some(id) = pending.pop() {
+            let found = new_called_parts(&program[id].body, &summaries[&id], summaries);
+            if let Some(summary) = summaries.get_mut(&id).filter(|_| !found.is_empty()) {
+                summary.called_parts.extend(found);
+                pending.extend(callers.get(&id).into_iter().flatten());
+            }
         }
     }
-    summaries
 }
 
 fn is_clonable(function: &Function) -> bool {
@@ -134,20 +133,20 @@ impl Summary {
         body: &Body,
         call: ExprId,
         all: &FxHashMap<FunctionId, Summary>,
-    ) -> Vec<Option<Origin>> {
+    ) -> Few<Option<Origin>> {
         match body[call].kind {
-            ExprKind::CallCode { code, .. } => vec![self.origin(body, code, Vec::new())],
+            ExprKind::CallCode { code, .. } => [self.origin(body, code, Few::new())].into_iter().collect(),
             ExprKind::Call { callee, args } => {
                 let parts = all.get(&callee).into_iter().flat_map(|callee| &callee.called_parts);
                 parts
                     .map(|(param, fields)| self.origin(body, body[args][param.index()], fields.clone()))
                     .collect()
             }
-            _ => Vec::new(),
+            _ => Few::new(),
         }
     }
 
-    fn origin(&self, body: &Body, mut expr: ExprId, mut fields: Vec<u32>) -> Option<Origin> {
+    fn origin(&self, body: &Body, mut expr: ExprId, mut fields: Few<u32>) -> Option<Origin> {
         let mut locals = 0;
         while fields.len() <= DEEPEST && locals <= DEEPEST {
             expr = match body[expr].kind {

@@ -4,7 +4,8 @@ use super::Context;
 use super::effects::Effects;
 use super::holdings::Holdings;
 use crate::mir::*;
-use crate::source::{Arena, Name, Run};
+use crate::source::{Arena, Table, Name, Run};
+use crate::syntax::operator::BinaryOp;
 use crate::types::Linkage;
 
 /// What a call goes to: a function, or any function of one `Code` type.
@@ -24,6 +25,8 @@ pub struct Survey {
     pub callees: Callees,
     /// By function: it has more to it than small values in its own locals.
     pub handles_storage: Vec<bool>,
+    /// By function: it has a check that might be dropped, or the `<=` of a loop whose last test might be.
+    pub has_checks: Vec<bool>,
     /// Each caller, with a callee whose effects become its own.
     pub calls: Vec<(Callee, Callee)>,
     /// Each function whose address is taken, with the type of that address.
@@ -41,6 +44,7 @@ pub fn survey(program: &mut Program) -> Survey {
     let mut survey = Survey {
         callees: Callees::new(program),
         handles_storage: Vec::with_capacity(program.functions.len()),
+        has_checks: Vec::with_capacity(program.functions.len()),
         calls: Vec::new(),
         addresses: Vec::new(),
         points_at_owners: false,
@@ -69,7 +73,7 @@ pub fn survey(program: &mut Program) -> Survey {
 
 impl Survey {
     /// It borrows the program by parts, so that a pass can change the functions.
-    pub fn context<'a>(&'a self, types: &'a Arena<TypeDef>, globals: &'a Arena<Global>) -> Context<'a> {
+    pub fn context<'a>(&'a self, types: &'a Table<TypeDef>, globals: &'a Arena<Global>) -> Context<'a> {
         Context {
             types,
             globals,
@@ -92,6 +96,9 @@ impl Survey {
         };
         let in_library = program[function.module].built_in;
         let mut handles_storage = function.param_types().any(|(ty, _)| program[ty].is_worth_lending());
+        self.has_checks.push(body.exprs.iter().any(|(_, expr)| {
+            expr.kind.check() == Some(Check::Checked) || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::LessEqual, .. })
+        }));
         for (_, expr) in body.exprs.iter() {
             handles_storage |= notable[expr.ty.index()];
             match expr.kind {

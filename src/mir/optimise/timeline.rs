@@ -9,7 +9,9 @@ use std::ops::Range;
 use super::Context;
 use super::edit::Spot;
 use super::effects::Effects;
+use super::groups::Groups;
 use super::place::{Place, Root};
+use super::scan::Open;
 use crate::mir::*;
 
 pub type PointId = u32;
@@ -24,9 +26,9 @@ pub struct Timeline {
     /// In the order of their points.
     pub accesses: Vec<Access>,
     /// Indices into `accesses`: of each local, then of all globals together.
-    pub(super) by_owner: Vec<Vec<u32>>,
+    pub(super) by_owner: Groups,
     /// The indices of those accesses that change something.
-    pub(super) changes_by_owner: Vec<Vec<u32>>,
+    pub(super) changes_by_owner: Groups,
     pub locals: Vec<Life>,
     pub loops: Vec<Lap>,
     /// Each call, after those in its arguments.
@@ -36,6 +38,7 @@ pub struct Timeline {
     /// The effects of the function's own statements, without those of its callees.
     pub own_effects: Effects,
     pub params: usize,
+    pub(super) open: Open,
 }
 
 #[derive(Clone, Copy)]
@@ -141,11 +144,7 @@ impl Timeline {
 
     /// The number that the accesses to a root are filed under.
     pub fn owner(&self, root: Root) -> Option<usize> {
-        match root {
-            Root::Local(local) => Some(local.index()),
-            Root::Global(_) => Some(self.locals.len()),
-            Root::Pointer | Root::Temporary => None,
-        }
+        root.owner(self.locals.len())
     }
 
     pub fn accesses_of(&self, local: LocalId) -> impl DoubleEndedIterator<Item = &Access> {
@@ -154,15 +153,16 @@ impl Timeline {
 
     /// For a global, those to the other globals come too.
     pub fn accesses_to(&self, root: Root) -> impl DoubleEndedIterator<Item = &Access> {
-        let indices = self.owner(root).map_or(&[][..], |owner| &self.by_owner[owner]);
+        let indices = self.owner(root).map_or(&[][..], |owner| self.by_owner.of(owner));
         indices.iter().map(|&index| &self.accesses[index as usize])
     }
 
     pub fn is_changed(&self, local: LocalId) -> bool {
-        !self.changes_by_owner[local.index()].is_empty()
+        !self.changes_by_owner.of(local.index()).is_empty()
     }
 
     /// Where a place expression leads.
+    #[inline(always)]
     pub fn place(&self, body: &Body, expr: ExprId) -> Place {
         body.place(expr, &|local| self.locals[local.index()].home)
     }
@@ -197,7 +197,7 @@ impl Timeline {
 
     fn search(
         &self,
-        index: &[Vec<u32>],
+        index: &Groups,
         place: Place,
         points: Range<PointId>,
         test: impl Fn(&Access) -> bool,
@@ -205,7 +205,7 @@ impl Timeline {
         let Some(owner) = self.owner(place.root) else { return true };
         let access = |&index: &u32| &self.accesses[index as usize];
         any_within(
-            &index[owner],
+            index.of(owner),
             points,
             |index| access(index).point,
             |index| access(index).place.overlaps(place) && test(access(index)),

@@ -21,6 +21,9 @@ pub struct Unsharing {
 pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
     let mut all = unsharings(body, timeline);
     all.retain(|unsharing| unsharing.place.path.is_exact());
+    if all.is_empty() {
+        return false;
+    }
     all.sort_by_key(|unsharing| unsharing.place);
     let by_place: Vec<&[Unsharing]> = all.chunk_by(|a, b| a.place == b.place).collect();
     // Each place costs a walk over all that its owner does, and the globals have one owner.

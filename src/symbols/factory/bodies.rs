@@ -110,6 +110,8 @@ impl SymbolTreeFactory<'_> {
         // All types come first, so that a parameter may have the name of one.
         function.params.iter().for_each(|param| self.each([param.ty]));
         self.each([function.result]);
+        let locals = function.body.map_or(0, |body| self.declarations(body).count());
+        self.tree.reserve(self.scope, function.params.len() + locals);
         for param in &function.params {
             self.declare(param.name, NodeId::Param(param.name));
         }
@@ -125,12 +127,15 @@ impl SymbolTreeFactory<'_> {
 
     fn block(&mut self, block: BlockId) {
         // Most blocks declare nothing, and every lookup from inside would have to pass through their scopes.
-        let declares = |&stmt: &StmtId| matches!(self.ast[stmt].kind, StmtKind::Let(_));
-        if self.ast[self.ast[block].stmts].iter().any(declares) {
+        if self.declarations(block).next().is_some() {
             self.scoped(self.ast[block].span, |this| this.stmts(block));
         } else {
             self.stmts(block);
         }
+    }
+
+    fn declarations(&self, block: BlockId) -> impl Iterator<Item = &StmtId> {
+        self.ast[self.ast[block].stmts].iter().filter(|&&stmt| matches!(self.ast[stmt].kind, StmtKind::Let(_)))
     }
 
     fn stmts(&mut self, block: BlockId) {

@@ -72,7 +72,7 @@ fn literal_value(input: Input<'_>) -> Decoded<ExprKind> {
         Char => ExprKind::Char(literal::character(text, span)?),
         Str => {
             let bytes = literal::string(text, span)?;
-            let format = text.contains(['{', '}']).then(|| format_pieces(input));
+            let format = text.bytes().any(|byte| matches!(byte, b'{' | b'}')).then(|| format_pieces(input));
             ExprKind::Str(input.ast().strings.alloc(StringLiteral { bytes, format }))
         }
         Null => ExprKind::Null,

@@ -7,7 +7,7 @@ use nom::sequence::preceded;
 use nom::{IResult, Parser};
 
 use super::input::Input;
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::syntax::ast::{Align, Base, ExprId, ExprKind, FormatFault, FormatPiece, FormatSpec};
 use crate::syntax::lexer::word_len;
 use crate::syntax::literal::StringReader;
@@ -41,12 +41,15 @@ pub fn format_pieces(input: Input<'_>) -> Result<Vec<FormatPiece>, FormatFault> 
 }
 
 fn hole(input: Input<'_>, reader: &mut StringReader) -> Result<FormatPiece, FormatFault> {
-    let Some((inside, _)) = reader.rest[1..].split_once('}') else {
+    let Some((inside, _)) = split_at_byte(&reader.rest[1..], b'}') else {
         return Err(fault(reader.skip(1), "this `{` is not closed; `{{` prints a brace"));
     };
     let span = reader.skip(inside.len() + 2);
-    let (path, spec) = inside.split_once(':').unwrap_or((inside, ""));
-    let spec = format_spec(spec).map_err(|problem| fault(span, problem))?;
+    let (path, spec) = split_at_byte(inside, b':').unwrap_or((inside, ""));
+    let spec = match spec {
+"" => FormatSpec::default(),
+_ => format_spec(spec).map_err(|problem| fault(span, problem))?,
+};
     let path = match path {
         "" => None,
         _ => Some(path_expr(input, path, span.start + 1).map_err(|problem| fault(span, problem))?),
@@ -54,17 +57,23 @@ fn hole(input: Input<'_>, reader: &mut StringReader) -> Result<FormatPiece, Form
     Ok(FormatPiece::Hole { path, spec, span })
 }
 
+/// As `split_once`, which is slow to start and so suits no text as short as a hole.
+fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
+    text.bytes().position(|found| found == byte).map(|at| (&text[..at], &text[at + 1..]))
+}
+
 fn path_expr(input: Input<'_>, path: &str, start: u32) -> Result<ExprId, &'static str> {
     const NOT_A_PATH: &str =
         "only a name or a path such as `a.b` can stand here; pass anything else as an argument";
-    if path.split('.').any(|part| part.is_empty() || word_len(part) < part.len()) {
+    let parts: Few<&str> = path.split(['.']).collect();
+    if parts.iter().any(|part| part.is_empty() || word_len(part) < part.len()) {
         return Err(NOT_A_PATH);
     }
-    if path.split('.').count() > super::combinators::MAX_NESTING as usize {
+    if parts.len() > super::combinators::MAX_NESTING as usize {
         return Err("this path is past the limit on nesting, which is 200");
     }
     let (mut at, mut expr) = (start, None);
-    for part in path.split('.') {
+    for part in parts {
         let end = at + part.len() as u32;
         let name = input.add_ident(part, Span::new(at, end));
         let kind = expr.map_or(ExprKind::Name(name), |base| ExprKind::Member { base, name });

@@ -29,7 +29,8 @@ pub struct TopLevel {
 /// What stands before an item's keyword.
 struct Prefix<'a> {
     start: Input<'a>,
-    first: Counts,
+    /// The index of its first identifier.
+    first: u32,
     doc: Option<Span>,
     exported: bool,
     is_decl: bool,
@@ -102,7 +103,7 @@ impl TopLevel {
             input.report(errors::cannot_be_declared(input.span(), input.kind()));
             is_decl = false;
         }
-        let prefix = Prefix { start, first: Counts::of(input), doc, exported, is_decl };
+        let prefix = Prefix { start, first: input.ast().idents.len() as u32, doc, exported, is_decl };
         if input.kind() != Import {
             let (input, found) = definition(input, is_decl)?;
             self.add(input, &prefix, found);
@@ -116,7 +117,7 @@ impl TopLevel {
 
     fn imports<'a>(&mut self, open: Input<'a>, prefix: Prefix<'a>) -> Parse<'a, ()> {
         let mut one = |input: Input<'a>, start| {
-            let first = Counts::of(input);
+            let first = input.ast().idents.len() as u32;
             let (input, found) = import(input)?;
             self.add(input, &Prefix { start, first, exported: false, is_decl: false, ..prefix }, found);
             Ok((input, ()))
@@ -139,9 +140,8 @@ impl TopLevel {
         };
         let Prefix { start, first, doc, exported, is_decl } = *prefix;
         let (attributes, span, idents) =
-            (self.attributes.clone(), input.since(start), first.idents..ast.idents.len() as u32);
-        let expr_count = ast.exprs.len() as u32 - first.exprs;
-        let item = Item { kind, name, exported, is_decl, attributes, doc, span, idents, expr_count };
+            (self.attributes.clone(), input.since(start), first..ast.idents.len() as u32);
+        let item = Item { kind, name, exported, is_decl, attributes, doc, span, idents };
         self.entries.push(Entry::Item(ast.items.alloc(item)));
     }
 }
@@ -212,19 +212,5 @@ fn attribute_argument(input: Input<'_>) -> Parse<'_, ExprId> {
     match input.kind() {
         Int | Float | Char | Str | True | False | Null => literal(input),
         _ => Ok((input.expected("a literal"), input.missing())),
-    }
-}
-
-/// How many nodes there were when an item began.
-#[derive(Clone, Copy)]
-struct Counts {
-    idents: u32,
-    exprs: u32,
-}
-
-impl Counts {
-    fn of(input: Input<'_>) -> Counts {
-        let ast = input.ast();
-        Counts { idents: ast.idents.len() as u32, exprs: ast.exprs.len() as u32 }
     }
 }

@@ -215,7 +215,7 @@ impl Lowering<'_, '_> {
     fn parts(&self, ty: TypeId, variant: Option<u32>) -> Vec<Part> {
         let types = match (self.model.types.get(ty), variant) {
             (Type::Enum(symbol, args), Some(variant)) => {
-                self.model.payload(self.model.decl(symbol).members[variant as usize], args).to_vec()
+                self.model.payload(self.model.decl(symbol).members[variant as usize], args)[..].into()
             }
             _ => self.model.contents(ty),
         };

@@ -21,7 +21,7 @@ mod writes;
 use super::Context;
 use super::place::{Place, Root};
 use crate::mir::*;
-use crate::source::Arena;
+use crate::source::{Table};
 use crate::syntax::operator::BinaryOp;
 use facts::{Facts, Order};
 use interval::Interval;
@@ -67,7 +67,7 @@ enum Measure {
 }
 
 impl Scratch {
-    pub fn new(types: &Arena<TypeDef>) -> Scratch {
+    pub fn new(types: &Table<TypeDef>) -> Scratch {
         let measure = |(_, def): (Ty, &TypeDef)| match def.kind {
             TypeKind::Int(int) => (Measure::Integer, Interval::of(int)),
             TypeKind::Char => (Measure::Integer, Interval::new(0, 255)),
