@@ -3,6 +3,8 @@
 //!
 //! No tree here is deeper than the limit on nesting allows: a long chain of operators has been cut up with `Then`.
 
+use smallvec::SmallVec;
+
 use super::{Bits, Instance, TypeId};
 use crate::source::{Table, Id, Name, Pool, Run, Span};
 use crate::symbols::SymbolId;
@@ -64,6 +66,12 @@ pub struct Expansion {
 }
 
 impl Body {
+    pub fn prefetch(&self) {
+        self.locals.prefetch();
+        self.exprs.prefetch();
+        crate::source::prefetch(&self.block);
+    }
+
     pub fn origin(&self, expr: ExprId) -> Option<Id<Expansion>> {
         let after = self.origins.partition_point(|&(first, _)| first as usize <= expr.index());
         self.origins[..after].last()?.1
@@ -137,7 +145,7 @@ pub enum Stmt {
 /// What a branch's setup declares is visible in the later ones.
 #[derive(Clone, Debug)]
 pub struct If {
-    pub branches: Vec<Branch>,
+    pub branches: SmallVec<[Branch; 1]>,
     pub otherwise: Block,
 }
 

@@ -42,6 +42,7 @@ impl Emitter<'_> {
         if let Linkage::C { .. } = function.linkage {
             return;
         }
+        self.program.prefetch_after(id);
         self.enter(Some(function.module));
         self.blank_line();
         self.use_file_of(function.site);

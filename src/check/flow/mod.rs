@@ -44,7 +44,9 @@ pub fn analyse(
     let mut instances = Instances::new(program);
     let mut found = methods::check_conformances(program, conformances, &reasons);
 
-    for unit in program.units() {
+    let units: Vec<Unit> = program.units().collect();
+    for (index, &unit) in units.iter().enumerate() {
+        units.get(index + 2).inspect(|later| later.body.prefetch());
         mutability.enter(unit);
         unit.scan(|part| {
             mutability.check(unit, part, &mut found);

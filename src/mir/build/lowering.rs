@@ -121,6 +121,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             ..Source::new(body, model.types.list(instance.args))
         };
         Lowering::new(builder, source, id).write_function(id, |this| {
+            this.draft.nodes.reserve(2 * body.exprs.len());
             for index in 0..params {
                 this.bind(Id::new(index), LocalId::new(index));
             }

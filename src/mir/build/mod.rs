@@ -166,6 +166,9 @@ impl Builder<'_> {
 
     fn lower_queue(&mut self, bodies: &mut Bodies) {
         while let Some((function, job)) = self.queue.pop_front() {
+            if let Some((_, Job::Source(next))) = self.queue.get(1) {
+                bodies[next.symbol].iter().for_each(|body| body.prefetch());
+            }
             match job {
                 Job::Derived(derived) => self.define(function, |lowering| lowering.derive(derived)),
                 Job::Source(instance) => {

@@ -41,9 +41,9 @@ struct Nodes {
     starts: Vec<usize>,
 }
 
-pub fn settle(program: &mut Program, survey: &mut Survey) -> AllDemands {
+pub fn settle(program: &mut Program, survey: &mut Survey, timeline: &mut Timeline) -> AllDemands {
     let mut graph = Graph::new(program, survey);
-    graph.note_functions(program, survey);
+    graph.note_functions(program, survey, timeline);
     graph.note_addresses(program, survey);
     let Graph { nodes, mut demands, mut escapes, mut effects, demand_edges, escape_edges } = graph;
 
@@ -115,14 +115,14 @@ impl Graph {
         }
     }
 
-    fn note_functions(&mut self, program: &Program, survey: &Survey) {
+    fn note_functions(&mut self, program: &Program, survey: &Survey, timeline: &mut Timeline) {
         let (context, callees) = (survey.context(&program.types, &program.globals), &survey.callees);
-        let mut timeline = Timeline::default();
         for (id, function) in program.functions.iter() {
             if function.linkage != Linkage::Crow {
                 self.demands[callees.params(Callee::function(id))].fill(Demand::Changes);
             }
             if survey.handles_storage[id.index()] {
+                program.prefetch_after(id);
                 timeline.list_accesses(&context, &function.body, function.param_count as usize);
                 timeline
                     .accesses

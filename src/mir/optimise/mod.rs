@@ -30,37 +30,45 @@ mod temporaries;
 mod timeline;
 mod unique;
 
-use super::{Body, Function, Passing, Program};
+use super::{Body, Function, FunctionId, Passing, Program};
 use context::Context;
 use conventions::Demands;
 use loans::Round;
+use survey::Survey;
 use timeline::Timeline;
 
 pub fn optimise(program: &mut Program) {
-    let mut survey = survey::survey(program);
-    for (_, function) in program.functions.iter_mut().filter(|(id, _)| survey.handles_storage[id.index()]) {
-        moves::undo_moves_of_temporaries(&mut function.body);
-    }
-    let demands = conventions::settle(program, &mut survey);
-    let context = survey.context(&program.types, &program.globals);
     let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
-    let mut summaries = specialise::Summaries::default();
-    for (id, function) in program.functions.iter_mut() {
-        let handles_storage = survey.handles_storage[id.index()];
+    let mut drop_checks = |survey: &Survey, program: &mut Program, id: FunctionId| {
         if survey.has_checks[id.index()] {
-            checks::drop_checks(&context, &mut function.body, handles_storage, &mut scratch);
+            let context = survey.context(&program.types, &program.globals);
+            let body = &mut program.functions[id].body;
+            checks::drop_checks(&context, body, survey.handles_storage[id.index()], &mut scratch);
         }
-        if handles_storage {
-            settle_ownership(&context, function, demands.of(id), &mut timeline);
-            if !survey.addresses.is_empty() {
-                summaries.note(&context, id, &function.body, &timeline);
-            }
+    };
+    // Nothing that a callee does can matter to a function without storage, so that is finished at first sight.
+    let mut survey = survey::survey(program, |survey, program, id| match survey.handles_storage[id.index()] {
+        true => moves::undo_moves_of_temporaries(&mut program.functions[id].body),
+        false => {
+            drop_checks(survey, program, id);
+            inlining::hint_if_small(&mut program.functions[id]);
+        }
+    });
+    let demands = conventions::settle(program, &mut survey, &mut timeline);
+    let mut summaries = specialise::Summaries::default();
+    for id in (0..program.functions.len()).filter(|&index| survey.handles_storage[index]).map(FunctionId::new) {
+        program.prefetch_after(id);
+        drop_checks(&survey, program, id);
+        let (context, function) = (survey.context(&program.types, &program.globals), &mut program.functions[id]);
+        settle_ownership(&context, function, demands.of(id), &mut timeline);
+        inlining::hint_if_small(function);
+        if !survey.addresses.is_empty() {
+            summaries.note(&context, id, &function.body, &timeline);
         }
     }
     recursion::mark_recursion(program, &survey);
     let cloned = specialise::specialise(program, summaries);
     prune::prune(program, &cloned);
-    inlining::hint_small_functions(program);
 }
 
 /// A pass tells whether it changed the body, after which the timeline has to be made again.

@@ -36,6 +36,9 @@ impl Timeline {
     fn reset(&mut self, body: &Body, params: usize) {
         self.points.clear();
         self.accesses.clear();
+        // Room that is never touched costs nothing, whereas growing copies all that there is.
+        self.points.reserve(2 * body.exprs.len());
+        self.accesses.reserve(2 * body.exprs.len());
         self.loops.clear();
         self.calls.clear();
         self.effects.clear();

@@ -40,7 +40,8 @@ pub struct Survey {
     row: Name,
 }
 
-pub fn survey(program: &mut Program) -> Survey {
+/// Calls `noted` on each function as soon as it has been looked at, while that is still in the cache.
+pub fn survey(program: &mut Program, mut noted: impl FnMut(&Survey, &mut Program, FunctionId)) -> Survey {
     let mut survey = Survey {
         callees: Callees::new(program),
         handles_storage: Vec::with_capacity(program.functions.len()),
@@ -56,8 +57,10 @@ pub fn survey(program: &mut Program) -> Survey {
     };
     let notable: Vec<bool> =
         program.types.iter().map(|(_, ty)| ty.owns || matches!(ty.kind, TypeKind::Pointer(_))).collect();
-    for (id, _) in program.functions.iter() {
+    for id in (0..program.functions.len()).map(FunctionId::new) {
+        program.prefetch_after(id);
         survey.function(program, id, &notable);
+        noted(&survey, program, id);
     }
     for (id, global) in program.globals.iter() {
         if program[global.ty].owns && global.changes == Changes::Freely {
@@ -95,7 +98,7 @@ impl Survey {
             args.any(|(&arg, passing)| passing != Passing::Value || program[body[arg].ty].is_worth_lending())
         };
         let in_library = program[function.module].built_in;
-        let mut handles_storage = function.param_types().any(|(ty, _)| program[ty].is_worth_lending());
+        let mut handles_storage = function.param_types().any(|(ty, passing)| passing != Passing::Value || program[ty].is_worth_lending());
         self.has_checks.push(body.exprs.iter().any(|(_, expr)| {
             expr.kind.check() == Some(Check::Checked) || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::LessEqual, .. })
         }));

@@ -12,6 +12,7 @@ use super::token::{Token, TokenKind};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 pub(super) use marks::mark;
+use plain::{Cursor, read_plain};
 
 #[derive(Debug, Default)]
 pub struct Lexed {
@@ -103,8 +104,8 @@ impl<'a> Lexer<'a> {
             braces += i32::from(byte == b'{') - i32::from(byte == b'}');
             self.out.tokens.push(Token { kind, starts_line, indent, span: self.span(at, end) });
             (at, starts_line) = (end + usize::from(self.byte(end) == b' '), false);
-            if kind != TokenKind::Include && self.byte(at) != b'\n' {
-                at = plain::read_plain(bytes, at, self.start, indent, &mut self.out.tokens);
+            if kind != TokenKind::Include {
+                Cursor { at, indent, braces } = read_plain(bytes, self.start, Cursor { at, indent, braces }, &mut self.out.tokens);
             }
         }
         self.out.tokens.push(Token {

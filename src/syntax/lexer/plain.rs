@@ -8,21 +8,39 @@ use crate::syntax::token::{Token, TokenKind};
 /// Looking at a fixed number of bytes needs no bounds checks.
 const WINDOW: usize = 32;
 
-/// Adds the plain tokens from `at` on, and gives the position after them. `text` starts at the offset `start`.
+/// Where the lexer is, and what it knows of the line there.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub at: usize,
+    pub indent: u16,
+    /// How many are open.
+    pub braces: i32,
+}
+
+/// Adds the plain tokens that follow another token, up to a line without indentation. `text` starts at the offset
+/// `start`.
 #[inline(never)]
-pub fn read_plain(text: &[u8], mut at: usize, start: u32, indent: u16, tokens: &mut Vec<Token>) -> usize {
-    while let Some(window) = text[at..].first_chunk()
-        && let Some((kind, len)) = plain_token(window)
-    {
+pub fn read_plain(text: &[u8], start: u32, mut cursor: Cursor, tokens: &mut Vec<Token>) -> Cursor {
+    while let Some(window) = text[cursor.at..].first_chunk::<WINDOW>() {
+        let starts_line = window[0] == b'\n';
+        let (at, indent, window) = match starts_line {
+            false => (cursor.at, cursor.indent, window),
+            true => {
+                let Some(spaces @ 1..) = window[1..].iter().position(|&byte| byte != b' ') else { break };
+                let Some(window) = text[cursor.at + 1 + spaces..].first_chunk() else { break };
+                (cursor.at + 1 + spaces, spaces as u16, window)
+            }
+        };
+        let Some((kind, len)) = plain_token(window, &mut cursor.braces) else { break };
         let offset = start + at as u32;
-        tokens.push(Token { kind, starts_line: false, indent, span: Span::new(offset, offset + len as u32) });
-        at += len + usize::from(window[len] == b' ');
+        tokens.push(Token { kind, starts_line, indent, span: Span::new(offset, offset + len as u32) });
+        (cursor.at, cursor.indent) = (at + len + usize::from(window[len] == b' '), indent);
     }
-    at
+    cursor
 }
 
 #[inline(always)]
-fn plain_token(window: &[u8; WINDOW]) -> Option<(TokenKind, usize)> {
+fn plain_token(window: &[u8; WINDOW], braces: &mut i32) -> Option<(TokenKind, usize)> {
     let [first, second] = [window[0], window[1]].map(usize::from);
     if let Some(kind) = LONE_MARKS[first] {
         return (!GOES_ON[second]).then_some((kind, 1));
@@ -32,10 +50,19 @@ fn plain_token(window: &[u8; WINDOW]) -> Option<(TokenKind, usize)> {
         return matches!(window[len], b' ' | b'\n' | b',' | b')' | b']' | b'}' | b';').then_some((TokenKind::Int, len));
     }
     let len = window.iter().position(|&byte| !IN_WORD[usize::from(byte)])?;
-    (len > 0 && window[len].is_ascii()).then(|| (TokenKind::of_word(&window[..len]), len))
+    if len == 0 {
+        let (kind, change) = match window[0] {
+            b'{' => (TokenKind::OpenBrace, 1),
+            b'}' => (TokenKind::CloseBrace, -1),
+            _ => return None,
+        };
+        *braces += change;
+        return Some((kind, 1));
+    }
+    window[len].is_ascii().then(|| (TokenKind::of_word(&window[..len]), len))
 }
 
-/// What each byte is on its own. Braces are left to the caller, which counts them.
+/// What each byte is on its own. Braces are left out, since they have to be counted.
 const LONE_MARKS: [Option<TokenKind>; 256] = {
     let (mut table, mut byte) = ([None; 256], 0u8);
     while byte.is_ascii() {

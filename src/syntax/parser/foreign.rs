@@ -12,8 +12,13 @@ use crate::syntax::token::TokenKind::{self, *};
 #[inline]
 pub fn statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
     let next = start.advance();
+    let is_usual = matches!(next.kind_on_line(), End | Assign | OperatorAssign | Dot | PlusPlus | MinusMinus);
+    if is_usual { None } else { unusual_statement(start) }
+}
+
+fn unusual_statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
+    let next = start.advance();
     match (next.kind_on_line(), start.text()) {
-        (End | Assign | OperatorAssign | Dot | PlusPlus | MinusMinus, _) => None,
         (Bang, _) if next.advance().kind() == OpenParen => None,
         (kind, "while" | "for") if kind == Name || body_follows(next) => Some(other_loop(start)),
         (Colon, name) if next.advance().kind() == Assign => {
