@@ -72,7 +72,11 @@ impl<N: Copy + Eq + Hash> Components<N> {
     }
 
     /// A shortest cycle through `start`, which has been explored, beginning with `start`.
-    pub fn cycle_through<E: IntoIterator<Item = N>>(&self, start: N, mut edges: impl FnMut(N) -> E) -> Option<Vec<N>> {
+    pub fn cycle_through<E: IntoIterator<Item = N>>(
+        &self,
+        start: N,
+        mut edges: impl FnMut(N) -> E,
+    ) -> Option<Vec<N>> {
         let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
         while let Some(node) = queue.pop_front() {
             for next in edges(node).into_iter().filter(|&next| self.find(next) == self.find(start)) {

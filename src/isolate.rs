@@ -27,6 +27,20 @@ pub fn on_large_stack<T: Send>(files: &[PathBuf], work: impl FnOnce() -> T + Sen
     })
 }
 
+/// Runs `second` on another core while `first` runs here.
+#[cfg(feature = "cli")]
+pub fn alongside<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &second);
+        let first = first();
+        match started {
+            Ok(running) => (first, running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+            // There may be no address space for a second stack.
+            Err(_) => (first, second()),
+        }
+    })
+}
+
 /// The command stays on its main thread, because glibc grows the heap of any other with a system call for each page.
 #[cfg(feature = "cli")]
 fn switch_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -9,14 +9,16 @@ use rustc_hash::FxHashSet;
 use crate::source::{Few, Name, Names};
 
 /// The keywords up to C++26, what compilers and build tools define as macros, and what generated code uses unqualified.
-static RESERVED: Words = Words::new("alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+static RESERVED: Words = Words::new(
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
     char32_t class compl concept const consteval constexpr constinit const_cast continue contract_assert co_await \
     co_return co_yield decltype default delete do double dynamic_cast else enum explicit export extern false float \
     for friend goto if import inline int long module mutable namespace new noexcept not not_eq nullptr operator or \
     or_eq private protected public register reinterpret_cast requires return short signed sizeof static \
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq \
-    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64");
+    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64",
+);
 
 /// Gives the source's own spelling wherever some language allows it.
 pub type Legaliser = fn(&str) -> Cow<'_, str>;
@@ -48,7 +50,9 @@ pub fn legal_in_cpp(hint: &str) -> Cow<'_, str> {
 /// An identifier in any language, unless it is a keyword. Those that start with `crow_` are left to generated code.
 pub fn portable(hint: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(hint);
-    if !hint.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !hint.chars().all(is_portable) {
+    if !hint.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !hint.chars().all(is_portable)
+    {
         let escape = |c: char| match c {
             _ if is_portable(c) => c.to_string(),
             _ if c.is_ascii() => "_".to_owned(),
@@ -68,7 +72,11 @@ pub fn portable(hint: &str) -> Cow<'_, str> {
 pub fn mangle(text: &str) -> String {
     let mut mangled = String::with_capacity(text.len());
     for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() { mangled.push(byte.into()) } else { mangled += &format!("_{byte:02x}") }
+        if byte.is_ascii_alphanumeric() {
+            mangled.push(byte.into())
+        } else {
+            mangled += &format!("_{byte:02x}")
+        }
     }
     mangled
 }

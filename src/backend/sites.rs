@@ -66,7 +66,9 @@ impl<'p> Sites<'p> {
         let file = &self.program.sources[position.file];
         let (starts, line) = (file.line_starts(), position.line as usize);
         let (start, end) = (starts[line - 1], starts.get(line).map_or(file.text.len() as u32, |&next| next));
-        if file.is_ascii() || end - start <= LONGEST_REMEMBERED && file.text[start as usize..end as usize].is_ascii() {
+        if file.is_ascii()
+            || end - start <= LONGEST_REMEMBERED && file.text[start as usize..end as usize].is_ascii()
+        {
             self.known = Some((file.start + start..file.start + end, Position { column: 1, ..position }));
         }
         position

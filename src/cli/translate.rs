@@ -8,7 +8,9 @@ use clap::{ValueEnum, ValueHint};
 use super::{Console, Failure, Reading, Result, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
+use crate::diagnostic::Diagnostic;
 use crate::driver::{self, Context, Outputs, depfile, files_read};
+use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
 #[derive(clap::Args)]
@@ -84,27 +86,39 @@ impl Translate {
         let name = if wants_interface || program.main.is_none() { program.root_name() } else { "" };
         let options = cpp::Options { line_directives: self.line_directives, name: name.to_owned() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
-        let mut files: Vec<Output> = match (self.emit, &self.out_dir) {
-            (Emit::Cpp, Some(folder)) => {
-                let modules = cpp::emit_modules(&program, &options);
-                modules.into_iter().map(|(name, text)| (folder.join(name), text)).collect()
-            }
-            (Emit::Cpp, None) => vec![(output, cpp::emit(&program, &options))],
-            (Emit::Mir, _) => vec![(output, mir::print(&program))],
-            (Emit::Llvm, _) => {
+        let (mut files, (interfaces, warnings)) = match self.emit {
+            Emit::Llvm => {
                 let options =
                     if self.line_directives { llvm::Options::DEBUG } else { llvm::Options::RELEASE };
-                vec![(output, llvm::emit(&mut program, &options)?.ir)]
+                (vec![(output, llvm::emit(&mut program, &options)?.ir)], Default::default())
             }
+            _ if wants_interface => {
+                alongside(|| self.code(&program, &options, output), || self.interfaces(&program, &options))
+            }
+            _ => (self.code(&program, &options, output), Default::default()),
         };
-        if wants_interface {
-            let (described, warnings) = interface::describe(&program, &options.name);
-            compiler.report(&warnings, &program.sources);
-            files.extend(self.header.iter().map(|path| (path.clone(), interface::header(&described))));
-            files.extend(self.rust.iter().map(|path| (path.clone(), interface::rust(&described))));
-        }
+        compiler.report(&warnings, &program.sources);
+        files.extend(interfaces);
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
         Ok(files)
+    }
+
+    fn code(&self, program: &Program, options: &cpp::Options, output: PathBuf) -> Vec<Output> {
+        match (self.emit, &self.out_dir) {
+            (Emit::Mir, _) => vec![(output, mir::print(program))],
+            (_, Some(folder)) => {
+                let modules = cpp::emit_modules(program, options);
+                modules.into_iter().map(|(name, text)| (folder.join(name), text)).collect()
+            }
+            (_, None) => vec![(output, cpp::emit(program, options))],
+        }
+    }
+
+    fn interfaces(&self, program: &Program, options: &cpp::Options) -> (Vec<Output>, Vec<Diagnostic>) {
+        let (described, warnings) = interface::describe(program, &options.name);
+        let header = self.header.iter().map(|path| (path.clone(), interface::header(&described)));
+        let rust = self.rust.iter().map(|path| (path.clone(), interface::rust(&described)));
+        (header.chain(rust).collect(), warnings)
     }
 }

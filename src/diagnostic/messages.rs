@@ -62,7 +62,8 @@ impl Messages {
         let mut place = |label: &Label| {
             let id = sources.file_at(label.span.start);
             let file = &sources[id];
-            let identify = || loader.identify(&file.path).unwrap_or_else(|_| file.path.clone()).into_os_string().into();
+            let identify =
+                || loader.identify(&file.path).unwrap_or_else(|_| file.path.clone()).into_os_string().into();
             (files.entry(id).or_insert_with(identify).clone(), label.span.start - file.start)
         };
         for diagnostic in diagnostics {

@@ -9,9 +9,8 @@
 //! *borrowed* below is only looked at: a place there is not copied, and a value there is dropped when the statement,
 //! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
 
-use crate::source::prefetch;
 use super::{FunctionId, GlobalId, Program, Site, StringId, Ty};
-use crate::source::{Table, Id, Name, Pool, Run};
+use crate::source::{Id, Name, Pool, Run, Table, prefetch};
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Bits;
@@ -361,7 +360,11 @@ impl ExprKind {
     pub fn check(&self) -> Option<Check> {
         use ExprKind::*;
         match *self {
-            Index { check, .. } | Deref { check, .. } | Binary { check, .. } | Negate(_, check) | Convert(_, check)
+            Index { check, .. }
+            | Deref { check, .. }
+            | Binary { check, .. }
+            | Negate(_, check)
+            | Convert(_, check)
             | Storage(StorageOp::Slice(check), _) => Some(check),
             _ => None,
         }

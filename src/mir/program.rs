@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, LocalId, Passing, Ty, TypeDef};
-use crate::source::{Arena, Table, Id, Name, Names, Sources};
+use crate::source::{Arena, Id, Name, Names, Sources, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
 use crate::syntax::{Module, ModuleId};

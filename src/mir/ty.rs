@@ -136,7 +136,9 @@ impl TypeKind {
         match self {
             TypeKind::Struct(_, fields) => fields.iter().map(|field| Some(field.ty)).collect(),
             TypeKind::Enum(_, _, variants) => variants.iter().map(|variant| variant.payload).collect(),
-            TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => Few::from_elem(Some(*inner), 1),
+            TypeKind::Array(inner, _) | TypeKind::List(inner) | TypeKind::Boxed(inner) => {
+                Few::from_elem(Some(*inner), 1)
+            }
             _ => Few::new(),
         }
     }

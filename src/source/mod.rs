@@ -14,4 +14,4 @@ pub use files::{File, FileId, Position, Sources};
 pub use loader::Loader;
 pub use names::{Name, Names};
 pub use span::Span;
-pub use table::{Table, prefetch};
+pub use table::{Seldom, Table, prefetch};

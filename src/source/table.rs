@@ -1,6 +1,6 @@
 //! The storage of function bodies, of which a program has thousands.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 use prefetch_index::prefetch_index;
 
@@ -80,5 +80,30 @@ impl<T> IndexMut<Id<T>> for Table<T> {
     #[inline(always)]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         &mut self.0[id.index()]
+    }
+}
+
+/// A table that most bodies leave empty, and that then takes only one word.
+#[derive(Clone, Debug)]
+pub struct Seldom<T>(Option<Box<Table<T>>>);
+
+impl<T> Default for Seldom<T> {
+    fn default() -> Self {
+        Seldom(None)
+    }
+}
+
+impl<T: 'static> Deref for Seldom<T> {
+    type Target = Table<T>;
+
+    #[inline]
+    fn deref(&self) -> &Table<T> {
+        self.0.as_deref().unwrap_or(const { &Table(Vec::new()) })
+    }
+}
+
+impl<T: 'static> DerefMut for Seldom<T> {
+    fn deref_mut(&mut self) -> &mut Table<T> {
+        self.0.get_or_insert_default()
     }
 }

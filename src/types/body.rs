@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Bits, Instance, TypeId};
-use crate::source::{Table, Id, Name, Pool, Run, Span};
+use crate::source::{Id, Name, Pool, Run, Seldom, Span, Table, prefetch};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
@@ -27,14 +27,14 @@ pub struct Body {
     pub operands: Pool<ExprId>,
     pub fields: Pool<(u32, ExprId)>,
     pub callees: Table<Instance>,
-    pub bounds: Table<Bounds>,
-    pub strings: Table<Vec<u8>>,
-    pub formats: Table<Format>,
-    pub closures: Table<Closure>,
-    pub blocks: Table<Block>,
+    pub bounds: Seldom<Bounds>,
+    pub strings: Seldom<Vec<u8>>,
+    pub formats: Seldom<Format>,
+    pub closures: Seldom<Closure>,
+    pub blocks: Seldom<Block>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
-    pub expansions: Table<Expansion>,
+    pub expansions: Seldom<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
     /// It takes a pointer to something, or looks through one.
@@ -69,7 +69,7 @@ impl Body {
     pub fn prefetch(&self) {
         self.locals.prefetch();
         self.exprs.prefetch();
-        crate::source::prefetch(&self.block);
+        prefetch(&self.block);
     }
 
     pub fn origin(&self, expr: ExprId) -> Option<Id<Expansion>> {

@@ -110,6 +110,8 @@ pub struct Signature {
     pub inline_hint: bool,
     pub unchecked: bool,
     pub test: bool,
+    /// A syntax error cut it short, so there may be more parameters.
+    pub incomplete: bool,
 }
 
 /// A struct, enum, alias or proto.

@@ -89,8 +89,12 @@ impl Model {
     /// The types of all the values that one of type `ty` may hold, in place or on the heap, one level down.
     pub fn contents(&self, ty: TypeId) -> Few<TypeId> {
         match self.types.get(ty) {
-            Type::List(element) | Type::Array(element, _) | Type::View(element) => Few::from_slice(&[element]),
-            Type::Struct(symbol, args) if symbol == self.library.map => Few::from_slice(&self.types.list(args)),
+            Type::List(element) | Type::Array(element, _) | Type::View(element) => {
+                Few::from_slice(&[element])
+            }
+            Type::Struct(symbol, args) if symbol == self.library.map => {
+                Few::from_slice(&self.types.list(args))
+            }
             Type::Struct(symbol, args) => self.fields(symbol, args),
             Type::Enum(symbol, args) => self
                 .decl(symbol)
@@ -172,7 +176,9 @@ impl Model {
         match (self.types.get(declared), self.types.get(ty)) {
             (Type::View(_), _) => Some(Few::from_slice(&[self.element(ty)?, ty])),
             (Type::Struct(..) | Type::Enum(..), actual) => Some(self.types.parts(actual)),
-            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => Some(Few::from_slice(&[element])),
+            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => {
+                Some(Few::from_slice(&[element]))
+            }
             _ => (declared == ty || declared == Type::ERROR).then(Few::new),
         }
     }

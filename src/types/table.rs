@@ -134,9 +134,7 @@ impl Types {
             | Type::List(inner)
             | Type::Array(inner, _)
             | Type::Place(inner)
-            | Type::View(inner) => {
-                Few::from_slice(&[inner])
-            }
+            | Type::View(inner) => Few::from_slice(&[inner]),
             Type::Struct(_, args) | Type::Enum(_, args) => Few::from_slice(&self.list(args)),
             Type::Func(params, result) => self.list(params).iter().copied().chain([result]).collect(),
             _ => Few::new(),

@@ -90,7 +90,10 @@ impl<'p> Emitter<'p> {
 
     /// The text that `write` gives, kept out of the file.
     pub fn capture(&mut self, write: impl FnOnce(&mut Self)) -> String {
-        let outer = (std::mem::replace(&mut self.out, String::with_capacity(WIDTH)), std::mem::take(&mut self.line_start));
+        let outer = (
+            std::mem::replace(&mut self.out, String::with_capacity(WIDTH)),
+            std::mem::take(&mut self.line_start),
+        );
         write(self);
         self.line_start = outer.1;
         std::mem::replace(&mut self.out, outer.0)
@@ -189,7 +192,7 @@ impl<'p> Emitter<'p> {
     pub fn mention(&mut self, name: &'p str) {
         let recent = &mut self.recent_uses[name.as_ptr().addr() % RECENT_USES];
         if !std::ptr::eq(*recent, name) {
-*recent = name;
+            *recent = name;
             self.uses.insert(name);
         }
         self.put(name);

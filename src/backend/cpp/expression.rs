@@ -54,7 +54,9 @@ impl<'p> Emitter<'p> {
         let node = &self.body[id];
         match node.kind {
             ExprKind::Local(local) => self.local(local),
-            ExprKind::Binary { op, check, left, right } => self.binary(op, check, [left, right], node, context),
+            ExprKind::Binary { op, check, left, right } => {
+                self.binary(op, check, [left, right], node, context)
+            }
             ExprKind::Call { .. } | ExprKind::CallCode { .. } | ExprKind::Storage(..)
                 if self.is_void(node.ty) =>
             {

@@ -48,7 +48,10 @@ impl Emitter<'_> {
     pub fn untyped_literal(&mut self, id: ExprId, context: Precedence) {
         let node = &self.body[id];
         match node.kind {
-            ExprKind::Int(bits) if let Some(int) = TypeDef::as_int(node.ty) && context != Precedence::Postfix => {
+            ExprKind::Int(bits)
+                if let Some(int) = TypeDef::as_int(node.ty)
+                    && context != Precedence::Postfix =>
+            {
                 self.integer(bits.int(int), int);
             }
             ExprKind::Int(bits) | ExprKind::Float(bits) => {
@@ -242,7 +245,10 @@ pub fn push_string_literal(out: &mut String, bytes: &[u8]) {
         }
     };
     out.push('"');
-    let plain = bytes.iter().take_while(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?')).count();
+    let plain = bytes
+        .iter()
+        .take_while(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?'))
+        .count();
     let (start, bytes) = bytes.split_at(plain);
     out.push_str(&String::from_utf8_lossy(start));
     for chunk in bytes.utf8_chunks() {

@@ -93,10 +93,13 @@ impl Emitter<'_> {
         };
         for (_, node) in self.body.exprs.iter() {
             match node.kind {
-                ExprKind::Call { callee, args } => lend(&self.body[args], &mut self.program[callee].param_types()),
-                ExprKind::CallCode { code, args } => {
-                    lend(&self.body[args], &mut self.program.signature(self.body[code].ty).params.iter().copied())
+                ExprKind::Call { callee, args } => {
+                    lend(&self.body[args], &mut self.program[callee].param_types())
                 }
+                ExprKind::CallCode { code, args } => lend(
+                    &self.body[args],
+                    &mut self.program.signature(self.body[code].ty).params.iter().copied(),
+                ),
                 _ => {}
             }
         }

@@ -32,26 +32,23 @@ pub fn header(interface: &Interface) -> String {
 }
 
 /// The macros of standard headers that a program might well use as names, or that are not in capitals.
-static MACROS: Words = Words::new("EOF NULL NAN INFINITY BUFSIZ alloca assert errno math_errhandling offsetof sa_handler \
+static MACROS: Words = Words::new(
+    "EOF NULL NAN INFINITY BUFSIZ alloca assert errno math_errhandling offsetof sa_handler \
     sa_sigaction sched_priority setjmp si_addr si_band si_fd si_int si_pid si_ptr si_status si_uid si_value sigmask \
     sigsetjmp st_atime st_ctime st_mtime stderr stdin stdout timeradd timerclear timercmp timerisset timersub \
-    va_arg va_copy va_end va_start");
+    va_arg va_copy va_end va_start",
+);
 
 /// What the C library declares outside any namespace.
 static TAKEN_GLOBALS: Words = Words::new(include_str!("../../../cpp-templates/taken-globals.txt"));
 
 fn legal(hint: &str) -> Cow<'_, str> {
-    if hint == "std" || MACROS.contains(hint) {
-        format!("{hint}_").into()
-    } else {
-        legal_in_cpp(hint)
-    }
+    if hint == "std" || MACROS.contains(hint) { format!("{hint}_").into() } else { legal_in_cpp(hint) }
 }
 
 fn legal_module(hint: &str) -> Cow<'_, str> {
     let text = legal(hint);
-    let is_taken =
-        text == "main" || text.ends_with("_t") || TAKEN_GLOBALS.contains(&text);
+    let is_taken = text == "main" || text.ends_with("_t") || TAKEN_GLOBALS.contains(&text);
     if is_taken { format!("{text}_").into() } else { text }
 }
 

@@ -33,12 +33,15 @@ pub fn rust(interface: &Interface) -> String {
 const ALLOWED: &str = "#[allow(nonstandard_style, unused, unsafe_code, unreachable_pub, missing_docs)]\n\
     #[allow(rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
 
-static KEYWORDS: Words = Words::new("abstract as async await become box break const continue do dyn else enum extern false final fn \
+static KEYWORDS: Words = Words::new(
+    "abstract as async await become box break const continue do dyn else enum extern false final fn \
     for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \
-    type typeof unsafe unsized use virtual where while yield");
+    type typeof unsafe unsized use virtual where while yield",
+);
 
 /// What cannot be a raw identifier, and what signatures name without a path.
-static TAKEN: Words = Words::new("_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64");
+static TAKEN: Words =
+    Words::new("_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64");
 
 fn legal(hint: &str) -> Cow<'_, str> {
     let text = portable(hint);

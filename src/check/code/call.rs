@@ -51,7 +51,7 @@ impl Checker<'_> {
     fn call_function(&mut self, callee: Callee, args: &[ast::ExprId], hint: TypeId, span: Span) -> Operand {
         let signature = self.model.signature(callee.symbol).clone();
         let is_variadic = matches!(signature.linkage, Linkage::C { variadic: true, .. });
-        if self.has_incomplete_signature(callee.symbol) {
+        if signature.incomplete {
             return self.abandon_call(callee.receiver, args, span);
         }
         let Some((fixed, extra)) = args
@@ -90,11 +90,6 @@ impl Checker<'_> {
             (self.run(receiver.into_iter().chain(operands)), self.within_limits(result, span));
         let callee = self.frame.body.callees.alloc(instance);
         self.code(ExprKind::Call { callee, args }, result, span)
-    }
-
-    fn has_incomplete_signature(&self, function: crate::symbols::SymbolId) -> bool {
-        self.item(function)
-            .is_some_and(|item| matches!(item.kind, ast::ItemKind::Function(id) if self.ast[id].incomplete))
     }
 
     fn instance(&mut self, symbol: crate::symbols::SymbolId, inference: &Inference, span: Span) -> Instance {

@@ -16,9 +16,13 @@ const LARGEST_NUMBER_LITERAL: i128 = 127;
 impl Checker<'_> {
     /// Checks `expr` as a value of type `ty`.
     pub(super) fn value(&mut self, expr: ast::ExprId, ty: TypeId) -> ExprId {
-        let operand = self.expr(expr, ty);
-        let operand = self.coerce(operand, ty);
-        self.emit(operand)
+        match self.expr(expr, ty) {
+            Operand { value: Value::Code(code), ty: found, .. } if found == ty => code,
+            operand => {
+                let operand = self.coerce(operand, ty);
+                self.emit(operand)
+            }
+        }
     }
 
     #[inline]

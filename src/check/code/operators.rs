@@ -86,6 +86,9 @@ impl Checker<'_> {
         let (mut set_aside, mut length) = (None, 0);
         loop {
             match self.plain_binary(link.op, &left, &right, link.span) {
+                Some((code, ty)) if self.spine.len() == base && set_aside.is_none() => {
+                    return Operand { value: Value::Code(code), ty, span: link.span };
+                }
                 Some((code, ty)) => left = Operand { value: Value::Code(code), ty, span: link.span },
                 None => left = self.binary(link.op, left, right, link.span),
             }
@@ -131,8 +134,16 @@ impl Checker<'_> {
 
     /// A shortcut past `binary`, for integer operands that need neither converting nor folding.
     #[inline(always)]
-    fn plain_binary(&mut self, op: BinaryOp, left: &Operand, right: &Operand, span: Span) -> Option<(ExprId, TypeId)> {
-        let (Value::Code(first), Some(int), false) = (left.value, Type::as_int(left.ty), op.is_logical() || op.is_shift()) else {
+    fn plain_binary(
+        &mut self,
+        op: BinaryOp,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Option<(ExprId, TypeId)> {
+        let (Value::Code(first), Some(int), false) =
+            (left.value, Type::as_int(left.ty), op.is_logical() || op.is_shift())
+        else {
             return None;
         };
         let second = match right.value {
@@ -149,7 +160,8 @@ impl Checker<'_> {
     /// Only the joining of lists hands the hint of the whole on to its first operand.
     #[inline(always)]
     fn first_hint(&self, op: BinaryOp, hint: TypeId) -> TypeId {
-        let joins_lists = op == BinaryOp::Add && hint != Type::UNKNOWN && matches!(self.kind_of(hint), Type::List(_));
+        let joins_lists =
+            op == BinaryOp::Add && hint != Type::UNKNOWN && matches!(self.kind_of(hint), Type::List(_));
         if joins_lists { hint } else { Type::UNKNOWN }
     }
 

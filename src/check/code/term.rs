@@ -148,7 +148,9 @@ impl Checker<'_> {
             (Invalid | Global | Param | Local | MacroParam, _) => self.spoiled(span, &[]),
             _ => match self.generics_of_type(symbol) {
                 Some(generics) => {
-                    return Term::Type(self.instantiate_type(symbol, &Few::from_elem(Type::UNKNOWN, generics.len())));
+                    return Term::Type(
+                        self.instantiate_type(symbol, &Few::from_elem(Type::UNKNOWN, generics.len())),
+                    );
                 }
                 None => self.fail(self.wrong_kind(symbol, span, "a value"), &[]),
             },

@@ -197,7 +197,8 @@ impl<'a> Instances<'a> {
         // Most expressions are plain operations on the type of the one before.
         let is_news = |(_, expr): &(ExprId, &Expr)| {
             use ExprKind::*;
-            std::mem::replace(&mut last_type, expr.ty) != expr.ty || !matches!(expr.kind, Int(_) | Local(_) | Field { .. } | Binary(..))
+            std::mem::replace(&mut last_type, expr.ty) != expr.ty
+                || !matches!(expr.kind, Int(_) | Local(_) | Field { .. } | Binary(..))
         };
         for (id, expr) in unit.body.exprs.iter().filter(is_news) {
             let blame = || if is_built_in { inherited } else { Blame::Expr(unit.owner, id) };

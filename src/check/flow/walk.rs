@@ -112,7 +112,9 @@ impl<'a> Unit<'a> {
             | Entry { map: first, key: second }
             | Binary(_, first, second)
             | Repeat { value: first, count: second } => self.walk_exprs([first, second], visit),
-            Slice { base, bounds } => self.walk_exprs([base].into_iter().chain(body[*bounds].iter().flatten()), visit),
+            Slice { base, bounds } => {
+                self.walk_exprs([base].into_iter().chain(body[*bounds].iter().flatten()), visit)
+            }
             Error(operands)
             | Call { args: operands, .. }
             | List(operands)

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::source::Few;
 use crate::check::{Checker, errors};
 use crate::graph::Components;
+use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::syntax::ast::ItemKind;
 use crate::types::{Detail, Type, TypeId, Types};

@@ -18,7 +18,8 @@ impl Checker<'_> {
         if matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. } | Linkage::DefinedForC(_)) {
             self.reach(self.model.library.string_from_c);
         }
-        signature.intrinsic = attributes.intrinsic.then(|| Intrinsic::named(self.spelling(item.name))).flatten();
+        signature.intrinsic =
+            attributes.intrinsic.then(|| Intrinsic::named(self.spelling(item.name))).flatten();
         if item.is_decl && attributes.language.is_none() && signature.intrinsic.is_none() {
             self.report(errors::missing_definition(self.declared_at(symbol), self.name_of(symbol)));
         } else if function.variadic && !matches!(signature.linkage, Linkage::C { .. }) {
@@ -91,6 +92,7 @@ impl Checker<'_> {
             inline_hint: attributes.inline,
             unchecked: attributes.unchecked,
             test: attributes.test.is_some(),
+            incomplete: function.incomplete,
         }
     }
 

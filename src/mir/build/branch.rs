@@ -37,16 +37,14 @@ impl<'a> Lowering<'a, '_> {
         self.draft.held += i32::from(!branches[0].setup.is_empty());
         let mut arms = Vec::with_capacity(branches.len());
         for branch in branches {
-            let (prelude, (test, mut body)) = self.capture(|this| {
+            let (prelude, (test, bindings)) = self.capture(|this| {
                 branch.setup.iter().for_each(|stmt| this.statement(stmt));
                 this.condition(&branch.condition)
             });
-            let rest = self.block(|this| this.statements(&branch.body));
-            if body.is_empty() {
-                body = rest;
-            } else {
-                body.extend(rest);
-            }
+            let body = self.block(|this| {
+                this.draft.out.extend(bindings);
+                this.statements(&branch.body);
+            });
             arms.push(Arm { prelude, test, body });
         }
         let otherwise = self.block(|this| this.statements(otherwise));

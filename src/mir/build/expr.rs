@@ -23,7 +23,9 @@ impl Lowering<'_, '_> {
             // The commonest kinds stay clear of the large frame of `tree`.
             checked::Expr { kind: checked::ExprKind::Local(local), .. } => self.variable_named(local),
             checked::Expr { kind: checked::ExprKind::Int(bits), ty, .. } => self.integer(bits, ty),
-            checked::Expr { kind: checked::ExprKind::Binary(op, left, right), .. } => self.binary(op, left, right),
+            checked::Expr { kind: checked::ExprKind::Binary(op, left, right), .. } => {
+                self.binary(op, left, right)
+            }
             _ => self.tree(expr),
         };
         if self.at(lowered).depth > DEEPEST_TREE {
@@ -37,7 +39,9 @@ impl Lowering<'_, '_> {
     #[inline(always)]
     fn integer(&mut self, bits: Bits, ty: TypeId) -> ExprId {
         match self.lower_type(ty) {
-            ty if ty == TypeDef::F32 || ty == TypeDef::F64 => self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty),
+            ty if ty == TypeDef::F32 || ty == TypeDef::F64 => {
+                self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty)
+            }
             ty => self.node(ExprKind::Int(bits), ty),
         }
     }
@@ -103,7 +107,9 @@ impl Lowering<'_, '_> {
                 body[first].iter().for_each(|stmt| self.statement(stmt));
                 self.expr(value)
             }
-            kind @ (Error(_) | Lend(_) | Local(_) | Int(_) | Binary(..)) => unreachable!("{kind:?} does not get here"),
+            kind @ (Error(_) | Lend(_) | Local(_) | Int(_) | Binary(..)) => {
+                unreachable!("{kind:?} does not get here")
+            }
         }
     }
 
@@ -181,12 +187,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn slice(
-        &mut self,
-        base: checked::ExprId,
-        [start, end]: checked::Bounds,
-        ty: Ty,
-    ) -> ExprId {
+    fn slice(&mut self, base: checked::ExprId, [start, end]: checked::Bounds, ty: Ty) -> ExprId {
         let mut operands = self.all_in_order([Some(base), start, end].into_iter().flatten(), Order::Any);
         if start.is_none() {
             operands.insert(1, self.int(0, ISIZE));

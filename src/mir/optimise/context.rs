@@ -5,7 +5,7 @@ use super::holdings::Holdings;
 use super::place::Root;
 use super::survey::{Callee, Callees};
 use crate::mir::*;
-use crate::source::{Arena, Table, Name};
+use crate::source::{Arena, Name, Table};
 
 pub struct Context<'a> {
     pub types: &'a Table<TypeDef>,

@@ -2,7 +2,7 @@
 
 use super::spread::spread;
 use crate::mir::*;
-use crate::source::{Table};
+use crate::source::Table;
 
 /// By type, the kinds of storage that a value may hold. Types whose ids differ by 64 share a bit.
 pub struct Holdings(Vec<u64>);

@@ -14,8 +14,8 @@ pub fn hint_if_small(function: &mut Function) {
         ExprKind::Call { .. } | ExprKind::Unique(_) => true,
         _ => false,
     };
-        let is_helper = function.param_count > 0 && function.linkage == Linkage::Crow;
-        let exprs = &function.body.exprs;
-        function.inline_hint |=
-            is_helper && !function.generated && exprs.len() <= MOST_NODES && exprs.iter().any(is_swollen);
+    let is_helper = function.param_count > 0 && function.linkage == Linkage::Crow;
+    let exprs = &function.body.exprs;
+    function.inline_hint |=
+        is_helper && !function.generated && exprs.len() <= MOST_NODES && exprs.iter().any(is_swollen);
 }

@@ -47,19 +47,22 @@ pub fn optimise(program: &mut Program) {
         }
     };
     // Nothing that a callee does can matter to a function without storage, so that is finished at first sight.
-    let mut survey = survey::survey(program, |survey, program, id| match survey.handles_storage[id.index()] {
-        true => moves::undo_moves_of_temporaries(&mut program.functions[id].body),
-        false => {
-            drop_checks(survey, program, id);
-            inlining::hint_if_small(&mut program.functions[id]);
-        }
-    });
+    let mut survey =
+        survey::survey(program, |survey, program, id| match survey.handles_storage[id.index()] {
+            true => moves::undo_moves_of_temporaries(&mut program.functions[id].body),
+            false => {
+                drop_checks(survey, program, id);
+                inlining::hint_if_small(&mut program.functions[id]);
+            }
+        });
     let demands = conventions::settle(program, &mut survey, &mut timeline);
     let mut summaries = specialise::Summaries::default();
-    for id in (0..program.functions.len()).filter(|&index| survey.handles_storage[index]).map(FunctionId::new) {
+    for id in (0..program.functions.len()).filter(|&index| survey.handles_storage[index]).map(FunctionId::new)
+    {
         program.prefetch_after(id);
         drop_checks(&survey, program, id);
-        let (context, function) = (survey.context(&program.types, &program.globals), &mut program.functions[id]);
+        let (context, function) =
+            (survey.context(&program.types, &program.globals), &mut program.functions[id]);
         settle_ownership(&context, function, demands.of(id), &mut timeline);
         inlining::hint_if_small(function);
         if !survey.addresses.is_empty() {

@@ -45,7 +45,8 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
 fn move_from_results(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
     let mut moved = false;
     for access in timeline.accesses.iter().filter(|access| access.place.root == Root::Temporary) {
-        if let Some(copy) = access.expr.filter(|&copy| access.place.path.is_exact() && context.owns(body[copy].ty))
+        if let Some(copy) =
+            access.expr.filter(|&copy| access.place.path.is_exact() && context.owns(body[copy].ty))
             && let ExprKind::Copy(part) = body[copy].kind
             && body.spine(part).last().is_some_and(|whole| context.callees.of_call(body, whole).is_some())
         {

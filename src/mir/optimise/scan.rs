@@ -21,15 +21,8 @@ impl Timeline {
     /// As `scan`, without the indices that the queries need.
     pub fn list_accesses(&mut self, context: &Context, body: &Body, params: usize) {
         self.reset(body, params);
-        let mut scanner = Scanner {
-            context,
-            body,
-            timeline: self,
-            blocks: 0,
-            lap: None,
-            spot: None,
-            site: Site::CALLER,
-        };
+        let mut scanner =
+            Scanner { context, body, timeline: self, blocks: 0, lap: None, spot: None, site: Site::CALLER };
         scanner.function();
     }
 
@@ -437,6 +430,10 @@ fn land(points: &mut [Point], jumping: impl IntoIterator<Item = PointId>) {
     jumping.into_iter().for_each(|point| points[point as usize].jump = Some(next));
 }
 
-fn take_jumps(waiting: &mut Vec<(Label, PointId)>, label: Label, first: usize) -> impl Iterator<Item = PointId> {
+fn take_jumps(
+    waiting: &mut Vec<(Label, PointId)>,
+    label: Label,
+    first: usize,
+) -> impl Iterator<Item = PointId> {
     waiting.extract_if(first.., move |jump| jump.0 == label).map(|(_, point)| point)
 }

@@ -50,7 +50,8 @@ pub fn specialise(program: &mut Program, mut summaries: Summaries) -> Vec<Functi
     let mut pending: Vec<_> = summaries.0.keys().map(|&id| (id, id, Binding::new())).collect();
     pending.sort_unstable_by(|a, b| b.cmp(a));
     let budget = MOST_NODES * MOST_CLONES_OF_THAT_SIZE;
-    let mut cloner = Cloner { program, summaries: &summaries.0, clones: FxHashMap::default(), pending, budget };
+    let mut cloner =
+        Cloner { program, summaries: &summaries.0, clones: FxHashMap::default(), pending, budget };
     while let Some((function, original, binding)) = cloner.pending.pop() {
         cloner.bind(function, &summaries.0[&original], &binding);
     }
@@ -63,7 +64,9 @@ pub struct Summaries(FxHashMap<FunctionId, Summary>);
 impl Summaries {
     /// Takes note of a finished function.
     pub fn note(&mut self, context: &Context, id: FunctionId, body: &Body, timeline: &Timeline) {
-        if !timeline.calls.is_empty() && body.exprs.iter().any(|(_, expr)| context.holdings.may_hold_code(expr.ty)) {
+        if !timeline.calls.is_empty()
+            && body.exprs.iter().any(|(_, expr)| context.holdings.may_hold_code(expr.ty))
+        {
             let locals = body.locals.iter().map(|(local, _)| holds(body, timeline, local)).collect();
             let calls = timeline.calls.iter().map(|&(_, call)| call).collect();
             self.0.insert(id, Summary { locals, calls, called_parts: Vec::new() });
@@ -72,7 +75,8 @@ impl Summaries {
 
     fn find_called_parts(&mut self, program: &Program) {
         let summaries = &mut self.0;
-        let mut pending: Vec<FunctionId> = summaries.keys().copied().filter(|&id| is_clonable(&program[id])).collect();
+        let mut pending: Vec<FunctionId> =
+            summaries.keys().copied().filter(|&id| is_clonable(&program[id])).collect();
         pending.sort_unstable();
         let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
         for &id in &pending {

@@ -4,7 +4,7 @@ use super::Context;
 use super::effects::Effects;
 use super::holdings::Holdings;
 use crate::mir::*;
-use crate::source::{Arena, Table, Name, Run};
+use crate::source::{Arena, Name, Run, Table};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Linkage;
 
@@ -98,9 +98,12 @@ impl Survey {
             args.any(|(&arg, passing)| passing != Passing::Value || program[body[arg].ty].is_worth_lending())
         };
         let in_library = program[function.module].built_in;
-        let mut handles_storage = function.param_types().any(|(ty, passing)| passing != Passing::Value || program[ty].is_worth_lending());
+        let mut handles_storage = function
+            .param_types()
+            .any(|(ty, passing)| passing != Passing::Value || program[ty].is_worth_lending());
         self.has_checks.push(body.exprs.iter().any(|(_, expr)| {
-            expr.kind.check() == Some(Check::Checked) || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::LessEqual, .. })
+            expr.kind.check() == Some(Check::Checked)
+                || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::LessEqual, .. })
         }));
         for (_, expr) in body.exprs.iter() {
             handles_storage |= notable[expr.ty.index()];

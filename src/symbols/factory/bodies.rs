@@ -135,7 +135,9 @@ impl SymbolTreeFactory<'_> {
     }
 
     fn declarations(&self, block: BlockId) -> impl Iterator<Item = &StmtId> {
-        self.ast[self.ast[block].stmts].iter().filter(|&&stmt| matches!(self.ast[stmt].kind, StmtKind::Let(_)))
+        self.ast[self.ast[block].stmts]
+            .iter()
+            .filter(|&&stmt| matches!(self.ast[stmt].kind, StmtKind::Let(_)))
     }
 
     fn stmts(&mut self, block: BlockId) {

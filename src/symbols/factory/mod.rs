@@ -151,7 +151,9 @@ impl<'a> SymbolTreeFactory<'a> {
     #[inline(always)]
     fn resolve(&mut self, ident: IdentId) -> Option<SymbolId> {
         match self.recent[self.ast[ident].name.index()] {
-            Some((scope, symbol)) if scope == self.scope => Some(*self.meanings[ident.index()].insert(symbol)),
+            Some((scope, symbol)) if scope == self.scope => {
+                Some(*self.meanings[ident.index()].insert(symbol))
+            }
             _ => self.look_up(ident),
         }
     }

@@ -105,7 +105,8 @@ impl<'a> Lexer<'a> {
             self.out.tokens.push(Token { kind, starts_line, indent, span: self.span(at, end) });
             (at, starts_line) = (end + usize::from(self.byte(end) == b' '), false);
             if kind != TokenKind::Include {
-                Cursor { at, indent, braces } = read_plain(bytes, self.start, Cursor { at, indent, braces }, &mut self.out.tokens);
+                Cursor { at, indent, braces } =
+                    read_plain(bytes, self.start, Cursor { at, indent, braces }, &mut self.out.tokens);
             }
         }
         self.out.tokens.push(Token {

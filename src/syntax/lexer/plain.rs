@@ -47,7 +47,8 @@ fn plain_token(window: &[u8; WINDOW], braces: &mut i32) -> Option<(TokenKind, us
     }
     if window[0].is_ascii_digit() {
         let len = window.iter().position(|byte| !byte.is_ascii_digit())?;
-        return matches!(window[len], b' ' | b'\n' | b',' | b')' | b']' | b'}' | b';').then_some((TokenKind::Int, len));
+        return matches!(window[len], b' ' | b'\n' | b',' | b')' | b']' | b'}' | b';')
+            .then_some((TokenKind::Int, len));
     }
     let len = window.iter().position(|&byte| !IN_WORD[usize::from(byte)])?;
     if len == 0 {

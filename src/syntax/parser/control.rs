@@ -8,6 +8,7 @@ use super::input::{Context, Input, Parse};
 use super::pattern::alternatives;
 use super::recover::Boundary;
 use super::stmt::{block, local, missing_block, simple_statement};
+use crate::source::Few;
 use crate::syntax::ast::{
     self, BlockId, Branch, Condition, ExprKind, Pattern, PatternKind, StmtId, StmtKind,
 };
@@ -16,7 +17,7 @@ use crate::syntax::operator::BinaryOp;
 use crate::syntax::token::TokenKind::*;
 
 pub fn if_statement(start: Input<'_>) -> Parse<'_, StmtKind> {
-    let (mut input, mut branches) = (start, Vec::new());
+    let (mut input, mut branches) = (start, Few::new());
     let (input, otherwise) = loop {
         let (rest, ((setup, condition), body)) = headed(input, (setup, condition))?;
         branches.push(Branch { setup, condition, body });

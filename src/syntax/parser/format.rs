@@ -47,9 +47,9 @@ fn hole(input: Input<'_>, reader: &mut StringReader) -> Result<FormatPiece, Form
     let span = reader.skip(inside.len() + 2);
     let (path, spec) = split_at_byte(inside, b':').unwrap_or((inside, ""));
     let spec = match spec {
-"" => FormatSpec::default(),
-_ => format_spec(spec).map_err(|problem| fault(span, problem))?,
-};
+        "" => FormatSpec::default(),
+        _ => format_spec(spec).map_err(|problem| fault(span, problem))?,
+    };
     let path = match path {
         "" => None,
         _ => Some(path_expr(input, path, span.start + 1).map_err(|problem| fault(span, problem))?),

@@ -16,7 +16,9 @@ impl Prover<'_> {
     pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
         match self.body[expr].kind {
             ExprKind::Int(_) => Number::constant(self.constant(expr)),
-            ExprKind::Local(local) if let Some(term) = self.scratch.variables.value_of(local) => self.scratch.facts.number(term),
+            ExprKind::Local(local) if let Some(term) = self.scratch.variables.value_of(local) => {
+                self.scratch.facts.number(term)
+            }
             ExprKind::Binary { op, check, left, right } if self.is_integer(self.body[expr].ty) => {
                 self.arithmetic(expr, op, check, left, right)
             }
@@ -128,7 +130,14 @@ impl Prover<'_> {
         }
     }
 
-    fn arithmetic(&mut self, expr: ExprId, op: BinaryOp, check: Check, left: ExprId, right: ExprId) -> Number {
+    fn arithmetic(
+        &mut self,
+        expr: ExprId,
+        op: BinaryOp,
+        check: Check,
+        left: ExprId,
+        right: ExprId,
+    ) -> Number {
         use BinaryOp::*;
         let (left, right) = (self.evaluate(left), self.evaluate(right));
         let whole = self.range_of(self.body[expr].ty);

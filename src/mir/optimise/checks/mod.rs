@@ -21,7 +21,7 @@ mod writes;
 use super::Context;
 use super::place::{Place, Root};
 use crate::mir::*;
-use crate::source::{Table};
+use crate::source::Table;
 use crate::syntax::operator::BinaryOp;
 use facts::{Facts, Order};
 use interval::Interval;
