@@ -4,12 +4,18 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+type Few<T> = SmallVec<[T; 4]>;
 
 /// Strongly connected components, by Tarjan's algorithm. Each is listed after all those that it reaches.
 #[derive(Debug)]
 pub struct Components<N> {
     component: FxHashMap<N, u32>,
-    members: Vec<Vec<N>>,
+    members: Vec<Few<N>>,
+    /// The nodes whose component is not yet known, and the place of each among them.
+    open: Vec<N>,
+    places: FxHashMap<N, usize>,
 }
 
 struct Visit<E> {
@@ -26,21 +32,17 @@ impl<N: Copy + Eq + Hash> Components<N> {
     }
 
     fn explore<E: IntoIterator<Item = N>>(&mut self, start: N, mut edges: impl FnMut(N) -> E) -> usize {
-        let (mut open, mut places) = (Vec::new(), FxHashMap::default());
-        let mut path: Vec<Visit<E::IntoIter>> = Vec::new();
+        let mut path: Few<Visit<E::IntoIter>> = Few::new();
         let mut next = Some(start);
         loop {
             if let Some(node) = next.filter(|node| !self.component.contains_key(node)) {
-                match (places.get(&node), path.last_mut()) {
+                match (self.places.get(&node), path.last_mut()) {
                     (Some(&place), Some(visit)) => visit.lowest = visit.lowest.min(place),
                     _ => {
-                        places.insert(node, open.len());
-                        path.push(Visit {
-                            edges: edges(node).into_iter(),
-                            place: open.len(),
-                            lowest: open.len(),
-                        });
-                        open.push(node);
+                        let place = self.open.len();
+                        self.places.insert(node, place);
+                        path.push(Visit { edges: edges(node).into_iter(), place, lowest: place });
+                        self.open.push(node);
                     }
                 }
             }
@@ -51,18 +53,22 @@ impl<N: Copy + Eq + Hash> Components<N> {
                 path.pop();
                 match path.last_mut() {
                     Some(caller) if lowest < place => caller.lowest = caller.lowest.min(lowest),
-                    _ => self.close(open.split_off(place)),
+                    _ => self.close(place),
                 }
             }
         }
     }
 
-    fn close(&mut self, members: Vec<N>) {
-        self.component.extend(members.iter().map(|&member| (member, self.members.len() as u32)));
+    fn close(&mut self, first: usize) {
+        let members: Few<N> = self.open.drain(first..).collect();
+        for member in &members {
+            self.places.remove(member);
+            self.component.insert(*member, self.members.len() as u32);
+        }
         self.members.push(members);
     }
 
-    pub fn all(&self) -> &[Vec<N>] {
+    pub fn all(&self) -> &[Few<N>] {
         &self.members
     }
 
@@ -98,7 +104,12 @@ impl<N: Copy + Eq + Hash> Components<N> {
 
 impl<N> Default for Components<N> {
     fn default() -> Self {
-        Components { component: FxHashMap::default(), members: Vec::new() }
+        Components {
+            component: FxHashMap::default(),
+            members: Vec::new(),
+            open: Vec::new(),
+            places: FxHashMap::default(),
+        }
     }
 }
 

@@ -9,8 +9,8 @@
 //! *borrowed* below is only looked at: a place there is not copied, and a value there is dropped when the statement,
 //! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
 
-use super::{FunctionId, GlobalId, Program, Site, StringId, Ty};
-use crate::source::{Id, Name, Pool, Run, Table, prefetch};
+use super::{FunctionId, GlobalId, Site, StringId, Ty};
+use crate::source::{Id, Name, Pool, Run, Table};
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Bits;
@@ -33,42 +33,6 @@ index_by!(Body {
     exprs[ExprId] -> Expr,
     operands[Run<ExprId>] -> [ExprId],
 });
-
-impl Program {
-    /// For a pass that goes through the functions in order and has come to `id`: see [`prefetch`].
-    pub fn prefetch_after(&self, id: FunctionId) {
-        let body = |ahead| Some(&self.functions.get(FunctionId::new(id.index() + ahead))?.body);
-        if let Some(body) = body(3) {
-            body.locals.prefetch();
-            body.exprs.prefetch();
-            prefetch(&body.block);
-        }
-        for (ahead, depth) in [(2, 0), (1, 3)] {
-            body(ahead).into_iter().for_each(|body| prefetch_inner(&body.block, depth));
-        }
-    }
-}
-
-fn prefetch_inner(block: &[Stmt], depth: u32) {
-    for stmt in block.iter().take(32) {
-        match &stmt.kind {
-            StmtKind::If { branches, otherwise } => {
-                prefetch(branches);
-                prefetch(otherwise);
-                if depth > 0 {
-                    branches.iter().take(4).for_each(|(_, block)| prefetch(block));
-                }
-            }
-            StmtKind::Loop(repeat) => {
-                prefetch(std::slice::from_ref(&**repeat));
-                if depth > 0 {
-                    prefetch(&repeat.body);
-                }
-            }
-            _ => {}
-        }
-    }
-}
 
 /// Each is declared by one `Let`, or is a parameter.
 #[derive(Clone, Copy, Debug)]

@@ -6,6 +6,7 @@ mod code;
 #[cfg(feature = "cli")]
 mod drops;
 mod optimise;
+mod prefetch;
 mod print;
 mod program;
 mod ty;

@@ -52,7 +52,9 @@ pub fn prefetch<T>(items: &[T]) {
     const LINE: usize = 64;
     const MOST_LINES: usize = 64;
     let step = (LINE / size_of::<T>()).max(1);
-    (0..items.len()).step_by(step).take(MOST_LINES).for_each(|index| prefetch_index(items, index));
+    for line in 0..items.len().div_ceil(step).min(MOST_LINES) {
+        prefetch_index(items, line * step);
+    }
 }
 
 impl<T> Default for Table<T> {

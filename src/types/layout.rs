@@ -2,9 +2,7 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
-
-use super::{FloatType, Model, Type, TypeId};
+use super::{ByType, FloatType, Model, Type, TypeId};
 use crate::graph::Components;
 use crate::source::Few;
 
@@ -16,7 +14,7 @@ pub struct Layout {
 
 #[derive(Debug, Default)]
 pub(super) struct Layouts {
-    known: RefCell<FxHashMap<TypeId, Layout>>,
+    known: RefCell<ByType<Layout>>,
     /// Types that contain each other in place are in one component.
     containment: RefCell<Components<TypeId>>,
 }
@@ -53,11 +51,11 @@ fn round_up(size: u64, align: u64) -> u64 {
 impl Model {
     /// A type parameter counts as one byte, so the layout of a generic type is the least that it can have.
     pub fn layout(&self, ty: TypeId) -> Layout {
-        if let Some(&known) = self.layouts.known.borrow().get(&ty) {
+        if let Some(known) = self.layouts.known.borrow().get(ty) {
             return known;
         }
         // A struct that contains itself has been reported; this ends the walk round it.
-        self.layouts.known.borrow_mut().insert(ty, Layout::EMPTY);
+        self.layouts.known.borrow_mut().set(ty, Layout::EMPTY);
         let layout = match self.types.get(ty) {
             Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
             Type::Float(FloatType::F32) => Layout::scalar(4),
@@ -86,8 +84,7 @@ impl Model {
             }
             _ => Layout::EMPTY,
         };
-        self.layouts.known.borrow_mut().insert(ty, layout);
-        layout
+        self.layouts.known.borrow_mut().set(ty, layout)
     }
 
     /// Whether `ty` is past the limit on size, though nothing in it is.

@@ -16,4 +16,4 @@ pub use data::{Detail, Intrinsic, Linkage, Signature, SymbolData, SymbolKind, Ty
 pub use layout::Layout;
 pub use model::{Instance, Library, Model};
 pub use number::{Bits, FloatType, IntType};
-pub use table::{Type, TypeId, TypeList, Types};
+pub use table::{ByType, Type, TypeId, TypeList, Types};

@@ -1,9 +1,11 @@
 //! Interned types: two types are the same exactly when their ids are.
 
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{FloatType, IntType};
 use crate::source::{Few, Id};
@@ -78,9 +80,10 @@ struct Summary {
 #[derive(Debug, Default)]
 struct Tables {
     types: Vec<(Type, Summary)>,
-    type_ids: FxHashMap<Type, TypeId>,
+    /// The two hash tables hold nothing but ids, which keeps them within the processor's cache.
+    type_ids: HashTable<TypeId>,
     lists: Vec<Rc<[TypeId]>>,
-    list_ids: FxHashMap<Rc<[TypeId]>, TypeList>,
+    list_ids: HashTable<TypeList>,
 }
 
 /// Interning changes no answer that the table has given, so it needs only a shared reference.
@@ -102,14 +105,16 @@ impl Types {
     }
 
     pub fn intern(&self, ty: Type) -> TypeId {
-        if let Some(&id) = self.0.borrow().type_ids.get(&ty) {
+        let (hash, tables) = (FxBuildHasher.hash_one(ty), self.0.borrow());
+        if let Some(&id) = tables.type_ids.find(hash, |id| tables.types[id.index()].0 == ty) {
             return id;
         }
+        drop(tables);
         let summary = self.summarise(ty);
-        let tables = &mut *self.0.borrow_mut();
-        let id = TypeId::new(tables.types.len());
-        tables.types.push((ty, summary));
-        tables.type_ids.insert(ty, id);
+        let Tables { types, type_ids, .. } = &mut *self.0.borrow_mut();
+        let id = TypeId::new(types.len());
+        types.push((ty, summary));
+        type_ids.insert_unique(hash, id, |id| FxBuildHasher.hash_one(types[id.index()].0));
         id
     }
 
@@ -117,13 +122,14 @@ impl Types {
         if types.is_empty() {
             return Types::NONE;
         }
-        let tables = &mut *self.0.borrow_mut();
-        if let Some(&id) = tables.list_ids.get(types) {
+        let Tables { lists, list_ids, .. } = &mut *self.0.borrow_mut();
+        let hash = FxBuildHasher.hash_one(types);
+        if let Some(&id) = list_ids.find(hash, |id| *lists[id.index()] == *types) {
             return id;
         }
-        let (id, types) = (TypeList::new(tables.lists.len()), Rc::from(types));
-        tables.lists.push(Rc::clone(&types));
-        tables.list_ids.insert(types, id);
+        let id = TypeList::new(lists.len());
+        lists.push(Rc::from(types));
+        list_ids.insert_unique(hash, id, |id| FxBuildHasher.hash_one(&*lists[id.index()]));
         id
     }
 
@@ -254,6 +260,29 @@ impl Types {
             depth: whole.depth.max(part.depth + 1),
             parts: whole.parts.saturating_add(part.parts),
         })
+    }
+}
+
+/// What has been worked out about each type so far.
+#[derive(Debug)]
+pub struct ByType<T>(Vec<Option<T>>);
+
+impl<T: Copy> ByType<T> {
+    #[inline(always)]
+    pub fn get(&self, ty: TypeId) -> Option<T> {
+        *self.0.get(ty.index())?
+    }
+
+    /// Gives `value` back.
+    pub fn set(&mut self, ty: TypeId, value: T) -> T {
+        self.0.resize(self.0.len().max(ty.index() + 1), None);
+        *self.0[ty.index()].insert(value)
+    }
+}
+
+impl<T> Default for ByType<T> {
+    fn default() -> Self {
+        ByType(Vec::new())
     }
 }
 

@@ -33,7 +33,7 @@ impl Emitter<'_> {
             contents[global.module.index()].globals.push(id);
         }
         for ((_, module), contents) in program.modules.iter().zip(&mut contents) {
-            let name = |id: FunctionId| &self.identifiers[self.names.functions[id.index()]];
+            let name = |id: FunctionId| sort_key(&self.identifiers[self.names.functions[id.index()]]);
             contents
                 .functions
                 .sort_by_cached_key(|&id| (module.built_in || program[id].generated).then(|| name(id)));
@@ -46,7 +46,7 @@ impl Emitter<'_> {
         let program = self.program;
         let key = |(id, ty): (Ty, &TypeDef)| {
             let name = self.names.types[id.index()].name?;
-            Some((type_name(&ty.kind)?.module, &self.identifiers[name], id))
+            Some((type_name(&ty.kind)?.module, sort_key(&self.identifiers[name]), id))
         };
         let mut named: Vec<_> = program.types.iter().filter_map(key).collect();
         named.sort_unstable();
@@ -75,8 +75,9 @@ impl Emitter<'_> {
         self.put(".size != 0);");
     }
 
-    pub fn prototypes(&mut self, functions: impl IntoIterator<Item = FunctionId>) {
-        for id in functions {
+    pub fn prototypes(&mut self, functions: &[FunctionId]) {
+        for (at, &id) in functions.iter().enumerate() {
+            functions.get(at + 4).inspect(|&&later| self.program[later].body.locals.prefetch());
             self.enter(Some(self.program[id].module));
             self.prototype(id);
         }
@@ -135,6 +136,13 @@ impl Emitter<'_> {
         self.string_literal(name.as_bytes());
         self.put(")");
     }
+}
+
+/// Sorts as `name` does, but its start is compared as one number, with no look at the text.
+fn sort_key(name: &str) -> (u128, &str) {
+    let mut start = [0; 16];
+    start.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte);
+    (u128::from_be_bytes(start), name)
 }
 
 /// Structs and enums, each after those that it contains.

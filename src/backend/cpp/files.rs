@@ -20,10 +20,10 @@ impl Emitter<'_> {
         let contents = self.contents();
         self.in_modules_namespace(|this| {
             this.types();
-            this.prototypes(contents.iter().flat_map(|module| &module.functions).copied());
+            contents.iter().for_each(|module| this.prototypes(&module.functions));
             this.blank_line();
             contents.iter().flat_map(|module| &module.globals).for_each(|&id| this.define_global(id));
-            contents.iter().flat_map(|module| &module.functions).for_each(|&id| this.define_function(id));
+            contents.iter().for_each(|module| this.define_functions(&module.functions));
             this.entries();
         });
         self.main_function();
@@ -79,15 +79,15 @@ impl Emitter<'_> {
             let (public, private): (Vec<_>, Vec<_>) =
                 contents.functions.iter().partition(|id| shared.contains(id));
             self.in_modules_namespace(|this| {
-                this.prototypes(public);
+                this.prototypes(&public);
                 contents.globals.iter().for_each(|&id| this.declare_global(id));
             });
             files.push(self.finish_file(&format!("{stem}.hpp"), &[TYPES_HEADER]));
             self.imports.insert(module);
             self.in_modules_namespace(|this| {
-                this.prototypes(private);
+                this.prototypes(&private);
                 contents.globals.iter().for_each(|&id| this.define_global(id));
-                contents.functions.iter().for_each(|&id| this.define_function(id));
+                this.define_functions(&contents.functions);
             });
             files.push(self.finish_body(&format!("{stem}.cpp")));
         }

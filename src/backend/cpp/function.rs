@@ -37,12 +37,18 @@ impl Emitter<'_> {
         self.leave_scope(0);
     }
 
-    pub fn define_function(&mut self, id: FunctionId) {
+    pub fn define_functions(&mut self, functions: &[FunctionId]) {
+        for (at, &id) in functions.iter().enumerate() {
+            self.program.prefetch(functions[at + 1..].iter().copied());
+            self.define_function(id);
+        }
+    }
+
+    fn define_function(&mut self, id: FunctionId) {
         let function = &self.program[id];
         if let Linkage::C { .. } = function.linkage {
             return;
         }
-        self.program.prefetch_after(id);
         self.enter(Some(function.module));
         self.blank_line();
         self.use_file_of(function.site);

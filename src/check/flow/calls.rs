@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::walk::Part;
 use super::{Program, Unit};
-use crate::source::{Id, Span};
+use crate::source::{Few, Id, Span};
 use crate::symbols::SymbolId;
 use crate::types::body::{Closure, ExprId, ExprKind, Piece, Stmt};
 use crate::types::{Detail, Instance, SymbolKind, Type, TypeId, TypeList, Types};
@@ -44,7 +44,7 @@ pub(super) type Edge = (Node, Span);
 pub(super) struct Calls<'a> {
     pub program: Program<'a>,
     /// The type arguments that each generic body is used with.
-    pub instances: FxHashMap<SymbolId, Vec<TypeList>>,
+    pub instances: FxHashMap<SymbolId, Few<TypeList>>,
     pub values: FxHashMap<TypeId, Vec<Node>>,
     /// The types that are converted to each proto.
     pub converted: FxHashMap<SymbolId, Vec<TypeId>>,

@@ -62,7 +62,7 @@ fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan) -> Vec<Question<'a>> {
     let Some(unit) = calls.program.unit(loan.owner) else { return questions };
     let forbidden =
         if loan.hold == Hold::Matched { Node::Change(loan.global) } else { Node::Global(loan.global) };
-    for &args in calls.instances.get(&loan.owner).map_or(&[Types::NONE][..], Vec::as_slice) {
+    for &args in calls.instances.get(&loan.owner).map_or(&[Types::NONE][..], |lists| lists.as_slice()) {
         let args = unit.model.types.list(args);
         calls.targets(unit, loan.call, &args, |start| questions.push(Question { loan, start, forbidden }));
     }

@@ -91,6 +91,9 @@ impl Checker<'_> {
                 _ => None,
             });
             let Some((_, symbol, start)) = structs.min() else { continue };
+            if component.len() == 1 && !self.held_directly(start).contains(&start) {
+                continue;
+            }
             if let Some(cycle) = components.cycle_through(start, |ty| self.held_directly(ty))
                 && reported.insert(symbol)
             {

@@ -20,14 +20,15 @@ pub fn instance_register(nodes: &SymbolTable<NodeId>) -> SymbolTable<Handle> {
 pub enum Handle {
     Unreached,
     Global(GlobalId),
-    Function(FunctionId),
+    /// A function with one instance, which a function that is not generic always is.
+    Function(TypeList, FunctionId),
     Generic(Box<FxHashMap<TypeList, FunctionId>>),
 }
 
 impl Handle {
     fn function(&self, args: TypeList) -> Option<FunctionId> {
         match self {
-            Handle::Function(function) => Some(*function),
+            &Handle::Function(only, function) => (only == args).then_some(function),
             Handle::Generic(instances) => instances.get(&args).copied(),
             _ => None,
         }
@@ -36,8 +37,10 @@ impl Handle {
     fn add_function(&mut self, args: TypeList, function: FunctionId) {
         match self {
             Handle::Generic(instances) => drop(instances.insert(args, function)),
-            _ if args == Types::NONE => *self = Handle::Function(function),
-            _ => *self = Handle::Generic(Box::new(FxHashMap::from_iter([(args, function)]))),
+            &mut Handle::Function(earlier, its) => {
+                *self = Handle::Generic(Box::new(FxHashMap::from_iter([(earlier, its), (args, function)])));
+            }
+            _ => *self = Handle::Function(args, function),
         }
     }
 }

@@ -14,9 +14,11 @@ use crate::mir::{
     Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty,
     TypeDef,
 };
-use crate::source::{Id, Name, Names, Pool};
+use crate::source::{Few, Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::{Instance, Model, TypeId, Types};
+
+const MOST_SUBSTITUTED: usize = 32;
 
 pub(super) struct Lowering<'a, 'm> {
     pub builder: &'a mut Builder<'m>,
@@ -39,7 +41,8 @@ pub(super) struct Source<'a> {
     pub keeps_site: bool,
     pub bindings: Vec<Option<Binding>>,
     pub escaping: Vec<bool>,
-    pub substituted: FxHashMap<TypeId, TypeId>,
+    /// The latest types that `concrete` has worked out.
+    pub substituted: Few<(TypeId, TypeId)>,
     pub macro_uses: FxHashMap<Id<checked::Expansion>, Site>,
     /// Deferred code may be lowered many times, but a function literal in it only once.
     pub closures: FxHashMap<Id<checked::Closure>, (FunctionId, Option<Ty>)>,
@@ -83,7 +86,7 @@ impl<'a> Source<'a> {
             keeps_site: false,
             bindings: vec![None; body.locals.len()],
             escaping: Vec::new(),
-            substituted: FxHashMap::default(),
+            substituted: Few::new(),
             macro_uses: FxHashMap::default(),
             closures: FxHashMap::default(),
             shares_deferred_code: None,
@@ -170,7 +173,15 @@ impl<'a, 'm> Lowering<'a, 'm> {
         if !types.has_param(ty) {
             return ty;
         }
-        *substituted.entry(ty).or_insert_with(|| types.substitute(ty, args))
+        let known = substituted.iter().find(|known| known.0 == ty).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let concrete = types.substitute(ty, args);
+            if substituted.len() == MOST_SUBSTITUTED {
+                substituted.clear();
+            }
+            substituted.push((ty, concrete));
+            concrete
+        })
     }
 
     pub fn concrete_instance(&self, instance: Instance) -> Instance {

@@ -47,7 +47,7 @@ use super::{FunctionId, Program, StringId};
 use crate::source::{Arena, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::Parsed;
-use crate::types::{Checked, Instance, Model, SymbolKind, body as checked};
+use crate::types::{ByType, Checked, Instance, Model, SymbolKind, body as checked};
 
 /// Lowers a program that has no errors.
 pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
@@ -88,7 +88,7 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         strings: FxHashMap::default(),
         derived: FxHashMap::default(),
         protos: FxHashMap::default(),
-        zeroed: FxHashMap::default(),
+        zeroed: ByType::default(),
         queue: VecDeque::new(),
         spare_drafts: Vec::new(),
     };
@@ -131,7 +131,7 @@ struct Builder<'m> {
     derived: FxHashMap<Derived, FunctionId>,
     protos: FxHashMap<SymbolId, dynamic::Tables>,
     /// Whether a type's zero value is all-zero bytes.
-    zeroed: FxHashMap<crate::types::TypeId, bool>,
+    zeroed: ByType<bool>,
     queue: VecDeque<(FunctionId, Job)>,
     /// Buffers that earlier functions have grown.
     spare_drafts: Vec<Draft>,

@@ -6,14 +6,13 @@ use super::Builder;
 use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, TypeName, Variant};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
-use crate::types::{FloatType, IntType, Layout, Type, TypeId, TypeList};
+use crate::types::{ByType, FloatType, IntType, Layout, Type, TypeId, TypeList};
 
 #[derive(Default)]
 pub(super) struct TypeCache {
-    /// Indexed by `TypeId`.
-    lowered: Vec<Option<Ty>>,
+    lowered: ByType<Ty>,
     shapes: FxHashMap<Shape, Ty>,
-    owning: FxHashMap<TypeId, bool>,
+    owning: ByType<bool>,
     /// Each enum without payloads, and whether its tags ascend.
     pub plain_enums: FxHashMap<Ty, bool>,
     /// Named types get an id first and their parts afterwards, since they may mention each other.
@@ -51,10 +50,7 @@ impl Builder<'_> {
 
     #[inline(always)]
     pub(super) fn ty(&mut self, ty: TypeId) -> Ty {
-        match self.types.lowered.get(ty.index()) {
-            Some(&Some(known)) => known,
-            _ => self.new_type(ty),
-        }
+        self.types.lowered.get(ty).unwrap_or_else(|| self.new_type(ty))
     }
 
     #[cold]
@@ -68,7 +64,7 @@ impl Builder<'_> {
 
     /// The id of `ty`, whose definition may have to wait.
     fn reserve(&mut self, ty: TypeId) -> Ty {
-        if let Some(&Some(known)) = self.types.lowered.get(ty.index()) {
+        if let Some(known) = self.types.lowered.get(ty) {
             return known;
         }
         let shape = match self.model.types.get(ty) {
@@ -83,14 +79,7 @@ impl Builder<'_> {
         };
         let owns = self.owns(ty);
         let id = self.shaped(shape, self.model.layout(ty), owns);
-        self.remember(ty, id)
-    }
-
-    fn remember(&mut self, ty: TypeId, id: Ty) -> Ty {
-        let lowered = &mut self.types.lowered;
-        lowered.resize(lowered.len().max(ty.index() + 1), None);
-        lowered[ty.index()] = Some(id);
-        id
+        self.types.lowered.set(ty, id)
     }
 
     fn add_type(&mut self, kind: TypeKind, Layout { size, align }: Layout, owns: bool) -> Ty {
@@ -100,7 +89,7 @@ impl Builder<'_> {
     fn add_type_for(&mut self, ty: TypeId, kind: TypeKind) -> Ty {
         let owns = self.owns(ty);
         let id = self.add_type(kind, self.model.layout(ty), owns);
-        self.remember(ty, id)
+        self.types.lowered.set(ty, id)
     }
 
     fn shaped(&mut self, shape: Shape, layout: Layout, owns: bool) -> Ty {
@@ -258,18 +247,17 @@ impl Builder<'_> {
             Type::Struct(..) | Type::Enum(..) => {}
             _ => return false,
         }
-        if let Some(&known) = self.types.owning.get(&ty) {
+        if let Some(known) = self.types.owning.get(ty) {
             return known;
         }
         // A type is met again only on a cycle, and a cycle goes through a box.
-        self.types.owning.insert(ty, true);
+        self.types.owning.set(ty, true);
         let parts = match kind {
             Type::Struct(symbol, args) => model.fields(symbol, args),
             _ => model.contents(ty),
         };
         let owns = parts.into_iter().any(|part| self.owns(part));
-        self.types.owning.insert(ty, owns);
-        owns
+        self.types.owning.set(ty, owns)
     }
 
     /// The module that a type, and what is derived for it, belongs to.

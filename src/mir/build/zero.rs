@@ -18,11 +18,10 @@ impl Builder<'_> {
         match model.types.get(ty) {
             Type::Array(element, 1..) => self.is_zeroed(element),
             Type::Enum(symbol, _) => model.decl(symbol).tags.first().is_none_or(|&tag| tag == 0),
-            Type::Struct(symbol, args) => self.zeroed.get(&ty).copied().unwrap_or_else(|| {
+            Type::Struct(symbol, args) => self.zeroed.get(ty).unwrap_or_else(|| {
                 let zeroed = model.decl(symbol).members.iter().all(|field| !self.values.contains_key(field))
                     && model.fields(symbol, args).into_iter().all(|field| self.is_zeroed(field));
-                self.zeroed.insert(ty, zeroed);
-                zeroed
+                self.zeroed.set(ty, zeroed)
             }),
             _ => true,
         }

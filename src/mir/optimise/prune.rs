@@ -13,15 +13,17 @@ pub fn prune(program: &mut Program, suspects: &[FunctionId]) {
         (0..is_kept.len()).filter(|&index| is_kept[index]).map(FunctionId::new).collect();
     for_each_outer_mention(program, &mut |id| pending.push(*id));
     let mut is_seen = vec![false; is_kept.len()];
+    let mut in_doubt = is_kept.iter().filter(|&&is_kept| !is_kept).count();
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_seen[id.index()], true) {
+            in_doubt -= usize::from(!is_kept[id.index()]);
             for_each_mention(&mut program.functions[id].body, &mut |callee| pending.push(*callee));
+        }
+        if in_doubt == 0 {
+            return;
         }
     }
 
-    if !is_seen.contains(&false) {
-        return;
-    }
     let mut new_ids = Vec::with_capacity(is_seen.len());
     for (id, function) in std::mem::replace(&mut program.functions, Arena::with_capacity(is_seen.len())) {
         new_ids.push(program.functions.next_id());

@@ -1,5 +1,6 @@
 //! Marks one function on each cycle of calls that might go on for ever, since a C++ compiler may assume that none does.
 
+use super::groups::Groups;
 use super::survey::{Callee, Survey};
 use super::timeline::PATIENCE;
 use crate::mir::*;
@@ -14,23 +15,23 @@ enum Visit {
 
 /// A walk in depth meets a call to something still open on every cycle.
 pub fn mark_recursion(program: &mut Program, survey: &Survey) {
-    let (functions, mut calls) = (program.functions.len(), survey.calls.clone());
-    calls.sort_unstable_by_key(|(caller, callee)| (caller.0, callee.0));
-    calls.dedup();
-    // By callee, the position in `calls` of the next of its own to follow.
-    let mut next = vec![calls.len(); survey.callees.effects.len()];
-    calls.iter().enumerate().rev().for_each(|(at, call)| next[call.0.index()] = at);
-    let (mut visits, mut open) = (vec![Visit::Waiting; next.len()], Vec::new());
-    for first in 0..functions {
+    let (calls, nodes) = (&survey.calls, survey.callees.effects.len());
+    let by_caller = Groups::new(nodes, calls.iter().map(|(caller, _)| Some(caller.index())));
+    // By callee, how many of its own calls have been followed.
+    let mut followed = vec![0; nodes];
+    let (mut visits, mut open, mut judged) = (vec![Visit::Waiting; nodes], Vec::new(), vec![false; nodes]);
+    for first in 0..program.functions.len() {
         open.push(first);
         while let Some(&caller) = open.last() {
-            let Some(&(_, callee)) = calls.get(next[caller]).filter(|call| call.0.index() == caller) else {
+            let Some(&call) = by_caller.of(caller).get(followed[caller]) else {
                 visits[caller] = Visit::Closed;
                 open.pop();
                 continue;
             };
-            (visits[caller], next[caller]) = (Visit::Open, next[caller] + 1);
+            (visits[caller], followed[caller]) = (Visit::Open, followed[caller] + 1);
+            let callee = calls[call as usize].1;
             match visits[callee.index()] {
+                Visit::Open if callee.index() == caller && std::mem::replace(&mut judged[caller], true) => {}
                 Visit::Waiting => open.push(callee.index()),
                 Visit::Open => {
                     // One end may be a type of function values, but not both.

@@ -40,7 +40,8 @@ enum Holds {
 /// Of a function that has to do with function values.
 struct Summary {
     locals: Vec<Holds>,
-    calls: Vec<ExprId>,
+    calls: Few<ExprId>,
+    callees: Few<FunctionId>,
     called_parts: Vec<Part>,
 }
 
@@ -53,6 +54,7 @@ pub fn specialise(program: &mut Program, mut summaries: Summaries) -> Vec<Functi
     let mut cloner =
         Cloner { program, summaries: &summaries.0, clones: FxHashMap::default(), pending, budget };
     while let Some((function, original, binding)) = cloner.pending.pop() {
+        cloner.program.prefetch(cloner.pending.iter().rev().map(|later| later.0));
         cloner.bind(function, &summaries.0[&original], &binding);
     }
     cloner.clones.into_keys().map(|(original, _)| original).collect()
@@ -69,7 +71,14 @@ impl Summaries {
         {
             let locals = body.locals.iter().map(|(local, _)| holds(body, timeline, local)).collect();
             let calls = timeline.calls.iter().map(|&(_, call)| call).collect();
-            self.0.insert(id, Summary { locals, calls, called_parts: Vec::new() });
+            let direct = |&(_, call): &(_, ExprId)| match body[call].kind {
+                ExprKind::Call { callee, .. } => Some(callee),
+                _ => None,
+            };
+            let mut callees: Few<FunctionId> = timeline.calls.iter().filter_map(direct).collect();
+            callees.sort_unstable();
+            callees.dedup();
+            self.0.insert(id, Summary { locals, calls, callees, called_parts: Vec::new() });
         }
     }
 
@@ -80,14 +89,12 @@ impl Summaries {
         pending.sort_unstable();
         let mut callers: FxHashMap<FunctionId, Vec<FunctionId>> = FxHashMap::default();
         for &id in &pending {
-            for &call in &summaries[&id].calls {
-                if let ExprKind::Call { callee, .. } = program[id].body[call].kind {
-                    let callers = callers.entry(callee).or_default();
-                    callers.extend((callers.last() != Some(&id)).then_some(id));
-                }
+            for &callee in &summaries[&id].callees {
+                callers.entry(callee).or_default().push(id);
             }
         }
         while let Some(id) = pending.pop() {
+            program.prefetch(pending.iter().rev().copied());
             let found = new_called_parts(&program[id].body, &summaries[&id], summaries);
             if let Some(summary) = summaries.get_mut(&id).filter(|_| !found.is_empty()) {
                 summary.called_parts.extend(found);

@@ -196,6 +196,9 @@ impl<'a> Input<'a> {
         let (gap, comments) = (self.gap(), self.state.comments);
         let before = &comments[..comments.partition_point(|comment| comment.start < self.span().start)];
         let in_gap = &before[before.partition_point(|comment| comment.start < gap.end)..];
+        if in_gap.is_empty() {
+            return None;
+        }
         let line_before = match self.token().starts_line && !self.is_at_start_of_file() {
             true => self.text_at(gap.to(self.span())).find('\n').unwrap_or(0) as u32,
             false => 0,
