@@ -94,7 +94,11 @@ impl Diagnostic {
     /// How many candidates to weigh for a suggestion after so many earlier ones. Without a budget, a file full of
     /// unknown names would take quadratic time.
     pub fn candidate_budget(earlier: usize) -> usize {
-        if earlier < 100 { 20_000 } else { 16 }
+        match earlier {
+            ..20 => 20_000,
+            20..100 => 1_000,
+            _ => 16,
+        }
     }
 
     /// Labels the uses of the macros that the cause was expanded from, innermost first. A long chain keeps only

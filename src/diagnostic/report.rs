@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, Severity,
@@ -19,9 +20,11 @@ use crate::source::{Position, Sources};
 const NEAR: u32 = 3;
 
 pub(super) fn draw(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
-    let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
-    let mut text = String::new();
+    static HANDLERS: LazyLock<[GraphicalReportHandler; 2]> = LazyLock::new(|| {
+        let themes = [GraphicalTheme::unicode_nocolor(), GraphicalTheme::unicode()];
+        themes.map(|theme| GraphicalReportHandler::new_themed(theme).with_wrap_lines(false))
+    });
+    let (handler, mut text) = (&HANDLERS[usize::from(colour)], String::with_capacity(512));
     handler.render_report(&mut text, &Report::new(diagnostic, sources)).expect("every label is in a frame");
     text + "\n"
 }

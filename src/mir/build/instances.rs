@@ -68,7 +68,7 @@ impl Builder<'_> {
         let id = self.program.functions.alloc(function);
         self.instances[instance.symbol].add_function(instance.args, id);
         if is_defined {
-            self.queue.push_back((id, Job::Source(instance)));
+            self.queue.push((id, Job::Source(instance)));
         }
         if self.program[id].linkage != self.model.signature(instance.symbol).linkage {
             self.derived(Derived::EntryFromC(instance, self.program[id].site));

@@ -36,8 +36,6 @@ mod stmt;
 mod types;
 mod zero;
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 
 use self::derive::Derived;
@@ -89,7 +87,7 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         derived: FxHashMap::default(),
         protos: FxHashMap::default(),
         zeroed: ByType::default(),
-        queue: VecDeque::new(),
+        queue: Vec::new(),
         spare_drafts: Vec::new(),
     };
     builder.declare_primitives();
@@ -132,7 +130,7 @@ struct Builder<'m> {
     protos: FxHashMap<SymbolId, dynamic::Tables>,
     /// Whether a type's zero value is all-zero bytes.
     zeroed: ByType<bool>,
-    queue: VecDeque<(FunctionId, Job)>,
+    queue: Vec<(FunctionId, Job)>,
     /// Buffers that earlier functions have grown.
     spare_drafts: Vec<Draft>,
 }
@@ -165,9 +163,13 @@ impl Builder<'_> {
     }
 
     fn lower_queue(&mut self, bodies: &mut Bodies) {
-        while let Some((function, job)) = self.queue.pop_front() {
-            if let Some((_, Job::Source(next))) = self.queue.get(1) {
-                bodies[next.symbol].iter().for_each(|body| body.prefetch());
+        // What a function asks for comes right after it, while the types that they share are in the cache.
+        let mut stack = Vec::new();
+        loop {
+            stack.extend(self.queue.drain(..).rev());
+            let Some((function, job)) = stack.pop() else { break };
+            if let [.., (_, Job::Source(later)), _] = stack[..] {
+                bodies[later.symbol].iter().for_each(|body| body.prefetch());
             }
             match job {
                 Job::Derived(derived) => self.define(function, |lowering| lowering.derive(derived)),

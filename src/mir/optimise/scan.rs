@@ -51,8 +51,6 @@ struct Scanner<'a> {
     /// How many blocks have begun.
     blocks: u32,
     lap: Option<u32>,
-    /// For the next point.
-    spot: Option<Spot>,
     site: Site,
 }
 
@@ -93,7 +91,7 @@ impl Scanner<'_> {
         self.timeline.points.push(Point {
             falls: true,
             jump: None,
-            spot: self.spot.take(),
+            spot: None,
             value,
             target: None,
             site: self.site,
@@ -140,11 +138,13 @@ impl Scanner<'_> {
         self.blocks += 1;
         let spot = |index: usize| has_room.then_some(Spot { block: number, index: index as u32 });
         for (index, stmt) in block.iter().enumerate() {
-            (self.spot, self.site) = (spot(index), stmt.site);
+            let first = self.timeline.points.len();
+            self.site = stmt.site;
             self.statement(&stmt.kind);
+            self.timeline.points[first].spot = spot(index);
         }
-        self.spot = spot(block.len());
         self.point(None);
+        self.current().spot = spot(block.len());
     }
 
     fn statement(&mut self, stmt: &StmtKind) {

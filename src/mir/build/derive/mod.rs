@@ -78,7 +78,7 @@ impl Builder<'_> {
         let function = self.describe_derived(derived);
         let id = self.program.functions.alloc(function);
         self.derived.insert(derived, id);
-        self.queue.push_back((id, Job::Derived(derived)));
+        self.queue.push((id, Job::Derived(derived)));
         id
     }
 
