@@ -126,7 +126,10 @@ mod tests {
         let mut components = Components::default();
         components.of(0, edges);
         components.of(5, edges);
-        assert_eq!(components.all(), [vec![4], vec![1, 2, 3], vec![0], vec![5]]);
+        assert_eq!(
+            Vec::from_iter(components.all().iter().map(|members| members.to_vec())),
+            [vec![4], vec![1, 2, 3], vec![0], vec![5]]
+        );
         assert_eq!(components.cycle_through(3, edges), Some(vec![3, 1, 2]));
         assert_eq!(components.cycle_through(0, edges), None);
     }

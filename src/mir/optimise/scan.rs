@@ -21,8 +21,7 @@ impl Timeline {
     /// As `scan`, without the indices that the queries need.
     pub fn list_accesses(&mut self, context: &Context, body: &Body, params: usize) {
         self.reset(body, params);
-        let mut scanner =
-            Scanner { context, body, timeline: self, blocks: 0, lap: None, spot: None, site: Site::CALLER };
+        let mut scanner = Scanner { context, body, timeline: self, blocks: 0, lap: None, site: Site::CALLER };
         scanner.function();
     }
 
