@@ -101,7 +101,7 @@ impl<'p> Emitter<'p> {
                 None => this.operand(left, for_left),
             }
             this.put(" ");
-            this.out.extend(op.spelling().chars());
+            this.put(op.spelling());
             if op.is_logical() {
                 this.space()
             } else {

@@ -85,3 +85,27 @@ const GOES_ON: [bool; 256] = {
     }
     table
 };
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::WINDOW;
+    use crate::syntax::lexer::lex;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 3000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        /// A text shorter than the window never gets here, and the same with spaces after it does.
+        #[test]
+        fn agrees_with_the_general_lexer(text in "x( |\n|\n |\t|if|a|é|0|1|e|_|[-+*/%<>=!&|^~.,;:?(){}\\[\\]]){0,14};") {
+            let tokens = |text: &str| lex(text, 1).tokens.split_last().unwrap().1.to_vec();
+            prop_assume!(!text.contains("//") && !text.contains("/*"));
+            prop_assert_eq!(tokens(&text), tokens(&(text.clone() + &" ".repeat(2 * WINDOW))));
+        }
+    }
+}
