@@ -42,6 +42,17 @@ CROW_FAST T mul(T a, typename Exactly<T>::Type b, crow_site site) {
   return product;
 }
 
+// As `mul`, where one factor is a small constant. With a comparison for its test, the product needs no multiplier.
+template <class T>
+CROW_FAST T mul_small(T a, typename Exactly<T>::Type b, crow_site site) {
+  const T factor = __builtin_constant_p(b) ? b : a, other = __builtin_constant_p(b) ? a : b;
+  if (!__builtin_constant_p(factor) || factor < 1) return crow::mul(a, b, site);
+  if (other > highest<T> / factor || other < lowest<T> / factor) {
+    crow_fail_overflow(i64(a), '*', i64(b), is_signed<T>, site);
+  }
+  return T(a * b);
+}
+
 template <class T>
 CROW_FAST T div(T a, typename Exactly<T>::Type b, crow_site site) {
   if (b == 0) crow_fail_division(i64(a), '/', is_signed<T>, site);

@@ -278,3 +278,33 @@ fn deep_loops_with_long_steps_stay_within_clangs_limit() {
         assert_eq!(built(&source, "clang++", &[]).run("./main", &[]).ok(), "190\n");
     }
 }
+
+/// Only an optimised build takes the way of its own that these have.
+#[test]
+fn a_product_with_a_small_constant_overflows_just_at_the_edges() {
+    let types: [(&str, i128, i128); 4] = [
+        ("i8", -128, 127),
+        ("u16", 0, 65535),
+        ("i64", i64::MIN.into(), i64::MAX.into()),
+        ("u64", 0, u64::MAX.into()),
+    ];
+    let products = [("x * 3", 3), ("10 * x", 10)];
+    let cases: Vec<_> = types.iter().flat_map(|ty| products.map(|product| (ty, product))).collect();
+    let mut source = "import \"std/os\"\nfunc main() {\n  let args = os.args()\n".to_owned();
+    for (index, ((ty, ..), (product, _))) in cases.iter().enumerate() {
+        let value = format!("args[1].parse_int().unwrap() as {ty}");
+        source += &format!("  if args[0] == \"{index}\" {{ let x = {value}; print(\"{{}}\", {product}) }}\n");
+    }
+    let project = built(&(source + "}\n"), "c++", &["-O2"]);
+    assert!(project.read("main.cpp").contains("crow::mul_small("));
+    for (index, &(&(_, least, most), (_, factor))) in cases.iter().enumerate() {
+        let edges = [least / factor - 1, least / factor, most / factor, most / factor + 1];
+        for x in edges.into_iter().filter(|&x| x >= least) {
+            let ran = project.run("./main", &[&index.to_string(), &x.to_string()]);
+            match (least..=most).contains(&(x * factor)) {
+                true => assert_eq!(ran.ok(), (x * factor).to_string()),
+                false => assert!(ran.stderr.starts_with("panic: integer overflow"), "{x}: {}", ran.stderr),
+            }
+        }
+    }
+}

@@ -31,12 +31,15 @@ impl<'p> Emitter<'p> {
 
     /// The runtime's function for an operation that C++'s own operator would get wrong.
     #[inline(always)]
-    pub fn helper_for(&self, op: BinaryOp, check: Check, left: ExprId) -> Option<&'static str> {
+    pub fn helper_for(&self, op: BinaryOp, check: Check, [left, right]: [ExprId; 2]) -> Option<&'static str> {
         use BinaryOp::*;
         let int = self.int_type(self.body[left].ty)?;
         Some(match (check, op) {
             (Check::Checked, Add) => "add",
             (Check::Checked, Subtract) => "sub",
+            (Check::Checked, Multiply) if self.is_small_factor(left) || self.is_small_factor(right) => {
+                "mul_small"
+            }
             (Check::Checked, Multiply) => "mul",
             (Check::Checked, Divide) => "div",
             (Check::Checked, Remainder) => "rem",
@@ -51,6 +54,11 @@ impl<'p> Emitter<'p> {
         })
     }
 
+    /// A processor multiplies by these with additions of addresses, which cannot report an overflow.
+    fn is_small_factor(&self, id: ExprId) -> bool {
+        matches!(self.body[id].kind, ExprKind::Int(bits) if matches!(bits.unsigned(), 3 | 5 | 9 | 10))
+    }
+
     pub fn binary(
         &mut self,
         op: BinaryOp,
@@ -59,7 +67,7 @@ impl<'p> Emitter<'p> {
         node: &Expr,
         context: Precedence,
     ) {
-        if let Some(helper) = self.helper_for(op, check, left) {
+        if let Some(helper) = self.helper_for(op, check, [left, right]) {
             self.runtime(helper);
             self.put("(");
             self.expression(left, Precedence::Any);

@@ -152,7 +152,8 @@ impl<'p> Emitter<'p> {
     fn compound(&self, place: ExprId, value: ExprId) -> Option<(BinaryOp, ExprId)> {
         let ExprKind::Binary { op, check, left, right } = self.body[value].kind else { return None };
         let fits = !op.is_comparison() && !op.is_logical() && self.is_same_place(place, left);
-        (fits && self.helper_for(op, check, left).is_none() && !self.calls(right)).then_some((op, right))
+        (fits && self.helper_for(op, check, [left, right]).is_none() && !self.calls(right))
+            .then_some((op, right))
     }
 
     fn compound_assignment(&mut self, place: ExprId, op: BinaryOp, right: ExprId) {
