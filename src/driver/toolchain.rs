@@ -72,6 +72,7 @@ impl Toolchain {
     }
 
     /// The values of an option that takes one, as in both `-lm` and `-l m`.
+    #[cfg(feature = "cli")]
     pub(super) fn values_of(&self, option: &str) -> impl Iterator<Item = &str> {
         self.flags.iter().enumerate().filter_map(move |(at, flag)| {
             match flag.to_str()?.strip_prefix(option)? {

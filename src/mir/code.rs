@@ -303,7 +303,7 @@ impl StorageOp {
 }
 
 impl ExprKind {
-    #[inline(always)]
+    #[inline]
     pub fn is_place(&self) -> bool {
         use ExprKind::*;
         matches!(

@@ -7,9 +7,11 @@ mod code;
 mod drops;
 mod optimise;
 mod prefetch;
+#[cfg(feature = "cli")]
 mod print;
 mod program;
 mod ty;
+#[cfg(feature = "cli")]
 mod verify;
 
 pub use build::{Goal, Handle, build, instance_register};
@@ -17,7 +19,9 @@ pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};
 pub use optimise::optimise;
+#[cfg(feature = "cli")]
 pub use print::print;
 pub use program::*;
 pub use ty::*;
+#[cfg(feature = "cli")]
 pub use verify::{Phase, verify, verify_at};

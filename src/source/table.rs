@@ -12,7 +12,7 @@ use super::Id;
 pub struct Table<T>(Vec<T>);
 
 impl<T> Table<T> {
-    #[inline(always)]
+    #[inline]
     pub fn alloc(&mut self, item: T) -> Id<T> {
         let id = Id::new(self.0.len());
         self.0.push(item);
@@ -72,14 +72,14 @@ impl<T> FromIterator<T> for Table<T> {
 impl<T> Index<Id<T>> for Table<T> {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, id: Id<T>) -> &T {
         &self.0[id.index()]
     }
 }
 
 impl<T> IndexMut<Id<T>> for Table<T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         &mut self.0[id.index()]
     }

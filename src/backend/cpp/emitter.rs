@@ -103,7 +103,7 @@ impl<'p> Emitter<'p> {
         self.program.main.is_none()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn put(&mut self, text: &str) {
         self.out.push_str(text);
     }
@@ -130,7 +130,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// Starts a line with `text`.
-    #[inline(always)]
+    #[inline]
     pub fn line(&mut self, text: &str) {
         if let Some(site) = self.shown_site {
             self.line_directive(site);
@@ -181,14 +181,14 @@ impl<'p> Emitter<'p> {
     }
 
     /// Something of the runtime's `namespace crow`.
-    #[inline(always)]
+    #[inline]
     pub fn runtime(&mut self, name: &'p str) {
         self.put("crow::");
         self.mention(name);
     }
 
     /// A method of the runtime, or a function of its core.
-    #[inline(always)]
+    #[inline]
     pub fn mention(&mut self, name: &'p str) {
         let recent = &mut self.recent_uses[name.as_ptr().addr() % RECENT_USES];
         if !std::ptr::eq(*recent, name) {
@@ -263,7 +263,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// The last argument of a call that may panic, and the call's end.
-    #[inline(always)]
+    #[inline]
     pub fn last_site(&mut self, site: Site) {
         self.put(", ");
         self.site(site);

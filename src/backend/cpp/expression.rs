@@ -38,7 +38,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// Where something else fixes the type, so that a literal needs none.
-    #[inline(always)]
+    #[inline]
     pub fn operand(&mut self, id: ExprId, context: Precedence) {
         if self.is_literal(id) { self.untyped_literal(id, context) } else { self.expression(id, context) }
     }
@@ -124,7 +124,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn parenthesised(&mut self, is_needed: bool, inside: impl FnOnce(&mut Self)) {
         if is_needed {
             self.put("(");

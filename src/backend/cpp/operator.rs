@@ -20,7 +20,7 @@ fn precedence(op: BinaryOp) -> Precedence {
 }
 
 impl<'p> Emitter<'p> {
-    #[inline(always)]
+    #[inline]
     pub fn int_type(&self, ty: Ty) -> Option<IntType> {
         match self.program[ty].kind {
             TypeKind::Int(int) => Some(int),

@@ -81,7 +81,7 @@ impl Operand {
 }
 
 impl Checker<'_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn code(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> Operand {
         Operand { value: Value::Code(self.add(kind, ty, span)), ty, span }
     }
@@ -91,7 +91,7 @@ impl Checker<'_> {
     }
 
     /// Writes an operand down as code, with its default type if it has none yet.
-    #[inline(always)]
+    #[inline]
     pub(super) fn emit(&mut self, operand: Operand) -> ExprId {
         match operand.value {
             Value::Code(expr) => expr,

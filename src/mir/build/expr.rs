@@ -42,7 +42,7 @@ impl Lowering<'_, '_> {
             ty if ty == TypeDef::F32 || ty == TypeDef::F64 => {
                 self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty)
             }
-            ty => self.node(ExprKind::Int(bits), ty),
+            ty => self.node_in_line(ExprKind::Int(bits), ty),
         }
     }
 

@@ -188,12 +188,12 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Instance { args: self.model.types.substitute_list(instance.args, &self.source.args), ..instance }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn type_of(&mut self, expr: checked::ExprId) -> TypeId {
         self.concrete(self.source.body[expr].ty)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn lower_type(&mut self, ty: TypeId) -> Ty {
         let ty = self.concrete(ty);
         self.builder.ty(ty)
@@ -237,13 +237,13 @@ impl<'a, 'm> Lowering<'a, 'm> {
         Label(self.draft.labels - 1)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn emit(&mut self, kind: StmtKind) {
         self.draft.out.push(Stmt { kind, site: self.site });
     }
 
     /// Gives `expr` back, having noted that a statement evaluates it.
-    #[inline(always)]
+    #[inline]
     pub fn noted(&mut self, expr: ExprId) -> ExprId {
         self.draft.emitted |= self.effects(expr);
         expr

@@ -54,8 +54,14 @@ impl Lowering<'_, '_> {
         self.builder.program[self.ty(id)].owns
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn node(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
+        self.node_in_line(kind, ty)
+    }
+
+    /// As `node`, for the busiest callers: where the kind is known, little is left of working out its effects.
+    #[inline(always)]
+    pub(super) fn node_in_line(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
         self.node_with(kind, ty, self.own_effects(kind))
     }
 
@@ -130,9 +136,9 @@ impl Lowering<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn local(&mut self, local: LocalId) -> ExprId {
-        self.node(ExprKind::Local(local), self.draft.locals[local.index()].0.ty)
+        self.node_in_line(ExprKind::Local(local), self.draft.locals[local.index()].0.ty)
     }
 
     /// The last use of a variable of the compiler's own.
@@ -151,7 +157,7 @@ impl Lowering<'_, '_> {
         self.int(value.into(), TypeDef::BOOL)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn int_type(&self, ty: Ty) -> Option<IntType> {
         match *self.shape(ty) {
             TypeKind::Int(int) => Some(int),
@@ -160,15 +166,18 @@ impl Lowering<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn constant(&self, id: ExprId) -> Option<i128> {
         let ExprKind::Int(bits) = self.at(id).expr.kind else { return None };
         Some(bits.int(self.int_type(self.ty(id)).unwrap_or(IntType::U8)))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn field(&mut self, base: ExprId, index: u32) -> ExprId {
-        self.node(ExprKind::Field { base, index }, self.builder.program.part(self.ty(base), index as usize))
+        self.node_in_line(
+            ExprKind::Field { base, index },
+            self.builder.program.part(self.ty(base), index as usize),
+        )
     }
 
     pub(super) fn field_of(&mut self, local: LocalId, index: u32) -> ExprId {

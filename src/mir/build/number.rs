@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
             }
             _ => Check::Safe,
         };
-        self.node(ExprKind::Binary { op: plain, check, left, right }, ty)
+        self.node_in_line(ExprKind::Binary { op: plain, check, left, right }, ty)
     }
 
     pub(super) fn negate(&mut self, operand: ExprId) -> ExprId {

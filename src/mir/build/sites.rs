@@ -40,7 +40,7 @@ fn needs_site(kind: ExprKind) -> bool {
 }
 
 impl Lowering<'_, '_> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn site_of(&mut self, expr: checked::ExprId) -> Site {
         let body = self.source.body;
         match body[expr].span.start {
