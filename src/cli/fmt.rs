@@ -1,20 +1,14 @@
 //! `crowc fmt`
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use similar::TextDiff;
 
 use super::{Console, Failure, Result, print, source_path};
 use crate::diagnostic::{Diagnostic, Messages, printable};
 use crate::driver::{Disk, Outputs, find_sources};
-use crate::format::format;
+use crate::format::{diff, format};
 use crate::on_large_stack;
 use crate::source::Sources;
 use crate::syntax::read_source;
-
-/// The shortest diff can take quadratic time to find. After this long, a longer one will do.
-const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Lay files and folders out in the standard style
 #[derive(clap::Args)]
@@ -53,7 +47,8 @@ impl Fmt {
         } else if formatted == *text {
             Ok(())
         } else if self.check {
-            print(diff(path, text, &formatted)).and(Err(Failure::Reported))
+            let name = printable(&path.to_string_lossy()).to_string();
+            print(diff(&name, text, &formatted)).and(Err(Failure::Reported))
         } else {
             let mut outputs = Outputs::new(&[]);
             outputs.add(path, formatted.into_bytes())?;
@@ -67,14 +62,4 @@ fn report(errors: &[Diagnostic], sources: &Sources, console: &Console) -> Failur
     messages.add(errors, sources, &Disk::default());
     console.show_messages(&messages);
     Failure::Reported
-}
-
-fn diff(path: &Path, old: &str, new: &str) -> String {
-    let name = printable(&path.to_string_lossy()).to_string();
-    TextDiff::configure()
-        .timeout(DIFF_PATIENCE)
-        .diff_lines(old, new)
-        .unified_diff()
-        .header(&name, &name)
-        .to_string()
 }

@@ -1,11 +1,13 @@
 //! The formatter. It changes only the white space between tokens, and never adds or removes a line end between two
 //! of them, so the program stays the same. This layer does no I/O.
 
+mod diff;
 mod indent;
 mod printer;
 mod roles;
 mod spacing;
 
+pub use self::diff::{Paired, diff};
 use crate::diagnostic::Diagnostic;
 use crate::source::Names;
 use crate::syntax::ast::Ast;
