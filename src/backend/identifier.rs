@@ -103,6 +103,8 @@ struct State {
     claimed_in: u32,
     /// The last scope in which a number was put after it, and that number.
     numbered: (u32, u32),
+    /// No scope may claim it for now.
+    is_barred: bool,
     /// A local or member in view has this name, so an item of the same name needs its namespace.
     hides: bool,
 }
@@ -150,7 +152,16 @@ impl Identifiers {
 
     /// Tells whether `name` was free.
     pub fn claim(&mut self, name: Name) -> bool {
-        std::mem::replace(&mut self.states[name.index()].claimed_in, self.scope) != self.scope
+        let state = &mut self.states[name.index()];
+        std::mem::replace(&mut state.claimed_in, self.scope) != self.scope && !state.is_barred
+    }
+
+    /// Reserves `texts` in all the scopes that `work` begins, however many those are.
+    pub fn without<'t>(&mut self, texts: impl IntoIterator<Item = &'t String>, work: impl FnOnce(&mut Self)) {
+        let names: Vec<Name> = texts.into_iter().map(|text| self.intern(text)).collect();
+        names.iter().for_each(|name| self.states[name.index()].is_barred = true);
+        work(self);
+        names.iter().for_each(|name| self.states[name.index()].is_barred = false);
     }
 
     pub fn is_claimed(&self, name: Name) -> bool {
@@ -230,5 +241,16 @@ mod tests {
         let wanted =
             ["class_3", "class_", "class_2", "errno", "τ", "my_file", "my_x_2", "my_x", "my_2d", "x", "x_2"];
         assert_eq!(names, wanted);
+    }
+
+    #[test]
+    fn a_barred_name_is_kept_from_every_scope_and_then_freed() {
+        let mut identifiers = Identifiers::new(&Names::default(), legal_in_cpp);
+        identifiers.without(&["a".to_owned(), "a_2".to_owned()], |identifiers| {
+            for _ in 0..2 {
+                assert_eq!(identifiers.distinct_texts(&["a", "b"], &[]), ["a_3", "b"]);
+            }
+        });
+        assert_eq!(identifiers.distinct_texts(&["a"], &[]), ["a"]);
     }
 }

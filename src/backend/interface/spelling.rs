@@ -33,6 +33,8 @@ pub struct Spelling {
 #[derive(Clone, Default)]
 pub struct Contents {
     pub types: Vec<TypeRef>,
+    /// The functions and the methods.
+    exports: Vec<usize>,
     pub functions: Vec<usize>,
     pub constants: Vec<usize>,
 }
@@ -46,7 +48,7 @@ impl Spelling {
             members: vec![Vec::new(); interface.types.len()],
             methods: interface.methods_of(),
             exports: vec![String::new(); interface.exports.len()],
-            params: Vec::new(),
+            params: vec![Vec::new(); interface.exports.len()],
             constants: vec![String::new(); interface.constants.len()],
             contents: Vec::new(),
         };
@@ -54,16 +56,28 @@ impl Spelling {
         let contents = contents(interface);
         for module in &contents {
             let items = spelling.name_items(interface, module, &mut identifiers);
-            for &ty in &module.types {
-                spelling.name_members(interface, ty, &items, language, &mut identifiers);
+            let (bare, classes): (Vec<TypeRef>, _) = module.types.iter().partition(|&&ty| {
+                language.has_classes && matches!(interface[ty].shape, Shape::Enum(EnumKind::Plain, ..))
+            });
+            classes.iter().for_each(|&ty| spelling.name_members(interface, ty, language, &mut identifiers));
+            for ty in &bare {
+                spelling.members[ty.index()] = identifiers.distinct_texts(&member_hints(interface, *ty), &[]);
             }
-        }
-        for export in &interface.exports {
-            let hints: Vec<&str> = export.params.iter().map(|slot| slot.name.as_str()).collect();
+            identifiers.without(&items, |identifiers| {
+                for &ty in &bare {
+                    let names = identifiers.distinct_texts(&spelling.method_hints(interface, ty), &[]);
+                    spelling.set_methods(ty, names);
+                }
+            });
             // In Rust a parameter that is named like a constant would be a pattern.
-            let constants =
-                contents[export.module].constants.iter().map(|&index| spelling.constants[index].as_str());
-            spelling.params.push(identifiers.distinct_texts(&hints, &Vec::from_iter(constants)));
+            let constants = module.constants.iter().map(|&index| &spelling.constants[index]);
+            identifiers.without(constants, |identifiers| {
+                for &index in &module.exports {
+                    let hints =
+                        Vec::from_iter(interface.exports[index].params.iter().map(|slot| &*slot.name));
+                    spelling.params[index] = identifiers.distinct_texts(&hints, &[]);
+                }
+            });
         }
         Spelling { contents, ..spelling }
     }
@@ -92,43 +106,35 @@ impl Spelling {
         &mut self,
         interface: &Interface,
         ty: TypeRef,
-        items: &[String],
         language: &Language,
         identifiers: &mut Identifiers,
     ) {
-        let mut reserved: Vec<&str> =
-            language.has_classes.then_some(&*self.types[ty.index()]).into_iter().collect();
-        let mut hints: Vec<&str> = match &interface[ty].shape {
-            Shape::Struct(parts) => parts.iter().map(|part| &*part.label.name).collect(),
-            Shape::Enum(_, _, cases) => cases.iter().map(|case| &*case.label.name).collect(),
-            _ => Vec::new(),
-        };
-        let methods = self.methods[ty.index()].iter().map(|&index| &*interface.exports[index].label.name);
-        let names = match interface[ty].shape {
-            Shape::Enum(EnumKind::Plain, ..) if language.has_classes => {
-                let items: Vec<&str> = items.iter().map(String::as_str).collect();
-                [
-                    identifiers.distinct_texts(&hints, &[]),
-                    identifiers.distinct_texts(&Vec::from_iter(methods), &items),
-                ]
-                .concat()
-            }
-            ref shape => {
-                reserved.extend(match shape {
-                    Shape::Enum(EnumKind::Tagged, ..) => language.in_tagged_enum,
-                    Shape::Handle { is_map: true, .. } => language.in_map,
-                    _ => &[],
-                });
-                hints.extend(methods);
-                identifiers.distinct_texts(&hints, &reserved)
-            }
-        };
-        let (members, methods) = names.split_at(names.len() - self.methods[ty.index()].len());
-        self.members[ty.index()] = members.to_vec();
-        self.methods[ty.index()]
-            .iter()
-            .zip(methods)
-            .for_each(|(&index, name)| self.exports[index] = name.clone());
+        let mut reserved = Vec::from_iter(language.has_classes.then_some(&*self.types[ty.index()]));
+        reserved.extend(match interface[ty].shape {
+            Shape::Enum(EnumKind::Tagged, ..) => language.in_tagged_enum,
+            Shape::Handle { is_map: true, .. } => language.in_map,
+            _ => &[],
+        });
+        let hints = [member_hints(interface, ty), self.method_hints(interface, ty)];
+        let mut names = identifiers.distinct_texts(&hints.concat(), &reserved);
+        self.set_methods(ty, names.split_off(hints[0].len()));
+        self.members[ty.index()] = names;
+    }
+
+    fn method_hints<'i>(&self, interface: &'i Interface, ty: TypeRef) -> Vec<&'i str> {
+        self.methods[ty.index()].iter().map(|&index| &*interface.exports[index].label.name).collect()
+    }
+
+    fn set_methods(&mut self, ty: TypeRef, names: Vec<String>) {
+        self.methods[ty.index()].iter().zip(names).for_each(|(&index, name)| self.exports[index] = name);
+    }
+}
+
+fn member_hints(interface: &Interface, ty: TypeRef) -> Vec<&str> {
+    match &interface[ty].shape {
+        Shape::Struct(parts) => parts.iter().map(|part| &*part.label.name).collect(),
+        Shape::Enum(_, _, cases) => cases.iter().map(|case| &*case.label.name).collect(),
+        _ => Vec::new(),
     }
 }
 
@@ -139,10 +145,9 @@ fn contents(interface: &Interface) -> Vec<Contents> {
             contents[module].types.push(id);
         }
     }
-    for (index, export) in
-        interface.exports.iter().enumerate().filter(|(_, export)| export.receiver.is_none())
-    {
-        contents[export.module].functions.push(index);
+    for (index, export) in interface.exports.iter().enumerate() {
+        contents[export.module].exports.push(index);
+        contents[export.module].functions.extend(export.receiver.is_none().then_some(index));
     }
     for (index, constant) in interface.constants.iter().enumerate() {
         contents[constant.module].constants.push(index);
