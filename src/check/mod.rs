@@ -39,8 +39,9 @@ pub fn check(parsed: &Parsed, symbols: Symbols, reach: Reach) -> (Checked, Vec<D
     checker.check_item_rules(&restatements);
     let (main, docs) = (checker.find_main(), checker.collect_docs());
 
+    // The braces drop the rest at once: this is where memory peaks.
     let Checker { model, members, missing_members, bodies, libraries, conformances, mut diagnostics, .. } =
-        checker;
+        { checker };
     let initialisers = Vec::new();
     let mut checked = Checked {
         model,

@@ -14,7 +14,7 @@ use crate::syntax::operator::BinaryOp;
 pub type ExprId = Id<Expr>;
 pub type LocalId = Id<Local>;
 pub type StringId = Id<Vec<u8>>;
-pub type Block = Vec<Stmt>;
+pub type Block = Box<[Stmt]>;
 /// The start and end of a slice.
 pub type Bounds = [Option<ExprId>; 2];
 
@@ -31,7 +31,7 @@ pub struct Body {
     pub strings: Seldom<Vec<u8>>,
     pub formats: Seldom<Format>,
     pub closures: Seldom<Closure>,
-    pub blocks: Seldom<Block>,
+    pub blocks: Seldom<Vec<Stmt>>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
     pub expansions: Seldom<Expansion>,
@@ -53,7 +53,7 @@ index_by!(Body {
     strings[StringId] -> Vec<u8>,
     formats[Id<Format>] -> Format,
     closures[Id<Closure>] -> Closure,
-    blocks[Id<Block>] -> Block,
+    blocks[Id<Vec<Stmt>>] -> Vec<Stmt>,
     expansions[Id<Expansion>] -> Expansion,
 });
 
@@ -311,7 +311,7 @@ pub enum ExprKind {
     Try(ExprId),
     Format(Id<Format>),
     /// Runs the statements, which are `Let` or `Discard`, and then gives the value.
-    Then(Id<Block>, ExprId),
+    Then(Id<Vec<Stmt>>, ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -52,7 +52,13 @@ impl Checker<'_> {
         captures.dedup();
         let ty =
             self.within_limits(self.intern(Type::Func(self.model.types.intern_list(&types), result)), span);
-        let closure = self.frame.body.closures.alloc(Closure { params, captures, result, body, span: head });
+        let closure = self.frame.body.closures.alloc(Closure {
+            params,
+            captures,
+            result,
+            body: body.into(),
+            span: head,
+        });
         self.code(ExprKind::Closure(closure), ty, span)
     }
 

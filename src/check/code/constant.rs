@@ -33,7 +33,7 @@ impl Checker<'_> {
                     "this is computed when the program runs",
                 ));
             }
-            this.frame.body.block = vec![Stmt::Return(Some(expr))];
+            this.frame.body.block = [Stmt::Return(Some(expr))].into();
             if this.frame.body.has_errors { Operand::error(operand.span) } else { operand }
         });
         self.frame.body.has_errors |= body.has_errors;
@@ -176,7 +176,7 @@ impl Checker<'_> {
 
     fn body_of_simple(&mut self, operand: Operand) -> Body {
         let (value, body) = self.in_frame(Frame::default(), |this| this.emit(operand));
-        Body { block: vec![Stmt::Return(Some(value))], ..body }
+        Body { block: [Stmt::Return(Some(value))].into(), ..body }
     }
 
     /// C++ and Rust see a simple constant in the type that it has without a context, if any type holds it.

@@ -49,7 +49,7 @@ impl Checker<'_> {
             (&head, around),
             (LoopHead::While { condition: None, .. }, AroundKind::Loop { has_break: false, .. })
         );
-        (Stmt::Loop(Box::new(Loop { id, head, body })), is_endless)
+        (Stmt::Loop(Box::new(Loop { id, head, body: body.into() })), is_endless)
     }
 
     /// A `char` cannot count, so an integer does, and each turn starts with a statement that converts it.

@@ -136,7 +136,7 @@ impl Checker<'_> {
                 self.report_missing_return(signature.result, declared, block);
             }
         }
-        self.frame.body.block = stmts;
+        self.frame.body.block = stmts.into();
     }
 
     /// What `main` returns when it reaches its end.
@@ -165,7 +165,7 @@ impl Checker<'_> {
     ) -> TypeId {
         let value = self.initial_value(value, stated);
         let (ty, mut body) = (self.frame.body[value].ty, std::mem::take(&mut self.frame.body));
-        body.block = vec![Stmt::Return(Some(value))];
+        body.block = [Stmt::Return(Some(value))].into();
         self.bodies[global] = Some(Box::new(body));
         ty
     }

@@ -9,7 +9,7 @@ use crate::check::{Checker, errors};
 use crate::source::{Id, Span};
 use crate::syntax::ast;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{Block, Conversion, ExprId, ExprKind, LocalKind, Stmt};
+use crate::types::body::{Conversion, ExprId, ExprKind, LocalKind, Stmt};
 use crate::types::{Bits, Bound, IntType, Type, TypeId};
 
 /// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
@@ -117,17 +117,17 @@ impl Checker<'_> {
 
     /// Gives `value` a local, which `block` declares.
     #[cold]
-    fn set_aside(&mut self, value: Operand, span: Span, block: &mut Option<Id<Block>>) -> Operand {
+    fn set_aside(&mut self, value: Operand, span: Span, block: &mut Option<Id<Vec<Stmt>>>) -> Operand {
         let local = self.bind_symbol(None, value.ty, LocalKind::Let);
         let declaration = Stmt::Let(local, self.emit(value));
         let blocks = &mut self.frame.body.blocks;
-        let block = *block.get_or_insert_with(|| blocks.alloc(Block::new()));
+        let block = *block.get_or_insert_with(|| blocks.alloc(Vec::new()));
         blocks[block].push(declaration);
         self.code(ExprKind::Local(local), value.ty, span)
     }
 
     #[cold]
-    fn after(&mut self, first: Id<Block>, value: Operand) -> Operand {
+    fn after(&mut self, first: Id<Vec<Stmt>>, value: Operand) -> Operand {
         let last = self.emit(value);
         self.code(ExprKind::Then(first, last), value.ty, value.span)
     }

@@ -25,7 +25,7 @@ impl Checker<'_> {
             let guard = case.guard.map(|guard| self.condition(guard));
             let (body, ends) = self.block(case.body);
             all_end &= ends;
-            Case { pattern, guard, body, span: self.ast[case.pattern].span }
+            Case { pattern, guard, body: body.into(), span: self.ast[case.pattern].span }
         });
         (Stmt::Match(Box::new(Match { subject, cases: cases.collect() })), all_end)
     }

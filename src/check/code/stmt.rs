@@ -10,7 +10,7 @@ use crate::types::Type;
 use crate::types::body::{Block, Branch, ExprId, ExprKind, FormatTarget, If, LocalKind, Stmt};
 
 impl Checker<'_> {
-    pub(super) fn block(&mut self, block: ast::BlockId) -> (Block, bool) {
+    pub(super) fn block(&mut self, block: ast::BlockId) -> (Vec<Stmt>, bool) {
         let written = &self.ast[self.ast[block].stmts];
         let (mut stmts, mut ends) = (Vec::with_capacity(written.len()), false);
         self.frame.block_depth += 1;
@@ -24,10 +24,10 @@ impl Checker<'_> {
     pub(super) fn lone_stmt(&mut self, stmt: Option<ast::StmtId>) -> Block {
         let mut stmts = Vec::new();
         stmt.map(|stmt| self.stmt(stmt, &mut stmts));
-        stmts
+        stmts.into()
     }
 
-    fn stmt(&mut self, id: ast::StmtId, out: &mut Block) -> bool {
+    fn stmt(&mut self, id: ast::StmtId, out: &mut Vec<Stmt>) -> bool {
         let ast::Stmt { kind, span } = self.ast[id];
         if self.expander.is_expanding() && self.expander.count_node().map_err(|stop| self.stop(stop)).is_err()
         {
@@ -52,7 +52,7 @@ impl Checker<'_> {
             StmtKind::Step { op, target } => (self.update(op, target, None, span), false),
             StmtKind::Block(block) => {
                 let (block, ends) = self.block(block);
-                (Stmt::Block(block.into()), ends)
+                (Stmt::Block(Box::new(block.into())), ends)
             }
             StmtKind::If { branches, otherwise } => self.if_(&self.ast[branches], otherwise),
             StmtKind::Loop { head, body } => self.loop_(self.ast[head], body, span),
@@ -142,14 +142,14 @@ impl Checker<'_> {
     }
 
     /// A call; or after expansion, the block that a macro or its argument stands for.
-    fn expr_stmt(&mut self, expr: ast::ExprId, out: &mut Block) -> bool {
+    fn expr_stmt(&mut self, expr: ast::ExprId, out: &mut Vec<Stmt>) -> bool {
         if let ast::ExprKind::Block(block) = self.ast[expr].kind {
             // Such a block is no level of nesting as the user sees it, and needs no braces if it declares nothing.
             self.frame.block_depth -= 1;
             let (stmts, ends) = self.block(block);
             self.frame.block_depth += 1;
             if stmts.iter().any(|stmt| matches!(stmt, Stmt::Let(..) | Stmt::Defer(_))) {
-                out.push(Stmt::Block(stmts.into()));
+                out.push(Stmt::Block(Box::new(stmts.into())));
             } else {
                 out.extend(stmts);
             }
@@ -197,17 +197,17 @@ impl Checker<'_> {
             let (setup, condition) = (self.lone_stmt(branch.setup), self.head(branch.condition));
             let (body, ends) = self.block(branch.body);
             all_end &= ends;
-            Branch { setup, condition, body }
+            Branch { setup, condition, body: body.into() }
         });
         let branches = branches.collect();
         let (otherwise, ends) = otherwise.map_or((Vec::new(), false), |block| self.block(block));
-        (Stmt::If(Box::new(If { branches, otherwise })), all_end && ends)
+        (Stmt::If(Box::new(If { branches, otherwise: otherwise.into() })), all_end && ends)
     }
 
     fn defer(&mut self, deferred: ast::StmtId, span: Span) -> Stmt {
         let keyword = Span::new(span.start, span.start + "defer".len() as u32);
         let (stmts, _) = self.inside(AroundKind::Defer, keyword, |this| match this.ast[deferred].kind {
-            StmtKind::Block(block) => this.block(block).0,
+            StmtKind::Block(block) => this.block(block).0.into(),
             _ => this.lone_stmt(Some(deferred)),
         });
         Stmt::Defer(stmts.into())

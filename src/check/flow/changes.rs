@@ -69,7 +69,9 @@ impl<'a> Unit<'a> {
         for (_, closure) in self.body.closures.iter().filter(|(_, closure)| !closure.captures.is_empty()) {
             self.walk_block(&closure.body, &mut |part| {
                 let Part::Expr(expr) = part else { return true };
-                if matches!(&self.body[expr].kind, ExprKind::Local(local) if closure.captures.binary_search(local).is_ok()) {
+                if let ExprKind::Local(local) = &self.body[expr].kind
+                    && closure.captures.binary_search(local).is_ok()
+                {
                     names.insert(expr, closure.span);
                 }
                 !matches!(self.body[expr].kind, ExprKind::Closure(_))

@@ -44,9 +44,9 @@ pub fn analyse(
     let mut instances = Instances::new(program);
     let mut found = methods::check_conformances(program, conformances, &reasons);
 
-    let units: Vec<Unit> = program.units().collect();
-    for (index, &unit) in units.iter().enumerate() {
-        units.get(index + 2).inspect(|later| later.body.prefetch());
+    let later = program.units().skip(2).map(Some).chain([None; 2]);
+    for (unit, later) in program.units().zip(later) {
+        later.inspect(|later| later.body.prefetch());
         mutability.enter(unit);
         unit.scan(|part| {
             mutability.check(unit, part, &mut found);
