@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use super::place::Path;
-use super::timeline::{PointId, Timeline, Use};
+use super::timeline::{Access, PointId, Timeline, Use};
 use crate::mir::LocalId;
 
 /// A local, or a field or payload of it.
@@ -28,7 +28,7 @@ struct State {
 }
 
 impl<'a> Liveness<'a> {
-    /// Of up to [`BATCH`] slots, in which those of one local stand together.
+    /// Of up to [`BATCH`] slots, in which those of one local stand together and in order.
     pub fn new(timeline: &'a Timeline, slots: &[Slot]) -> Self {
         let first = slots.iter().map(|slot| timeline.locals[slot.0.index()].declared).min().unwrap_or(0);
         let last = slots.iter().map(|slot| timeline.last_use(slot.0)).max().unwrap_or(0);
@@ -44,7 +44,10 @@ impl<'a> Liveness<'a> {
     }
 
     fn note_accesses(&mut self, slots: &[Slot], first_bit: usize) {
-        for access in self.timeline.accesses_of(slots[0].0) {
+        // A struct of many fields takes many batches, and most accesses to it are to the fields of another.
+        let (first, last) = (slots[0].1, slots[slots.len() - 1].1);
+        let is_near = |access: &&Access| access.place.path.may_overlap_any(first, last);
+        for access in self.timeline.accesses_of(slots[0].0).filter(is_near) {
             let state = &mut self.states[(access.point - self.points.start()) as usize];
             let replaces = matches!(access.kind, Use::Assign | Use::Declare) && !access.aliased;
             for (index, &(_, path)) in slots.iter().enumerate() {

@@ -68,6 +68,12 @@ impl Path {
         self == other || self.leads_into(other) || other.leads_into(self)
     }
 
+    /// Whether it may overlap a path that sorts from `first` to `last`.
+    pub fn may_overlap_any(self, first: Path, last: Path) -> bool {
+        let [step, first, last] = [self, first, last].map(|path| path.0 >> (u64::BITS - STEP_BITS));
+        step == 0 || first == 0 || (first..=last).contains(&step)
+    }
+
     /// Whether a store to this replaces all of `other`.
     pub fn covers(self, other: Path) -> bool {
         self.is_exact() && self.leads_into(other)
@@ -208,6 +214,18 @@ mod tests {
         assert!(first.overlaps(Path::WHOLE) && first.overlaps(first.part(3)));
         assert!(!first.overlaps(second) && !first.part(1).overlaps(second.part(1)));
         assert!(first.inside().part(0).overlaps(first.inside().part(1)));
+    }
+
+    #[test]
+    fn a_path_that_overlaps_one_in_a_range_is_not_ruled_out() {
+        let fields = (0..3).map(|index| Path::WHOLE.part(index));
+        let paths = fields.flat_map(|field| [field, field.inside(), field.part(1)]).chain([Path::WHOLE]);
+        let paths = Vec::from_iter(std::collections::BTreeSet::from_iter(paths));
+        for (path, range) in paths.iter().flat_map(|path| paths.windows(2).map(move |range| (path, range))) {
+            let overlaps = range.iter().any(|&other| path.overlaps(other));
+            assert!(!overlaps || path.may_overlap_any(range[0], range[1]), "{path:?} {range:?}");
+        }
+        assert!(!Path::WHOLE.part(2).may_overlap_any(Path::WHOLE.part(0), Path::WHOLE.part(1)));
     }
 
     #[test]
