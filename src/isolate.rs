@@ -27,11 +27,17 @@ pub fn on_large_stack<T: Send>(files: &[PathBuf], work: impl FnOnce() -> T + Sen
     })
 }
 
-/// Runs `second` on another core while `first` runs here.
+/// Runs `second`, which recurses at most `depth` deep, on another core while `first` runs here.
 #[cfg(feature = "cli")]
-pub fn alongside<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+pub fn alongside<A, B: Send>(
+    first: impl FnOnce() -> A,
+    second: impl Fn() -> B + Sync,
+    depth: usize,
+) -> (A, B) {
+    // Where address space is capped, a second full stack could leave none for the heap.
+    let bytes = ((8 << 20) + depth * (8 << 10)).min(STACK_BYTES);
     std::thread::scope(|scope| {
-        let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &second);
+        let started = std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, &second);
         let first = first();
         match started {
             Ok(running) => (first, running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),

@@ -92,9 +92,11 @@ impl Translate {
                     if self.line_directives { llvm::Options::DEBUG } else { llvm::Options::RELEASE };
                 (vec![(output, llvm::emit(&mut program, &options)?.ir)], Default::default())
             }
-            _ if wants_interface => {
-                alongside(|| self.code(&program, &options, output), || self.interfaces(&program, &options))
-            }
+            _ if wants_interface => alongside(
+                || self.code(&program, &options, output),
+                || self.interfaces(&program, &options),
+                program.types.len(),
+            ),
             _ => (self.code(&program, &options, output), Default::default()),
         };
         compiler.report(&warnings, &program.sources);

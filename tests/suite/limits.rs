@@ -118,6 +118,15 @@ fn the_command_keeps_within_small_caps() {
 }
 
 #[test]
+fn interfaces_need_no_second_full_stack() {
+    let chain = each(5_000, |n, next| format!("export struct S{n} {{ rest: [S{next}] }}\n"));
+    let project = Project::new(&[("lib.crow", &(chain + "export struct S5000 {}"))]);
+    let script = "ulimit -v 1100000 && exec crowc lib.crow -o lib.cpp --header lib.hpp --rust lib.rs";
+    project.run("sh", &["-c", script]).ok();
+    assert!(project.read("lib.hpp").contains("struct S5000 {"));
+}
+
+#[test]
 fn chains_of_ten_thousand_items_are_translated() {
     let chain =
         |link: fn(usize, usize) -> String, rest: &str| translate(&(each(10_000, link) + rest)).unwrap();
