@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-type Few<T> = SmallVec<[T; 4]>;
+use crate::source::Few;
 
 /// Strongly connected components, by Tarjan's algorithm. Each is listed after all those that it reaches.
 #[derive(Debug)]

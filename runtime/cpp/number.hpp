@@ -45,7 +45,9 @@ CROW_FAST T mul(T a, typename Exactly<T>::Type b, crow_site site) {
 // As `mul`, where one factor is a small constant. With a comparison for its test, the product needs no multiplier.
 template <class T>
 CROW_FAST T mul_small(T a, typename Exactly<T>::Type b, crow_site site) {
-  const T factor = __builtin_constant_p(b) ? b : a, other = __builtin_constant_p(b) ? a : b;
+  // Not `const`, which would have it answered before inlining.
+  bool second_is_known = __builtin_constant_p(b);
+  const T factor = second_is_known ? b : a, other = second_is_known ? a : b;
   if (!__builtin_constant_p(factor) || factor < 1) return crow::mul(a, b, site);
   if (other > highest<T> / factor || other < lowest<T> / factor) {
     crow_fail_overflow(i64(a), '*', i64(b), is_signed<T>, site);

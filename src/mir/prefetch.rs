@@ -10,7 +10,8 @@ const MOST: usize = 32;
 
 impl Program {
     /// To be called for each function that a pass visits, with the `later` ones in its order. What a function points
-    /// to can be found only once it has arrived, so each comes in over several calls.
+    /// to can be found only once it has arrived, so each comes in over four calls: the function itself, its tables and
+    /// outermost block, the heads of the blocks in that, and their statements.
     pub fn prefetch(&self, later: impl IntoIterator<Item = FunctionId>) {
         let functions = later.into_iter().filter_map(|id| self.functions.get(id));
         for (distance, function) in (1..=4).zip(functions) {

@@ -164,14 +164,16 @@ impl TypeDef {
     pub const F32: Ty = Ty::new(5);
     pub const F64: Ty = Ty::new(6);
 
+    const FIRST_INT: usize = 7;
+
     pub const fn int(ty: IntType) -> Ty {
-        Ty::new(7 + ty as usize)
+        Ty::new(Self::FIRST_INT + ty as usize)
     }
 
     /// Tells an integer type by its id alone.
     #[inline]
     pub fn as_int(ty: Ty) -> Option<IntType> {
-        IntType::ALL.get(ty.index().wrapping_sub(7)).copied()
+        IntType::ALL.get(ty.index().wrapping_sub(Self::FIRST_INT)).copied()
     }
 }
 

@@ -127,7 +127,7 @@ impl Sources {
         let id = self.file_at(offset);
         let file = &self[id];
         let within = offset - file.start;
-        let (starts, first) = (file.line_starts(), guess as usize - 1);
+        let (starts, first) = (file.line_starts(), (guess as usize).saturating_sub(1));
         let line = match starts.iter().skip(first).take(NEAR).position(|&start| start > within) {
             Some(found @ 1..) => first + found,
             _ => starts.partition_point(|&start| start <= within),

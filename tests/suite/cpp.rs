@@ -259,6 +259,12 @@ fn an_endless_recursion_is_not_optimised_away() {
 }
 
 #[test]
+fn stepping_a_pointer_does_not_count_as_progress() {
+    let source = "func walk(p: *u8) -> int { return walk(p + 1) }\nfunc main() {}";
+    assert!(Project::new(&[("main.crow", source)]).crowc(&["main.crow"]).ok().contains("crow::keep_looping"));
+}
+
+#[test]
 fn a_recursion_that_must_end_goes_without_a_barrier() {
     let source = "
         struct Tree { children: [Tree] }

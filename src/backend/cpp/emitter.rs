@@ -28,7 +28,7 @@ pub struct Emitter<'p> {
     pub out: String,
     /// The names of the runtime that have been written.
     pub uses: FxHashSet<&'p str>,
-    /// Some of those, by their address, which is quicker to compare than their text is to hash.
+    /// Some of those, by their address, which is quicker to compare than their text is to hash. `uses` only grows.
     recent_uses: [&'p str; RECENT_USES],
     /// The other modules whose functions and globals have been named.
     pub imports: FxHashSet<ModuleId>,

@@ -31,12 +31,14 @@ pub fn mark_recursion(program: &mut Program, survey: &Survey) {
             (visits[caller], followed[caller]) = (Visit::Open, followed[caller] + 1);
             let callee = calls[call as usize].1;
             match visits[callee.index()] {
-                Visit::Open if callee.index() == caller && std::mem::replace(&mut judged[caller], true) => {}
                 Visit::Waiting => open.push(callee.index()),
+                Visit::Open if callee.index() == caller && judged[caller] => {}
                 Visit::Open => {
                     // One end may be a type of function values, but not both.
                     let id = FunctionId::new(caller.min(callee.index()));
-                    let ends = callee == Callee(caller as u32) && calls_to_itself_end(program, id);
+                    let calls_itself = callee == Callee(caller as u32);
+                    let ends = calls_itself && calls_to_itself_end(program, id);
+                    judged[caller] |= calls_itself;
                     program.functions[id].may_recur_for_ever |= !ends;
                 }
                 Visit::Closed => {}
@@ -108,7 +110,7 @@ impl Progress<'_> {
                     (base, Way::Inwards)
                 }
                 Binary { op, check: Check::Checked | Check::Safe, left, right }
-                    if self.is_positive(right) =>
+                    if TypeDef::as_int(body[expr].ty).is_some() && self.is_positive(right) =>
                 {
                     match op {
                         BinaryOp::Add => (left, Way::Up),

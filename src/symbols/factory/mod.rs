@@ -45,7 +45,8 @@ pub struct SymbolTreeFactory<'a> {
     suggestions_made: usize,
     /// The local whose value is being walked.
     declaring: Option<IdentId>,
-    /// By name: the scope in which it was last declared or found, and what it meant there.
+    /// By name: the scope in which it was last declared or found, and what it meant there. Only `declare` may
+    /// bind a name in a scope in which it has been looked up.
     recent: Vec<Option<(ScopeId, SymbolId)>>,
 }
 

@@ -86,7 +86,9 @@ impl<'a> Lexer<'a> {
             }
             let (kind, end) = self.read(at, byte);
             let Some(kind) = kind else {
-                starts_line |= bytes[at..end].contains(&b'\n');
+                if let Some(line_end) = bytes[at..end].iter().rposition(|&byte| byte == b'\n') {
+                    (starts_line, line_start) = (true, at + line_end + 1);
+                }
                 at = end;
                 continue;
             };

@@ -45,7 +45,7 @@ impl Variables {
     }
 
     fn owner(&self, root: Root) -> usize {
-        if let Root::Local(local) = root { local.index() } else { self.newest.len() - 1 }
+        root.owner(self.named.len()).unwrap_or(self.named.len())
     }
 
     #[inline(always)]
