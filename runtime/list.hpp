@@ -113,6 +113,8 @@ CROW_INLINE void crow_list_regrow(crow_list* list, const crow_type* type, isize 
   list->owner = moved.owner;
 }
 
+CROW_INLINE bool crow_list_is_unique(const crow_list* list) { return crow_is_unique(list->owner); }
+
 CROW_INLINE void crow_list_unique(crow_list* list, const crow_type* type, crow_site site) {
   if (CROW_RARELY(!crow_is_unique(list->owner))) crow_list_regrow(list, type, 0, site);
 }

@@ -32,6 +32,8 @@ struct List {
     return static_cast<T*>(raw.data)[index];
   }
 
+  CROW_FAST bool is_unique() const { return crow_list_is_unique(&raw); }
+
   CROW_FAST List& unique(crow_site site) {
     crow_list_unique(&raw, &type_of<T>, site);
     return *this;

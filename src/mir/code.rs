@@ -61,7 +61,7 @@ pub enum Passing {
     Place,
 }
 
-/// Names a loop or a `Labelled` block, within one function.
+/// Names a loop or a `Labelled` block, among those around a jump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
@@ -281,6 +281,8 @@ pub enum StorageOp {
     /// `(borrowed list of lists, index)`: that element without a share, or an empty list if there is none. Only the
     /// optimiser makes one, and only indexes it, while the element stays where it is.
     Row,
+    /// `(borrowed list)`: whether `Unique` would leave it as it is. Only the optimiser asks.
+    IsUnique,
 }
 
 impl StorageOp {
@@ -289,7 +291,7 @@ impl StorageOp {
         use Passing::*;
         use StorageOp::*;
         match self {
-            Len | Data | HashBytes | Terminated => &[Lent],
+            Len | IsUnique | Data | HashBytes | Terminated => &[Lent],
             Slice(_) => &[Lent, Value, Value],
             Repeat | Row => &[Lent, Value],
             FromRaw => &[Value, Value],

@@ -23,6 +23,7 @@ impl<'p> Emitter<'p> {
             Slice(Check::Checked) => (if operands.len() == 2 { "slice_from" } else { "slice" }, true),
             Slice(_) => (if operands.len() == 2 { "part_from" } else { "part" }, false),
             Row => ("row", false),
+            IsUnique => ("is_unique", false),
             Push => ("push", true),
             Pop => ("pop", false),
             Append => ("append", true),

@@ -1,7 +1,7 @@
 //! Small changes to a body, which the passes share.
 
 use crate::mir::*;
-use crate::source::Name;
+use crate::source::{Name, Run};
 
 /// A position between two statements. Blocks are numbered as they begin, in the order of a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,6 +116,18 @@ impl Body {
         self.exprs[expr].kind = kind;
     }
 
+    pub(super) fn mark_safe(&mut self, expr: ExprId) {
+        use ExprKind::*;
+        if let Index { check, .. }
+        | Negate(_, check)
+        | Binary { check, .. }
+        | Convert(_, check)
+        | Storage(StorageOp::Slice(check), _) = &mut self.exprs[expr].kind
+        {
+            *check = Check::Safe;
+        }
+    }
+
     /// Puts an operand in the place of the node around it.
     pub(super) fn unwrap(&mut self, node: ExprId, operand: ExprId) {
         self.exprs[node] = self[operand];
@@ -132,7 +144,7 @@ impl Body {
         self.locals.alloc(Local { name, ty, passing, changed: false, escapes: false, temporary: true })
     }
 
-    /// A second tree like one that [`Body::same`] would accept as the same as itself.
+    /// A second tree like the one at `expr`.
     pub(super) fn duplicate(&mut self, expr: ExprId) -> ExprId {
         use ExprKind::*;
         let mut kind = self[expr].kind;
@@ -141,17 +153,36 @@ impl Body {
             | Payload { base: inner, .. }
             | Unbox(inner)
             | Unique(inner)
+            | Deref { pointer: inner, .. }
             | Copy(inner)
+            | Move(inner)
+            | AddressOf(inner)
+            | Negate(inner, _)
+            | Not(inner)
+            | Complement(inner)
+            | Tag(inner)
+            | Box(inner)
+            | Variant { payload: Some(inner), .. }
             | Convert(inner, _) => *inner = self.duplicate(*inner),
             Index { base: left, index: right, .. } | Binary { left, right, .. } => {
                 (*left, *right) = (self.duplicate(*left), self.duplicate(*right));
             }
-            Storage(StorageOp::Len, list) => {
-                let copy = self.duplicate(self[*list][0]);
-                *list = self.operands.add([copy]);
-            }
-            _ => {}
+            Call { args, .. } | Aggregate(args) | Storage(_, args) => *args = self.duplicate_all(*args),
+            CallCode { code, args } => (*code, *args) = (self.duplicate(*code), self.duplicate_all(*args)),
+            Local(_)
+            | Global(_)
+            | Zero
+            | Int(_)
+            | Float(_)
+            | Str(_)
+            | Function(_)
+            | Variant { payload: None, .. } => {}
         }
         self.add(kind, expr)
+    }
+
+    fn duplicate_all(&mut self, operands: Run<ExprId>) -> Run<ExprId> {
+        let copies = Vec::from_iter((0..operands.len()).map(|index| self.duplicate(self[operands][index])));
+        self.operands.add(copies)
     }
 }

@@ -21,8 +21,18 @@ pub struct Lifter<'a> {
 
 impl<'a> Lifter<'a> {
     pub fn new(context: &'a Context<'a>, body: &'a mut Body, timeline: &'a Timeline, lap: Lap) -> Self {
-        let lifter = Lifter { context, body, timeline, lap, counter: None };
+        let lifter = Lifter::after_setup(context, body, timeline, lap);
         Lifter { counter: lifter.counter(), ..lifter }
+    }
+
+    /// For code that runs after all of the setup.
+    pub fn after_setup(
+        context: &'a Context<'a>,
+        body: &'a mut Body,
+        timeline: &'a Timeline,
+        lap: Lap,
+    ) -> Self {
+        Lifter { context, body, timeline, lap, counter: None }
     }
 
     /// Where the lifted code goes.
@@ -73,7 +83,25 @@ impl<'a> Lifter<'a> {
             }
     }
 
-    fn is_invariant(&self, expr: ExprId) -> bool {
+    /// Whether the place is a list of one length in every round.
+    pub fn keeps_length(&self, list: ExprId) -> bool {
+        // A pointer to the elements of a list reaches the lists among them.
+        self.is_fixed(list)
+            && !self.may_replace(list, |_| false)
+            && (self.has_no_index(list)
+                || !self.timeline.any_effects(self.rounds(), |effects| effects.stores))
+    }
+
+    /// Whether the loop may change more of a list than its elements, or make a change to those that `also` picks.
+    pub fn may_replace(&self, list: ExprId, also: impl Fn(ExprId) -> bool) -> bool {
+        let (context, body, timeline) = (self.context, &*self.body, self.timeline);
+        let (place, kind) = (timeline.place(body, list), context.holdings.kind(body[list].ty));
+        let replaces = |expr: ExprId| context.holdings.within(body[expr].ty) & kind != 0 || also(expr);
+        timeline.any_change(place, self.rounds(), |change| change.expr.is_none_or(replaces))
+            || timeline.may_change_unseen(context, body, place.root, self.rounds())
+    }
+
+    pub fn is_invariant(&self, expr: ExprId) -> bool {
         let (body, timeline) = (&*self.body, self.timeline);
         let is_steady = |place: ExprId| {
             let is_outside = |local: LocalId| timeline.locals[local.index()].declared < self.lap.head;

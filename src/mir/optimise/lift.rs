@@ -107,7 +107,7 @@ impl Lifter<'_> {
     }
 
     /// Whether the place is the same list in every round, and nothing gets a share of it or of a list around it.
-    fn stays_unshared(&self, list: ExprId) -> bool {
+    pub fn stays_unshared(&self, list: ExprId) -> bool {
         let (context, body, timeline) = (self.context, &*self.body, self.timeline);
         let rounds = self.rounds();
         let lists = body

@@ -9,6 +9,7 @@ mod conventions;
 mod edit;
 mod effects;
 mod groups;
+mod guards;
 mod holdings;
 mod in_place;
 mod inlining;
@@ -89,6 +90,7 @@ fn settle_ownership(context: &Context, function: &mut Function, demands: Demands
         &release::release_early,
         &unique::drop_repeats,
         &lift::lift_unique,
+        &guards::guard_loops,
         &|_, body, timeline| note_what_changes(body, timeline),
         &rows::lift_rows,
     ];

@@ -78,13 +78,7 @@ impl Lifter<'_> {
 
     /// Whether the loop changes nothing of the table but what is inside its rows.
     fn stays_in_place(&self, row: ExprId) -> bool {
-        let (context, body, timeline) = (self.context, &*self.body, self.timeline);
-        let (place, kind) = (timeline.place(body, row), context.holdings.kind(body[row].ty));
-        let may_move = |expr: ExprId| {
-            let mut is_unsharing = |node: ExprId| matches!(body[node].kind, ExprKind::Unique(_));
-            context.holdings.within(body[expr].ty) & kind != 0 || body.any_node(expr, &mut is_unsharing)
-        };
-        !timeline.any_change(place, self.rounds(), |change| change.expr.is_none_or(may_move))
-            && !timeline.may_change_unseen(context, body, place.root, self.rounds())
+        let is_unsharing = |node: ExprId| matches!(self.body[node].kind, ExprKind::Unique(_));
+        !self.may_replace(row, |change| self.body.any_node(change, &mut { is_unsharing }))
     }
 }

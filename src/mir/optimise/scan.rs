@@ -331,7 +331,7 @@ impl Scanner<'_> {
         use StorageOp::*;
         let look = match op {
             Data => Use::Pin,
-            Len | CompareBytes | HashBytes => Use::Look,
+            Len | IsUnique | CompareBytes | HashBytes => Use::Look,
             Append | Concat if !self.context.elements_own(self.body[args[0]].ty) => Use::Look,
             _ => Use::Lend(None),
         };

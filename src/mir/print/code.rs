@@ -271,6 +271,7 @@ fn storage_name(op: StorageOp) -> &'static str {
         StorageOp::CompareBytes => "compare_bytes",
         StorageOp::HashBytes => "hash_bytes",
         StorageOp::Row => "row",
+        StorageOp::IsUnique => "is_unique",
         StorageOp::Terminated => "terminated",
     }
 }

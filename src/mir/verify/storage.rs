@@ -36,6 +36,7 @@ impl Verifier<'_> {
             (CompareBytes, [_, _]) => of_strings && ty == TypeDef::int(IntType::I32),
             (HashBytes, [_]) => of_strings && ty == TypeDef::int(IntType::U64),
             (Row, &[table, index]) => index == COUNT && is_list(ty) && holds(table, ty),
+            (IsUnique, &[list]) => is_list(list) && ty == TypeDef::BOOL,
             (Terminated, [_]) => of_strings && ty == TypeDef::STR,
             _ => false,
         })

@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
+use super::writer::{Rules, Writer};
+
 const PRELUDE: &str = include_str!("prelude.crow");
 
-/// Each rule is a name, how many of its choices end the recursion, and the choices. `@name` is a rule, and `@call` a
-/// call of an earlier function.
-const RULES: &[(&str, usize, &[&str])] = &[
+/// `@call` is a call of an earlier function.
+const RULES: Rules = &[
     ("own_str", 6, &["s", "t", "s", "bag.name", "other.name", "bags[0].name"]),
     (
         "own_list",
@@ -240,8 +241,7 @@ var bags = [new_bag()]\nvar tree = Tree.Leaf(heap())\nlet word = heap()\nlet fix
 
 /// A program whose argument picks one of `cases` groups of functions to run.
 pub fn program(seed: u64, cases: usize) -> String {
-    let mut writer =
-        Writer { random: fastrand::Rng::with_seed(seed), text: PRELUDE.to_owned(), call: String::new() };
+    let mut writer = Writer::new(RULES, seed, PRELUDE);
     let mut main = String::from("func main() {\nlet chosen = os.args()[0]\nvar bag = new_bag()\n");
     for case in 0..cases {
         writer.call = "new_bag()".to_owned();
@@ -256,30 +256,4 @@ pub fn program(seed: u64, cases: usize) -> String {
         writeln!(main, "if chosen == \"{case}\" {{ loop i in 0..3 {{ show({call}) }} }}").unwrap();
     }
     writer.text + &main + "println(\"{bag} {NAME} {ITEMS} {BAG} {KEPT}\")\n}\n"
-}
-
-struct Writer {
-    random: fastrand::Rng,
-    text: String,
-    call: String,
-}
-
-impl Writer {
-    fn expand(&mut self, template: &str, depth: u32) {
-        let mut pieces = template.split('@');
-        self.text += pieces.next().unwrap();
-        for piece in pieces {
-            let (name, rest) =
-                piece.split_at(piece.find(|c: char| !c.is_alphabetic() && c != '_').unwrap_or(piece.len()));
-            let choice = match RULES.iter().find(|rule| rule.0 == name) {
-                Some(&(_, leaves, choices)) => {
-                    let is_leaf = depth == 0 || depth < 4 && self.random.bool();
-                    choices[self.random.usize(..if is_leaf { leaves } else { choices.len() })].to_owned()
-                }
-                None => self.call.clone(),
-            };
-            self.expand(&choice, depth.saturating_sub(1));
-            self.text += rest;
-        }
-    }
 }

@@ -1,6 +1,8 @@
 //! Random programs do the same with and without the optimiser, and a sanitizer finds no fault in the optimised ones.
 
 mod grammar;
+mod kernels;
+mod writer;
 
 use crowc::backend::cpp;
 use crowc::diagnostic::Format;
@@ -12,29 +14,48 @@ use crate::support::Project;
 const CASES: usize = 12;
 
 /// `OPTIMISER_SEEDS=100..200` searches further.
-#[test]
-fn optimising_changes_no_behaviour() {
+fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("OPTIMISER_SEEDS").unwrap_or_else(|_| "0..1".to_owned());
     let (first, end) = seeds.split_once("..").expect("a range of seeds");
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let source = grammar::program(seed, CASES);
-        let project = Project::new(&[("main.crow", &source)]);
-        build(&project, "plain", false, &[]);
-        build(&project, "optimised", true, &["-fsanitize=address", "-Wall", "-Werror"]);
-        for case in (0..CASES).map(|case| case.to_string()) {
-            let [plain, optimised] = ["./plain", "./optimised"].map(|program| project.run(program, &[&case]));
-            assert!(matches!(plain.status, Some(0 | 101)), "seed {seed}, case {case}: {}", plain.stderr);
-            assert!(
-                (plain.status, &plain.stdout, &plain.stderr)
-                    == (optimised.status, &optimised.stdout, &optimised.stderr),
-                "{source}\nseed {seed}, case {case}\n--- plain\n{}{}--- optimised\n{}{}",
-                plain.stdout,
-                plain.stderr,
-                optimised.stdout,
-                optimised.stderr
-            );
-        }
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn optimising_changes_no_behaviour() {
+    seeds().for_each(|seed| _ = compare(seed, &grammar::program(seed, CASES), CASES));
+}
+
+#[test]
+fn optimising_with_guards_changes_no_behaviour() {
+    for seed in seeds() {
+        let optimised = compare(seed, &kernels::program(seed), kernels::CASES);
+        assert!(
+            optimised.matches("} else {\n").count() > kernels::CASES / 5
+                && optimised.contains(".is_unique()")
+        );
     }
+}
+
+/// Gives the optimised C++.
+fn compare(seed: u64, source: &str, cases: usize) -> String {
+    let project = Project::new(&[("main.crow", source)]);
+    build(&project, "plain", false, &[]);
+    let flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Wall", "-Werror"];
+    build(&project, "optimised", true, &flags);
+    for case in (0..cases).map(|case| case.to_string()) {
+        let [plain, optimised] = ["./plain", "./optimised"].map(|program| project.run(program, &[&case]));
+        assert!(matches!(plain.status, Some(0 | 101)), "seed {seed}, case {case}: {}", plain.stderr);
+        assert!(
+            (plain.status, &plain.stdout, &plain.stderr)
+                == (optimised.status, &optimised.stdout, &optimised.stderr),
+            "{source}\nseed {seed}, case {case}\n--- plain\n{}{}--- optimised\n{}{}",
+            plain.stdout,
+            plain.stderr,
+            optimised.stdout,
+            optimised.stderr
+        );
+    }
+    project.read("main.cpp")
 }
 
 fn build(project: &Project, name: &str, optimises: bool, flags: &[&str]) {

@@ -19,6 +19,7 @@ impl<'a> Emitter<'_, 'a> {
         match op {
             StorageOp::Len => self.length(sequence, ty),
             StorageOp::Data => self.first_element(sequence, ty).pointer,
+            StorageOp::IsUnique => self.runtime(Some(scalar), "@crow_list_is_unique", &[sequence.pointer]),
             StorageOp::HashBytes => self.runtime(Some(scalar), "@crow_bytes_hash", &[sequence.pointer]),
             StorageOp::CompareBytes => {
                 let other = self.address(args[1]);

@@ -123,7 +123,7 @@ impl Prover<'_> {
         if check == Check::Checked {
             let orders = conditions.iter().map(|&(left, gap, right)| Order { left, gap, right });
             if orders.clone().all(|order| self.scratch.facts.proves(order)) {
-                self.mark_safe(expr);
+                self.body.mark_safe(expr);
             } else {
                 self.scratch.passed.extend(orders);
             }
@@ -175,7 +175,7 @@ impl Prover<'_> {
             _ => (false, a.bit_or(b), None),
         };
         if is_safe && check == Check::Checked {
-            self.mark_safe(expr);
+            self.body.mark_safe(expr);
         }
         self.scratch.facts.limited(if range.within(whole) { range } else { whole }, limit)
     }
@@ -201,23 +201,11 @@ impl Prover<'_> {
     fn fit(&mut self, expr: ExprId, check: Check, exact: Number) -> Number {
         let whole = self.range_of(self.body[expr].ty);
         match (exact.range.within(whole), check) {
-            (true, Check::Checked) => self.mark_safe(expr),
+            (true, Check::Checked) => self.body.mark_safe(expr),
             (false, Check::Wrapping) => return Number::within(whole),
             _ => {}
         }
         Number { range: exact.range.clamped(whole), ..exact }
-    }
-
-    fn mark_safe(&mut self, expr: ExprId) {
-        use ExprKind::*;
-        if let Index { check, .. }
-        | Negate(_, check)
-        | Binary { check, .. }
-        | Convert(_, check)
-        | Storage(StorageOp::Slice(check), _) = &mut self.body.exprs[expr].kind
-        {
-            *check = Check::Safe;
-        }
     }
 
     #[inline(always)]

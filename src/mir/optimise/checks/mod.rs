@@ -24,7 +24,7 @@ use crate::mir::*;
 use crate::source::Table;
 use crate::syntax::operator::BinaryOp;
 use facts::{Facts, Order};
-use interval::Interval;
+pub use interval::Interval;
 use variables::Variables;
 use writes::Write;
 

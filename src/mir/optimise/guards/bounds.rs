@@ -1,0 +1,235 @@
+//! Finds the least and the greatest value of each index over all rounds, and what must hold of those for it to be good.
+
+use super::guard::{Guard, Value};
+use super::shape::Counting;
+use crate::mir::optimise::invariant::Lifter;
+use crate::mir::optimise::timeline::PATIENCE;
+use crate::mir::*;
+use crate::syntax::operator::BinaryOp;
+
+/// A guard is worth its cost if it spares this much in each round, of at least so many, and is no longer than this.
+const FEWEST_SPARED: usize = 2;
+const FEWEST_ROUNDS: i128 = 8;
+const MOST_TESTS: usize = 48;
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    low: Value,
+    high: Value,
+}
+
+/// A local of the loop's body.
+#[derive(Clone, Copy)]
+struct Declared {
+    local: LocalId,
+    value: ExprId,
+    follows_counter: bool,
+}
+
+pub struct Analysis<'a> {
+    lifter: &'a Lifter<'a>,
+    guard: Guard,
+    counter: LocalId,
+    /// Of the counter, once they are known.
+    range: Option<Bounds>,
+    declared: Vec<Declared>,
+    /// Each checked index and `Unique`, and whether a test of the counter may keep it from some rounds.
+    candidates: Vec<(ExprId, bool)>,
+    /// The nodes whose check or unsharing the guard makes needless.
+    needless: Vec<ExprId>,
+    patience: usize,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(lifter: &'a Lifter<'a>, repeat: &Loop, counting: Counting) -> Option<(Guard, Vec<ExprId>)> {
+        let mut analysis = Analysis {
+            lifter,
+            guard: Guard::new(),
+            counter: counting.local,
+            range: None,
+            declared: Vec::new(),
+            candidates: Vec::new(),
+            needless: Vec::new(),
+            patience: 4 * PATIENCE,
+        };
+        analysis.range = Some(analysis.counter_range(counting)?);
+        analysis.gather(&repeat.body, false);
+        let of_the_head = analysis.needless.len();
+        // In `if i > 0 { xs[i - 1] }` a test for all rounds would always fail. Such an index comes last, and adds none.
+        analysis.candidates.sort_by_key(|&(_, is_fenced)| is_fenced);
+        for (node, is_fenced) in std::mem::take(&mut analysis.candidates) {
+            analysis.guard.is_open = !is_fenced;
+            match lifter.body[node].kind {
+                ExprKind::Unique(_) => analysis.spare_unsharing(node),
+                _ => analysis.spare_index(node),
+            };
+        }
+        let is_worth_it = analysis.needless.len() - of_the_head >= FEWEST_SPARED;
+        analysis.guard.is_open = true;
+        analysis.bounds(counting.next);
+        (is_worth_it && analysis.guard.size() <= MOST_TESTS).then_some((analysis.guard, analysis.needless))
+    }
+
+    fn counter_range(&mut self, counting: Counting) -> Option<Bounds> {
+        let (stride, end) = (self.bounds(counting.stride)?, self.bounds(counting.end)?);
+        self.guard.require(Value::constant(0), stride.low)?;
+        let start = match counting.start {
+            Some(start) => self.bounds(start)?.low,
+            None => self.guard.read(self.lifter.body, counting.counter)?,
+        };
+        let short = i128::from(!counting.is_inclusive);
+        let (low, high) =
+            if counting.goes_up { (start, end.high.plus(-short)) } else { (end.low.plus(short), start) };
+        let is_brief =
+            low.as_constant().zip(high.as_constant()).is_some_and(|(low, high)| high - low < FEWEST_ROUNDS);
+        (!is_brief).then_some(Bounds { low, high })
+    }
+
+    /// Lists the candidates, and tells whether what follows the block is fenced by a `continue` in it.
+    fn gather(&mut self, block: &Block, mut is_fenced: bool) -> bool {
+        let mut fences_rest = false;
+        for Stmt { kind, .. } in block {
+            if !matches!(kind, StmtKind::If { .. }) {
+                kind.for_each_expr(|expr| self.gather_within(expr, is_fenced));
+            }
+            match kind {
+                &StmtKind::Let(local, value) => self.declared.push(Declared {
+                    local,
+                    value,
+                    follows_counter: self.follows_counter(value),
+                }),
+                StmtKind::Block(inner) => fences_rest |= self.gather(inner, is_fenced),
+                StmtKind::If { branches, otherwise } => {
+                    let mut inside = is_fenced;
+                    for (condition, inner) in branches {
+                        self.gather_within(*condition, inside);
+                        inside |= self.follows_counter(*condition);
+                        fences_rest |= self.gather(inner, inside);
+                    }
+                    fences_rest |= self.gather(otherwise, inside);
+                }
+                StmtKind::Continue(_) => fences_rest |= is_fenced,
+                _ => {}
+            }
+            is_fenced |= fences_rest;
+        }
+        fences_rest
+    }
+
+    fn gather_within(&mut self, expr: ExprId, mut is_fenced: bool) {
+        let body = &*self.lifter.body;
+        let kind = body[expr].kind;
+        if let ExprKind::Index { check: Check::Checked, .. } | ExprKind::Unique(_) = kind {
+            self.candidates.push((expr, is_fenced));
+        }
+        kind.for_each_operand(&body.operands, |operand| {
+            self.gather_within(operand, is_fenced);
+            is_fenced |= matches!(kind, ExprKind::Binary { op, .. } if op.is_logical() && self.follows_counter(operand));
+        });
+    }
+
+    /// Whether it is computed from the counter, other than through an element that the counter picks.
+    fn follows_counter(&self, expr: ExprId) -> bool {
+        let body = &*self.lifter.body;
+        match body[expr].kind {
+            ExprKind::Local(local) => {
+                local == self.counter || self.declaration(local).is_some_and(|found| found.follows_counter)
+            }
+            ExprKind::Index { .. } => false,
+            _ => body.operands_of(expr).into_iter().any(|operand| self.follows_counter(operand)),
+        }
+    }
+
+    fn declaration(&self, local: LocalId) -> Option<Declared> {
+        self.declared.iter().find(|declared| declared.local == local).copied()
+    }
+
+    fn spare(&mut self, node: ExprId) {
+        let kind = self.lifter.body[node].kind;
+        let costs = kind.check() == Some(Check::Checked) || matches!(kind, ExprKind::Unique(_));
+        if costs && !self.needless.contains(&node) {
+            self.needless.push(node);
+        }
+    }
+
+    fn spare_index(&mut self, node: ExprId) -> Option<()> {
+        let ExprKind::Index { base, index, .. } = self.lifter.body[node].kind else { return Some(()) };
+        let (length, index) = (self.length(base)?, self.bounds(index)?);
+        self.guard.require(Value::constant(0), index.low)?;
+        self.guard.require(index.high.plus(1), length)?;
+        self.spare(node);
+        Some(())
+    }
+
+    /// A list is unshared only if each list around it is too.
+    fn spare_unsharing(&mut self, node: ExprId) -> Option<()> {
+        let (context, body) = (self.lifter.context, &*self.lifter.body);
+        self.lifter.stays_unshared(node).then_some(())?;
+        self.reach(node)?;
+        for part in
+            body.spine(node).filter(|&part| matches!(context.types[body[part].ty].kind, TypeKind::List(_)))
+        {
+            self.guard.require_unshared(body, part);
+        }
+        self.spare(node);
+        Some(())
+    }
+
+    /// Lets the guard look at a fixed place, by testing the indices on the way to it.
+    fn reach(&mut self, place: ExprId) -> Option<()> {
+        self.lifter.body.spine(place).try_for_each(|part| self.spare_index(part))
+    }
+
+    fn length(&mut self, sequence: ExprId) -> Option<Value> {
+        self.patience = self.patience.checked_sub(1)?;
+        let body = &*self.lifter.body;
+        if let TypeKind::Array(_, length) = self.lifter.context.types[body[sequence].ty].kind {
+            return Some(Value::constant(length.into()));
+        }
+        self.lifter.keeps_length(sequence).then_some(())?;
+        self.reach(sequence)?;
+        self.guard.read(body, sequence)
+    }
+
+    /// If it gives any, the guard sees to it that nothing overflows or wraps in computing the number.
+    fn bounds(&mut self, expr: ExprId) -> Option<Bounds> {
+        self.patience = self.patience.checked_sub(1)?;
+        let (lifter, body) = (self.lifter, &*self.lifter.body);
+        let ty = TypeDef::as_int(body[expr].ty)?;
+        let exactly = |value: Value| Bounds { low: value, high: value };
+        let exact = match body[expr].kind {
+            ExprKind::Int(bits) => return Some(exactly(Value::constant(bits.int(ty)))),
+            ExprKind::Local(local) if local == self.counter => return self.range,
+            ExprKind::Local(local) if let Some(declared) = self.declaration(local) => {
+                let is_fixed = body[local].passing == Passing::Value && !body[local].escapes;
+                return (is_fixed && !lifter.timeline.is_changed(local))
+                    .then(|| self.bounds(declared.value))?;
+            }
+            kind if kind.is_place() && lifter.is_plain(expr) && lifter.is_invariant(expr) => {
+                return self.guard.read(body, expr).map(exactly);
+            }
+            ExprKind::Storage(StorageOp::Len, list) => return self.length(body[list][0]).map(exactly),
+            ExprKind::Convert(operand, _) => self.bounds(operand)?,
+            ExprKind::Binary { op, left, right, .. } => self.arithmetic(op, left, right)?,
+            _ => return None,
+        };
+        self.guard.require(Value::constant(ty.min()), exact.low)?;
+        self.guard.require(exact.high, Value::constant(ty.max()))?;
+        self.spare(expr);
+        Some(exact)
+    }
+
+    fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
+        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply).then_some(())?;
+        let (left, mut right) = (self.bounds(left)?, self.bounds(right)?);
+        if op == BinaryOp::Subtract {
+            right = Bounds { low: right.high, high: right.low };
+        } else if op == BinaryOp::Multiply && (left.low != left.high || right.low != right.high) {
+            // A product grows with its factors only if neither is negative.
+            self.guard.require(Value::constant(0), left.low)?;
+            self.guard.require(Value::constant(0), right.low)?;
+        }
+        let low = self.guard.operation(op, left.low, right.low)?;
+        Some(Bounds { low, high: self.guard.operation(op, left.high, right.high)? })
+    }
+}

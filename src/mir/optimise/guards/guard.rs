@@ -1,0 +1,238 @@
+//! The condition before a loop, as it is put together.
+//!
+//! It is computed in `isize`, from left to right. Each term has a range, given the tests before it, and no term is made
+//! whose range is too wide for that type. So nothing in it can overflow.
+
+use crate::mir::optimise::checks::Interval;
+use crate::mir::optimise::invariant::Lifter;
+use crate::mir::*;
+use crate::source::{Id, Table};
+use crate::syntax::operator::BinaryOp;
+use crate::types::{Bits, IntType};
+
+const WORD: IntType = IntType::Isize;
+
+/// A term plus a constant. The two are added only where that is needed, so that `i - 1` and `i + 1` share their tests.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Value {
+    term: Id<Term>,
+    offset: i128,
+}
+
+struct Term {
+    kind: Kind,
+    range: Interval,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Zero,
+    /// An integer in this place, or the length of the list there.
+    Read(ExprId),
+    Operation(BinaryOp, Value, Value),
+}
+
+enum Test {
+    /// `left <= right`, where the one is a constant or the other is a length.
+    Order(Id<Term>, Value),
+    Unshared(ExprId),
+}
+
+pub struct Guard {
+    terms: Table<Term>,
+    tests: Vec<Test>,
+    /// While it is closed, only what its tests already show can be required.
+    pub is_open: bool,
+}
+
+impl Value {
+    pub const fn constant(value: i128) -> Value {
+        Value { term: Id::new(0), offset: value }
+    }
+
+    pub fn plus(self, offset: i128) -> Value {
+        Value { offset: self.offset + offset, ..self }
+    }
+
+    pub fn as_constant(self) -> Option<i128> {
+        (self == Value::constant(self.offset)).then_some(self.offset)
+    }
+}
+
+impl Guard {
+    pub fn new() -> Guard {
+        let terms = Table::from_iter([Term { kind: Kind::Zero, range: Interval::point(0) }]);
+        Guard { terms, tests: Vec::new(), is_open: true }
+    }
+
+    pub fn size(&self) -> usize {
+        self.tests.len()
+    }
+
+    fn range(&self, value: Value) -> Interval {
+        self.terms[value.term].range.plus(Interval::point(value.offset))
+    }
+
+    fn term(&mut self, kind: Kind, range: Interval, is_same: impl Fn(Kind) -> bool) -> Value {
+        let known = self.terms.iter().find(|(_, term)| is_same(term.kind)).map(|(id, _)| id);
+        Value { term: known.unwrap_or_else(|| self.terms.alloc(Term { kind, range })), offset: 0 }
+    }
+
+    /// The number in a place, or the length of the list in it.
+    pub fn read(&mut self, body: &Body, place: ExprId) -> Option<Value> {
+        let range = TypeDef::as_int(body[place].ty).map_or(Interval::LENGTH, Interval::of);
+        let converted = if range.within(Interval::of(WORD)) { range } else { Interval::of(WORD) };
+        let is_same = |kind| matches!(kind, Kind::Read(other) if body.same(place, other));
+        let value = self.term(Kind::Read(place), converted, is_same);
+        // The largest unsigned numbers come out negative.
+        self.confine(value, range).map(|()| value)
+    }
+
+    /// Of `+`, `-` or `*`. Operands that could make it overflow are required to be small.
+    pub fn operation(&mut self, op: BinaryOp, mut left: Value, mut right: Value) -> Option<Value> {
+        let mut offset = 0;
+        if op != BinaryOp::Multiply {
+            let (first, second) = (std::mem::take(&mut left.offset), std::mem::take(&mut right.offset));
+            offset = if op == BinaryOp::Add { first + second } else { first - second };
+        }
+        match (op, left.as_constant(), right.as_constant()) {
+            (BinaryOp::Multiply, Some(a), Some(b)) => return a.checked_mul(b).map(Value::constant),
+            (BinaryOp::Add | BinaryOp::Subtract, _, Some(_)) => return Some(left.plus(offset)),
+            (BinaryOp::Add, Some(_), _) => return Some(right.plus(offset)),
+            _ => {}
+        }
+        let range = self.result(op, left, right).or_else(|| {
+            self.confine(left, Interval::of(IntType::I32))?;
+            self.confine(right, Interval::of(IntType::I32))?;
+            self.result(op, left, right)
+        })?;
+        let kind = Kind::Operation(op, left, right);
+        Some(self.term(kind, range, |other| other == kind).plus(offset))
+    }
+
+    fn result(&self, op: BinaryOp, left: Value, right: Value) -> Option<Interval> {
+        let (a, b) = (self.range(left), self.range(right));
+        let result = match op {
+            BinaryOp::Add => a.plus(b),
+            BinaryOp::Subtract => a.plus(b.negated()),
+            _ => a.times(b),
+        };
+        let parts = [a, b, result, Interval::point(left.offset), Interval::point(right.offset)];
+        parts.iter().all(|part| part.within(Interval::of(WORD))).then_some(result)
+    }
+
+    fn confine(&mut self, value: Value, range: Interval) -> Option<()> {
+        self.require(Value::constant(range.low), value)?;
+        self.require(value, Value::constant(range.high))
+    }
+
+    /// Sees to it that `left <= right`, where one is a constant or `right` is a length.
+    pub fn require(&mut self, left: Value, right: Value) -> Option<()> {
+        let (left, right) = (left.term, right.plus(-left.offset));
+        let (low, high) = (self.terms[left].range, self.range(right));
+        let earlier = self.tests.iter_mut().find_map(|test| match test {
+            Test::Order(lesser, greater) if (*lesser, greater.term) == (left, right.term) => Some(greater),
+            _ => None,
+        });
+        if low.high <= high.low || earlier.as_ref().is_some_and(|earlier| earlier.offset <= right.offset) {
+            return Some(());
+        }
+        // Against a constant, the offset goes to the constant's side.
+        let is_computable = WORD.holds(right.offset.abs())
+            && (left == Value::constant(0).term || high.within(Interval::of(WORD)));
+        if !self.is_open || low.low > high.high || !is_computable {
+            return None;
+        }
+        match earlier {
+            Some(earlier) => *earlier = right,
+            None => self.tests.push(Test::Order(left, right)),
+        }
+        self.terms[left].range.high = low.high.min(high.high);
+        let greater = &mut self.terms[right.term].range;
+        greater.low = greater.low.max(low.low - right.offset);
+        Some(())
+    }
+
+    pub fn require_unshared(&mut self, body: &Body, list: ExprId) {
+        if !self.tests.iter().any(|test| matches!(*test, Test::Unshared(other) if body.same(list, other))) {
+            self.tests.push(Test::Unshared(list));
+        }
+    }
+
+    pub fn condition(&self, lifter: &mut Lifter, site: Site) -> ExprId {
+        let mut writer = Writer { guard: self, lifter, site };
+        let tests = Vec::from_iter(self.tests.iter().map(|test| writer.test(test)));
+        let all = tests.into_iter().reduce(|left, right| writer.binary(BinaryOp::And, left, right));
+        all.unwrap_or_else(|| writer.add(ExprKind::Int(Bits::from_int(1)), TypeDef::BOOL))
+    }
+}
+
+struct Writer<'w, 'a> {
+    guard: &'w Guard,
+    lifter: &'w mut Lifter<'a>,
+    site: Site,
+}
+
+impl Writer<'_, '_> {
+    fn test(&mut self, test: &Test) -> ExprId {
+        let (op, left, right) = match *test {
+            Test::Unshared(list) => return self.about_list(StorageOp::IsUnique, list, TypeDef::BOOL),
+            Test::Order(term, right) => match (Value { term, offset: 0 }, Value { offset: 0, ..right }) {
+                (left, bare) if left == Value::constant(0) => {
+                    (BinaryOp::LessEqual, left.plus(-right.offset), bare)
+                }
+                (left, bare) if right.offset == -1 => (BinaryOp::Less, left, bare),
+                (left, _) => (BinaryOp::LessEqual, left, right),
+            },
+        };
+        let (left, right) = (self.value(left), self.value(right));
+        self.binary(op, left, right)
+    }
+
+    fn value(&mut self, Value { term, offset }: Value) -> ExprId {
+        let term = match self.guard.terms[term].kind {
+            Kind::Zero => return self.add(ExprKind::Int(Bits::from_int(offset)), TypeDef::int(WORD)),
+            Kind::Read(place) => self.read(place),
+            Kind::Operation(op, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.binary(op, left, right)
+            }
+        };
+        if offset == 0 {
+            return term;
+        }
+        let (op, amount) = if WORD.holds(-offset) && offset < 0 {
+            (BinaryOp::Subtract, -offset)
+        } else {
+            (BinaryOp::Add, offset)
+        };
+        let amount = self.value(Value::constant(amount));
+        self.binary(op, term, amount)
+    }
+
+    fn read(&mut self, place: ExprId) -> ExprId {
+        match TypeDef::as_int(self.lifter.body[place].ty) {
+            None => self.about_list(StorageOp::Len, place, TypeDef::int(WORD)),
+            Some(WORD) => self.lifter.early(place),
+            Some(_) => {
+                let number = self.lifter.early(place);
+                self.add(ExprKind::Convert(number, Check::Wrapping), TypeDef::int(WORD))
+            }
+        }
+    }
+
+    fn about_list(&mut self, op: StorageOp, list: ExprId, ty: Ty) -> ExprId {
+        let list = self.lifter.early(list);
+        let operands = self.lifter.body.operands.add([list]);
+        self.add(ExprKind::Storage(op, operands), ty)
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+        let ty = if op.is_comparison() { TypeDef::BOOL } else { self.lifter.body[left].ty };
+        self.add(ExprKind::Binary { op, check: Check::Safe, left, right }, ty)
+    }
+
+    fn add(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
+        self.lifter.body.exprs.alloc(Expr { kind, ty, site: self.site })
+    }
+}

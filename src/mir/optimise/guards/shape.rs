@@ -1,0 +1,150 @@
+//! Which loops suit a guard, and how to copy one.
+
+use crate::mir::optimise::invariant::Lifter;
+use crate::mir::optimise::timeline::Access;
+use crate::mir::*;
+use crate::syntax::operator::BinaryOp;
+
+/// In a longer loop the checks matter less, and the copy costs more.
+const MOST_POINTS: u32 = 80;
+const MOST_NODES: usize = 300;
+
+/// A loop that goes on while `counter` is short of `end`, and moves it only at the end of a round.
+#[derive(Clone, Copy)]
+pub struct Counting {
+    pub local: LocalId,
+    pub counter: ExprId,
+    /// Its value before the first round, if that is a constant.
+    pub start: Option<ExprId>,
+    pub end: ExprId,
+    pub is_inclusive: bool,
+    pub goes_up: bool,
+    /// `counter + stride` or `counter - stride`
+    pub next: ExprId,
+    pub stride: ExprId,
+}
+
+impl Lifter<'_> {
+    pub(super) fn counting(&self, repeat: &Loop) -> Option<Counting> {
+        use BinaryOp::*;
+        let (body, timeline) = (&*self.body, self.timeline);
+        let StmtKind::Assign { place, value: next } = repeat.step.last().or(repeat.body.last())?.kind else {
+            return None;
+        };
+        let (ExprKind::Local(local), ExprKind::Binary { op: step, check, left: counter, right: stride }) =
+            (body[place].kind, body[next].kind)
+        else {
+            return None;
+        };
+        let ExprKind::Binary { op: test, left: tested, right: end, .. } = body[repeat.condition?].kind else {
+            return None;
+        };
+        let (life, ty) = (timeline.locals[local.index()], TypeDef::as_int(body[local].ty)?);
+        let tested = match body[tested].kind {
+            ExprKind::Convert(narrow, _) if TypeDef::as_int(body[tested].ty)?.holds_all(ty) => narrow,
+            _ => tested,
+        };
+        let is_other = |change: &Access| change.expr != Some(place);
+        let counts = matches!((step, test), (Add, Less | LessEqual) | (Subtract, Greater | GreaterEqual))
+            && check != Check::Wrapping
+            && body.same(place, counter)
+            && body.same(place, tested)
+            && body[local].passing == Passing::Value
+            && !body[local].escapes
+            && !timeline.any_change(life.home, self.rounds(), is_other);
+        let declaration = timeline.point(life.declared);
+        let start = declaration.value.filter(|&value| {
+            matches!(body[value].kind, ExprKind::Int(_))
+                && declaration.lap == self.lap.outer
+                && !timeline.any_change(life.home, life.declared..self.lap.head, |_| true)
+        });
+        let is_inclusive = matches!(test, LessEqual | GreaterEqual);
+        counts.then_some(Counting {
+            local,
+            counter,
+            start,
+            end,
+            is_inclusive,
+            goes_up: step == Add,
+            next,
+            stride,
+        })
+    }
+
+    /// Whether it is short, makes no storage and prints nothing. One that may stop early would not repay its guard.
+    pub(super) fn is_light(&self, repeat: &Loop) -> bool {
+        let is_exit = |kind: &StmtKind| matches!(kind, StmtKind::Break(_));
+        let nodes = &mut 0;
+        self.rounds().len() <= MOST_POINTS as usize
+            && self.is_light_block(&repeat.body, nodes, &is_exit)
+            && self.is_light_block(&repeat.step, nodes, &|_| false)
+    }
+
+    fn is_light_block(
+        &self,
+        block: &Block,
+        nodes: &mut usize,
+        is_barred: &dyn Fn(&StmtKind) -> bool,
+    ) -> bool {
+        let body = &*self.body;
+        block.iter().all(|Stmt { kind, .. }| {
+            let mut is_heavy = is_barred(kind);
+            kind.for_each_expr(|expr| {
+                is_heavy |= body.any_node(expr, &mut |node| {
+                    *nodes += 1;
+                    *nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
+                });
+            });
+            let mut is_light = |inner| self.is_light_block(inner, nodes, is_barred);
+            !is_heavy
+                && match kind {
+                    StmtKind::Block(inner) => is_light(inner),
+                    StmtKind::If { branches, otherwise } => {
+                        branches.iter().map(|(_, inner)| inner).chain([otherwise]).all(is_light)
+                    }
+                    StmtKind::Let(..) | StmtKind::Assign { .. } | StmtKind::Eval(_) => true,
+                    StmtKind::Break(_) | StmtKind::Continue(_) => true,
+                    _ => false,
+                }
+        })
+    }
+}
+
+impl Body {
+    /// A copy of a light loop that has no setup, with nodes and locals of its own.
+    pub(super) fn duplicate_rounds(&mut self, repeat: &Loop) -> Loop {
+        let (mut copy, first, mut renamed) = (repeat.clone(), self.exprs.len(), Vec::new());
+        copy.condition = copy.condition.map(|condition| self.duplicate(condition));
+        self.duplicate_parts(&mut copy.body, &mut renamed);
+        self.duplicate_parts(&mut copy.step, &mut renamed);
+        for node in (first..self.exprs.len()).map(ExprId::new) {
+            if let ExprKind::Local(local) = self[node].kind
+                && let Some(&(_, new)) = renamed.iter().find(|&&(old, _)| old == local)
+            {
+                self.set(node, ExprKind::Local(new));
+            }
+        }
+        copy
+    }
+
+    fn duplicate_parts(&mut self, block: &mut Block, renamed: &mut Vec<(LocalId, LocalId)>) {
+        for Stmt { kind, .. } in block {
+            match kind {
+                StmtKind::Let(local, value) => {
+                    let new = self.locals.alloc(self[*local]);
+                    renamed.push((std::mem::replace(local, new), new));
+                    *value = self.duplicate(*value);
+                }
+                StmtKind::Assign { place, value } => {
+                    (*place, *value) = (self.duplicate(*place), self.duplicate(*value))
+                }
+                StmtKind::Eval(value) => *value = self.duplicate(*value),
+                StmtKind::If { branches, .. } => {
+                    branches.iter_mut().for_each(|(condition, _)| *condition = self.duplicate(*condition))
+                }
+                _ => {}
+            }
+            kind.for_each_block(|inner| self.duplicate_parts(inner, renamed));
+        }
+    }
+}
