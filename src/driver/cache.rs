@@ -36,7 +36,6 @@ pub struct Entry {
 pub(super) struct Scratch(pub PathBuf);
 
 impl Cache {
-    /// The cache takes `folder` for its own, and deletes whatever it finds there.
     pub fn open(folder: &Path, capacity: u64) -> Result<Cache> {
         let folder =
             fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).or_cannot("create", folder)?;
@@ -95,6 +94,7 @@ impl Cache {
             return;
         }
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let entries = entries.filter(|entry| is_own_name(entry.file_name().as_bytes()));
         let mut entries: Vec<_> =
             entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
         entries.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.modified().ok()));
@@ -112,6 +112,13 @@ impl Cache {
     fn path(&self, name: Digest, extension: &str) -> PathBuf {
         self.folder.join(format!("{name:032x}.{extension}"))
     }
+}
+
+/// The folder may hold the user's files too.
+fn is_own_name(name: &[u8]) -> bool {
+    name.split_at_checked(32).is_some_and(|(digest, ending)| {
+        digest.iter().all(u8::is_ascii_hexdigit) && matches!(ending, b".o" | b".inputs" | b".tmp")
+    })
 }
 
 fn age(file: &fs::Metadata) -> Duration {

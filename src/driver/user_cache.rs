@@ -1,8 +1,8 @@
 //! Where the command keeps its cache. It runs programs from there, so nobody else may be able to write to it.
 
 use std::env;
-use std::fs::DirBuilder;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use super::{Cache, Context, Error, Result};
@@ -27,9 +27,13 @@ pub fn user_cache() -> Result<Cache> {
 fn open_private(folder: &Path) -> Result<Cache> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder).or_cannot("create the cache", folder)?;
     let found = folder.symlink_metadata().or_cannot("use the cache", folder)?;
-    if found.uid() != user_id(folder)? || found.mode() & 0o022 != 0 {
-        let reason = "another user can write to it; remove it, or set CROW_CACHE_DIR to a folder of your own";
+    if found.is_symlink() || found.uid() != user_id(folder)? || found.mode() & 0o022 != 0 {
+        let fault = if found.is_symlink() { "it is a link" } else { "another user can write to it" };
+        let reason = format!("{fault}; remove it, or set CROW_CACHE_DIR to a folder of your own");
         return Err(Error::cannot("use the cache", folder, reason));
+    }
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(folder, Permissions::from_mode(0o700)).or_cannot("protect the cache", folder)?;
     }
     Cache::open(folder, capacity()?)
 }

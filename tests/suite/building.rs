@@ -174,13 +174,17 @@ fn the_cache_is_private_and_bounded() {
     let builds = project.path("cache/builds");
     assert_eq!(builds.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 
-    project.write("cache/builds/killed.tmp/program.cpp", "");
+    project.write(&format!("cache/builds/{:032x}.tmp/program.cpp", 0xdead), "");
+    project.write("cache/builds/mine/notes.txt", "");
+    fs::set_permissions(&builds, Permissions::from_mode(0o755)).unwrap();
     let old: Vec<_> = builds.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     for path in &old {
         File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(86_400)).unwrap();
     }
     crowc(&project, &["run", "b.crow"]).env("CROW_CACHE_MIB", "0").ran().ok();
-    assert_eq!(old.iter().filter(|path| path.exists()).collect::<Vec<_>>(), [&builds.join("trimmed")]);
+    let left: std::collections::BTreeSet<_> = old.into_iter().filter(|path| path.exists()).collect();
+    assert_eq!(left, ["mine", "trimmed"].map(|name| builds.join(name)).into());
+    assert_eq!(builds.metadata().unwrap().permissions().mode() & 0o777, 0o700);
     assert!(project.path("cache/mine.txt").exists());
 
     fs::set_permissions(&builds, Permissions::from_mode(0o777)).unwrap();
