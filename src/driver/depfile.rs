@@ -15,7 +15,8 @@ pub fn write(target: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>> {
         text.extend(escape(input, false)?);
     }
     text.push(b'\n');
-    for input in inputs {
+    // Make needs a `%` in a target escaped, and Ninja then takes it for another file.
+    for input in inputs.iter().filter(|input| !input.as_os_str().as_bytes().contains(&b'%')) {
         text.push(b'\n');
         text.extend(escape(input, true)?);
         text.extend(b":\n");
@@ -83,6 +84,11 @@ mod tests {
     fn awkward_names_come_back() {
         let inputs = ["a b.crow", "#1/$(x).crow", "é:50%.crow"].map(PathBuf::from);
         assert_eq!(read(&write(Path::new("out dir/a.cpp"), &inputs).unwrap()), inputs);
+    }
+
+    #[test]
+    fn an_input_is_spelled_in_one_way_only() {
+        assert_eq!(write(Path::new("a.cpp"), &["50%.crow".into()]).unwrap(), b"a.cpp: \\\n  50%.crow\n");
     }
 
     #[test]
