@@ -68,7 +68,7 @@ impl Build {
         let output = self.output.as_deref().or(stem.map(Path::new));
         let output = output.ok_or(Failure::Usage("name the executable with -o".into()))?;
         let built = self.program.build(console)?;
-        let mut outputs = Outputs::new(&built.inputs);
+        let mut outputs = Outputs::sparing(&built.inputs);
         outputs.add_executable(output, fs::read(&built.file).or_cannot("read", &built.file)?)?;
         Ok(outputs.commit()?)
     }

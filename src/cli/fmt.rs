@@ -50,7 +50,7 @@ impl Fmt {
             let name = printable(&path.to_string_lossy()).to_string();
             print(diff(&name, text, &formatted)).and(Err(Failure::Reported))
         } else {
-            let mut outputs = Outputs::new(&[]);
+            let mut outputs = Outputs::default();
             outputs.add(path, formatted.into_bytes())?;
             Ok(outputs.commit()?)
         }

@@ -9,7 +9,7 @@ use super::{Console, Failure, Reading, Result, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
-use crate::driver::{self, Context, Outputs, depfile, files_read};
+use crate::driver::{self, Context, Outputs, depfile, files_read, foreign_headers};
 use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
@@ -58,14 +58,15 @@ impl Translate {
         if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
             return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
         }
-        let (inputs, files) = self.reading.with_compiler(console, |compiler| {
+        let (inputs, headers, files) = self.reading.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
-                (files_read(&program.sources), self.emit(program, compiler))
+                let headers = foreign_headers(&program, &self.reading.import_dirs);
+                (files_read(&program.sources), headers, self.emit(program, compiler))
             };
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
         let files = files?;
-        let mut outputs = Outputs::new(&inputs);
+        let mut outputs = Outputs::sparing(&[&inputs[..], &headers].concat());
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder).or_cannot("create", folder)?;
         }

@@ -1,10 +1,12 @@
 //! What the C++ compiler is to be given.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files_read;
 use crate::backend::cpp;
 use crate::mir::Program;
+use crate::types::Linkage;
 
 /// In bytes of Crow. Below this, starting the compiler for each module costs more than it can save.
 const WORTH_SPLITTING: usize = 32 << 10;
@@ -26,6 +28,17 @@ pub struct Job {
     pub libraries: Vec<String>,
 }
 
+/// The headers that the program names, as far as they are beside its sources or in the folders for imports.
+pub fn foreign_headers(program: &Program, import_dirs: &[PathBuf]) -> Vec<PathBuf> {
+    let named = program.functions.iter().filter_map(|(_, function)| match &function.linkage {
+        Linkage::Cpp { header, .. } => Some(header),
+        _ => None,
+    });
+    let folders = Job::surroundings(program, import_dirs).header_dirs;
+    let find = |header| folders.iter().map(|folder| folder.join(header)).find(|path| path.exists());
+    BTreeSet::from_iter(named).into_iter().filter_map(find).collect()
+}
+
 impl Job {
     /// One file for a small program. A large one gets a file for each module, to be compiled in parallel and cached.
     pub fn from_cpp(program: &Program, options: &cpp::Options, import_dirs: &[PathBuf]) -> Job {
@@ -41,12 +54,12 @@ impl Job {
 
     /// The headers and libraries that `program` needs, whichever back end spells it out.
     pub fn surroundings(program: &Program, import_dirs: &[PathBuf]) -> Job {
-        let mut header_dirs: Vec<PathBuf> = Vec::new();
+        let (mut header_dirs, mut seen) = (Vec::new(), BTreeSet::new());
         let files = files_read(&program.sources);
         let beside_sources = files.iter().filter_map(|file| file.parent());
         for folder in beside_sources.chain(import_dirs.iter().map(PathBuf::as_path)).chain([Path::new(".")]) {
             let folder = if folder == "" { Path::new(".") } else { folder };
-            if !header_dirs.iter().any(|known| known == folder) {
+            if seen.insert(folder) {
                 header_dirs.push(folder.to_owned());
             }
         }

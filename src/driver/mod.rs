@@ -26,7 +26,7 @@ pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;
 pub use files::{Disk, files_read, find_sources, is_source};
-pub use job::Job;
+pub use job::{Job, foreign_headers};
 pub use objects::{Event, Observer, Workshop};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, write_standard_output};

@@ -13,6 +13,7 @@ use tempfile::TempPath;
 use super::{Context, Error, Result};
 
 /// The outputs of one command. None of them changes before [`Outputs::commit`].
+#[derive(Default)]
 pub struct Outputs<'a> {
     inputs: FxHashSet<FileKey>,
     /// The real path of each file that is to be replaced.
@@ -30,10 +31,15 @@ impl<'a> Outputs<'a> {
     /// Stands for standard output.
     pub const STANDARD: &'static str = "-";
 
-    pub fn new(inputs: &[PathBuf]) -> Outputs<'a> {
-        let inputs = inputs.iter().filter_map(|input| input.metadata().ok()).filter(Metadata::is_file);
-        let inputs = inputs.map(|input| key(&input)).collect();
-        Outputs { inputs, claimed: FxHashSet::default(), files: Vec::new(), streams: Vec::new() }
+    /// Protects the `inputs`, and a file that standard input comes from.
+    pub fn sparing(inputs: &[PathBuf]) -> Outputs<'a> {
+        let standard =
+            io::stdin().as_fd().try_clone_to_owned().and_then(|input| File::from(input).metadata());
+        let inputs = inputs.iter().map(|input| input.metadata()).chain([standard]).flatten();
+        Outputs {
+            inputs: inputs.filter(Metadata::is_file).map(|input| key(&input)).collect(),
+            ..Outputs::default()
+        }
     }
 
     pub fn add(&mut self, path: &Path, content: impl Into<Cow<'a, [u8]>>) -> Result<()> {

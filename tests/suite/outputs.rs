@@ -35,6 +35,21 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
+fn standard_input_and_foreign_headers_are_inputs_too() {
+    let source =
+        "[[extern(\"C++\", \"shop.hpp\")]]\nfunc price() -> int\nexport func f() -> int { return price() }";
+    let project =
+        Project::new(&[("a.crow", HELLO), ("src/shop.crow", source), ("src/shop.hpp", "int price();")]);
+    for command in [&["-", "-o", "a.crow"][..], &["build", "-", "-o", "a.crow"]] {
+        let input = File::open(project.path("a.crow")).unwrap();
+        let ended = project.command(CROWC, command).stdin(input).output().unwrap();
+        assert!(String::from_utf8_lossy(&ended.stderr).contains("it is an input"), "{ended:?}");
+    }
+    project.crowc(&["src/shop.crow", "--header", "src/shop.hpp"]).fails("it is an input");
+    assert_eq!([project.read("a.crow"), project.read("src/shop.hpp")], [HELLO, "int price();"]);
+}
+
+#[test]
 fn links_are_followed_and_permissions_kept() {
     let project = Project::new(&[("a.crow", HELLO), ("real/old.cpp", "old")]);
     let expected = project.crowc(&["a.crow"]).ok();
