@@ -51,20 +51,15 @@ inline void copy_each(void* to, const void* from, isize count) noexcept {
 
 template <class T>
 inline void drop_each(void* first, isize count) noexcept {
-  for (isize i = 0; i < count; ++i) crow::drop(static_cast<T*>(first)[i]);
+  for (isize i = 0; i < count; ++i) static_cast<T*>(first)[i].~T();
 }
 
-template <class T>
-constexpr crow_type describe() {
-  if constexpr (__is_trivially_copyable(T)) {
-    return {sizeof(T), nullptr, nullptr};
-  } else {
-    return {sizeof(T), copy_each<T>, drop_each<T>};
-  }
-}
+// GCC nests 900 instantiations and Crow 200 lists, so at most four may lead from here to the next `type_of`.
+template <class T, bool is_plain = __is_trivially_copyable(T)>
+inline constexpr crow_type type_of = {sizeof(T), copy_each<T>, drop_each<T>};
 
 template <class T>
-inline constexpr crow_type type_of = describe<T>();
+inline constexpr crow_type type_of<T, true> = {sizeof(T), nullptr, nullptr};
 
 // A global that owns storage. It is zero before any code runs, and is never dropped.
 template <class T>
