@@ -41,7 +41,9 @@ impl Console {
 
     pub fn show_messages(&self, messages: &Messages) {
         write(&messages.to_string());
-        if self.message_format == MessageFormat::Human && messages.error_count() > 1 {
+        if messages.error_count() == Messages::MOST_ERRORS {
+            self.say("error", &format!("stopped after {} errors", Messages::MOST_ERRORS));
+        } else if self.message_format == MessageFormat::Human && messages.error_count() > 1 {
             write(&format!("{} errors\n", messages.error_count()));
         }
     }

@@ -42,6 +42,7 @@ impl Format {
 pub struct Messages {
     format: Format,
     rendered: BTreeMap<Identity, String>,
+    errors: usize,
 }
 
 /// What stays the same of a diagnostic when its files are reached again from another root, by other paths.
@@ -53,8 +54,11 @@ struct Identity {
 }
 
 impl Messages {
+    /// So many come only of a file that is not Crow at all, and more would fill memory.
+    pub const MOST_ERRORS: usize = 50_000;
+
     pub fn new(format: Format) -> Messages {
-        Messages { format, rendered: BTreeMap::new() }
+        Messages { format, rendered: BTreeMap::new(), errors: 0 }
     }
 
     pub fn add(&mut self, diagnostics: &[Diagnostic], sources: &Sources, loader: &dyn Loader) {
@@ -67,14 +71,20 @@ impl Messages {
             (files.entry(id).or_insert_with(identify).clone(), label.span.start - file.start)
         };
         for diagnostic in diagnostics {
+            if self.errors == Self::MOST_ERRORS {
+                break;
+            }
             let places = diagnostic.labels.iter().map(&mut place).collect();
             let identity = Identity { places, code: diagnostic.code, message: diagnostic.message.clone() };
-            self.rendered.entry(identity).or_insert_with(|| self.format.render(diagnostic, sources));
+            self.rendered.entry(identity).or_insert_with(|| {
+                self.errors += usize::from(diagnostic.is_error());
+                self.format.render(diagnostic, sources)
+            });
         }
     }
 
     pub fn error_count(&self) -> usize {
-        self.rendered.keys().filter(|identity| !identity.code.is_warning()).count()
+        self.errors
     }
 }
 

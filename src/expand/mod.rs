@@ -11,6 +11,9 @@ use crate::syntax::ast::{Ast, ExprId, ItemKind};
 
 const MAX_DEPTH: u32 = 64;
 const MAX_NODES: u32 = 1_000_000;
+/// What all uses together may expand to, and how much more for each expression that was written.
+const MAX_TOTAL: usize = 10_000_000;
+const TOTAL_PER_EXPR: usize = 20;
 
 /// The use of a macro in whose definition some code was written, or `None` for code outside any macro.
 pub type Context = Option<Id<Use>>;
@@ -40,6 +43,8 @@ pub struct Expander {
     /// The uses that are being walked, outermost first.
     open: Vec<Id<Use>>,
     nodes: u32,
+    /// How many more the whole program may have. It is missing once that has been reported.
+    budget: Option<usize>,
     /// A limit was passed, so the rest of the outermost use is skipped.
     abandoned: bool,
 }
@@ -61,7 +66,16 @@ impl Expander {
             },
             _ => None,
         });
-        Expander { macros, context: None, uses: Arena::new(), open: Vec::new(), nodes: 0, abandoned: false }
+        let budget = Some(MAX_TOTAL + TOTAL_PER_EXPR * ast.exprs.len());
+        Expander {
+            macros,
+            context: None,
+            uses: Arena::new(),
+            open: Vec::new(),
+            nodes: 0,
+            budget,
+            abandoned: false,
+        }
     }
 
     /// Starts on a use of the macro `symbol`, and gives the syntax to walk until [`Expander::leave`].
@@ -109,13 +123,17 @@ impl Expander {
         !self.open.is_empty()
     }
 
-    /// Counts one expression or statement against the limit of the outermost use.
+    /// Counts one expression or statement against the limits of the outermost use and of the program.
     pub fn count_node(&mut self) -> Result<(), Stop> {
-        self.nodes += u32::from(!self.abandoned);
+        let Some(budget) = self.budget.filter(|_| !self.abandoned) else { return Err(Stop::Reported) };
+        (self.nodes, self.budget) = (self.nodes + 1, Some(budget.saturating_sub(1)));
         match self.open.first() {
-            _ if self.abandoned => Err(Stop::Reported),
             Some(&outermost) if self.nodes > MAX_NODES => {
                 Err(self.abandon(too_large(self.uses[outermost].span)))
+            }
+            Some(&outermost) if budget == 0 => {
+                self.budget = None;
+                Err(self.abandon(too_large_together(self.uses[outermost].span)))
             }
             _ => Ok(()),
         }
@@ -158,4 +176,10 @@ fn too_large(span: Span) -> Diagnostic {
     Diagnostic::new(Code::RunawayMacro, "one use of a macro expands to more than a million nodes")
         .label(span, "this use passes the limit")
         .help("an argument is put in wherever its parameter stands; give it a name with `let`, or use a function")
+}
+
+fn too_large_together(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::RunawayMacro, "the uses of macros together expand to more than ten million nodes")
+        .label(span, "this use passes the limit")
+        .help("put what is expanded again and again into a function")
 }

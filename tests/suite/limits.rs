@@ -101,6 +101,38 @@ fn macros() {
 }
 
 #[test]
+fn macros_together() {
+    // Each use is within its own limit.
+    let uses = format!("{{ {} }}\n", "idle!(1);".repeat(900));
+    let source = format!(
+        "macro idle(x) {{}}\nmacro many() {uses}macro most() {{ {} }}\nexport func f() {{ {} }}",
+        "many!();".repeat(300),
+        "most!();".repeat(40)
+    );
+    let messages = translate(&source).unwrap_err();
+    assert!(messages.contains("ten million nodes") && messages.matches("error[").count() == 1, "{messages}");
+}
+
+#[test]
+fn errors_without_end() {
+    let project = Project::new(&[("junk.crow", &"$ ".repeat(3_000_000))]);
+    let script = "ulimit -v 2000000 && exec crowc junk.crow --message-format short";
+    assert_eq!(
+        project.run("sh", &["-c", script]).fails("stopped after 50000 errors").lines().count(),
+        50_001
+    );
+}
+
+#[test]
+fn the_deepest_types_are_within_the_limits_of_cpp() {
+    let [lists, mixed] = [nest("[", "str", "]", 198), nest("[[", "str", "; 1]]", 99)];
+    let source = format!(
+        "func main() {{ var a: {lists}; var b: {mixed}; println(\"{{}} {{}}\", a == a + a, b.len()) }}"
+    );
+    assert_eq!(Project::new(&[("main.crow", &source)]).crowc(&["run", "main.crow"]).ok(), "true 0\n");
+}
+
+#[test]
 fn arrays() {
     assert_limit("1 GiB", (1 << 30) - 1, 1 << 30, |length| format!("export func f(a: &[u8; {length}]) {{}}"));
 }

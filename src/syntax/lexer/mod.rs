@@ -9,7 +9,7 @@ use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::errors;
 use super::token::{Token, TokenKind};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Messages};
 use crate::source::Span;
 pub(super) use marks::mark;
 use plain::{Cursor, read_plain};
@@ -222,7 +222,8 @@ impl<'a> Lexer<'a> {
 
     fn invalid(&mut self, diagnostic: Diagnostic, end: usize) -> Read {
         self.out.diagnostics.push(diagnostic);
-        (Some(TokenKind::Invalid), end)
+        self.out.cut_short |= self.out.diagnostics.len() >= Messages::MOST_ERRORS;
+        (Some(TokenKind::Invalid), if self.out.cut_short { self.text.len() } else { end })
     }
 
     fn give_up(&mut self, diagnostic: Diagnostic) -> Read {
