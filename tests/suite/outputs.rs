@@ -36,8 +36,7 @@ fn no_input_is_overwritten() {
 
 #[test]
 fn standard_input_and_foreign_headers_are_inputs_too() {
-    let source =
-        "[[extern(\"C++\", \"shop.hpp\")]]\nfunc price() -> int\nexport func f() -> int { return price() }";
+    let source = "[[extern(\"C++\", \"shop.hpp\")]]\ndecl func price() -> int\nexport func f() -> int { return price() }";
     let project =
         Project::new(&[("a.crow", HELLO), ("src/shop.crow", source), ("src/shop.hpp", "int price();")]);
     for command in [&["-", "-o", "a.crow"][..], &["build", "-", "-o", "a.crow"]] {

@@ -107,7 +107,31 @@ const RULES: Rules = &[
             "if i == 2 && sum < 5 { sum += 2; continue }",
         ],
     ),
-    ("body", 1, &["let at = i + @fixed\nvar moving = i\n@statement\n@store\n@statement"]),
+    // Each of these spoils the very fact that it then relies on.
+    (
+        "drill",
+        1,
+        &[
+            "if sum > 5 { xs[i] += 1; keep(xs) }",
+            "if sum > 5 { rows[a][i] += 1; keep(rows[a]) }",
+            "moving += 3\nsum += xs[moving]",
+            "bag.step += 1\nsum += xs[bag.step]",
+            "bump(&a)\nsum += xs[a + 3]",
+            "if sum > 5 { i += 3 }\nsum += xs[i]",
+            "shrink()\nsum += ITEMS[i]",
+            "_ = rows[a].pop()\nsum += rows[a][i]",
+        ],
+    ),
+    (
+        "work",
+        1,
+        &[
+            "@statement\n@store\n@statement",
+            "@statement\n@store",
+            "sum += ys[i / 2] + (text[i] as int) % 3 + ys[b]\n@drill",
+        ],
+    ),
+    ("body", 1, &["let at = i + @fixed\nvar moving = i\n@work"]),
     ("start", 4, &["0", "1", "a", "(a + b)"]),
     ("end", 2, &["n", "n", "(n + b)", "(n * 2)", "(ys.len() as N + n - 16)"]),
     (
@@ -119,6 +143,7 @@ const RULES: Rules = &[
             "loop var i = @end; i > @start; i-- {\n@body\n}",
             "loop var i = @end + 1; i >= 1; i -= 1 {\n@body\n}",
             "var i: N = @start\nloop round in 0..2 {\nloop i < @end {\n@body\ni += 2\n}\ni /= 3\n}",
+            "var i: N = 1\nloop round in 0..2 {\nloop i < @end {\nsum += xs[i - 1] + ys[i]\ni++\n}\ni = n % 4 / 3 ^ 1\n}",
         ],
     ),
 ];
