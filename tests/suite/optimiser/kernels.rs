@@ -112,8 +112,8 @@ const RULES: Rules = &[
         "drill",
         1,
         &[
-            "if sum > 5 { xs[i] += 1; keep(xs) }",
-            "if sum > 5 { rows[a][i] += 1; keep(rows[a]) }",
+            "if sum > 5 { keep(bag.items); bag.items[i] += 1 }",
+            "if sum > 5 { keep(rows[a]); rows[a][i] += 1 }",
             "moving += 3\nsum += xs[moving]",
             "bag.step += 1\nsum += xs[bag.step]",
             "bump(&a)\nsum += xs[a + 3]",
