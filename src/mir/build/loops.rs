@@ -14,6 +14,13 @@ use crate::source::Names;
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Condition, LoopHead};
 
+/// The condition of a loop, as far as it needs no statements. The body begins at `start`.
+struct Head {
+    label: Label,
+    start: usize,
+    test: Option<ExprId>,
+}
+
 impl<'a> Lowering<'a, '_> {
     pub(super) fn loop_statement(&mut self, checked::Loop { id, head, body }: &'a checked::Loop) {
         let label = self.new_label();
@@ -53,20 +60,41 @@ impl<'a> Lowering<'a, '_> {
         let held = self.draft.held;
         let setup = self.block(|this| setup.iter().for_each(|stmt| this.statement(stmt)));
         let (body, condition) = self.capture(|this| {
-            let start = this.draft.out.len();
-            let (mut test, bindings) =
-                condition.map(|condition| this.condition(condition)).unwrap_or_default();
-            if let Some(holds) = test.take_if(|_| this.draft.out.len() > start) {
-                let fails = this.not(holds);
-                this.when(fails, |this| this.emit(StmtKind::Break(label)));
+            let mut head = Head { label, start: this.draft.out.len(), test: None };
+            match condition {
+                Some(&Condition::Test(test)) => this.go_on_if_all(test, &mut head),
+                Some(case) => {
+                    let (test, bindings) = this.condition(case);
+                    test.into_iter().for_each(|holds| this.go_on_if(holds, &mut head));
+                    this.draft.out.extend(bindings);
+                }
+                None => {}
             }
-            this.draft.out.extend(bindings);
             this.statements(body);
-            test
+            head.test
         });
         let step = self.block(|this| this.statements(step));
         self.draft.held = held;
         Loop { label, setup, condition, step, body }
+    }
+
+    /// Takes `a && b` part by part, so that `a` can stay in the head even if `b` needs statements.
+    fn go_on_if_all(&mut self, test: checked::ExprId, head: &mut Head) {
+        if let checked::ExprKind::Binary(BinaryOp::And, left, right) = self.source.body[test].kind {
+            self.go_on_if_all(left, head);
+            return self.go_on_if_all(right, head);
+        }
+        let holds = self.expr(test);
+        self.go_on_if(holds, head);
+    }
+
+    fn go_on_if(&mut self, holds: ExprId, head: &mut Head) {
+        if self.draft.out.len() > head.start {
+            let fails = self.not(holds);
+            self.when(fails, |this| this.emit(StmtKind::Break(head.label)));
+        } else {
+            head.test = Some(head.test.map_or(holds, |earlier| self.safely(BinaryOp::And, earlier, holds)));
+        }
     }
 
     /// The body of a loop, with what it may do.
