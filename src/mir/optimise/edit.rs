@@ -1,7 +1,7 @@
 //! Small changes to a body, which the passes share.
 
 use crate::mir::*;
-use crate::source::{Name, Run};
+use crate::source::Name;
 
 /// A position between two statements. Blocks are numbered as they begin, in the order of a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -146,43 +146,38 @@ impl Body {
 
     /// A second tree like the one at `expr`.
     pub(super) fn duplicate(&mut self, expr: ExprId) -> ExprId {
+        let operands = self.operands_of(expr).into_iter().map(|operand| self.duplicate(operand)).collect();
+        self.add_with_operands(self[expr], operands)
+    }
+
+    /// A node like one of any body, with these in the place of its operands.
+    pub(super) fn add_with_operands(&mut self, mut node: Expr, operands: Vec<ExprId>) -> ExprId {
         use ExprKind::*;
-        let mut kind = self[expr].kind;
-        match &mut kind {
+        match &mut node.kind {
             Field { base: inner, .. }
             | Payload { base: inner, .. }
+            | Deref { pointer: inner, .. }
             | Unbox(inner)
             | Unique(inner)
-            | Deref { pointer: inner, .. }
             | Copy(inner)
             | Move(inner)
             | AddressOf(inner)
             | Negate(inner, _)
             | Not(inner)
             | Complement(inner)
+            | Convert(inner, _)
             | Tag(inner)
             | Box(inner)
-            | Variant { payload: Some(inner), .. }
-            | Convert(inner, _) => *inner = self.duplicate(*inner),
+            | Variant { payload: Some(inner), .. } => *inner = operands[0],
             Index { base: left, index: right, .. } | Binary { left, right, .. } => {
-                (*left, *right) = (self.duplicate(*left), self.duplicate(*right));
+                (*left, *right) = (operands[0], operands[1])
             }
-            Call { args, .. } | Aggregate(args) | Storage(_, args) => *args = self.duplicate_all(*args),
-            CallCode { code, args } => (*code, *args) = (self.duplicate(*code), self.duplicate_all(*args)),
-            Local(_)
-            | Global(_)
-            | Zero
-            | Int(_)
-            | Float(_)
-            | Str(_)
-            | Function(_)
-            | Variant { payload: None, .. } => {}
+            Call { args, .. } | Aggregate(args) | Storage(_, args) => *args = self.operands.add(operands),
+            CallCode { code, args } => {
+                (*code, *args) = (operands[0], self.operands.add(operands[1..].to_vec()))
+            }
+            Local(_) | Global(_) | Zero | Int(_) | Float(_) | Str(_) | Function(_) | Variant { .. } => {}
         }
-        self.add(kind, expr)
-    }
-
-    fn duplicate_all(&mut self, operands: Run<ExprId>) -> Run<ExprId> {
-        let copies = Vec::from_iter((0..operands.len()).map(|index| self.duplicate(self[operands][index])));
-        self.operands.add(copies)
+        self.exprs.alloc(node)
     }
 }

@@ -3,6 +3,7 @@
 //!
 //! Every pass errs on the side of leaving the code alone, and none changes what a program prints or where it panics.
 
+mod accessors;
 mod checks;
 mod context;
 mod conventions;
@@ -62,8 +63,9 @@ pub fn optimise(program: &mut Program) {
     {
         program.prefetch_after(id);
         drop_checks(&survey, program, id);
-        let (context, function) =
-            (survey.context(&program.types, &program.globals), &mut program.functions[id]);
+        let context = survey.context(&program.types, &program.globals);
+        accessors::expand_accessors(&context, &mut program.functions, id);
+        let function = &mut program.functions[id];
         settle_ownership(&context, function, demands.of(id), &mut timeline);
         inlining::hint_if_small(function);
         if !survey.addresses.is_empty() {

@@ -17,7 +17,13 @@ func filled(count: int) -> [int] {
   return xs
 }
 func shrink() { _ = ITEMS.pop() }
-func keep(xs: [int]) { KEPT = xs }
+func keep(xs: [int]) { KEPT = xs[0..] }
+func (Bag) slot(row: isize, column: isize) -> isize { return row * self.step + column }
+func (Bag) get(row: isize, column: isize) -> int { return self.items[self.slot(row, column)] }
+func (Bag) set(at: isize, value: int) { self.items[at * self.step] = value }
+func (Bag) add(at: isize, value: int) { self.items[at] = value + 1 }
+func (Bag) grow() -> int { self.items.push(2); self.step = 3 - self.step; return 1 }
+func item(at: isize) -> int { return ITEMS[at] }
 func bump[T: Number](x: &T) { x += 1 }
 "#;
 
@@ -71,9 +77,29 @@ const RULES: Rules = &[
     (
         "element",
         1,
-        &["@list[@index]", "@list[@index]", "@list[@index]", "rows[i % 3][@fixed]", "(text[@index] as int)"],
+        &[
+            "@list[@index]",
+            "@list[@index]",
+            "@list[@index]",
+            "rows[i % 3][@fixed]",
+            "(text[@index] as int)",
+            "bag.get(a as isize, i as isize)",
+            "item(@index as isize)",
+            "xs[bag.slot(1, i as isize)]",
+        ],
     ),
-    ("store", 2, &["sum += @element", "@list[@index] = (@element + 1) % 9", "@list[@index] += 1"]),
+    (
+        "store",
+        2,
+        &[
+            "sum += @element",
+            "@list[@index] = (@element + 1) % 9",
+            "@list[@index] += 1",
+            "@list[@index] += 1",
+            "bag.set(i as isize, @element % 7)",
+            "bag.add(i as isize, sum & 3)",
+        ],
+    ),
     (
         "disturbance",
         12,
@@ -104,6 +130,9 @@ const RULES: Rules = &[
             "if i > 0 { @store }",
             "if i < w && @element > 0 { @store } else { @store }",
             "if sum % 3 == 1 { @disturbance }",
+            "if @element == sum - 9 { break }",
+            "loop var d: N = 0; d <= 2; d++ { sum += @list[i + d] + @list[d * a + i] }",
+            "loop var d: N = 3; d > 0; d-- { let near = i + d; @list[near - 1] += 1; @store }",
             "if i == 2 && sum < 5 { sum += 2; continue }",
         ],
     ),
@@ -117,6 +146,7 @@ const RULES: Rules = &[
             "moving += 3\nsum += xs[moving]",
             "bag.step += 1\nsum += xs[bag.step]",
             "bump(&a)\nsum += xs[a + 3]",
+            "bag.set(i as isize, bag.grow())\nsum += bag.get(1, i as isize) + bag.grow()",
             "if sum > 5 { i += 3 }\nsum += xs[i]",
             "shrink()\nsum += ITEMS[i]",
             "_ = rows[a].pop()\nsum += rows[a][i]",
@@ -140,6 +170,7 @@ const RULES: Rules = &[
         &[
             "loop var i: N = @start; i < @end; i++ {\n@body\n}",
             "loop var i: N = @start; i <= @end; i += b + 1 {\n@body\n}",
+            "var i: N = @start\nloop i < @end && xs[i] + ys[i] < 8 + sum {\n@body\ni++\n}",
             "loop var i = @end; i > @start; i-- {\n@body\n}",
             "loop var i = @end + 1; i >= 1; i -= 1 {\n@body\n}",
             "var i: N = @start\nloop round in 0..2 {\nloop i < @end {\n@body\ni += 2\n}\ni /= 3\n}",

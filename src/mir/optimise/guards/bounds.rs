@@ -1,16 +1,17 @@
 //! Finds the least and the greatest value of each index over all rounds, and what must hold of those for it to be good.
 
 use super::guard::{Guard, Value};
-use super::shape::Counting;
+use super::shape::{Brief, Briefs, Counting};
 use crate::mir::optimise::invariant::Lifter;
 use crate::mir::optimise::timeline::PATIENCE;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
-/// A guard is worth its cost if it spares this much in each round, of at least so many, and is no longer than this.
+/// A guard is worth its cost if it spares this much in each round, and is no longer than this.
 const FEWEST_SPARED: usize = 2;
-const FEWEST_ROUNDS: i128 = 8;
 const MOST_TESTS: usize = 48;
+/// A search often stops in its first round.
+const MOST_TESTS_OF_A_SEARCH: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Bounds {
@@ -33,6 +34,10 @@ pub struct Analysis<'a> {
     /// Of the counter, once they are known.
     range: Option<Bounds>,
     declared: Vec<Declared>,
+    briefs: &'a Briefs,
+    /// Those in this loop.
+    inner_loops: Vec<Brief>,
+    may_stop_early: bool,
     /// Each checked index and `Unique`, and whether a test of the counter may keep it from some rounds.
     candidates: Vec<(ExprId, bool)>,
     /// The nodes whose check or unsharing the guard makes needless.
@@ -41,13 +46,21 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn of(lifter: &'a Lifter<'a>, repeat: &Loop, counting: Counting) -> Option<(Guard, Vec<ExprId>)> {
+    pub fn of(
+        lifter: &'a Lifter<'a>,
+        repeat: &Loop,
+        counting: Counting,
+        briefs: &'a Briefs,
+    ) -> Option<(Guard, Vec<ExprId>)> {
         let mut analysis = Analysis {
             lifter,
             guard: Guard::new(),
             counter: counting.local,
             range: None,
             declared: Vec::new(),
+            briefs,
+            inner_loops: Vec::new(),
+            may_stop_early: false,
             candidates: Vec::new(),
             needless: Vec::new(),
             patience: 4 * PATIENCE,
@@ -64,10 +77,11 @@ impl<'a> Analysis<'a> {
                 _ => analysis.spare_index(node),
             };
         }
-        let is_worth_it = analysis.needless.len() - of_the_head >= FEWEST_SPARED;
         analysis.guard.is_open = true;
         analysis.bounds(counting.next);
-        (is_worth_it && analysis.guard.size() <= MOST_TESTS).then_some((analysis.guard, analysis.needless))
+        let is_worth_it = analysis.needless.len() - of_the_head >= FEWEST_SPARED;
+        let most_tests = if analysis.may_stop_early { MOST_TESTS_OF_A_SEARCH } else { MOST_TESTS };
+        (is_worth_it && analysis.guard.size() <= most_tests).then_some((analysis.guard, analysis.needless))
     }
 
     fn counter_range(&mut self, counting: Counting) -> Option<Bounds> {
@@ -80,12 +94,10 @@ impl<'a> Analysis<'a> {
         let short = i128::from(!counting.is_inclusive);
         let (low, high) =
             if counting.goes_up { (start, end.high.plus(-short)) } else { (end.low.plus(short), start) };
-        let is_brief =
-            low.as_constant().zip(high.as_constant()).is_some_and(|(low, high)| high - low < FEWEST_ROUNDS);
-        (!is_brief).then_some(Bounds { low, high })
+        Some(Bounds { low, high })
     }
 
-    /// Lists the candidates, and tells whether what follows the block is fenced by a `continue` in it.
+    /// Lists the candidates, and tells whether what follows the block is fenced by a jump in it.
     fn gather(&mut self, block: &Block, mut is_fenced: bool) -> bool {
         let mut fences_rest = false;
         for Stmt { kind, .. } in block {
@@ -108,7 +120,14 @@ impl<'a> Analysis<'a> {
                     }
                     fences_rest |= self.gather(otherwise, inside);
                 }
+                StmtKind::Loop(inner) => {
+                    self.inner_loops.push(self.briefs[&inner.label]);
+                    fences_rest |= self.gather(&inner.body, is_fenced);
+                }
                 StmtKind::Continue(_) => fences_rest |= is_fenced,
+                StmtKind::Break(_) | StmtKind::Return(_) => {
+                    (self.may_stop_early, fences_rest) = (true, fences_rest || is_fenced)
+                }
                 _ => {}
             }
             is_fenced |= fences_rest;
@@ -200,6 +219,11 @@ impl<'a> Analysis<'a> {
         let exact = match body[expr].kind {
             ExprKind::Int(bits) => return Some(exactly(Value::constant(bits.int(ty)))),
             ExprKind::Local(local) if local == self.counter => return self.range,
+            ExprKind::Local(local)
+                if let Some(brief) = self.inner_loops.iter().find(|brief| brief.counter == local) =>
+            {
+                return Some(Bounds { low: Value::constant(brief.low), high: Value::constant(brief.high) });
+            }
             ExprKind::Local(local) if let Some(declared) = self.declaration(local) => {
                 let is_fixed = body[local].passing == Passing::Value && !body[local].escapes;
                 return (is_fixed && !lifter.timeline.is_changed(local))

@@ -54,7 +54,7 @@ impl Value {
         Value { offset: self.offset + offset, ..self }
     }
 
-    pub fn as_constant(self) -> Option<i128> {
+    fn as_constant(self) -> Option<i128> {
         (self == Value::constant(self.offset)).then_some(self.offset)
     }
 }

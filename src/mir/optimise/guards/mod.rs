@@ -19,6 +19,7 @@ use super::invariant::Lifter;
 use super::timeline::{Lap, Timeline};
 use crate::mir::*;
 use bounds::Analysis;
+use shape::Briefs;
 
 /// A guard adds two levels of braces, and clang allows only so many.
 const DEEPEST: usize = 32;
@@ -30,7 +31,8 @@ pub fn guard_loops(context: &Context, body: &mut Body, timeline: &Timeline) -> b
         return false;
     }
     let (mut block, nodes) = (std::mem::take(&mut body.block), body.exprs.len());
-    Walk { context, body, timeline, laps: timeline.loops.iter() }.block(&mut block, 0);
+    Walk { context, body, timeline, laps: timeline.loops.iter(), briefs: Briefs::default() }
+        .block(&mut block, 0);
     body.block = block;
     body.exprs.len() > nodes
 }
@@ -41,6 +43,7 @@ struct Walk<'a> {
     timeline: &'a Timeline,
     /// Those of the loops to come.
     laps: std::slice::Iter<'a, Lap>,
+    briefs: Briefs,
 }
 
 impl Walk<'_> {
@@ -64,8 +67,13 @@ impl Walk<'_> {
     /// The setup of the loop, and then the choice between its two copies.
     fn fork(&mut self, repeat: &mut Loop, lap: Lap, site: Site) -> Option<Block> {
         let mut lifter = Lifter::after_setup(self.context, self.body, self.timeline, lap);
-        let counting = lifter.counting(repeat).filter(|_| lifter.is_light(repeat))?;
-        let (guard, needless) = Analysis::of(&lifter, repeat, counting)?;
+        let counting = lifter.counting(repeat)?;
+        if let Some(brief) = lifter.as_brief(repeat, counting) {
+            self.briefs.insert(repeat.label, brief);
+            return None;
+        }
+        lifter.is_light(repeat, &self.briefs).then_some(())?;
+        let (guard, needless) = Analysis::of(&lifter, repeat, counting, &self.briefs)?;
         let condition = guard.condition(&mut lifter, site);
 
         let mut block = std::mem::take(&mut repeat.setup);

@@ -1,13 +1,26 @@
 //! Which loops suit a guard, and how to copy one.
 
+use rustc_hash::FxHashMap;
+
 use crate::mir::optimise::invariant::Lifter;
 use crate::mir::optimise::timeline::Access;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
 /// In a longer loop the checks matter less, and the copy costs more.
-const MOST_POINTS: u32 = 80;
+const MOST_POINTS: usize = 80;
 const MOST_NODES: usize = 300;
+const FEWEST_ROUNDS: i128 = 8;
+
+/// A loop of too few rounds for a guard of its own. That of the loop around it can cover them.
+#[derive(Clone, Copy)]
+pub struct Brief {
+    pub counter: LocalId,
+    pub low: i128,
+    pub high: i128,
+}
+
+pub type Briefs = FxHashMap<Label, Brief>;
 
 /// A loop that goes on while `counter` is short of `end`, and moves it only at the end of a round.
 #[derive(Clone, Copy)]
@@ -71,39 +84,52 @@ impl Lifter<'_> {
         })
     }
 
-    /// Whether it is short, makes no storage and prints nothing. One that may stop early would not repay its guard.
-    pub(super) fn is_light(&self, repeat: &Loop) -> bool {
-        let is_exit = |kind: &StmtKind| matches!(kind, StmtKind::Break(_));
-        let nodes = &mut 0;
-        self.rounds().len() <= MOST_POINTS as usize
-            && self.is_light_block(&repeat.body, nodes, &is_exit)
-            && self.is_light_block(&repeat.step, nodes, &|_| false)
+    /// The counter and its values, if those are a few constants.
+    pub(super) fn as_brief(&self, repeat: &Loop, counting: Counting) -> Option<Brief> {
+        let body = &*self.body;
+        let constant = |expr: ExprId| match body[expr].kind {
+            ExprKind::Int(bits) => Some(bits.int(TypeDef::as_int(body[expr].ty)?)),
+            _ => None,
+        };
+        // Declared anywhere else, it would have other values outside the loop.
+        let counter = counting.local;
+        repeat.setup.iter().find(|stmt| matches!(stmt.kind, StmtKind::Let(local, _) if local == counter))?;
+        let (start, end, short) =
+            (constant(counting.start?)?, constant(counting.end)?, i128::from(!counting.is_inclusive));
+        let (low, high) = if counting.goes_up { (start, end - short) } else { (end + short, start) };
+        (constant(counting.stride)? > 0 && high - low < FEWEST_ROUNDS).then_some(Brief { counter, low, high })
     }
 
-    fn is_light_block(
-        &self,
-        block: &Block,
-        nodes: &mut usize,
-        is_barred: &dyn Fn(&StmtKind) -> bool,
-    ) -> bool {
+    /// Whether it is short, makes no storage, prints nothing, and has only brief loops inside.
+    pub(super) fn is_light(&self, repeat: &Loop, briefs: &Briefs) -> bool {
+        let nodes = &mut 0;
+        self.rounds().len() <= MOST_POINTS
+            && [&repeat.body, &repeat.step].into_iter().all(|part| self.is_light_block(part, briefs, nodes))
+    }
+
+    fn is_light_block(&self, block: &Block, briefs: &Briefs, nodes: &mut usize) -> bool {
         let body = &*self.body;
         block.iter().all(|Stmt { kind, .. }| {
-            let mut is_heavy = is_barred(kind);
+            let mut is_heavy = false;
             kind.for_each_expr(|expr| {
                 is_heavy |= body.any_node(expr, &mut |node| {
                     *nodes += 1;
                     *nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
                 });
             });
-            let mut is_light = |inner| self.is_light_block(inner, nodes, is_barred);
+            let mut is_light = |inner| self.is_light_block(inner, briefs, nodes);
             !is_heavy
                 && match kind {
                     StmtKind::Block(inner) => is_light(inner),
                     StmtKind::If { branches, otherwise } => {
                         branches.iter().map(|(_, inner)| inner).chain([otherwise]).all(is_light)
                     }
+                    StmtKind::Loop(inner) => {
+                        briefs.contains_key(&inner.label)
+                            && [&inner.setup, &inner.body, &inner.step].into_iter().all(is_light)
+                    }
                     StmtKind::Let(..) | StmtKind::Assign { .. } | StmtKind::Eval(_) => true,
-                    StmtKind::Break(_) | StmtKind::Continue(_) => true,
+                    StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(_) => true,
                     _ => false,
                 }
         })
@@ -138,7 +164,10 @@ impl Body {
                 StmtKind::Assign { place, value } => {
                     (*place, *value) = (self.duplicate(*place), self.duplicate(*value))
                 }
-                StmtKind::Eval(value) => *value = self.duplicate(*value),
+                StmtKind::Eval(value) | StmtKind::Return(Some(value)) => *value = self.duplicate(*value),
+                StmtKind::Loop(inner) => {
+                    inner.condition = inner.condition.map(|condition| self.duplicate(condition))
+                }
                 StmtKind::If { branches, .. } => {
                     branches.iter_mut().for_each(|(condition, _)| *condition = self.duplicate(*condition))
                 }

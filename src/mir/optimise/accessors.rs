@@ -1,0 +1,181 @@
+//! Writes out the calls of one-line accessors in innermost loops, so that the passes over loops see their indices.
+//!
+//! ```text
+//! func (Grid) get(x, y) { return self.cells[y * self.width + x] }
+//! loop x in 0..n { sum += grid.get(x, y) }     loop x in 0..n { sum += grid.cells[y * grid.width + x] }
+//! ```
+//!
+//! A C++ compiler inlines these too, but keeps their checks.
+
+use super::Context;
+use super::survey::Callee;
+use crate::mir::*;
+use crate::source::Arena;
+use crate::syntax::ModuleId;
+
+const MOST_NODES: usize = 32;
+/// An argument is repeated wherever its parameter stands.
+const MOST_ARGUMENT_NODES: usize = 7;
+/// How many accessors may be written out inside one another.
+const DEEPEST: usize = 3;
+
+pub fn expand_accessors(context: &Context, functions: &mut Arena<Function>, id: FunctionId) {
+    let mut body = std::mem::take(&mut functions[id].body);
+    let mut block = std::mem::take(&mut body.block);
+    Expander { context, functions, module: functions[id].module, body: &mut body }.loops(&mut block);
+    functions[id].body = Body { block, ..body };
+}
+
+struct Expander<'a> {
+    context: &'a Context<'a>,
+    functions: &'a Arena<Function>,
+    module: ModuleId,
+    body: &'a mut Body,
+}
+
+/// A call that can be written out.
+struct Use<'a> {
+    callee: &'a Body,
+    args: Vec<ExprId>,
+}
+
+impl<'a> Expander<'a> {
+    /// Tells whether the block has a loop.
+    fn loops(&mut self, block: &mut Block) -> bool {
+        let mut has_loop = false;
+        for Stmt { kind, .. } in block {
+            let mut has_inner = false;
+            kind.for_each_block(|inner| has_inner |= self.loops(inner));
+            if let StmtKind::Loop(repeat) = kind {
+                if !has_inner {
+                    self.statements(&mut repeat.body);
+                }
+                has_loop = true;
+            }
+            has_loop |= has_inner;
+        }
+        has_loop
+    }
+
+    fn statements(&mut self, block: &mut Block) {
+        for Stmt { kind, .. } in block {
+            if let StmtKind::Eval(call) = *kind
+                && let Some(store) = self.store(call)
+            {
+                self.body.set(call, ExprKind::Zero);
+                *kind = store;
+            }
+            kind.for_each_expr(|expr| self.expression(expr, false, DEEPEST));
+            kind.for_each_block(|inner| self.statements(inner));
+        }
+    }
+
+    /// What computes an index is written out even if it has none itself.
+    fn expression(&mut self, expr: ExprId, is_index: bool, mut depth: usize) {
+        while depth > 0
+            && let Some(value) = self.value(expr, is_index)
+        {
+            self.body.unwrap(expr, value);
+            depth -= 1;
+        }
+        let kind = self.body[expr].kind;
+        for operand in self.body.operands_of(expr) {
+            let picks = matches!(kind, ExprKind::Index { index, .. } if index == operand);
+            self.expression(operand, is_index || picks, depth);
+        }
+    }
+
+    fn value(&mut self, call: ExprId, is_index: bool) -> Option<ExprId> {
+        let (used, &StmtKind::Return(Some(value))) = self.accessor(call, is_index)? else { return None };
+        let fits = self.is_scalar(self.body[call].ty) && used.args.iter().all(|&arg| self.is_plain(arg));
+        fits.then(|| self.written_out(&used, value))
+    }
+
+    /// A store evaluates its value first, as a call does its arguments, so the argument for that may be anything.
+    fn store(&mut self, call: ExprId) -> Option<StmtKind> {
+        let (used, &StmtKind::Assign { place, value }) = self.accessor(call, false)? else { return None };
+        let callee = used.callee;
+        let stored = match callee[value].kind {
+            ExprKind::Local(param)
+                if callee[param].passing == Passing::Value
+                    && !callee.any_node(place, &mut |node| callee.same(node, value)) =>
+            {
+                Some(used.args[param.index()])
+            }
+            _ => None,
+        };
+        let fits = self.is_scalar(callee[value].ty)
+            && used.args.iter().all(|&arg| Some(arg) == stored || self.is_plain(arg));
+        fits.then(|| StmtKind::Assign {
+            place: self.written_out(&used, place),
+            value: stored.unwrap_or_else(|| self.written_out(&used, value)),
+        })
+    }
+
+    /// The only statement of the callee, if nothing in its expressions can change what the arguments read.
+    fn accessor(&self, call: ExprId, is_index: bool) -> Option<(Use<'a>, &'a StmtKind)> {
+        let ExprKind::Call { callee, args } = self.body[call].kind else { return None };
+        let function = &self.functions[callee];
+        let (callee, [only]) = (&function.body, &function.body.block[..]) else { return None };
+        let is_index_check =
+            |(_, node): (ExprId, &Expr)| matches!(node.kind, ExprKind::Index { check: Check::Checked, .. });
+        let only_refers = |(_, param): (LocalId, &Local)| {
+            !param.escapes
+                && (param.passing != Passing::Value || !param.changed && !self.context.owns(param.ty))
+        };
+        let fits = function.module == self.module
+            && !function.takes_site
+            && callee.exprs.len() <= MOST_NODES
+            && (is_index || callee.exprs.iter().any(is_index_check))
+            && callee.locals.iter().all(only_refers)
+            && callee.exprs.iter().all(|(_, node)| self.only_reads(node.kind));
+        fits.then(|| (Use { callee, args: self.body[args].to_vec() }, &only.kind))
+    }
+
+    fn only_reads(&self, kind: ExprKind) -> bool {
+        use ExprKind::*;
+        match kind {
+            Call { callee, args } => {
+                let (callees, callee) = (self.context.callees, Callee::function(callee));
+                !callees.effects[callee.index()].changes_anything()
+                    && callees.passings(callee).take(args.len()).all(|passing| passing != Passing::Place)
+            }
+            Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) => true,
+            Zero | Int(_) | Float(_) | Binary { .. } | Convert(..) | Storage(StorageOp::Len, _) => true,
+            _ => false,
+        }
+    }
+
+    fn is_scalar(&self, ty: Ty) -> bool {
+        let kind = &self.context.types[ty].kind;
+        matches!(kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Bool | TypeKind::Char)
+    }
+
+    /// Whether it can be evaluated later, and any number of times.
+    fn is_plain(&self, arg: ExprId) -> bool {
+        use ExprKind::*;
+        let mut nodes = 0;
+        !self.body.any_node(arg, &mut |node| {
+            nodes += 1;
+            let kind = self.body[node].kind;
+            let is_pure = matches!(kind, Local(_) | Global(_) | Field { .. } | Copy(_) | Int(_) | Float(_))
+                || matches!(kind, Binary { check, .. } | Convert(_, check) if check != Check::Checked);
+            nodes > MOST_ARGUMENT_NODES || !is_pure
+        })
+    }
+
+    fn written_out(&mut self, used: &Use, expr: ExprId) -> ExprId {
+        if let ExprKind::Local(param) = used.callee[expr].kind {
+            let arg = used.args[param.index()];
+            return self.body.duplicate(if let ExprKind::Copy(place) = self.body[arg].kind {
+                place
+            } else {
+                arg
+            });
+        }
+        let operands =
+            used.callee.operands_of(expr).into_iter().map(|operand| self.written_out(used, operand));
+        let operands = operands.collect();
+        self.body.add_with_operands(used.callee[expr], operands)
+    }
+}
