@@ -9,8 +9,8 @@ use crate::support::REPOSITORY;
 
 /// Each may use only those before it.
 const STAGES: [&str; 14] = [
-    "graph",
     "source",
+    "graph",
     "diagnostic",
     "syntax",
     "symbols",
