@@ -259,6 +259,29 @@ fn an_endless_recursion_is_not_optimised_away() {
 }
 
 #[test]
+fn an_accessor_on_a_cycle_of_calls_stays_a_call() {
+    let source = "
+        func hop(xs: [int], i: int) -> int { return walk(xs, i) }
+        func walk(xs: [int], k: int) -> int {
+          loop i in 0..xs.len() { return xs[hop(xs, k)] }
+          return 7
+        }
+        func main() {}";
+    let text = Project::new(&[("main.crow", source)]).crowc(&["main.crow"]).ok();
+    assert!(text.contains("xs.at(hop(xs, k)"), "{text}");
+}
+
+#[test]
+fn accessors_do_not_multiply() {
+    let accessor =
+        |name, inner: &str| format!("func {name}() -> bool {{ return C[0]{} }}\n", inner.repeat(13));
+    let accessors = accessor("a", " && b()") + &accessor("b", " && c()") + &accessor("c", "");
+    let source = format!("var C = [true]\n{accessors}func main() {{ loop i in 0..9 {{ C[0] = a() }} }}");
+    let text = Project::new(&[("main.crow", &source)]).crowc(&["main.crow"]).ok();
+    assert!(text.matches("C.at(0").count() < 10, "{text}");
+}
+
+#[test]
 fn stepping_a_pointer_does_not_count_as_progress() {
     let source = "func walk(p: *u8) -> int { return walk(p + 1) }\nfunc main() {}";
     assert!(Project::new(&[("main.crow", source)]).crowc(&["main.crow"]).ok().contains("crow::keep_looping"));

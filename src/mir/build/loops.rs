@@ -80,11 +80,13 @@ impl<'a> Lowering<'a, '_> {
 
     /// Takes `a && b` part by part, so that `a` can stay in the head even if `b` needs statements.
     fn go_on_if_all(&mut self, test: checked::ExprId, head: &mut Head) {
+        let mut last = test;
+        // Only the left side is taken apart, so that the head is no deeper a tree than the source.
         if let checked::ExprKind::Binary(BinaryOp::And, left, right) = self.source.body[test].kind {
             self.go_on_if_all(left, head);
-            return self.go_on_if_all(right, head);
+            last = right;
         }
-        let holds = self.expr(test);
+        let holds = self.expr(last);
         self.go_on_if(holds, head);
     }
 

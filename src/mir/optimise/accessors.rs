@@ -16,8 +16,8 @@ use crate::syntax::ModuleId;
 const MOST_NODES: usize = 32;
 /// An argument is repeated wherever its parameter stands.
 const MOST_ARGUMENT_NODES: usize = 7;
-/// How many accessors may be written out inside one another.
-const DEEPEST: usize = 3;
+/// Each call in an accessor may be written out in its turn.
+const MOST_CALLS: usize = 2;
 
 pub fn expand_accessors(context: &Context, functions: &mut Arena<Function>, id: FunctionId) {
     let mut body = std::mem::take(&mut functions[id].body);
@@ -65,29 +65,26 @@ impl<'a> Expander<'a> {
                 self.body.set(call, ExprKind::Zero);
                 *kind = store;
             }
-            kind.for_each_expr(|expr| self.expression(expr, false, DEEPEST));
+            kind.for_each_expr(|expr| self.expression(expr, false));
             kind.for_each_block(|inner| self.statements(inner));
         }
     }
 
     /// What computes an index is written out even if it has none itself.
-    fn expression(&mut self, expr: ExprId, is_index: bool, mut depth: usize) {
-        while depth > 0
-            && let Some(value) = self.value(expr, is_index)
-        {
+    fn expression(&mut self, expr: ExprId, is_index: bool) {
+        while let Some(value) = self.value(expr, is_index) {
             self.body.unwrap(expr, value);
-            depth -= 1;
         }
         let kind = self.body[expr].kind;
         for operand in self.body.operands_of(expr) {
             let picks = matches!(kind, ExprKind::Index { index, .. } if index == operand);
-            self.expression(operand, is_index || picks, depth);
+            self.expression(operand, is_index || picks);
         }
     }
 
     fn value(&mut self, call: ExprId, is_index: bool) -> Option<ExprId> {
         let (used, &StmtKind::Return(Some(value))) = self.accessor(call, is_index)? else { return None };
-        let fits = self.is_scalar(self.body[call].ty) && used.args.iter().all(|&arg| self.is_plain(arg));
+        let fits = self.is_scalar(self.body[call].ty) && used.args.iter().all(|&arg| self.is_repeatable(arg));
         fits.then(|| self.written_out(&used, value))
     }
 
@@ -105,7 +102,7 @@ impl<'a> Expander<'a> {
             _ => None,
         };
         let fits = self.is_scalar(callee[value].ty)
-            && used.args.iter().all(|&arg| Some(arg) == stored || self.is_plain(arg));
+            && used.args.iter().all(|&arg| Some(arg) == stored || self.is_repeatable(arg));
         fits.then(|| StmtKind::Assign {
             place: self.written_out(&used, place),
             value: stored.unwrap_or_else(|| self.written_out(&used, value)),
@@ -117,8 +114,6 @@ impl<'a> Expander<'a> {
         let ExprKind::Call { callee, args } = self.body[call].kind else { return None };
         let function = &self.functions[callee];
         let (callee, [only]) = (&function.body, &function.body.block[..]) else { return None };
-        let is_index_check =
-            |(_, node): (ExprId, &Expr)| matches!(node.kind, ExprKind::Index { check: Check::Checked, .. });
         let only_refers = |(_, param): (LocalId, &Local)| {
             !param.escapes
                 && (param.passing != Passing::Value || !param.changed && !self.context.owns(param.ty))
@@ -126,7 +121,8 @@ impl<'a> Expander<'a> {
         let fits = function.module == self.module
             && !function.takes_site
             && callee.exprs.len() <= MOST_NODES
-            && (is_index || callee.exprs.iter().any(is_index_check))
+            && (is_index || callee.has_checked_index())
+            && count_calls(callee) <= MOST_CALLS
             && callee.locals.iter().all(only_refers)
             && callee.exprs.iter().all(|(_, node)| self.only_reads(node.kind));
         fits.then(|| (Use { callee, args: self.body[args].to_vec() }, &only.kind))
@@ -136,8 +132,13 @@ impl<'a> Expander<'a> {
         use ExprKind::*;
         match kind {
             Call { callee, args } => {
+                // A cycle of calls has its barrier in one function only, so no link may be taken out of one.
+                let inner = &self.functions[callee].body;
+                let is_leaf =
+                    !inner.block.is_empty() && inner.exprs.len() <= MOST_NODES && count_calls(inner) == 0;
                 let (callees, callee) = (self.context.callees, Callee::function(callee));
-                !callees.effects[callee.index()].changes_anything()
+                is_leaf
+                    && !callees.effects[callee.index()].changes_anything()
                     && callees.passings(callee).take(args.len()).all(|passing| passing != Passing::Place)
             }
             Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) => true,
@@ -152,7 +153,7 @@ impl<'a> Expander<'a> {
     }
 
     /// Whether it can be evaluated later, and any number of times.
-    fn is_plain(&self, arg: ExprId) -> bool {
+    fn is_repeatable(&self, arg: ExprId) -> bool {
         use ExprKind::*;
         let mut nodes = 0;
         !self.body.any_node(arg, &mut |node| {
@@ -178,4 +179,11 @@ impl<'a> Expander<'a> {
         let operands = operands.collect();
         self.body.add_with_operands(used.callee[expr], operands)
     }
+}
+
+fn count_calls(body: &Body) -> usize {
+    body.exprs
+        .iter()
+        .filter(|(_, node)| matches!(node.kind, ExprKind::Call { .. } | ExprKind::CallCode { .. }))
+        .count()
 }

@@ -188,6 +188,10 @@ impl Body {
             }
     }
 
+    pub(super) fn has_checked_index(&self) -> bool {
+        self.exprs.iter().any(|(_, node)| matches!(node.kind, ExprKind::Index { check: Check::Checked, .. }))
+    }
+
     pub(super) fn operands_of(&self, expr: ExprId) -> Vec<ExprId> {
         let mut operands = Vec::new();
         self[expr].kind.for_each_operand(&self.operands, |operand| operands.push(operand));

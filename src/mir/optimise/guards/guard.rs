@@ -41,7 +41,7 @@ enum Test {
 pub struct Guard {
     terms: Table<Term>,
     tests: Vec<Test>,
-    /// While it is closed, only what its tests already show can be required.
+    /// While it is closed, it takes no new test of a number.
     pub is_open: bool,
 }
 
@@ -127,29 +127,32 @@ impl Guard {
     }
 
     /// Sees to it that `left <= right`, where one is a constant or `right` is a length.
+    ///
+    /// An earlier test of the same terms is made stricter where it stands. It then evaluates no term that it did not
+    /// before, and only a smaller constant is added to a length, so it still cannot overflow.
     pub fn require(&mut self, left: Value, right: Value) -> Option<()> {
         let (left, right) = (left.term, right.plus(-left.offset));
-        let (low, high) = (self.terms[left].range, self.range(right));
+        let (lesser, greater) = (self.terms[left].range, self.range(right));
         let earlier = self.tests.iter_mut().find_map(|test| match test {
-            Test::Order(lesser, greater) if (*lesser, greater.term) == (left, right.term) => Some(greater),
+            Test::Order(term, limit) if (*term, limit.term) == (left, right.term) => Some(limit),
             _ => None,
         });
-        if low.high <= high.low || earlier.as_ref().is_some_and(|earlier| earlier.offset <= right.offset) {
+        if lesser.high <= greater.low || earlier.as_ref().is_some_and(|limit| limit.offset <= right.offset) {
             return Some(());
         }
         // Against a constant, the offset goes to the constant's side.
         let is_computable = WORD.holds(right.offset.abs())
-            && (left == Value::constant(0).term || high.within(Interval::of(WORD)));
-        if !self.is_open || low.low > high.high || !is_computable {
+            && (left == Value::constant(0).term || greater.within(Interval::of(WORD)));
+        if !self.is_open || lesser.low > greater.high || !is_computable {
             return None;
         }
         match earlier {
-            Some(earlier) => *earlier = right,
+            Some(limit) => *limit = right,
             None => self.tests.push(Test::Order(left, right)),
         }
-        self.terms[left].range.high = low.high.min(high.high);
-        let greater = &mut self.terms[right.term].range;
-        greater.low = greater.low.max(low.low - right.offset);
+        self.terms[left].range.high = lesser.high.min(greater.high);
+        let range = &mut self.terms[right.term].range;
+        range.low = range.low.max(lesser.low - right.offset);
         Some(())
     }
 

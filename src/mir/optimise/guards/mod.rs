@@ -25,9 +25,7 @@ use shape::Briefs;
 const DEEPEST: usize = 32;
 
 pub fn guard_loops(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
-    let is_wanted =
-        |(_, expr): (ExprId, &Expr)| matches!(expr.kind, ExprKind::Index { check: Check::Checked, .. });
-    if timeline.loops.is_empty() || !body.exprs.iter().any(is_wanted) {
+    if timeline.loops.is_empty() || !body.has_checked_index() {
         return false;
     }
     let (mut block, nodes) = (std::mem::take(&mut body.block), body.exprs.len());

@@ -171,7 +171,8 @@ impl Body {
                 StmtKind::If { branches, .. } => {
                     branches.iter_mut().for_each(|(condition, _)| *condition = self.duplicate(*condition))
                 }
-                _ => {}
+                StmtKind::Block(_) | StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(None) => {}
+                other => unreachable!("a light loop has no {other:?}"),
             }
             kind.for_each_block(|inner| self.duplicate_parts(inner, renamed));
         }
