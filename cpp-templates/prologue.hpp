@@ -42,7 +42,16 @@
 #pragma GCC diagnostic ignored "-Wuse-after-free"
 #if defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF)
 #pragma GCC optimize("fp-contract=off")
+#elif __GNUC__ >= 12 && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+// A short loop that lies across two cache lines can take 1.7 times as long. Before GCC 12 the pragma resets
+// other options, and beside the one above it keeps the runtime from being inlined.
+#define CROW_ALIGN_LOOPS _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64\")")
+#define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
 #endif
+#endif
+#ifndef CROW_ALIGN_LOOPS
+#define CROW_ALIGN_LOOPS
+#define CROW_END_ALIGN_LOOPS
 #endif
 
 // Where a panic says that it happened.

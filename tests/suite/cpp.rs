@@ -89,6 +89,24 @@ fn float_operations_are_not_fused_for_the_native_processor() {
     }
 }
 
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn loops_are_aligned_at_no_cost_to_inlining() {
+    if !needs_tool("g++") {
+        return;
+    }
+    let project = Project::new(&[]);
+    project.crowc(&[&format!("{REPOSITORY}/benches/programs/binary_trees.crow"), "-o", "main.cpp"]).ok();
+    let version = project.run("g++", &["-dumpversion"]).ok();
+    let major: u32 = version.trim().split('.').next().unwrap().parse().unwrap();
+    let flags = ["-O2", "-S", "-o", "-", "-fopt-info-inline-missed=missed", "main.cpp"];
+    let assembly = project.run("g++", &[&STRICT[..], &flags].concat()).ok();
+    assert_eq!(assembly.contains(".p2align 6"), major >= 12);
+    let missed = project.read("missed");
+    let mut refused = missed.lines().filter(|line| line.contains("attribute mismatch"));
+    assert_eq!(refused.find(|line| !line.contains("crow_main")), None);
+}
+
 /// Rust's digits, laid out as Crow does it.
 fn shortest(rust: String) -> String {
     match rust.split_once('e') {

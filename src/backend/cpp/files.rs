@@ -23,8 +23,10 @@ impl Emitter<'_> {
             contents.iter().for_each(|module| this.prototypes(&module.functions));
             this.blank_line();
             contents.iter().flat_map(|module| &module.globals).for_each(|&id| this.define_global(id));
-            contents.iter().for_each(|module| this.define_functions(&module.functions));
-            this.entries();
+            this.with_aligned_loops(|this| {
+                contents.iter().for_each(|module| this.define_functions(&module.functions));
+                this.entries();
+            });
         });
         self.main_function();
         let shims = self.shim_definitions();
@@ -87,7 +89,7 @@ impl Emitter<'_> {
             self.in_modules_namespace(|this| {
                 this.prototypes(&private);
                 contents.globals.iter().for_each(|&id| this.define_global(id));
-                this.define_functions(&contents.functions);
+                this.with_aligned_loops(|this| this.define_functions(&contents.functions));
             });
             files.push(self.finish_body(&format!("{stem}.cpp")));
         }
@@ -146,6 +148,17 @@ impl Emitter<'_> {
         self.enter(None);
         self.blank_line();
         self.line(&format!("}}  // namespace {unit}::modules\n"));
+    }
+
+    /// The runtime and the types stay outside: g++ inlines nothing from inside into an implicit constructor.
+    fn with_aligned_loops(&mut self, inside: impl FnOnce(&mut Self)) {
+        self.enter(None);
+        self.blank_line();
+        self.line("CROW_ALIGN_LOOPS\n");
+        inside(self);
+        self.enter(None);
+        self.blank_line();
+        self.line("CROW_END_ALIGN_LOOPS\n");
     }
 
     fn main_function(&mut self) {

@@ -28,6 +28,8 @@ int main() noexcept;
 
 namespace crow_program::modules {
 
+CROW_ALIGN_LOOPS
+
 namespace hello {
 
 #define CROW_FILE "tests/golden/emit/hello.crow"
@@ -38,6 +40,8 @@ int main() noexcept {
 }
 
 }  // namespace hello
+
+CROW_END_ALIGN_LOOPS
 
 }  // namespace crow_program::modules
 // ---- crow.entry.cpp

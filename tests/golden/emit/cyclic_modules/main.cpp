@@ -59,6 +59,8 @@ int main() noexcept;
 
 namespace crow_program::modules {
 
+CROW_ALIGN_LOOPS
+
 namespace main {
 
 #define CROW_FILE "tests/golden/emit/cyclic_modules/main.crow"
@@ -73,6 +75,8 @@ int main() noexcept {
 }
 
 }  // namespace main
+
+CROW_END_ALIGN_LOOPS
 
 }  // namespace crow_program::modules
 // ---- shapes.crow.hpp
@@ -98,6 +102,8 @@ void Line_stretch(Line& self, int by) noexcept;
 
 namespace crow_program::modules {
 
+CROW_ALIGN_LOOPS
+
 namespace shapes {
 
 #define CROW_FILE "tests/golden/emit/cyclic_modules/shapes.crow"
@@ -112,6 +118,8 @@ void Line_stretch(Line& self, int by) noexcept {
 }
 
 }  // namespace shapes
+
+CROW_END_ALIGN_LOOPS
 
 }  // namespace crow_program::modules
 // ---- crow.entry.cpp
