@@ -6,7 +6,8 @@ use super::control::loop_statement;
 use super::input::{Context, Input, Parse};
 use crate::syntax::ast::{Binding, StmtKind, Variable};
 use crate::syntax::errors;
-use crate::syntax::token::TokenKind::{self, *};
+use crate::syntax::token::Token;
+use crate::syntax::token::TokenKind::*;
 
 /// The statement that starts with the name that is next, if it is not Crow.
 #[inline]
@@ -50,7 +51,7 @@ fn other_loop(start: Input<'_>) -> Parse<'_, StmtKind> {
 pub fn is_function_literal(start: Input<'_>) -> bool {
     let next = start.advance();
     let is_meant = next.kind() == OpenParen && start.text() == "fn" && start.context() != Context::Head && {
-        matches!(outside_brackets(next).nth(1), Some(OpenBrace | Arrow))
+        matches!(outside_brackets(next).nth(1), Some([Token { kind: OpenBrace | Arrow, .. }, ..]))
     };
     if is_meant {
         start.report(errors::foreign_word(start.span(), "fn", "func"));
@@ -58,21 +59,40 @@ pub fn is_function_literal(start: Input<'_>) -> bool {
     is_meant
 }
 
-/// Whether a `{` comes before the statement ends, so that this is no call or assignment.
+/// Whether a body comes before the statement ends, so that this is no call or assignment. Braces that may belong
+/// to a struct or function literal are none, since a hint must never refuse a valid program.
 pub fn body_follows(input: Input<'_>) -> bool {
-    outside_brackets(input).find(|kind| matches!(kind, OpenBrace | Assign | OperatorAssign | Semicolon))
-        == Some(OpenBrace)
+    let mut may_be_type = input.previous().is_some_and(|token| token.kind == Name);
+    for tokens in outside_brackets(input) {
+        match tokens[0].kind {
+            OpenBrace => return !(may_be_type && may_be_fields(&tokens[1..])),
+            Assign | OperatorAssign | Semicolon | Func => return false,
+            kind => may_be_type = matches!(kind, Name | OpenBracket),
+        }
+    }
+    false
 }
 
-/// The rest of the line, where a pair of brackets with all that it holds is only its opening one.
-fn outside_brackets(input: Input<'_>) -> impl Iterator<Item = TokenKind> {
-    let with_depths = input.lookahead().iter().scan(0, |depth, token| {
+fn may_be_fields(tokens: &[Token]) -> bool {
+    let kind = |ahead: usize| tokens.get(ahead).map_or(End, |token| token.kind);
+    match (kind(0), kind(1)) {
+        (CloseBrace, _) | (Name, Comma | CloseBrace) => true,
+        (Name, Colon) => kind(2) != Assign,
+        (Name, Name) => tokens[1].starts_line,
+        _ => false,
+    }
+}
+
+/// The rest of the line from each token on, where a pair of brackets with all that it holds is only its opening one.
+fn outside_brackets(input: Input<'_>) -> impl Iterator<Item = &[Token]> {
+    let tokens = input.lookahead();
+    let with_depths = tokens.iter().enumerate().scan(0, move |depth, (at, token)| {
         let before = *depth;
         *depth += i32::from(token.kind.opens()) - i32::from(token.kind.closes());
-        Some((token, before))
+        Some((&tokens[at..], before))
     });
-    let outside = with_depths.filter(|(_, depth)| *depth <= 0).map(|(token, _)| token);
-    outside.take_while(|token| !token.starts_line && !token.kind.closes()).map(|token| token.kind)
+    let outside = with_depths.filter(|(_, depth)| *depth <= 0).map(|(rest, _)| rest);
+    outside.take_while(|rest| !rest[0].starts_line && !rest[0].kind.closes())
 }
 
 /// The item that is next, inside a function, unless it is a function literal.
