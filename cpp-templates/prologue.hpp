@@ -27,6 +27,7 @@
 #else
 #pragma GCC diagnostic ignored "-Wbool-compare"
 #pragma GCC diagnostic ignored "-Wreturn-local-addr"
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wstrict-aliasing"
 // The optimiser gives these for paths that share counts and checks rule out.
 #pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
