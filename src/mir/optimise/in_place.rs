@@ -7,6 +7,7 @@ use super::edit::{Edits, retain_statements};
 use super::moves::Mover;
 use super::place::Root;
 use super::timeline::{Access, PointId, Taker, Timeline, Use};
+use super::unique::may_share;
 use crate::mir::*;
 
 pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
@@ -18,10 +19,13 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) 
         if !context.owns(mover.body[target].ty) || !stays_put(context, mover.body, timeline, at, target) {
             continue;
         }
-        if appended(mover.body, target, value).is_some() {
-            appends.push(value);
-        } else {
-            moved |= move_source(&mut mover, at, target);
+        match (appended(mover.body, target, value), point.spot) {
+            (Some(_), _) if !may_share_path(&mover, at, target) => appends.push(value),
+            (Some(more), Some(spot)) => {
+                mover.lift(more, spot, point.site);
+                appends.push(value);
+            }
+            _ => moved |= move_source(&mut mover, at, target),
         }
     }
     mover.edits.apply(body);
@@ -70,6 +74,24 @@ fn appended(body: &Body, target: ExprId, value: ExprId) -> Option<ExprId> {
     let ExprKind::Storage(StorageOp::Concat, operands) = body[value].kind else { return None };
     let (first, more) = (body[operands][0], body[operands][1]);
     matches!(body[first].kind, ExprKind::Copy(source) if body.same(source, target)).then_some(more)
+}
+
+/// Whether the statement may take a share of a list on the way to its target. That share must be taken before the list
+/// is unshared, or `xs[0].kids = xs[0].kids + xs` would store `xs` inside its own storage.
+fn may_share_path(mover: &Mover, at: PointId, target: ExprId) -> bool {
+    let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
+    let unshared = body.spine(target).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_)));
+    let kinds = unshared.fold(0, |kinds, part| kinds | context.holdings.kind(body[part].ty));
+    let place = timeline.place(body, target);
+    let shares = |access: &Access| {
+        access.expr.is_some_and(|expr| {
+            let source = if let ExprKind::Copy(source) = body[expr].kind { source } else { expr };
+            !body.same(source, target) && context.holdings.within(body[expr].ty) & kinds != 0
+        }) && may_share(context, body, timeline, access, kinds)
+    };
+    kinds != 0
+        && (timeline.any_access(place, at..at + 1, shares)
+            || timeline.any_effects(at..at + 1, |effects| context.reaches(body, place.root, effects)))
 }
 
 fn rewrite_appends(body: &mut Body, appends: &[ExprId]) {
