@@ -11,6 +11,9 @@ pub struct Lsp {
     /// Look for imports in this folder too
     #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     import_dirs: Vec<PathBuf>,
+    /// Exit when this process has ended
+    #[arg(long = "clientProcessId", value_name = "PID", hide = true)]
+    editor_process: Option<i32>,
     /// Some editors pass this, and there is no other transport
     #[arg(long, hide = true)]
     stdio: bool,
@@ -18,7 +21,7 @@ pub struct Lsp {
 
 impl Lsp {
     pub fn run(self) -> Result<()> {
-        match on_large_stack(&[], || lsp::serve(self.import_dirs))? {
+        match on_large_stack(&[], || lsp::serve(self.import_dirs, self.editor_process))? {
             Ok(true) => Ok(()),
             // The protocol asks for status 1 when the end comes without a `shutdown`.
             Ok(false) => Err(Failure::Reported),

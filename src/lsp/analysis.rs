@@ -91,6 +91,12 @@ impl Analysis {
         &self.map.files[self.parsed.sources.file_at(span.start).index()].0
     }
 
+    /// As `main.crow:3`.
+    pub fn place(&self, span: Span) -> String {
+        let file = self.key(span).file_name().unwrap_or_default();
+        format!("{}:{}", file.display(), self.range(span).start.line + 1)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.parsed.sources.text(span)
     }

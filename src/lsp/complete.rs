@@ -3,9 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, Documentation};
+use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse};
 
 use super::analysis::Analysis;
+use super::client::Client;
 use super::describe;
 use super::files::key_of;
 use super::repair::{self, Repaired};
@@ -33,9 +34,14 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
         repair::with_blank_word(workspace, &key_of(&at.text_document.uri), at.position)?;
     let ast = &analysis.parsed.ast;
     let ident = ast.idents.iter().find(|(_, ident)| ident.span == word).map(|(id, _)| id);
-    let completer = Completer { analysis: &analysis, word, module: module_at(&analysis, word)? };
+    let completer = Completer {
+        client: &workspace.client,
+        analysis: &analysis,
+        word,
+        module: module_at(&analysis, word)?,
+    };
     let is_after_dot = params.context.is_some_and(|context| context.trigger_character.is_some());
-    let items = match ident.map(|ident| (ident, context(&analysis, ident))) {
+    let mut items: Vec<CompletionItem> = match ident.map(|ident| (ident, context(&analysis, ident))) {
         None if in_literal => Vec::new(),
         // The dot was that of a range or a number.
         None | Some((_, Context::Bare)) if is_after_dot => Vec::new(),
@@ -46,6 +52,9 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
         Some((_, Context::Bare)) => completer.names(),
         Some((ident, context)) => completer.members(ident, context),
     };
+    for kind in items.iter_mut().filter_map(|item| item.kind.as_mut()) {
+        *kind = workspace.client.completion_kind(*kind);
+    }
     Some(CompletionResponse::Array(items))
 }
 
@@ -90,6 +99,7 @@ fn context(analysis: &Analysis, ident: IdentId) -> Context {
 }
 
 struct Completer<'a> {
+    client: &'a Client,
     analysis: &'a Analysis,
     word: Span,
     module: ModuleId,
@@ -214,7 +224,7 @@ impl Completer<'_> {
                 .lines()
                 .next()
                 .map(|line| line.trim_end_matches([' ', '{']).to_owned()),
-            documentation: doc.map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
+            documentation: doc.map(|doc| self.client.completion_documentation(doc)),
             ..plain(self.analysis.name(symbol), self.kind(symbol))
         }
     }

@@ -1,7 +1,5 @@
 //! What to show of a symbol: its declaration and its documentation.
 
-use lsp_types::{MarkupContent, MarkupKind};
-
 use super::analysis::Analysis;
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
@@ -30,10 +28,6 @@ impl Callable {
     pub fn text(&self) -> String {
         [&self.head[..], &self.params.join(", "), &self.tail].concat()
     }
-}
-
-pub fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
 }
 
 /// As it would be written in Crow, with the types that were inferred.

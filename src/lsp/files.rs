@@ -11,15 +11,63 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::driver::Disk;
 use crate::source::Loader;
 
-/// The open files, by their keys.
-pub type Documents = BTreeMap<PathBuf, Document>;
 /// Texts that stand in for files, by their keys.
 pub type Overrides = FxHashMap<PathBuf, String>;
 
+/// A buffer of the editor.
 pub struct Document {
+    /// Its URI as the editor spells it, which tells it from other buffers of the same file.
+    pub address: String,
     pub uri: Url,
     pub version: i32,
     pub text: String,
+}
+
+/// The buffers by the keys of their files. Of several for one file, the last stands for it.
+#[derive(Default)]
+pub struct Documents(BTreeMap<PathBuf, Vec<Document>>);
+
+impl Documents {
+    pub fn get(&self, file: &Path) -> Option<&Document> {
+        self.0.get(file)?.last()
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &PathBuf> + Clone {
+        self.0.keys()
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = (&PathBuf, &Document)> {
+        self.0.iter().flat_map(|(file, buffers)| buffers.iter().map(move |buffer| (file, buffer)))
+    }
+
+    pub fn at(&self, address: &str) -> Option<(&PathBuf, &Document)> {
+        self.buffers().find(|(_, buffer)| buffer.address == address)
+    }
+
+    /// Returns the key of the file, for which the buffer now stands.
+    pub fn insert(&mut self, buffer: Document) -> PathBuf {
+        self.remove(&buffer.address);
+        let file = key_of(&buffer.uri);
+        self.0.entry(file.clone()).or_default().push(buffer);
+        file
+    }
+
+    pub fn remove(&mut self, address: &str) -> Option<(PathBuf, Document)> {
+        let file = self.at(address)?.0.clone();
+        let buffers = self.0.get_mut(&file)?;
+        let buffer = buffers.extract_if(.., |buffer| buffer.address == address).next()?;
+        if buffers.is_empty() {
+            self.0.remove(&file);
+        }
+        Some((file, buffer))
+    }
+
+    /// Links may lead elsewhere by now.
+    pub fn renew_keys(&mut self) {
+        for buffer in std::mem::take(&mut self.0).into_values().flatten() {
+            self.0.entry(key_of(&buffer.uri)).or_default().push(buffer);
+        }
+    }
 }
 
 /// What is the same for all paths to one file, which need not have been saved yet.

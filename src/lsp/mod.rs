@@ -4,6 +4,7 @@
 //! not know Crow's rules: where it needs one, as for a rename, it changes the text and asks the checker.
 
 mod analysis;
+mod client;
 mod complete;
 mod describe;
 mod files;
@@ -17,49 +18,51 @@ mod repair;
 mod server;
 mod signature;
 mod tokens;
+mod transport;
 mod workspace;
 
-use std::io::{self, ErrorKind, Write};
+use std::io;
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
-use lsp_server::Message;
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
 
 use self::server::Server;
+use self::transport::Incoming;
 
-/// Speaks the protocol on standard input and output until told to exit. Returns whether it was shut down first.
-pub fn serve(import_dirs: Vec<PathBuf>) -> io::Result<bool> {
-    let (inbox, mut output) = (read_in_background(), io::stdout().lock());
-    let mut server = Server::new(import_dirs);
+/// After so long a silence, the server looks whether the editor is still there.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Speaks the protocol on standard input and output until told to exit, or until the editor's process has ended.
+/// Returns whether it was shut down first.
+pub fn serve(import_dirs: Vec<PathBuf>, editor_process: Option<i32>) -> io::Result<bool> {
+    let (inbox, mut output) = (read_in_background(), io::BufWriter::new(io::stdout().lock()));
+    let mut server = Server::new(import_dirs, editor_process);
     loop {
         // Diagnostics wait until nothing else does, so a burst of edits is checked once.
-        let next = match server.has_work() {
-            true => inbox.try_recv(),
-            false => inbox.recv().map_err(TryRecvError::from),
-        };
-        match next {
-            Ok(Ok(Message::Notification(notice))) if notice.method == "exit" => {
-                return Ok(server.is_shut_down());
-            }
-            Ok(Ok(message)) => server.handle(message),
-            Ok(Err(error)) if error.kind() == ErrorKind::InvalidData => server.complain(error.to_string()),
-            Ok(Err(error)) => return Err(error),
-            Err(TryRecvError::Empty) => server.work(),
-            Err(TryRecvError::Disconnected) => return Ok(server.is_shut_down()),
+        match inbox.recv_timeout(if server.has_work() { Duration::ZERO } else { PATIENCE }) {
+            Ok(Ok(Incoming::Notification { method, .. })) if method == "exit" => break,
+            Ok(message) => server.handle(message?),
+            Err(RecvTimeoutError::Timeout) if server.has_work() => server.work(),
+            Err(RecvTimeoutError::Timeout) if !server.editor_process.is_some_and(has_ended) => {}
+            Err(_) => break,
         }
-        let mut bytes = Vec::new();
-        server.take_outbox().into_iter().try_for_each(|message| message.write(&mut bytes))?;
-        output.write_all(&bytes)?;
-        output.flush()?;
+        server.take_outbox().iter().try_for_each(|message| transport::write(&mut output, message))?;
     }
+    Ok(server.is_shut_down())
 }
 
-/// Unlike `lsp_server::Connection`, this goes on after a message that is not JSON.
-fn read_in_background() -> Receiver<io::Result<Message>> {
+fn has_ended(process: i32) -> bool {
+    Pid::from_raw(process.max(0)).is_some_and(|process| test_kill_process(process) == Err(Errno::SRCH))
+}
+
+fn read_in_background() -> Receiver<io::Result<Incoming>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        std::iter::from_fn(|| Message::read(&mut input).transpose())
+        std::iter::from_fn(|| transport::read(&mut input).transpose())
             .try_for_each(|message| sender.send(message).ok())
     });
     receiver

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use lsp_types::{
     DocumentHighlight, DocumentHighlightParams, GotoDefinitionParams, GotoDefinitionResponse, Hover,
-    HoverContents, HoverParams, Location, ReferenceParams, TextDocumentPositionParams,
+    HoverContents, HoverParams, Location, MarkupContent, MarkupKind, ReferenceParams,
+    TextDocumentPositionParams,
 };
 use rustc_hash::FxHashSet;
 
@@ -20,12 +21,15 @@ use crate::types::{Bound, SymbolKind};
 
 pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
     let (analysis, found) = look_up(workspace, &params.text_document_position_params)?;
-    let mut text = format!("```crow\n{}\n```", describe::declaration(&analysis, found.symbol));
+    let (kind, mut text) = (workspace.client.hover_markup(), describe::declaration(&analysis, found.symbol));
+    if kind == MarkupKind::Markdown {
+        text = format!("```crow\n{text}\n```");
+    }
     if let Some(doc) = describe::documentation(&analysis, found.symbol) {
         text = format!("{text}\n\n{doc}");
     }
     Some(Hover {
-        contents: HoverContents::Markup(describe::markdown(text)),
+        contents: HoverContents::Markup(MarkupContent { kind, value: text }),
         range: Some(analysis.range(found.span)),
     })
 }

@@ -1,11 +1,13 @@
 //! The items of a file, or of the whole workspace. The syntax tree alone tells them.
 
 use lsp_types::{
-    DocumentSymbolParams, DocumentSymbolResponse, SymbolKind, WorkspaceSymbolParams, WorkspaceSymbolResponse,
+    DocumentSymbolParams, DocumentSymbolResponse, Location, SymbolKind, WorkspaceSymbolParams,
+    WorkspaceSymbolResponse,
 };
 use serde_json::{Value, json};
 
 use super::analysis::SourceMap;
+use super::client::{Client, Feature};
 use super::files::key_of;
 use super::workspace::Workspace;
 use crate::source::Span;
@@ -30,20 +32,36 @@ pub fn of_document(workspace: &Workspace, params: DocumentSymbolParams) -> Optio
     let parsed = &analysis.parsed;
     let whole = parsed.sources[analysis.map.file(&file)?].span();
     let items = parsed.ast.items.iter().filter(|(_, item)| whole.contains(item.span));
-    let symbols =
-        items.filter_map(|(_, item)| entry(parsed, item)).map(|entry| nested(parsed, &analysis.map, &entry));
-    // The protocol's struct has a field that is deprecated, which would have to be named to build one.
-    serde_json::from_value(symbols.collect()).map(DocumentSymbolResponse::Nested).ok()
+    let (client, entries) = (&workspace.client, items.filter_map(|(_, item)| entry(parsed, item)));
+    // The protocol's structs have a field that is deprecated, which would have to be named to build one.
+    if client.supports(Feature::HierarchicalSymbols) {
+        let symbols = entries.map(|entry| nested(client, parsed, &analysis.map, &entry));
+        return serde_json::from_value(symbols.collect()).map(DocumentSymbolResponse::Nested).ok();
+    }
+    let entries: Vec<Entry> = entries.collect();
+    let symbols = with_members(&entries).map(|entry| {
+        let location = Location::new(params.text_document.uri.clone(), analysis.range(entry.span));
+        flat(entry, client.document_symbol_kind(entry.kind), location)
+    });
+    serde_json::from_value(symbols.collect()).map(DocumentSymbolResponse::Flat).ok()
 }
 
-fn nested(parsed: &Parsed, map: &SourceMap, entry: &Entry) -> Value {
+fn with_members<'a>(entries: &'a [Entry<'a>]) -> impl Iterator<Item = &'a Entry<'a>> {
+    entries.iter().flat_map(|entry| [entry].into_iter().chain(&entry.members))
+}
+
+fn flat(entry: &Entry, kind: SymbolKind, location: Location) -> Value {
+    json!({ "name": entry.name, "kind": kind, "containerName": entry.container, "location": location })
+}
+
+fn nested(client: &Client, parsed: &Parsed, map: &SourceMap, entry: &Entry) -> Value {
     json!({
         "name": entry.name,
-        "kind": entry.kind,
+        "kind": client.document_symbol_kind(entry.kind),
         "detail": entry.container,
         "range": map.range(&parsed.sources, entry.span),
         "selectionRange": map.range(&parsed.sources, entry.name_span),
-        "children": entry.members.iter().map(|member| nested(parsed, map, member)).collect::<Value>(),
+        "children": entry.members.iter().map(|member| nested(client, parsed, map, member)).collect::<Value>(),
     })
 }
 
@@ -59,13 +77,12 @@ pub fn of_workspace(workspace: &Workspace, params: WorkspaceSymbolParams) -> Opt
         let mut letters = entry.name.chars().flat_map(char::to_lowercase);
         query.chars().all(|wanted| letters.any(|letter| letter == wanted))
     };
-    let mut matches: Vec<&Entry> =
-        entries.iter().flat_map(|entry| [entry].into_iter().chain(&entry.members)).filter(is_match).collect();
+    let mut matches: Vec<&Entry> = with_members(&entries).filter(is_match).collect();
     matches.sort_by_key(|entry| (entry.name.len(), entry.name));
     let mut symbols: Vec<Value> = (matches.iter().take(MOST_MATCHES))
         .filter_map(|entry| {
             let location = map.location(workspace, sources, entry.name_span)?;
-            Some(json!({ "name": entry.name, "kind": entry.kind, "containerName": entry.container, "location": location }))
+            Some(flat(entry, workspace.client.workspace_symbol_kind(entry.kind), location))
         })
         .collect();
     symbols.dedup();

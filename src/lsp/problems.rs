@@ -1,14 +1,15 @@
 //! Diagnostics and their quick fixes.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionResponse, DiagnosticRelatedInformation,
-    DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, TextEdit, Url, WorkspaceEdit,
+    CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, Command,
+    DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, TextEdit,
 };
+use serde_json::{Value, json};
 
 use super::analysis::Analysis;
+use super::client::Feature;
 use super::files::key_of;
 use super::workspace::Workspace;
 use crate::diagnostic::Diagnostic;
@@ -17,49 +18,64 @@ use crate::source::Span;
 /// More in one file would only slow the editor down.
 const MOST_SHOWN: usize = 500;
 
-type ByFile = BTreeMap<Url, Vec<lsp_types::Diagnostic>>;
+/// Has the editor apply the edit that is its argument.
+pub const FIX_COMMAND: &str = "crow.applyFix";
 
-/// For each open file, what its program's analysis found there and in files that are not open.
+type ByAddress = BTreeMap<String, Vec<lsp_types::Diagnostic>>;
+
+/// For the address of each buffer, what its program's analysis found there and in files that are not open.
 #[derive(Default)]
-pub struct Published(BTreeMap<PathBuf, ByFile>);
+pub struct Published(BTreeMap<String, ByAddress>);
 
 impl Published {
-    /// What to tell the editor now that `file` has been edited, opened or closed.
-    pub fn refresh(&mut self, workspace: &Workspace, file: &Path) -> Vec<PublishDiagnosticsParams> {
-        let now = find(workspace, file);
-        let before = self.0.remove(file).unwrap_or_default();
-        let mut touched: Vec<Url> = before.into_keys().chain(now.keys().cloned()).collect();
-        touched.sort();
-        touched.dedup();
+    /// What to publish now that the buffer at `address` has been edited, opened or closed.
+    pub fn refresh(&mut self, workspace: &Workspace, address: &str) -> Vec<Value> {
+        let now = find(workspace, address);
+        let before = self.0.remove(address).unwrap_or_default();
+        let touched: BTreeSet<String> = before.into_keys().chain(now.keys().cloned()).collect();
         if !now.is_empty() {
-            self.0.insert(file.to_owned(), now);
+            self.0.insert(address.to_owned(), now);
         }
-        touched.into_iter().filter_map(|uri| self.update(workspace, file, uri)).collect()
+        touched.iter().filter_map(|touched| self.update(workspace, address, touched)).collect()
     }
 
-    /// An open file is spoken for only by its own analysis, which is always the latest.
-    fn update(&self, workspace: &Workspace, refreshed: &Path, uri: Url) -> Option<PublishDiagnosticsParams> {
-        let file = key_of(&uri);
-        let (reporter, version) = match workspace.documents.get(&file) {
-            Some(_) if file != refreshed => return None,
-            Some(document) => (self.0.get(&file), Some(document.version)),
-            None => (self.0.values().find(|found| found.contains_key(&uri)), None),
+    /// A buffer is spoken for only by its own analysis, which is always the latest.
+    fn update(&self, workspace: &Workspace, refreshed: &str, address: &str) -> Option<Value> {
+        let mut update = json!({ "uri": address, "diagnostics": [] });
+        let reporter = match workspace.documents.at(address) {
+            Some(_) if address != refreshed => return None,
+            Some((_, buffer)) => {
+                if workspace.client.supports(Feature::DiagnosticVersions) {
+                    update["version"] = buffer.version.into();
+                }
+                self.0.get(address)
+            }
+            None => self.0.values().find(|found| found.contains_key(address)),
         };
-        let diagnostics = reporter.and_then(|found| found.get(&uri)).cloned().unwrap_or_default();
-        Some(PublishDiagnosticsParams { uri, diagnostics, version })
+        if let Some(diagnostics) = reporter.and_then(|found| found.get(address)) {
+            update["diagnostics"] = json!(diagnostics);
+        }
+        Some(update)
     }
 }
 
-fn find(workspace: &Workspace, file: &Path) -> ByFile {
-    let Some(document) = workspace.documents.get(file).filter(|_| !workspace.is_library(file)) else {
-        return ByFile::new();
+fn find(workspace: &Workspace, address: &str) -> ByAddress {
+    let Some((file, _)) = workspace.documents.at(address).filter(|(file, _)| !workspace.is_library(file))
+    else {
+        return ByAddress::new();
     };
     let analysis = workspace.analysis(file);
-    let mut found = ByFile::from([(document.uri.clone(), Vec::new())]);
+    let mut found = ByAddress::from([(address.to_owned(), Vec::new())]);
     for diagnostic in &analysis.diagnostics {
-        let location = diagnostic.span().and_then(|span| analysis.location(workspace, span));
-        let shown =
-            found.entry(location.map_or_else(|| document.uri.clone(), |location| location.uri)).or_default();
+        let location = diagnostic
+            .span()
+            .and_then(|span| Some((analysis.location(workspace, span)?, analysis.key(span))));
+        let place = match location.filter(|&(_, key)| key != file) {
+            Some((_, key)) if workspace.documents.get(key).is_some() => continue,
+            Some((location, _)) => location.uri.into(),
+            None => address.to_owned(),
+        };
+        let shown = found.entry(place).or_default();
         if shown.len() < MOST_SHOWN {
             shown.push(convert(workspace, &analysis, diagnostic));
         }
@@ -68,15 +84,18 @@ fn find(workspace: &Workspace, file: &Path) -> ByFile {
 }
 
 fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) -> lsp_types::Diagnostic {
-    let related = diagnostic.labels.iter().skip(1).filter_map(|label| {
-        Some(DiagnosticRelatedInformation {
-            location: analysis.location(workspace, label.span)?,
-            message: label.text.clone(),
-        })
-    });
+    let (mut related, mut notes) = (Vec::new(), Vec::new());
+    for label in diagnostic.labels.iter().skip(1) {
+        let Some(location) = analysis.location(workspace, label.span) else { continue };
+        match workspace.client.supports(Feature::RelatedInformation) {
+            true => related.push(DiagnosticRelatedInformation { location, message: label.text.clone() }),
+            false => notes.push(format!("{}: {}", analysis.place(label.span), label.text)),
+        }
+    }
     let cause = diagnostic.labels.first().map(|label| label.text.clone()).filter(|text| !text.is_empty());
     let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
-    let lines: Vec<String> = [Some(diagnostic.message.clone()), cause, help].into_iter().flatten().collect();
+    let lines: Vec<String> =
+        [diagnostic.message.clone()].into_iter().chain(cause).chain(notes).chain(help).collect();
     lsp_types::Diagnostic {
         range: diagnostic.span().map(|span| analysis.range(span)).unwrap_or_default(),
         severity: Some(if diagnostic.is_error() {
@@ -87,13 +106,20 @@ fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) 
         code: Some(NumberOrString::String(diagnostic.code.to_string())),
         source: Some("crowc".to_owned()),
         message: lines.join("\n"),
-        related_information: Some(related.collect()),
+        related_information: Some(related).filter(|related| !related.is_empty()),
         ..Default::default()
     }
 }
 
 /// The fixes for the diagnostics on the lines of the selection.
 pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<CodeActionResponse> {
+    let client = &workspace.client;
+    // A kind takes in those that it is a prefix of, so the empty one takes in all.
+    let is_wanted = |kind: &CodeActionKind| [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY].contains(kind);
+    let can_apply = client.supports(Feature::CodeActionLiterals) || client.takes_fixes_as_commands();
+    if !can_apply || params.context.only.is_some_and(|only| !only.iter().any(is_wanted)) {
+        return Some(Vec::new());
+    }
     let file = key_of(&params.text_document.uri);
     let analysis = workspace.analysis(&file);
     let is_selected = |span: Span| {
@@ -113,12 +139,17 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Co
             (old, new) => format!("Replace `{old}` with `{new}`"),
         };
         let edits = vec![TextEdit::new(location.range, fix.replacement.clone())];
+        let edit = workspace.edit_of([(location.uri, edits)].into());
+        if client.takes_fixes_as_commands() {
+            let command = Command::new(title, FIX_COMMAND.to_owned(), Some(vec![json!(edit)]));
+            return Some(CodeActionOrCommand::Command(command));
+        }
         let action = CodeAction {
             title,
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![convert(workspace, &analysis, diagnostic)]),
-            edit: Some(WorkspaceEdit::new([(location.uri, edits)].into())),
-            is_preferred: Some(true),
+            edit: Some(edit),
+            is_preferred: client.supports(Feature::PreferredActions).then_some(true),
             ..Default::default()
         };
         Some(action.into())

@@ -49,12 +49,12 @@ pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<Option<Work
     // The symbols are numbered as before, since the same things are declared in the same order.
     search.symbols.iter().try_for_each(|&symbol| check_renamable(&after, symbol))?;
 
-    let mut changes: HashMap<_, Vec<_>> = HashMap::new();
+    let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (span, text) in edits.into_values().flat_map(BTreeMap::into_values) {
         let location = before.location(workspace, span).ok_or(NO_NAME)?;
         changes.entry(location.uri).or_default().push(TextEdit::new(location.range, text));
     }
-    Ok(Some(WorkspaceEdit::new(changes)))
+    Ok(Some(workspace.edit_of(changes)))
 }
 
 /// Refuses a name that means something to the language or to foreign code.
@@ -129,10 +129,6 @@ fn applied(analysis: &Analysis, edits: &Edits) -> Overrides {
 }
 
 fn check_unchanged(before: &Analysis, after: &Analysis) -> Result<(), String> {
-    let place = |span: Span| {
-        let file = after.key(span).file_name().unwrap_or_default();
-        format!("{}:{}", file.display(), after.range(span).start.line + 1)
-    };
     let mut known: HashMap<_, usize> = HashMap::new();
     before.diagnostics.iter().for_each(|old| *known.entry(old.code).or_default() += 1);
     let is_new = |found: &&Diagnostic| {
@@ -140,9 +136,10 @@ fn check_unchanged(before: &Analysis, after: &Analysis) -> Result<(), String> {
         left.checked_sub(1).map(|fewer| *left = fewer).is_none()
     };
     if let Some(error) = after.diagnostics.iter().filter(|found| found.is_error()).find(is_new) {
-        return Err(error
-            .span()
-            .map_or_else(|| error.message.clone(), |span| format!("{} ({})", error.message, place(span))));
+        return Err(error.span().map_or_else(
+            || error.message.clone(),
+            |span| format!("{} ({})", error.message, after.place(span)),
+        ));
     }
 
     let mut meanings =
@@ -151,7 +148,7 @@ fn check_unchanged(before: &Analysis, after: &Analysis) -> Result<(), String> {
         Some((((_, ident), _), _)) => Err(format!(
             "`{}` would then mean something else ({})",
             after.text(ident.span),
-            place(ident.span)
+            after.place(ident.span)
         )),
         None => Ok(()),
     }

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notices, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
-use lsp_types::{InitializeParams, LogMessageParams, MessageType, WorkspaceFolder};
+use lsp_types::{MessageType, Url};
 use serde_json::{Value, json};
 
-use super::files::key_of;
+use super::client::{Client, Feature};
+use super::files::Document;
 use super::problems::{self, Published};
+use super::transport::{self, ErrorCode, Failure, Incoming};
 use super::workspace::Workspace;
 use super::{complete, formatting, navigate, outline, rename, signature, tokens};
 
@@ -22,51 +23,48 @@ enum Phase {
     ShutDown,
 }
 
-type Failure = (ErrorCode, String);
-
 pub struct Server {
     phase: Phase,
     workspace: Workspace,
     published: Published,
-    /// The open files whose diagnostics are out of date, the most urgent first.
-    stale: VecDeque<PathBuf>,
-    can_watch_files: bool,
-    outbox: Vec<Message>,
+    /// The addresses of the buffers whose diagnostics are out of date, the most urgent first.
+    stale: VecDeque<String>,
+    pub editor_process: Option<i32>,
+    requests_sent: u64,
+    outbox: Vec<Value>,
 }
 
 impl Server {
-    pub fn new(import_dirs: Vec<PathBuf>) -> Server {
+    pub fn new(import_dirs: Vec<PathBuf>, editor_process: Option<i32>) -> Server {
         let mut workspace = Workspace::default();
         workspace.import_dirs = import_dirs;
-        let (published, stale, outbox) = Default::default();
-        Server { phase: Phase::Starting, workspace, published, stale, can_watch_files: false, outbox }
+        let (published, stale, requests_sent, outbox) = Default::default();
+        Server { phase: Phase::Starting, workspace, published, stale, editor_process, requests_sent, outbox }
     }
 
     pub fn is_shut_down(&self) -> bool {
         self.phase == Phase::ShutDown
     }
 
-    pub fn take_outbox(&mut self) -> Vec<Message> {
+    pub fn take_outbox(&mut self) -> Vec<Value> {
         std::mem::take(&mut self.outbox)
     }
 
-    pub fn handle(&mut self, message: Message) {
+    pub fn handle(&mut self, message: Incoming) {
         match message {
-            Message::Request(Request { id, method, params }) => {
-                let response = match self.guarded(|server| server.answer(&method, params)) {
-                    Ok(result) => Response::new_ok(id, result),
-                    Err((code, message)) => Response::new_err(id, code as i32, message),
-                };
-                self.outbox.push(response.into());
+            Incoming::Request { id, method, params } => {
+                let outcome = self.guarded(|server| server.answer(&method, params));
+                self.outbox.push(transport::response(id, outcome));
             }
-            Message::Notification(Notification { method, params }) if self.phase == Phase::Running => {
+            Incoming::Notification { method, params } if self.phase == Phase::Running => {
                 if let Err((_, message)) =
                     self.guarded(|server| server.notice(&method, params).map_err(invalid))
                 {
                     self.complain(format!("{method}: {message}"));
                 }
             }
-            Message::Notification(_) | Message::Response(_) => {}
+            Incoming::Malformed { id, failure } => self.outbox.push(transport::response(id, Err(failure))),
+            Incoming::Notification { .. } | Incoming::Response => {}
         }
     }
 
@@ -74,23 +72,31 @@ impl Server {
         self.phase == Phase::Running && !self.stale.is_empty()
     }
 
-    /// Publishes the diagnostics of one file.
+    /// Publishes the diagnostics of one buffer.
     pub fn work(&mut self) {
-        let Some(file) = self.stale.pop_front() else { return };
-        match self.guarded(|server| Ok(server.published.refresh(&server.workspace, &file))) {
+        let Some(address) = self.stale.pop_front() else { return };
+        let refresh = |Server { workspace, published, .. }: &mut Server| {
+            Ok(workspace.seen_from(&address, |workspace| published.refresh(workspace, &address)))
+        };
+        match self.guarded(refresh) {
             Ok(updates) => {
-                updates.into_iter().for_each(|update| self.send::<notices::PublishDiagnostics>(update))
+                updates.into_iter().for_each(|update| self.tell(notices::PublishDiagnostics::METHOD, update))
             }
             Err((_, message)) => self.complain(message),
         }
     }
 
-    pub fn complain(&mut self, message: String) {
-        self.send::<notices::LogMessage>(LogMessageParams { typ: MessageType::ERROR, message });
+    fn complain(&mut self, message: String) {
+        self.tell(notices::LogMessage::METHOD, json!({ "type": MessageType::ERROR, "message": message }));
     }
 
-    fn send<N: notices::Notification>(&mut self, params: N::Params) {
-        self.outbox.push(Notification::new(N::METHOD.to_owned(), params).into());
+    fn tell(&mut self, method: &str, params: Value) {
+        self.outbox.push(transport::notification(method, params));
+    }
+
+    fn ask(&mut self, method: &str, params: Value) {
+        self.requests_sent += 1;
+        self.outbox.push(transport::request(self.requests_sent, method, params));
     }
 
     /// A fault in the compiler costs one answer, and not the session.
@@ -113,63 +119,71 @@ impl Server {
                 self.phase = Phase::ShutDown;
                 Ok(Value::Null)
             }
-            _ => query(&self.workspace, method, params),
+            (_, requests::ExecuteCommand::METHOD) if self.workspace.client.takes_fixes_as_commands() => {
+                let edit = &params["arguments"][0];
+                if params["command"] != problems::FIX_COMMAND || !edit.is_object() {
+                    return Err((ErrorCode::InvalidParams, "the server gave no such command".to_owned()));
+                }
+                self.ask(requests::ApplyWorkspaceEdit::METHOD, json!({ "edit": edit }));
+                Ok(Value::Null)
+            }
+            _ => self.workspace.seen_from(&address_in(&params), |workspace| query(workspace, method, params)),
         }
     }
 
+    /// Reads only what the server needs, since `InitializeParams` refuses values that a later protocol may add.
     fn initialise(&mut self, params: Value) -> serde_json::Result<Value> {
-        let root =
-            params["rootUri"].as_str().and_then(|uri| lsp_types::Url::parse(uri).ok()?.to_file_path().ok());
-        let params: InitializeParams = serde_json::from_value(params)?;
-        let options = params.initialization_options.unwrap_or_default();
-        let import_dirs: Option<Vec<PathBuf>> = serde_json::from_value(options["importDirs"].clone())?;
+        let _: serde_json::Map<String, Value> = serde_json::from_value(params.clone())?;
+        let import_dirs: Option<Vec<PathBuf>> =
+            serde_json::from_value(params["initializationOptions"]["importDirs"].clone())?;
         let workspace = &mut self.workspace;
-        workspace.folders =
-            params.workspace_folders.map_or_else(|| Vec::from_iter(root), |folders| paths_of(&folders));
+        workspace.folders = paths_of(&params["workspaceFolders"]);
+        if workspace.folders.is_empty() {
+            let root = path_of(&params["rootUri"]).or_else(|| Some(params["rootPath"].as_str()?.into()));
+            workspace.folders.extend(root);
+        }
         let base = workspace.folders.first().cloned().unwrap_or_default();
         workspace.import_dirs.extend(import_dirs.into_iter().flatten().map(|dir| base.join(dir)));
-        let watching = params
-            .capabilities
-            .workspace
-            .and_then(|workspace| workspace.did_change_watched_files?.dynamic_registration);
-        self.can_watch_files = watching == Some(true);
+        workspace.client = Client(params["capabilities"].clone());
+        let process = params["processId"].as_i64().and_then(|process| process.try_into().ok());
+        self.editor_process = process.or(self.editor_process);
         self.phase = Phase::Running;
-        Ok(
-            json!({ "capabilities": capabilities(), "serverInfo": { "name": "crowc", "version": env!("CARGO_PKG_VERSION") } }),
-        )
+        Ok(json!({
+            "capabilities": workspace.client.server_capabilities(),
+            "serverInfo": { "name": "crowc", "version": env!("CARGO_PKG_VERSION") },
+        }))
     }
 
     fn notice(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
+        let address = address_in(&params);
         match method {
-            notices::Initialized::METHOD if self.can_watch_files => self.outbox.push(watch_request().into()),
+            notices::Initialized::METHOD if self.workspace.client.supports(Feature::WatchedFiles) => {
+                let registration = json!({
+                    "id": "sources",
+                    "method": notices::DidChangeWatchedFiles::METHOD,
+                    "registerOptions": { "watchers": [{ "globPattern": "**/*.{crow,cw}" }] },
+                });
+                self.ask(requests::RegisterCapability::METHOD, json!({ "registrations": [registration] }));
+            }
             notices::DidChangeTextDocument::METHOD => {
                 let change: lsp_types::DidChangeTextDocumentParams = serde_json::from_value(params)?;
-                let file = key_of(&change.text_document.uri);
-                self.workspace.edit(&file, change.text_document.version, change.content_changes);
-                self.schedule(Some(file));
+                self.workspace.edit(&address, change.text_document.version, change.content_changes);
+                self.schedule(Some(address));
             }
             notices::DidOpenTextDocument::METHOD => {
-                let item =
+                let lsp_types::TextDocumentItem { uri, version, text, .. } =
                     serde_json::from_value::<lsp_types::DidOpenTextDocumentParams>(params)?.text_document;
-                let file = key_of(&item.uri);
-                self.workspace.open(item);
-                self.start_afresh(Some(file));
+                self.workspace.documents.insert(Document { address: address.clone(), uri, version, text });
+                self.start_afresh(Some(address));
             }
             notices::DidCloseTextDocument::METHOD => {
-                let file = key_of(
-                    &serde_json::from_value::<lsp_types::DidCloseTextDocumentParams>(params)?
-                        .text_document
-                        .uri,
-                );
-                self.workspace.documents.remove(&file);
-                self.start_afresh(Some(file));
+                self.workspace.documents.remove(&address);
+                self.start_afresh(Some(address));
             }
             notices::DidChangeWorkspaceFolders::METHOD => {
-                let event =
-                    serde_json::from_value::<lsp_types::DidChangeWorkspaceFoldersParams>(params)?.event;
-                let removed = paths_of(&event.removed);
+                let removed = paths_of(&params["event"]["removed"]);
                 self.workspace.folders.retain(|folder| !removed.contains(folder));
-                self.workspace.folders.extend(paths_of(&event.added));
+                self.workspace.folders.extend(paths_of(&params["event"]["added"]));
                 self.start_afresh(None);
             }
             notices::DidSaveTextDocument::METHOD | notices::DidChangeWatchedFiles::METHOD => {
@@ -180,26 +194,31 @@ impl Server {
         Ok(())
     }
 
-    fn start_afresh(&mut self, first: Option<PathBuf>) {
+    fn start_afresh(&mut self, first: Option<String>) {
         self.workspace.forget();
         self.schedule(first);
     }
 
-    /// Queues `first`, and after it every open file whose analysis has been dropped.
-    fn schedule(&mut self, first: Option<PathBuf>) {
-        for file in self.workspace.documents.keys() {
-            if !self.stale.contains(file) && !self.workspace.is_analysed(file) {
-                self.stale.push_back(file.clone());
+    /// Queues `first`, and after it every buffer whose analysis has been dropped.
+    fn schedule(&mut self, first: Option<String>) {
+        for (file, Document { address, .. }) in self.workspace.documents.buffers() {
+            if !self.stale.contains(address) && !self.workspace.is_analysed(file) {
+                self.stale.push_back(address.clone());
             }
         }
         if let Some(first) = first {
-            self.stale.retain(|file| *file != first);
+            self.stale.retain(|address| *address != first);
             self.stale.push_front(first);
         }
     }
 }
 
-fn query(workspace: &Workspace, method: &str, params: Value) -> Result<Value, Failure> {
+fn query(workspace: &Workspace, method: &str, mut params: Value) -> Result<Value, Failure> {
+    // What the editor hands back here is never read, and may hold values that `lsp_types` refuses.
+    if let Some(Value::Object(context)) = params.get_mut("context") {
+        context.remove("activeSignatureHelp");
+        context.insert("diagnostics".to_owned(), json!([]));
+    }
     macro_rules! dispatch {
         ($($request:ident => $handler:expr,)*) => {
             match method {
@@ -239,38 +258,14 @@ fn invalid(error: serde_json::Error) -> Failure {
     (ErrorCode::InvalidParams, error.to_string())
 }
 
-fn paths_of(folders: &[WorkspaceFolder]) -> Vec<PathBuf> {
-    folders.iter().filter_map(|folder| folder.uri.to_file_path().ok()).collect()
+fn address_in(params: &Value) -> String {
+    params["textDocument"]["uri"].as_str().unwrap_or_default().to_owned()
 }
 
-fn capabilities() -> Value {
-    json!({
-        "textDocumentSync": { "openClose": true, "change": lsp_types::TextDocumentSyncKind::INCREMENTAL, "save": true },
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "documentHighlightProvider": true,
-        "renameProvider": { "prepareProvider": true },
-        "completionProvider": { "triggerCharacters": ["."] },
-        "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
-        "documentSymbolProvider": true,
-        "workspaceSymbolProvider": true,
-        "semanticTokensProvider": { "legend": tokens::legend(), "full": true },
-        "codeActionProvider": { "codeActionKinds": [lsp_types::CodeActionKind::QUICKFIX] },
-        "documentFormattingProvider": true,
-        "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
-    })
+fn path_of(uri: &Value) -> Option<PathBuf> {
+    Url::parse(uri.as_str()?).ok()?.to_file_path().ok()
 }
 
-fn watch_request() -> Request {
-    let registration = json!({
-        "id": "sources",
-        "method": notices::DidChangeWatchedFiles::METHOD,
-        "registerOptions": { "watchers": [{ "globPattern": "**/*.{crow,cw}" }] },
-    });
-    Request::new(
-        0.into(),
-        requests::RegisterCapability::METHOD.to_owned(),
-        json!({ "registrations": [registration] }),
-    )
+fn paths_of(folders: &Value) -> Vec<PathBuf> {
+    folders.as_array().into_iter().flatten().filter_map(|folder| path_of(&folder["uri"])).collect()
 }

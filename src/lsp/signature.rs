@@ -1,11 +1,11 @@
 //! Signature help: the call around the cursor, and which argument is being written.
 
 use lsp_types::{
-    Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams,
-    SignatureInformation,
+    ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams, SignatureInformation,
 };
 
 use super::analysis::Analysis;
+use super::client::Feature;
 use super::describe;
 use super::files::key_of;
 use super::repair::{self, Repaired};
@@ -24,7 +24,10 @@ pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<Signat
     let units = |text: &str| text.encode_utf16().count() as u32;
     let mut start = units(&callable.head);
     let parameters = callable.params.iter().map(|param| {
-        let label = ParameterLabel::LabelOffsets([start, start + units(param)]);
+        let label = match workspace.client.supports(Feature::LabelOffsets) {
+            true => ParameterLabel::LabelOffsets([start, start + units(param)]),
+            false => ParameterLabel::Simple(param.clone()),
+        };
         start += units(param) + units(", ");
         ParameterInformation { label, documentation: None }
     });
@@ -33,7 +36,7 @@ pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<Signat
     let signature = SignatureInformation {
         label: callable.text(),
         documentation: describe::documentation(&analysis, symbol)
-            .map(|doc| Documentation::MarkupContent(describe::markdown(doc))),
+            .map(|doc| workspace.client.signature_documentation(doc)),
         parameters: Some(parameters.collect()),
         active_parameter: None,
     };

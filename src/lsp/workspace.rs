@@ -1,16 +1,21 @@
 //! The editor's buffers and the files around them, and the latest analysis of each program.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{fs, io};
 
-use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Url};
+use lsp_types::{
+    DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentContentChangeEvent,
+    TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tempfile::TempDir;
 
 use super::analysis::Analysis;
-use super::files::{Document, Documents, Files, Overrides, key, key_of};
+use super::client::{Client, Feature};
+use super::files::{Documents, Files, Overrides, key, key_of};
 use super::lines::Lines;
 use crate::check::Reach;
 use crate::driver::{find_sources, is_source};
@@ -22,6 +27,7 @@ type Kept = (Rc<Analysis>, FxHashSet<PathBuf>);
 
 #[derive(Default)]
 pub struct Workspace {
+    pub client: Client,
     pub folders: Vec<PathBuf>,
     pub import_dirs: Vec<PathBuf>,
     pub documents: Documents,
@@ -34,14 +40,10 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn open(&mut self, item: TextDocumentItem) {
-        self.documents
-            .insert(key_of(&item.uri), Document { uri: item.uri, version: item.version, text: item.text });
-    }
-
-    pub fn edit(&mut self, file: &Path, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
-        let Some(Document { text, version: current, .. }) = self.documents.get_mut(file) else { return };
-        *current = version;
+    pub fn edit(&mut self, address: &str, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
+        let Some((file, mut buffer)) = self.documents.remove(address) else { return };
+        buffer.version = version;
+        let text = &mut buffer.text;
         for change in changes {
             let lines = Lines::new(text);
             let (start, end) = change.range.map_or((0, text.len()), |range| {
@@ -49,11 +51,39 @@ impl Workspace {
             });
             text.replace_range(start..end.max(start), &change.text);
         }
+        match self.documents.insert(buffer) == file {
+            true => self.invalidate(&file),
+            false => self.forget(),
+        }
+    }
+
+    /// Runs `job` with the buffer at `address` standing for its file, in place of the one that was edited last.
+    pub fn seen_from<T>(&mut self, address: &str, job: impl FnOnce(&Workspace) -> T) -> T {
+        let displaced = self.bring_forward(address);
+        let result = job(self);
+        if let Some(displaced) = displaced {
+            self.bring_forward(&displaced);
+        }
+        result
+    }
+
+    /// Returns the address of the other buffer that stood for the file until now, if any.
+    fn bring_forward(&mut self, address: &str) -> Option<String> {
+        let (file, _) = self.documents.at(address)?;
+        let displaced = self.documents.get(file).filter(|last| last.address != address)?.address.clone();
+        let (file, buffer) = self.documents.remove(address)?;
+        self.documents.insert(buffer);
+        self.invalidate(&file);
+        Some(displaced)
+    }
+
+    fn invalidate(&mut self, file: &Path) {
         self.analyses.get_mut().retain(|_, (_, sought)| !sought.contains(file));
     }
 
     /// Anything on disk may have changed.
     pub fn forget(&mut self) {
+        self.documents.renew_keys();
         self.analyses.get_mut().clear();
         self.includers.take();
     }
@@ -179,6 +209,24 @@ impl Workspace {
             .iter()
             .find_map(|folder| Some(folder.join(key_of_file.strip_prefix(key(folder)).ok()?)));
         Url::from_file_path(respelled.as_deref().unwrap_or(key_of_file)).ok()
+    }
+
+    /// With the buffers' versions if the editor takes them, so that it can refuse an edit that has been overtaken.
+    pub fn edit_of(&self, changes: BTreeMap<Url, Vec<TextEdit>>) -> WorkspaceEdit {
+        if !self.client.supports(Feature::DocumentChanges) {
+            return WorkspaceEdit::new(changes.into_iter().collect());
+        }
+        let versioned = changes.into_iter().map(|(uri, edits)| {
+            let version = self.documents.get(&key_of(&uri)).map(|buffer| buffer.version);
+            TextDocumentEdit {
+                text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+                edits: edits.into_iter().map(OneOf::Left).collect(),
+            }
+        });
+        WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(versioned.collect())),
+            ..Default::default()
+        }
     }
 }
 

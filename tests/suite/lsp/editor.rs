@@ -1,7 +1,7 @@
 //! An editor, as far as the server can tell: it runs `crowc lsp` and talks to it through pipes.
 
 use std::collections::HashMap;
-use std::io::{BufReader, Write};
+use std::io::BufReader;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use lsp_server::{Message, Notification, Request, ResponseError};
@@ -19,6 +19,7 @@ pub struct Editor {
     version: i32,
     /// What the server has said unasked, and no test has looked at yet.
     notices: Vec<Notification>,
+    pub requests: Vec<Request>,
 }
 
 impl Editor {
@@ -27,18 +28,32 @@ impl Editor {
         let mut command = project.command(CROWC, &["lsp"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
-        Editor { project, server, input, output, buffers: HashMap::new(), version: 0, notices: Vec::new() }
+        let (buffers, version, notices, requests) = Default::default();
+        Editor { project, server, input, output, buffers, version, notices, requests }
     }
 
     pub fn new(files: &[(&str, &str)]) -> Editor {
+        let signatures = json!({ "parameterInformation": { "labelOffsetSupport": true } });
+        let features = json!({
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "hover": { "contentFormat": ["markdown"] },
+            "publishDiagnostics": { "relatedInformation": true },
+            "signatureHelp": { "signatureInformation": signatures },
+        });
+        Editor::capable_of(files, json!({ "textDocument": features })).0
+    }
+
+    /// With the capabilities that the server answers with.
+    pub fn capable_of(files: &[(&str, &str)], capabilities: Value) -> (Editor, Value) {
         let mut editor = Editor::uninitialised(files);
         let options = json!({ "importDirs": ["vendor"] });
-        editor.ask(
+        let started = editor.ask(
             "initialize",
-            json!({ "rootUri": editor.uri(""), "capabilities": {}, "initializationOptions": options }),
+            json!({ "rootUri": editor.uri(""), "capabilities": capabilities, "initializationOptions": options }),
         );
         editor.tell("initialized", json!({}));
-        editor
+        (editor, started["capabilities"].clone())
     }
 
     /// `name` is a path in the project, or an address already.
@@ -113,17 +128,13 @@ impl Editor {
                     return response.error.map_or(Ok(response.result.unwrap_or_default()), Err);
                 }
                 Message::Notification(notice) => self.notices.push(notice),
-                Message::Request(request) => panic!("{request:?}"),
+                Message::Request(request) => self.requests.push(request),
             }
         }
     }
 
     pub fn tell(&mut self, method: &str, params: Value) {
         Message::from(Notification::new(method.to_owned(), params)).write(&mut self.input).unwrap();
-    }
-
-    pub fn send_raw(&mut self, body: &str) {
-        write!(self.input, "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
     }
 
     fn receive(&mut self) -> Message {
@@ -172,6 +183,10 @@ impl Editor {
 
     pub fn exit(&mut self) -> Option<i32> {
         self.tell("exit", Value::Null);
+        self.wait()
+    }
+
+    pub fn wait(&mut self) -> Option<i32> {
         std::io::copy(&mut self.output, &mut std::io::sink()).unwrap();
         self.server.wait().unwrap().code()
     }

@@ -1,5 +1,6 @@
 //! The language server, over its real transport.
 
+mod capabilities;
 mod clients;
 mod editor;
 mod protocol;

@@ -1,9 +1,14 @@
 //! Diagnostics, the life cycle, and requests that make no sense.
 
+use std::fs::File;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use super::editor::{Editor, position};
 use super::{MAIN, SHAPES, project};
+use crate::support::{CROWC, Project};
 
 #[test]
 fn diagnostics_follow_edits_and_come_with_fixes() {
@@ -91,12 +96,89 @@ fn the_life_cycle_is_kept() {
     assert_eq!(code(&mut editor, "initialize"), Some(-32600));
     assert_eq!(code(&mut editor, "no/such"), Some(-32601));
     assert_eq!(code(&mut editor, "textDocument/hover"), Some(-32602));
-    editor.send_raw("{ not JSON");
     editor.tell("textDocument/didOpen", json!(7));
     assert_eq!(code(&mut editor, "shutdown"), None);
     assert_eq!(code(&mut editor, "textDocument/hover"), Some(-32600));
     assert_eq!(editor.exit(), Some(0));
     assert_eq!(Editor::new(&[]).exit(), Some(1));
+}
+
+#[test]
+fn a_bad_message_gets_its_error_and_the_session_goes_on() {
+    let frame = |body: &str| format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    let call = |fields: &str| frame(&format!(r#"{{"jsonrpc":"2.0",{fields}}}"#));
+    let exchanges = [
+        (frame("{ not JSON"), Some("null -32700")),
+        (call(r#""id":1,"method":"initialize","params":{"capabilities":{}}"#), Some("1 null")),
+        (frame(""), Some("null -32700")),
+        ("Content-Length: many\r\n\r\n{}".to_owned(), Some("null -32700")),
+        (frame("[]"), Some("null -32600")),
+        (frame(r#"{"id":2,"method":"shutdown"}"#), Some("2 -32600")),
+        (call(r#""id":"three""#), Some("\"three\" -32600")),
+        (call(r#""method":4"#), Some("null -32600")),
+        (call(r#""id":[5],"method":"shutdown""#), Some("null -32600")),
+        (call(r#""id":null,"error":{"code":-32700,"message":""}"#), None),
+        (call(r#""id":6,"method":"workspace/symbol","params":{"query":"\ud83d \\ud83d"}"#), Some("6 null")),
+        (call(r#""id":7000000000,"method":"shutdown""#), Some("7000000000 null")),
+    ];
+    let project = Project::new(&[("input", &exchanges.iter().map(|(sent, _)| &**sent).collect::<String>())]);
+    let input = File::open(project.path("input")).unwrap();
+    let output =
+        String::from_utf8(project.command(CROWC, &["lsp"]).stdin(input).output().unwrap().stdout).unwrap();
+    let answers = output.split("Content-Length: ").skip(1).map(|frame| {
+        let answer: Value = serde_json::from_str(frame.split_once("\r\n\r\n").unwrap().1).unwrap();
+        format!("{} {}", answer.get("id").unwrap(), answer["error"]["code"])
+    });
+    assert_eq!(Vec::from_iter(answers), Vec::from_iter(exchanges.iter().filter_map(|&(_, answer)| answer)));
+}
+
+#[test]
+fn the_server_ends_with_the_editors_process() {
+    let mut process = Command::new("sleep").arg("600").spawn().unwrap();
+    let mut editor = Editor::uninitialised(&[]);
+    editor.ask("initialize", json!({ "processId": process.id(), "capabilities": {} }));
+    process.kill().unwrap();
+    process.wait().unwrap();
+    assert_eq!(editor.wait(), Some(1));
+}
+
+#[test]
+fn two_buffers_of_one_file_are_kept_apart() {
+    let mut editor = Editor::new(&[("real.crow", "let a = missing\n")]);
+    symlink("real.crow", editor.project.path("link.crow")).unwrap();
+    let causes = |editor: &mut Editor, name| {
+        let found = editor.diagnostics(name);
+        found.iter().map(|found| editor.excerpt(name, &found["range"])).collect::<Vec<_>>()
+    };
+    editor.open("real.crow");
+    assert_eq!(causes(&mut editor, "real.crow"), ["missing"]);
+    editor.set("link.crow", "\nlet other = absent\n");
+    assert_eq!(causes(&mut editor, "link.crow"), ["absent"]);
+    assert_eq!(causes(&mut editor, "real.crow"), ["missing"]);
+
+    editor.replace("real.crow", "missing", "true");
+    editor.expect_clean("real.crow");
+    assert_eq!(causes(&mut editor, "link.crow"), ["absent"]);
+    let declaration = editor.ask_at("definition", "link.crow", "ot|her");
+    assert_eq!(editor.show(&declaration), "link.crow:2:other");
+
+    editor.tell("textDocument/didClose", editor.document("real.crow"));
+    editor.expect_clean("real.crow");
+    assert_eq!(causes(&mut editor, "link.crow"), ["absent"]);
+    std::fs::remove_file(editor.project.path("link.crow")).unwrap();
+    editor.replace("link.crow", "absent", "gone");
+    assert_eq!(causes(&mut editor, "link.crow"), ["gone"]);
+}
+
+#[test]
+fn errors_move_to_the_address_under_which_their_file_is_opened() {
+    let mut editor = Editor::new(&[("main.crow", "import \"real\""), ("real.crow", "let a = missing")]);
+    symlink("real.crow", editor.project.path("link.crow")).unwrap();
+    editor.open("main.crow");
+    assert_eq!(editor.diagnostics("real.crow").len(), 1);
+    editor.open("link.crow");
+    assert_eq!(editor.diagnostics("link.crow").len(), 1);
+    editor.expect_clean("real.crow");
 }
 
 const METHODS: [&str; 11] = [
