@@ -26,6 +26,7 @@ mod isolate;
 #[cfg(feature = "cli")]
 mod lsp;
 pub mod mir;
+pub mod parallel;
 pub mod source;
 pub mod symbols;
 pub mod syntax;

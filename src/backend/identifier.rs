@@ -142,7 +142,7 @@ impl Identifiers {
 
     #[inline]
     pub fn push_to(&self, out: &mut String, name: Name) {
-        self.names.push_to(out, name);
+        out.push_str(&self.names[name]);
     }
 
     /// Starts a scope in which nothing is claimed.

@@ -4,6 +4,7 @@
 
 mod arena;
 mod files;
+mod interner;
 mod loader;
 mod names;
 mod span;
@@ -11,6 +12,7 @@ mod table;
 
 pub use arena::{Arena, Few, Id, Pool, Run};
 pub use files::{File, FileId, Position, Sources};
+pub use interner::Interner;
 pub use loader::Loader;
 pub use names::{Name, Names};
 pub use span::Span;

@@ -1,22 +1,14 @@
 //! Interned names: each distinct spelling is stored once and compared as an integer.
 
-use std::hash::BuildHasher;
 use std::ops::Index;
 
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-
-use super::Id;
+use super::{Id, Interner};
 
 pub type Name = Id<Names>;
 
-#[derive(Clone, Debug)]
-pub struct Names {
-    text: String,
-    /// Name `n` is `text[bounds[n]..bounds[n + 1]]`.
-    bounds: Vec<u32>,
-    table: HashTable<Name>,
-}
+/// All threads share one, so no output may depend on the order of two [`Name`]s.
+#[derive(Debug)]
+pub struct Names(Interner<Box<str>>);
 
 impl Names {
     /// `_`, which declares nothing.
@@ -24,56 +16,35 @@ impl Names {
     pub const SELF: Name = Name::new(1);
 
     #[inline]
-    pub fn intern(&mut self, spelling: &str) -> Name {
-        self.find(spelling).unwrap_or_else(|| self.add(spelling))
+    pub fn intern(&self, spelling: &str) -> Name {
+        self.find(spelling).unwrap_or_else(|| Name::new(self.0.add(spelling.into(), ())))
     }
 
     #[inline]
     pub fn find(&self, spelling: &str) -> Option<Name> {
-        self.table.find(FxBuildHasher.hash_one(spelling), |&name| &self[name] == spelling).copied()
-    }
-
-    fn add(&mut self, spelling: &str) -> Name {
-        let name = Name::new(self.bounds.len() - 1);
-        self.text.push_str(spelling);
-        self.bounds.push(self.text.len() as u32);
-        let rehash = |&name: &Name| FxBuildHasher.hash_one(slice(&self.text, &self.bounds, name));
-        self.table.insert_unique(rehash(&name), name, rehash);
-        name
-    }
-
-    /// Appends a name. For a short one it copies too much and cuts that back, since a copy of fixed length needs no call.
-    #[inline]
-    pub fn push_to(&self, out: &mut String, name: Name) {
-        const SHORT: usize = 16;
-        let [start, end] = [name.index(), name.index() + 1].map(|at| self.bounds[at] as usize);
-        match self.text.get(start..start + SHORT) {
-            Some(more) if end - start <= SHORT => {
-                let len = out.len() + end - start;
-                out.push_str(more);
-                out.truncate(len);
-            }
-            _ => out.push_str(&self[name]),
-        }
+        self.0.find(spelling).map(Name::new)
     }
 
     /// How many distinct names there are; every `Name::index` is below this.
     pub fn count(&self) -> usize {
-        self.bounds.len() - 1
+        self.0.count()
     }
-}
-
-#[inline]
-fn slice<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a str {
-    &text[bounds[name.index()] as usize..bounds[name.index() + 1] as usize]
 }
 
 impl Default for Names {
     fn default() -> Names {
-        let mut names = Names { text: String::new(), bounds: vec![0], table: HashTable::new() };
-        names.add("_");
-        names.add("self");
+        let names = Names(Interner::default());
+        names.intern("_");
+        names.intern("self");
         names
+    }
+}
+
+impl Clone for Names {
+    fn clone(&self) -> Names {
+        let copy = Names(Interner::default());
+        (0..self.count()).for_each(|index| _ = copy.intern(&self[Name::new(index)]));
+        copy
     }
 }
 
@@ -82,6 +53,6 @@ impl Index<Name> for Names {
 
     #[inline]
     fn index(&self, name: Name) -> &str {
-        slice(&self.text, &self.bounds, name)
+        &self.0.entry(name.index()).0
     }
 }

@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 use crate::support::REPOSITORY;
 
 /// Each may use only those before it.
-const STAGES: [&str; 14] = [
+const STAGES: [&str; 15] = [
+    "parallel",
     "source",
     "graph",
     "diagnostic",
