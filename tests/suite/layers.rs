@@ -8,8 +8,7 @@ use walkdir::WalkDir;
 use crate::support::REPOSITORY;
 
 /// Each may use only those before it.
-const STAGES: [&str; 15] = [
-    "parallel",
+const STAGES: [&str; 14] = [
     "source",
     "graph",
     "diagnostic",
