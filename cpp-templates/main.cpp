@@ -1,5 +1,5 @@
 
 int main(int argc, char** argv) {
   @UNIT@::crow_start(argc, argv);
-  return @UNIT@::modules::crow_main();
+  return @UNIT@::crow_exit_status(@UNIT@::modules::crow_main());
 }

@@ -1,4 +1,4 @@
-// Comparing and hashing strings.
+// Comparing and hashing strings, and the seed of all hashes.
 #pragma once
 #include "list.hpp"
 
@@ -51,8 +51,39 @@ CROW_INLINE u64 crow_mix(u64 a, u64 b) {
   return u64(product) ^ u64(product >> 64);
 }
 
+// Zero until the first key goes into a map. No hash is kept before that, so hashing itself needs no test.
+inline unsigned long long crow_seed;
+
+CROW_INLINE u64 crow_hash_seed() {
+#ifdef CROW_THREADS
+  return __atomic_load_n(&crow_seed, __ATOMIC_RELAXED);
+#else
+  return crow_seed;
+#endif
+}
+
+// It depends on nothing but the process, so threads that race to set it agree. Linux gives each process 16 random
+// bytes; elsewhere, the C library is loaded at a random address.
+#include <stdio.h>
+#ifdef __linux__
+#include <sys/auxv.h>
+#endif
+CROW_API CROW_APART void crow_draw_seed() {
+  u64 seed = crow_mix(u64(&fflush), 0x2d358dccaa6c78a5u);
+#ifdef __linux__
+  if (const u8* random = reinterpret_cast<const u8*>(getauxval(AT_RANDOM))) {
+    seed = crow_mix(crow_load(random, 8), crow_load(random + 8, 8));
+  }
+#endif
+  __atomic_store_n(&crow_seed, seed | 1, __ATOMIC_RELAXED);
+}
+
+CROW_INLINE void crow_seed_hashes() {
+  if (CROW_RARELY(crow_hash_seed() == 0)) crow_draw_seed();
+}
+
 CROW_API u64 crow_hash_range(const u8* bytes, usize len) {
-  u64 state = 0x2d358dccaa6c78a5u + len, word = 0;
+  u64 state = crow_hash_seed() + len, word = 0;
   if (len > 8) {
     const u8* last = bytes + len - 8;
     for (; bytes < last; bytes += 8) state = crow_mix(state ^ crow_load(bytes, 8), 0x8bb84b93962eacc9u);

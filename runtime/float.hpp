@@ -109,9 +109,15 @@ static void crow_write_fixed(crow_list* text, f64 value, isize decimals) {
     if (rounded >> 64 == 0) return crow_write_pointed(text, u64(rounded), decimals);
   }
   constexpr isize most_decimals = 1074;
-  char buffer[312 + most_decimals];
+  char buffer[400 + most_decimals];
   const isize exact = decimals < most_decimals ? decimals : most_decimals;
-  crow_write_bytes(text, buffer, snprintf(buffer, sizeof buffer, "%.*f", int(exact), value));
+  const isize len = snprintf(buffer, sizeof buffer, "%.*f", int(exact), value);
+  // Between the two runs of digits stands the locale's own point, which may take several bytes.
+  isize whole = 0;
+  while (buffer[whole] >= '0' && buffer[whole] <= '9') ++whole;
+  crow_write_bytes(text, buffer, whole);
+  crow_write_bytes(text, ".", exact != 0);
+  crow_write_bytes(text, buffer + len - exact, exact);
   crow_fill(crow_write_room(text, decimals - exact), &crow_byte_type, "0", decimals - exact);
 }
 

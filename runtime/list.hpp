@@ -87,7 +87,7 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
     return crow_list_in(list.owner, held, list.len, type);
   }
   if (at_start && held > crow_largest_pooled && (!type->drop || crow_list_end(&list, type) == list.owner->end)) {
-    return crow_list_in(crow_reallocate(list.owner, size, site), size, list.len, type);
+    return crow_list_in(crow_reallocate(list.owner, held, size, site), size, list.len, type);
   }
   const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
   crow_list_move_out(own.data, &list, type);

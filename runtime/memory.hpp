@@ -1,6 +1,6 @@
-// Raw memory, share counts, and boxes. A counted block of any kind starts with its number of shares.
+// Share counts and boxes. A counted block of any kind starts with its number of shares.
 #pragma once
-#include "panic.hpp"
+#include "pool.hpp"
 
 // All that the core knows of a type. The functions are null if it owns nothing.
 struct crow_type {
@@ -8,57 +8,6 @@ struct crow_type {
   void (*copy)(void* to, const void* from, isize count) noexcept;
   void (*drop)(void* first, isize count) noexcept;
 };
-
-// Blocks up to this size come from the pool, in steps of 8 bytes.
-#if defined(__OPTIMIZE__) && !defined(CROW_SANITIZED) && !defined(CROW_THREADS)
-constexpr usize crow_largest_pooled = 256;
-#else
-constexpr usize crow_largest_pooled = 0;
-#endif
-
-struct crow_spare {
-  crow_spare* next;
-};
-
-inline crow_spare* crow_pool[crow_largest_pooled / 8 + 1];
-
-// No machine has this much. Refusing it here also keeps a sanitizer from ending the program in its own way.
-constexpr usize crow_largest_block = usize(1) << 39;
-
-CROW_API void* crow_reallocate(void* block, usize size, crow_site site) {
-  void* moved = size <= crow_largest_block ? __builtin_realloc(block, size) : nullptr;
-  if (!moved) crow_fail_memory(size, 1, site);
-  return moved;
-}
-
-// Cuts a fresh page into blocks of one size, so that those which are made together lie together.
-CROW_API CROW_APART crow_spare* crow_pool_refill(usize size, crow_site site) {
-  const usize count = 8192 / size;
-  char* page = static_cast<char*>(crow_reallocate(nullptr, count * size, site));
-  crow_spare* first = nullptr;
-  for (usize i = count; i-- > 0;) {
-    __builtin_memcpy(page + i * size, &first, sizeof first);
-    first = reinterpret_cast<crow_spare*>(page + i * size);
-  }
-  return first;
-}
-
-// The links are moved as bytes, since the same memory has other types while it is in use.
-CROW_INLINE void* crow_allocate(usize size, crow_site site) {
-  if (size - 1 >= crow_largest_pooled) return crow_reallocate(nullptr, size + (size == 0), site);
-  const usize steps = (size + 7) / 8;
-  crow_spare* block = crow_pool[steps];
-  if (CROW_RARELY(!block)) block = crow_pool_refill(steps * 8, site);
-  __builtin_memcpy(&crow_pool[steps], block, sizeof(crow_spare));
-  return block;
-}
-
-CROW_INLINE void crow_free(void* block, usize size) {
-  if (size - 1 >= crow_largest_pooled) return __builtin_free(block);
-  const usize steps = (size + 7) / 8;
-  __builtin_memcpy(block, &crow_pool[steps], sizeof(crow_spare));
-  crow_pool[steps] = static_cast<crow_spare*>(block);
-}
 
 CROW_INLINE void crow_move_bytes(void* to, const void* from, isize count) {
   if (count > 0) __builtin_memmove(to, from, usize(count));

@@ -1,15 +1,19 @@
 // Panics, and the failure path of each run-time check. None of these allocates in a program.
 #pragma once
-#include "process.hpp"
+#include "stream.hpp"
 
 #include <stdio.h>
 #include <unistd.h>
 
 CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
+  crow_report_text("panic: ");
+  crow_report(message, count);
+  if (site) {
+    crow_report_text("\n  at ");
+    crow_report_text(site);
+  }
+  crow_report_text("\n");
   fflush(nullptr);
-  fputs("panic: ", stderr);
-  if (count != 0) fwrite(message, 1, usize(count), stderr);
-  fprintf(stderr, site ? "\n  at %s\n" : "\n", site);
   _exit(101);
 }
 
@@ -36,7 +40,7 @@ static CROW_FAILS void crow_fail(crow_site site, const char* format, ...) {
   __builtin_va_start(values, format);
   const int count = vsnprintf(message, sizeof message, format, values);
   __builtin_va_end(values);
-  crow_panic_bytes(message, count, site);
+  crow_panic_bytes(message, count < int(sizeof message) ? count : int(sizeof message) - 1, site);
 }
 
 struct crow_numeral {

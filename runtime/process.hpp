@@ -1,6 +1,6 @@
 // The life of the process: its start, its output and its end.
 #pragma once
-#include "base.hpp"
+#include "panic.hpp"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,59 +10,82 @@ inline int crow_argc;
 
 inline char** crow_argv;
 
-// Where SIGPIPE is ignored, a program whose reader has gone must still stop. A library leaves that to its host.
-static void crow_output_failed() {
+// Where SIGPIPE is ignored, a program whose reader has gone stops as quietly as it would by the signal.
+static CROW_FAILS void crow_fail_output(FILE* file) {
 #ifndef CROW_LIBRARY
   if (errno == EPIPE) _exit(141);
 #endif
+  crow_fail(nullptr, "cannot write to standard %s: %s", file == stdout ? "output" : "error", crow_c_strerror(errno));
 }
 
 CROW_API void crow_flush() {
-  if (fflush(stdout) != 0) crow_output_failed();
+  if (!crow_send(stdout, "", 0, true)) crow_fail_output(stdout);
 }
 
-// Output goes through the C library's own buffer, which keeps the two in order.
 CROW_API void crow_print_bytes(int stream, const void* data, isize count) {
   if (count == 0) return;
   if (stream == 2) crow_flush();
   FILE* file = stream == 2 ? stderr : stdout;
-#if defined(__GLIBC__) && !defined(CROW_THREADS)
-  const usize written = fwrite_unlocked(data, 1, usize(count), file);
-#else
-  const usize written = fwrite(data, 1, usize(count), file);
-#endif
-  if (written != usize(count)) crow_output_failed();
 #ifdef CROW_LIBRARY
-  crow_flush();  // The host may have a buffer of its own.
+  const bool at_once = true;  // The host may have a buffer of its own.
+#else
+  const bool at_once = stream == 2;
 #endif
+  if (!crow_send(file, data, count, at_once)) crow_fail_output(file);
+}
+
+// The system keeps only the low 8 bits, which must not turn a failure into success.
+CROW_API int crow_exit_status(int code) {
+  return code & 255 ? code & 255 : code != 0;
 }
 
 // Declared here because <stdlib.h> is slow to compile.
 [[noreturn]] void crow_c_exit(int status) noexcept CROW_SYMBOL("exit");
 
+int crow_c_atexit(void (*handler)()) noexcept CROW_SYMBOL("atexit");
+
 // A leak checker would mistake what the abandoned frames hold for leaks.
-CROW_API CROW_FAILS void crow_exit(int status) {
+CROW_API CROW_FAILS void crow_exit(int code) {
+  crow_flush();
 #ifdef CROW_SANITIZED
   fflush(nullptr);
-  _exit(status & 255);
+  _exit(crow_exit_status(code));
 #else
-  crow_c_exit(status & 255);
+  crow_c_exit(crow_exit_status(code));
 #endif
 }
 
 #include <signal.h>
 static struct sigaction crow_earlier_handler;
 
-// A frame may be gigabytes long, so any fault that far below the top of the stack counts as an overflow.
-static void crow_on_fault(int number, siginfo_t* fault, void*) {
-  if (usize(crow_argv) - usize(fault->si_addr) > usize(1) << 34) {
-    sigaction(number, &crow_earlier_handler, nullptr);
-    raise(number);
-    return;
+// The stack has overflowed if nothing is mapped at an address that belongs to it: one within its limit, or one in
+// a frame of the main thread, which may reach far past the limit.
+#include <sys/resource.h>
+static bool crow_is_overflow(const siginfo_t* fault, [[maybe_unused]] const ucontext_t* context) {
+  const usize top = usize(crow_argv), depth = top - usize(fault->si_addr), slack = 1 << 16;
+  usize reach = 0;
+#ifdef __linux__
+  if (fault->si_code != SEGV_MAPERR) return false;
+#if defined(__x86_64__)
+  reach = top - usize(context->uc_mcontext.gregs[REG_RSP]);
+#elif defined(__aarch64__)
+  reach = top - usize(context->uc_mcontext.sp);
+#endif
+#endif
+  stack_t own{};
+  if (sigaltstack(nullptr, &own) != 0 || !(own.ss_flags & SS_ONSTACK) || reach >> 40 != 0) reach = 0;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur > reach) {
+    reach = limit.rlim_cur;
   }
-  fflush(nullptr);
-  fputs("panic: stack overflow\n", stderr);
-  _exit(101);
+  return depth < reach + slack;
+}
+
+static void crow_on_fault(int number, siginfo_t* fault, void* context) {
+  if (crow_is_overflow(fault, static_cast<ucontext_t*>(context))) crow_die("stack overflow", 14, nullptr);
+  sigaction(number, &crow_earlier_handler, nullptr);
+  // A real fault happens again on return, and so reaches that handler with its address.
+  if (fault->si_code <= 0) raise(number);
 }
 
 // Declared here because <malloc.h> is not portable.
@@ -77,10 +100,17 @@ static void crow_keep_freed_memory() {
 #endif
 }
 
+// The C library's own flush at exit ignores failures. Its `printf` may also have lost what Crow had printed.
+static void crow_finish_output() {
+  crow_flush();
+  if (ferror(stdout)) crow_fail(nullptr, "cannot write to standard output");
+}
+
 CROW_API void crow_start(int argc, char** argv) {
   crow_argc = argc;
   crow_argv = argv;
   crow_keep_freed_memory();
+  crow_c_atexit(crow_finish_output);
   static char spare_stack[1 << 16];
   stack_t stack{};
   stack.ss_size = sizeof spare_stack;

@@ -1,9 +1,7 @@
-// What `std/` calls: bytes, files, descriptors, the environment, the clock and mathematics.
+// What `std/` calls: bytes, descriptors, the environment, the clock and mathematics.
 #pragma once
 #include "process.hpp"
 
-#include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 // The two ranges are apart. Unlike a move, a copy of a known size needs no call.
@@ -41,49 +39,24 @@ CROW_API f64 crow_strtod(const void* text) {
   return strtod(static_cast<const char*>(text), nullptr);
 }
 
-// Gives the length of the line with its end, or -1. Either way `line` is for `crow_free_line`.
-CROW_API isize crow_read_line(u8** line) {
-  char* buffer = nullptr;
-  usize capacity = 0;
-  const isize len = getline(&buffer, &capacity, stdin);
-  *line = reinterpret_cast<u8*>(buffer);
-  return len;
-}
-
-CROW_INLINE void crow_free_line(u8* line) {
-  __builtin_free(line);
-}
-
-CROW_API u8* crow_standard_input() {
-  return reinterpret_cast<u8*>(stdin);
-}
-
-// The path may lead to standard output, so what has been printed goes first.
-CROW_API u8* crow_open_file(const void* path, const void* mode) {
+static isize crow_print_now(int stream, const void* text, bool ends_line) {
+  const isize count = isize(crow_strlen(text));
+  crow_print_bytes(stream, text, count);
+  crow_print_bytes(stream, "\n", ends_line);
   crow_flush();
-  return reinterpret_cast<u8*>(fopen(static_cast<const char*>(path), static_cast<const char*>(mode)));
+  return count + ends_line;
 }
 
-CROW_API isize crow_read_file(void* file, void* buffer, isize count) {
-  return isize(fread(buffer, 1, usize(count), static_cast<FILE*>(file)));
+CROW_API isize crow_print_str(const void* text) {
+  return crow_print_now(1, text, false);
 }
 
-CROW_API void crow_write_file(void* file, const void* data, isize count) {
-  if (count > 0) fwrite(data, 1, usize(count), static_cast<FILE*>(file));
+CROW_API isize crow_println_str(const void* text) {
+  return crow_print_now(1, text, true);
 }
 
-// Tells whether everything done with the file went well.
-CROW_API bool crow_close_file(void* file) {
-  const bool failed = ferror(static_cast<FILE*>(file)) != 0;
-  const int reason = errno;
-  if (fclose(static_cast<FILE*>(file)) != 0) return false;
-  errno = reason;
-  return !failed;
-}
-
-#include <string.h>
-CROW_API u8* crow_last_error() {
-  return reinterpret_cast<u8*>(strerror(errno));
+CROW_API isize crow_eprint_str(const void* text) {
+  return crow_print_now(2, text, false);
 }
 
 // A prompt is shown before its answer is awaited.

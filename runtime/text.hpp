@@ -1,6 +1,7 @@
 // Values as text, appended to a string. A value is written first, and then padded where it stands.
 #pragma once
 #include "bytes.hpp"
+#include "process.hpp"
 
 CROW_API void crow_write_bytes(crow_list* text, const void* data, isize count) {
   crow_list_append(text, &crow_byte_type, data, count, nullptr);

@@ -19,7 +19,7 @@ impl<'p> Emitter<'p> {
             self.blank_line();
         }
         if let Some(main) = self.program.main {
-            self.uses.insert("crow_start");
+            self.uses.extend(["crow_start", "crow_exit_status"]);
             self.line("static int crow_main() noexcept");
             self.braces(|this| {
                 if this.has_interface() {

@@ -2,12 +2,14 @@
 //! program or a needed piece mentions its name; `runtime/README.md` gives the rules that the headers keep.
 
 mod piece;
+mod token;
 
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::piece::Piece;
+use self::token::Tokens;
 use super::template::fill;
 use crate::mir::{Program, TypeKind};
 use crate::syntax::ast::{Align, Base, FormatSpec};
@@ -17,14 +19,17 @@ const BASE: &str = include_str!("../../../runtime/base.hpp");
 
 /// Each comes after those that it includes.
 const HEADERS: &[&str] = &[
-    include_str!("../../../runtime/process.hpp"),
+    include_str!("../../../runtime/stream.hpp"),
     include_str!("../../../runtime/panic.hpp"),
+    include_str!("../../../runtime/process.hpp"),
+    include_str!("../../../runtime/pool.hpp"),
     include_str!("../../../runtime/memory.hpp"),
     include_str!("../../../runtime/list.hpp"),
     include_str!("../../../runtime/bytes.hpp"),
     include_str!("../../../runtime/text.hpp"),
     include_str!("../../../runtime/float.hpp"),
     include_str!("../../../runtime/system.hpp"),
+    include_str!("../../../runtime/file.hpp"),
     include_str!("../../../runtime/library.hpp"),
     include_str!("../../../runtime/cpp/number.hpp"),
     include_str!("../../../runtime/cpp/value.hpp"),
@@ -33,7 +38,7 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/cpp/entry.hpp"),
 ];
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(Runtime::read);
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(HEADERS));
 
 struct Runtime {
     pieces: Vec<Piece>,
@@ -54,19 +59,19 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
     let names: Vec<&str> = names.into_iter().collect();
     let seen = RUNTIME.reach(&names, Piece::declaration);
     let needed = RUNTIME.reach(&names, |piece| piece.text);
-    let (_, base) = BASE.split_once("#pragma once\n\n").expect("the base header has a guard");
+    let mut guard = Tokens::new(BASE);
+    guard.next();
+    let base = BASE[guard.end..].trim_start();
     let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
-    let mut wrappers = String::new();
+    let (mut wrappers, mut included) = (String::new(), FxHashSet::default());
     for (index, piece) in RUNTIME.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
         if seen[index] {
             piece.declare(if piece.is_wrapper { &mut wrappers } else { &mut cut.above });
         }
         if !seen[index] || piece.prototype.is_some() {
             cut.below.extend([piece.text, "\n\n"]);
-            for include in piece.includes() {
-                if !cut.includes.contains(include) {
-                    cut.includes.extend([include, "\n"]);
-                }
+            for include in piece.includes().filter(|&include| included.insert(include)) {
+                cut.includes.extend([include, "\n"]);
             }
         }
     }
@@ -78,7 +83,7 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
 
 /// Every name that generated code may use.
 pub(crate) fn public_names() -> impl Iterator<Item = &'static str> {
-    RUNTIME.pieces.iter().filter(|piece| piece.is_public()).map(|piece| piece.name)
+    RUNTIME.pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
 }
 
 /// Whether `namespace crow` has a function of this name, which a call with a list among its arguments would find.
@@ -129,9 +134,9 @@ pub fn spec_text(spec: FormatSpec) -> Option<String> {
 }
 
 impl Runtime {
-    fn read() -> Runtime {
+    fn read(headers: &[&'static str]) -> Runtime {
         let mut pieces = Vec::new();
-        for header in HEADERS {
+        for header in headers {
             piece::read_header(header, &mut pieces);
         }
         let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
@@ -153,7 +158,7 @@ impl Runtime {
                 continue;
             }
             reached[index] = true;
-            for name in piece::words(part(piece)).filter(|word| piece.is_wrapper || word.starts_with("crow_"))
+            for name in Tokens::new(part(piece)).filter(|word| piece.is_wrapper || word.starts_with("crow_"))
             {
                 if mentioned.insert(name) {
                     waiting.extend(named(name));
@@ -172,21 +177,51 @@ impl Runtime {
 mod tests {
     use super::*;
 
+    fn has(text: &str, name: &str) -> bool {
+        Tokens::new(text.to_owned().leak()).any(|token| token == name)
+    }
+
     #[test]
     fn a_program_gets_what_it_mentions_and_what_that_mentions() {
         let cut = cut(["add"]);
-        assert!(cut.above.contains("T add(") && !cut.above.contains("T sub("));
-        assert!(cut.above.contains("bool is_signed, crow_site site);"));
-        assert!(cut.below.contains("void crow_die(") && !cut.above.contains("crow_die"));
+        assert!(has(&cut.above, "add") && !has(&cut.above, "sub") && has(&cut.above, "crow_fail_overflow"));
+        assert!(has(&cut.below, "crow_die") && !has(&cut.above, "crow_die"));
         assert!(cut.includes.contains("<stdio.h>") && !cut.includes.contains("<signal.h>"));
-        assert!(!cut.below.contains("crow_allocate"));
+        assert!(!has(&cut.below, "crow_allocate"));
     }
 
     #[test]
     fn a_method_needs_its_struct_and_a_mention() {
-        assert!(!cut(["push"]).above.contains("void push("));
-        assert!(!cut(["List"]).above.contains("void push("));
-        assert!(cut(["List", "push"]).above.contains("void push("));
+        assert!(!has(&cut(["push"]).above, "push"));
+        assert!(!has(&cut(["List"]).above, "push"));
+        assert!(has(&cut(["List", "push"]).above, "push"));
+    }
+
+    /// All that matters of each piece.
+    fn outline(headers: &[&'static str]) -> Vec<String> {
+        let bare = |text| Tokens::new(text).flat_map(str::split_whitespace).collect::<String>();
+        let describe = |piece: &Piece| {
+            let mut includes: Vec<String> = piece.includes().map(bare).collect();
+            includes.sort();
+            let role = (piece.name, piece.owner, piece.is_wrapper, piece.is_static);
+            format!("{role:?} {includes:?} {:?} {}", piece.prototype.map(bare), bare(piece.text))
+        };
+        Runtime::read(headers).pieces.iter().map(describe).collect()
+    }
+
+    #[test]
+    fn the_layout_of_the_headers_does_not_matter() {
+        let expected = outline(HEADERS);
+        for gap in [" ", "\n", "\r\n\r\n\t", " /* } crow_exit ' */ ", "  // { \" #if\n\n"] {
+            let spread = |token: &'static str| match token.strip_prefix('#') {
+                Some(line) => ["\n  #  ", line, "\n"],
+                None => ["", token, gap],
+            };
+            let lay_out = |&header| &*Tokens::new(header).flat_map(spread).collect::<String>().leak();
+            let found = outline(&HEADERS.iter().map(lay_out).collect::<Vec<_>>());
+            assert_eq!(found.len(), expected.len(), "{gap:?}");
+            found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected, "{gap:?}"));
+        }
     }
 
     #[test]

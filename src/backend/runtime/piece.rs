@@ -1,6 +1,8 @@
-//! Cuts a header of the runtime into pieces, by its layout alone.
+//! Cuts a header of the runtime into pieces, one for each definition.
 
-#[derive(Clone, Copy, Debug)]
+use super::token::{Tokens, directive, is_word_byte};
+
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Piece {
     pub name: &'static str,
     pub text: &'static str,
@@ -8,39 +10,49 @@ pub struct Piece {
     pub prototype: Option<&'static str>,
     /// It stands in `namespace crow`.
     pub is_wrapper: bool,
+    pub is_static: bool,
     /// For a part of a struct, the index of the piece that opens the struct.
     pub owner: Option<usize>,
-    /// The `#include` lines of its file, and its own.
+    /// The preprocessor lines that include the headers of its file, and its own.
     includes: [&'static str; 2],
     /// What goes before and after it in the output.
     gaps: [&'static str; 2],
 }
 
+/// What a definition says before its body or its value.
+#[derive(Default)]
+struct Head {
+    name: &'static str,
+    is_type: bool,
+    is_static: bool,
+    is_api: bool,
+    is_fast: bool,
+}
+
 pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
-    let (mut is_wrapper, mut shared_includes) = (false, "");
-    // The first paragraph is the file's comment and its guard.
-    for paragraph in paragraphs(header.trim_end()).skip(1) {
-        let lines = paragraph.split_inclusive('\n');
-        let length = lines.take_while(|line| line.starts_with("#include")).map(str::len).sum();
-        let (includes, text) = paragraph.split_at(length);
-        match text {
-            "" => shared_includes = includes,
-            "namespace crow {" => is_wrapper = true,
-            "}  // namespace crow" => is_wrapper = false,
+    let mut tokens = Tokens::new(header);
+    let shared_includes = read_includes(&mut tokens);
+    let mut is_wrapper = false;
+    loop {
+        let includes = [shared_includes, read_includes(&mut tokens)];
+        match tokens.peek() {
+            None => return,
+            Some("namespace") => is_wrapper = tokens.any(|token| token == "{"),
+            Some("}") => is_wrapper = tokens.next().is_none(),
             _ => {
-                let code = code_of(text);
-                let body = code.starts_with("CROW_API").then(|| code.split_once(" {\n")).flatten();
+                let (head, text, body) = read_definition(&mut tokens);
                 let piece = Piece {
-                    name: defined_name(code),
+                    name: head.name,
                     text,
-                    prototype: body.map(|(prototype, _)| prototype),
+                    prototype: body.filter(|_| head.is_api).map(|body| text[..body].trim_end()),
                     is_wrapper,
+                    is_static: head.is_static,
                     owner: None,
-                    includes: [shared_includes, includes],
+                    includes,
                     gaps: ["", "\n\n"],
                 };
-                match text.strip_suffix("\n};").filter(|_| is_wrapper) {
-                    Some(open) => read_struct(piece, open, pieces),
+                match body.filter(|_| is_wrapper && head.is_type) {
+                    Some(body) => read_struct(piece, body + 1, pieces),
                     None => pieces.push(piece),
                 }
             }
@@ -48,51 +60,93 @@ pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
     }
 }
 
-/// A paragraph that starts with an ordinary method has that method's name. The others have the struct's.
-fn read_struct(whole: Piece, open: &'static str, pieces: &mut Vec<Piece>) {
+/// An ordinary `CROW_FAST` method has its own name. The other members have the struct's.
+fn read_struct(whole: Piece, first_member: usize, pieces: &mut Vec<Piece>) {
     let owner = Some(pieces.len());
-    let mut parts = open.split("\n\n");
-    pieces.extend(parts.next().map(|text| Piece { text, gaps: ["", "\n"], ..whole }));
-    for text in parts {
-        let code = code_of(text);
-        let is_method = code.lines().next().is_some_and(|line| line.contains("CROW_FAST"));
-        let name = Some(defined_name(code)).filter(|&name| is_method && name != "operator");
-        pieces.push(Piece { name: name.unwrap_or(whole.name), text, owner, gaps: ["\n", "\n"], ..whole });
+    let (opening, members) = whole.text.split_at(first_member);
+    pieces.push(Piece { text: opening, gaps: ["", "\n"], ..whole });
+    let mut tokens = Tokens::new(members);
+    while tokens.peek() != Some("}") {
+        let (head, text, _) = read_definition(&mut tokens);
+        let name = if head.is_fast && head.name != "operator" { head.name } else { whole.name };
+        pieces.push(Piece { name, text, owner, gaps: ["  ", "\n"], ..whole });
     }
     pieces.push(Piece { text: "};", owner, ..whole });
 }
 
-/// Splits at each blank line that an unindented line follows.
-fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
-    let breaks =
-        memchr::memmem::find_iter(text.as_bytes(), "\n\n").filter(|&at| !text[at + 2..].starts_with(' '));
-    breaks.chain([text.len()]).scan(0, |start, end| Some(&text[std::mem::replace(start, end + 2)..end]))
+/// The next preprocessor lines, unless a condition among them is about the code that follows.
+fn read_includes(tokens: &mut Tokens) -> &'static str {
+    let (start, mut ahead, mut open_conditions) = (tokens.end, tokens.clone(), 0);
+    while let Some((name, _)) = ahead.next().and_then(directive) {
+        open_conditions += nesting(name);
+        if open_conditions == 0 {
+            tokens.end = ahead.end;
+        }
+    }
+    tokens.since(start)
 }
 
-/// `text` from the line that names what it defines.
-fn code_of(mut text: &str) -> &str {
+fn nesting(directive_name: &str) -> i32 {
+    i32::from(directive_name.starts_with("if")) - i32::from(directive_name == "endif")
+}
+
+/// Also gives the text, and the position in it of the first `{`. All under one `#if` counts as one definition.
+fn read_definition(tokens: &mut Tokens) -> (Head, &'static str, Option<usize>) {
+    let mut ahead = tokens.clone();
+    let first = ahead.next().expect("a struct is closed");
+    let start = ahead.end - first.len();
+    if matches!(first, "public" | "protected" | "private") {
+        tokens.nth(1);
+        return (Head::default(), tokens.since(start), None);
+    }
+    let head = read_head(tokens);
+    let (mut body, mut open_conditions) = (None, i32::from(first.starts_with('#')));
     loop {
-        text = text.trim_start();
-        match text.split_once('\n') {
-            Some((line, rest)) if line.starts_with(['/', '#']) || line.starts_with("template") => text = rest,
-            _ => return text.strip_prefix("[[noreturn]] ").unwrap_or(text),
+        let may_end = match tokens.next().expect("a definition ends") {
+            ";" => true,
+            "{" => {
+                body.get_or_insert(tokens.end - 1 - start);
+                tokens.skip_block();
+                // These follow a type, a value, or a constructor's initialiser.
+                !matches!(tokens.peek(), Some(";" | "," | "{" | ")"))
+            }
+            token => directive(token).is_some_and(|(name, _)| {
+                open_conditions += nesting(name);
+                true
+            }),
+        };
+        if may_end && open_conditions == 0 {
+            return (head, tokens.since(start), body);
         }
     }
 }
 
-fn defined_name(code: &str) -> &str {
-    let name = match code.split_once(' ') {
-        Some(("struct" | "class" | "union", rest)) => words(rest.trim_start_matches("CROW_ALIASES")).next(),
-        _ => code.split(['(', '=', '[', ';']).next().and_then(|head| words(head).last()),
-    };
-    name.unwrap_or_default()
-}
-
-/// The identifiers and numbers outside comments.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-    code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-        .filter(|word| !word.is_empty())
+/// Stops after the name.
+fn read_head(tokens: &mut Tokens) -> Head {
+    let mut head = Head::default();
+    loop {
+        let before = tokens.end;
+        match tokens.next().expect("a definition has a name") {
+            "<" => tokens.skip_group("<", ">"),
+            "[" if head.name.is_empty() => tokens.skip_group("[", "]"),
+            "alignas" | "decltype" | "__attribute__" => {
+                tokens.next();
+                tokens.skip_group("(", ")");
+            }
+            "(" | "=" | "[" | ";" | "{" | ":" => {
+                tokens.end = before;
+                return head;
+            }
+            "operator" => return Head { name: "operator", ..head },
+            "template" => {}
+            "struct" | "class" | "union" => head.is_type = true,
+            "static" => head.is_static = true,
+            "CROW_API" => head.is_api = true,
+            "CROW_FAST" => head.is_fast = true,
+            word if is_word_byte(word.as_bytes()[0]) => head.name = word,
+            _ => {}
+        }
+    }
 }
 
 impl Piece {
@@ -106,11 +160,23 @@ impl Piece {
         out.extend([self.gaps[0], self.declaration(), end, self.gaps[1]]);
     }
 
+    /// Each is an `#include` of a system header, or an `#if` round some.
     pub fn includes(&self) -> impl Iterator<Item = &'static str> {
-        self.includes.into_iter().flat_map(str::lines)
-    }
-
-    pub fn is_public(&self) -> bool {
-        !code_of(self.text).starts_with("static")
+        self.includes.into_iter().flat_map(|lines| {
+            let mut tokens = Tokens::new(lines);
+            std::iter::from_fn(move || {
+                loop {
+                    let line = tokens.next()?;
+                    let (start, (name, rest)) = (tokens.end - line.len(), directive(line)?);
+                    let mut open_conditions = nesting(name);
+                    while open_conditions != 0 {
+                        open_conditions += nesting(directive(tokens.next()?)?.0);
+                    }
+                    if nesting(name) != 0 || rest.starts_with('<') {
+                        return Some(tokens.since(start));
+                    }
+                }
+            })
+        })
     }
 }

@@ -138,5 +138,5 @@ static int crow_main() noexcept {
 
 int main(int argc, char** argv) {
   crow_program::crow_start(argc, argv);
-  return crow_program::modules::crow_main();
+  return crow_program::crow_exit_status(crow_program::modules::crow_main());
 }

@@ -1,0 +1,174 @@
+// Raw memory. Small blocks come from a pool, with a free list for each size.
+//
+// Taking and freeing a block touch nothing but its list. Whenever the program's memory has grown by an eighth, a
+// sweep empties the lists: it joins neighbours into gaps that serve any size, and frees each page that is all gap.
+#pragma once
+#include "panic.hpp"
+
+// Blocks up to this size come from the pool, in steps of 8 bytes.
+#if defined(__OPTIMIZE__) && !defined(CROW_SANITIZED) && !defined(CROW_THREADS)
+constexpr usize crow_largest_pooled = 256;
+#else
+constexpr usize crow_largest_pooled = 0;
+#endif
+
+// No machine has this much. Refusing it here also keeps a sanitizer from ending the program in its own way.
+constexpr usize crow_largest_block = usize(1) << 39;
+
+// The same memory has other types while it is in use. Only a gap longer than any block has room for `steps`.
+struct CROW_ALIASES crow_spare {
+  crow_spare* next;
+  usize steps;
+};
+
+inline crow_spare* crow_pool[crow_largest_pooled / 8 + 1];
+
+// How many more bytes may be handed out before the next sweep. A block in a free list counts as handed out.
+inline isize crow_allowance;
+
+// A page is aligned to this, so that a block's address leads to it.
+constexpr usize crow_page_size = 16384;
+
+// Serves only during a sweep. Each step of the page has a mark, and the blocks follow.
+struct crow_page {
+  crow_page* next_marked;
+  usize marked;
+  u64 marks[crow_page_size / 8 / 64];
+};
+
+// The end of a page is left for the allocator's record of the next, so that pages lie side by side.
+constexpr usize crow_page_steps = (crow_page_size - sizeof(crow_page) - 16) / 8;
+
+// The last list has all that are longer than any block.
+static crow_spare* crow_gaps[crow_largest_pooled / 8 + 2];
+
+// The bytes handed out, plus `crow_allowance`.
+static isize crow_sweep_threshold;
+
+static void crow_add_gap(void* first, usize steps) {
+  const usize longest = crow_largest_pooled / 8 + 1;
+  crow_spare *gap = static_cast<crow_spare*>(first), *&list = crow_gaps[steps < longest ? steps : longest];
+  gap->next = list;
+  if (steps >= longest) gap->steps = steps;
+  list = gap;
+}
+
+// Marks all that a list holds, and gives the number of steps.
+static usize crow_mark_list(crow_spare*& list, usize steps_each, crow_page*& marked_pages) {
+  usize total = 0;
+  for (crow_spare* spare = list; spare; spare = spare->next) {
+    crow_page* page = reinterpret_cast<crow_page*>(usize(spare) & ~(crow_page_size - 1));
+    usize at = (usize(spare) - usize(page + 1)) / 8;
+    usize left = steps_each > crow_largest_pooled / 8 ? spare->steps : steps_each;
+    if (page->marked == 0) {
+      page->next_marked = marked_pages;
+      marked_pages = page;
+    }
+    page->marked += left;
+    total += left;
+    while (left != 0) {
+      const usize count = left < 64 - at % 64 ? left : 64 - at % 64;
+      page->marks[at / 64] |= ~u64(0) >> (64 - count) << at % 64;
+      at += count;
+      left -= count;
+    }
+  }
+  list = nullptr;
+  return total;
+}
+
+static usize crow_find_step(const crow_page* page, usize at, bool is_marked) {
+  for (; at < crow_page_steps; at = (at | 63) + 1) {
+    const u64 word = (is_marked ? page->marks[at / 64] : ~page->marks[at / 64]) >> at % 64;
+    if (word != 0) return at + usize(__builtin_ctzll(word));
+  }
+  return crow_page_steps;
+}
+
+static CROW_APART void crow_sweep() {
+  crow_page* pages = nullptr;
+  isize handed_out = crow_sweep_threshold - crow_allowance, in_gaps = 0;
+  for (usize steps = 1; steps <= crow_largest_pooled / 8 + 1; ++steps) {
+    if (steps <= crow_largest_pooled / 8) handed_out -= 8 * isize(crow_mark_list(crow_pool[steps], steps, pages));
+    crow_mark_list(crow_gaps[steps], steps, pages);
+  }
+  while (crow_page* page = pages) {
+    pages = page->next_marked;
+    if (page->marked == crow_page_steps) {
+      __builtin_free(page);
+      continue;
+    }
+    for (usize start, end = 0; (start = crow_find_step(page, end, true)) < crow_page_steps;) {
+      end = crow_find_step(page, start, false);
+      crow_add_gap(reinterpret_cast<u64*>(page + 1) + start, end - start);
+    }
+    in_gaps += 8 * isize(page->marked);
+    *page = {};
+  }
+  // The next sweep visits the gaps again, so they put it off too.
+  crow_allowance = (handed_out + in_gaps) / 8 + (1 << 20);
+  crow_sweep_threshold = handed_out + crow_allowance;
+}
+
+// For a block that is too large for the pool. `block` is null, or has `held` bytes.
+CROW_API void* crow_reallocate(void* block, usize held, usize size, crow_site site) {
+  if (size > crow_largest_block) crow_fail_memory(size, 1, site);
+  if constexpr (crow_largest_pooled != 0) {
+    crow_allowance -= isize(size - held);
+    if (crow_allowance < 0) crow_sweep();
+  }
+  void* moved = __builtin_realloc(block, size + (size == 0));
+  if (!moved) crow_fail_memory(size, 1, site);
+  return moved;
+}
+
+// Declared here because <stdlib.h> is slow to compile.
+int crow_c_memalign(void** block, usize alignment, usize size) noexcept CROW_SYMBOL("posix_memalign");
+
+// Cuts the shortest gap that will do, or a fresh page, into blocks of one size. So those that are made together lie
+// together.
+CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
+  if constexpr (crow_largest_pooled == 0) __builtin_unreachable();
+  if (crow_allowance < 0) crow_sweep();
+  const usize longest = crow_largest_pooled / 8 + 1;
+  usize length = steps;
+  while (length < longest && !crow_gaps[length]) ++length;
+  if (!crow_gaps[length]) {
+    void* page;
+    const usize size = sizeof(crow_page) + 8 * crow_page_steps;
+    if (crow_c_memalign(&page, crow_page_size, size) != 0) crow_fail_memory(size, 1, site);
+    *static_cast<crow_page*>(page) = {};
+    crow_add_gap(static_cast<crow_page*>(page) + 1, crow_page_steps);
+  }
+  crow_spare* const first = crow_gaps[length];
+  crow_gaps[length] = first->next;
+  if (length == longest) length = first->steps;
+  u64 *const start = reinterpret_cast<u64*>(first), *const end = start + length / steps * steps;
+  if (length % steps != 0) crow_add_gap(end, length % steps);
+  crow_allowance -= 8 * (end - start);
+  for (u64* block = start; block != end; block += steps) {
+    reinterpret_cast<crow_spare*>(block)->next = reinterpret_cast<crow_spare*>(block + steps);
+  }
+  reinterpret_cast<crow_spare*>(end - steps)->next = nullptr;
+  return first;
+}
+
+// The links are moved as bytes, since the same memory has other types while it is in use.
+CROW_INLINE void* crow_allocate(usize size, crow_site site) {
+  if (size - 1 >= crow_largest_pooled) return crow_reallocate(nullptr, 0, size, site);
+  const usize steps = (size + 7) / 8;
+  crow_spare* block = crow_pool[steps];
+  if (CROW_RARELY(!block)) block = crow_pool_refill(steps, site);
+  __builtin_memcpy(&crow_pool[steps], block, sizeof(void*));
+  return block;
+}
+
+CROW_INLINE void crow_free(void* block, usize size) {
+  if (size - 1 >= crow_largest_pooled) {
+    if constexpr (crow_largest_pooled != 0) crow_allowance += isize(size);
+    return __builtin_free(block);
+  }
+  const usize steps = (size + 7) / 8;
+  __builtin_memcpy(block, &crow_pool[steps], sizeof(void*));
+  crow_pool[steps] = static_cast<crow_spare*>(block);
+}
