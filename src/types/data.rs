@@ -176,8 +176,10 @@ pub enum Intrinsic {
     TakeFrom,
     /// `zeroed[T]() -> T`: all-zero bytes, which may only be dropped or assigned.
     Zeroed,
-    /// `hash_of(value) -> u64`, with all bits well mixed.
+    /// `hash_of(value, seed) -> u64`, with all bits well mixed.
     HashOf,
+    /// `sorts_before(a, b) -> bool`: as `a < b`, but a NaN comes after every other float and ties with a NaN.
+    SortsBefore,
     /// `size_of[T]() -> isize`
     SizeOf,
 }
@@ -197,6 +199,7 @@ impl Intrinsic {
             "from_raw" => Intrinsic::FromRaw,
             "take_from" => Intrinsic::TakeFrom,
             "zeroed" => Intrinsic::Zeroed,
+            "sorts_before" => Intrinsic::SortsBefore,
             "hash_of" => Intrinsic::HashOf,
             "size_of" => Intrinsic::SizeOf,
             _ => return None,

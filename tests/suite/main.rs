@@ -22,5 +22,6 @@ mod messages;
 mod mir;
 mod optimiser;
 mod outputs;
+mod runtime;
 mod support;
 mod syntax;

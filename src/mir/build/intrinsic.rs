@@ -34,7 +34,8 @@ impl Lowering<'_, '_> {
                 let ty = self.builder.ty(ty);
                 return self.all_zero(ty);
             }
-            Intrinsic::HashOf => return self.hash(first, self.type_argument(callee)),
+            Intrinsic::HashOf => return self.hash(first, self.type_argument(callee), operands[1]),
+            Intrinsic::SortsBefore => return self.sorts_before(operands, self.type_argument(callee)),
             Intrinsic::SizeOf => {
                 return self.int(self.model.layout(self.type_argument(callee)).size.into(), ISIZE);
             }

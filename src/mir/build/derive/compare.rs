@@ -1,5 +1,8 @@
 //! Equality and order, part by part. The first difference decides.
 
+use rustc_hash::FxHashSet;
+
+use super::Derived;
 use crate::mir::build::Lowering;
 use crate::mir::build::nodes::{INT, ISIZE};
 use crate::mir::{ExprId, LocalId};
@@ -31,7 +34,7 @@ impl Lowering<'_, '_> {
         self.when(differ, |this| this.return_int(0));
     }
 
-    pub(super) fn derive_order(&mut self, ty: TypeId) {
+    pub(super) fn derive_order(&mut self, ty: TypeId, decide: fn(&mut Self, [ExprId; 2], TypeId)) {
         let pair = self.params(["left", "right"]);
         let (pair, ty) = self.stand_ins(pair, ty);
         if let Type::Enum(symbol, _) = self.model.types.get(ty) {
@@ -44,7 +47,7 @@ impl Lowering<'_, '_> {
             self.decide_unless_equal(ranks, ty);
         }
         let length = |this: &mut Self| this.shorter_length(pair, ty);
-        self.for_each_pair(pair, ty, length, Self::decide_unless_equal);
+        self.for_each_pair(pair, ty, length, decide);
         if let Type::List(_) = self.model.types.get(ty) {
             let lengths = pair.map(|list| self.length_of(list));
             self.decide_unless_equal(lengths, Type::ISIZE);
@@ -52,7 +55,7 @@ impl Lowering<'_, '_> {
         self.return_int(0);
     }
 
-    fn decide_unless_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
+    pub(super) fn decide_unless_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
         match self.model.types.get(ty) {
             Type::Void => {}
             Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool => {
@@ -65,12 +68,62 @@ impl Lowering<'_, '_> {
             }
             _ => {
                 let order = self.order(left, right, ty);
-                let order = self.variable("order", order);
-                let [tested, result] = [(); 2].map(|()| self.local(order));
-                let decides = self.with_int(BinaryOp::NotEqual, tested, 0);
-                self.when(decides, |this| this.return_value(Some(result)));
+                self.decide_unless_zero(order);
             }
         }
+    }
+
+    fn decide_unless_zero(&mut self, order: ExprId) {
+        let order = self.variable("order", order);
+        let [tested, result] = [(); 2].map(|()| self.local(order));
+        let decides = self.with_int(BinaryOp::NotEqual, tested, 0);
+        self.when(decides, |this| this.return_value(Some(result)));
+    }
+
+    /// The order in which the library sorts. It is total, which `<` is not once there is a NaN.
+    pub(in crate::mir::build) fn sorts_before(&mut self, pair: [ExprId; 2], ty: TypeId) -> ExprId {
+        if let Type::Float(_) = self.model.types.get(ty) {
+            let [left, right] = pair.map(|value| self.pin_value(value, false));
+            let [same, again] = [(); 2].map(|()| self.repeat(left));
+            let is_number = self.safely(BinaryOp::Equal, same, again);
+            let follows = self.safely(BinaryOp::GreaterEqual, left, right);
+            let precedes = self.not(follows);
+            self.safely(BinaryOp::And, is_number, precedes)
+        } else if self.holds_float(ty) {
+            let order = self.call_derived(Derived::SortOrder(ty), &pair);
+            self.with_int(BinaryOp::Less, order, 0)
+        } else {
+            self.compare(BinaryOp::Less, pair[0], pair[1], ty)
+        }
+    }
+
+    pub(super) fn decide_unless_tied(&mut self, pair: [ExprId; 2], ty: TypeId) {
+        match self.model.types.get(ty) {
+            Type::Float(_) => {
+                let [left, right] = pair.map(|value| self.pin_value(value, false));
+                for (pair, order) in [([left, right], -1), ([right, left], 1)] {
+                    let pair = pair.map(|value| self.repeat(value));
+                    let decides = self.sorts_before(pair, ty);
+                    self.when(decides, |this| this.return_int(order));
+                }
+            }
+            Type::Struct(..) | Type::Enum(..) | Type::List(_) | Type::Array(..) => {
+                let order = self.call_derived(Derived::SortOrder(ty), &pair);
+                self.decide_unless_zero(order);
+            }
+            _ => self.decide_unless_equal(pair, ty),
+        }
+    }
+
+    fn holds_float(&self, ty: TypeId) -> bool {
+        let (mut seen, mut waiting) = (FxHashSet::default(), vec![ty]);
+        while let Some(ty) = waiting.pop() {
+            if let Type::Float(_) = self.model.types.get(ty) {
+                return true;
+            }
+            waiting.extend(self.model.contents(ty).into_iter().filter(|&part| seen.insert(part)));
+        }
+        false
     }
 
     fn tags(&mut self, pair: [LocalId; 2]) -> [ExprId; 2] {

@@ -1,4 +1,5 @@
-//! Hashing. Each part is folded into the state, which is then mixed, so that patterned keys do not collide.
+//! Hashing. One state, which starts as the seed, runs through all the parts of a key, and is mixed after each word.
+//! No part is hashed apart and then combined, so equal parts cannot cancel out.
 
 use super::Derived;
 use crate::mir::build::Lowering;
@@ -10,39 +11,45 @@ use crate::types::{IntType, Type, TypeId};
 const WORD: TypeId = Type::int(IntType::U64);
 /// The multiplier of the mixer `mx3`, by Jon Maiga.
 const MULTIPLIER: i128 = 0xbea2_25f9_eb34_556d;
-/// Anything but zero, which the mixer leaves as it is.
-const FIRST_STATE: i128 = 0x9e37_79b9_7f4a_7c15;
 
 impl Lowering<'_, '_> {
-    pub(in crate::mir::build) fn hash(&mut self, value: ExprId, ty: TypeId) -> ExprId {
+    /// The runtime seeds the hash of a string by itself.
+    pub(in crate::mir::build) fn hash(&mut self, value: ExprId, ty: TypeId, seed: ExprId) -> ExprId {
         if ty == Type::STR {
-            self.storage(StorageOp::HashBytes, &[value], U64)
-        } else if self.shape(self.ty(value)).is_scalar() {
-            let word = self.word(value, ty);
-            self.call_derived(Derived::Hash(WORD), &[word])
-        } else {
-            self.call_derived(Derived::Hash(ty), &[value])
+            self.discard(seed);
+            return self.storage(StorageOp::HashBytes, &[value], U64);
         }
+        self.absorb(value, ty, seed)
     }
 
-    /// 64 bits that stand for `value`, which need not be mixed.
-    fn word(&mut self, value: ExprId, ty: TypeId) -> ExprId {
-        if self.shape(self.ty(value)).is_scalar() {
-            self.convert(value, U64, Check::Wrapping)
+    /// The state after `value`.
+    fn absorb(&mut self, value: ExprId, ty: TypeId, state: ExprId) -> ExprId {
+        let (value, ty) = if ty == Type::STR {
+            (self.storage(StorageOp::HashBytes, &[value], U64), WORD)
+        } else if self.shape(self.ty(value)).is_scalar() {
+            (self.convert(value, U64, Check::Wrapping), WORD)
         } else {
-            self.hash(value, ty)
-        }
+            (value, ty)
+        };
+        self.call_derived(Derived::Hash(ty), &[value, state])
     }
 
     pub(super) fn derive_hash(&mut self, ty: TypeId) {
-        let [value] = self.params(["value"]);
+        let [value, state] = self.params(["value", "state"]);
         let ([value], ty) = self.stand_ins([value], ty);
-        let state = if ty == WORD { self.mix(value) } else { self.fold_parts(value, ty) };
+        if ty == WORD {
+            let [so_far, word] = [state, value].map(|param| self.local(param));
+            let folded = self.safely(BinaryOp::BitXor, so_far, word);
+            self.set(state, folded);
+            self.mix(state);
+        } else {
+            self.fold_parts(state, value, ty);
+        }
         let state = self.local(state);
         self.give(state);
     }
 
-    fn mix(&mut self, word: LocalId) -> LocalId {
+    fn mix(&mut self, word: LocalId) {
         for (round, shift) in [32, 29, 32].into_iter().enumerate() {
             let [low, high] = [(); 2].map(|()| self.local(word));
             let high = self.with_int(BinaryOp::ShiftRight, high, shift);
@@ -53,18 +60,20 @@ impl Lowering<'_, '_> {
             }
             self.set(word, mixed);
         }
-        word
     }
 
-    fn fold_parts(&mut self, value: LocalId, ty: TypeId) -> LocalId {
-        let first = self.int(FIRST_STATE, U64);
-        let state = self.variable("state", first);
+    fn fold_parts(&mut self, state: LocalId, value: LocalId, ty: TypeId) {
         let fold_all = |this: &mut Self, variant| {
             for part in this.parts(ty, variant) {
                 let place = this.part_of(value, part);
                 this.fold(state, place, part.ty);
             }
         };
+        // Without the lengths, `[[1], [2]]` would be `[[1, 2], []]`.
+        if let Type::List(_) = self.model.types.get(ty) {
+            let length = self.length_of(value);
+            self.fold(state, length, Type::ISIZE);
+        }
         match self.model.types.get(ty) {
             Type::List(element) | Type::Array(element, 1..) => {
                 let length = self.length_of(value);
@@ -82,13 +91,11 @@ impl Lowering<'_, '_> {
             Type::Struct(..) => fold_all(self, None),
             _ => {}
         }
-        state
     }
 
     fn fold(&mut self, state: LocalId, part: ExprId, ty: TypeId) {
-        let (so_far, word) = (self.local(state), self.word(part, ty));
-        let folded = self.safely(BinaryOp::BitXor, so_far, word);
-        let mixed = self.hash(folded, WORD);
+        let so_far = self.local(state);
+        let mixed = self.absorb(part, ty, so_far);
         self.set(state, mixed);
     }
 }

@@ -23,7 +23,9 @@ pub(super) enum Derived {
     Equal(TypeId),
     /// `(left, right) -> int`
     Order(TypeId),
-    /// `(value) -> u64`
+    /// `(left, right) -> int`, with NaN last.
+    SortOrder(TypeId),
+    /// `(value, state) -> u64`
     Hash(TypeId),
     /// `(&text, value)`
     Write(TypeId),
@@ -61,7 +63,7 @@ impl Derived {
     pub fn effects(self) -> Effects {
         use Derived::*;
         match self {
-            Equal(_) | Order(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
+            Equal(_) | Order(_) | SortOrder(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
             MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) => {
                 Effects::VISIBLE | Effects::SHARES
             }
@@ -88,7 +90,8 @@ impl Builder<'_> {
         let (ty, verb, params, result) = match derived {
             Equal(ty) => (ty, "equal", vec![self.looked_at(ty); 2], TypeDef::BOOL),
             Order(ty) => (ty, "order", vec![self.looked_at(ty); 2], INT),
-            Hash(ty) => (ty, "hash", vec![self.looked_at(ty)], U64),
+            SortOrder(ty) => (ty, "sort_order", vec![self.looked_at(ty); 2], INT),
+            Hash(ty) => (ty, "hash", vec![self.looked_at(ty), (U64, Passing::Value)], U64),
             Write(ty) => {
                 (ty, "write", vec![(TypeDef::STR, Passing::Place), self.looked_at(ty)], TypeDef::VOID)
             }
@@ -173,7 +176,8 @@ impl Lowering<'_, '_> {
     pub(super) fn derive(&mut self, derived: Derived) {
         match derived {
             Derived::Equal(ty) => self.derive_equal(ty),
-            Derived::Order(ty) => self.derive_order(ty),
+            Derived::Order(ty) => self.derive_order(ty, Self::decide_unless_equal),
+            Derived::SortOrder(ty) => self.derive_order(ty, Self::decide_unless_tied),
             Derived::Hash(ty) => self.derive_hash(ty),
             Derived::Write(ty) => self.derive_write(ty),
             Derived::Zero(ty) => {
