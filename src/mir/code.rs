@@ -17,6 +17,8 @@ use crate::types::Bits;
 
 pub type LocalId = Id<Local>;
 pub type ExprId = Id<Expr>;
+/// Names a statement within its body, wherever a pass moves it.
+pub type StmtId = Id<Stmt>;
 pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,7 @@ pub struct Body {
     pub operands: Pool<ExprId>,
     /// Where the function has a result, every path through this ends in `Return`, a panic or `Unreachable`.
     pub block: Block,
+    pub stmts: StmtMaker,
 }
 
 index_by!(Body {
@@ -67,8 +70,26 @@ pub struct Label(pub u32);
 
 #[derive(Clone, Debug)]
 pub struct Stmt {
+    pub id: StmtId,
     pub kind: StmtKind,
     pub site: Site,
+}
+
+/// Gives each statement of a body an id of its own.
+#[derive(Clone, Debug, Default)]
+pub struct StmtMaker(u32);
+
+impl StmtMaker {
+    #[inline]
+    pub fn make(&mut self, kind: StmtKind, site: Site) -> Stmt {
+        self.0 += 1;
+        Stmt { id: Id::new(self.count() - 1), kind, site }
+    }
+
+    /// Every id is below this.
+    pub fn count(&self) -> usize {
+        self.0 as usize
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -118,6 +139,8 @@ pub struct Loop {
     /// Runs after the body, and after a `Continue`.
     pub step: Block,
     pub body: Block,
+    /// The optimiser has seen that each round prints or steps a counter, so the loop cannot spin without effects.
+    pub makes_progress: bool,
 }
 
 /// Where a `Write` sends its text.
@@ -322,7 +345,7 @@ impl ExprKind {
     }
 
     /// The check that it makes, if it is of a kind that makes one.
-    #[inline(always)]
+    #[inline]
     pub fn check(&self) -> Option<Check> {
         use ExprKind::*;
         match *self {
@@ -333,41 +356,6 @@ impl ExprKind {
             | Convert(_, check)
             | Storage(StorageOp::Slice(check), _) => Some(check),
             _ => None,
-        }
-    }
-
-    /// Calls `visit` on each operand, in the order in which the source has them.
-    #[inline(always)]
-    pub fn for_each_operand(&self, operands: &Pool<ExprId>, mut visit: impl FnMut(ExprId)) {
-        use ExprKind::*;
-        match *self {
-            Local(_) | Global(_) | Zero | Int(_) | Float(_) | Str(_) | Function(_) => {}
-            Field { base: inner, .. }
-            | Payload { base: inner, .. }
-            | Deref { pointer: inner, .. }
-            | Unbox(inner)
-            | Unique(inner)
-            | Copy(inner)
-            | Move(inner)
-            | AddressOf(inner)
-            | Negate(inner, _)
-            | Not(inner)
-            | Complement(inner)
-            | Convert(inner, _)
-            | Tag(inner)
-            | Box(inner) => visit(inner),
-            Index { base: left, index: right, .. } | Binary { left, right, .. } => {
-                visit(left);
-                visit(right);
-            }
-            Variant { payload, .. } => payload.into_iter().for_each(visit),
-            CallCode { code, args } => {
-                visit(code);
-                operands[args].iter().copied().for_each(visit);
-            }
-            Call { args, .. } | Aggregate(args) | Storage(_, args) => {
-                operands[args].iter().copied().for_each(visit)
-            }
         }
     }
 }

@@ -6,13 +6,14 @@ mod code;
 #[cfg(feature = "cli")]
 mod drops;
 mod optimise;
-mod prefetch;
+mod place;
 #[cfg(feature = "cli")]
 mod print;
 mod program;
 mod ty;
 #[cfg(feature = "cli")]
 mod verify;
+mod visit;
 
 pub use build::{Goal, Handle, build, instance_register};
 pub use code::*;
@@ -25,3 +26,4 @@ pub use program::*;
 pub use ty::*;
 #[cfg(feature = "cli")]
 pub use verify::{Phase, verify, verify_at};
+pub use visit::{any_statement, for_each_statement};

@@ -117,7 +117,8 @@ fn passing_modes_are_kept() {
 #[test]
 fn a_local_is_declared_once_and_used_in_its_scope() {
     refuses("`count` is not in scope", |body| {
-        body.block[0].kind = StmtKind::Block(vec![body.block[0].clone()])
+        let first = body.block[0].clone();
+        body.block[0] = body.stmts.make(StmtKind::Block(vec![first]), body.block[0].site);
     });
     refuses("`limit` is declared twice", |body| {
         let StmtKind::Let(local, _) = &mut body.block[0].kind else { panic!() };
@@ -134,6 +135,11 @@ fn a_jump_stays_inside_its_label() {
 fn a_result_is_returned_on_every_path() {
     refuses("can reach its end", |body| body.block.retain(|stmt| matches!(stmt.kind, StmtKind::Let(..))));
     refuses("the returned value is void, not int", |body| body.block[0].kind = StmtKind::Return(None));
+}
+
+#[test]
+fn each_statement_has_an_id_of_its_own() {
+    refuses("two statements have one id", |body| body.block[1].id = body.block[0].id);
 }
 
 #[test]

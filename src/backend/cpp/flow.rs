@@ -182,6 +182,13 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// C++ may assume that a loop or a recursion without effects ends. This is an effect.
+    pub fn barrier(&mut self) {
+        self.line("");
+        self.runtime("keep_looping");
+        self.put("();");
+    }
+
     fn loop_after_setup(&mut self, repeated: &'p Loop, setup: &'p [Stmt]) {
         let is_action = |step: &Stmt| matches!(step.kind, StmtKind::Assign { .. } | StmtKind::Eval(_));
         let step_fits = repeated.step.iter().all(is_action);
@@ -194,7 +201,7 @@ impl<'p> Emitter<'p> {
         self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
         self.braces(|this| {
             let mark = this.scope_mark();
-            if !this.makes_progress(repeated) {
+            if !repeated.makes_progress {
                 this.barrier();
             }
             this.own_scope(&repeated.body, may_need_label && declares(&repeated.body));
@@ -267,23 +274,12 @@ impl<'p> Emitter<'p> {
                 StmtKind::Continue(label) => {
                     *self.frame.continues.entry(*label).or_default() |= innermost != Some(*label);
                 }
-                StmtKind::Block(inner) | StmtKind::Labelled(_, inner) => {
-                    self.find_continues(inner, innermost)
-                }
-                StmtKind::If { branches, otherwise } => {
-                    let blocks = branches.iter().map(|(_, inner)| inner).chain([otherwise]);
-                    blocks.for_each(|inner| self.find_continues(inner, innermost));
-                }
-                StmtKind::Switch(switch) => {
-                    let blocks = switch.cases.iter().map(|(_, inner)| inner).chain([&switch.otherwise]);
-                    blocks.for_each(|inner| self.find_continues(inner, innermost));
-                }
                 StmtKind::Loop(inner) => {
                     self.find_continues(&inner.setup, innermost);
                     self.find_continues(&inner.body, Some(inner.label));
                     self.find_continues(&inner.step, Some(inner.label));
                 }
-                _ => {}
+                other => other.for_each_block(|inner| self.find_continues(inner, innermost)),
             }
         }
     }

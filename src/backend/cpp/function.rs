@@ -1,8 +1,6 @@
 //! Prototypes, definitions, and the names of locals.
 
-use std::cell::OnceCell;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::emitter::Emitter;
 use super::flow::Enclosing;
@@ -20,8 +18,6 @@ pub struct Frame {
     pub labels: u32,
     /// The loops that a `continue` names, and whether one does so from within another loop.
     pub continues: FxHashMap<Label, bool>,
-    /// The locals that a call may change, once a loop has asked.
-    pub lent: OnceCell<FxHashSet<LocalId>>,
     names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
@@ -38,10 +34,7 @@ impl Emitter<'_> {
     }
 
     pub fn define_functions(&mut self, functions: &[FunctionId]) {
-        for (at, &id) in functions.iter().enumerate() {
-            self.program.prefetch(functions[at + 1..].iter().copied());
-            self.define_function(id);
-        }
+        functions.iter().for_each(|&id| self.define_function(id));
     }
 
     fn define_function(&mut self, id: FunctionId) {
@@ -83,7 +76,6 @@ impl Emitter<'_> {
         self.identifiers.begin_scope();
         (self.frame.id, self.frame.takes_site, self.frame.labels) = (Some(id), function.takes_site, 0);
         self.frame.continues.clear();
-        self.frame.lent.take();
         self.frame.names.clear();
         self.frame.names.resize(function.body.locals.len(), None);
     }

@@ -12,7 +12,6 @@ mod glue;
 mod literal;
 mod names;
 mod operator;
-mod progress;
 mod statement;
 mod storage;
 mod types;

@@ -9,7 +9,7 @@ use std::mem;
 use super::Lowering;
 use super::place::Access;
 use super::stmt::never_ends;
-use crate::mir::{Block, ExprId, Passing, Stmt, StmtKind};
+use crate::mir::{Block, ExprId, Passing, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Branch, Condition};
 
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a, '_> {
         let block = self.block(|this| {
             for mut arm in arms {
                 if !never_ends(&arm.body) {
-                    arm.body.push(Stmt { kind: StmtKind::Break(label), site: this.site });
+                    arm.body.push(this.draft.stmts.make(StmtKind::Break(label), this.site));
                     is_left = true;
                 }
                 this.draft.out.append(&mut arm.prelude);

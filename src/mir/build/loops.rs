@@ -75,7 +75,7 @@ impl<'a> Lowering<'a, '_> {
         });
         let step = self.block(|this| this.statements(step));
         self.draft.held = held;
-        Loop { label, setup, condition, step, body }
+        Loop { label, setup, condition, step, body, makes_progress: false }
     }
 
     /// Takes `a && b` part by part, so that `a` can stay in the head even if `b` needs statements.
@@ -145,7 +145,7 @@ impl<'a> Lowering<'a, '_> {
         });
         let count = self.local(counter);
         let condition = self.safely(if inclusive { BinaryOp::LessEqual } else { BinaryOp::Less }, count, end);
-        Loop { label, setup, condition: Some(condition), step, body }
+        Loop { label, setup, condition: Some(condition), step, body, makes_progress: false }
     }
 
     fn increment(&mut self, counter: LocalId) {
@@ -244,6 +244,7 @@ impl<'a> Lowering<'a, '_> {
             condition,
             body: self.block(write),
             step: self.block(|this| this.increment(counter)),
+            makes_progress: false,
         }
     }
 

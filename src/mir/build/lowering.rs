@@ -11,8 +11,8 @@ use super::effects::Effects;
 use super::nodes::Node;
 use super::order::Pending;
 use crate::mir::{
-    Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind, Ty,
-    TypeDef,
+    Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind,
+    StmtMaker, Ty, TypeDef,
 };
 use crate::source::{Few, Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
@@ -66,6 +66,7 @@ pub(super) struct Draft {
     pub operands: Pool<ExprId>,
     /// The statements of all open blocks, outermost first.
     pub out: Vec<Stmt>,
+    pub stmts: StmtMaker,
     pub pending: Vec<Pending>,
     /// Of the statements that have been emitted since this was last taken.
     pub emitted: Effects,
@@ -239,7 +240,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     #[inline]
     pub fn emit(&mut self, kind: StmtKind) {
-        self.draft.out.push(Stmt { kind, site: self.site });
+        self.draft.out.push(self.draft.stmts.make(kind, self.site));
     }
 
     /// Gives `expr` back, having noted that a statement evaluates it.
@@ -319,6 +320,7 @@ impl Draft {
         let locals = self.locals.drain(..).map(|(local, _)| local).collect();
         let exprs = self.nodes.drain(..).map(|node| node.expr).collect();
         (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
-        Body { locals, exprs, operands: self.operands.take_exact(), block: self.out.split_off(0) }
+        let (block, stmts) = (self.out.split_off(0), mem::take(&mut self.stmts));
+        Body { locals, exprs, operands: self.operands.take_exact(), block, stmts }
     }
 }

@@ -212,7 +212,7 @@ impl<'a> Lowering<'a, '_> {
         }
         if let Some(slot) = self.draft.result_slot.take() {
             let zero = self.node(ExprKind::Zero, self.result());
-            self.draft.out.insert(0, Stmt { kind: StmtKind::Let(slot, zero), site: self.site });
+            self.draft.out.insert(0, self.draft.stmts.make(StmtKind::Let(slot, zero), self.site));
         }
     }
 }

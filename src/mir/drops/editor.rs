@@ -26,8 +26,8 @@ impl Editor<'_, '_> {
         self.body.exprs.alloc(Expr { kind, ty, site: self.site })
     }
 
-    pub fn stmt(&self, kind: StmtKind) -> Stmt {
-        Stmt { kind, site: self.site }
+    pub fn stmt(&mut self, kind: StmtKind) -> Stmt {
+        self.body.stmts.make(kind, self.site)
     }
 
     pub fn int(&mut self, value: i128, ty: Ty) -> ExprId {

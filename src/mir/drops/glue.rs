@@ -215,6 +215,7 @@ impl Editor<'_, '_> {
             condition: Some(condition),
             step: vec![self.overwrite(counter, next)],
             body: vec![action(self, counter)],
+            makes_progress: true,
         };
         out.push(self.stmt(StmtKind::Loop(Box::new(repeat))));
     }

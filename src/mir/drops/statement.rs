@@ -55,7 +55,7 @@ impl Rewriter<'_, '_> {
         self.scope(block, label, Vec::new())
     }
 
-    pub(super) fn statement(&mut self, Stmt { kind, site }: Stmt, out: &mut Block) {
+    pub(super) fn statement(&mut self, Stmt { id, kind, site }: Stmt, out: &mut Block) {
         self.edit.site = site;
         let kind = match kind {
             StmtKind::Let(local, value) => {
@@ -82,7 +82,7 @@ impl Rewriter<'_, '_> {
             }
             StmtKind::Unreachable => kind,
         };
-        out.push(Stmt { kind, site });
+        out.push(Stmt { id, kind, site });
         self.drop_temporaries(out);
     }
 
@@ -150,10 +150,8 @@ impl Rewriter<'_, '_> {
         for (before, (condition, mut block)) in preludes.into_iter().zip(branches) {
             block.push(self.edit.stmt(StmtKind::Break(end)));
             chain.extend(before);
-            chain.push(Stmt {
-                kind: StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() },
-                site,
-            });
+            let branch = StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() };
+            chain.push(self.edit.body.stmts.make(branch, site));
         }
         chain.extend(otherwise);
         StmtKind::Labelled(end, chain)
@@ -173,7 +171,7 @@ impl Rewriter<'_, '_> {
             setup.push(self.edit.stmt(StmtKind::Loop(Box::new(repeat))));
             return StmtKind::Block(self.block(setup, None));
         }
-        let Loop { label, setup, condition, step, body: written } = repeat;
+        let Loop { label, condition, step, body: written, .. } = repeat;
         let mut body = Block::new();
         let mut condition = condition.map(|condition| self.settle(condition, &mut body));
         if let Some(holds) = condition.take_if(|_| !body.is_empty()) {
@@ -181,6 +179,6 @@ impl Rewriter<'_, '_> {
             body.push(self.edit.stmt(StmtKind::If { branches: vec![(holds, Block::new())], otherwise }));
         }
         body.extend(self.block(written, Some(label)));
-        StmtKind::Loop(Box::new(Loop { label, setup, condition, step: self.block(step, Some(label)), body }))
+        StmtKind::Loop(Box::new(Loop { condition, step: self.block(step, Some(label)), body, ..repeat }))
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Expander<'a> {
         let mut has_loop = false;
         for Stmt { kind, .. } in block {
             let mut has_inner = false;
-            kind.for_each_block(|inner| has_inner |= self.loops(inner));
+            kind.for_each_block_mut(|inner| has_inner |= self.loops(inner));
             if let StmtKind::Loop(repeat) = kind {
                 if !has_inner {
                     self.statements(&mut repeat.body);
@@ -65,8 +65,8 @@ impl<'a> Expander<'a> {
                 self.body.set(call, ExprKind::Zero);
                 *kind = store;
             }
-            kind.for_each_expr(|expr| self.expression(expr, false));
-            kind.for_each_block(|inner| self.statements(inner));
+            kind.for_each_expr(|&expr| self.expression(expr, false));
+            kind.for_each_block_mut(|inner| self.statements(inner));
         }
     }
 
@@ -76,7 +76,7 @@ impl<'a> Expander<'a> {
             self.body.unwrap(expr, value);
         }
         let kind = self.body[expr].kind;
-        for operand in self.body.operands_of(expr) {
+        for operand in Vec::from_iter(self.body.operands_of(expr)) {
             let picks = matches!(kind, ExprKind::Index { index, .. } if index == operand);
             self.expression(operand, is_index || picks);
         }
@@ -85,7 +85,7 @@ impl<'a> Expander<'a> {
     fn value(&mut self, call: ExprId, is_index: bool) -> Option<ExprId> {
         let (used, &StmtKind::Return(Some(value))) = self.accessor(call, is_index)? else { return None };
         let fits = self.is_scalar(self.body[call].ty) && used.args.iter().all(|&arg| self.is_repeatable(arg));
-        fits.then(|| self.written_out(&used, value))
+        fits.then(|| Self::written_out(self.body, &used, value))
     }
 
     /// A store evaluates its value first, as a call does its arguments, so the argument for that may be anything.
@@ -104,8 +104,8 @@ impl<'a> Expander<'a> {
         let fits = self.is_scalar(callee[value].ty)
             && used.args.iter().all(|&arg| Some(arg) == stored || self.is_repeatable(arg));
         fits.then(|| StmtKind::Assign {
-            place: self.written_out(&used, place),
-            value: stored.unwrap_or_else(|| self.written_out(&used, value)),
+            place: Self::written_out(self.body, &used, place),
+            value: stored.unwrap_or_else(|| Self::written_out(self.body, &used, value)),
         })
     }
 
@@ -165,19 +165,14 @@ impl<'a> Expander<'a> {
         })
     }
 
-    fn written_out(&mut self, used: &Use, expr: ExprId) -> ExprId {
+    fn written_out(body: &mut Body, used: &Use, expr: ExprId) -> ExprId {
         if let ExprKind::Local(param) = used.callee[expr].kind {
             let arg = used.args[param.index()];
-            return self.body.duplicate(if let ExprKind::Copy(place) = self.body[arg].kind {
-                place
-            } else {
-                arg
-            });
+            return body.duplicate(if let ExprKind::Copy(place) = body[arg].kind { place } else { arg });
         }
-        let operands =
-            used.callee.operands_of(expr).into_iter().map(|operand| self.written_out(used, operand));
-        let operands = operands.collect();
-        self.body.add_with_operands(used.callee[expr], operands)
+        body.add_like(used.callee[expr], Some(&used.callee.operands), |body, operand| {
+            Self::written_out(body, used, operand)
+        })
     }
 }
 

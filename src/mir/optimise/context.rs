@@ -2,8 +2,8 @@
 
 use super::effects::Effects;
 use super::holdings::Holdings;
-use super::place::Root;
 use super::survey::{Callee, Callees};
+use crate::mir::place::Root;
 use crate::mir::*;
 use crate::source::{Arena, Name, Table};
 

@@ -5,10 +5,10 @@
 
 use super::Context;
 use super::effects::Effects;
-use super::place::{Path, Root};
 use super::spread::{Edge, spread};
 use super::survey::{Callee, Callees, Survey};
 use super::timeline::{Access, Taker, Timeline, Use};
+use crate::mir::place::{Path, Root};
 use crate::mir::*;
 use crate::types::Linkage;
 
@@ -122,7 +122,6 @@ impl Graph {
                 self.demands[callees.params(Callee::function(id))].fill(Demand::Changes);
             }
             if survey.handles_storage[id.index()] {
-                program.prefetch_after(id);
                 timeline.list_accesses(&context, &function.body, function.param_count as usize);
                 timeline
                     .accesses

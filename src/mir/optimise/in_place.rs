@@ -5,9 +5,9 @@
 use super::Context;
 use super::edit::{Edits, retain_statements};
 use super::moves::Mover;
-use super::place::Root;
 use super::timeline::{Access, PointId, Taker, Timeline, Use};
 use super::unique::may_share;
+use crate::mir::place::Root;
 use crate::mir::*;
 
 pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::Context;
 use super::edit::Spot;
-use super::place::Root;
 use super::timeline::{Lap, PointId, Timeline, Use};
+use crate::mir::place::Root;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
@@ -110,7 +110,7 @@ impl<'a> Lifter<'a> {
         };
         match body[expr].kind {
             kind if kind.is_place() => is_steady(expr),
-            _ => body.operands_of(expr).into_iter().all(|operand| self.is_invariant(operand)),
+            _ => body.operands_of(expr).all(|operand| self.is_invariant(operand)),
         }
     }
 

@@ -135,11 +135,11 @@ impl Lifter<'_> {
         if matches!(self.context.types[ty].kind, TypeKind::List(_)) {
             let list = self.early(place);
             self.body.wrap(list, ExprKind::Unique);
-            inner.insert(0, Stmt { kind: StmtKind::Eval(list), site });
+            inner.insert(0, self.body.stmts.make(StmtKind::Eval(list), site));
         }
         if let ExprKind::Index { base, index, .. } = kind {
             let in_bounds = self.in_bounds(base, index);
-            inner = vec![only_if(in_bounds, inner, site)];
+            inner = vec![only_if(self.body, in_bounds, inner, site)];
         }
         match kind.base() {
             Some(base) => self.unshare(base, inner),
@@ -161,22 +161,18 @@ impl Lifter<'_> {
 
     fn if_entered(&mut self, condition: ExprId, lifted: Block) -> Block {
         let entered = self.early(condition);
-        let constant =
-            |expr: ExprId| match (self.body[expr].kind, &self.context.types[self.body[expr].ty].kind) {
-                (ExprKind::Int(bits), &TypeKind::Int(int)) => Some(bits.int(int)),
-                _ => None,
-            };
+        let (constant, site) = (|expr| self.body.constant(expr), self.body[condition].site);
         match self.body[entered].kind {
             ExprKind::Binary { op: BinaryOp::Less | BinaryOp::LessEqual, left, right, .. }
                 if constant(left).zip(constant(right)).is_some_and(|(left, right)| left < right) =>
             {
                 lifted
             }
-            _ => vec![only_if(entered, lifted, self.body[condition].site)],
+            _ => vec![only_if(self.body, entered, lifted, site)],
         }
     }
 }
 
-fn only_if(condition: ExprId, block: Block, site: Site) -> Stmt {
-    Stmt { kind: StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() }, site }
+fn only_if(body: &mut Body, condition: ExprId, block: Block, site: Site) -> Stmt {
+    body.stmts.make(StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() }, site)
 }

@@ -4,9 +4,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::place::Path;
 use super::timeline::{Access, PointId, Timeline, Use};
 use crate::mir::LocalId;
+use crate::mir::place::Path;
 
 /// A local, or a field or payload of it.
 pub type Slot = (LocalId, Path);

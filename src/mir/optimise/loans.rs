@@ -4,8 +4,8 @@ use super::Context;
 use super::conventions::{Demand, Demands};
 use super::edit::retain_statements;
 use super::effects::Effects;
-use super::place::{Place, Root};
 use super::timeline::{PointId, Timeline, Use};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 
 /// Gives each `Lent` parameter the place itself, or a copy where the call could change that place.

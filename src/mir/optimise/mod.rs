@@ -13,13 +13,13 @@ mod groups;
 mod guards;
 mod holdings;
 mod in_place;
+mod induction;
 mod inlining;
 mod invariant;
 mod lift;
 mod liveness;
 mod loans;
 mod moves;
-mod place;
 mod prune;
 mod recursion;
 mod release;
@@ -61,7 +61,6 @@ pub fn optimise(program: &mut Program) {
     let mut summaries = specialise::Summaries::default();
     for id in (0..program.functions.len()).filter(|&index| survey.handles_storage[index]).map(FunctionId::new)
     {
-        program.prefetch_after(id);
         drop_checks(&survey, program, id);
         let context = survey.context(&program.types, &program.globals);
         accessors::expand_accessors(&context, &mut program.functions, id);

@@ -3,8 +3,8 @@
 use super::Context;
 use super::edit::{Edits, Spot};
 use super::liveness::{BATCH, Liveness, Slot};
-use super::place::{Place, Root};
 use super::timeline::{Access, PATIENCE, Taker, Timeline, Use};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
@@ -154,7 +154,7 @@ impl Mover<'_> {
         let body = &*self.body;
         let (mut node, mut early, mut found, mut runs_first) = (top, Vec::new(), 0, true);
         while node != expr {
-            let operands = body.operands_of(node);
+            let operands = Vec::from_iter(body.operands_of(node));
             let way =
                 operands.iter().position(|&operand| body.any_node(operand, &mut |inner| inner == expr))?;
             let is_ordered = matches!(

@@ -4,7 +4,6 @@ use super::groups::Groups;
 use super::survey::{Callee, Survey};
 use super::timeline::PATIENCE;
 use crate::mir::*;
-use crate::syntax::operator::BinaryOp;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
@@ -52,7 +51,7 @@ fn calls_to_itself_end(program: &mut Program, id: FunctionId) -> bool {
     let mut values = vec![None; program[id].body.locals.len()];
     note_values(&mut program.functions[id].body.block, &mut values);
     let (function, body) = (&program[id], &program[id].body);
-    let progress = Progress { program, body, values };
+    let progress = Progress { body, values };
     let goes = |param: LocalId, way: Way| {
         body.exprs.iter().all(|(_, expr)| match expr.kind {
             ExprKind::Call { callee, args } if callee == id => {
@@ -70,7 +69,7 @@ fn note_values(block: &mut Block, values: &mut [Option<ExprId>]) {
         if let StmtKind::Let(local, value) = stmt.kind {
             values[local.index()] = Some(value);
         }
-        stmt.kind.for_each_block(|inner| note_values(inner, values));
+        stmt.kind.for_each_block_mut(|inner| note_values(inner, values));
     }
 }
 
@@ -84,7 +83,6 @@ enum Way {
 }
 
 struct Progress<'a> {
-    program: &'a Program,
     body: &'a Body,
     /// By local, its initial value.
     values: Vec<Option<ExprId>>,
@@ -109,16 +107,10 @@ impl Progress<'_> {
                 Field { base, .. } | Index { base, .. } | Payload { base, .. } | Unbox(base) => {
                     (base, Way::Inwards)
                 }
-                Binary { op, check: Check::Checked | Check::Safe, left, right }
-                    if TypeDef::as_int(body[expr].ty).is_some() && self.is_positive(right) =>
-                {
-                    match op {
-                        BinaryOp::Add => (left, Way::Up),
-                        BinaryOp::Subtract => (left, Way::Down),
-                        _ => return None,
-                    }
+                _ => {
+                    let step = body.step(expr).filter(|step| body.constant(step.stride) > Some(0))?;
+                    (step.from, if step.goes_up { Way::Up } else { Way::Down })
                 }
-                _ => return None,
             };
             if way != Way::Nowhere && way != step {
                 return None;
@@ -126,12 +118,5 @@ impl Progress<'_> {
             (expr, way) = (from, step);
         }
         None
-    }
-
-    fn is_positive(&self, number: ExprId) -> bool {
-        match (self.body[number].kind, &self.program[self.body[number].ty].kind) {
-            (ExprKind::Int(bits), &TypeKind::Int(int)) => bits.int(int) > 0,
-            _ => false,
-        }
     }
 }

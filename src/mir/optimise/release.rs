@@ -15,8 +15,8 @@ use super::Context;
 use super::edit::Edits;
 use super::holdings::Holdings;
 use super::liveness::{BATCH, Liveness, Slot};
-use super::place::{Path, Place, Root};
 use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
+use crate::mir::place::{Path, Place, Root};
 use crate::mir::*;
 
 /// How many points ahead a return or an assignment is looked for.

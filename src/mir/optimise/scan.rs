@@ -3,8 +3,8 @@
 use super::Context;
 use super::edit::Spot;
 use super::effects::Effects;
-use super::place::{Place, Root};
 use super::timeline::*;
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 
 impl Timeline {

@@ -54,7 +54,6 @@ pub fn specialise(program: &mut Program, mut summaries: Summaries) -> Vec<Functi
     let mut cloner =
         Cloner { program, summaries: &summaries.0, clones: FxHashMap::default(), pending, budget };
     while let Some((function, original, binding)) = cloner.pending.pop() {
-        cloner.program.prefetch(cloner.pending.iter().rev().map(|later| later.0));
         cloner.bind(function, &summaries.0[&original], &binding);
     }
     cloner.clones.into_keys().map(|(original, _)| original).collect()
@@ -94,7 +93,6 @@ impl Summaries {
             }
         }
         while let Some(id) = pending.pop() {
-            program.prefetch(pending.iter().rev().copied());
             let found = new_called_parts(&program[id].body, &summaries[&id], summaries);
             if let Some(summary) = summaries.get_mut(&id).filter(|_| !found.is_empty()) {
                 summary.called_parts.extend(found);

@@ -58,7 +58,6 @@ pub fn survey(program: &mut Program, mut noted: impl FnMut(&Survey, &mut Program
     let notable: Vec<bool> =
         program.types.iter().map(|(_, ty)| ty.owns || matches!(ty.kind, TypeKind::Pointer(_))).collect();
     for id in (0..program.functions.len()).map(FunctionId::new) {
-        program.prefetch_after(id);
         survey.function(program, id, &notable);
         noted(&survey, program, id);
     }
@@ -103,7 +102,7 @@ impl Survey {
             .any(|(ty, passing)| passing != Passing::Value || program[ty].is_worth_lending());
         self.has_checks.push(body.exprs.iter().any(|(_, expr)| {
             expr.kind.check() == Some(Check::Checked)
-                || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::LessEqual, .. })
+                || matches!(expr.kind, ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, .. })
         }));
         for (_, expr) in body.exprs.iter() {
             handles_storage |= notable[expr.ty.index()];

@@ -10,8 +10,8 @@ use super::Context;
 use super::edit::Spot;
 use super::effects::Effects;
 use super::groups::Groups;
-use super::place::{Place, Root};
 use super::scan::Open;
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 
 pub type PointId = u32;

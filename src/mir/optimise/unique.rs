@@ -3,8 +3,8 @@
 use super::Context;
 use super::effects::Effects;
 use super::liveness::BATCH;
-use super::place::{Place, Root};
 use super::timeline::{Access, PointId, Timeline, Use, any_within};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 
 /// A `Unique` node, at its point.

@@ -60,6 +60,7 @@ struct Verifier<'a> {
     scope: Vec<usize>,
     targets: Vec<Target>,
     used_exprs: Vec<bool>,
+    used_stmts: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,6 +84,7 @@ impl<'a> Verifier<'a> {
             scope: Vec::new(),
             targets: Vec::new(),
             used_exprs: vec![false; body.exprs.len()],
+            used_stmts: vec![false; body.stmts.count()],
         }
     }
 

@@ -77,13 +77,6 @@ impl Verifier<'_> {
 
     /// Whether this is a value, or a place inside one.
     pub(super) fn is_temporary(&self, id: ExprId) -> bool {
-        use ExprKind::*;
-        match self.body[id].kind {
-            Local(_) | Global(_) | Deref { .. } => false,
-            Field { base, .. } | Index { base, .. } | Payload { base, .. } | Unbox(base) | Unique(base) => {
-                self.is_temporary(base)
-            }
-            _ => true,
-        }
+        self.body.spine(id).any(|part| !self.body[part].kind.is_place())
     }
 }

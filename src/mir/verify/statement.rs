@@ -39,6 +39,8 @@ impl Verifier<'_> {
 
     fn statement(&mut self, stmt: &Stmt) -> Verdict<bool> {
         self.site = stmt.site;
+        let used_before = std::mem::replace(&mut self.used_stmts[stmt.id.index()], true);
+        require(!used_before, "two statements have one id")?;
         match &stmt.kind {
             &StmtKind::Let(local, value) => self.bind(local, value).map(|()| true),
             &StmtKind::Assign { place, value } => {

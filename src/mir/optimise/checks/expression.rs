@@ -4,18 +4,17 @@ use super::Prover;
 use super::facts::{Number, Order, Term};
 use super::interval::Interval;
 use super::variables::VariableId;
-use crate::mir::optimise::place::{Place, Root};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Run;
 use crate::syntax::operator::BinaryOp;
-use crate::types::IntType;
 
 impl Prover<'_> {
     /// For a list or a string, the result is about its length.
     #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
         match self.body[expr].kind {
-            ExprKind::Int(_) => Number::constant(self.constant(expr)),
+            ExprKind::Int(_) => Number::constant(self.body.constant(expr).unwrap_or(0)),
             ExprKind::Local(local) if let Some(term) = self.scratch.variables.value_of(local) => {
                 self.scratch.facts.number(term)
             }
@@ -253,20 +252,10 @@ impl Prover<'_> {
         self.scratch.variables.at(place, ty, is_exposed)
     }
 
-    #[inline(always)]
-    pub(super) fn constant(&self, expr: ExprId) -> i128 {
-        let Expr { kind: ExprKind::Int(bits), ty, .. } = self.body[expr] else { return 0 };
-        bits.int(TypeDef::as_int(ty).unwrap_or(IntType::U8))
-    }
-
     pub(super) fn for_each_operand(&mut self, expr: ExprId, mut visit: impl FnMut(&mut Self, ExprId)) {
-        let first = self.scratch.operands.len();
-        self.body[expr]
-            .kind
-            .for_each_operand(&self.body.operands, |operand| self.scratch.operands.push(operand));
-        for index in first..self.scratch.operands.len() {
-            visit(self, self.scratch.operands[index]);
+        for position in 0.. {
+            let Some(operand) = self.body.operand(expr, position) else { break };
+            visit(self, operand);
         }
-        self.scratch.operands.truncate(first);
     }
 }

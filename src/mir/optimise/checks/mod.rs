@@ -19,7 +19,7 @@ mod variables;
 mod writes;
 
 use super::Context;
-use super::place::{Place, Root};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Table;
 use crate::syntax::operator::BinaryOp;
@@ -55,7 +55,6 @@ pub struct Scratch {
     outcomes: Vec<condition::Outcome>,
     /// What the checks of this statement show. Its operands run in any order, so that is true only after it.
     passed: Vec<Order>,
-    operands: Vec<ExprId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -179,7 +178,7 @@ impl Prover<'_> {
             }
             StmtKind::Loop(repeat) => self.repeat(repeat),
             _ => {
-                stmt.for_each_expr(|expr| self.pass_over(expr));
+                stmt.for_each_expr(|&expr| self.pass_over(expr));
                 self.finish_store(stmt);
             }
         }
@@ -234,9 +233,10 @@ impl Prover<'_> {
                 self.body[*is_last].kind
             && let Some(ExprKind::Binary { op: BinaryOp::LessEqual, left, right, .. }) =
                 repeat.condition.map(|condition| self.body[condition].kind)
-            && let StmtKind::Assign { place, value } = next.kind
-            && matches!(self.body[value].kind, ExprKind::Binary { op: BinaryOp::Add, check: Check::Safe, .. })
-            && self.body.same(place, counter)
+            && let Some(next) = self.body.counter(next)
+            && self.body[next.next].kind.check() == Some(Check::Safe)
+            && next.step.goes_up
+            && self.body.same(next.place, counter)
             && self.body.same(left, counter)
             && self.body.same(right, last)
             && self.evaluate(last).range.high < self.range_of(self.body[last].ty).high
@@ -251,6 +251,7 @@ impl Prover<'_> {
         repeat.condition.into_iter().for_each(|condition| self.foresee_inside(condition));
         self.foresee(&mut repeat.body);
         self.foresee(&mut repeat.step);
+        repeat.makes_progress = self.makes_progress(repeat, &self.scratch.writes[first..]);
         self.forget(first..self.scratch.writes.len());
         self.scratch.writes.truncate(first);
 

@@ -2,7 +2,7 @@
 //! global or is reached from one through fields alone.
 
 use super::facts::Term;
-use crate::mir::optimise::place::{Place, Root};
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
 
 /// A root has at most this many variables, and so do all the roots that a call may change together.

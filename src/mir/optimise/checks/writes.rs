@@ -4,9 +4,12 @@ use super::Prover;
 use super::interval::Interval;
 use super::variables::{Variable, VariableId};
 use crate::mir::optimise::effects::Effects;
-use crate::mir::optimise::place::{Place, Root};
+use crate::mir::optimise::induction::Counter;
+use crate::mir::place::{Place, Root};
 use crate::mir::*;
-use crate::syntax::operator::BinaryOp;
+
+/// Each costs a look at all the writes of its loop, so only so many are tried.
+const MOST_COUNTERS: usize = 2;
 
 #[derive(Clone, Copy)]
 pub enum Write {
@@ -45,8 +48,8 @@ impl Prover<'_> {
                 self.note_home(local, value);
             }
             // The blocks go first, since the condition of a loop may name what its setup declares.
-            stmt.kind.for_each_block(|inner| self.foresee(inner));
-            stmt.kind.for_each_expr(|expr| self.foresee_inside(expr));
+            stmt.kind.for_each_block_mut(|inner| self.foresee(inner));
+            stmt.kind.for_each_expr(|&expr| self.foresee_inside(expr));
             self.note_store(&stmt.kind);
         }
     }
@@ -103,20 +106,35 @@ impl Prover<'_> {
 
     /// Recognises `x = x + step` and `x = x - step`, where the step cannot be negative.
     fn trend(&self, place: ExprId, value: ExprId) -> Trend {
-        let ExprKind::Binary { op, check: Check::Checked | Check::Safe, left, right } = self.body[value].kind
-        else {
+        let Some(step) = self.body.step(value).filter(|step| self.body.same(place, step.from)) else {
             return Trend::Any;
         };
-        let least_step = match self.body[right].kind {
-            ExprKind::Int(_) => self.constant(right),
+        let least = self.body.constant(step.stride).unwrap_or_else(|| match self.body[step.stride].kind {
             ExprKind::Storage(StorageOp::Len, _) => 0,
-            _ => self.range_of(self.body[right].ty).low,
-        };
-        match op {
-            BinaryOp::Add if least_step >= 0 && self.body.same(place, left) => Trend::Up,
-            BinaryOp::Subtract if least_step >= 0 && self.body.same(place, left) => Trend::Down,
-            _ => Trend::Any,
+            _ => self.range_of(self.body[step.stride].ty).low,
+        });
+        match step.goes_up {
+            _ if least < 0 => Trend::Any,
+            true => Trend::Up,
+            false => Trend::Down,
         }
+    }
+
+    /// Whether each round prints, or steps a counter that none of the loop's `writes` takes back.
+    pub(super) fn makes_progress(&self, repeat: &Loop, writes: &[Write]) -> bool {
+        let advances = |Counter { local, step, .. }| {
+            let way = if step.goes_up { Trend::Up } else { Trend::Down };
+            let undoes = |write: &Write| matches!(*write, Write::To(place, trend) if place.root == Root::Local(local) && trend != way);
+            repeat.condition.is_some()
+                && self.body.constant(step.stride) > Some(0)
+                && !writes.iter().any(undoes)
+        };
+        let progresses = |block: &Block| {
+            block.iter().any(|stmt| matches!(stmt.kind, StmtKind::Write(Sink::Output | Sink::Errors, _)))
+                || block.iter().filter_map(|stmt| self.body.counter(stmt)).take(MOST_COUNTERS).any(advances)
+        };
+        let mut skips = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Continue(label) if label == repeat.label);
+        progresses(&repeat.step) || progresses(&repeat.body) && !any_statement(&repeat.body, &mut skips)
     }
 
     /// Keeps only what stays true however often, and in whatever order, those listed writes happen.

@@ -55,7 +55,7 @@ impl<'a> Analysis<'a> {
         let mut analysis = Analysis {
             lifter,
             guard: Guard::new(),
-            counter: counting.local,
+            counter: counting.counter.local,
             range: None,
             declared: Vec::new(),
             briefs,
@@ -78,22 +78,25 @@ impl<'a> Analysis<'a> {
             };
         }
         analysis.guard.is_open = true;
-        analysis.bounds(counting.next);
+        analysis.bounds(counting.counter.next);
         let is_worth_it = analysis.needless.len() - of_the_head >= FEWEST_SPARED;
         let most_tests = if analysis.may_stop_early { MOST_TESTS_OF_A_SEARCH } else { MOST_TESTS };
         (is_worth_it && analysis.guard.size() <= most_tests).then_some((analysis.guard, analysis.needless))
     }
 
     fn counter_range(&mut self, counting: Counting) -> Option<Bounds> {
-        let (stride, end) = (self.bounds(counting.stride)?, self.bounds(counting.end)?);
+        let (stride, end) = (self.bounds(counting.counter.step.stride)?, self.bounds(counting.end)?);
         self.guard.require(Value::constant(0), stride.low)?;
         let start = match counting.start {
             Some(start) => self.bounds(start)?.low,
-            None => self.guard.read(self.lifter.body, counting.counter)?,
+            None => self.guard.read(self.lifter.body, counting.counter.place)?,
         };
         let short = i128::from(!counting.is_inclusive);
-        let (low, high) =
-            if counting.goes_up { (start, end.high.plus(-short)) } else { (end.low.plus(short), start) };
+        let (low, high) = if counting.counter.step.goes_up {
+            (start, end.high.plus(-short))
+        } else {
+            (end.low.plus(short), start)
+        };
         Some(Bounds { low, high })
     }
 
@@ -102,7 +105,7 @@ impl<'a> Analysis<'a> {
         let mut fences_rest = false;
         for Stmt { kind, .. } in block {
             if !matches!(kind, StmtKind::If { .. }) {
-                kind.for_each_expr(|expr| self.gather_within(expr, is_fenced));
+                kind.for_each_expr(|&expr| self.gather_within(expr, is_fenced));
             }
             match kind {
                 &StmtKind::Let(local, value) => self.declared.push(Declared {
@@ -155,7 +158,7 @@ impl<'a> Analysis<'a> {
                 local == self.counter || self.declaration(local).is_some_and(|found| found.follows_counter)
             }
             ExprKind::Index { .. } => false,
-            _ => body.operands_of(expr).into_iter().any(|operand| self.follows_counter(operand)),
+            _ => body.operands_of(expr).any(|operand| self.follows_counter(operand)),
         }
     }
 

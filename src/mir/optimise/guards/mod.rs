@@ -48,7 +48,7 @@ impl Walk<'_> {
     fn block(&mut self, block: &mut Block, depth: usize) {
         for stmt in block {
             let StmtKind::Loop(repeat) = &mut stmt.kind else {
-                stmt.kind.for_each_block(|inner| self.block(inner, depth + 1));
+                stmt.kind.for_each_block_mut(|inner| self.block(inner, depth + 1));
                 continue;
             };
             self.block(&mut repeat.setup, depth + 1);
@@ -82,12 +82,10 @@ impl Walk<'_> {
                 _ => self.body.mark_safe(node),
             }
         }
+        let stmts = &mut self.body.stmts;
         let [quick, checked] =
-            [repeat.clone(), checked].map(|repeat| vec![Stmt { kind: StmtKind::Loop(repeat.into()), site }]);
-        block.push(Stmt {
-            kind: StmtKind::If { branches: vec![(condition, quick)], otherwise: checked },
-            site,
-        });
+            [repeat.clone(), checked].map(|repeat| vec![stmts.make(StmtKind::Loop(repeat.into()), site)]);
+        block.push(stmts.make(StmtKind::If { branches: vec![(condition, quick)], otherwise: checked }, site));
         Some(block)
     }
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::mir::optimise::induction::Counter;
 use crate::mir::optimise::invariant::Lifter;
 use crate::mir::optimise::timeline::Access;
 use crate::mir::*;
@@ -25,30 +26,19 @@ pub type Briefs = FxHashMap<Label, Brief>;
 /// A loop that goes on while `counter` is short of `end`, and moves it only at the end of a round.
 #[derive(Clone, Copy)]
 pub struct Counting {
-    pub local: LocalId,
-    pub counter: ExprId,
+    pub counter: Counter,
     /// Its value before the first round, if that is a constant.
     pub start: Option<ExprId>,
     pub end: ExprId,
     pub is_inclusive: bool,
-    pub goes_up: bool,
-    /// `counter + stride` or `counter - stride`
-    pub next: ExprId,
-    pub stride: ExprId,
 }
 
 impl Lifter<'_> {
     pub(super) fn counting(&self, repeat: &Loop) -> Option<Counting> {
         use BinaryOp::*;
         let (body, timeline) = (&*self.body, self.timeline);
-        let StmtKind::Assign { place, value: next } = repeat.step.last().or(repeat.body.last())?.kind else {
-            return None;
-        };
-        let (ExprKind::Local(local), ExprKind::Binary { op: step, check, left: counter, right: stride }) =
-            (body[place].kind, body[next].kind)
-        else {
-            return None;
-        };
+        let counter @ Counter { local, place, step, .. } =
+            body.counter(repeat.step.last().or(repeat.body.last())?)?;
         let ExprKind::Binary { op: test, left: tested, right: end, .. } = body[repeat.condition?].kind else {
             return None;
         };
@@ -58,13 +48,10 @@ impl Lifter<'_> {
             _ => tested,
         };
         let is_other = |change: &Access| change.expr != Some(place);
-        let counts = matches!((step, test), (Add, Less | LessEqual) | (Subtract, Greater | GreaterEqual))
-            && check != Check::Wrapping
-            && body.same(place, counter)
-            && body.same(place, tested)
-            && body[local].passing == Passing::Value
-            && !body[local].escapes
-            && !timeline.any_change(life.home, self.rounds(), is_other);
+        let counts =
+            matches!((step.goes_up, test), (true, Less | LessEqual) | (false, Greater | GreaterEqual))
+                && body.same(place, tested)
+                && !timeline.any_change(life.home, self.rounds(), is_other);
         let declaration = timeline.point(life.declared);
         let start = declaration.value.filter(|&value| {
             matches!(body[value].kind, ExprKind::Int(_))
@@ -72,32 +59,19 @@ impl Lifter<'_> {
                 && !timeline.any_change(life.home, life.declared..self.lap.head, |_| true)
         });
         let is_inclusive = matches!(test, LessEqual | GreaterEqual);
-        counts.then_some(Counting {
-            local,
-            counter,
-            start,
-            end,
-            is_inclusive,
-            goes_up: step == Add,
-            next,
-            stride,
-        })
+        counts.then_some(Counting { counter, start, end, is_inclusive })
     }
 
     /// The counter and its values, if those are a few constants.
     pub(super) fn as_brief(&self, repeat: &Loop, counting: Counting) -> Option<Brief> {
-        let body = &*self.body;
-        let constant = |expr: ExprId| match body[expr].kind {
-            ExprKind::Int(bits) => Some(bits.int(TypeDef::as_int(body[expr].ty)?)),
-            _ => None,
-        };
+        let constant = |expr| self.body.constant(expr);
         // Declared anywhere else, it would have other values outside the loop.
-        let counter = counting.local;
+        let Counter { local: counter, step, .. } = counting.counter;
         repeat.setup.iter().find(|stmt| matches!(stmt.kind, StmtKind::Let(local, _) if local == counter))?;
         let (start, end, short) =
             (constant(counting.start?)?, constant(counting.end)?, i128::from(!counting.is_inclusive));
-        let (low, high) = if counting.goes_up { (start, end - short) } else { (end + short, start) };
-        (constant(counting.stride)? > 0 && high - low < FEWEST_ROUNDS).then_some(Brief { counter, low, high })
+        let (low, high) = if step.goes_up { (start, end - short) } else { (end + short, start) };
+        (constant(step.stride)? > 0 && high - low < FEWEST_ROUNDS).then_some(Brief { counter, low, high })
     }
 
     /// Whether it is short, makes no storage, prints nothing, and has only brief loops inside.
@@ -111,7 +85,7 @@ impl Lifter<'_> {
         let body = &*self.body;
         block.iter().all(|Stmt { kind, .. }| {
             let mut is_heavy = false;
-            kind.for_each_expr(|expr| {
+            kind.for_each_expr(|&expr| {
                 is_heavy |= body.any_node(expr, &mut |node| {
                     *nodes += 1;
                     *nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
@@ -154,27 +128,15 @@ impl Body {
     }
 
     fn duplicate_parts(&mut self, block: &mut Block, renamed: &mut Vec<(LocalId, LocalId)>) {
-        for Stmt { kind, .. } in block {
-            match kind {
-                StmtKind::Let(local, value) => {
-                    let new = self.locals.alloc(self[*local]);
-                    renamed.push((std::mem::replace(local, new), new));
-                    *value = self.duplicate(*value);
-                }
-                StmtKind::Assign { place, value } => {
-                    (*place, *value) = (self.duplicate(*place), self.duplicate(*value))
-                }
-                StmtKind::Eval(value) | StmtKind::Return(Some(value)) => *value = self.duplicate(*value),
-                StmtKind::Loop(inner) => {
-                    inner.condition = inner.condition.map(|condition| self.duplicate(condition))
-                }
-                StmtKind::If { branches, .. } => {
-                    branches.iter_mut().for_each(|(condition, _)| *condition = self.duplicate(*condition))
-                }
-                StmtKind::Block(_) | StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(None) => {}
-                other => unreachable!("a light loop has no {other:?}"),
+        for stmt in block {
+            stmt.id = self.stmts.make(StmtKind::Unreachable, stmt.site).id;
+            let kind = &mut stmt.kind;
+            if let StmtKind::Let(local, _) = kind {
+                let new = self.locals.alloc(self[*local]);
+                renamed.push((std::mem::replace(local, new), new));
             }
-            kind.for_each_block(|inner| self.duplicate_parts(inner, renamed));
+            kind.for_each_expr_mut(|expr| *expr = self.duplicate(*expr));
+            kind.for_each_block_mut(|inner| self.duplicate_parts(inner, renamed));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which memory a place expression names, closely enough to tell when two cannot overlap.
 
-use crate::mir::*;
+use super::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Root {
@@ -102,7 +102,7 @@ impl Place {
 
 impl ExprKind {
     /// The place that this one is a part of.
-    pub(super) fn base(self) -> Option<ExprId> {
+    pub fn base(self) -> Option<ExprId> {
         use ExprKind::*;
         match self {
             Field { base, .. } | Index { base, .. } | Payload { base, .. } | Unbox(base) | Unique(base) => {
@@ -115,8 +115,8 @@ impl ExprKind {
 
 impl Body {
     /// Where a place expression leads, given the place that each local names.
-    #[inline(always)]
-    pub(super) fn place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
+    #[inline]
+    pub fn place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
         if let ExprKind::Local(local) = self[expr].kind { home(local) } else { self.other_place(expr, home) }
     }
 
@@ -139,12 +139,12 @@ impl Body {
     }
 
     /// A place, then each that it is a part of, down to its root.
-    pub(super) fn spine(&self, place: ExprId) -> impl Iterator<Item = ExprId> {
+    pub fn spine(&self, place: ExprId) -> impl Iterator<Item = ExprId> {
         std::iter::successors(Some(place), |&part| self[part].kind.base())
     }
 
     /// The local that a place names, before any alias is followed.
-    pub(super) fn named_local(&self, place: ExprId) -> Option<LocalId> {
+    pub fn named_local(&self, place: ExprId) -> Option<LocalId> {
         match self[self.spine(place).last()?].kind {
             ExprKind::Local(local) => Some(local),
             _ => None,
@@ -152,7 +152,7 @@ impl Body {
     }
 
     /// The place without the `Unique` around it.
-    pub(super) fn bare(&self, place: ExprId) -> ExprId {
+    pub fn bare(&self, place: ExprId) -> ExprId {
         match self[place].kind {
             ExprKind::Unique(inner) => self.bare(inner),
             _ => place,
@@ -160,7 +160,7 @@ impl Body {
     }
 
     /// Whether two expressions name one place or compute one number, without a call that could tell them apart.
-    pub(super) fn same(&self, left: ExprId, right: ExprId) -> bool {
+    pub fn same(&self, left: ExprId, right: ExprId) -> bool {
         use ExprKind::*;
         let (left, right) = (self[self.bare(left)], self[self.bare(right)]);
         let wraps = |check| check == Check::Wrapping;
@@ -186,25 +186,6 @@ impl Body {
                 (Storage(StorageOp::Len, a), Storage(StorageOp::Len, b)) => self.same(self[a][0], self[b][0]),
                 _ => false,
             }
-    }
-
-    pub(super) fn has_checked_index(&self) -> bool {
-        self.exprs.iter().any(|(_, node)| matches!(node.kind, ExprKind::Index { check: Check::Checked, .. }))
-    }
-
-    pub(super) fn operands_of(&self, expr: ExprId) -> Vec<ExprId> {
-        let mut operands = Vec::new();
-        self[expr].kind.for_each_operand(&self.operands, |operand| operands.push(operand));
-        operands
-    }
-
-    /// Whether any node of the tree passes the test.
-    pub(super) fn any_node(&self, expr: ExprId, test: &mut impl FnMut(ExprId) -> bool) -> bool {
-        let mut found = test(expr);
-        self[expr]
-            .kind
-            .for_each_operand(&self.operands, |operand| found = found || self.any_node(operand, test));
-        found
     }
 }
 
