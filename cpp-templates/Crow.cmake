@@ -31,32 +31,115 @@ function(_crow_translate target root header)
   endif()
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.crow")
-  file(MAKE_DIRECTORY "${folder}")
-  set(outputs "${folder}/${target}.cpp")
-  set(options -o "${folder}/${target}.cpp" --depfile "${folder}/${target}.d")
-  if(header)
-    list(APPEND outputs "${folder}/${header}")
-    list(APPEND options --header "${folder}/${header}")
-    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
-  endif()
+  file(MAKE_DIRECTORY "${folder}/include")
 
   # The paths are absolute because CMake would read relative ones in the depfile from the binary folder.
   cmake_path(ABSOLUTE_PATH root NORMALIZE)
   cmake_path(GET root PARENT_PATH header_dirs)
+  set(step "${CROWC}" cmake-step "${root}" --folder "${folder}" --name "${PROJECT_NAME}-${target}")
   foreach(dir IN LISTS arg_IMPORT_DIRS)
     cmake_path(ABSOLUTE_PATH dir NORMALIZE)
-    list(APPEND options -I "${dir}")
+    list(APPEND step -I "${dir}")
     list(APPEND header_dirs "${dir}")
+  endforeach()
+  target_include_directories(${target} PRIVATE ${header_dirs})
+
+  set(generated "")
+  if(header)
+    set(generated "${folder}/include/${header}")
+    list(APPEND step --header "${generated}")
+    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${folder}/include>")
+    target_include_directories(${target} BEFORE PRIVATE "${folder}/include")
+    set_property(TARGET ${target} APPEND PROPERTY PUBLIC_HEADER "${generated}")
+  endif()
+
+  # The plan has the number of translation units, then the libraries of [[link]]. A build that finds it outdated
+  # still succeeds, and rewrites it for the next. If crowc fails here, it is the build that says why.
+  if(NOT EXISTS "${folder}/plan")
+    file(WRITE "${folder}/plan" "4\n")
+  endif()
+  execute_process(COMMAND ${step} OUTPUT_QUIET ERROR_QUIET)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/plan")
+  file(STRINGS "${folder}/plan" libraries)
+  list(POP_FRONT libraries units)
+  foreach(number RANGE 1 ${units})
+    list(APPEND generated "${folder}/unit${number}.cpp")
   endforeach()
 
   add_custom_command(
-    OUTPUT ${outputs}
-    COMMAND "${CROWC}" "${root}" ${options} "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
+    OUTPUT "${folder}/stamp"
+    BYPRODUCTS ${generated} "${folder}/link"
+    COMMAND ${step} --units ${units} "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
+            --supplied "$<TARGET_PROPERTY:${target},CROW_SUPPLIED_LIBRARIES>"
     DEPENDS "${root}" "${CROWC}"
-    DEPFILE "${folder}/${target}.d"
+    DEPFILE "${folder}/stamp.d"
     COMMENT "Translating Crow for ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)
-  target_sources(${target} PRIVATE ${outputs} ${arg_SOURCES})
-  target_include_directories(${target} PRIVATE ${header_dirs})
+  # Each unit has private names of its own, which a unity build would mix.
+  set_source_files_properties(${generated} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE "${folder}/stamp" ${generated} ${arg_SOURCES})
   target_compile_features(${target} PUBLIC cxx_std_17)
+
+  set_target_properties(${target} PROPERTIES CROW_FOLDER "${folder}" CROW_LIBRARIES "${libraries}")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _crow_finish ${target})")
+endfunction()
+
+# Runs once the whole project has been read, since a library or GNUInstallDirs may come after the target.
+function(_crow_finish target)
+  get_property(folder TARGET ${target} PROPERTY CROW_FOLDER)
+  get_property(libraries TARGET ${target} PROPERTY CROW_LIBRARIES)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  _crow_linked_files(${target} linked)
+  set(items "")
+  foreach(library IN LISTS libraries)
+    set(kind "")
+    if(TARGET ${library})
+      get_property(kind TARGET ${library} PROPERTY TYPE)
+    endif()
+    if(kind MATCHES "_LIBRARY$" AND NOT library STREQUAL target)
+      list(APPEND items ${library})
+    elseif(NOT "lib${library}" IN_LIST linked)
+      list(APPEND items "$<INSTALL_INTERFACE:-l${library}>")
+      continue()
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY CROW_SUPPLIED_LIBRARIES ${library})
+  endforeach()
+
+  # The rest go through a response file, which each build keeps up to date. CMake passes it on only after an option.
+  # The properties are set directly because target_link_libraries would tie the project to one of its signatures.
+  list(APPEND items "$<BUILD_INTERFACE:-L\"${folder}\" \"@${folder}/link\">")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${items})
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${items})
+  endif()
+
+  if(NOT type STREQUAL "EXECUTABLE")
+    get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+    get_directory_property(installed DIRECTORY "${directory}" DEFINITION CMAKE_INSTALL_INCLUDEDIR)
+    if(NOT installed)
+      set(installed include)
+    endif()
+    target_include_directories(${target} INTERFACE "$<INSTALL_INTERFACE:${installed}>")
+  endif()
+endfunction()
+
+# The names, without folder or ending, of the library files that the target is linked to.
+function(_crow_linked_files target result)
+  get_property(items TARGET ${target} PROPERTY LINK_LIBRARIES)
+  set(names "")
+  foreach(item IN LISTS items)
+    if(TARGET "${item}")
+      get_property(imported TARGET ${item} PROPERTY IMPORTED)
+      if(imported)
+        get_property(item TARGET ${item} PROPERTY LOCATION)
+      else()
+        get_property(item TARGET ${item} PROPERTY OUTPUT_NAME)
+        set(item "lib${item}.a")
+      endif()
+    endif()
+    if(item MATCHES "([^/]+)\\.(a|so[.0-9]*|dylib)$")
+      list(APPEND names "${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  set(${result} "${names}" PARENT_SCOPE)
 endfunction()

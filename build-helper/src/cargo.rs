@@ -1,10 +1,13 @@
 //! What Cargo tells a build script, and what the script tells Cargo.
 
 use std::collections::BTreeSet;
-use std::env;
+use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{env, io};
 
-use crowc::driver::{Error, Result};
+use crowc::driver::{COMPILER_VARIABLES, Context, Dependencies, Error, Result};
 
 pub fn out_dir() -> Result<PathBuf> {
     let folder = env::var_os("OUT_DIR").map(PathBuf::from);
@@ -27,13 +30,38 @@ pub fn watch<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, out_dir: &Path) {
     for path in paths.into_iter().collect::<BTreeSet<_>>() {
         match path.canonicalize() {
             Ok(real) if out_dir.starts_with(&real) => watch(&beside_output(path, &out_dir), &out_dir),
-            Ok(real) if !real.starts_with(&out_dir) => {
-                if let Some(name) = path.ancestors().filter_map(Path::to_str).find(|name| is_one_line(name)) {
-                    println!("cargo:rerun-if-changed={name}");
-                }
-            }
+            Ok(real) if !real.starts_with(&out_dir) => rerun_if_changed(path),
             _ => {}
         }
+    }
+}
+
+/// Has the script rerun when a dependency changes or appears, or a variable that the compiler reads changes.
+///
+/// Cargo always reruns a script that names a missing file. But in a folder it passes over links that lead nowhere,
+/// so `links` is filled with one for each.
+pub fn watch_dependencies(dependencies: &Dependencies, links: &Path, out_dir: &Path) -> Result<()> {
+    COMPILER_VARIABLES.iter().for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
+    let paths: BTreeSet<_> = dependencies.paths().map(|path| path.as_os_str()).collect();
+    let (present, missing): (Vec<_>, Vec<_>) =
+        paths.into_iter().map(PathBuf::from).partition(|path| path.exists());
+    watch(present.iter().filter(|path| !path.is_dir()), out_dir);
+    let fill = || -> io::Result<()> {
+        fs::create_dir(links)?;
+        for (number, path) in missing.iter().enumerate() {
+            symlink(std::path::absolute(path)?, links.join(number.to_string()))?;
+        }
+        // The folder itself must not count as changed since the script started.
+        File::open(links)?.set_modified(SystemTime::UNIX_EPOCH)
+    };
+    fill().or_cannot("create", links)?;
+    rerun_if_changed(links);
+    Ok(())
+}
+
+fn rerun_if_changed(path: &Path) {
+    if let Some(name) = path.ancestors().filter_map(Path::to_str).find(|name| is_one_line(name)) {
+        println!("cargo:rerun-if-changed={name}");
     }
 }
 

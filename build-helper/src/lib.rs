@@ -8,6 +8,7 @@
 //! and its C++ files a namespace for each from `#include "geometry.hpp"`.
 
 mod cargo;
+mod jobs;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -18,7 +19,7 @@ use crowc::backend::{cpp, interface};
 use crowc::diagnostic::Format;
 pub use crowc::driver::Error;
 use crowc::driver::{
-    Cache, Context, Disk, Event, Job, Result, Toolchain, Workshop, files_read, find_sources,
+    Cache, Compilation, Context, Dependencies, Disk, Event, Job, Result, Toolchain, files_read, find_sources,
 };
 use crowc::mir::{Goal, Program};
 
@@ -60,7 +61,7 @@ impl Build {
         self
     }
 
-    /// Adds a C++ file of the package's own. The headers beside it can be named by `extern("C++", …)`.
+    /// Adds a C++, C or assembly file of the package's own. The headers beside it can be named by `extern("C++", …)`.
     pub fn cpp_file(&mut self, file: impl AsRef<Path>) -> &mut Build {
         self.cpp_files.push(file.as_ref().to_owned());
         self
@@ -86,18 +87,19 @@ impl Build {
             return Err(Error(format!("{name:?} cannot name a library: use letters, digits, `_` and `-`")));
         }
         let out_dir = cargo::out_dir()?;
-        cargo::watch(self.roots.iter().chain(&self.import_dirs), &out_dir);
-        let job = self.translate(name, &out_dir)?;
+        cargo::watch(&self.roots, &out_dir);
+        let scratch = empty_folder(&out_dir.join(format!("crow-scratch-{name}")))?;
+        let (job, mut dependencies) = self.translate(name, &out_dir)?;
         // docs.rs links nothing, and may lack the compiler or the libraries.
         println!("cargo:rerun-if-env-changed=DOCS_RS");
-        if env::var_os("DOCS_RS").is_some() {
-            return Ok(());
+        if env::var_os("DOCS_RS").is_none() {
+            dependencies.add(self.archive(name, &job, &scratch, &out_dir)?);
+            job.libraries.iter().try_for_each(|library| cargo::link(library))?;
         }
-        self.archive(name, &job, &out_dir)?;
-        job.libraries.iter().try_for_each(|library| cargo::link(library))
+        cargo::watch_dependencies(&dependencies, &scratch.join("missing"), &out_dir)
     }
 
-    fn translate(&self, name: &str, out_dir: &Path) -> Result<Job> {
+    fn translate(&self, name: &str, out_dir: &Path) -> Result<(Job, Dependencies)> {
         let roots = find_sources(&self.roots)?;
         if roots.is_empty() {
             return Err(Error(format!("`{name}` has no Crow source: add some with `file` or `dir`")));
@@ -107,39 +109,51 @@ impl Build {
         let options =
             cpp::Options { line_directives: cargo::wants_debug_info(), name: cargo::unique_name(name) };
         let emit = |program: Program, compiler: &mut Compiler| {
-            cargo::watch(&files_read(&program.sources), out_dir);
             let (described, warnings) = interface::describe(&program, &options.name);
             compiler.report(&warnings, &program.sources);
             let mut job = Job::from_cpp(&program, &options, &header_dirs);
             job.generated.push((format!("{name}.hpp"), interface::header(&described)));
-            (job, interface::rust(&described))
+            (job, interface::rust(&described), files_read(&program.sources))
         };
 
         let disk = Disk::default();
         let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
         let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
         let messages = compiler.messages.to_string();
-        let (job, bindings) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
+        let (job, bindings, read) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
         let path = out_dir.join(format!("{name}.rs"));
         fs::write(&path, bindings).or_cannot("write", &path)?;
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
-        Ok(Job { sources: sources.collect(), ..job })
+        Ok((Job { sources: sources.collect(), ..job }, Dependencies { read, probed: disk.missed() }))
     }
 
-    fn archive(&self, name: &str, job: &Job, out_dir: &Path) -> Result<()> {
+    fn archive(&self, name: &str, job: &Job, scratch: &Path, out_dir: &Path) -> Result<Dependencies> {
         let cache = Cache::open(&out_dir.join("crow-cache"), CACHE_CAPACITY)?;
-        let toolchain = Toolchain::find(&self.settings, &job.header_dirs)?;
+        let cpp = Toolchain::find(&self.settings, &job.header_dirs)?;
+        let c = match job.sources.iter().any(|source| Toolchain::is_for_c(source)) {
+            true => Toolchain::find(self.settings.clone().cpp(false), &job.header_dirs)?.for_c(),
+            false => cpp.for_c(),
+        };
         let observer = |event: Event| {
             if let Event::Warned(text) = event {
                 cargo::warn(text);
             }
         };
-        let objects = Workshop::open(job, &cache, &observer)?.compile(&toolchain)?;
-        cargo::watch(objects.iter().flat_map(|object| &object.inputs), out_dir);
+        let objects =
+            Compilation::start(job, &cache, scratch, &observer)?.compile(&cpp, &c, &jobs::with_tokens)?;
         let library = self.settings.try_create_archive(name, objects.iter().map(|object| &object.file))?;
-        Ok(cc::try_emit_link_directives(&self.settings, library)?)
+        cc::try_emit_link_directives(&self.settings, library)?;
+        let mut dependencies = Dependencies::default();
+        objects.into_iter().for_each(|object| dependencies.add(object.dependencies));
+        Ok(dependencies)
     }
+}
+
+/// Cargo runs one script at a time in an `OUT_DIR`, so what is there was left by an earlier run.
+fn empty_folder(folder: &Path) -> Result<PathBuf> {
+    _ = fs::remove_dir_all(folder);
+    fs::create_dir(folder).and_then(|()| folder.canonicalize()).or_cannot("create", folder)
 }
 
 impl Default for Build {

@@ -68,7 +68,7 @@ impl Build {
         let output = self.output.as_deref().or(stem.map(Path::new));
         let output = output.ok_or(Failure::Usage("name the executable with -o".into()))?;
         let built = self.program.build(console)?;
-        let mut outputs = Outputs::sparing(&built.inputs);
+        let mut outputs = Outputs::protecting(&built.dependencies.read);
         outputs.add_executable(output, fs::read(&built.file).or_cannot("read", &built.file)?)?;
         Ok(outputs.commit()?)
     }
@@ -86,7 +86,7 @@ impl Executable {
             return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
         }
         let mut built = self.building.build(job?, &self.more, console)?;
-        built.inputs.extend(sources);
+        built.dependencies.read.extend(sources);
         Ok(built)
     }
 
@@ -156,7 +156,7 @@ pub enum Foreign {
 impl Foreign {
     pub fn of(path: &Path) -> Option<Foreign> {
         match path.extension()?.to_str()? {
-            "c" | "cc" | "cpp" | "cxx" | "c++" | "C" => Some(Foreign::Source),
+            "c" | "cc" | "cpp" | "cxx" | "c++" | "C" | "s" | "S" => Some(Foreign::Source),
             "a" | "o" | "so" | "dylib" => Some(Foreign::Linked),
             _ => None,
         }

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod cmake;
 mod console;
 mod explain;
 mod fmt;
@@ -38,6 +39,7 @@ pub fn main() -> ExitCode {
         Some(Command::Explain(explain)) => explain.run(),
         Some(Command::Completions { shell }) => print(completions(shell)),
         Some(Command::CmakeModule) => print(include_str!("../../cpp-templates/Crow.cmake")),
+        Some(Command::CmakeStep(step)) => step.run(&console),
     };
     result.map_or_else(|failure| failure.explain(&console), |()| ExitCode::SUCCESS)
 }
@@ -105,6 +107,8 @@ enum Command {
     /// Print the CMake module that defines crow_add_executable and crow_add_library
     #[command(after_help = "Example:\n  crowc cmake-module > cmake/Crow.cmake")]
     CmakeModule,
+    #[command(hide = true)]
+    CmakeStep(cmake::CmakeStep),
 }
 
 /// The options of every command that reads Crow.

@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ValueEnum, ValueHint};
 
 use super::{Console, Failure, Reading, Result, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
-use crate::driver::{self, Context, Outputs, depfile, files_read, foreign_headers};
+use crate::driver::depfile::{self, Reader};
+use crate::driver::{self, Context, Dependencies, Outputs, files_read, foreign_headers};
 use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
@@ -30,6 +32,12 @@ pub struct Translate {
     /// Also write Rust bindings to what the file exports
     #[arg(long, value_name = "FILE")]
     rust: Option<PathBuf>,
+    /// What keeps a library's symbols apart from those of any other [default: the file's module]
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    name: Option<String>,
+    /// Also write the linker's options for [[link]], as a response file
+    #[arg(long, value_name = "FILE")]
+    link_options: Option<PathBuf>,
     /// List every file that was read, as a rule for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -53,6 +61,10 @@ enum Emit {
 /// A path, and what is to be written there.
 type Output = (PathBuf, String);
 
+pub fn link_options<'a>(libraries: impl IntoIterator<Item = &'a String>) -> String {
+    libraries.into_iter().map(|library| format!("-l{library}\n")).collect()
+}
+
 impl Translate {
     pub fn run(&self, console: &Console) -> Result<()> {
         if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
@@ -66,7 +78,7 @@ impl Translate {
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
         let files = files?;
-        let mut outputs = Outputs::sparing(&[&inputs[..], &headers].concat());
+        let mut outputs = Outputs::protecting(&[&inputs[..], &headers].concat());
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder).or_cannot("create", folder)?;
         }
@@ -77,14 +89,19 @@ impl Translate {
             let target = files.iter().map(|(path, _)| path).find(|&path| path != Outputs::STANDARD);
             let target =
                 target.ok_or(Failure::Usage("--depfile needs an output file to name: add -o".into()))?;
-            outputs.add(path, depfile::write(target, &inputs)?)?;
+            let dependencies = Dependencies { read: inputs, probed: self.reading.disk.missed() };
+            outputs.add(path, depfile::write(target, &dependencies, Reader::of_working_folder())?)?;
         }
         Ok(outputs.commit()?)
     }
 
     fn emit(&self, mut program: Program, compiler: &mut Compiler) -> driver::Result<Vec<Output>> {
         let wants_interface = self.header.is_some() || self.rust.is_some();
-        let name = if wants_interface || program.main.is_none() { program.root_name() } else { "" };
+        let name = if wants_interface || program.main.is_none() {
+            self.name.as_deref().unwrap_or(program.root_name())
+        } else {
+            ""
+        };
         let options = cpp::Options { line_directives: self.line_directives, name: name.to_owned() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
         let (mut files, (interfaces, warnings)) = match self.emit {
@@ -102,6 +119,7 @@ impl Translate {
         };
         compiler.report(&warnings, &program.sources);
         files.extend(interfaces);
+        files.extend(self.link_options.clone().map(|path| (path, link_options(&program.libraries))));
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
         Ok(files)

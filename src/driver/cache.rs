@@ -8,12 +8,12 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, SystemTime};
 
-use super::inputs::{Digest, Inputs, digest};
+use super::inputs::{Dependencies, Digest, Inputs, digest};
 use super::{Context, Result};
 
+const SCRATCH_PREFIX: &str = "crowc-scratch-";
 const TRIM_INTERVAL: Duration = Duration::from_secs(60);
 /// What was used this recently may belong to a build that is still running.
 const IN_USE: Duration = Duration::from_secs(60 * 60);
@@ -28,12 +28,8 @@ pub struct Cache {
 #[derive(Debug)]
 pub struct Entry {
     pub file: PathBuf,
-    /// The files that it depends on, with those that would matter if they came to exist.
-    pub inputs: Vec<PathBuf>,
+    pub dependencies: Dependencies,
 }
-
-/// A folder for the files of one build, removed with it.
-pub(super) struct Scratch(pub PathBuf);
 
 impl Cache {
     pub fn open(folder: &Path, capacity: u64) -> Result<Cache> {
@@ -45,15 +41,22 @@ impl Cache {
     pub(super) fn find(&self, key: Digest, known: &Inputs) -> Option<Entry> {
         let list = self.path(key, "inputs");
         let names = fs::read(&list).ok()?;
-        let inputs: Vec<PathBuf> =
-            names.split(|&byte| byte == 0).map(|name| OsStr::from_bytes(name).into()).collect();
-        let file = self.path(digest((key, known.state(&inputs))), "o");
+        let mut names = names.split(|&byte| byte == 0);
+        let mut next_list = || {
+            names
+                .by_ref()
+                .take_while(|name| !name.is_empty())
+                .map(|name| OsStr::from_bytes(name).into())
+                .collect()
+        };
+        let dependencies = Dependencies { read: next_list(), probed: next_list() };
+        let file = self.path(digest((key, known.state(&dependencies))), "o");
         // A power cut can leave a renamed file empty.
         file.metadata().ok().filter(|found| found.len() > 0)?;
         for used in [&list, &file] {
             File::open(used).and_then(|used| used.set_modified(SystemTime::now())).ok()?;
         }
-        Some(Entry { file, inputs })
+        Some(Entry { file, dependencies })
     }
 
     /// Moves `made`, which is in a scratch folder, into the cache.
@@ -61,28 +64,33 @@ impl Cache {
         &self,
         key: Digest,
         made: &Path,
-        inputs: Vec<PathBuf>,
+        mut dependencies: Dependencies,
         known: &Inputs,
     ) -> Result<Entry> {
-        let file = match known.changed_during_build(&inputs) {
+        let mut names = Vec::new();
+        for list in dependencies.lists() {
+            list.retain(|path| !path.as_os_str().is_empty());
+            list.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+            list.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+            names.extend(list.iter().flat_map(|path| path.as_os_str().as_bytes().iter().chain(&[0])));
+            names.push(0);
+        }
+        let file = match known.changed_during_build(&dependencies) {
             true => self.path(digest(made), "o"),
-            false => self.path(digest((key, known.state(&inputs))), "o"),
+            false => self.path(digest((key, known.state(&dependencies))), "o"),
         };
-        let names: Vec<&[u8]> = inputs.iter().map(|input| input.as_os_str().as_bytes()).collect();
         let list = made.with_extension("inputs");
-        fs::write(&list, names.join(&0))
+        fs::write(&list, names)
             .and_then(|()| fs::rename(made, &file))
             .and_then(|()| fs::rename(&list, self.path(key, "inputs")))
             .or_cannot("write to", &self.folder)?;
-        Ok(Entry { file, inputs })
+        Ok(Entry { file, dependencies })
     }
 
-    pub(super) fn scratch(&self) -> Result<Scratch> {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let unique = (std::process::id(), SystemTime::now(), COUNT.fetch_add(1, Ordering::Relaxed));
-        let folder = self.path(digest(unique), "tmp");
-        fs::create_dir(&folder).or_cannot("write to", &self.folder)?;
-        Ok(Scratch(folder))
+    /// A folder for the files of one build, removed with it.
+    #[cfg(feature = "cli")]
+    pub(super) fn scratch(&self) -> Result<tempfile::TempDir> {
+        tempfile::TempDir::with_prefix_in(SCRATCH_PREFIX, &self.folder).or_cannot("write to", &self.folder)
     }
 
     /// Deletes what was used longest ago until the rest fits, and what killed builds left behind. This is only
@@ -116,17 +124,12 @@ impl Cache {
 
 /// The folder may hold the user's files too.
 fn is_own_name(name: &[u8]) -> bool {
-    name.split_at_checked(32).is_some_and(|(digest, ending)| {
-        digest.iter().all(u8::is_ascii_hexdigit) && matches!(ending, b".o" | b".inputs" | b".tmp")
-    })
+    name.starts_with(SCRATCH_PREFIX.as_bytes())
+        || name.split_at_checked(32).is_some_and(|(digest, ending)| {
+            digest.iter().all(u8::is_ascii_hexdigit) && matches!(ending, b".o" | b".inputs")
+        })
 }
 
 fn age(file: &fs::Metadata) -> Duration {
     file.modified().ok().and_then(|time| time.elapsed().ok()).unwrap_or_default()
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        _ = fs::remove_dir_all(&self.0);
-    }
 }

@@ -9,7 +9,10 @@ use indoc::formatdoc;
 
 use super::inputs::digest;
 use super::toolchain::{environment_key, run};
-use super::{Cache, Context, Entry, Error, Event, Job, Native, Observer, Result, Toolchain, Workshop};
+use super::{
+    Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Native, Observer, Result, Toolchain,
+    on_threads,
+};
 use crate::backend::{llvm, runtime};
 use crate::mir::Program;
 
@@ -77,15 +80,16 @@ impl Clang {
     pub(super) fn compile(
         &self,
         ir: &Ir,
-        workshop: &Workshop,
+        compilation: &Compilation,
         cache: &Cache,
         observer: Observer,
     ) -> Result<Entry> {
         let key = digest((&self.0, ir, environment_key()));
-        if let Some(object) = cache.find(key, &workshop.inputs) {
+        if let Some(object) = cache.find(key, &compilation.inputs) {
             return Ok(object);
         }
-        let (source, object) = (workshop.scratch.0.join("program.ll"), workshop.scratch.0.join("program.o"));
+        let (source, object) =
+            (compilation.scratch.join("program.ll"), compilation.scratch.join("program.o"));
         let joined = ir
             .inlined_core
             .as_ref()
@@ -96,15 +100,21 @@ impl Clang {
         let mut command = Command::new(&self.0);
         command.arg(if joined.is_some() { "-O2" } else { "-O0" });
         command.args(["-fPIE", "-ffp-contract=off", "-Wno-override-module", "-c"]);
-        workshop.run(command.arg(&source).arg("-o").arg(&object), "compile the LLVM IR")?;
-        cache.store(key, &object, vec![self.0.clone()], &workshop.inputs)
+        compilation.run(command.arg(&source).arg("-o").arg(&object), "compile the LLVM IR")?;
+        cache.store(
+            key,
+            &object,
+            Dependencies { read: vec![self.0.clone()], probed: Vec::new() },
+            &compilation.inputs,
+        )
     }
 
     fn with_core(&self, program: &str, core: &str, cache: &Cache, observer: Observer) -> Result<String> {
         let job = Job { generated: vec![(CORE.into(), core.into())], ..Job::default() };
-        let workshop = Workshop::open(&job, cache, observer)?;
-        let toolchain = Toolchain::find(CORE_AS_IR.settings(&workshop.scratch.0).compiler(&self.0), &[])?;
-        let file = workshop.compile(&toolchain)?.swap_remove(0).file;
+        let scratch = cache.scratch()?;
+        let clang = Toolchain::find(CORE_AS_IR.settings(scratch.path()).compiler(&self.0), &[])?;
+        let compilation = Compilation::start(&job, cache, scratch.path(), observer)?;
+        let file = compilation.compile(&clang, &clang, &on_threads)?.swap_remove(0).file;
         Ok(llvm::link(program, &fs::read_to_string(&file).or_cannot("read", &file)?))
     }
 }

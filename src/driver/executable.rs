@@ -1,12 +1,13 @@
 //! Programs for this machine, built outside Cargo.
 
 use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, thread};
 
 use super::inputs::{Inputs, digest};
-use super::toolchain::{as_operand, environment_key, working_folder};
-use super::{Cache, Clang, Entry, Job, Observer, Result, Toolchain, Workshop};
+use super::link::link;
+use super::toolchain::{environment_key, working_folder};
+use super::{Cache, Clang, Compilation, Entry, Job, Observer, Result, Toolchain, on_threads};
 
 /// The compiler that `CXX` names, with these flags before those of `CXXFLAGS`.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -24,32 +25,25 @@ impl Native<'_> {
         if let Some(program) = cache.find(key, &Inputs::new(&[])) {
             return Ok(program);
         }
-        let workshop = Workshop::open(job, cache, observer)?;
+        let scratch = cache.scratch()?;
+        let scratch = scratch.path();
+        let compilation = Compilation::start(job, cache, scratch, observer)?;
         let (from_ir, from_cpp) = thread::scope(|scope| {
             let from_ir = job
                 .ir
                 .as_ref()
-                .map(|ir| scope.spawn(|| Clang::find()?.compile(ir, &workshop, cache, observer)));
-            let from_cpp = Toolchain::find(&self.settings(&workshop.scratch.0), &job.header_dirs)
-                .and_then(|toolchain| Ok((workshop.compile(&toolchain)?, toolchain)));
+                .map(|ir| scope.spawn(|| Clang::find()?.compile(ir, &compilation, cache, observer)));
+            let from_cpp = Toolchain::find(&self.settings(scratch), &job.header_dirs)
+                .and_then(|cpp| Ok((compilation.compile(&cpp, &cpp.for_c(), &on_threads)?, cpp)));
             (from_ir.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), from_cpp)
         });
         let from_ir = from_ir.transpose()?;
         let (mut objects, toolchain) = from_cpp?;
         objects.extend(from_ir);
 
-        let program = workshop.scratch.0.join("program");
-        let mut command = toolchain.command();
-        command.args(objects.iter().map(|object| &object.file));
-        command.args(job.archives.iter().map(|archive| as_operand(archive)));
-        let options = link_options(job, &toolchain);
-        workshop.run(command.args(&options).arg("-o").arg(&program), "link the program")?;
-
-        let mut inputs: Vec<PathBuf> = objects.into_iter().flat_map(|object| object.inputs).collect();
-        inputs.extend(job.archives.iter().cloned().chain(static_libraries(&options, &toolchain)));
-        inputs.sort();
-        inputs.dedup();
-        cache.store(key, &program, inputs, &workshop.inputs)
+        let program = scratch.join("program");
+        let dependencies = link(job, objects, &program, &toolchain, &compilation)?;
+        cache.store(key, &program, dependencies, &compilation.inputs)
     }
 
     /// Gives `cc` what it would otherwise learn from Cargo.
@@ -62,26 +56,4 @@ impl Native<'_> {
         settings.no_default_flags(true).shell_escaped_flags(true).flags(self.flags);
         settings
     }
-}
-
-/// A library counts only after the objects that need it, so those in `CXXFLAGS` are named again.
-fn link_options(job: &Job, toolchain: &Toolchain) -> Vec<String> {
-    let flags = env::var("LDFLAGS").unwrap_or_default();
-    let libraries = job.libraries.iter().map(String::as_str).chain(toolchain.values_of("-l"));
-    flags.split_whitespace().map(str::to_owned).chain(libraries.map(|name| format!("-l{name}"))).collect()
-}
-
-/// The archives that are named outright, and where the linker may have found one for each `-l`,
-/// leaving out the system's own folders.
-fn static_libraries(options: &[String], toolchain: &Toolchain) -> Vec<PathBuf> {
-    let after = |option| options.iter().filter_map(move |word| word.strip_prefix(option));
-    let mut folders: Vec<PathBuf> = after("-L").chain(toolchain.values_of("-L")).map(Into::into).collect();
-    folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
-    folders.extend(options.windows(2).filter(|pair| pair[0] == "-L").map(|pair| PathBuf::from(&pair[1])));
-    folders.push("/usr/local/lib".into());
-    let named = options.iter().map(PathBuf::from).filter(|path| path.is_file());
-    after("-l")
-        .flat_map(|name| folders.iter().map(move |folder| folder.join(format!("lib{name}.a"))))
-        .chain(named)
-        .collect()
 }

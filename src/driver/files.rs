@@ -1,9 +1,10 @@
 //! Finding and reading source files.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
@@ -16,10 +17,16 @@ use crate::source::{Loader, Sources};
 pub struct Disk {
     /// It can be read only once, but may be compiled more often.
     standard_input: OnceLock<Vec<u8>>,
+    missed: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl Disk {
     pub const STANDARD_INPUT: &str = "<stdin>";
+
+    /// The paths that were looked for and not found. A new file at one of them would take another's place.
+    pub fn missed(&self) -> Vec<PathBuf> {
+        self.missed.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    }
 }
 
 impl Loader for Disk {
@@ -28,9 +35,12 @@ impl Loader for Disk {
             return Ok(path.to_owned());
         }
         match fs::canonicalize(path) {
-            Err(error) if error.kind() == ErrorKind::NotADirectory => Err(ErrorKind::NotFound.into()),
             // A pipe under /dev/fd exists, but has no name of its own.
             Err(_) if path.exists() => Ok(path.to_owned()),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                self.missed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+                Err(if error.kind() == ErrorKind::NotFound { error } else { ErrorKind::NotFound.into() })
+            }
             result => result,
         }
     }

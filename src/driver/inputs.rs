@@ -1,6 +1,6 @@
 //! Telling whether the files that a compiler read are still as they were.
 
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::hash::Hash;
 use std::os::unix::fs::MetadataExt;
@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub type Digest = u128;
@@ -22,42 +23,85 @@ pub fn digest(value: impl Hash) -> Digest {
     hasher.digest128()
 }
 
+/// The paths on which a result depends.
+#[derive(Clone, Debug, Default)]
+pub struct Dependencies {
+    pub read: Vec<PathBuf>,
+    /// These were looked for, or may have been. Most do not exist, and would matter if they came to.
+    pub probed: Vec<PathBuf>,
+}
+
+impl Dependencies {
+    pub fn add(&mut self, other: Dependencies) {
+        self.read.extend(other.read);
+        self.probed.extend(other.probed);
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.read.iter().chain(&self.probed)
+    }
+
+    pub fn lists(&mut self) -> [&mut Vec<PathBuf>; 2] {
+        [&mut self.read, &mut self.probed]
+    }
+}
+
+/// `folder/name`, cut after its first part that does not exist, so that one path stands for all below it.
+pub fn first_missing_part(folder: &Path, name: &Path) -> PathBuf {
+    let mut path = folder.to_owned();
+    for part in name {
+        if path != Path::new("") && !path.exists() {
+            break;
+        }
+        path.push(part);
+    }
+    path
+}
+
+pub fn is_installed(path: &Path) -> bool {
+    ["/usr/", "/lib/", "/lib64/"]
+        .iter()
+        .any(|root| path.as_os_str().as_encoded_bytes().starts_with(root.as_bytes()))
+}
+
 /// The state of files during one build. Each is looked at once.
 pub struct Inputs {
     started: SystemTime,
-    seen: Mutex<HashMap<PathBuf, Digest>>,
+    seen: Mutex<FxHashMap<OsString, Digest>>,
 }
 
 impl Inputs {
     pub fn new(generated: &[(String, String)]) -> Inputs {
-        let seen = generated.iter().map(|(name, text)| (Path::new(GENERATED).join(name), digest(text)));
+        let seen =
+            generated.iter().map(|(name, text)| (Path::new(GENERATED).join(name).into(), digest(text)));
         Inputs { started: SystemTime::now(), seen: Mutex::new(seen.collect()) }
     }
 
-    pub fn state(&self, paths: &[PathBuf]) -> Digest {
+    pub fn state(&self, dependencies: &Dependencies) -> Digest {
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        let states =
-            paths.iter().map(|path| (path, *seen.entry(path.clone()).or_insert_with(|| state_of(path))));
-        digest(states.collect::<Vec<_>>())
+        let state = |path: &PathBuf| *seen.entry(path.into()).or_insert_with(|| state_of(path));
+        let names = dependencies.paths().map(|path| path.as_os_str());
+        digest(names.zip(dependencies.paths().map(state)).collect::<Vec<_>>())
     }
 
     /// If so, nobody knows which version the compiler read.
-    pub fn changed_during_build(&self, paths: &[PathBuf]) -> bool {
+    pub fn changed_during_build(&self, dependencies: &Dependencies) -> bool {
         let build = self.started..=SystemTime::now();
-        paths
-            .iter()
-            .filter_map(|path| path.metadata().ok()?.modified().ok())
-            .any(|time| build.contains(&time))
+        let files =
+            dependencies.paths().filter_map(|path| path.metadata().ok()).filter(fs::Metadata::is_file);
+        files.filter_map(|file| file.modified().ok()).any(|time| build.contains(&time))
     }
 }
 
-/// A file is known by its content, but by its stamp if it is large or installed. Being missing is a state too.
+/// A file is known by its content, but by its stamp if it is large or installed. Being missing is a state too, and
+/// so is being a folder, whatever it holds.
 fn state_of(path: &Path) -> Digest {
     match path.metadata() {
-        Ok(file) if file.len() > LARGEST_READ || path.starts_with("/usr") || !file.is_file() => {
+        Err(_) => 0,
+        Ok(file) if file.is_dir() => 1,
+        Ok(file) if file.len() > LARGEST_READ || is_installed(path) || !file.is_file() => {
             digest((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
         }
         Ok(_) => digest(fs::read(path).ok()),
-        Err(_) => 0,
     }
 }

@@ -52,6 +52,11 @@ impl Job {
         Job { generated, ..Job::surroundings(program, import_dirs) }
     }
 
+    /// The generated files that are compiled.
+    pub fn bodies(&self) -> impl Iterator<Item = &(String, String)> {
+        self.generated.iter().filter(|(name, _)| name.ends_with(".cpp"))
+    }
+
     /// The headers and libraries that `program` needs, whichever back end spells it out.
     pub fn surroundings(program: &Program, import_dirs: &[PathBuf]) -> Job {
         let (mut header_dirs, mut seen) = (Vec::new(), BTreeSet::new());

@@ -10,12 +10,19 @@ mod error;
 #[cfg(feature = "cli")]
 mod executable;
 mod files;
+mod flags;
+mod includes;
 mod inputs;
 mod job;
+#[cfg(feature = "cli")]
+mod link;
 mod objects;
 #[cfg(feature = "cli")]
 mod output;
+mod parallel;
 mod toolchain;
+#[cfg(feature = "cli")]
+mod units;
 #[cfg(feature = "cli")]
 mod user_cache;
 
@@ -26,10 +33,12 @@ pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;
 pub use files::{Disk, files_read, find_sources, is_source};
+pub use inputs::Dependencies;
 pub use job::{Job, foreign_headers};
-pub use objects::{Event, Observer, Workshop};
+pub use objects::{Compilation, Event, Observer};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, write_standard_output};
-pub use toolchain::Toolchain;
+pub use parallel::{Scheduler, on_threads};
+pub use toolchain::{COMPILER_VARIABLES, Toolchain};
 #[cfg(feature = "cli")]
 pub use user_cache::user_cache;

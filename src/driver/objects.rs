@@ -1,13 +1,12 @@
 //! From C++ to object files, in parallel and through the cache.
 
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{env, fs, thread};
+use std::fs;
+use std::path::Path;
 
-use super::cache::Scratch;
 use super::inputs::{Digest, GENERATED, Inputs, digest};
+use super::parallel::in_parallel;
 use super::toolchain::run;
-use super::{Cache, Context, Entry, Job, Result, Toolchain, depfile};
+use super::{Cache, Context, Dependencies, Entry, Job, Result, Scheduler, Toolchain, depfile};
 
 pub enum Event<'a> {
     /// The compiler is starting on file `number`, counted from 1, of `total`.
@@ -20,69 +19,90 @@ pub type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
 enum Unit<'a> {
     Generated { name: &'a str, text: &'a str },
-    Written(&'a Path),
+    Source(&'a Path),
 }
 
 /// One build of one [`Job`].
-pub struct Workshop<'a> {
+pub struct Compilation<'a> {
     job: &'a Job,
     cache: &'a Cache,
     observer: Observer<'a>,
-    pub(super) scratch: Scratch,
+    pub(super) scratch: &'a Path,
     pub(super) inputs: Inputs,
 }
 
-impl<'a> Workshop<'a> {
-    pub fn open(job: &'a Job, cache: &'a Cache, observer: Observer<'a>) -> Result<Workshop<'a>> {
+impl<'a> Compilation<'a> {
+    /// Writes the generated files into `scratch`, an empty folder on the cache's file system.
+    pub fn start(
+        job: &'a Job,
+        cache: &'a Cache,
+        scratch: &'a Path,
+        observer: Observer<'a>,
+    ) -> Result<Compilation<'a>> {
         cache.trim();
-        let scratch = cache.scratch()?;
         for (name, text) in &job.generated {
-            let path = scratch.0.join(name);
+            let path = scratch.join(name);
             fs::write(&path, text).or_cannot("write", &path)?;
         }
-        Ok(Workshop { job, cache, observer, scratch, inputs: Inputs::new(&job.generated) })
+        Ok(Compilation { job, cache, observer, scratch, inputs: Inputs::new(&job.generated) })
     }
 
-    /// An object for each generated file and each source, in that order.
-    pub fn compile(&self, toolchain: &Toolchain) -> Result<Vec<Entry>> {
-        let bodies = self.job.generated.iter().filter(|(name, _)| name.ends_with(".cpp"));
-        let units: Vec<Unit> = bodies
+    /// An object for each generated file and each source, in that order. `c` is for C and assembly.
+    pub fn compile(&self, cpp: &Toolchain, c: &Toolchain, scheduler: Scheduler) -> Result<Vec<Entry>> {
+        let units: Vec<Unit> = self
+            .job
+            .bodies()
             .map(|(name, text)| Unit::Generated { name, text })
-            .chain(self.job.sources.iter().map(|path| Unit::Written(path)))
+            .chain(self.job.sources.iter().map(|path| Unit::Source(path)))
             .collect();
-        let settings = toolchain.key();
-        let mut objects = in_parallel(&units, |index, unit| {
+        let (cpp, c) = ((cpp, cpp.key()), (c, c.key()));
+        let mut objects = in_parallel(&units, scheduler, |index, unit| {
+            let (toolchain, settings) = match unit {
+                Unit::Source(path) if Toolchain::is_for_c(path) => c,
+                _ => cpp,
+            };
             let (name, key) = match *unit {
                 Unit::Generated { name, text } => (Path::new(name), digest((settings, name, text))),
-                Unit::Written(path) => (path, digest((settings, path))),
+                Unit::Source(path) => (path, digest((settings, path))),
             };
             self.cache.find(key, &self.inputs).map(Ok).unwrap_or_else(|| {
                 (self.observer)(Event::Compiling { name, number: index + 1, total: units.len() });
                 self.compile_unit(toolchain, unit, name, key)
             })
         })?;
-        objects.iter_mut().for_each(|object| object.inputs.retain(|input| !input.starts_with(GENERATED)));
+        for list in objects.iter_mut().flat_map(|object| object.dependencies.lists()) {
+            list.retain(|path| !path.starts_with(GENERATED));
+        }
         Ok(objects)
     }
 
     fn compile_unit(&self, toolchain: &Toolchain, unit: &Unit, name: &Path, key: Digest) -> Result<Entry> {
-        let folder = &self.scratch.0;
+        let folder = self.scratch;
         let mut command = match *unit {
             Unit::Generated { name, .. } => toolchain.compile_generated(name, folder),
-            Unit::Written(path) => toolchain.compile_written(path, folder),
+            Unit::Source(path) => toolchain.compile_source(path, folder),
         };
         let object = folder.join(format!("{key:x}.o"));
         let listing = object.with_extension("d");
         command.args(["-MD", "-MT", "object", "-MF"]).arg(&listing).arg("-o").arg(&object);
         self.run(&mut command, &format!("compile `{}`", name.display()))?;
 
-        let read = depfile::read(&fs::read(&listing).or_cannot("read", &listing)?);
-        let recorded = |path: PathBuf| {
-            let path = command.get_current_dir().unwrap_or(Path::new("")).join(path);
-            path.strip_prefix(folder).map_or_else(|_| path.clone(), |name| Path::new(GENERATED).join(name))
+        let mut read = match fs::read(&listing) {
+            // Plain assembly does not pass through the preprocessor, which writes the listing.
+            Err(_) if name.extension() == Some("s".as_ref()) => vec![name.to_owned()],
+            text => depfile::read(&text.or_cannot("read", &listing)?),
         };
-        let inputs = read.into_iter().map(recorded).chain(toolchain.files()).collect();
-        self.cache.store(key, &object, inputs, &self.inputs)
+        if let Some(there) = command.get_current_dir() {
+            read = read.iter().map(|path| there.join(path)).collect();
+        }
+        let probed = [toolchain.include_path(folder).probed(&read), toolchain.files()].concat();
+        let mut dependencies = Dependencies { read, probed };
+        for path in dependencies.lists().into_iter().flatten() {
+            if let Ok(name) = path.strip_prefix(folder) {
+                *path = Path::new(GENERATED).join(name);
+            }
+        }
+        self.cache.store(key, &object, dependencies, &self.inputs)
     }
 
     pub(super) fn run(&self, command: &mut std::process::Command, task: &str) -> Result<()> {
@@ -92,31 +112,4 @@ impl<'a> Workshop<'a> {
         }
         Ok(())
     }
-}
-
-/// Maps `items` on as many threads as Cargo or the machine allows, and starts no more after a failure.
-fn in_parallel<T: Sync, U: Send>(
-    items: &[T],
-    work: impl Fn(usize, &T) -> Result<U> + Sync,
-) -> Result<Vec<U>> {
-    let allowed = env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok());
-    let threads = allowed.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
-    let next = AtomicUsize::new(0);
-    let worker = || {
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let run = |index| {
-            (index, work(index, &items[index]).inspect_err(|_| next.store(items.len(), Ordering::Relaxed)))
-        };
-        claimed.take_while(|&index| index < items.len()).map(run).collect::<Vec<_>>()
-    };
-    let mut results = thread::scope(|scope| {
-        let others: Vec<_> = (1..threads.min(items.len())).map(|_| scope.spawn(worker)).collect();
-        let mut results = worker();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|&(index, _)| index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

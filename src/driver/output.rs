@@ -31,8 +31,8 @@ impl<'a> Outputs<'a> {
     /// Stands for standard output.
     pub const STANDARD: &'static str = "-";
 
-    /// Protects the `inputs`, and a file that standard input comes from.
-    pub fn sparing(inputs: &[PathBuf]) -> Outputs<'a> {
+    /// Refuses to replace the `inputs`, or a file that standard input comes from.
+    pub fn protecting(inputs: &[PathBuf]) -> Outputs<'a> {
         let standard =
             io::stdin().as_fd().try_clone_to_owned().and_then(|input| File::from(input).metadata());
         let inputs = inputs.iter().map(|input| input.metadata()).chain([standard]).flatten();

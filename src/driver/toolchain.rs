@@ -5,36 +5,43 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 
 use indoc::formatdoc;
 
+use super::flags::Flags;
+use super::includes::IncludePath;
 use super::inputs::{Digest, digest};
 use super::{Context, Error, Result};
 
-/// Variables that change what the compiler does, beside those with `CXX` or `CPPFLAGS` in their names.
-const VARIABLES: &[&str] = &[
-    "PATH",
-    "CPATH",
-    "CROW_CLANG",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
+/// Variables that change what the compiler or the linker does, beside `PATH` and those that `cc` reads.
+pub const COMPILER_VARIABLES: &[&str] = &[
+    "CCC_OVERRIDE_OPTIONS",
     "COMPILER_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "C_INCLUDE_PATH",
     "GCC_EXEC_PREFIX",
-    "LDFLAGS",
+    "LD_RUN_PATH",
     "LIBRARY_PATH",
+    "MACOSX_DEPLOYMENT_TARGET",
     "SDKROOT",
+    "SOURCE_DATE_EPOCH",
 ];
 
 /// Options that a path may follow without a space.
-const PATH_OPTIONS: &[&str] =
-    &["-I", "-iquote", "-isystem", "-idirafter", "-include", "-B", "--sysroot=", "@"];
+const PATH_OPTIONS: &[&str] = &["-I", "-iquote", "-isystem", "-idirafter", "-include", "-B", "--sysroot="];
 
+#[derive(Clone)]
 pub struct Toolchain {
     tool: cc::Tool,
     /// The compiler, after any wrapper such as `ccache`.
     programs: Vec<OsString>,
-    flags: Vec<OsString>,
+    pub(super) flags: Flags,
+    /// As `-x` names it.
+    language: &'static str,
     here: PathBuf,
+    include_path: OnceLock<IncludePath>,
 }
 
 impl Toolchain {
@@ -44,70 +51,89 @@ impl Toolchain {
         let command = tool.to_command();
         let mut programs: Vec<OsString> =
             std::iter::once(command.get_program()).chain(command.get_args()).map(Into::into).collect();
-        let mut flags =
-            programs.split_off(1 + command.get_args().take_while(|word| !is_option(word)).count());
-        flags.extend(header_dirs.iter().flat_map(|folder| ["-iquote".into(), folder.into()]));
-        Ok(Toolchain { tool, programs, flags, here: working_folder()? })
+        let mut flags = Flags::expand(
+            programs.split_off(1 + command.get_args().take_while(|word| !is_option(word)).count()),
+        );
+        flags.words.extend(header_dirs.iter().flat_map(|folder| ["-iquote".into(), folder.into()]));
+        Ok(Toolchain {
+            tool,
+            programs,
+            flags,
+            language: "c++",
+            here: working_folder()?,
+            include_path: OnceLock::new(),
+        })
+    }
+
+    /// The same compiler, for the files of [`Toolchain::is_for_c`].
+    pub fn for_c(&self) -> Toolchain {
+        let mut flags = self.flags.clone();
+        flags.words.retain(|flag| {
+            !flag.to_str().is_some_and(|flag| flag.starts_with("-std=") && flag.contains("++"))
+        });
+        Toolchain { flags, language: "c", include_path: OnceLock::new(), ..self.clone() }
+    }
+
+    /// Whether `source` is C or assembly.
+    pub fn is_for_c(source: &Path) -> bool {
+        source.extension().is_some_and(|extension| ["c", "s", "S", "sx"].map(OsStr::new).contains(&extension))
     }
 
     pub(super) fn key(&self) -> Digest {
-        // Debug information names the folder that it was made in.
-        let here = self.flags_after("-g").next().map(|_| &self.here);
-        digest((&self.programs, &self.flags, environment_key(), here))
+        // Debug information names the folder that it was made in, and a wrapper is given absolute paths.
+        let here = (self.has_wrapper() || self.flags_after("-g").next().is_some()).then_some(&self.here);
+        digest((&self.programs, &self.flags.words, environment_key(), here))
     }
 
-    /// Every file that is, or could come to be, one of the programs.
+    /// Every file that is, or could come to be, one of the programs, and those that the flags name.
     pub(super) fn files(&self) -> Vec<PathBuf> {
         let folders: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         let candidates = |program: &OsString| match has_folder(program) {
             true => vec![program.into()],
             false => folders.iter().map(|folder| folder.join(program)).collect(),
         };
-        self.programs.iter().flat_map(candidates).collect()
+        let helpers = ["as", "ld"].map(OsString::from);
+        self.programs.iter().chain(&helpers).flat_map(candidates).chain(self.flags.files()).collect()
+    }
+
+    /// Asks the compiler, once.
+    pub(super) fn include_path(&self, scratch: &Path) -> &IncludePath {
+        self.include_path.get_or_init(|| {
+            let mut command = self.command();
+            command.args(["-E", "-v", "-x", self.language, "/dev/null", "-o"]);
+            let output =
+                command.arg(scratch.join(format!("empty.{}.i", self.language))).stdin(Stdio::null()).output();
+            output.map(|output| IncludePath::parse(&output.stderr)).unwrap_or_default()
+        })
+    }
+
+    fn has_wrapper(&self) -> bool {
+        self.programs.len() > 1
     }
 
     /// What follows `option` in each flag that starts with it.
     fn flags_after(&self, option: &str) -> impl Iterator<Item = &str> {
-        self.flags.iter().filter_map(move |flag| flag.to_str()?.strip_prefix(option))
-    }
-
-    /// The values of an option that takes one, as in both `-lm` and `-l m`.
-    #[cfg(feature = "cli")]
-    pub(super) fn values_of(&self, option: &str) -> impl Iterator<Item = &str> {
-        self.flags.iter().enumerate().filter_map(move |(at, flag)| {
-            match flag.to_str()?.strip_prefix(option)? {
-                "" => self.flags.get(at + 1)?.to_str(),
-                value => Some(value),
-            }
-        })
+        self.flags.words.iter().filter_map(move |flag| flag.to_str()?.strip_prefix(option))
     }
 
     pub(super) fn command(&self) -> Command {
-        self.command_from(self.programs.iter().chain(&self.flags).cloned())
+        self.command_from(self.programs.iter().chain(&self.flags.words).cloned())
     }
 
     /// Compiles the user's own `source`, which can include what is in `generated`.
-    pub(super) fn compile_written(&self, source: &Path, generated: &Path) -> Command {
-        let is_c = source.extension().is_some_and(|extension| extension == "c");
-        let suits = |flag: &&std::ffi::OsString| {
-            !is_c
-                || !["-std=c++", "-std=gnu++"]
-                    .iter()
-                    .any(|standard| flag.as_encoded_bytes().starts_with(standard.as_bytes()))
-        };
-        let mut command =
-            self.command_from(self.programs.iter().chain(self.flags.iter().filter(suits)).cloned());
-        match is_c {
-            true => command.args(["-x", "c"]),
-            false => command.args(self.standard()),
-        };
+    pub(super) fn compile_source(&self, source: &Path, generated: &Path) -> Command {
+        let mut command = self.command();
+        command.args(self.standard());
+        if source.extension() == Some("c".as_ref()) {
+            command.args(["-x", "c"]);
+        }
         command.arg("-idirafter").arg(generated).arg("-c").arg(as_operand(source));
         command
     }
 
     /// Compiles the file `name` in the folder `generated`.
     pub(super) fn compile_generated(&self, name: &str, generated: &Path) -> Command {
-        let (mut command, source) = match self.programs.len() > 1 {
+        let (mut command, source) = match self.has_wrapper() {
             true => (self.command_inside(generated), as_operand(Path::new(name))),
             false => (self.command(), generated.join(name)),
         };
@@ -127,7 +153,7 @@ impl Toolchain {
         let program =
             |word: &OsString| if has_folder(word) { self.here.join(word).into() } else { word.clone() };
         let flags =
-            self.flags.iter().map(|flag| self.with_absolute_path(flag).unwrap_or_else(|| flag.clone()));
+            self.flags.words.iter().map(|flag| self.with_absolute_path(flag).unwrap_or_else(|| flag.clone()));
         let mut command = self.command_from(self.programs.iter().map(program).chain(flags));
         command.current_dir(folder).env("PWD", folder);
         command.args(self.tool.is_like_gnu().then_some("-fno-working-directory"));
@@ -151,7 +177,7 @@ impl Toolchain {
     }
 
     fn standard(&self) -> Option<&'static str> {
-        self.flags_after("-std=").next().is_none().then_some("-std=c++17")
+        (self.language == "c++" && self.flags_after("-std=").next().is_none()).then_some("-std=c++17")
     }
 }
 
@@ -184,7 +210,11 @@ fn no_compiler(program: &Path) -> Error {
 
 /// Covers all that `cc` and the compiler read from the environment.
 pub(super) fn environment_key() -> Digest {
-    let matters = |name: &str| name.contains("CXX") || name.contains("CPPFLAGS") || VARIABLES.contains(&name);
+    let matters = |name: &str| {
+        ["CXX", "CPPFLAGS"].iter().any(|part| name.contains(part))
+            || ["PATH", "CROW_CLANG", "LDFLAGS"].contains(&name)
+            || COMPILER_VARIABLES.contains(&name)
+    };
     let mut variables: Vec<_> =
         env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
     variables.sort();

@@ -11,11 +11,11 @@ use crate::support::{Project, REPOSITORY, Run, lasting_folder, needs_tool};
 const MANUAL: &str = include_str!("../../docs/build-systems.md");
 
 /// The first block in the manual that is marked as `language`.
-fn recipe(language: &str) -> &'static str {
+pub fn recipe(language: &str) -> &'static str {
     MANUAL.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
 }
 
-fn answer(value: i32) -> String {
+pub fn answer(value: i32) -> String {
     format!("export func value() -> int {{ return {value} }}")
 }
 
@@ -160,6 +160,41 @@ fn cargo_reruns_exactly_when_it_should() {
     project.write("src/glue.cpp", "not C++");
     said(101, "could not compile `src/glue.cpp`");
     cargo(&project, &["check"]).env("DOCS_RS", "1").ran().ok();
+}
+
+#[test]
+fn cargo_builds_c_and_assembly_as_cc_does_and_within_its_jobs() {
+    let script = r#"fn main() {
+        unsafe { std::env::set_var("NUM_JOBS", "4") };
+        let mut build = crow_build::Build::new();
+        build.file("empty.crow").cpp_file("a.c").cpp_file("b.s").cpp_file("c.S").cpp_file("d.cpp");
+        build.configure(|cc| _ = cc.std("c++20")).compile("mixed");
+    }"#;
+    let main = r#"
+        unsafe extern "C" { safe static a: u8; safe static b: u8; safe static c: u8; safe static d: u8; }
+        fn main() { println!("{a} {b} {c} {d}") }
+    "#;
+    let data = |name: &str, value: &str| {
+        format!(".section .note.GNU-stack,\"\"\n.data\n.globl {name}\n{name}: {value}\n")
+    };
+    let project =
+        cargo_package("languages", &[("build.rs", script), ("src/main.rs", main), ("empty.crow", "")]);
+    project.write("a.c", "char a = VALUE;");
+    project.write("b.s", data("b", ".incbin \"b.bin\""));
+    project.write("c.S", data("c", ".byte VALUE"));
+    project.write("d.cpp", "char d = VALUE;");
+    // This compiler fails if another is running. NUM_JOBS alone would allow four.
+    project.write(
+        "alone.txt",
+        "#!/bin/sh\nmkdir busy || exit 1\nc++ \"$@\"\nstatus=$?\nrmdir busy\nexit $status\n",
+    );
+    project.run("install", &["alone.txt", "alone"]).ok();
+    for (byte, expected) in [(2, "1 2 1 4\n"), (3, "1 3 1 4\n")] {
+        project.write("b.bin", [byte]);
+        let mut run = cargo(&project, &["run", "--jobs", "1"]);
+        run.env("CC", project.path("alone")).env("CXX", project.path("alone"));
+        assert_eq!(run.env("CFLAGS", "-DVALUE=1").env("CXXFLAGS", "-DVALUE=4").ran().ok(), expected);
+    }
 }
 
 #[test]

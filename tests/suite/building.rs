@@ -38,7 +38,7 @@ fn compilations(log: &[String]) -> usize {
 }
 
 /// A module too large for its program to be compiled as one file.
-fn large_module(value: i32) -> String {
+pub fn large_module(value: i32) -> String {
     format!("export func value() -> int {{ return {value} }}\n// {}\n", "padding ".repeat(5000))
 }
 
@@ -174,7 +174,7 @@ fn the_cache_is_private_and_bounded() {
     let builds = project.path("cache/builds");
     assert_eq!(builds.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 
-    project.write(&format!("cache/builds/{:032x}.tmp/program.cpp", 0xdead), "");
+    project.write("cache/builds/crowc-scratch-killed/program.cpp", "");
     project.write("cache/builds/mine/notes.txt", "");
     fs::set_permissions(&builds, Permissions::from_mode(0o755)).unwrap();
     let old: Vec<_> = builds.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();

@@ -2,6 +2,7 @@
 
 mod build_systems;
 mod building;
+mod cmake;
 mod command;
 mod cpp;
 mod differential;
@@ -23,5 +24,6 @@ mod mir;
 mod optimiser;
 mod outputs;
 mod runtime;
+mod staleness;
 mod support;
 mod syntax;

@@ -1,0 +1,78 @@
+//! The targets that the CMake module makes.
+
+use indoc::formatdoc;
+
+use crate::build_systems::recipe;
+use crate::building::large_module;
+use crate::support::{Project, needs_tool};
+
+/// A project with `targets` after the manual's first lines, once for each generator that is installed.
+fn for_each_generator(targets: &str, files: &[(&str, &str)], test: impl Fn(&Project)) {
+    for (generator, tool) in [("Ninja", "ninja"), ("Unix Makefiles", "make")] {
+        if needs_tool("cmake") && needs_tool(tool) {
+            let project = Project::new(files);
+            project.write(
+                "CMakeLists.txt",
+                recipe("cmake").split("crow_add").next().unwrap().to_owned() + targets,
+            );
+            project.run("cmake", &["-B", "build", "-G", generator]).ok();
+            test(&project);
+        }
+    }
+}
+
+/// Gives how many files were compiled.
+fn build(project: &Project) -> usize {
+    project.run("cmake", &["--build", "build"]).ok().matches("Building CXX").count()
+}
+
+#[test]
+fn the_libraries_of_link_arrive_even_when_added_later() {
+    let targets = "crow_add_executable(app main.crow)\nadd_library(own own.cpp)";
+    let main = |declaration: &str, value: &str| {
+        formatdoc! {r#"
+            [[extern("C")]] [[link("own")]] decl func own() -> int
+            {declaration}
+            func main() -> int {{
+              var bytes: [u8] = [0, 10]
+              return own() + {value} as int
+            }}
+        "#}
+    };
+    let files = [("main.crow", &*main("", "bytes[0]")), ("own.cpp", "extern \"C\" int own() { return 1; }")];
+    for_each_generator(targets, &files, |project| {
+        build(project);
+        assert_eq!(project.run("./build/app", &[]).status, Some(1));
+        let declaration = "[[extern(\"C\")]] [[link(\"resolv\")]] decl func ns_get16(bytes: *u8) -> u32";
+        project.write("main.crow", main(declaration, "ns_get16(bytes.ptr())"));
+        build(project);
+        assert_eq!(project.run("./build/app", &[]).status, Some(11));
+    });
+}
+
+#[test]
+fn a_program_that_outgrows_its_units_builds_and_then_compiles_one_file_for_an_edit() {
+    let targets = "crow_add_executable(app main.crow)";
+    for_each_generator(targets, &[("main.crow", "func main() {}")], |project| {
+        let status = || project.run("./build/app", &[]).status.unwrap();
+        let names = ["a", "b", "c", "d"];
+        names.iter().for_each(|name| project.write(&format!("{name}.crow"), large_module(1)));
+        let imports = names.map(|name| format!("import \"{name}\"\n")).concat();
+        let sum = names.map(|name| format!("{name}.value()")).join(" + ");
+        project.write("main.crow", format!("{imports}func main() -> int {{ return {sum} }}"));
+        for _ in ["as one file", "configured again"] {
+            build(project);
+            assert_eq!(status(), 4);
+        }
+        assert_eq!(build(project), 0);
+        project.write("c.crow", large_module(2));
+        assert_eq!((build(project), status()), (1, 5));
+        project.write(
+            "c.crow",
+            large_module(3).replace("int", "u8").replace("value", "small")
+                + "export func value() -> int { return small() as int }",
+        );
+        build(project);
+        assert_eq!((status(), build(project)), (6, 0));
+    });
+}
