@@ -194,8 +194,9 @@ class Arena {
     return block + 8;
   }
 
- private:
   char* room(std::size_t size) { return blocks_.emplace_back(std::make_unique<char[]>(size)).get(); }
+
+ private:
   std::vector<std::unique_ptr<char[]>> blocks_;
 };
 
@@ -216,7 +217,14 @@ Vector get_list(const char* at, std::size_t size, Get get) {
   const List list = load<List>(at);
   Vector elements;
   elements.reserve(list.count);
-  for (std::size_t i = 0; i != list.count; ++i) elements.push_back(get(list.first + i * size));
+  using Element = typename Vector::value_type;
+  for (std::size_t i = 0; i != list.count; ++i) {
+    if constexpr (sizeof(Element) <= 1024) {
+      elements.push_back(get(list.first + i * size));
+    } else {
+      elements.push_back(std::move(*std::unique_ptr<Element>(new auto(get(list.first + i * size)))));
+    }
+  }
   return elements;
 }
 
@@ -234,6 +242,40 @@ Array get_array(const char* at, std::size_t size, Get get) {
   } else {
     return get_each<Array>(at, size, get, std::make_index_sequence<std::tuple_size_v<Array>>());
   }
+}
+
+template <class Enum>
+[[noreturn]] void no_variant(Enum value, const char* name) {
+  const auto number = static_cast<std::underlying_type_t<Enum>>(value);
+  throw Panic("value out of range: " + std::to_string(number) + " is no variant of " + name, "");
+}
+
+inline std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// Whether any of the `size` bytes at `part` belong to `whole`.
+template <class T>
+bool contains(const T& whole, const void* part, std::size_t size) {
+  const auto first = detail::address(&whole), at = detail::address(part);
+  return at < first + sizeof whole && first < at + size;
+}
+
+inline bool contains(const std::string& whole, const void* part, std::size_t) {
+  return part == &whole || detail::address(part) - detail::address(whole.data()) < whole.size();
+}
+
+template <class T, class = std::enable_if_t<!std::is_same_v<T, bool>>>
+bool contains(const std::vector<T>& whole, const void* part, std::size_t) {
+  const std::size_t offset = detail::address(part) - detail::address(whole.data());
+  return part == &whole || offset < whole.size() * sizeof(T);
+}
+
+// As in Crow, one place cannot be lent for change twice.
+template <class First, class... Rest>
+void demand_apart(const First& first, const Rest&... rest) {
+  if (((detail::contains(first, &rest, sizeof rest) || detail::contains(rest, &first, sizeof first)) || ...)) {
+    throw Panic("two arguments that are lent for change overlap", "");
+  }
+  if constexpr (sizeof...(Rest) > 1) detail::demand_apart(rest...);
 }
 
 [[noreturn]] inline void damaged() {

@@ -48,6 +48,7 @@
 // other options, and beside the one above it keeps the runtime from being inlined.
 #define CROW_ALIGN_LOOPS _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64\")")
 #define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
+#define CROW_LOOP_ALIGNMENT "align-loops=64"
 #endif
 #endif
 #ifndef CROW_ALIGN_LOOPS

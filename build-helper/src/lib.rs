@@ -39,8 +39,7 @@ pub struct Build {
 impl Build {
     pub fn new() -> Build {
         let mut settings = cc::Build::new();
-        // Without probes, a huge frame could step over the guard page of a Rust thread's stack.
-        settings.cpp(true).flag_if_supported("-fstack-clash-protection");
+        settings.cpp(true);
         Build { roots: Vec::new(), import_dirs: Vec::new(), cpp_files: Vec::new(), settings }
     }
 

@@ -1,7 +1,7 @@
 // What stands between a call from C, C++ or Rust and the Crow function that it calls.
 #pragma once
 #include "../library.hpp"
-#include "value.hpp"
+#include "sequence.hpp"
 
 namespace crow {
 
@@ -16,6 +16,13 @@ struct Lock {
 template <class T>
 CROW_FAST T& in_frame(char* frame, usize offset) {
   return *reinterpret_cast<T*>(frame + offset);
+}
+
+// Gives a borrowed list its own elements if `changed` is among them.
+template <class T, class Changed>
+CROW_FAST void keep_apart(List<T>& list, const Changed* changed) {
+  const usize first = usize(list.data()), end = usize(list.data() + list.size());
+  if (CROW_RARELY(usize(changed) < end && first < usize(changed) + sizeof(Changed))) list.unique(nullptr);
 }
 
 template <class Body>
@@ -36,9 +43,9 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
 #endif
 }
 
-// Nothing may unwind into C.
+// No panic may unwind into C.
 template <class Body>
-inline auto or_exit(Body body) noexcept {
+CROW_NOTHROW inline auto or_exit(Body body) {
 #ifdef CROW_LIBRARY
   try {
     return body();
@@ -53,7 +60,7 @@ inline auto or_exit(Body body) noexcept {
 
 // Crow may have called the C that calls this, so having the lock already is no fault.
 template <class Body>
-inline auto called_from_c(void (*initialise)(), bool needs_lock, Body body) noexcept {
+CROW_NOTHROW inline auto called_from_c(void (*initialise)(), bool needs_lock, Body body) {
   return crow::or_exit([&] {
     crow_get_ready(initialise);
     const Lock lock{needs_lock && crow_lock()};

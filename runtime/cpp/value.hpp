@@ -236,14 +236,4 @@ class Erased {
   void* block;
 };
 
-// An argument for a C++ function whose parameter has a type that Crow cannot name.
-template <class From>
-struct Adapted {
-  From value;
-  template <class To>
-  operator To() const {
-    return (To)value;
-  }
-};
-
 }  // namespace crow

@@ -104,6 +104,8 @@ impl Translate {
         };
         let options = cpp::Options { line_directives: self.line_directives, name: name.to_owned() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
+        let is_file = *output != *Outputs::STANDARD && !output.starts_with("/dev");
+        driver::relate_headers(&mut program, self.out_dir.as_deref().or(output.parent().filter(|_| is_file)));
         let (mut files, (interfaces, warnings)) = match self.emit {
             Emit::Llvm => {
                 let options =

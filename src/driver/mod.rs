@@ -11,6 +11,7 @@ mod error;
 mod executable;
 mod files;
 mod flags;
+mod headers;
 mod includes;
 mod inputs;
 mod job;
@@ -33,6 +34,9 @@ pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Native;
 pub use files::{Disk, files_read, find_sources, is_source};
+pub use headers::locate_headers;
+#[cfg(feature = "cli")]
+pub use headers::relate_headers;
 pub use inputs::Dependencies;
 pub use job::{Job, foreign_headers};
 pub use objects::{Compilation, Event, Observer};

@@ -5,6 +5,7 @@ mod build;
 mod code;
 #[cfg(feature = "cli")]
 mod drops;
+mod huge_globals;
 mod optimise;
 mod place;
 #[cfg(feature = "cli")]
@@ -19,6 +20,7 @@ pub use build::{Goal, Handle, build, instance_register};
 pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};
+pub use huge_globals::allocate_huge_globals;
 pub use optimise::optimise;
 #[cfg(feature = "cli")]
 pub use print::print;

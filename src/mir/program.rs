@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, LocalId, Passing, Ty, TypeDef};
+use super::{Body, Local, LocalId, Passing, Ty, TypeDef};
 use crate::source::{Arena, Id, Name, Names, Sources, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
@@ -125,6 +125,31 @@ pub struct Function {
 }
 
 impl Function {
+    /// One of the compiler's own, with only its parameters in its body.
+    pub fn blank(name: Name, module: ModuleId, params: &[(Ty, Passing)], result: Ty) -> Function {
+        let mut body = Body::default();
+        for &(ty, passing) in params {
+            let name = Names::DISCARD;
+            body.locals.alloc(Local { name, ty, passing, changed: false, escapes: false, temporary: false });
+        }
+        Function {
+            name,
+            module,
+            symbol: None,
+            receiver: None,
+            param_count: params.len() as u32,
+            result,
+            takes_site: false,
+            exported: false,
+            generated: true,
+            inline_hint: false,
+            may_recur_for_ever: false,
+            linkage: Linkage::Crow,
+            site: Site::CALLER,
+            body,
+        }
+    }
+
     pub fn params(&self) -> impl Iterator<Item = LocalId> + use<> {
         (0..self.param_count as usize).map(LocalId::new)
     }

@@ -5,18 +5,26 @@ use std::fs;
 use crate::build_systems::{cargo, cargo_package};
 use crate::support::{Project, REPOSITORY, Run, needs_tool};
 
-const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pthread"];
+pub const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pthread"];
 
 fn read(path: &str) -> String {
     fs::read_to_string(format!("{REPOSITORY}/{path}")).unwrap()
 }
 
+/// A project with these files of `tests/interop`.
+pub fn project_with(files: &[&str]) -> Project {
+    let project = Project::new(&[]);
+    files.iter().for_each(|file| project.write(file, read(&format!("tests/interop/{file}"))));
+    project
+}
+
+pub fn compilers() -> impl Iterator<Item = &'static str> {
+    ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler))
+}
+
 /// Both libraries of `tests/interop`, translated, beside their callers.
 fn libraries() -> Project {
-    let project = Project::new(&[]);
-    for file in ["kinds.crow", "time.crow", "caller.cpp", "caller.rs"] {
-        project.write(file, read(&format!("tests/interop/{file}")));
-    }
+    let project = project_with(&["kinds.crow", "time.crow", "caller.cpp", "caller.rs"]);
     for name in ["kinds", "time"] {
         let [source, body, header, rust] = ["crow", "cpp", "hpp", "rs"].map(|end| format!("{name}.{end}"));
         let ran = project.crowc(&[&source, "-o", &body, "--header", &header, "--rust", &rust]).exits(0);

@@ -10,7 +10,7 @@ use crate::support::{CROWC, HELLO, Project, REPOSITORY, Run, is_available, needs
 /// Between them they use each kind of node, and each way out of a scope.
 const THOROUGH_CASES: &[&str] = &["drops", "layout", "scalars"];
 
-fn needs_clang() -> bool {
+pub fn needs_clang() -> bool {
     is_available("clang 15 or later", Clang::find().is_ok())
 }
 

@@ -8,6 +8,7 @@ mod cpp;
 mod differential;
 mod explain;
 mod flow;
+mod foreign;
 mod format;
 mod format_safety;
 mod fuzz;

@@ -66,8 +66,10 @@ impl Emitter<'_> {
     pub fn shim_file(mut self) -> (String, Vec<(FunctionId, String)>) {
         let shims = self.shim_definitions();
         let mut text = String::from(BANNER);
-        self.prologue(&mut text, &runtime::cut(self.uses.iter().copied()));
-        text.extend(["extern \"C\" {", &self.shim_prototypes(), "}\n", &shims]);
+        let cut = runtime::cut(self.uses.iter().copied());
+        self.prologue(&mut text, &cut);
+        self.epilogue(&cut);
+        text.extend([&self.out, "extern \"C\" {", &self.shim_prototypes(), "}\n", &shims]);
         (text, self.cpp_functions().map(|(id, ..)| (id, self.shim_name(id))).collect())
     }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::emitter::Emitter;
 use super::flow::Enclosing;
+use super::stack::Bulk;
 use crate::mir::{FunctionId, Label, LocalId, Passing};
 use crate::source::Name;
 use crate::types::Linkage;
@@ -18,6 +19,7 @@ pub struct Frame {
     pub labels: u32,
     /// The loops that a `continue` names, and whether one does so from within another loop.
     pub continues: FxHashMap<Label, bool>,
+    pub bulk: Bulk,
     names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
@@ -60,7 +62,11 @@ impl Emitter<'_> {
                 if function.may_recur_for_ever {
                     this.barrier();
                 }
-                this.function_body(&function.body.block);
+                if this.may_have_large_frame(id) {
+                    this.probed_body(id);
+                } else {
+                    this.function_body(&function.body.block);
+                }
             }
         });
         self.shown_site = None;
@@ -68,6 +74,21 @@ impl Emitter<'_> {
         if !self.tables.0.is_empty() {
             self.out.insert_str(start, &std::mem::take(&mut self.tables.0));
         }
+    }
+
+    fn probed_body(&mut self, id: FunctionId) {
+        let function = &self.program[id];
+        let captures = self.capture(|this| {
+            for param in function.params() {
+                if this.body[param].passing == Passing::Value && this.is_scalar(this.body[param].ty) {
+                    this.put(", ");
+                    this.local(param);
+                }
+            }
+        });
+        self.in_probed_frame(function.result, self.bytes_below_frame(), &captures, |this| {
+            this.function_body(&function.body.block)
+        });
     }
 
     pub fn begin_function(&mut self, id: FunctionId) {

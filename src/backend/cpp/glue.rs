@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
+use super::stack::LARGEST_UNPROBED;
 use crate::backend::interface::{Export, Interface, Mode, Shape, Slot, Target};
-use crate::mir::{Passing, Ty, TypeKind};
+use crate::mir::{Passing, Ty, TypeDef, TypeKind};
 
 impl Emitter<'_> {
     pub fn glue(&mut self, interface: &Interface) {
@@ -29,7 +30,7 @@ impl Emitter<'_> {
                 this.line("return ");
                 this.runtime("exported");
                 write!(this, "(crow_initialise, {}, frame, [frame]", export.needs_lock);
-                this.braces(|this| this.call_from_frame(interface, export));
+                this.braces(|this| this.call_with_room(interface, export));
                 this.put(");");
             });
             let Some(symbol) = &export.release_symbol else { continue };
@@ -46,7 +47,7 @@ impl Emitter<'_> {
 
     fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
         self.blank_line();
-        self.line_fmt(format_args!("extern \"C\" {result} {symbol}({param}) noexcept"));
+        self.line_fmt(format_args!("extern \"C\" {result} {symbol}({param})"));
         self.braces(body);
     }
 
@@ -59,17 +60,28 @@ impl Emitter<'_> {
         write!(self, "{pointer}>(frame, {})", slot.offset);
     }
 
+    fn call_with_room(&mut self, interface: &Interface, export: &Export) {
+        // The function may be inlined here, so its own frame needs most of the room.
+        if export.frame_size <= LARGEST_UNPROBED / 8 {
+            return self.call_from_frame(interface, export);
+        }
+        let by_value = export.params.iter().filter(|slot| slot.passing == Passing::Value);
+        let below = by_value.map(|slot| interface[slot.ty].size).sum();
+        self.in_probed_frame(TypeDef::VOID, below, "", |this| this.call_from_frame(interface, export));
+    }
+
     /// Arguments in the frame are only lent. One is copied if it is to change, to be kept, or to outlive a change
-    /// to the handle that it may have come from.
+    /// to another argument: the handle that it may have come from, or a part of its own elements.
     fn call_from_frame(&mut self, interface: &Interface, export: &Export) {
-        let changes_handle = export.params.iter().any(|slot| slot.mode == Mode::Direct);
+        let changes_in_place = export.params.iter().any(|slot| slot.mode == Mode::Direct);
         let mut arguments = Vec::new();
         for (index, slot) in export.params.iter().enumerate() {
             let ty = interface[slot.ty].ty;
             let lent = self.capture(|this| this.slot(interface, slot));
             let must_own = self.must_own(interface, export, slot);
-            let is_at_risk = slot.mode == Mode::In && changes_handle && self.program[ty].owns;
-            if slot.mode != Mode::InOut && !must_own && !is_at_risk {
+            let is_at_risk = slot.mode == Mode::In && changes_in_place && self.program[ty].owns;
+            let is_exposed = !must_own && is_exposed(interface, export, slot);
+            if slot.mode != Mode::InOut && !must_own && !is_at_risk && !is_exposed {
                 arguments.push(lent);
                 continue;
             }
@@ -79,6 +91,9 @@ impl Emitter<'_> {
             write!(self, " {own} = {lent};");
             if must_own {
                 self.line_fmt(format_args!("crow_own_{}({own});", ty.index()));
+            }
+            if is_exposed {
+                self.copy_if_changed(interface, export, &own);
             }
             self.uses.insert("take");
             arguments.push(if slot.passing == Passing::Value { format!("crow::take({own})") } else { own });
@@ -105,8 +120,24 @@ impl Emitter<'_> {
         }
     }
 
+    /// Gives a string or a list of plain data its own elements, if another argument leads to any of them.
+    fn copy_if_changed(&mut self, interface: &Interface, export: &Export, list: &str) {
+        for slot in changing_slots(interface, export) {
+            self.line("");
+            self.runtime("keep_apart");
+            write!(self, "({list}, {}", if slot.mode == Mode::Direct { "&" } else { "" });
+            self.slot(interface, slot);
+            self.put(");");
+        }
+    }
+
+    /// What is nested has been converted element by element, so copying it costs little more than searching it.
     fn must_own(&self, interface: &Interface, export: &Export, slot: &Slot) -> bool {
-        export.may_keep && slot.mode != Mode::Direct && interface[slot.ty].holds.storage
+        let is_flat = match interface[slot.ty].shape {
+            Shape::List(element) => !interface[element].holds.special,
+            ref shape => matches!(shape, Shape::Str),
+        };
+        (export.may_keep && borrows(interface, slot)) || (!is_flat && is_exposed(interface, export, slot))
     }
 
     /// Defines, for each type that needs one, a function that copies whatever a value has borrowed from the caller.
@@ -164,4 +195,21 @@ impl Emitter<'_> {
             self.put(");");
         }
     }
+}
+
+fn borrows(interface: &Interface, slot: &Slot) -> bool {
+    slot.mode != Mode::Direct && interface[slot.ty].holds.storage
+}
+
+/// The arguments through which the caller's own memory may be changed during the call.
+fn changing_slots<'e>(interface: &Interface, export: &'e Export) -> impl Iterator<Item = &'e Slot> {
+    export.params.iter().filter(|slot| match interface[slot.ty].shape {
+        Shape::Handle { .. } => false,
+        Shape::Pointer(Some(_)) => true,
+        _ => slot.mode == Mode::Direct,
+    })
+}
+
+fn is_exposed(interface: &Interface, export: &Export, slot: &Slot) -> bool {
+    borrows(interface, slot) && changing_slots(interface, export).next().is_some()
 }

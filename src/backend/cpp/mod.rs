@@ -12,6 +12,8 @@ mod glue;
 mod literal;
 mod names;
 mod operator;
+mod shims;
+mod stack;
 mod statement;
 mod storage;
 mod types;

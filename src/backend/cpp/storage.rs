@@ -4,7 +4,7 @@ use super::emitter::Emitter;
 use super::expression::Precedence;
 use super::literal::is_bare;
 use crate::backend::runtime::spec_text;
-use crate::mir::{Check, Expr, ExprId, Piece, Sink, Site, StorageOp, TypeKind};
+use crate::mir::{Check, Expr, ExprId, Piece, Sink, Site, StorageOp, Ty, TypeKind};
 use crate::types::FloatType;
 
 /// Compilers recurse once for each call of a chain, so a longer one is cut into statements.
@@ -12,7 +12,7 @@ const LONGEST_CHAIN: usize = 64;
 /// The elements of a list literal pass through the stack, and clang takes time quadratic in their number. So a
 /// literal with more elements or bytes than this is joined from pieces, each made in a function of its own.
 const PIECE_ELEMENTS: u64 = 256;
-const PIECE_BYTES: u64 = 64 << 10;
+pub const PIECE_BYTES: u64 = 64 << 10;
 
 impl<'p> Emitter<'p> {
     pub fn storage(&mut self, op: StorageOp, operands: &[ExprId], node: &Expr) {
@@ -47,9 +47,16 @@ impl<'p> Emitter<'p> {
         if takes_site { self.last_site(node.site) } else { self.put(")") }
     }
 
+    fn piece_length(&self, list: Ty) -> usize {
+        (PIECE_BYTES / self.program[self.program.element(list)].size).clamp(1, PIECE_ELEMENTS) as usize
+    }
+
+    pub fn is_made_in_pieces(&self, ty: Ty, count: usize) -> bool {
+        matches!(self.program[ty].kind, TypeKind::List(_)) && count > self.piece_length(ty)
+    }
+
     pub fn list_literal(&mut self, elements: &[ExprId], node: &Expr) {
-        let element_size = self.program[self.program.element(node.ty)].size;
-        let most = (PIECE_BYTES / element_size).clamp(1, PIECE_ELEMENTS) as usize;
+        let most = self.piece_length(node.ty);
         if elements.len() <= most {
             return self.list_piece(elements, node);
         }

@@ -216,7 +216,7 @@ fn own_holds(program: &Program, ty: Ty) -> Holds {
         TypeKind::Struct(_, fields) if is_handle(program, fields) => Holds { handle: true, ..special },
         TypeKind::Struct(_, fields) if !fields.is_empty() => none,
         TypeKind::Enum(_, _, variants) if kind.is_scalar() && !variants.is_empty() => {
-            Holds { disorder: !variants.is_sorted_by_key(|variant| variant.tag), ..none }
+            Holds { plain_enum: true, disorder: !variants.is_sorted_by_key(|variant| variant.tag), ..none }
         }
         _ => special,
     }
@@ -230,6 +230,7 @@ impl Holds {
             float: self.float || other.float,
             pointer: self.pointer || other.pointer,
             code: self.code || other.code,
+            plain_enum: self.plain_enum || other.plain_enum,
             disorder: self.disorder || other.disorder,
             special: self.special || other.special,
         }

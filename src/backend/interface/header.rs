@@ -271,14 +271,13 @@ impl Header<'_> {
         "}
     }
 
-    /// Any name in capitals may be a macro of some header that came before. It is set aside while this one is read.
+    /// Any name may be a macro of some header that came before. It is set aside while this one is read.
     fn macro_shields(&self) -> (String, String) {
         let names = &self.names;
         let lists = [&names.modules, &names.types, &names.exports, &names.constants];
         let all = lists.into_iter().chain(&names.members).chain(&names.params).flatten();
-        let is_like_macro =
-            |name: &&String| name.is_ascii() && name.bytes().take(2).all(|byte| !byte.is_ascii_lowercase());
-        let risky: BTreeSet<&String> = all.filter(|name| name.len() > 1).filter(is_like_macro).collect();
+        let risky: BTreeSet<&String> =
+            all.filter(|&name| name.is_ascii() && !matches!(&**name, "" | "defined")).collect();
         let hide = risky.iter().map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n"));
         (hide.collect(), risky.iter().map(|name| format!("#pragma pop_macro(\"{name}\")\n")).collect())
     }

@@ -8,6 +8,9 @@ use super::spelling::indent;
 use super::{Case, EnumKind, Mode, Part, Shape, Slot, TypeRef};
 use crate::types::IntType;
 
+/// The host may be compiled without stack probes, so a larger frame is on the heap.
+const LARGEST_ON_STACK: u64 = 1024;
+
 impl Header<'_> {
     pub fn symbols(&self) -> String {
         let mut text = String::new();
@@ -18,7 +21,7 @@ impl Header<'_> {
             }
         }
         for export in &self.interface.exports {
-            text += &format!("bool {}(char* frame) noexcept;\n", export.symbol);
+            text += &format!("bool {}(char* frame);\n", export.symbol);
             text.extend(
                 export.release_symbol.iter().map(|symbol| format!("void {symbol}(char* frame) noexcept;\n")),
             );
@@ -39,12 +42,46 @@ impl Header<'_> {
             let put =
                 format!("inline void put_{index}({unused} {viewed} value, char* at, {unused} Arena& arena)");
             let get = format!("inline {ty} get_{index}({unused} const char* at)");
-            for (head, body) in [(put, self.put(id)), (get, self.get(id))] {
+            let check =
+                self.check(id).map(|body| (format!("inline void check_{index}({viewed} value)"), body));
+            let checked = check.iter().map(|_| format!("check_{index}(value);\n")).collect::<String>();
+            for (head, body) in [(put, checked + &self.put(id)), (get, self.get(id))].into_iter().chain(check)
+            {
                 prototypes += &format!("{head};\n");
                 bodies += &format!("\n{head} {{\n{}\n}}\n", indent(&body, "  "));
             }
         }
         prototypes + &bodies
+    }
+
+    /// Whether the type crosses as it lies, or as a list of such, and has an enum in it.
+    fn needs_check(&self, id: TypeRef) -> bool {
+        let id = if let Shape::List(element) = self.interface[id].shape { element } else { id };
+        self.interface[id].holds.plain_enum && !self.interface[id].holds.special
+    }
+
+    /// Panics unless each enum in `value` is one of its variants.
+    fn check(&self, id: TypeRef) -> Option<String> {
+        let crossing = Some(&self.interface[id]).filter(|_| self.needs_check(id))?;
+        Some(match &crossing.shape {
+            Shape::List(element) | Shape::Array(element, _) => {
+                format!("for (const auto& element : value) check_{}(element);", element.index())
+            }
+            Shape::Struct(parts) => {
+                let fields = parts.iter().zip(&self.names.members[id.index()]);
+                let checks = fields.filter(|(part, _)| self.needs_check(part.ty));
+                checks
+                    .map(|(part, name)| format!("check_{}(value.{name});", part.ty.index()))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            }
+            _ => {
+                let (ty, name) = (self.ty(id), &self.names.types[id.index()]);
+                let case = |member| format!("  case {ty}::{member}:\n");
+                let cases: String = self.names.members[id.index()].iter().map(case).collect();
+                format!("switch (value) {{\n{cases}    return;\n}}\nno_variant(value, \"{name}\");")
+            }
+        })
     }
 
     fn put(&self, id: TypeRef) -> String {
@@ -205,7 +242,14 @@ impl Header<'_> {
             names[0] = "(*this)";
         }
         let mut body = String::new();
+        let lent = export.params.iter().zip(&names).filter(|(slot, _)| slot.mode != Mode::In);
+        if let lent @ [_, _, ..] = &lent.map(|(_, &name)| name).collect::<Vec<_>>()[..] {
+            body += &format!("crow::detail::demand_apart({});\n", lent.join(", "));
+        }
         for (slot, name) in export.params.iter().zip(&names) {
+            if slot.mode == Mode::Direct && self.needs_check(slot.ty) {
+                body += &format!("crow_abi::check_{}({name});\n", slot.ty.index());
+            }
             let at = format!("crow_frame + {}", slot.offset);
             body += &match (&self.interface[slot.ty].shape, slot.mode) {
                 (Shape::Handle { .. }, Mode::Direct) => {
@@ -228,23 +272,36 @@ impl Header<'_> {
         // All is read before anything is assigned, since an output may point into an argument.
         let get = |slot: &Slot| format!("crow_abi::get_{}(crow_frame + {})", slot.ty.index(), slot.offset);
         let changed = || export.params.iter().enumerate().filter(|(_, slot)| slot.mode == Mode::InOut);
-        body.extend(
-            changed().map(|(position, slot)| format!("auto crow_changed_{position} = {};\n", get(slot))),
-        );
+        let is_large = export.frame_size > LARGEST_ON_STACK;
+        body.extend(changed().map(|(position, slot)| match is_large {
+            true => format!(
+                "const std::unique_ptr<{}> crow_changed_{position}(new auto({}));\n",
+                self.ty(slot.ty),
+                get(slot)
+            ),
+            false => format!("auto crow_changed_{position} = {};\n", get(slot)),
+        }));
         body.extend(export.result.iter().map(|slot| format!("auto crow_result = {};\n", get(slot))));
-        body.extend(
-            changed()
-                .map(|(position, _)| format!("{} = std::move(crow_changed_{position});\n", names[position])),
-        );
+        body.extend(changed().map(|(position, _)| {
+            format!(
+                "{} = std::move({}crow_changed_{position});\n",
+                names[position],
+                if is_large { "*" } else { "" }
+            )
+        }));
         body.extend(export.result.iter().map(|_| "return crow_result;\n"));
         let scope = class.map(|class| format!("{}::", self.names.types[class.index()])).unwrap_or_default();
         let (head, size, prefix) = (self.signature(index, &scope), export.frame_size, &self.interface.prefix);
+        let frame = match is_large {
+            true => format!("char* const crow_frame = crow_arena.room({size})"),
+            false => format!("alignas(8) char crow_frame[{size}]"),
+        };
         let body = indent(&body, "  ");
         formatdoc! {"
             {head} {{
               namespace crow_abi = crow::detail::{prefix};
-              alignas(8) char crow_frame[{size}];
               crow::detail::Arena crow_arena;
+              {frame};
             {body}}}
         "}
     }

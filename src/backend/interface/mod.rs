@@ -102,6 +102,8 @@ pub(super) struct Holds {
     pub pointer: bool,
     /// A function value or a proto, which cannot cross.
     pub code: bool,
+    /// An enum without payloads, in which C++ can store a number that is no variant.
+    pub plain_enum: bool,
     /// An enum whose order is not that of its values.
     pub disorder: bool,
     /// Anything that C, C++ and Rust would not all lay out as Crow does.

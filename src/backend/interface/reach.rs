@@ -1,6 +1,6 @@
 //! Which functions may come to a global variable.
 
-use crate::mir::{Changes, ExprKind, FunctionId, Program};
+use crate::mir::{Changes, ExprKind, FunctionId, Program, TypeKind};
 
 pub struct Reach {
     variables: Vec<bool>,
@@ -21,7 +21,13 @@ impl Reach {
                     ExprKind::CallCode { .. } => callers[any_value].push(id.index()),
                     ExprKind::Global(global) if program[global].changes == Changes::Freely => {
                         variables.push(id.index());
-                        storage.extend(program[node.ty].owns.then_some(id.index()));
+                        // A huge global lies behind a pointer.
+                        let held = if let TypeKind::Pointer(target) = program[node.ty].kind {
+                            target
+                        } else {
+                            node.ty
+                        };
+                        storage.extend(program[held].owns.then_some(id.index()));
                     }
                     _ => {}
                 }

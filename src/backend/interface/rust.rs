@@ -268,18 +268,15 @@ fn derives(holds: Holds, is_copy: bool) -> String {
     traits.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
 }
 
-/// Code in a comment is Crow, so rustdoc must not take it for a test.
+/// Code in a comment is Crow. So from where a block of it may start, the comment is hidden while rustdoc looks for tests.
 fn doc(label: &Documented) -> String {
-    let mut fence = None;
+    let mut may_be_code = false;
     let convert = |line: String| {
-        let trimmed = line.trim_start();
-        let text = match (fence, ["```", "~~~"].into_iter().find(|marks| trimmed.starts_with(marks))) {
-            (None, Some(marks)) => format!("{}text", fence.insert(marks)),
-            (Some(open), Some(marks)) if open == marks => fence.take().unwrap_or_default().to_owned(),
-            (Some(_), _) => line,
-            (None, None) => trimmed.to_owned(),
-        };
-        format!("///{}{text}\n", if text.is_empty() { "" } else { " " })
+        may_be_code |= ["```", "~~~", "    "].iter().any(|start| line.contains(start));
+        match may_be_code {
+            true => format!("#[cfg_attr(not(doctest), doc = {:?})]\n", format!(" {line}")),
+            false => format!("///{}{line}\n", if line.is_empty() { "" } else { " " }),
+        }
     };
     doc_lines(&label.doc).map(convert).collect()
 }

@@ -168,7 +168,8 @@ impl Bindings<'_> {
         }
         body += &format!("if !{symbol}(frame) {{\n    fail(frame);\n}}\n");
         if let Some(release) = &export.release_symbol {
-            externs += &format!("\n        fn {release}(frame: *mut u8);");
+            externs +=
+                &format!("\n    }}\n    unsafe extern \"C\" {{\n        fn {release}(frame: *mut u8);");
             body += &format!("let _outputs = Outputs(frame, {release});\n");
         }
         // All is read before anything is assigned, since an output may point into an argument.
@@ -186,7 +187,7 @@ impl Bindings<'_> {
         formatdoc! {r#"
             #[inline]
             pub unsafe fn call_{index}({params}){result} {{
-                unsafe extern "C" {{
+                unsafe extern "C-unwind" {{
                     {externs}
                 }}
                 let mut frame = ::std::mem::MaybeUninit::<[u64; {words}]>::uninit();

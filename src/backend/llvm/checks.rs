@@ -35,7 +35,7 @@ pub fn define_used(module: &mut Module, code: &mut Code, out: &mut String) {
         put_list(out, params.iter().chain([&site]), |out, param| {
             put!(out, Signed(param.ty), " ", param.atom)
         });
-        put!(out, ") nounwind", module.options.optimised.then_some(" alwaysinline"));
+        put!(out, ") nounwind uwtable", module.options.optimised.then_some(" alwaysinline"));
         let result = Guard { module, code, site }.check(checker, &params);
         code.give_back(result);
         code.finish(out);

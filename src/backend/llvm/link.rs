@@ -11,8 +11,14 @@ pub fn link(program: &str, core: &str) -> String {
         lines().filter(|line| !is_declaration(line)).filter_map(global_name).collect();
     let mut joined = String::with_capacity(core.len() + program.len());
     let core_lines = core.lines().count();
+    let has_unsized_lifetimes =
+        core.lines().any(|line| line.starts_with("declare void @llvm.lifetime.start.p0(ptr"));
     for (index, line) in lines().enumerate() {
         if is_declaration(line) && global_name(line).is_some_and(|name| !known.insert(name)) {
+            continue;
+        }
+        if let Some([head, rest]) = has_unsized_lifetimes.then(|| around_lifetime_size(line)).flatten() {
+            joined.extend([head, "(", rest, "\n"]);
             continue;
         }
         match line.strip_prefix("define ").filter(|rest| index < core_lines && is_external(rest)) {
@@ -21,6 +27,13 @@ pub fn link(program: &str, core: &str) -> String {
         }
     }
     joined
+}
+
+/// From version 22 a lifetime has no size. LLVM still reads the older form, but not both in one module.
+fn around_lifetime_size(line: &str) -> Option<[&str; 2]> {
+    let (head, arguments) = line.split_once('(')?;
+    let rest = arguments.strip_prefix("i64 ")?.split_once(", ")?.1;
+    head.trim_start().starts_with("call void @llvm.lifetime.").then_some([head, rest])
 }
 
 fn is_declaration(line: &str) -> bool {
@@ -79,5 +92,18 @@ mod tests {
             declare void @"a (b)"()
         "#};
         assert_eq!(super::link(program, core), joined);
+    }
+
+    #[test]
+    fn lifetimes_take_the_form_that_the_core_has() {
+        let call = "  call void @llvm.lifetime.start.p0(i64 24, ptr %a)\n";
+        let program = format!("{call}declare void @llvm.lifetime.start.p0(i64, ptr)\n");
+        let older = "declare void @llvm.lifetime.start.p0(i64 immarg, ptr nocapture)\n";
+        assert_eq!(super::link(&program, older), format!("{older}{call}"));
+        let newer = "declare void @llvm.lifetime.start.p0(ptr captures(none))\n";
+        assert_eq!(
+            super::link(&program, newer),
+            format!("{newer}  call void @llvm.lifetime.start.p0(ptr %a)\n")
+        );
     }
 }

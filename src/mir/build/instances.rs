@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::derive::Derived;
 use super::{Builder, Goal, Job};
-use crate::mir::{Body, Function, FunctionId, GlobalId, Local, Passing, Site, Ty, TypeDef};
-use crate::source::{Few, Names};
+use crate::mir::{Function, FunctionId, GlobalId, Passing, Site, Ty, TypeDef};
+use crate::source::Few;
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
 use crate::syntax::ModuleId;
 use crate::types::{Instance, IntType, Linkage, Type, TypeId, TypeList, Types};
@@ -126,7 +126,6 @@ impl Builder<'_> {
         }
     }
 
-    /// A function of the compiler's own, with only its parameters in its body.
     pub(super) fn blank(
         &mut self,
         name: &str,
@@ -134,27 +133,7 @@ impl Builder<'_> {
         params: &[(Ty, Passing)],
         result: Ty,
     ) -> Function {
-        let mut body = Body::default();
-        for &(ty, passing) in params {
-            let name = Names::DISCARD;
-            body.locals.alloc(Local { name, ty, passing, changed: false, escapes: false, temporary: false });
-        }
-        Function {
-            name: self.program.names.intern(name),
-            module,
-            symbol: None,
-            receiver: None,
-            param_count: params.len() as u32,
-            result,
-            takes_site: false,
-            exported: false,
-            generated: true,
-            inline_hint: false,
-            may_recur_for_ever: false,
-            linkage: Linkage::Crow,
-            site: Site::CALLER,
-            body,
-        }
+        Function::blank(self.program.names.intern(name), module, params, result)
     }
 
     /// Whether a method, or a requirement, takes its receiver as a place.

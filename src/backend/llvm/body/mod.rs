@@ -25,8 +25,9 @@ use super::types::Types;
 use crate::mir::*;
 use crate::types::Linkage;
 
-/// Touching each page of a large frame turns an overflow of the stack into a fault at its guard.
-const ATTRIBUTES: &str = " nounwind \"probe-stack\"=\"inline-asm\"";
+/// Touching each page of a large frame turns an overflow of the stack into a fault at its guard. The unwind
+/// tables are for debuggers, profilers and the cancelling of threads.
+const ATTRIBUTES: &str = " nounwind uwtable \"probe-stack\"=\"inline-asm\"";
 
 pub fn define(module: &mut Module, code: &mut Code, id: FunctionId, out: &mut String) {
     let (program, types) = (module.program, module.types);

@@ -1,0 +1,54 @@
+//! Which file each `extern("C++", …)` means, and how generated code names it.
+
+use std::path::{self, Path, PathBuf};
+
+use crate::mir::Program;
+use crate::types::Linkage;
+
+/// Gives each header that lies beside its module, or else in a folder for imports, its absolute path, so that one of
+/// the same name elsewhere cannot be taken for it. The C++ compiler looks for the others.
+pub fn locate_headers(program: &mut Program, import_dirs: &[PathBuf]) {
+    rename_headers(program, |header, module| {
+        let folders = module.parent().into_iter().chain(import_dirs.iter().map(PathBuf::as_path));
+        path::absolute(folders.map(|folder| folder.join(header)).find(|path| path.is_file())?).ok()
+    });
+}
+
+/// Names the headers of modules that were given by relative paths as seen from `folder`, where the generated code
+/// goes, so that the project can be moved. If that is not known, only those in the current folder lose their path.
+#[cfg(feature = "cli")]
+pub fn relate_headers(program: &mut Program, folder: Option<&Path>) {
+    let Some(start) = real_folder(folder.unwrap_or(Path::new("."))) else { return };
+    rename_headers(program, |header, module| {
+        let header = Some(header).filter(|header| header.is_absolute() && module.is_relative())?;
+        let real = real_folder(header.parent()?)?.join(header.file_name()?);
+        let shared = start.components().zip(real.components()).take_while(|(a, b)| a == b).count();
+        let up = start.components().skip(shared).map(|_| path::Component::ParentDir);
+        let related: PathBuf = up.chain(real.components().skip(shared)).collect();
+        (folder.is_some() || related.components().count() == 1).then_some(related)
+    });
+}
+
+/// Without links. Its last parts need not exist yet.
+#[cfg(feature = "cli")]
+fn real_folder(folder: &Path) -> Option<PathBuf> {
+    let folder = path::absolute(Path::new(".").join(folder)).ok()?;
+    folder
+        .ancestors()
+        .find_map(|known| Some(known.canonicalize().ok()?.join(folder.strip_prefix(known).ok()?)))
+}
+
+/// `rename` takes a header and the file of its module. A path that `#include` cannot spell is not used.
+fn rename_headers(program: &mut Program, rename: impl Fn(&Path, &Path) -> Option<PathBuf>) {
+    let can_be_spelled =
+        |path: &String| !path.contains(|c: char| c.is_control() || c == '"') && !path.contains("??");
+    for (_, function) in program.functions.iter_mut() {
+        if let Linkage::Cpp { header, .. } = &mut function.linkage
+            && let Some(path) =
+                rename(header.as_ref(), &program.sources[program.modules[function.module].file].path)
+            && let Some(path) = path.into_os_string().into_string().ok().filter(can_be_spelled)
+        {
+            *header = path;
+        }
+    }
+}

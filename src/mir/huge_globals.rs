@@ -1,0 +1,129 @@
+//! Moves huge globals out of the executable, in which code can reach only 2 GB of data.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::syntax::{Module, ModuleId};
+use crate::types::{Bits, IntType, Linkage};
+
+/// Other libraries may share the executable, so a program takes only a part of what can be reached.
+const MOST_STATIC_BYTES: u64 = 128 << 20;
+const ALLOCATOR: &str = "crow_allocate_global";
+const SIZE: Ty = TypeDef::int(IntType::Usize);
+
+/// Each becomes a pointer to memory that the initialiser takes. This follows the optimiser, which knows more of a
+/// global than of a pointer's target.
+pub fn allocate_huge_globals(program: &mut Program) {
+    let own = program.globals.iter().filter(|(_, global)| global.linkage == Linkage::Crow);
+    let mut sizes: Vec<_> = own.map(|(id, global)| (Reverse(program[global.ty].size), id)).collect();
+    let mut total: u64 = sizes.iter().map(|(size, _)| size.0).sum();
+    if total <= MOST_STATIC_BYTES {
+        return;
+    }
+    sizes.sort_unstable();
+    let still_too_many = |(size, _): &(Reverse<u64>, _)| {
+        total -= size.0;
+        total + size.0 > MOST_STATIC_BYTES
+    };
+    let huge: Vec<GlobalId> = sizes.into_iter().take_while(still_too_many).map(|(_, id)| id).collect();
+    let pointers: FxHashMap<GlobalId, Ty> =
+        huge.iter().map(|&id| (id, pointer_to(program, program[id].ty))).collect();
+
+    let root = program[huge[0]].module;
+    let initialiser = program.initialiser.unwrap_or_else(|| add_function(program, "allocate_globals", root));
+    program.initialiser = Some(initialiser);
+    let mut body = std::mem::take(&mut program.functions[initialiser].body);
+    let later = std::mem::take(&mut body.block);
+    for &id in &huge {
+        let place = add(&mut body, ExprKind::Global(id), program[id].ty);
+        store(program, &mut body, place, &program[id].initial);
+    }
+    body.block.extend(later);
+    program.functions[initialiser].body = body;
+
+    for (_, function) in program.functions.iter_mut() {
+        look_through_pointers(&mut function.body, &pointers);
+    }
+    let allocations: Block =
+        huge.iter().map(|&id| allocate(program, initialiser, id, pointers[&id])).collect();
+    program.functions[initialiser].body.block.splice(..0, allocations);
+}
+
+fn pointer_to(program: &mut Program, target: Ty) -> Ty {
+    let known = program.types.iter().find(|(_, ty)| matches!(ty.kind, TypeKind::Pointer(it) if it == target));
+    let known = known.map(|(id, _)| id);
+    known.unwrap_or_else(|| {
+        program.types.alloc(TypeDef { kind: TypeKind::Pointer(target), size: 8, align: 8, owns: false })
+    })
+}
+
+fn add_function(program: &mut Program, name: &str, module: ModuleId) -> FunctionId {
+    let function = Function::blank(program.names.intern(name), module, &[], TypeDef::VOID);
+    program.functions.alloc(function)
+}
+
+fn add(body: &mut Body, kind: ExprKind, ty: Ty) -> ExprId {
+    body.exprs.alloc(Expr { kind, ty, site: Site::CALLER })
+}
+
+/// Assigns the parts of `value` that are not zero.
+fn store(program: &Program, body: &mut Body, place: ExprId, value: &Static) {
+    let ty = body[place].ty;
+    let kind = match (value, &program[ty].kind) {
+        (Static::Zero, _) => return,
+        (&Static::Int(bits), &TypeKind::Enum(_, tag, _)) => {
+            ExprKind::Convert(add(body, ExprKind::Int(bits), TypeDef::int(tag)), Check::Safe)
+        }
+        (&Static::Int(bits), _) => ExprKind::Int(bits),
+        (&Static::Float(bits), _) => ExprKind::Float(bits),
+        (&Static::Function(function), _) => ExprKind::Function(function),
+        (Static::Aggregate(parts), whole) => {
+            for (index, part) in parts.iter().enumerate() {
+                let base = body.duplicate(place);
+                let kind = if let TypeKind::Struct(..) = whole {
+                    ExprKind::Field { base, index: index as u32 }
+                } else {
+                    let index = add(body, ExprKind::Int(Bits::from_int(index as i128)), SIZE);
+                    ExprKind::Index { base, index, check: Check::Safe }
+                };
+                let inner = add(body, kind, program.part(ty, index));
+                store(program, body, inner, part);
+            }
+            return;
+        }
+    };
+    let value = add(body, kind, ty);
+    body.block.push(Stmt { kind: StmtKind::Assign { place, value }, site: Site::CALLER });
+}
+
+fn look_through_pointers(body: &mut Body, pointers: &FxHashMap<GlobalId, Ty>) {
+    for id in (0..body.exprs.len()).map(ExprId::new) {
+        if let ExprKind::Global(global) = body[id].kind
+            && let Some(&ty) = pointers.get(&global)
+        {
+            let pointer = body.exprs.alloc(Expr { ty, ..body[id] });
+            body.exprs[id].kind = ExprKind::Deref { pointer, check: Check::Safe };
+        }
+    }
+}
+
+/// Makes the global a `pointer`, and gives the statement for the initialiser that sets it.
+fn allocate(program: &mut Program, initialiser: FunctionId, id: GlobalId, pointer: Ty) -> Stmt {
+    let size = Bits::from_int(program[program[id].ty].size.into());
+    let global = &mut program.globals[id];
+    (global.ty, global.initial) = (pointer, Static::Zero);
+    if global.changes == Changes::Never {
+        global.changes = Changes::Once;
+    }
+    let (name, linkage) = (program.names.intern(ALLOCATOR), Linkage::Runtime(ALLOCATOR.to_owned()));
+    let allocator = Function::blank(name, Module::PRELUDE, &[(SIZE, Passing::Value)], pointer);
+    let callee = program.functions.alloc(Function { linkage, ..allocator });
+    let body = &mut program.functions[initialiser].body;
+    let size = add(body, ExprKind::Int(size), SIZE);
+    let args = body.operands.add([size]);
+    let value = add(body, ExprKind::Call { callee, args }, pointer);
+    let place = add(body, ExprKind::Global(id), pointer);
+    Stmt { kind: StmtKind::Assign { place, value }, site: Site::CALLER }
+}
