@@ -20,13 +20,6 @@ CROW_API CROW_APART void crow_probe_below(usize count) {
 namespace crow {
 
 // It has no parameter or result, since the compiler might store one at the far end of the frame before the probes.
-#if defined(CROW_LOOP_ALIGNMENT)
-#define CROW_OWN_FRAME __attribute__((hot, noinline, optimize(CROW_LOOP_ALIGNMENT)))
-#elif defined(__x86_64__) || defined(__clang__)
-#define CROW_OWN_FRAME __attribute__((hot, noinline))
-#else
-#define CROW_OWN_FRAME __attribute__((hot, noinline, optimize("stack-clash-protection")))
-#endif
 template <usize below, class Call>
 CROW_NOTHROW CROW_OWN_FRAME void run_probed() {
 #if defined(__x86_64__)
@@ -69,12 +62,6 @@ CROW_FAST Result result_of_probed(Body body) {
   return result;
 }
 
-// The body is a lambda, which must become part of the frame that is probed.
-#ifdef __clang__
-#define CROW_INLINED(specifiers) __attribute__((always_inline)) specifiers
-#else
-#define CROW_INLINED(specifiers) specifiers __attribute__((always_inline))
-#endif
 template <usize below, class Body>
 CROW_FAST auto in_probed_frame(Body body) {
   if constexpr (__is_same(decltype(body()), void)) {
