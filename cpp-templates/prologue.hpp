@@ -41,14 +41,15 @@
 #pragma GCC diagnostic ignored "-Wstringop-overread"
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wuse-after-free"
+// GCC inlines only between functions with the same options, so these include the probes that a large frame gets.
 #if defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF)
-#pragma GCC optimize("fp-contract=off")
+#pragma GCC optimize("fp-contract=off", "stack-clash-protection")
 #elif __GNUC__ >= 12 && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 // A short loop that lies across two cache lines can take 1.7 times as long. Before GCC 12 the pragma resets
 // other options, and beside the one above it keeps the runtime from being inlined.
-#define CROW_ALIGN_LOOPS _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64\")")
+#define CROW_ALIGN_LOOPS _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64,stack-clash-protection\")")
 #define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
-#define CROW_LOOP_ALIGNMENT "align-loops=64"
+#define CROW_GCC_OPTIONS "align-loops=64,stack-clash-protection"
 #endif
 #endif
 #ifndef CROW_ALIGN_LOOPS

@@ -38,19 +38,15 @@
 #define CROW_SYMBOL(name) __asm__(name)
 #endif
 
-// Marks the function in which a large frame is probed. GCC inlines only between functions with the same options.
-#if defined(CROW_LOOP_ALIGNMENT)
-#define CROW_OWN_FRAME __attribute__((hot, noinline, optimize(CROW_LOOP_ALIGNMENT)))
-#elif defined(__x86_64__) || defined(__clang__)
-#define CROW_OWN_FRAME __attribute__((hot, noinline))
-#else
-#define CROW_OWN_FRAME __attribute__((hot, noinline, optimize("stack-clash-protection")))
-#endif
-
-// Marks a lambda that must become part of that frame.
+// A function whose frame is probed, and a lambda that must become part of that frame.
 #ifdef __clang__
+#define CROW_PROBED __attribute__((noinline))
 #define CROW_INLINED(specifiers) __attribute__((always_inline)) specifiers
 #else
+#ifndef CROW_GCC_OPTIONS
+#define CROW_GCC_OPTIONS "stack-clash-protection"
+#endif
+#define CROW_PROBED __attribute__((hot, noinline, optimize(CROW_GCC_OPTIONS)))
 #define CROW_INLINED(specifiers) specifiers __attribute__((always_inline))
 #endif
 

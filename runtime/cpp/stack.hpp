@@ -19,10 +19,11 @@ CROW_API CROW_APART void crow_probe_below(usize count) {
 
 namespace crow {
 
-// It has no parameter or result, since the compiler might store one at the far end of the frame before the probes.
+// GCC probes the frame as it makes it. Clang cannot be told to in the source, so the probes come first in the body,
+// and there is no parameter or result that it might store at the far end of the frame before them.
 template <usize below, class Call>
-CROW_NOTHROW CROW_OWN_FRAME void run_probed() {
-#if defined(__x86_64__)
+CROW_NOTHROW CROW_PROBED void run_probed() {
+#if defined(__clang__) && defined(__x86_64__)
   __asm__ __volatile__(
       "{mov %0, %%r11|mov r11, %0}\n"
       ".Lcrow_probe%=:\n"
@@ -31,7 +32,7 @@ CROW_NOTHROW CROW_OWN_FRAME void run_probed() {
       "{cmp %%rsp, %%r11|cmp r11, rsp}\n"
       "ja .Lcrow_probe%=" ::"r"(__builtin_frame_address(0))
       : "r11", "cc", "memory");
-#elif defined(__aarch64__) && defined(__clang__)
+#elif defined(__clang__) && defined(__aarch64__)
   __asm__ __volatile__("mov x16, %0\n1: ldr xzr, [x16]\nsub x16, x16, #4096\ncmp sp, x16\nb.lo 1b" ::"r"(
                            __builtin_frame_address(0))
                        : "x16", "cc", "memory");

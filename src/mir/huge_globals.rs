@@ -95,7 +95,7 @@ fn store(program: &Program, body: &mut Body, place: ExprId, value: &Static) {
         }
     };
     let value = add(body, kind, ty);
-    body.block.push(Stmt { kind: StmtKind::Assign { place, value }, site: Site::CALLER });
+    body.block.push(body.stmts.make(StmtKind::Assign { place, value }, Site::CALLER));
 }
 
 fn look_through_pointers(body: &mut Body, pointers: &FxHashMap<GlobalId, Ty>) {
@@ -125,5 +125,5 @@ fn allocate(program: &mut Program, initialiser: FunctionId, id: GlobalId, pointe
     let args = body.operands.add([size]);
     let value = add(body, ExprKind::Call { callee, args }, pointer);
     let place = add(body, ExprKind::Global(id), pointer);
-    Stmt { kind: StmtKind::Assign { place, value }, site: Site::CALLER }
+    body.stmts.make(StmtKind::Assign { place, value }, Site::CALLER)
 }
