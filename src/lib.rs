@@ -38,14 +38,17 @@ use std::time::{Duration, Instant};
 use diagnostic::{Diagnostic, Format, Messages};
 pub use isolate::{Crash, on_large_stack};
 use mir::{Goal, Program};
-use source::{Loader, Sources};
-use symbols::SymbolTreeFactory;
+use source::{Loader, Sources, Span};
+use symbols::{SymbolId, SymbolTreeFactory};
+use syntax::ItemId;
+use syntax::ast::{Ident, ItemKind};
 
 /// Runs the stages in order, on one program after another, and gathers what they report.
 pub struct Compiler<'a> {
-    pub loader: &'a (dyn Loader + Sync),
+    pub loader: &'a dyn Loader,
     pub import_dirs: &'a [PathBuf],
     pub reach: check::Reach,
+    pub bodies: syntax::Bodies,
     pub messages: Messages,
     pub timings: Vec<(&'static str, Duration)>,
 }
@@ -55,14 +58,17 @@ pub struct Analysis {
     pub parsed: syntax::Parsed,
     pub checked: types::Checked,
     pub diagnostics: Vec<Diagnostic>,
+    /// What each stage found, of which `diagnostics` is made.
+    reports: (Vec<Diagnostic>, Vec<Diagnostic>, check::Report),
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(loader: &'a (dyn Loader + Sync), import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
+    pub fn new(loader: &'a dyn Loader, import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
         Compiler {
             loader,
             import_dirs,
             reach: check::Reach::Used,
+            bodies: syntax::Bodies::Deferred,
             messages: Messages::new(format),
             timings: Vec::new(),
         }
@@ -71,11 +77,13 @@ impl<'a> Compiler<'a> {
     /// The front end alone, on the caller's own stack: see [`on_large_stack`].
     pub fn analyse(&mut self, roots: &[PathBuf]) -> Analysis {
         let (parsed, syntax) =
-            self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader));
-        let (symbols, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
-        let (checked, types) = self.timed("check", |it| check::check(&parsed, symbols, it.reach));
-        let later = names.into_iter().chain(types).filter(|diagnostic| !parsed.is_follow_on(diagnostic));
-        Analysis { diagnostics: syntax.into_iter().chain(later).collect(), parsed, checked }
+            self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader, it.bodies));
+        let (nodes, resolution, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
+        let (checked, report) = self.timed("check", |it| check::check(&parsed, nodes, resolution, it.reach));
+        let mut analysis =
+            Analysis { parsed, checked, diagnostics: Vec::new(), reports: (syntax, names, report) };
+        analysis.gather_diagnostics();
+        analysis
     }
 
     /// Analyses the program, adds its diagnostics to the messages, and gives what `inspect` makes of it.
@@ -125,6 +133,28 @@ impl<'a> Compiler<'a> {
 }
 
 impl Analysis {
+    /// Gives `function`, whose body is deferred, the body at `text` instead, and checks only what that may change.
+    pub fn replace_body(&mut self, function: ItemId, text: Span) {
+        let item = &self.parsed[function];
+        let symbol = self.checked.meaning(function.file, item.name);
+        let (ItemKind::Function(id), Some(symbol)) = (&item.kind, symbol) else { return };
+        let id = *id;
+        self.parsed.trees[function.file.index()].functions[id].deferred = Some(text);
+        self.reports.2.check_again(&self.parsed, &mut self.checked, symbol);
+        self.gather_diagnostics();
+    }
+
+    /// Every identifier in the files' syntax trees, with what it means unless it is a member.
+    pub fn identifiers(&self) -> impl Iterator<Item = (Ident, Option<SymbolId>)> {
+        let idents = self.parsed.trees.iter().flat_map(|ast| ast.idents.iter().map(|(_, &ident)| ident));
+        idents.zip(self.checked.resolution.meanings.iter().flatten().copied())
+    }
+
+    fn gather_diagnostics(&mut self) {
+        let (syntax, names, report) = &self.reports;
+        self.diagnostics = [&syntax[..], &report.diagnostics(&self.parsed, &self.checked, names)].concat();
+    }
+
     pub fn is_valid(&self) -> bool {
         !self.diagnostics.iter().any(Diagnostic::is_error)
     }

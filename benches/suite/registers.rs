@@ -6,7 +6,7 @@ use std::time::Instant;
 use crowc::backend::llvm;
 use crowc::check::{self, Reach};
 use crowc::driver::Disk;
-use crowc::expand::Expander;
+use crowc::expand::macro_register;
 use crowc::symbols::SymbolTreeFactory;
 use crowc::{mir, syntax};
 
@@ -27,29 +27,25 @@ fn row<T>(name: &str, tree: Option<f64>, make: impl Fn() -> T, bytes: impl Fn(&T
 
 pub fn derivation(bench: &mut Bench) {
     bench.write("prog.crow", &program(Language::Crow, 100_000));
-    let (parsed, _) = syntax::parse_program(&[bench.path("prog.crow")], &[], &Disk::default());
-    let build = || SymbolTreeFactory::build(&parsed).0;
+    let (parsed, _) =
+        syntax::parse_program(&[bench.path("prog.crow")], &[], &Disk::default(), syntax::Bodies::Deferred);
+    let build = || SymbolTreeFactory::build(&parsed);
     table(&["100,000 lines", "ms", "over the tree's time", "kB"]);
-    let tree = Some(row("tree, with the node register", None, build, |made| {
-        made.nodes.tree.bytes() + made.nodes.register.bytes()
+    let tree = Some(row("tree, with the node register", None, build, |(nodes, ..)| {
+        nodes.tree.bytes() + nodes.register.bytes()
     }));
 
-    let symbols = build();
-    row(
-        "macro register",
-        tree,
-        || Expander::new(&symbols.nodes, &parsed.ast),
-        |made| made.macros.register.bytes(),
-    );
+    let (nodes, resolution, _) = build();
+    row("macro register", tree, || macro_register(&nodes, &parsed), |made| made.register.bytes());
     row(
         "semantic register",
         tree,
-        || check::derive_model(&parsed, &symbols.nodes, &symbols.meanings),
+        || check::derive_model(&parsed, &nodes, &resolution.meanings),
         |made| made.symbols.register.bytes(),
     );
-    row("MIR register", tree, || mir::instance_register(&symbols.nodes), |made| made.register.bytes());
+    row("MIR register", tree, || mir::instance_register(&nodes), |made| made.register.bytes());
 
-    let (checked, _) = check::check(&parsed, symbols, Reach::Used);
+    let (checked, _) = check::check(&parsed, nodes, resolution, Reach::Used);
     let lowered = mir::build(parsed, checked, mir::Goal::Program);
     row("LLVM register, filled", tree, || llvm::Register::derive(&lowered), llvm::Register::bytes);
 }

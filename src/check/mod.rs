@@ -1,27 +1,29 @@
 //! The checker: it fills the semantic register and turns each body into checked code.
 //!
 //! Items come first ([`items`]), each worked out when something first needs it, so that their order does not matter.
-//! Then come the bodies ([`code`]), and last the rules that need to know all calls ([`flow`]). A mistake gives the
-//! error type, which fits everywhere and so causes no further errors. This layer must not know about any back end.
+//! They are then frozen, and each body is checked from them alone ([`code`]), on all cores ([`bodies`]). Last come the
+//! rules that need to know all calls ([`flow`]). A mistake gives the error type, which fits everywhere and so causes no
+//! further errors. This layer must not know about any back end.
 
+mod bodies;
+mod checker;
 mod code;
 mod errors;
-pub mod flow;
+mod flow;
 mod items;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicBool;
 
-use self::code::{Frame, Link, NamedConstant, Pending};
+use self::bodies::Library;
+use self::checker::{Access, Checker, Findings, Shared};
+use self::code::Constants;
 pub use self::items::derive_model;
-use self::items::{Deferred, Progress};
-use crate::diagnostic::Diagnostic;
-use crate::expand::{Context, Expander, Stop};
-use crate::source::{Arena, Id, Span, Table};
-use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory, Symbols};
-use crate::syntax::ast::{Ast, IdentId, StringLiteral};
-use crate::syntax::{ModuleId, Parsed};
-use crate::types::body::{Body, Expr, Local, LocalId};
-use crate::types::{Checked, Conformance, Model, Type, TypeId};
+use crate::diagnostic::{Diagnostic, Suggestions};
+use crate::expand::{Budget, Macros, macro_register};
+use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory};
+use crate::syntax::{Damage, Parsed};
+use crate::types::Checked;
 
 /// Which bodies of the library to check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,170 +32,88 @@ pub enum Reach {
     WholeLibrary,
 }
 
-pub fn check(parsed: &Parsed, symbols: Symbols, reach: Reach) -> (Checked, Vec<Diagnostic>) {
-    let Symbols { nodes, meanings, restatements, format_faults } = symbols;
-    let mut checker = Checker::new(parsed, &nodes, &meanings, format_faults);
+/// What has been found wrong, body by body, and what it takes to check one of them again.
+pub struct Report {
+    items: Items,
+    library: Library,
+    of_items: Findings,
+    /// Most bodies have no entry.
+    of_bodies: BTreeMap<SymbolId, Findings>,
+    flow: flow::Report,
+}
+
+/// What checking a body needs to know of the items, beside the model.
+struct Items {
+    macros: Macros,
+    constants: Constants,
+    /// What some body uses of the library.
+    wanted: SymbolRegister<AtomicBool>,
+}
+
+pub fn check(
+    parsed: &Parsed,
+    nodes: SymbolTable<NodeId>,
+    resolution: Resolution,
+    reach: Reach,
+) -> (Checked, Report) {
+    let factory = SymbolTableFactory::new(&nodes);
+    let (macros, wanted) =
+        (macro_register(&nodes, parsed), factory.derive(|_, _| AtomicBool::new(false)).register);
+    let mut items = Items { macros, constants: Constants::default(), wanted };
+    let mut model = derive_model(parsed, &nodes, &resolution.meanings);
+
+    let (budget, suggestions) = (&Budget::new(parsed), &Suggestions::default());
+    let shared =
+        Shared { parsed, nodes: &nodes, resolution: &resolution, items: &items, budget, suggestions };
+    let mut checker = Checker::new(shared, Access::Open(&mut model), None);
     checker.declare_types();
     checker.declare_functions();
-    checker.check_bodies(reach);
-    checker.check_item_rules(&restatements);
+    checker.declare_values();
+    checker.check_item_rules();
     let (main, docs) = (checker.find_main(), checker.collect_docs());
+    let Checker { constants, found: of_items, declaring, .. } = checker;
+    items.constants = constants;
 
-    // The braces drop the rest at once: this is where memory peaks.
-    let Checker { model, members, missing_members, bodies, libraries, conformances, mut diagnostics, .. } =
-        { checker };
-    let initialisers = Vec::new();
+    let (bodies, libraries) = (factory.derive(|_, _| None).register, declaring.libraries);
+    let (members, missing_members, initialisers, instances) = Default::default();
     let mut checked = Checked {
         model,
         nodes,
-        meanings,
+        resolution,
         members,
         missing_members,
         bodies,
         initialisers,
+        instances,
         main,
         docs,
         libraries,
     };
-    flow::analyse(&mut checked, parsed, &conformances, &mut diagnostics);
-    (checked, diagnostics)
+    let (library, of_bodies, flow) = Default::default();
+    let mut report = Report { items, library, of_items, of_bodies, flow };
+    report.check_all_bodies(parsed, &mut checked, reach);
+    report.flow.check_all(parsed, &mut checked);
+    (checked, report)
 }
 
-struct Checker<'a> {
-    parsed: &'a Parsed,
-    ast: &'a Ast,
-    nodes: &'a SymbolTable<NodeId>,
-    meanings: &'a [Option<SymbolId>],
-    format_faults: FxHashMap<Id<StringLiteral>, Vec<Diagnostic>>,
-
-    model: Model,
-    bodies: SymbolRegister<Option<Box<Body>>>,
-    members: Vec<(IdentId, SymbolId)>,
-    missing_members: Vec<(IdentId, TypeId)>,
-    libraries: Vec<String>,
-    conformances: Vec<Conformance>,
-    diagnostics: Vec<Diagnostic>,
-
-    progress: SymbolRegister<Progress>,
-    /// The items that are being worked out, each needed by the one before it.
-    in_progress: Vec<SymbolId>,
-    /// Questions about types that wait until all types are declared. `None` once they are.
-    deferred: Option<Vec<Deferred>>,
-    /// Functions whose bodies are yet to be checked.
-    queue: Vec<SymbolId>,
-    conforming: FxHashSet<(TypeId, SymbolId)>,
-    constants: FxHashMap<(Context, SymbolId), NamedConstant>,
-    pending: Arena<Pending>,
-    /// What is left of the chains of operators that are being checked.
-    spine: Vec<Link>,
-
-    expander: Expander,
-    /// The module of the item at hand.
-    module: ModuleId,
-    frame: Frame,
-    /// Room that earlier functions have grown.
-    spare_tables: (Table<Expr>, Table<Local>),
-    /// The id that each local has in its body. Those that macros declare are in the frame.
-    slots: SymbolRegister<Option<LocalId>>,
-}
-
-impl<'a> Checker<'a> {
-    fn new(
-        parsed: &'a Parsed,
-        nodes: &'a SymbolTable<NodeId>,
-        meanings: &'a [Option<SymbolId>],
-        format_faults: FxHashMap<Id<StringLiteral>, Vec<Diagnostic>>,
-    ) -> Self {
-        let factory = SymbolTableFactory::new(nodes);
-        Checker {
-            parsed,
-            ast: &parsed.ast,
-            nodes,
-            meanings,
-            format_faults,
-            model: derive_model(parsed, nodes, meanings),
-            bodies: factory.derive(|_, _| None).register,
-            members: Vec::new(),
-            missing_members: Vec::new(),
-            libraries: Vec::new(),
-            conformances: Vec::new(),
-            diagnostics: Vec::new(),
-            progress: factory.derive(|_, _| Progress::Waiting).register,
-            in_progress: Vec::new(),
-            deferred: Some(Vec::new()),
-            queue: Vec::new(),
-            conforming: FxHashSet::default(),
-            constants: FxHashMap::default(),
-            pending: Arena::new(),
-            spine: Vec::new(),
-            expander: Expander::new(nodes, &parsed.ast),
-            module: ModuleId::new(0),
-            frame: Frame::default(),
-            spare_tables: Default::default(),
-            slots: factory.derive(|_, _| None).register,
-        }
+impl Report {
+    /// Takes account of a new text for the deferred body of `function`. Nothing else may have changed.
+    pub fn check_again(&mut self, parsed: &Parsed, checked: &mut Checked, function: SymbolId) {
+        let before = checked.bodies[function].take().map(|body| body.summary).unwrap_or_default();
+        self.of_bodies.remove(&function);
+        let owners = self.check_bodies(parsed, checked, vec![function]);
+        self.flow.check_again(parsed, checked, &owners, &before);
     }
 
-    #[cold]
-    fn report(&mut self, diagnostic: Diagnostic) {
-        if self.expander.is_abandoned() {
-            self.frame.body.has_errors = true;
-        } else {
-            self.stop(Stop::Report(diagnostic));
-        }
-    }
-
-    #[cold]
-    fn stop(&mut self, stop: Stop) {
-        let Stop::Report(diagnostic) = stop else { return };
-        self.frame.body.has_errors |= diagnostic.is_error();
-        let cause = diagnostic.span();
-        let uses = self.expander.chain().map(|used| self.expander.get(used).span);
-        self.diagnostics.push(diagnostic.in_macros(uses.filter(|&span| Some(span) != cause)));
-    }
-
-    #[inline]
-    fn meaning(&self, ident: IdentId) -> Option<SymbolId> {
-        self.meanings[ident.index()]
-    }
-
-    #[inline]
-    fn kind_of(&self, ty: TypeId) -> Type {
-        self.model.types.get(ty)
-    }
-
-    fn intern(&self, ty: Type) -> TypeId {
-        self.model.types.intern(ty)
-    }
-
-    fn is_error(&self, ty: TypeId) -> bool {
-        self.model.types.has_error(ty)
-    }
-
-    fn show(&self, ty: TypeId) -> String {
-        self.model.show(ty, &self.parsed.names)
-    }
-
-    fn spelling(&self, ident: IdentId) -> &'a str {
-        &self.parsed.names[self.ast[ident].name]
-    }
-
-    fn name_of(&self, symbol: SymbolId) -> &'a str {
-        &self.parsed.names[self.nodes.tree[symbol].name]
-    }
-
-    fn declared_at(&self, symbol: SymbolId) -> Span {
-        self.nodes.tree[symbol].span
-    }
-
-    /// The module in which the code at hand was written, which inside a macro is the macro's.
-    fn written_in(&self) -> ModuleId {
-        self.expander
-            .context
-            .map_or(self.module, |used| self.model.symbols[self.expander.get(used).symbol].module)
-    }
-
-    fn in_library(&self) -> bool {
-        self.parsed.modules[self.written_in()].built_in
+    /// Those of the checker, and the `earlier` ones, less what only follows from a syntax error.
+    pub fn diagnostics(&self, parsed: &Parsed, checked: &Checked, earlier: &[Diagnostic]) -> Vec<Diagnostic> {
+        let all = || [&self.of_items].into_iter().chain(self.of_bodies.values());
+        let damage =
+            Damage::new(all().flat_map(|found| &found.damaged).chain(&parsed.damaged).copied().collect());
+        let mut found =
+            Vec::from_iter(earlier.iter().chain(all().flat_map(|found| &found.diagnostics)).cloned());
+        self.flow.add_diagnostics(parsed, checked, all().flat_map(|found| &found.conformances), &mut found);
+        found.retain(|diagnostic| !damage.explains(diagnostic));
+        all().flat_map(|found| &found.syntax).cloned().chain(found).collect()
     }
 }

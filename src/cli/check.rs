@@ -66,6 +66,6 @@ pub fn check_each(
     Ok(())
 }
 
-fn has_main(module: &Module, Parsed { ast, names, .. }: &Parsed) -> bool {
-    module.items.iter().any(|&item| &names[ast[ast[item].name].name] == "main")
+fn has_main(module: &Module, parsed: &Parsed) -> bool {
+    module.items.iter().any(|&item| &parsed.names[parsed.name_of(item).name] == "main")
 }

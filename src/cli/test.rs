@@ -13,7 +13,7 @@ use crate::Compiler;
 use crate::diagnostic::{place, printable};
 use crate::driver::{Context, find_sources};
 use crate::mir::{Goal, Program};
-use crate::syntax::{Module, Parsed};
+use crate::syntax::{ItemId, Module, Parsed};
 
 /// Run the [[test]] functions in files and folders, each in a fresh process
 #[derive(clap::Args)]
@@ -109,10 +109,11 @@ impl Test {
     }
 }
 
-fn test_names(module: &Module, Parsed { ast, names, .. }: &Parsed) -> impl Iterator<Item = String> {
-    let items = module.items.iter().map(|&item| &ast[item]);
-    let tests = items.filter(|item| item.attributes.iter().any(|attribute| &names[attribute.name] == "test"));
-    tests.map(|item| format!("{}.{}", &names[module.name], &names[ast[item.name].name]))
+fn test_names(module: &Module, parsed: &Parsed) -> impl Iterator<Item = String> {
+    let names = &parsed.names;
+    let is_test = move |&&item: &&ItemId| parsed[item].attributes.iter().any(|it| &names[it.name] == "test");
+    let tests = module.items.iter().filter(is_test);
+    tests.map(move |&item| format!("{}.{}", &names[module.name], &names[parsed.name_of(item).name]))
 }
 
 /// The name comes first, so that a test that never ends can be told.

@@ -82,6 +82,7 @@ codes! {
     BadJump = 319,
     RunawayMacro = 320,
     OversizedType = 321,
+    ThreeWayComparison = 322,
 
     // Control flow, changes and loans.
     Unchangeable = 400,

@@ -8,10 +8,12 @@ mod messages;
 mod plain;
 #[cfg(feature = "cli")]
 mod report;
+mod suggestions;
 
 pub use code::Code;
 pub use excerpt::{place, printable};
 pub use messages::{Format, Messages};
+pub use suggestions::Suggestions;
 
 use crate::source::Span;
 
@@ -88,16 +90,6 @@ impl Diagnostic {
                 self.help(format!("did you mean `{name}`?")).fix(span, name)
             }
             _ => self,
-        }
-    }
-
-    /// How many candidates to weigh for a suggestion after so many earlier ones. Without a budget, a file full of
-    /// unknown names would take quadratic time.
-    pub fn candidate_budget(earlier: usize) -> usize {
-        match earlier {
-            ..20 => 20_000,
-            20..100 => 1_000,
-            _ => 16,
         }
     }
 

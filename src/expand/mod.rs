@@ -4,16 +4,20 @@
 //! What this layer keeps is the *context* of that walk: which use of which macro the code at hand belongs to. It must
 //! not know about types.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{Arena, Id, Run, Span};
+use crate::source::{Arena, FileId, Id, Run, Span};
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
-use crate::syntax::ast::{Ast, ExprId, ItemKind};
+use crate::syntax::Parsed;
+use crate::syntax::ast::{ExprId, ItemKind};
 
 const MAX_DEPTH: u32 = 64;
 const MAX_NODES: u32 = 1_000_000;
-/// What all uses together may expand to, and how much more for each expression that was written.
+/// What all uses together may expand to, and how much more for each byte of the source.
 const MAX_TOTAL: usize = 10_000_000;
-const TOTAL_PER_EXPR: usize = 20;
+const TOTAL_PER_BYTE: usize = 10;
 
 /// The use of a macro in whose definition some code was written, or `None` for code outside any macro.
 pub type Context = Option<Id<Use>>;
@@ -22,29 +26,63 @@ pub type Context = Option<Id<Use>>;
 #[derive(Clone, Copy, Debug)]
 pub struct MacroData {
     pub param_count: u32,
+    pub file: FileId,
     pub body: ExprId,
+}
+
+pub type Macros = SymbolTable<Option<MacroData>>;
+
+pub fn macro_register(nodes: &SymbolTable<NodeId>, parsed: &Parsed) -> Macros {
+    SymbolTableFactory::new(nodes).derive(|_, node| match node {
+        NodeId::Item(item) if let ItemKind::Macro { params, body } = &parsed[item].kind => {
+            Some(MacroData { param_count: params.len() as u32, file: item.file, body: *body })
+        }
+        _ => None,
+    })
+}
+
+/// How many nodes the uses of macros may still expand to, in all bodies together.
+#[derive(Debug)]
+pub struct Budget {
+    limit: usize,
+    spent: AtomicUsize,
+    is_reported: AtomicBool,
+}
+
+impl Budget {
+    pub fn new(parsed: &Parsed) -> Budget {
+        let limit = MAX_TOTAL + TOTAL_PER_BYTE * parsed.sources.end() as usize;
+        Budget { limit, spent: AtomicUsize::new(0), is_reported: AtomicBool::new(false) }
+    }
+
+    pub fn is_overdrawn(&self) -> bool {
+        self.spent.load(Relaxed) > self.limit
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
     pub symbol: SymbolId,
+    /// Where the macro was written.
+    pub file: FileId,
     pub span: Span,
     /// Where the use, and so its arguments, were written.
     pub caller: Context,
-    args: Run<ExprId>,
+    pub args: Run<ExprId>,
     depth: u32,
 }
 
 #[derive(Debug)]
-pub struct Expander {
-    pub macros: SymbolTable<Option<MacroData>>,
+pub struct Expander<'a> {
+    pub macros: &'a Macros,
     pub context: Context,
     uses: Arena<Use>,
     /// The uses that are being walked, outermost first.
     open: Vec<Id<Use>>,
     nodes: u32,
-    /// How many more the whole program may have. It is missing once that has been reported.
-    budget: Option<usize>,
+    budget: &'a Budget,
+    /// What was left of it when the outermost use began.
+    left: usize,
     /// A limit was passed, so the rest of the outermost use is skipped.
     abandoned: bool,
 }
@@ -55,27 +93,10 @@ pub enum Stop {
     Reported,
 }
 
-impl Expander {
-    pub fn new(nodes: &SymbolTable<NodeId>, ast: &Ast) -> Expander {
-        let macros = SymbolTableFactory::new(nodes).derive(|_, node| match node {
-            NodeId::Item(item) => match &ast[item].kind {
-                ItemKind::Macro { params, body } => {
-                    Some(MacroData { param_count: params.len() as u32, body: *body })
-                }
-                _ => None,
-            },
-            _ => None,
-        });
-        let budget = Some(MAX_TOTAL + TOTAL_PER_EXPR * ast.exprs.len());
-        Expander {
-            macros,
-            context: None,
-            uses: Arena::new(),
-            open: Vec::new(),
-            nodes: 0,
-            budget,
-            abandoned: false,
-        }
+impl<'a> Expander<'a> {
+    pub fn new(macros: &'a Macros, budget: &'a Budget) -> Self {
+        let (uses, open) = Default::default();
+        Expander { macros, context: None, uses, open, nodes: 0, budget, left: 0, abandoned: false }
     }
 
     /// Starts on a use of the macro `symbol`, and gives the syntax to walk until [`Expander::leave`].
@@ -86,6 +107,12 @@ impl Expander {
         args: Run<ExprId>,
         span: Span,
     ) -> Result<ExprId, Stop> {
+        if self.open.is_empty() {
+            self.left = self.budget.limit.saturating_sub(self.budget.spent.load(Relaxed));
+            if self.budget.is_reported.load(Relaxed) {
+                return Err(Stop::Reported);
+            }
+        }
         self.count_node()?;
         if args.len() != data.param_count as usize {
             return Err(Stop::Report(wrong_argument_count(
@@ -99,7 +126,7 @@ impl Expander {
         if depth > MAX_DEPTH {
             return Err(self.abandon(nested_too_deeply(span)));
         }
-        let used = self.uses.alloc(Use { symbol, span, caller: self.context, args, depth });
+        let used = self.uses.alloc(Use { symbol, file: data.file, span, caller: self.context, args, depth });
         self.open.push(used);
         self.context = Some(used);
         Ok(data.body)
@@ -108,14 +135,9 @@ impl Expander {
     pub fn leave(&mut self) {
         self.context = self.open.pop().and_then(|used| self.uses[used].caller);
         if self.open.is_empty() {
+            self.budget.spent.fetch_add(self.nodes as usize, Relaxed);
             (self.nodes, self.abandoned) = (0, false);
         }
-    }
-
-    /// The argument that a parameter stands for in `context`, and the context to walk it in.
-    pub fn argument(&self, context: Context, position: u32, ast: &Ast) -> Option<(ExprId, Context)> {
-        let used = &self.uses[context?];
-        Some((ast[used.args][position as usize], used.caller))
     }
 
     #[inline]
@@ -125,14 +147,16 @@ impl Expander {
 
     /// Counts one expression or statement against the limits of the outermost use and of the program.
     pub fn count_node(&mut self) -> Result<(), Stop> {
-        let Some(budget) = self.budget.filter(|_| !self.abandoned) else { return Err(Stop::Reported) };
-        (self.nodes, self.budget) = (self.nodes + 1, Some(budget.saturating_sub(1)));
+        if self.abandoned {
+            return Err(Stop::Reported);
+        }
+        self.nodes += 1;
         match self.open.first() {
             Some(&outermost) if self.nodes > MAX_NODES => {
                 Err(self.abandon(too_large(self.uses[outermost].span)))
             }
-            Some(&outermost) if budget == 0 => {
-                self.budget = None;
+            Some(&outermost) if self.nodes as usize > self.left => {
+                self.budget.is_reported.store(true, Relaxed);
                 Err(self.abandon(too_large_together(self.uses[outermost].span)))
             }
             _ => Ok(()),

@@ -10,9 +10,8 @@ mod spacing;
 pub use self::diff::{Paired, diff};
 use crate::diagnostic::Diagnostic;
 use crate::source::Names;
-use crate::syntax::ast::Ast;
 use crate::syntax::lexer::lex;
-use crate::syntax::parse_file;
+use crate::syntax::{Bodies, ParsedFile, parse_file};
 
 /// The offset of the first file in a [`Sources`](crate::source::Sources).
 const START: u32 = 1;
@@ -25,8 +24,8 @@ const START: u32 = 1;
 /// ```
 pub fn format(text: &str) -> Result<String, Vec<Diagnostic>> {
     let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-    let mut ast = Ast::with_room_for(text.len());
-    let errors = parse_file(text, START, &mut ast, &mut Names::default()).diagnostics;
+    let ParsedFile { ast, diagnostics: errors, .. } =
+        parse_file(text, START, &Names::default(), Bodies::WithFile);
     if !errors.is_empty() {
         return Err(errors);
     }

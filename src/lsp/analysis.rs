@@ -1,6 +1,7 @@
 //! One run of the front end, and the way between its spans and the editor's positions.
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use lsp_types::{Location, Position, Range};
@@ -10,16 +11,14 @@ use super::lines::Lines;
 use super::workspace::Workspace;
 use crate::Compiler;
 use crate::check::Reach;
-use crate::diagnostic::{Diagnostic, Format};
+use crate::diagnostic::Format;
 use crate::source::{FileId, Sources, Span};
 use crate::symbols::SymbolId;
-use crate::syntax::Parsed;
-use crate::types::Checked;
+use crate::syntax::Bodies;
+use crate::syntax::ast::Ast;
 
 pub struct Analysis {
-    pub parsed: Parsed,
-    pub checked: Checked,
-    pub diagnostics: Vec<Diagnostic>,
+    pub front_end: crate::Analysis,
     pub map: SourceMap,
     occurrences: OnceCell<Vec<Occurrence>>,
 }
@@ -31,26 +30,35 @@ pub struct Occurrence {
     pub symbol: SymbolId,
 }
 
+impl Deref for Analysis {
+    type Target = crate::Analysis;
+
+    fn deref(&self) -> &crate::Analysis {
+        &self.front_end
+    }
+}
+
 impl Analysis {
-    pub fn new(workspace: &Workspace, roots: &[PathBuf], files: &Files, reach: Reach) -> Analysis {
-        let mut compiler = Compiler { reach, ..Compiler::new(files, &workspace.import_dirs, Format::Short) };
-        let crate::Analysis { parsed, checked, diagnostics } = compiler.analyse(roots);
-        let map = SourceMap::new(workspace, &parsed.sources);
-        Analysis { parsed, checked, diagnostics, map, occurrences: OnceCell::new() }
+    pub fn new(
+        workspace: &Workspace,
+        roots: &[PathBuf],
+        files: &Files,
+        reach: Reach,
+        bodies: Bodies,
+    ) -> Analysis {
+        let mut compiler =
+            Compiler { reach, bodies, ..Compiler::new(files, &workspace.import_dirs, Format::Short) };
+        let front_end = compiler.analyse(roots);
+        let map = SourceMap::new(workspace, &front_end.parsed.sources);
+        Analysis { front_end, map, occurrences: OnceCell::new() }
     }
 
     /// In source order. One span has several where `Point{x}` names a field and a variable, or in a macro.
     pub fn occurrences(&self) -> &[Occurrence] {
         self.occurrences.get_or_init(|| {
-            let (ast, checked) = (&self.parsed.ast, &self.checked);
-            let lexical = ast
-                .idents
-                .iter()
-                .zip(&checked.meanings)
-                .filter_map(|((ident, _), &symbol)| Some((ident, symbol?)));
-            let mut all: Vec<Occurrence> = (lexical.chain(checked.members.iter().copied()))
-                .map(|(ident, symbol)| Occurrence { span: ast[ident].span, symbol })
-                .collect();
+            let lexical = self.identifiers().filter_map(|(ident, symbol)| Some((ident.span, symbol?)));
+            let all = lexical.chain(self.checked.members.iter().copied());
+            let mut all = Vec::from_iter(all.map(|(span, symbol)| Occurrence { span, symbol }));
             all.sort_by_key(|occurrence| (occurrence.span, std::cmp::Reverse(occurrence.symbol)));
             all.dedup();
             all
@@ -109,6 +117,12 @@ impl Analysis {
         self.checked.nodes.tree[symbol].span
     }
 
+    /// The syntax tree that declares `symbol`. Any will do for one that is built in.
+    pub fn ast_of(&self, symbol: SymbolId) -> &Ast {
+        let span = self.declaration(symbol);
+        if span == Span::NONE { &self.parsed.trees[0] } else { self.parsed.ast_at(span) }
+    }
+
     pub fn is_built_in(&self, symbol: SymbolId) -> bool {
         let (span, sources) = (self.declaration(symbol), &self.parsed.sources);
         span == Span::NONE || sources[sources.file_at(span.start)].built_in
@@ -130,6 +144,15 @@ impl SourceMap {
     /// The last with this key, because a copy of a library file first stands for the program that imports it.
     pub fn file(&self, key: &Path) -> Option<FileId> {
         self.files.iter().rposition(|(known, _)| known == key).map(FileId::new)
+    }
+
+    pub fn count_of(&self, key: &Path) -> usize {
+        self.files.iter().filter(|(known, _)| known == key).count()
+    }
+
+    /// Takes account of a file that has been added to the sources.
+    pub fn add(&mut self, key: &Path) {
+        self.files.push((key.to_owned(), OnceCell::new()));
     }
 
     fn lines(&self, sources: &Sources, file: FileId) -> &Lines {

@@ -11,7 +11,7 @@ use super::describe;
 use super::files::key_of;
 use super::repair::{self, Repaired};
 use super::workspace::Workspace;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
 use crate::syntax::ModuleId;
 use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternKind};
@@ -32,25 +32,26 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
     let at = params.text_document_position;
     let Repaired { analysis, cursor: word, in_literal } =
         repair::with_blank_word(workspace, &key_of(&at.text_document.uri), at.position)?;
-    let ast = &analysis.parsed.ast;
+    let file = analysis.parsed.sources.file_at(word.start);
+    let ast = analysis.parsed.ast(file);
     let ident = ast.idents.iter().find(|(_, ident)| ident.span == word).map(|(id, _)| id);
     let completer = Completer {
         client: &workspace.client,
         analysis: &analysis,
         word,
-        module: module_at(&analysis, word)?,
+        module: module_at(&analysis, file)?,
     };
     let is_after_dot = params.context.is_some_and(|context| context.trigger_character.is_some());
-    let mut items: Vec<CompletionItem> = match ident.map(|ident| (ident, context(&analysis, ident))) {
+    let mut items: Vec<CompletionItem> = match ident.map(|ident| (ident, context(&analysis, file, ident))) {
         None if in_literal => Vec::new(),
         // The dot was that of a range or a number.
         None | Some((_, Context::Bare)) if is_after_dot => Vec::new(),
         None => {
             TokenKind::KEYWORDS.iter().map(|keyword| plain(keyword, CompletionItemKind::KEYWORD)).collect()
         }
-        Some((ident, Context::Bare)) if analysis.checked.meanings[ident.index()].is_some() => Vec::new(),
+        Some((ident, Context::Bare)) if analysis.checked.meaning(file, ident).is_some() => Vec::new(),
         Some((_, Context::Bare)) => completer.names(),
-        Some((ident, context)) => completer.members(ident, context),
+        Some((_, context)) => completer.members(context),
     };
     for kind in items.iter_mut().filter_map(|item| item.kind.as_mut()) {
         *kind = workspace.client.completion_kind(*kind);
@@ -58,23 +59,19 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
     Some(CompletionResponse::Array(items))
 }
 
-fn module_at(analysis: &Analysis, word: Span) -> Option<ModuleId> {
-    let parsed = &analysis.parsed;
-    let file = parsed.sources.file_at(word.start);
-    let whole = parsed.sources[file].span();
-    let mut modules = parsed.modules.iter();
-    let found = modules.find(|(_, module)| {
-        module.file == file || module.items.iter().any(|&item| whole.contains(parsed.ast[item].span))
-    });
+fn module_at(analysis: &Analysis, file: FileId) -> Option<ModuleId> {
+    let mut modules = analysis.parsed.modules.iter();
+    let found =
+        modules.find(|(_, module)| module.file == file || module.items.iter().any(|item| item.file == file));
     found.map(|(id, _)| id)
 }
 
-fn context(analysis: &Analysis, ident: IdentId) -> Context {
-    let ast = &analysis.parsed.ast;
+fn context(analysis: &Analysis, file: FileId, ident: IdentId) -> Context {
+    let ast = analysis.parsed.ast(file);
     let named = |mut expr: ExprId| loop {
         match ast[expr].kind {
             ExprKind::Name(name) | ExprKind::Member { name, .. } => {
-                return analysis.checked.meanings[name.index()];
+                return analysis.checked.meaning(file, name);
             }
             ExprKind::Index { base, .. } => expr = base,
             _ => return None,
@@ -124,7 +121,7 @@ impl Completer<'_> {
                     .or_insert_with(|| CompletionItem { sort_text: sort_text(), ..self.item(symbol) });
             }
         }
-        // A built-in name that no file spells is in no scope.
+        // A built-in type may have a second spelling.
         for &(built_in, spellings) in BuiltIn::ALL.iter().filter(|&&(built_in, _)| built_in != BuiltIn::List)
         {
             for &spelling in spellings {
@@ -139,19 +136,15 @@ impl Completer<'_> {
 
     fn is_declared_by_now(&self, symbol: SymbolId) -> bool {
         match self.analysis.checked.nodes[symbol] {
-            NodeId::Local(stmt) => self.analysis.parsed.ast[stmt].span.end < self.word.start,
+            NodeId::Local(stmt) => self.analysis.ast_of(symbol)[stmt].span.end < self.word.start,
             _ => true,
         }
     }
 
-    fn members(&self, ident: IdentId, context: Context) -> Vec<CompletionItem> {
+    fn members(&self, context: Context) -> Vec<CompletionItem> {
         use SymbolKind::*;
         let (analysis, model) = (self.analysis, &self.analysis.checked.model);
-        let searched = analysis
-            .checked
-            .missing_members
-            .iter()
-            .find(|&&(missing, _)| analysis.parsed.ast[missing].span == analysis.parsed.ast[ident].span);
+        let searched = analysis.checked.missing_members.iter().find(|&&(missing, _)| missing == self.word);
         let of_searched =
             |kinds: &[SymbolKind]| searched.map_or(Vec::new(), |&(_, ty)| self.members_of(ty, kinds));
         let symbols = match context {
@@ -206,8 +199,8 @@ impl Completer<'_> {
         let (parsed, checked) = (&self.analysis.parsed, &self.analysis.checked);
         let NodeId::Item(item) = checked.nodes[import] else { return Vec::new() };
         let items = parsed.imports.get(&item).into_iter().flat_map(|&module| &parsed.modules[module].items);
-        let exported = items.map(|&item| &parsed.ast[item]).filter(|item| item.exported);
-        let symbols = exported.filter_map(|item| checked.meanings[item.name.index()]);
+        let exported = items.filter(|&&item| parsed[item].exported);
+        let symbols = exported.filter_map(|&item| checked.meaning(item.file, parsed[item].name));
         symbols.filter(|&symbol| checked.model.symbols[symbol].kind != SymbolKind::Method).collect()
     }
 

@@ -3,8 +3,8 @@
 use super::analysis::Analysis;
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
-use crate::syntax::ast::{Binding, Function, Generic, ItemId, ItemKind, StmtKind, Variable};
-use crate::syntax::doc_text;
+use crate::syntax::ast::{Ast, Binding, Function, Generic, ItemKind, StmtKind, Variable};
+use crate::syntax::{ItemId, doc_text};
 use crate::types::{SymbolKind, Type, TypeId};
 
 const MOST_LINES: usize = 24;
@@ -32,7 +32,7 @@ impl Callable {
 
 /// As it would be written in Crow, with the types that were inferred.
 pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
-    let (ast, name) = (&analysis.parsed.ast, analysis.name(symbol));
+    let (ast, name) = (analysis.ast_of(symbol), analysis.name(symbol));
     if let Some(callable) = declared_callable(analysis, symbol) {
         return callable.text();
     }
@@ -50,9 +50,12 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
     match analysis.checked.nodes[symbol] {
         NodeId::Item(id) => {
             let from_name = |keyword| {
-                format!("{keyword} {}", excerpt(analysis, analysis.declaration(symbol).to(ast[id].span)))
+                format!(
+                    "{keyword} {}",
+                    excerpt(analysis, analysis.declaration(symbol).to(analysis.parsed[id].span))
+                )
             };
-            match &ast[id].kind {
+            match &analysis.parsed[id].kind {
                 ItemKind::Variable(global) => variable(*global),
                 ItemKind::Import { path, .. } => format!("import {path:?}"),
                 ItemKind::Error => name.to_owned(),
@@ -63,14 +66,14 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
             StmtKind::Let(local) => variable(local),
             _ => typed(""),
         },
-        NodeId::Member(id, index) => match &ast[id].kind {
+        NodeId::Member(id, index) => match &analysis.parsed[id].kind {
             ItemKind::Struct { fields, .. } => {
                 format!("{name}: {}", analysis.text(ast[fields[index as usize].ty].span))
             }
-            _ => format!("{}.{name}", analysis.text(ast[ast[id].name].span)),
+            _ => format!("{}.{name}", analysis.text(ast[analysis.parsed[id].name].span)),
         },
         NodeId::Generic(item, index) => {
-            generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, generic))
+            generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, ast, generic))
         }
         NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver => typed(""),
         NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) => name.to_owned(),
@@ -78,11 +81,10 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
 }
 
 pub fn documentation(analysis: &Analysis, symbol: SymbolId) -> Option<String> {
-    let ast = &analysis.parsed.ast;
     let span = match analysis.checked.nodes[symbol] {
         NodeId::BuiltIn(built_in) => return built_in_doc(built_in).map(str::to_owned),
-        NodeId::Item(item) => ast[item].doc,
-        NodeId::Member(item, index) => match &ast[item].kind {
+        NodeId::Item(item) => analysis.parsed[item].doc,
+        NodeId::Member(item, index) => match &analysis.parsed[item].kind {
             ItemKind::Struct { fields, .. } => fields[index as usize].doc,
             ItemKind::Enum { variants, .. } => variants[index as usize].doc,
             ItemKind::Proto { methods, .. } => methods[index as usize].doc,
@@ -113,11 +115,11 @@ pub fn callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> {
 }
 
 fn declared_callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> {
-    let (ast, name) = (&analysis.parsed.ast, analysis.name(symbol));
+    let (ast, name) = (analysis.ast_of(symbol), analysis.name(symbol));
     let (item, member) = match analysis.checked.nodes[symbol] {
         NodeId::BuiltIn(built_in) => return built_in_callable(built_in, name),
-        NodeId::Item(item) => (&ast[item], None),
-        NodeId::Member(item, index) => (&ast[item], Some(index as usize)),
+        NodeId::Item(item) => (&analysis.parsed[item], None),
+        NodeId::Member(item, index) => (&analysis.parsed[item], Some(index as usize)),
         _ => return None,
     };
     match (&item.kind, member) {
@@ -144,12 +146,12 @@ fn declared_callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> 
 }
 
 fn function(analysis: &Analysis, keyword: &str, name: &str, function: &Function) -> Callable {
-    let ast = &analysis.parsed.ast;
+    let ast = analysis.parsed.ast_at(function.span);
     let receiver = function.receiver.as_ref().map(|receiver| format!("{} ", analysis.text(receiver.span)));
     let mut head = format!("{keyword} {}{name}", receiver.unwrap_or_default());
     if !function.generics.is_empty() {
         let generics: Vec<String> =
-            function.generics.iter().map(|generic| bounded(analysis, generic)).collect();
+            function.generics.iter().map(|generic| bounded(analysis, ast, generic)).collect();
         head = format!("{head}[{}]", generics.join(", "));
     }
     let params = function.params.iter().map(|param| {
@@ -161,8 +163,8 @@ fn function(analysis: &Analysis, keyword: &str, name: &str, function: &Function)
 }
 
 fn generic(analysis: &Analysis, item: ItemId, index: u32) -> Option<&Generic> {
-    let ast = &analysis.parsed.ast;
-    match &ast[item].kind {
+    let ast = analysis.parsed.ast(item.file);
+    match &analysis.parsed[item].kind {
         ItemKind::Struct { generics, .. }
         | ItemKind::Enum { generics, .. }
         | ItemKind::Alias { generics, .. } => generics.get(index as usize),
@@ -174,8 +176,7 @@ fn generic(analysis: &Analysis, item: ItemId, index: u32) -> Option<&Generic> {
     }
 }
 
-fn bounded(analysis: &Analysis, generic: &Generic) -> String {
-    let ast = &analysis.parsed.ast;
+fn bounded(analysis: &Analysis, ast: &Ast, generic: &Generic) -> String {
     let name = ast[generic.name].span;
     analysis.text(generic.bounds.last().map_or(name, |&last| name.to(ast[last].span))).to_owned()
 }

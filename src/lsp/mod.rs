@@ -9,6 +9,7 @@ mod complete;
 mod describe;
 mod files;
 mod formatting;
+mod incremental;
 mod lines;
 mod navigate;
 mod outline;

@@ -46,7 +46,7 @@ pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option
         None => {
             let offset = analysis.offset(&file, at.position)?;
             let is_here = |kind: &ItemKind| matches!(kind, ItemKind::Import { path_span, .. } if path_span.contains(Span::new(offset, offset)));
-            parsed.ast.items.iter().find(|(_, item)| is_here(&item.kind)).map(|(id, _)| id)
+            parsed.items_in(parsed.sources.file_at(offset)).find(|&item| is_here(&parsed[item].kind))
         }
     };
     let module = import.and_then(|import| parsed.imports.get(&import));

@@ -11,8 +11,8 @@ use super::client::{Client, Feature};
 use super::files::key_of;
 use super::workspace::Workspace;
 use crate::source::Span;
-use crate::syntax::Parsed;
-use crate::syntax::ast::{Binding, IdentId, Item, ItemKind};
+use crate::syntax::ast::{Binding, IdentId, ItemKind};
+use crate::syntax::{ItemId, Parsed};
 
 const MOST_MATCHES: usize = 500;
 
@@ -30,9 +30,8 @@ pub fn of_document(workspace: &Workspace, params: DocumentSymbolParams) -> Optio
     let file = key_of(&params.text_document.uri);
     let analysis = workspace.analysis(&file);
     let parsed = &analysis.parsed;
-    let whole = parsed.sources[analysis.map.file(&file)?].span();
-    let items = parsed.ast.items.iter().filter(|(_, item)| whole.contains(item.span));
-    let (client, entries) = (&workspace.client, items.filter_map(|(_, item)| entry(parsed, item)));
+    let items = parsed.items_in(analysis.map.file(&file)?);
+    let (client, entries) = (&workspace.client, items.filter_map(|item| entry(parsed, item)));
     // The protocol's structs have a field that is deprecated, which would have to be named to build one.
     if client.supports(Feature::HierarchicalSymbols) {
         let symbols = entries.map(|entry| nested(client, parsed, &analysis.map, &entry));
@@ -69,9 +68,8 @@ fn nested(client: &Client, parsed: &Parsed, map: &SourceMap, entry: &Entry) -> V
 pub fn of_workspace(workspace: &Workspace, params: WorkspaceSymbolParams) -> Option<WorkspaceSymbolResponse> {
     let parsed = workspace.parse(&workspace.files());
     let (sources, map) = (&parsed.sources, SourceMap::new(workspace, &parsed.sources));
-    let items =
-        parsed.ast.items.iter().filter(|(_, item)| !sources[sources.file_at(item.span.start)].built_in);
-    let entries: Vec<Entry> = items.filter_map(|(_, item)| entry(&parsed, item)).collect();
+    let items = sources.iter().filter(|(_, file)| !file.built_in).flat_map(|(file, _)| parsed.items_in(file));
+    let entries: Vec<Entry> = items.filter_map(|item| entry(&parsed, item)).collect();
     let query = params.query.to_lowercase();
     let is_match = |entry: &&Entry| {
         let mut letters = entry.name.chars().flat_map(char::to_lowercase);
@@ -89,8 +87,8 @@ pub fn of_workspace(workspace: &Workspace, params: WorkspaceSymbolParams) -> Opt
     serde_json::from_value(symbols.into()).map(WorkspaceSymbolResponse::Flat).ok()
 }
 
-fn entry<'a>(parsed: &'a Parsed, item: &Item) -> Option<Entry<'a>> {
-    let ast = &parsed.ast;
+fn entry(parsed: &Parsed, item: ItemId) -> Option<Entry<'_>> {
+    let (ast, item) = (parsed.ast(item.file), &parsed[item]);
     let name = |ident: IdentId| &parsed.names[ast[ident].name];
     let member = |ident: IdentId, kind| {
         let span = ast[ident].span;

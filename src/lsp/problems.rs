@@ -64,7 +64,7 @@ fn find(workspace: &Workspace, address: &str) -> ByAddress {
     else {
         return ByAddress::new();
     };
-    let analysis = workspace.analysis(file);
+    let analysis = workspace.diagnosis(file);
     let mut found = ByAddress::from([(address.to_owned(), Vec::new())]);
     for diagnostic in &analysis.diagnostics {
         let location = diagnostic
@@ -120,8 +120,8 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Co
     if !can_apply || params.context.only.is_some_and(|only| !only.iter().any(is_wanted)) {
         return Some(Vec::new());
     }
-    let file = key_of(&params.text_document.uri);
-    let analysis = workspace.analysis(&file);
+    let file = Some(key_of(&params.text_document.uri)).filter(|file| !workspace.is_library(file))?;
+    let analysis = workspace.diagnosis(&file);
     let is_selected = |span: Span| {
         let range = analysis.range(span);
         analysis.key(span) == file

@@ -94,7 +94,7 @@ fn edits<'a>(search: &'a Search, new: &str) -> Edits<'a> {
 }
 
 fn edit(analysis: &Analysis, found: Occurrence, new: &str) -> (Span, String) {
-    let (ast, old) = (&analysis.parsed.ast, analysis.text(found.span));
+    let old = analysis.text(found.span);
     let is_field =
         |found: &Occurrence| analysis.checked.model.symbols[found.symbol].kind == SymbolKind::Field;
     let is_short_form =
@@ -107,7 +107,7 @@ fn edit(analysis: &Analysis, found: Occurrence, new: &str) -> (Span, String) {
     }
     // An import that goes by the end of its path gets a name of its own.
     if let NodeId::Item(item) = analysis.checked.nodes[found.symbol]
-        && let ItemKind::Import { path_span, .. } = ast[item].kind
+        && let ItemKind::Import { path_span, .. } = analysis.parsed[item].kind
         && path_span.contains(found.span)
     {
         return (Span::new(path_span.start, path_span.start), format!("{new} = "));
@@ -142,10 +142,12 @@ fn check_unchanged(before: &Analysis, after: &Analysis) -> Result<(), String> {
         ));
     }
 
-    let mut meanings =
-        after.parsed.ast.idents.iter().zip(&after.checked.meanings).zip(&before.checked.meanings);
-    match meanings.find(|((_, now), was)| was.is_some() && now != was) {
-        Some((((_, ident), _), _)) => Err(format!(
+    match after
+        .identifiers()
+        .zip(before.identifiers())
+        .find(|((_, now), (_, was))| was.is_some() && now != was)
+    {
+        Some(((ident, _), _)) => Err(format!(
             "`{}` would then mean something else ({})",
             after.text(ident.span),
             after.place(ident.span)

@@ -12,7 +12,7 @@ use super::repair::{self, Repaired};
 use super::workspace::Workspace;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::syntax::ast::{ExprId, ExprKind};
+use crate::syntax::ast::{Ast, ExprId, ExprKind};
 
 pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<SignatureHelp> {
     let at = params.text_document_position_params;
@@ -49,7 +49,7 @@ pub fn help(workspace: &Workspace, params: SignatureHelpParams) -> Option<Signat
 
 /// The innermost call that has `cursor` among its arguments, and the position of that argument.
 fn call_around(analysis: &Analysis, cursor: Span) -> Option<(SymbolId, usize)> {
-    let ast = &analysis.parsed.ast;
+    let ast = analysis.parsed.ast_at(cursor);
     let calls = ast.exprs.iter().filter_map(|(_, expr)| match expr.kind {
         ExprKind::Call { callee, args } | ExprKind::Macro { path: callee, args } => {
             let inside = Span::new(ast[callee].span.end + 1, expr.span.end - 1);
@@ -62,16 +62,15 @@ fn call_around(analysis: &Analysis, cursor: Span) -> Option<(SymbolId, usize)> {
         ast[arg].span.end < cursor.start
             && analysis.text(Span::new(ast[arg].span.end, cursor.start)).contains(',')
     };
-    Some((named(analysis, callee)?, ast[args].iter().filter(is_passed).count()))
+    Some((named(analysis, ast, callee)?, ast[args].iter().filter(is_passed).count()))
 }
 
-fn named(analysis: &Analysis, callee: ExprId) -> Option<SymbolId> {
-    let ast = &analysis.parsed.ast;
+fn named(analysis: &Analysis, ast: &Ast, callee: ExprId) -> Option<SymbolId> {
     match ast[callee].kind {
         ExprKind::Name(name) | ExprKind::Dotted(name) | ExprKind::Member { name, .. } => {
             analysis.occurrences_in(ast[name].span).first().map(|found| found.symbol)
         }
-        ExprKind::Index { base: inner, .. } | ExprKind::Paren(inner) => named(analysis, inner),
+        ExprKind::Index { base: inner, .. } | ExprKind::Paren(inner) => named(analysis, ast, inner),
         _ => None,
     }
 }

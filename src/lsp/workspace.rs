@@ -1,6 +1,6 @@
 //! The editor's buffers and the files around them, and the latest analysis of each program.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -16,11 +16,12 @@ use tempfile::TempDir;
 use super::analysis::Analysis;
 use super::client::{Client, Feature};
 use super::files::{Documents, Files, Overrides, key, key_of};
+use super::incremental::Incremental;
 use super::lines::Lines;
 use crate::check::Reach;
 use crate::driver::{find_sources, is_source};
 use crate::source::{File, Loader};
-use crate::syntax::{self, Parsed};
+use crate::syntax::{self, Bodies, Parsed};
 
 /// An analysis, with the keys of all the files that it looked for.
 type Kept = (Rc<Analysis>, FxHashSet<PathBuf>);
@@ -33,6 +34,7 @@ pub struct Workspace {
     pub documents: Documents,
     /// By the key of the root file.
     analyses: RefCell<FxHashMap<PathBuf, Kept>>,
+    diagnoses: RefCell<FxHashMap<PathBuf, Incremental>>,
     /// For each file that is only a part of a module, that module's own file.
     includers: OnceCell<FxHashMap<PathBuf, PathBuf>>,
     /// Holds copies of the library's files, for the editor to open.
@@ -79,18 +81,36 @@ impl Workspace {
 
     fn invalidate(&mut self, file: &Path) {
         self.analyses.get_mut().retain(|_, (_, sought)| !sought.contains(file));
+        self.diagnoses.get_mut().values_mut().for_each(|diagnosis| diagnosis.invalidate(file));
     }
 
     /// Anything on disk may have changed.
     pub fn forget(&mut self) {
         self.documents.renew_keys();
         self.analyses.get_mut().clear();
+        self.diagnoses.get_mut().clear();
         self.includers.take();
     }
 
-    /// Whether the analysis of `file` is up to date.
+    /// Whether the diagnostics of `file` are up to date.
     pub fn is_analysed(&self, file: &Path) -> bool {
-        self.analyses.borrow().contains_key(&self.root_of(file))
+        self.diagnoses.borrow().get(&self.root_of(file)).is_some_and(|diagnosis| !diagnosis.is_stale())
+    }
+
+    /// An analysis that is quick to keep up to date, and that knows only diagnostics.
+    pub fn diagnosis(&self, file: &Path) -> Ref<'_, Analysis> {
+        let root = self.root_of(file);
+        let kept = self.diagnoses.borrow_mut().remove(&root);
+        let current =
+            kept.and_then(|mut kept| kept.update(&self.documents).then_some(kept)).unwrap_or_else(|| {
+                let overrides = Overrides::default();
+                let files = Files::new(&self.documents, &overrides);
+                let analysis =
+                    Analysis::new(self, std::slice::from_ref(&root), &files, Reach::Used, Bodies::Deferred);
+                Incremental::new(analysis, files.into_sought())
+            });
+        self.diagnoses.borrow_mut().insert(root.clone(), current);
+        Ref::map(self.diagnoses.borrow(), |all| &all[&root].analysis)
     }
 
     pub fn analysis(&self, file: &Path) -> Rc<Analysis> {
@@ -104,7 +124,10 @@ impl Workspace {
                 false => (Overrides::default(), Reach::Used),
             };
             let files = Files::new(&self.documents, &overrides);
-            (Rc::new(Analysis::new(self, std::slice::from_ref(root), &files, reach)), files.into_sought())
+            (
+                Rc::new(Analysis::new(self, std::slice::from_ref(root), &files, reach, Bodies::WithFile)),
+                files.into_sought(),
+            )
         });
         Rc::clone(analysis)
     }
@@ -114,11 +137,17 @@ impl Workspace {
         let mut roots: Vec<PathBuf> = files.iter().map(|file| self.root_of(file)).collect();
         roots.sort();
         roots.dedup();
-        Analysis::new(self, &roots, &Files::new(&self.documents, overrides), Reach::Used)
+        Analysis::new(self, &roots, &Files::new(&self.documents, overrides), Reach::Used, Bodies::WithFile)
     }
 
     pub fn parse(&self, roots: &[PathBuf]) -> Parsed {
-        syntax::parse_program(roots, &self.import_dirs, &Files::new(&self.documents, &Overrides::default())).0
+        syntax::parse_program(
+            roots,
+            &self.import_dirs,
+            &Files::new(&self.documents, &Overrides::default()),
+            Bodies::Deferred,
+        )
+        .0
     }
 
     /// The keys of the open files, and of those under the workspace's folders or else beside the open ones.
@@ -168,11 +197,7 @@ impl Workspace {
         let mut includers = FxHashMap::default();
         for module in modules {
             let own = key(&parsed.sources[module.file].path);
-            let files: FxHashSet<_> = module
-                .items
-                .iter()
-                .map(|&item| parsed.sources.file_at(parsed.ast[item].span.start))
-                .collect();
+            let files: FxHashSet<_> = module.items.iter().map(|item| item.file).collect();
             for file in files.into_iter().map(|file| &parsed.sources[file]).filter(|file| !file.built_in) {
                 includers.entry(key(&file.path)).or_insert_with(|| own.clone());
             }

@@ -104,7 +104,7 @@ impl Sources {
         self.files.last().map_or(0, |file| file.span().end)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (FileId, &File)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (FileId, &File)> {
         self.files.iter().enumerate().map(|(index, file)| (FileId::new(index), file))
     }
 

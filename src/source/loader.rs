@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// How the compiler reads files: from disk, from an editor's buffers or from a test's table.
-pub trait Loader {
+pub trait Loader: Sync {
     /// A key that is the same for every path to one file. Fails with `NotFound` where there is no such file.
     fn identify(&self, path: &Path) -> io::Result<PathBuf>;
 

@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Id, Interner};
 
 pub type Name = Id<Names>;
@@ -17,7 +19,14 @@ impl Names {
 
     #[inline]
     pub fn intern(&self, spelling: &str) -> Name {
-        self.find(spelling).unwrap_or_else(|| Name::new(self.0.add(spelling.into(), ())))
+        self.find(spelling).unwrap_or_else(|| self.add(spelling))
+    }
+
+    /// An accent may be saved as part of its letter or after it, and nobody can see which.
+    #[cold]
+    fn add(&self, spelling: &str) -> Name {
+        let composed = if spelling.is_ascii() { spelling.into() } else { spelling.nfc().collect() };
+        Name::new(self.0.add(composed, ()))
     }
 
     #[inline]

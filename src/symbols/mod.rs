@@ -9,7 +9,7 @@ mod node;
 mod register;
 mod tree;
 
-pub use factory::{SymbolTreeFactory, Symbols};
+pub use factory::{Branch, FormatFaults, Meanings, Resolution, SymbolTreeFactory};
 pub use node::{BuiltIn, NodeId};
 pub use register::{SymbolRegister, SymbolTable, SymbolTableFactory};
 pub use tree::{Declared, Scope, ScopeId, ScopeKind, Symbol, SymbolId, SymbolTree};

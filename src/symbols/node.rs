@@ -1,7 +1,7 @@
 //! What the first register holds: the syntax that declares each symbol.
 
-use crate::syntax::ModuleId;
-use crate::syntax::ast::{Ast, Binding, IdentId, ItemId, ItemKind, StmtId, StmtKind, Variable};
+use crate::syntax::ast::{Ast, Binding, IdentId, ItemKind, StmtId, StmtKind, Variable};
+use crate::syntax::{ItemId, ModuleId, Parsed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeId {
@@ -23,26 +23,26 @@ pub enum NodeId {
 }
 
 impl NodeId {
-    /// The `const`, `let` or `var` that this is, local or not.
-    pub fn variable(self, ast: &Ast) -> Option<Variable> {
+    /// The `const`, `let` or `var` that this is, local or not. A local is looked for in `ast`.
+    pub fn variable(self, parsed: &Parsed, ast: &Ast) -> Option<Variable> {
         match self {
-            NodeId::Item(item) if let ItemKind::Variable(variable) = ast[item].kind => Some(variable),
+            NodeId::Item(item) if let ItemKind::Variable(variable) = parsed[item].kind => Some(variable),
             NodeId::Local(stmt) if let StmtKind::Let(variable) = ast[stmt].kind => Some(variable),
             _ => None,
         }
     }
 
     /// Whether a pattern with its name compares with it, rather than binding the name anew.
-    pub(super) fn compares_in_pattern(self, ast: &Ast) -> bool {
+    pub(super) fn compares_in_pattern(self, parsed: &Parsed, ast: &Ast) -> bool {
         matches!(self, NodeId::MacroParam(_) | NodeId::BuiltIn(BuiltIn::True | BuiltIn::False))
-            || self.variable(ast).is_some_and(|variable| variable.binding == Binding::Const)
+            || self.variable(parsed, ast).is_some_and(|variable| variable.binding == Binding::Const)
     }
 
     /// Whether a string literal that is passed to it may be read as a format.
-    pub(super) fn may_take_format(self, ast: &Ast) -> bool {
+    pub(super) fn may_take_format(self, parsed: &Parsed) -> bool {
         match self {
             NodeId::BuiltIn(_) | NodeId::MacroParam(_) => true,
-            NodeId::Item(item) => matches!(ast[item].kind, ItemKind::Macro { .. }),
+            NodeId::Item(item) => matches!(parsed[item].kind, ItemKind::Macro { .. }),
             _ => false,
         }
     }

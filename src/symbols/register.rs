@@ -11,19 +11,33 @@ use crate::source::Name;
 pub struct SymbolRegister<T>(Vec<T>);
 
 impl<T> SymbolRegister<T> {
-    /// Gives the newest symbol of the tree its entry.
-    pub fn push(&mut self, symbol: SymbolId, entry: T) {
-        debug_assert_eq!(symbol.index(), self.0.len());
-        self.0.push(entry);
+    /// Gives `None` for a symbol of a branch.
+    #[inline]
+    pub fn get(&self, symbol: SymbolId) -> Option<&T> {
+        self.0.get(symbol.index())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (SymbolId, &T)> {
         self.0.iter().enumerate().map(|(index, entry)| (SymbolId::new(index), entry))
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (SymbolId, &mut T)> {
+        self.0.iter_mut().enumerate().map(|(index, entry)| (SymbolId::new(index), entry))
+    }
+
     /// The size of the table itself, without what its entries point to.
     pub fn bytes(&self) -> usize {
         size_of_val(self.0.as_slice())
+    }
+}
+
+impl<T> FromIterator<T> for SymbolRegister<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(entries: I) -> Self {
+        SymbolRegister(Vec::from_iter(entries))
     }
 }
 
@@ -55,9 +69,14 @@ pub struct SymbolTable<T> {
 }
 
 impl<T> SymbolTable<T> {
-    /// This table's entry for what `name` means in `scope`.
-    pub fn resolve(&self, scope: ScopeId, name: Name) -> Option<&T> {
-        self.tree.lookup(scope, name).map(|symbol| &self[symbol])
+    /// What `name` means in `scope`, with this table's entry for it.
+    pub fn resolve(&self, scope: ScopeId, name: Name) -> Option<(SymbolId, &T)> {
+        self.tree.lookup(scope, name).map(|symbol| (symbol, &self[symbol]))
+    }
+
+    /// The same for `owner.name`.
+    pub fn resolve_member(&self, owner: SymbolId, name: Name) -> Option<(SymbolId, &T)> {
+        self.tree.lookup_member(owner, name).map(|symbol| (symbol, &self[symbol]))
     }
 }
 
@@ -83,15 +102,16 @@ impl<T> IndexMut<SymbolId> for SymbolTable<T> {
 /// use crowc::symbols::*;
 ///
 /// let answer = Names::default().intern("answer");
-/// let (mut tree, mut register) = (SymbolTree::default(), SymbolRegister::default());
-/// register.push(tree.declare(SymbolTree::ROOT, answer, Span::NONE).id, NodeId::Receiver);
+/// let mut tree = SymbolTree::default();
+/// let id = tree.declare(SymbolTree::ROOT, answer, Span::NONE).id;
+/// let register = SymbolRegister::from_iter([NodeId::Receiver]);
 /// let nodes = SymbolTable { tree: Arc::new(tree), register };
 ///
 /// let factory = SymbolTableFactory::new(&nodes);
 /// let numbers = factory.derive(|_, _| 42);
 /// let words = factory.derive(|_, _| "forty-two");
-/// assert_eq!(numbers.resolve(SymbolTree::ROOT, answer), Some(&42));
-/// assert_eq!(words.resolve(SymbolTree::ROOT, answer), Some(&"forty-two"));
+/// assert_eq!(numbers.resolve(SymbolTree::ROOT, answer), Some((id, &42)));
+/// assert_eq!(words.resolve(SymbolTree::ROOT, answer), Some((id, &"forty-two")));
 /// assert!(Arc::ptr_eq(&numbers.tree, &words.tree));
 /// ```
 pub struct SymbolTableFactory<'a> {
@@ -105,6 +125,6 @@ impl<'a> SymbolTableFactory<'a> {
 
     pub fn derive<T>(&self, mut entry: impl FnMut(SymbolId, NodeId) -> T) -> SymbolTable<T> {
         let entries = self.nodes.register.iter().map(|(symbol, &node)| entry(symbol, node)).collect();
-        SymbolTable { tree: Arc::clone(&self.nodes.tree), register: SymbolRegister(entries) }
+        SymbolTable { tree: Arc::clone(&self.nodes.tree), register: entries }
     }
 }

@@ -1,5 +1,8 @@
 //! The nesting of scopes, and nothing else.
 
+use std::ops::Index;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::source::{Arena, Id, Name, Span};
@@ -58,6 +61,10 @@ pub struct Scope {
 /// ```
 #[derive(Clone, Debug)]
 pub struct SymbolTree {
+    /// Of a [branch](SymbolTree::branch): the tree that it grows from, whose ids its own follow.
+    trunk: Option<Arc<SymbolTree>>,
+    first_scope: usize,
+    first_symbol: usize,
     scopes: Arena<Scope>,
     symbols: Arena<Symbol>,
 }
@@ -71,19 +78,30 @@ pub struct Declared {
 impl SymbolTree {
     pub const ROOT: ScopeId = ScopeId::new(0);
 
+    /// The scopes of one body. It sees all of `trunk` and changes none of it, so any number can grow at once, and each
+    /// is dropped when its body has been checked.
+    pub fn branch(trunk: &Arc<SymbolTree>) -> SymbolTree {
+        SymbolTree {
+            trunk: Some(Arc::clone(trunk)),
+            first_scope: trunk.scopes.len(),
+            first_symbol: trunk.symbols.len(),
+            scopes: Arena::new(),
+            symbols: Arena::new(),
+        }
+    }
+
     pub fn open(&mut self, kind: ScopeKind, parent: ScopeId, span: Span) -> ScopeId {
-        self.scopes.alloc(Scope {
-            kind,
-            parent: Some(parent),
-            owner: None,
-            span,
-            table: FxHashMap::default(),
-        })
+        let scope = Scope { kind, parent: Some(parent), owner: None, span, table: FxHashMap::default() };
+        ScopeId::new(self.first_scope + self.scopes.alloc(scope).index())
+    }
+
+    fn table(&mut self, scope: ScopeId) -> &mut FxHashMap<Name, SymbolId> {
+        &mut self.scopes[ScopeId::new(scope.index() - self.first_scope)].table
     }
 
     /// Makes room for so many more names.
     pub fn reserve(&mut self, scope: ScopeId, names: usize) {
-        self.scopes[scope].table.reserve(names);
+        self.table(scope).reserve(names);
     }
 
     /// Makes `scope` the one that holds the members of `owner`.
@@ -99,35 +117,31 @@ impl SymbolTree {
 
     /// A symbol that no lookup finds, such as `_`.
     pub fn declare_hidden(&mut self, scope: ScopeId, name: Name, span: Span) -> SymbolId {
-        self.symbols.alloc(Symbol { name, span, scope, members: None })
+        SymbolId::new(
+            self.first_symbol + self.symbols.alloc(Symbol { name, span, scope, members: None }).index(),
+        )
     }
 
     /// Lets `name` in `scope` mean `symbol`, unless it already means another, which is returned.
     pub fn bind(&mut self, scope: ScopeId, name: Name, symbol: SymbolId) -> Option<SymbolId> {
-        Some(*self.scopes[scope].table.entry(name).or_insert(symbol)).filter(|&holder| holder != symbol)
+        Some(*self.table(scope).entry(name).or_insert(symbol)).filter(|&holder| holder != symbol)
     }
 
     /// Lets `name` in `scope` mean `symbol` from now on.
     pub fn rebind(&mut self, scope: ScopeId, name: Name, symbol: SymbolId) {
-        self.scopes[scope].table.insert(name, symbol);
+        self.table(scope).insert(name, symbol);
     }
 
     /// What `name` means in this very scope.
     #[inline]
     pub fn lookup_in(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
-        self.scopes[scope].table.get(&name).copied()
+        self[scope].table.get(&name).copied()
     }
 
     /// What `name` means in this scope or the nearest one around it.
     #[inline]
     pub fn lookup(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
-        let mut around = &self.scopes[scope];
-        loop {
-            match around.table.get(&name) {
-                None => around = &self.scopes[around.parent?],
-                found => return found.copied(),
-            }
-        }
+        self.ancestors(scope).find_map(|around| self.lookup_in(around, name))
     }
 
     /// What `owner.name` means.
@@ -138,7 +152,7 @@ impl SymbolTree {
     /// `scope` and those around it, innermost first.
     #[inline]
     pub fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+        std::iter::successors(Some(scope), |&scope| self[scope].parent)
     }
 
     /// The innermost scope whose text holds `span`, which answers "which scope is this node in".
@@ -149,8 +163,8 @@ impl SymbolTree {
     }
 
     /// What a lookup in this very scope can find, in no particular order.
-    pub fn symbols_in(&self, scope: ScopeId) -> impl Iterator<Item = SymbolId> {
-        self.scopes[scope].table.values().copied()
+    pub fn symbols_in(&self, scope: ScopeId) -> impl ExactSizeIterator<Item = SymbolId> {
+        self[scope].table.values().copied()
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {
@@ -174,11 +188,30 @@ impl Default for SymbolTree {
         let mut scopes = Arena::new();
         let table = FxHashMap::default();
         scopes.alloc(Scope { kind: ScopeKind::Program, parent: None, owner: None, span: Span::NONE, table });
-        SymbolTree { scopes, symbols: Arena::new() }
+        SymbolTree { trunk: None, first_scope: 0, first_symbol: 0, scopes, symbols: Arena::new() }
     }
 }
 
-crate::syntax::ast::index_by!(SymbolTree {
-    scopes[ScopeId] -> Scope,
-    symbols[SymbolId] -> Symbol,
-});
+impl Index<ScopeId> for SymbolTree {
+    type Output = Scope;
+
+    #[inline]
+    fn index(&self, scope: ScopeId) -> &Scope {
+        match &self.trunk {
+            Some(trunk) if scope.index() < self.first_scope => &trunk.scopes[scope],
+            _ => &self.scopes[ScopeId::new(scope.index() - self.first_scope)],
+        }
+    }
+}
+
+impl Index<SymbolId> for SymbolTree {
+    type Output = Symbol;
+
+    #[inline]
+    fn index(&self, symbol: SymbolId) -> &Symbol {
+        match &self.trunk {
+            Some(trunk) if symbol.index() < self.first_symbol => &trunk.symbols[symbol],
+            _ => &self.symbols[SymbolId::new(symbol.index() - self.first_symbol)],
+        }
+    }
+}

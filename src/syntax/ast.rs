@@ -1,4 +1,4 @@
-//! The syntax tree of a whole program, in flat arenas. Nothing is desugared and nothing changes after parsing:
+//! The syntax tree of one file or of one function's body, in flat arenas. Nothing is desugared and nothing changes after parsing:
 //! what a node means is kept by later stages, in tables indexed by its id.
 //!
 //! A type is written as an expression (`[T]` as a list, `*T` as a dereference, `Map[K, V]` as indexing), because
@@ -16,7 +16,6 @@ pub type ExprId = Id<Expr>;
 pub type StmtId = Id<Stmt>;
 pub type BlockId = Id<Block>;
 pub type PatternId = Id<Pattern>;
-pub type ItemId = Id<Item>;
 /// The start and end of a slice, kept apart so that every expression stays small.
 pub type Bounds = [Option<ExprId>; 2];
 
@@ -48,16 +47,13 @@ impl Ast {
     pub fn is_discard(&self, expr: ExprId) -> bool {
         matches!(self[expr].kind, ExprKind::Name(ident) if self[ident].name == Names::DISCARD)
     }
-}
 
-impl Ast {
-    /// A tree whose largest arenas need not grow for a usual program of `bytes`.
-    pub fn with_room_for(bytes: usize) -> Ast {
-        let bytes = bytes.min(16 << 20);
+    /// A tree whose largest arenas need not grow for so many tokens of usual code.
+    pub fn with_room_for(tokens: usize) -> Ast {
         Ast {
-            idents: Arena::with_capacity(bytes / 6),
-            exprs: Arena::with_capacity(bytes / 4),
-            stmts: Arena::with_capacity(bytes / 24),
+            idents: Arena::with_capacity(tokens / 2),
+            exprs: Arena::with_capacity(tokens * 2 / 3),
+            stmts: Arena::with_capacity(tokens / 5),
             ..Ast::default()
         }
     }
@@ -407,8 +403,10 @@ pub struct Function {
     /// Ends in `...`.
     pub variadic: bool,
     pub result: Option<ExprId>,
-    /// Missing for a `decl` and in a proto.
+    /// Missing for a `decl`, in a proto, and if it is deferred.
     pub body: Option<BlockId>,
+    /// The text of a body that is to get a tree of its own, from [`parse_body`](super::parse_body).
+    pub deferred: Option<Span>,
     /// A mistake cut the signature short, so there may be more parameters, and the result is an `Error`.
     pub incomplete: bool,
     pub span: Span,
@@ -482,7 +480,7 @@ index_by!(Ast {
     stmts[StmtId] -> Stmt,
     blocks[BlockId] -> Block,
     patterns[PatternId] -> Pattern,
-    items[ItemId] -> Item,
+    items[Id<Item>] -> Item,
     integers[Id<i128>] -> i128,
     floats[Id<f64>] -> f64,
     strings[Id<StringLiteral>] -> StringLiteral,

@@ -13,7 +13,7 @@ pub const MAX_FILE_SIZE: u64 = 256 << 20;
 const MAX_OFFSET: u64 = (1 << 31) - 1;
 const EXTENSIONS: [&str; 2] = [".crow", ".cw"];
 
-type Found<T> = Result<T, Box<Diagnostic>>;
+pub type Found<T> = Result<T, Box<Diagnostic>>;
 
 /// Adds the file at `path` to `sources`, as text.
 pub fn read_source(
@@ -21,7 +21,8 @@ pub fn read_source(
     loader: &dyn Loader,
     sources: &mut Sources,
 ) -> Result<FileId, Box<Diagnostic>> {
-    Locator { import_dirs: &[], loader }.root(path)?.read(loader, Span::NONE, sources)
+    let located = Locator { import_dirs: &[], loader }.root(path)?;
+    located.add(located.read(loader, Span::NONE)?, Span::NONE, sources)
 }
 
 pub struct Locator<'a> {
@@ -130,27 +131,30 @@ impl Located {
         Some(Located { path: format!("std/{name}.crow").into(), origin: Origin::BuiltIn(row) })
     }
 
-    /// Adds the file to `sources`.
-    pub fn read(&self, loader: &dyn Loader, named_at: Span, sources: &mut Sources) -> Found<FileId> {
-        let path = &self.path;
-        let mut bytes = match self.origin {
-            Origin::BuiltIn(row) => {
-                return Ok(sources.add(path.clone(), built_in::FILES[row].1.to_owned(), true));
+    pub fn read(&self, loader: &dyn Loader, named_at: Span) -> Found<Vec<u8>> {
+        match self.origin {
+            Origin::BuiltIn(row) => Ok(built_in::FILES[row].1.into()),
+            Origin::Disk(_) => {
+                Ok(loader.read(&self.path, MAX_FILE_SIZE).map_err(|error| match error.kind() {
+                    ErrorKind::FileTooLarge => errors::file_too_large(&self.path, named_at),
+                    _ => errors::unreadable(&self.path, named_at, &error),
+                })?)
             }
-            Origin::Disk(_) => loader.read(path, MAX_FILE_SIZE).map_err(|error| match error.kind() {
-                ErrorKind::FileTooLarge => errors::file_too_large(path, named_at),
-                _ => errors::unreadable(path, named_at, &error),
-            })?,
-        };
+        }
+    }
+
+    /// Adds what was read of the file to `sources`.
+    pub fn add(&self, mut bytes: Vec<u8>, named_at: Span, sources: &mut Sources) -> Found<FileId> {
+        let (path, built_in) = (&self.path, matches!(self.origin, Origin::BuiltIn(_)));
         // The margin leaves room for the library's files.
-        if u64::from(sources.end()) + bytes.len() as u64 > MAX_OFFSET - (1 << 20) {
+        if !built_in && u64::from(sources.end()) + bytes.len() as u64 > MAX_OFFSET - (1 << 20) {
             return Err(errors::program_too_large(path, named_at).into());
         }
         if bytes.starts_with("\u{FEFF}".as_bytes()) {
             bytes.drain(.."\u{FEFF}".len());
         }
         match String::from_utf8(bytes) {
-            Ok(text) => Ok(sources.add(path.clone(), text, false)),
+            Ok(text) => Ok(sources.add(path.clone(), text, built_in)),
             Err(error) => {
                 Err(self.not_utf8(error.as_bytes(), error.utf8_error().valid_up_to(), sources).into())
             }

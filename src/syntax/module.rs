@@ -1,43 +1,83 @@
+use std::ops::Index;
+
 use rustc_hash::FxHashMap;
 
-use super::ast::{Ast, ItemId};
+use super::ast::{Ast, Ident, Item};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Arena, FileId, Id, Name, Names, Sources, Span};
 
 pub type ModuleId = Id<Module>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ItemId {
+    pub file: FileId,
+    pub index: Id<Item>,
+}
 
 /// A program's root files and all that they import, parsed.
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub sources: Sources,
     pub names: Names,
-    pub ast: Ast,
+    /// By file.
+    pub trees: Vec<Ast>,
     /// The prelude comes first.
     pub modules: Arena<Module>,
     /// The module that each import found. One that failed has been reported and has no entry.
     pub imports: FxHashMap<ItemId, ModuleId>,
-    /// Where the tree is a guess because of a syntax error: in order, and apart from each other.
-    pub(super) damaged: Vec<Span>,
+    /// Where a tree is a guess because of a syntax error.
+    pub damaged: Vec<Span>,
 }
 
 impl Parsed {
-    /// Whether a later stage's `diagnostic` is about text that has a syntax error, and so is best left out.
-    pub fn is_follow_on(&self, diagnostic: &Diagnostic) -> bool {
-        diagnostic.labels.iter().map(|label| label.span).any(|cause| {
-            let before = self.damaged.partition_point(|damaged| damaged.start <= cause.start);
-            self.damaged[..before].last().is_some_and(|damaged| cause.start <= damaged.end)
-        })
+    pub fn ast(&self, file: FileId) -> &Ast {
+        &self.trees[file.index()]
     }
 
-    pub(super) fn merge_damage(&mut self) {
-        self.damaged.sort_unstable();
-        self.damaged.dedup_by(|next, kept| {
+    /// The tree of the file that holds `span`.
+    pub fn ast_at(&self, span: Span) -> &Ast {
+        self.ast(self.sources.file_at(span.start))
+    }
+
+    pub fn name_of(&self, item: ItemId) -> Ident {
+        self.ast(item.file)[self[item].name]
+    }
+
+    pub fn items_in(&self, file: FileId) -> impl Iterator<Item = ItemId> {
+        self.ast(file).items.iter().map(move |(index, _)| ItemId { file, index })
+    }
+}
+
+impl Index<ItemId> for Parsed {
+    type Output = Item;
+
+    fn index(&self, item: ItemId) -> &Item {
+        &self.ast(item.file)[item.index]
+    }
+}
+
+/// The text that has syntax errors: in order, and apart from each other.
+pub struct Damage(Vec<Span>);
+
+impl Damage {
+    pub fn new(mut spans: Vec<Span>) -> Damage {
+        spans.sort_unstable();
+        spans.dedup_by(|next, kept| {
             let overlaps = next.start <= kept.end;
             if overlaps {
                 kept.end = kept.end.max(next.end);
             }
             overlaps
         });
+        Damage(spans)
+    }
+
+    /// Whether a later stage's `diagnostic` is about such text, and so is best left out.
+    pub fn explains(&self, diagnostic: &Diagnostic) -> bool {
+        diagnostic.labels.iter().map(|label| label.span).any(|cause| {
+            let before = self.0.partition_point(|damaged| damaged.start <= cause.start);
+            self.0[..before].last().is_some_and(|damaged| cause.start <= damaged.end)
+        })
     }
 }
 

@@ -32,7 +32,7 @@ macro_rules! token_kinds {
             pub const KEYWORDS: &[&str] = &[$($word),*];
 
             /// The keyword that is spelled `word`, or else `Name`.
-            #[inline(always)]
+            #[inline]
             pub fn of_word(word: &[u8]) -> TokenKind {
                 if word.len() > 1 {
                     $(if word == $word.as_bytes() { return TokenKind::$keyword; })*
@@ -69,6 +69,8 @@ token_kinds! {
         AnglePath = "a path",
         /// `+=` and its kin, but not `=`.
         OperatorAssign = "an assignment",
+        /// A function's body with its braces, which is to be read later.
+        Body = "`{`",
         /// Text that the lexer has reported.
         Invalid = "invalid text",
         End = "the end of the file",

@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Bits, Instance, TypeId};
-use crate::source::{Id, Name, Pool, Run, Seldom, Span, Table, prefetch};
+use super::{Bits, Instance, Summary, TypeId};
+use crate::source::{Id, Name, Pool, Run, Seldom, Span, Table};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
@@ -37,6 +37,9 @@ pub struct Body {
     pub expansions: Seldom<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
+    /// Where the name of each constant ends whose value has been put in. Only messages need this.
+    pub constants: Vec<(u32, SymbolId)>,
+    pub summary: Summary,
     /// It takes a pointer to something, or looks through one.
     pub uses_pointers: bool,
     /// An error was reported here, so parts may be missing.
@@ -66,12 +69,6 @@ pub struct Expansion {
 }
 
 impl Body {
-    pub fn prefetch(&self) {
-        self.locals.prefetch();
-        self.exprs.prefetch();
-        prefetch(&self.block);
-    }
-
     pub fn origin(&self, expr: ExprId) -> Option<Id<Expansion>> {
         let after = self.origins.partition_point(|&(first, _)| first as usize <= expr.index());
         self.origins[..after].last()?.1
@@ -86,8 +83,8 @@ impl Body {
 /// Each use of a macro gives the locals that it declares ids of their own.
 #[derive(Clone, Copy, Debug)]
 pub struct Local {
-    /// Missing for a value that the checker has put aside itself.
-    pub symbol: Option<SymbolId>,
+    /// [`Span::NONE`] for a value that the checker has put aside itself.
+    pub declared: Span,
     /// `_` for one that cannot be named.
     pub name: Name,
     /// For a `&T` parameter this is `T`.

@@ -1,10 +1,9 @@
 //! Which types can be compared, hashed, used as numbers or as a proto, and which have a zero value.
 
-use std::cell::RefCell;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Detail, Instance, Model, SymbolKind, Type, TypeId};
+use crate::source::{Few, Interner};
 use crate::symbols::SymbolId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,11 +31,12 @@ pub enum Unmet {
 
 #[derive(Debug, Default)]
 pub(super) struct Memo {
-    met: RefCell<FxHashSet<(TypeId, Bound)>>,
-    zeroless: RefCell<FxHashMap<TypeId, Option<TypeId>>>,
-    /// The questions about protos that are being answered, so that one which needs itself ends.
-    asking: RefCell<FxHashSet<(TypeId, SymbolId)>>,
+    met: Interner<(TypeId, Bound)>,
+    zeroless: Interner<TypeId, Option<TypeId>>,
 }
+
+/// The questions about protos that are being answered, so that one which needs itself ends.
+type Asking = Few<(TypeId, SymbolId)>;
 
 impl Bound {
     fn includes(self, other: Bound) -> bool {
@@ -61,36 +61,45 @@ impl Model {
     }
 
     pub fn satisfies(&self, ty: TypeId, bound: Bound) -> Result<(), Unmet> {
-        if self.types.has_error(ty) || self.memo.met.borrow().contains(&(ty, bound)) {
+        self.meets(ty, bound, &mut Asking::new())
+    }
+
+    fn is_known_to_meet(&self, ty: TypeId, bound: Bound) -> bool {
+        self.memo.met.find(&(ty, bound)).is_some()
+    }
+
+    fn meets(&self, ty: TypeId, bound: Bound, asking: &mut Asking) -> Result<(), Unmet> {
+        if self.types.has_error(ty) || self.is_known_to_meet(ty, bound) {
             return Ok(());
         }
         match bound {
-            Bound::Proto(proto) => self.has_methods_of(ty, proto),
+            Bound::Proto(proto) => self.has_methods_of(ty, proto, asking),
             _ => self.all_parts_allow(ty, bound),
         }
     }
 
     /// Whether the type arguments that a method has from its receiver meet the bounds that it puts on them.
-    pub(super) fn meets_own_bounds(&self, method: Instance) -> bool {
+    pub(super) fn meets_own_bounds(&self, method: Instance, asking: &mut Asking) -> bool {
         let args = self.types.list(method.args);
         let mut pairs = self.signature(method.symbol).generics.iter().zip(args.iter());
         pairs.all(|(&param, &arg)| {
-            self.bounds_of(param).iter().all(|&bound| self.satisfies(arg, bound).is_ok())
+            self.bounds_of(param).iter().all(|&bound| self.meets(arg, bound, asking).is_ok())
         })
     }
 
     fn all_parts_allow(&self, ty: TypeId, bound: Bound) -> Result<(), Unmet> {
         let (mut seen, mut pending) = (FxHashSet::from_iter([ty]), vec![ty]);
-        let mut met = self.memo.met.borrow_mut();
         while let Some(part) = pending.pop() {
             if !self.allows(part, bound) {
                 return Err(Unmet::Part(part));
             }
             pending.extend(
-                self.contents(part).into_iter().filter(|&t| !met.contains(&(t, bound)) && seen.insert(t)),
+                self.contents(part)
+                    .into_iter()
+                    .filter(|&t| !self.is_known_to_meet(t, bound) && seen.insert(t)),
             );
         }
-        met.extend(seen.into_iter().map(|part| (part, bound)));
+        seen.into_iter().for_each(|part| _ = self.memo.met.add((part, bound), ()));
         Ok(())
     }
 
@@ -108,17 +117,21 @@ impl Model {
         }
     }
 
-    fn has_methods_of(&self, ty: TypeId, proto: SymbolId) -> Result<(), Unmet> {
-        if !self.memo.asking.borrow_mut().insert((ty, proto)) {
+    fn has_methods_of(&self, ty: TypeId, proto: SymbolId, asking: &mut Asking) -> Result<(), Unmet> {
+        if asking.contains(&(ty, proto)) {
             return Ok(());
         }
-        let answer =
-            self.decl(proto).members.iter().try_for_each(|&requirement| self.has_method(ty, requirement));
-        self.memo.asking.borrow_mut().remove(&(ty, proto));
+        asking.push((ty, proto));
+        let answer = self
+            .decl(proto)
+            .members
+            .iter()
+            .try_for_each(|&requirement| self.has_method(ty, requirement, asking));
+        asking.pop();
         answer
     }
 
-    fn has_method(&self, ty: TypeId, requirement: SymbolId) -> Result<(), Unmet> {
+    fn has_method(&self, ty: TypeId, requirement: SymbolId, asking: &mut Asking) -> Result<(), Unmet> {
         let method = self.implementation(ty, requirement).ok_or(Unmet::Lacks { requirement })?;
         let (wanted, found) = (self.signature(requirement), self.signature(method.symbol));
         let args = self.types.list(method.args);
@@ -134,18 +147,18 @@ impl Model {
             && found.params.len() == wanted.params.len()
             && found.params.iter().zip(&wanted.params).all(|(&found, &wanted)| same(found, wanted))
             && same(found.result, wanted.result)
-            && self.meets_own_bounds(method);
+            && self.meets_own_bounds(method, asking);
         if fits { Ok(()) } else { Err(Unmet::Differs { requirement, method: method.symbol }) }
     }
 
     /// The part of `ty` that keeps it from having a zero value, if any does.
     pub fn zeroless_part(&self, ty: TypeId) -> Option<TypeId> {
-        if let Some(&known) = self.memo.zeroless.borrow().get(&ty) {
-            return known;
-        }
-        // A struct that contains itself has been reported; this ends the walk round it.
-        self.memo.zeroless.borrow_mut().insert(ty, None);
-        let part = match self.types.get(ty) {
+        *self.memo.zeroless.value(ty, || self.find_zeroless(ty))
+    }
+
+    fn find_zeroless(&self, ty: TypeId) -> Option<TypeId> {
+        match self.types.get(ty) {
+            Type::Struct(symbol, _) if self.decl(symbol).contains_itself => None,
             Type::Func(..) | Type::Proto(_) | Type::Param(..) | Type::View(_) => Some(ty),
             Type::Array(element, 1..) => self.zeroless_part(element),
             Type::Enum(symbol, args) => self
@@ -160,8 +173,6 @@ impl Model {
                 })
                 .find_map(|(_, field)| self.zeroless_part(field)),
             _ => None,
-        };
-        self.memo.zeroless.borrow_mut().insert(ty, part);
-        part
+        }
     }
 }

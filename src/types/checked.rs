@@ -1,35 +1,54 @@
 //! All that the checker hands on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
-use super::{Model, TypeId};
-use crate::source::Span;
-use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable};
+use super::{Instance, Model, TypeId};
+use crate::source::{FileId, Span};
+use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::ast::IdentId;
 
 #[derive(Debug)]
 pub struct Checked {
     pub model: Model,
     pub nodes: SymbolTable<NodeId>,
-    /// What each identifier means, indexed by its id, as far as the symbol tree alone can tell.
-    pub meanings: Vec<Option<SymbolId>>,
-    /// What the other identifiers mean: those of fields, methods and variants.
-    pub members: Vec<(IdentId, SymbolId)>,
+    /// What the names in the files' syntax trees mean, as far as the symbol tree alone can tell.
+    pub resolution: Resolution,
+    /// What the other names there mean: those of fields, methods and variants.
+    pub members: Vec<(Span, SymbolId)>,
     /// Each field, method or variant that was not found, with the type in which it was looked for. An editor
     /// completes names from this.
-    pub missing_members: Vec<(IdentId, TypeId)>,
+    pub missing_members: Vec<(Span, TypeId)>,
     /// The code of each function, global initialiser, field default and top-level constant that is not a scalar or
     /// a string, or that a root module exports. A library function has one only if the program may reach it.
     pub bodies: SymbolRegister<Option<Box<Body>>>,
     /// The globals and constants that have a body, in the order in which they get their values.
     pub initialisers: Vec<SymbolId>,
+    pub instances: Instances,
     /// The root module's `main`.
     pub main: Option<SymbolId>,
     /// The text of the doc comments on what is exported, without their markers.
     pub docs: FxHashMap<SymbolId, String>,
     /// From `[[link]]`.
     pub libraries: Vec<String>,
+}
+
+impl Checked {
+    /// What an identifier in the syntax tree of `file` declares or refers to, unless it is a member.
+    pub fn meaning(&self, file: FileId, ident: IdentId) -> Option<SymbolId> {
+        self.resolution.meanings[file.index()][ident.index()]
+    }
+}
+
+/// What the program's generics expand to.
+#[derive(Debug, Default)]
+pub struct Instances {
+    /// Every instance of a generic function that any code may call, the compiler's own included.
+    pub functions: Vec<Instance>,
+    /// Those that only a host calls: a map crosses as a handle, which is of no use without its methods.
+    pub exported: Vec<Instance>,
+    /// The protos of which a value may be printed.
+    pub printed: FxHashSet<SymbolId>,
 }
 
 /// A method was taken to meet a requirement before it was known whether it is changing.

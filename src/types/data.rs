@@ -1,6 +1,6 @@
 //! What the semantic register holds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Bound, IntType, TypeId, TypeList};
 use crate::symbols::SymbolId;
@@ -79,8 +79,8 @@ impl SymbolKind {
 #[derive(Clone, Debug)]
 pub enum Detail {
     None,
-    Function(Rc<Signature>),
-    Type(Rc<TypeDecl>),
+    Function(Arc<Signature>),
+    Type(Arc<TypeDecl>),
     /// A default is the body of the field's symbol.
     Field {
         index: u32,
@@ -91,9 +91,9 @@ pub enum Detail {
         index: u32,
         payload: TypeList,
     },
-    Bounds(Rc<Vec<Bound>>),
+    Bounds(Arc<Vec<Bound>>),
     /// A global under `[[extern]]`.
-    Foreign(Rc<Linkage>),
+    Foreign(Arc<Linkage>),
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +107,8 @@ pub struct Signature {
     pub result: TypeId,
     pub linkage: Linkage,
     pub intrinsic: Option<Intrinsic>,
+    /// It is the library's.
+    pub built_in: bool,
     pub inline_hint: bool,
     pub unchecked: bool,
     pub test: bool,
@@ -125,6 +127,8 @@ pub struct TypeDecl {
     pub tags: Vec<i128>,
     /// A foreign struct without fields.
     pub opaque: bool,
+    /// That has been reported, and no walk may go round it.
+    pub contains_itself: bool,
     /// Some member could not be parsed.
     pub incomplete: bool,
 }

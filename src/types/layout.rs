@@ -1,10 +1,11 @@
 //! How values lie in memory, on a target with 64-bit pointers.
 
-use std::cell::RefCell;
+use std::sync::Mutex;
 
-use super::{ByType, FloatType, Model, Type, TypeId};
+use super::{FloatType, Model, Type, TypeId};
 use crate::graph::Components;
-use crate::source::Few;
+use crate::parallel::lock;
+use crate::source::{Few, Interner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -14,9 +15,9 @@ pub struct Layout {
 
 #[derive(Debug, Default)]
 pub(super) struct Layouts {
-    known: RefCell<ByType<Layout>>,
+    known: Interner<TypeId, Layout>,
     /// Types that contain each other in place are in one component.
-    containment: RefCell<Components<TypeId>>,
+    containment: Mutex<Components<TypeId>>,
 }
 
 impl Layout {
@@ -51,12 +52,11 @@ fn round_up(size: u64, align: u64) -> u64 {
 impl Model {
     /// A type parameter counts as one byte, so the layout of a generic type is the least that it can have.
     pub fn layout(&self, ty: TypeId) -> Layout {
-        if let Some(known) = self.layouts.known.borrow().get(ty) {
-            return known;
-        }
-        // A struct that contains itself has been reported; this ends the walk round it.
-        self.layouts.known.borrow_mut().set(ty, Layout::EMPTY);
-        let layout = match self.types.get(ty) {
+        *self.layouts.known.value(ty, || self.lay_out(ty))
+    }
+
+    fn lay_out(&self, ty: TypeId) -> Layout {
+        match self.types.get(ty) {
             Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
             Type::Float(FloatType::F32) => Layout::scalar(4),
             Type::Float(FloatType::F64) | Type::Pointer(_) => Layout::POINTER,
@@ -66,7 +66,9 @@ impl Model {
                 let element = self.layout(element);
                 Layout { size: element.size.saturating_mul(length), ..element }
             }
-            Type::Struct(symbol, args) => self.struct_layout(&self.fields(symbol, args)),
+            Type::Struct(symbol, args) if !self.decl(symbol).contains_itself => {
+                self.struct_layout(&self.fields(symbol, args))
+            }
             Type::Enum(symbol, args) => {
                 let decl = self.decl(symbol);
                 let payloads = decl.members.iter().map(|&variant| self.payload(variant, args));
@@ -83,8 +85,7 @@ impl Model {
                 Layout::of_struct([self.layout(Type::int(decl.repr))].into_iter().chain(union))
             }
             _ => Layout::EMPTY,
-        };
-        self.layouts.known.borrow_mut().set(ty, layout)
+        }
     }
 
     /// Whether `ty` is past the limit on size, though nothing in it is.
@@ -99,7 +100,7 @@ impl Model {
 
     /// Whether a payload of the enum `ty` contains that enum again, and so is kept on the heap.
     pub fn is_boxed(&self, ty: TypeId, payload: &[TypeId]) -> bool {
-        let mut components = self.layouts.containment.borrow_mut();
+        let mut components = lock(&self.layouts.containment);
         let own = components.of(ty, |ty| self.held_in_place(ty));
         payload.iter().any(|&part| components.of(part, |ty| self.held_in_place(ty)) == own)
     }

@@ -8,12 +8,14 @@ mod display;
 mod layout;
 mod model;
 mod number;
+mod summary;
 mod table;
 
 pub use bounds::{Bound, Unmet};
-pub use checked::{Checked, Conformance};
+pub use checked::{Checked, Conformance, Instances};
 pub use data::{Detail, Intrinsic, Linkage, Signature, SymbolData, SymbolKind, TypeDecl};
 pub use layout::Layout;
 pub use model::{Instance, Library, Model};
 pub use number::{Bits, FloatType, IntType};
+pub use summary::{Summary, Use};
 pub use table::{ByType, Type, TypeId, TypeList, Types};

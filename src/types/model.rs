@@ -1,6 +1,6 @@
 //! The semantic register with the types that it mentions, and the questions that later passes ask of them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::bounds::Memo;
 use super::layout::Layouts;
@@ -54,14 +54,14 @@ impl Model {
         Model { types, symbols, library, layouts: Layouts::default(), memo: Memo::default() }
     }
 
-    pub fn signature(&self, function: SymbolId) -> &Rc<Signature> {
+    pub fn signature(&self, function: SymbolId) -> &Arc<Signature> {
         match &self.symbols[function].detail {
             Detail::Function(signature) => signature,
             other => unreachable!("{other:?} is not a function"),
         }
     }
 
-    pub fn decl(&self, ty: SymbolId) -> &Rc<TypeDecl> {
+    pub fn decl(&self, ty: SymbolId) -> &Arc<TypeDecl> {
         match &self.symbols[ty].detail {
             Detail::Type(decl) => decl,
             other => unreachable!("{other:?} is not a type"),
@@ -79,7 +79,7 @@ impl Model {
     }
 
     /// The types that a variant of an enum with these type arguments carries.
-    pub fn payload(&self, variant: SymbolId, args: TypeList) -> Rc<[TypeId]> {
+    pub fn payload(&self, variant: SymbolId, args: TypeList) -> &[TypeId] {
         let Detail::Variant { payload, .. } = self.symbols[variant].detail else {
             unreachable!("not a variant")
         };
@@ -122,7 +122,7 @@ impl Model {
     }
 
     /// The type arguments of `ty`, if it is an instance of `generic`.
-    pub fn args_of(&self, ty: TypeId, generic: SymbolId) -> Option<Rc<[TypeId]>> {
+    pub fn args_of(&self, ty: TypeId, generic: SymbolId) -> Option<&[TypeId]> {
         match self.types.get(ty) {
             Type::Struct(symbol, args) | Type::Enum(symbol, args) if symbol == generic => {
                 Some(self.types.list(args))
@@ -188,6 +188,24 @@ impl Model {
         self.method(ty, self.symbols.tree[requirement].name)
     }
 
+    /// The function that a call of `callee` runs, from a body with the type arguments `args`. A requirement stays one on
+    /// a proto or a type parameter, and gives `None` on a type that does not meet it.
+    pub fn instantiate(&self, callee: Instance, args: &[TypeId]) -> Option<Instance> {
+        let callee = Instance { args: self.types.substitute_list(callee.args, args), ..callee };
+        match self.symbols[callee.symbol].kind {
+            SymbolKind::Requirement => self.implementation(self.types.list(callee.args)[0], callee.symbol),
+            _ => Some(callee),
+        }
+    }
+
+    /// The method whose result is compared and hashed in place of a `ty`, and the type of that result. Two equal deques,
+    /// for one, may be laid out differently.
+    pub fn stand_in(&self, ty: TypeId) -> Option<(Instance, TypeId)> {
+        let method = self.method(ty, self.library.stand_in?)?;
+        let signature = self.signature(method.symbol);
+        signature.built_in.then(|| (method, self.types.substitute_from(signature.result, method.args)))
+    }
+
     /// The method through which `ty` prints, if it has one.
     pub fn printer(&self, ty: TypeId) -> Option<Instance> {
         let method = self.method(ty, self.library.to_str?)?;
@@ -198,6 +216,6 @@ impl Model {
             && signature.params.is_empty()
             && signature.generics.len() == args.len()
             && self.types.substitute(signature.result, &args) == Type::STR;
-        (fits && self.meets_own_bounds(method)).then_some(method)
+        (fits && self.meets_own_bounds(method, &mut Few::new())).then_some(method)
     }
 }

@@ -1,14 +1,9 @@
 //! Interned types: two types are the same exactly when their ids are.
 
-use std::cell::RefCell;
-use std::hash::BuildHasher;
-use std::rc::Rc;
-
-use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{FloatType, IntType};
-use crate::source::{Few, Id};
+use crate::source::{Few, Id, Interner};
 use crate::symbols::SymbolId;
 
 pub type TypeId = Id<Type>;
@@ -60,6 +55,12 @@ impl Type {
         TypeId::new(9 + ty as usize)
     }
 
+    /// Whether it is one of these first types, which have nothing in them to look into.
+    #[inline]
+    pub fn is_primitive(id: TypeId) -> bool {
+        id <= Type::int(IntType::Usize)
+    }
+
     /// Tells an integer type by its id alone.
     #[inline]
     pub fn as_int(id: TypeId) -> Option<IntType> {
@@ -69,7 +70,7 @@ impl Type {
 
 /// What is known of a type without walking it.
 #[derive(Clone, Copy, Debug, Default)]
-struct Summary {
+struct Properties {
     has_error: bool,
     has_unknown: bool,
     has_param: bool,
@@ -77,18 +78,13 @@ struct Summary {
     parts: u32,
 }
 
-#[derive(Debug, Default)]
-struct Tables {
-    types: Vec<(Type, Summary)>,
-    /// The two hash tables hold nothing but ids, which keeps them within the processor's cache.
-    type_ids: HashTable<TypeId>,
-    lists: Vec<Rc<[TypeId]>>,
-    list_ids: HashTable<TypeList>,
-}
-
-/// Interning changes no answer that the table has given, so it needs only a shared reference.
+/// Interning changes no answer that the table has given, so all threads share it. No output may depend on the order of
+/// two ids.
 #[derive(Debug)]
-pub struct Types(RefCell<Tables>);
+pub struct Types {
+    types: Interner<Type, Properties>,
+    lists: Interner<Box<[TypeId]>>,
+}
 
 impl Types {
     pub const NONE: TypeList = TypeList::new(0);
@@ -97,40 +93,20 @@ impl Types {
 
     #[inline]
     pub fn get(&self, id: TypeId) -> Type {
-        self.0.borrow().types[id.index()].0
+        self.types.entry(id.index()).0
     }
 
-    pub fn list(&self, id: TypeList) -> Rc<[TypeId]> {
-        Rc::clone(&self.0.borrow().lists[id.index()])
+    #[inline]
+    pub fn list(&self, id: TypeList) -> &[TypeId] {
+        &self.lists.entry(id.index()).0
     }
 
     pub fn intern(&self, ty: Type) -> TypeId {
-        let (hash, tables) = (FxBuildHasher.hash_one(ty), self.0.borrow());
-        if let Some(&id) = tables.type_ids.find(hash, |id| tables.types[id.index()].0 == ty) {
-            return id;
-        }
-        drop(tables);
-        let summary = self.summarise(ty);
-        let Tables { types, type_ids, .. } = &mut *self.0.borrow_mut();
-        let id = TypeId::new(types.len());
-        types.push((ty, summary));
-        type_ids.insert_unique(hash, id, |id| FxBuildHasher.hash_one(types[id.index()].0));
-        id
+        TypeId::new(self.types.find(&ty).unwrap_or_else(|| self.types.add(ty, self.properties_of(ty))))
     }
 
     pub fn intern_list(&self, types: &[TypeId]) -> TypeList {
-        if types.is_empty() {
-            return Types::NONE;
-        }
-        let Tables { lists, list_ids, .. } = &mut *self.0.borrow_mut();
-        let hash = FxBuildHasher.hash_one(types);
-        if let Some(&id) = list_ids.find(hash, |id| *lists[id.index()] == *types) {
-            return id;
-        }
-        let id = TypeList::new(lists.len());
-        lists.push(Rc::from(types));
-        list_ids.insert_unique(hash, id, |id| FxBuildHasher.hash_one(&*lists[id.index()]));
-        id
+        TypeList::new(self.lists.find(types).unwrap_or_else(|| self.lists.add(types.into(), ())))
     }
 
     /// The types that are written inside `ty`.
@@ -187,7 +163,7 @@ impl Types {
     }
 
     fn map_list(&self, list: TypeList, mut change: impl FnMut(TypeId) -> TypeId) -> TypeList {
-        let mut types = Few::from_slice(&self.0.borrow().lists[list.index()]);
+        let mut types = Few::from_slice(self.list(list));
         types.iter_mut().for_each(|ty| *ty = change(*ty));
         self.intern_list(&types)
     }
@@ -217,43 +193,49 @@ impl Types {
 
     #[inline]
     pub fn has_error(&self, ty: TypeId) -> bool {
-        self.summary(ty).has_error
+        self.properties(ty).has_error
     }
 
     #[inline]
     pub fn has_unknown(&self, ty: TypeId) -> bool {
-        self.summary(ty).has_unknown
+        self.properties(ty).has_unknown
     }
 
     #[inline]
     pub fn has_param(&self, ty: TypeId) -> bool {
-        self.summary(ty).has_param
+        self.properties(ty).has_param
+    }
+
+    /// Whether it is the type of a value in some instance of a correct program.
+    pub fn is_concrete(&self, ty: TypeId) -> bool {
+        let Properties { has_error, has_unknown, has_param, .. } = self.properties(ty);
+        !(has_error || has_unknown || has_param)
     }
 
     /// How deep `ty` nests as written; `int` has depth 1.
     pub fn depth(&self, ty: TypeId) -> u32 {
-        self.summary(ty).depth
+        self.properties(ty).depth
     }
 
     /// How many types it takes to write `ty` out.
     pub fn part_count(&self, ty: TypeId) -> u32 {
-        self.summary(ty).parts
+        self.properties(ty).parts
     }
 
     #[inline]
-    fn summary(&self, ty: TypeId) -> Summary {
-        self.0.borrow().types[ty.index()].1
+    fn properties(&self, ty: TypeId) -> Properties {
+        self.types.entry(ty.index()).1
     }
 
-    fn summarise(&self, ty: Type) -> Summary {
-        let own = Summary {
+    fn properties_of(&self, ty: Type) -> Properties {
+        let own = Properties {
             has_error: ty == Type::Error,
             has_unknown: ty == Type::Unknown,
             has_param: matches!(ty, Type::Param(..)),
             depth: 1,
             parts: 1,
         };
-        self.parts(ty).into_iter().map(|part| self.summary(part)).fold(own, |whole, part| Summary {
+        self.parts(ty).into_iter().map(|part| self.properties(part)).fold(own, |whole, part| Properties {
             has_error: whole.has_error | part.has_error,
             has_unknown: whole.has_unknown | part.has_unknown,
             has_param: whole.has_param | part.has_param,
@@ -268,7 +250,7 @@ impl Types {
 pub struct ByType<T>(Vec<Option<T>>);
 
 impl<T: Copy> ByType<T> {
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, ty: TypeId) -> Option<T> {
         *self.0.get(ty.index())?
     }
@@ -289,8 +271,8 @@ impl<T> Default for ByType<T> {
 impl Default for Types {
     fn default() -> Types {
         use Type::*;
-        let types = Types(RefCell::default());
-        types.0.borrow_mut().lists.push(Rc::from([]));
+        let types = Types { types: Interner::default(), lists: Interner::default() };
+        types.intern_list(&[]);
         let floats = [Float(FloatType::F32), Float(FloatType::F64)];
         let first =
             [Error, Unknown, Void, Bool, Char, Str].into_iter().chain(floats).chain([Pointer(Type::CHAR)]);

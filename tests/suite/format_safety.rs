@@ -2,9 +2,8 @@
 
 use crowc::format::format;
 use crowc::source::Names;
-use crowc::syntax::ast::Ast;
 use crowc::syntax::lexer::lex;
-use crowc::syntax::parse_file;
+use crowc::syntax::{Bodies, parse_file};
 
 /// Demands that formatting `text` changes neither its tree nor its comments, and that a second time changes nothing.
 #[track_caller]
@@ -17,9 +16,8 @@ pub fn assert_formats_safely(text: &str) {
 
 /// All of the tree but its spans.
 fn tree(text: &str) -> String {
-    let (mut ast, mut names) = (Ast::default(), Names::default());
-    let file = parse_file(text, 1, &mut ast, &mut names);
-    let shown = format!("{:?} {ast:?} {:?}", file.module, file.entries);
+    let file = parse_file(text, 1, &Names::default(), Bodies::WithFile);
+    let shown = format!("{:?} {:?} {:?}", file.module, file.ast, file.entries);
     shown.split("Span {").map(|part| part.split_once('}').map_or(part, |(_, rest)| rest)).collect()
 }
 

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use crowc::check::{Reach, check};
+use crowc::Compiler;
+use crowc::check::Reach;
 use crowc::diagnostic::Format;
 use crowc::driver::Disk;
-use crowc::symbols::SymbolTreeFactory;
-use crowc::syntax::parse_program;
 use indoc::{formatdoc, indoc};
 
 use crate::support::{Project, REPOSITORY, Run};
@@ -17,11 +16,10 @@ fn every_body_checks_without_a_warning() {
     let source =
         "#include <core/core.cw>\nimport (\"std/collections\"; \"std/io\"; \"std/math\"; \"std/os\")\n";
     let project = Project::new(&[("main.crow", source)]);
-    let (parsed, syntax) = parse_program(&[project.path("main.crow")], &[], &Disk::default());
-    let (symbols, names) = SymbolTreeFactory::build(&parsed);
-    let (_, types) = check(&parsed, symbols, Reach::WholeLibrary);
-    let all = syntax.iter().chain(&names).chain(&types);
-    let messages: String = all.map(|diagnostic| Format::Plain.render(diagnostic, &parsed.sources)).collect();
+    let disk = Disk::default();
+    let mut compiler = Compiler { reach: Reach::WholeLibrary, ..Compiler::new(&disk, &[], Format::Plain) };
+    compiler.check(&[project.path("main.crow")], |_, _| ()).unwrap();
+    let messages = compiler.messages.to_string();
     assert!(messages.is_empty(), "{messages}");
 }
 

@@ -28,3 +28,4 @@ mod runtime;
 mod staleness;
 mod support;
 mod syntax;
+mod threads;

@@ -140,7 +140,7 @@ impl Checker<'_> {
             );
             return self.abandon_call(Some(function), args, span);
         };
-        let params = self.model.types.list(params);
+        let params = Few::from_slice(self.model.types.list(params));
         if params.len() != args.len() {
             self.report(errors::wrong_argument_count(
                 span,

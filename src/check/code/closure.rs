@@ -1,6 +1,7 @@
 //! Function literals.
 
 use super::AroundKind;
+use super::comparison::compares_two;
 use super::operand::Operand;
 use crate::check::{Checker, errors};
 use crate::source::{Few, Span};
@@ -32,12 +33,18 @@ impl Checker<'_> {
         let declared = function.result.map_or(head, |result| self.ast[result].span);
         let outer = self.frame.result.replace((result, declared));
         let outer_tries = std::mem::take(&mut self.frame.early_tries);
+        let outer_three_way = self.frame.three_way.take();
         self.frame.closure_depth += 1;
         let ((body, ends), around) =
             self.inside(AroundKind::Closure { first_local, captures: Vec::new() }, head, |this| {
                 this.block(block)
             });
         self.frame.closure_depth -= 1;
+        if let Some(returned) =
+            std::mem::replace(&mut self.frame.three_way, outer_three_way).filter(|_| compares_two(&types))
+        {
+            self.report(errors::three_way_comparison(returned, Span::NONE));
+        }
         for (tried, span) in std::mem::replace(&mut self.frame.early_tries, outer_tries) {
             self.check_returnable(tried, span);
         }

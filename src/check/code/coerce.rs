@@ -106,7 +106,7 @@ impl Checker<'_> {
             (Value::Int(value), Type::Param(..)) if self.is_number(ty) => {
                 self.number_literal(value, ty, span)
             }
-            (Value::Pending(pending), Type::Int(_)) => match self.pending[pending].operation {
+            (Value::Pending(pending), Type::Int(_)) => match self.pending(pending).operation {
                 Operation::Unary(op, operand) => {
                     let operand = self.settle(operand, ty)?;
                     self.unary(op, operand, span)
@@ -149,7 +149,7 @@ impl Checker<'_> {
         match constant.value {
             Value::Int(value) if IntType::I32.holds(value) => IntType::I32,
             Value::Int(value) if value <= IntType::I64.max() => IntType::I64,
-            Value::Pending(pending) => self.pending[pending].default,
+            Value::Pending(pending) => self.pending(pending).default,
             _ => IntType::U64,
         }
     }
@@ -174,12 +174,12 @@ impl Checker<'_> {
         };
         let default = self.widest_default(self.default_type(operands[0]), self.default_type(operands[1]));
         let size_of =
-            |operand: Operand| if let Value::Pending(id) = operand.value { self.pending[id].size } else { 0 };
+            |operand: Operand| if let Value::Pending(id) = operand.value { self.pending(id).size } else { 0 };
         let size = 1 + match operation {
             Operation::Unary(_, only) => size_of(only),
             Operation::Binary(_, left, right) => size_of(left) + size_of(right),
         };
-        let pending = self.pending.alloc(Pending {
+        let pending = self.add_pending(Pending {
             operation,
             default: Type::as_int(default).unwrap_or(IntType::I32),
             size,

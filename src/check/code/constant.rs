@@ -1,11 +1,14 @@
 //! Named constants, and the other places where a value must be known at compile time.
 
+use rustc_hash::FxHashMap;
+
 use super::Frame;
-use super::operand::{Operand, Value};
+use super::operand::{Operand, Pending, Value};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::expand::Context;
+use crate::source::{Id, Span};
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
-use crate::syntax::ast::{self, Field, Variable};
+use crate::syntax::ast::{self, Variable};
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, Stmt};
 use crate::types::{IntType, Type, TypeId};
 
@@ -19,7 +22,29 @@ pub(in crate::check) enum NamedConstant {
     Repeated(TypeId),
 }
 
+/// Those of the items, or those of one body, whose ids follow on.
+#[derive(Default)]
+pub(in crate::check) struct Constants {
+    named: FxHashMap<(Context, SymbolId), NamedConstant>,
+    pending: Vec<Pending>,
+}
+
 impl Checker<'_> {
+    pub(super) fn constant_in(&self, context: Context, symbol: SymbolId) -> Option<NamedConstant> {
+        let of_items = || self.shared.items.constants.named.get(&(None, symbol));
+        self.constants.named.get(&(context, symbol)).or_else(of_items).copied()
+    }
+
+    pub(super) fn pending(&self, id: Id<Pending>) -> Pending {
+        let of_items = &self.shared.items.constants.pending;
+        *of_items.get(id.index()).unwrap_or_else(|| &self.constants.pending[id.index() - of_items.len()])
+    }
+
+    pub(super) fn add_pending(&mut self, pending: Pending) -> Id<Pending> {
+        self.constants.pending.push(pending);
+        Id::new(self.shared.items.constants.pending.len() + self.constants.pending.len() - 1)
+    }
+
     /// Checks `value` in a body of its own, allowing only what is constant. If it is not a simple constant, that body
     /// returns it.
     fn constant(&mut self, value: ast::ExprId, stated: TypeId) -> (Operand, Body) {
@@ -119,7 +144,7 @@ impl Checker<'_> {
                 NamedConstant::Repeated(operand.ty)
             }
             Value::Code(_) => {
-                self.bodies[symbol] = Some(Box::new(body));
+                self.found.values.push((symbol, Box::new(body)));
                 NamedConstant::Stored(operand.ty)
             }
             _ => {
@@ -127,35 +152,38 @@ impl Checker<'_> {
                 NamedConstant::Simple(operand)
             }
         };
-        self.model.symbols[symbol].ty = operand.ty;
-        self.constants.insert((context, symbol), constant);
+        match self.node(symbol) {
+            NodeId::Item(_) => self.model.open().symbols[symbol].ty = operand.ty,
+            _ => self.found.locals.push((symbol, operand.ty, false)),
+        }
+        self.constants.named.insert((context, symbol), constant);
     }
 
     pub(super) fn named_constant(&mut self, symbol: SymbolId, hint: TypeId, span: Span) -> Operand {
-        let context = match self.nodes[symbol] {
+        let context = match self.node(symbol) {
             NodeId::BuiltIn(built_in) => return Operand::bool(built_in == BuiltIn::True, span),
             NodeId::Item(_) if !self.require(symbol) => return self.spoiled(span, &[]),
             NodeId::Item(_) => None,
             _ => self.expander.context,
         };
-        let (Some(&constant), Some(Variable { ty: stated, value: Some(value), .. })) =
-            (self.constants.get(&(context, symbol)), self.nodes[symbol].variable(self.ast))
+        let (Some(constant), Some(Variable { ty: stated, value: Some(value), .. })) =
+            (self.constant_in(context, symbol), self.node(symbol).variable(self.parsed, self.ast))
         else {
             return self.spoiled(span, &[]);
         };
+        self.frame.body.constants.push((span.end, symbol));
         // `const PRIMES = [2, 3, 5]` has no type of its own, so it serves as a `[u8]` too.
         let adapts = |ty| stated.is_none() && hint != ty && self.is_same_shape(hint, ty);
         let ty = match constant {
             NamedConstant::Simple(operand) => return Operand { span, ..operand },
             NamedConstant::Stored(ty) | NamedConstant::Repeated(ty) if adapts(ty) => hint,
-            NamedConstant::Stored(ty) => return self.code(ExprKind::Global(symbol), ty, span),
+            NamedConstant::Stored(ty) => {
+                self.reach(symbol);
+                return self.code(ExprKind::Global(symbol), ty, span);
+            }
             NamedConstant::Repeated(ty) => ty,
         };
-        let module = std::mem::replace(&mut self.module, self.model.symbols[symbol].module);
-        let outer = std::mem::replace(&mut self.expander.context, context);
-        let operand = self.expr(value, ty);
-        (self.module, self.expander.context) = (module, outer);
-        Operand { span, ..operand }
+        Operand { span, ..self.visiting(symbol, |this| this.expr(value, ty)) }
     }
 
     fn is_same_shape(&self, hint: TypeId, ty: TypeId) -> bool {
@@ -164,14 +192,9 @@ impl Checker<'_> {
             && self.model.owner(hint) == self.model.owner(ty)
     }
 
-    pub(in crate::check) fn check_defaults(&mut self, fields: &[Field]) {
-        for field in fields {
-            let (Some(symbol), Some(default)) = (self.meaning(field.name), field.default) else { continue };
-            let (operand, body) = self.constant(default, self.model.symbols[symbol].ty);
-            let body =
-                if matches!(operand.value, Value::Code(_)) { body } else { self.body_of_simple(operand) };
-            self.bodies[symbol] = Some(Box::new(body));
-        }
+    pub(super) fn check_default(&mut self, default: ast::ExprId, ty: TypeId) -> Body {
+        let (operand, body) = self.constant(default, ty);
+        if matches!(operand.value, Value::Code(_)) { body } else { self.body_of_simple(operand) }
     }
 
     fn body_of_simple(&mut self, operand: Operand) -> Body {
@@ -183,10 +206,10 @@ impl Checker<'_> {
     fn keep_for_export(&mut self, symbol: SymbolId, operand: Operand) {
         let data = &self.model.symbols[symbol];
         if data.exported && self.parsed.modules[data.module].is_root {
-            let reported = self.diagnostics.len();
-            self.bodies[symbol] =
-                Some(Box::new(self.body_of_simple(operand))).filter(|body| !body.has_errors);
-            self.diagnostics.truncate(reported);
+            let reported = self.found.diagnostics.len();
+            let body = Some(self.body_of_simple(operand)).filter(|body| !body.has_errors);
+            self.found.values.extend(body.map(|body| (symbol, Box::new(body))));
+            self.found.diagnostics.truncate(reported);
         }
     }
 }

@@ -1,10 +1,8 @@
 //! Expressions: the dispatch on their syntax, and the kinds that have no file of their own.
 
-use std::rc::Rc;
-
-use super::operand::{Operand, Value};
+use super::operand::{Literal, Operand, Value};
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast;
 use crate::syntax::operator::UnaryOp;
@@ -13,24 +11,6 @@ use crate::types::{Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
-        self.leaf_or_expr(expr, hint)
-    }
-
-    /// As `expr`, for a busy caller: half of all expressions are a number or a local, and those then need no call.
-    #[inline(always)]
-    pub(super) fn leaf_or_expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
-        let node = &self.ast[expr];
-        match node.kind {
-            _ if self.expander.is_expanding() => self.any_expr(expr, hint),
-            ast::ExprKind::Int(value) => Operand::int(self.ast[value], Type::UNKNOWN, node.span),
-            ast::ExprKind::Name(name) if let Some(local) = self.local_named(name, node.span) => local,
-            ast::ExprKind::Binary(..) => self.chain(expr, hint),
-            _ => self.any_expr(expr, hint),
-        }
-    }
-
-    #[inline(never)]
-    fn any_expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
         let span = self.ast[expr].span;
         match self.expanded(expr, |this, expr| this.expr_of_syntax(expr, hint)) {
             Some(operand) => Operand { span, ..operand },
@@ -47,7 +27,9 @@ impl Checker<'_> {
             Float(value) => Operand::float(self.ast[value], Type::UNKNOWN, span),
             Char(value) => Operand::int(value.into(), Type::CHAR, span),
             Bool(value) => Operand::bool(value, span),
-            Str(literal) => Operand { value: Value::Str(literal), ty: Type::STR, span },
+            Str(literal) => {
+                Operand { value: Value::Str(Literal(self.syntax.file, literal)), ty: Type::STR, span }
+            }
             Null => self.null(hint, span),
             Paren(inner) => self.expr(inner, hint),
             Name(name) if let Some(local) = self.local_named(name, span) => local,
@@ -154,9 +136,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn index(&mut self, base: Operand, args: &[ast::ExprId], span: Span) -> Operand {
-        if let (Some(types), &[key]) = (self.model.args_of(base.ty, self.model.library.map), args) {
-            let (map, key) = (self.emit(base), self.value(key, types[0]));
-            return self.code(ExprKind::Entry { map, key }, types[1], span);
+        if let (Some(&[key_type, value]), &[key]) =
+            (self.model.args_of(base.ty, self.model.library.map), args)
+        {
+            let (map, key) = (self.emit(base), self.value(key, key_type));
+            return self.code(ExprKind::Entry { map, key }, value, span);
         }
         if self.is_error(base.ty) {
             // The brackets may have been meant to hold types.
@@ -232,9 +216,11 @@ impl Checker<'_> {
     }
 
     /// The enum and type arguments of an `Option` or a `Result`.
-    pub(in crate::check) fn wrapper_of(&self, ty: TypeId) -> Option<(SymbolId, Rc<[TypeId]>)> {
+    pub(in crate::check) fn wrapper_of(&self, ty: TypeId) -> Option<(SymbolId, Few<TypeId>)> {
         let wrappers = [self.model.library.option, self.model.library.result];
-        wrappers.into_iter().find_map(|symbol| Some((symbol, self.model.args_of(ty, symbol)?)))
+        wrappers
+            .into_iter()
+            .find_map(|symbol| Some((symbol, Few::from_slice(self.model.args_of(ty, symbol)?))))
     }
 
     /// Sees that the function can return the `.None` or `.Err` of a `tried` value.

@@ -2,9 +2,9 @@
 
 use super::operand::Operand;
 use crate::check::{Checker, errors};
-use crate::source::{Id, Span};
+use crate::source::Span;
 use crate::symbols::BuiltIn;
-use crate::syntax::ast::{self, FormatPiece, FormatSpec, StringLiteral};
+use crate::syntax::ast::{self, FormatPiece, FormatSpec};
 use crate::types::Type;
 use crate::types::body::{ExprId, ExprKind, Format, FormatTarget, Piece};
 
@@ -14,8 +14,9 @@ impl Checker<'_> {
         let mut rest = args;
         format.target = match (function, args) {
             (BuiltIn::Assert, [condition, message @ ..]) => {
-                let (written, _) = self.substituted(*condition, self.expander.context);
-                let text = self.parsed.sources.text(self.ast[written].span).replace("\r\n", "\n");
+                let (written, context) = self.substituted(*condition, self.expander.context);
+                let text =
+                    self.parsed.sources.text(self.syntax_in(context).ast[written].span).replace("\r\n", "\n");
                 let separator = if message.is_empty() { "" } else { ": " };
                 format.pieces.push(Piece::Text(format!("assertion failed: {text}{separator}").into_bytes()));
                 rest = message;
@@ -73,7 +74,7 @@ impl Checker<'_> {
                 0
             }
             Some(Err(fault)) => return self.report(errors::malformed_format(fault.span, fault.problem)),
-            Some(Ok(pieces)) => self.fill_holes(format, literal, pieces),
+            Some(Ok(pieces)) => self.fill_holes(format, span, pieces),
         };
         if let Some(&spare) = format.values[..argument_count].get(used) {
             self.report(errors::spare_argument(self.frame.body[spare].span, span));
@@ -81,13 +82,10 @@ impl Checker<'_> {
     }
 
     /// Gives the number of `{}` without a name.
-    fn fill_holes(
-        &mut self,
-        format: &mut Format,
-        literal: Id<StringLiteral>,
-        pieces: &[FormatPiece],
-    ) -> usize {
-        self.format_faults.remove(&literal).into_iter().flatten().for_each(|fault| self.report(fault));
+    fn fill_holes(&mut self, format: &mut Format, literal: Span, pieces: &[FormatPiece]) -> usize {
+        let own = self.own.and_then(|(_, branch)| branch.format_faults.get(&literal));
+        let faults = own.or_else(|| self.shared.resolution.format_faults.get(&literal));
+        faults.into_iter().flatten().for_each(|fault| self.report(fault.clone()));
         let (argument_count, mut used) = (format.values.len(), 0);
         for piece in pieces {
             let (position, spec, span) = match *piece {

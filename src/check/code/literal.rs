@@ -9,12 +9,12 @@ use crate::source::{Few, Span};
 use crate::symbols::{BuiltIn, SymbolId};
 use crate::syntax::ast::{self, FieldValue};
 use crate::types::body::{ExprId, ExprKind};
-use crate::types::{Detail, Type, TypeId, TypeList};
+use crate::types::{Detail, SymbolData, Type, TypeId, TypeList};
 
 impl Checker<'_> {
     /// A length or the value of a variant is computed while types are still being declared.
     fn refuse_before_types(&mut self, span: Span) -> Option<Operand> {
-        self.deferred.is_some().then(|| {
+        self.declaring.deferred.is_some().then(|| {
             self.fail(errors::not_constant(span, "a length or a variant's value needs a number here"), &[])
         })
     }
@@ -166,7 +166,7 @@ impl Checker<'_> {
         let Detail::Variant { index, payload } = self.model.symbols[variant].detail else {
             return self.spoiled(span, &[]);
         };
-        let params = self.model.types.list(payload);
+        let params = Few::from_slice(self.model.types.list(payload));
         match (args, &params[..]) {
             (None, []) => {
                 let (_, ty) = self.parts(ty, &[], &[], hint, span);
@@ -268,9 +268,8 @@ impl Checker<'_> {
     ) -> (Few<Option<u32>>, Few<TypeId>) {
         let mut given: Few<Option<Span>> = Few::from_elem(None, self.model.decl(symbol).members.len());
         let found = fields.iter().map(|field| {
-            let member = self.nodes.tree.lookup_member(symbol, self.ast[field.name].name);
-            let Some((member, &Detail::Field { index, .. })) =
-                member.map(|member| (member, &self.model.symbols[member].detail))
+            let Some((member, &SymbolData { detail: Detail::Field { index, .. }, .. })) =
+                self.model.symbols.resolve_member(symbol, self.ast[field.name].name)
             else {
                 self.unknown_member(ty, field.name, false, &[]);
                 return (None, Type::ERROR);

@@ -1,5 +1,6 @@
 //! Where the walk steps into a macro's body, and out to its arguments.
 
+use crate::check::checker::Syntax;
 use crate::check::{Checker, errors};
 use crate::expand::{Context, MacroData};
 use crate::source::Id;
@@ -30,7 +31,7 @@ impl Checker<'_> {
     fn expand<T>(&mut self, expr: ExprId, work: impl FnOnce(&mut Self, ExprId) -> T) -> Option<T> {
         let outer = self.expander.context;
         let (expr, context) = self.substituted(expr, outer);
-        self.expander.context = context;
+        self.set_context(context);
         let result = match self.ast[expr].kind {
             ExprKind::Macro { path, args } => self.find_macro(path).and_then(|(symbol, data)| {
                 let body = self
@@ -38,6 +39,7 @@ impl Checker<'_> {
                     .enter(symbol, data, args, self.ast[expr].span)
                     .map_err(|stop| self.stop(stop))
                     .ok()?;
+                self.set_context(self.expander.context);
                 let result = self.expand(body, work);
                 self.expander.leave();
                 result
@@ -49,33 +51,38 @@ impl Checker<'_> {
                 result
             }),
         };
-        self.expander.context = outer;
+        self.set_context(outer);
         self.frame.body.has_errors |= result.is_none();
         result
     }
 
-    /// Follows a macro's parameter to the argument that was written for it.
+    /// Follows a macro's parameter to the argument that was written for it, and gives the context of that.
     pub(super) fn substituted(&self, expr: ExprId, context: Context) -> (ExprId, Context) {
-        if let ExprKind::Name(name) = self.ast[expr].kind
-            && let Some(NodeId::MacroParam(position)) = self.meaning(name).map(|symbol| self.nodes[symbol])
-            && let Some((argument, caller)) = self.expander.argument(context, position, self.ast)
+        let Some(used) = context.map(|used| self.expander.get(used)) else { return (expr, context) };
+        let Syntax { ast, meanings, .. } = self.syntax_in(context);
+        if let ExprKind::Name(name) = ast[expr].kind
+            && let Some(NodeId::MacroParam(position)) = meanings[name.index()].map(|symbol| self.node(symbol))
         {
-            return self.substituted(argument, caller);
+            return self
+                .substituted(self.syntax_in(used.caller).ast[used.args][position as usize], used.caller);
         }
         (expr, context)
     }
 
     fn find_macro(&mut self, path: ExprId) -> Option<(SymbolId, MacroData)> {
-        let (path, _) = self.substituted(path, self.expander.context);
+        let (path, context) = self.substituted(path, self.expander.context);
+        let outer = self.set_syntax(self.syntax_in(context));
         let (symbol, span) = (self.named_by(path), self.ast[path].span);
-        let found = symbol.and_then(|symbol| Some((symbol, self.expander.macros[symbol]?)));
+        let found = symbol.and_then(|symbol| Some((symbol, self.macro_named(symbol)?)));
         if found.is_none() && !self.is_unresolved(path) {
-            self.report(errors::not_a_macro(
-                span,
-                symbol.map(|symbol| self.model.symbols[symbol].kind.noun()),
-            ));
+            self.report(errors::not_a_macro(span, symbol.map(|symbol| self.symbol_kind(symbol).noun())));
         }
+        self.set_syntax(outer);
         found
+    }
+
+    pub(super) fn macro_named(&self, symbol: SymbolId) -> Option<MacroData> {
+        *self.expander.macros.register.get(symbol)?
     }
 
     fn may_go_on(&mut self, expr: ExprId) -> bool {

@@ -8,6 +8,7 @@ mod call;
 mod cast;
 mod closure;
 mod coerce;
+mod comparison;
 mod constant;
 mod expr;
 mod fold;
@@ -23,19 +24,21 @@ mod pattern;
 mod stmt;
 mod term;
 
-pub(super) use constant::NamedConstant;
+pub(super) use constant::Constants;
 pub(super) use fold::Fault;
-pub(super) use operand::{Operand, Pending};
+pub(super) use operand::Operand;
 pub(super) use operators::Link;
 
-use std::mem::replace;
+use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
 
+use self::comparison::compares_two;
+use super::checker::{Buffers, Syntax};
 use super::{Checker, errors};
 use crate::expand::{Context, Use};
 use crate::source::{Id, Names, Run, Span};
-use crate::symbols::SymbolId;
+use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::{self, IdentId, ItemKind};
 use crate::types::body::*;
 use crate::types::{Bits, Type, TypeId};
@@ -59,6 +62,8 @@ pub(super) struct Frame {
     /// How deep blocks and expressions nest, which only macros can take past the parser's limit.
     block_depth: u32,
     expr_depth: u32,
+    /// The first `return` of the innermost function that looks like the result of a three-way comparison.
+    three_way: Option<Span>,
     /// Only what can be computed at compile time is allowed.
     is_constant: bool,
 }
@@ -92,40 +97,60 @@ impl Checker<'_> {
         (result, inner.body)
     }
 
-    /// Checks a function, or the initialiser of a global that states its type.
-    pub(super) fn check_queued(&mut self, symbol: SymbolId) {
-        let Some(item) = self.item(symbol) else { return };
-        match item.kind {
-            ItemKind::Variable(ast::Variable { ty: Some(_), value: Some(value), .. }) => {
-                self.check_initialiser(symbol, value, self.model.symbols[symbol].ty);
+    /// Checks a function, a field's default, or the initialiser of a global that states its type.
+    pub(super) fn check_body(&mut self, owner: SymbolId, buffers: &mut Buffers) -> Option<Box<Body>> {
+        self.turn_to(owner);
+        let ty = self.model.symbols[owner].ty;
+        let (NodeId::Item(id) | NodeId::Member(id, _)) = self.node(owner) else { return None };
+        let item = &self.parsed[id];
+        match (&item.kind, self.node(owner)) {
+            (ItemKind::Struct { fields, .. }, NodeId::Member(_, index)) => {
+                Some(Box::new(self.check_default(fields[index as usize].default?, ty)))
             }
-            ItemKind::Variable(ast::Variable { ty: Some(_), value: None, .. }) if !item.is_decl => {
-                self.check_zero_global(symbol);
+            (&ItemKind::Variable(ast::Variable { ty: Some(_), value, binding, .. }), _)
+                if binding != ast::Binding::Const =>
+            {
+                if value.is_none() && !item.is_decl {
+                    // It needs no body: its type tells its value.
+                    self.zero(ty, self.declared_at(owner));
+                }
+                Some(self.check_initialiser(value?, ty).1)
             }
-            ItemKind::Function(function) if let Some(block) = self.ast[function].body => {
-                (self.frame.body.exprs, self.frame.body.locals) = std::mem::take(&mut self.spare_tables);
-                self.check_function(symbol, &self.ast[function], block);
-                let mut body = Box::new(std::mem::take(&mut self.frame.body));
-                // The memory of all bodies together is the peak of a translation, so none keeps spare room.
+            (&ItemKind::Function(function), _) => {
+                let block = self.own.map(|(own, _)| own.block).or(self.ast[function].body)?;
+                (self.frame.body.exprs, self.frame.body.locals) =
+                    (take(&mut buffers.exprs), take(&mut buffers.locals));
+                self.slots = take(&mut buffers.slots);
+                self.check_function(owner, &self.ast[function], block);
+                let mut body = Box::new(take(&mut self.frame.body));
+                // All bodies are held together, so none keeps spare room.
                 let exact = (body.exprs.take_exact(), body.locals.take_exact());
-                self.spare_tables = (replace(&mut body.exprs, exact.0), replace(&mut body.locals, exact.1));
-                self.bodies[symbol] = Some(body);
+                (buffers.exprs, buffers.locals) =
+                    (replace(&mut body.exprs, exact.0), replace(&mut body.locals, exact.1));
+                buffers.slots = take(&mut self.slots);
+                buffers.slots.truncate(self.shared.nodes.register.count());
+                Some(body)
             }
-            _ => {}
+            _ => None,
         }
     }
 
     fn check_function(&mut self, symbol: SymbolId, function: &ast::Function, block: ast::BlockId) {
         let signature = self.model.signature(symbol).clone();
         if let Some(ty) = signature.receiver {
-            self.bind_symbol(self.nodes.tree.lookup_member(symbol, Names::SELF), ty, LocalKind::Receiver);
+            self.bind_symbol(self.tree().lookup_member(symbol, Names::SELF), ty, LocalKind::Receiver);
         }
         for (param, &ty) in function.params.iter().zip(&signature.params) {
             self.bind_param(param.name, ty);
         }
         let declared = function.result.map_or(self.declared_at(symbol), |result| self.ast[result].span);
         self.frame.result = Some((signature.result, declared));
+        if let Some((own, branch)) = self.own {
+            self.home = Syntax { ast: &own.ast, meanings: &branch.meanings, file: None };
+            self.set_context(None);
+        }
         let (mut stmts, ends) = self.block(block);
+        self.frame.body.summary.three_way = self.frame.three_way.filter(|_| compares_two(&signature.params));
         if !ends && signature.result != Type::VOID {
             if self.name_of(symbol) == "main"
                 && self.parsed.modules[self.module].is_root
@@ -156,23 +181,11 @@ impl Checker<'_> {
         }
     }
 
-    /// Makes `value` the body of a global, and gives its type.
-    pub(super) fn check_initialiser(
-        &mut self,
-        global: SymbolId,
-        value: ast::ExprId,
-        stated: TypeId,
-    ) -> TypeId {
+    /// The type of a global's `value`, and a body that returns it.
+    pub(super) fn check_initialiser(&mut self, value: ast::ExprId, stated: TypeId) -> (TypeId, Box<Body>) {
         let value = self.initial_value(value, stated);
-        let (ty, mut body) = (self.frame.body[value].ty, std::mem::take(&mut self.frame.body));
-        body.block = [Stmt::Return(Some(value))].into();
-        self.bodies[global] = Some(Box::new(body));
-        ty
-    }
-
-    /// It needs no body: its type tells its value.
-    fn check_zero_global(&mut self, global: SymbolId) {
-        self.zero(self.model.symbols[global].ty, self.declared_at(global));
+        let (ty, body) = (self.frame.body[value].ty, take(&mut self.frame.body));
+        (ty, Box::new(Body { block: [Stmt::Return(Some(value))].into(), ..body }))
     }
 
     fn bind_param(&mut self, name: IdentId, ty: TypeId) -> LocalId {
@@ -187,16 +200,18 @@ impl Checker<'_> {
     }
 
     fn bind_symbol(&mut self, symbol: Option<SymbolId>, ty: TypeId, kind: LocalKind) -> LocalId {
-        let name = symbol.map_or(Names::DISCARD, |symbol| self.nodes.tree[symbol].name);
-        let local = self.frame.body.locals.alloc(Local { symbol, name, ty, kind });
+        let (name, declared) =
+            symbol.map_or((Names::DISCARD, Span::NONE), |it| (self.tree()[it].name, self.declared_at(it)));
+        let local = self.frame.body.locals.alloc(Local { declared, name, ty, kind });
         match (symbol, self.expander.context) {
             (Some(symbol), None) => {
-                self.slots[symbol] = Some(local);
-                let data = &mut self.model.symbols[symbol];
-                data.mutable |= kind == LocalKind::Place;
-                if kind != LocalKind::Place || data.ty == Type::UNKNOWN {
-                    data.ty = ty;
-                }
+                self.slots.resize(self.slots.len().max(symbol.index() + 1), None);
+                self.slots[symbol.index()] = Some(local);
+                self.found.locals.extend(self.own.is_none().then_some((
+                    symbol,
+                    ty,
+                    kind == LocalKind::Place,
+                )));
             }
             (Some(symbol), context) => drop(self.frame.macro_locals.insert((context, symbol), local)),
             (None, _) => {}
@@ -204,7 +219,7 @@ impl Checker<'_> {
         local
     }
 
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, kind: ExprKind, ty: TypeId, span: Span) -> ExprId {
         if self.expander.context != self.frame.newest_context {
             self.note_origin();

@@ -1,6 +1,6 @@
 //! Tells from the syntax of an expression how far it relies on its context for a type.
 
-use super::NamedConstant;
+use super::constant::NamedConstant;
 use super::operand::Value;
 use crate::check::Checker;
 use crate::expand::Context;
@@ -72,7 +72,14 @@ impl Checker<'_> {
 
     /// Looks at no more than `budget` nodes, which keeps nested calls linear.
     fn need_in(&mut self, expr: ast::ExprId, context: Context, budget: &mut u32) -> Need {
-        let (expr, context) = self.substituted(expr, context);
+        let (argument, caller) = self.substituted(expr, context);
+        let outer = self.set_syntax(if caller == context { self.syntax } else { self.syntax_in(caller) });
+        let need = self.need_of_syntax(argument, caller, budget);
+        self.set_syntax(outer);
+        need
+    }
+
+    fn need_of_syntax(&mut self, expr: ast::ExprId, context: Context, budget: &mut u32) -> Need {
         let Some(left) = budget.checked_sub(1) else { return Need::Constant };
         *budget = left;
         let mut least = |this: &mut Self, parts: &mut dyn Iterator<Item = ast::ExprId>| {
@@ -121,8 +128,11 @@ impl Checker<'_> {
                 },
             },
             ExprKind::Macro { path, .. } => {
-                let data = self.named_by(path).and_then(|symbol| self.expander.macros[symbol]);
-                data.map_or(Need::Nothing, |data| self.need_in(data.body, None, budget))
+                let Some(data) = self.named_by(path).and_then(|symbol| self.macro_named(symbol)) else {
+                    return Need::Nothing;
+                };
+                self.set_syntax(self.shared.syntax_of(data.file));
+                self.need_in(data.body, None, budget)
             }
             ExprKind::Member { base, .. } if self.names_generic_type(base) => Need::Everything,
             _ => self.named_by(expr).map_or(Need::Nothing, |symbol| self.need_of_symbol(symbol, context)),
@@ -130,11 +140,11 @@ impl Checker<'_> {
     }
 
     fn need_of_symbol(&mut self, symbol: SymbolId, context: Context) -> Need {
-        match self.model.symbols[symbol].kind {
+        match self.symbol_kind(symbol) {
             SymbolKind::Constant => {
                 self.require(symbol);
                 let constant =
-                    [context, None].into_iter().find_map(|context| self.constants.get(&(context, symbol)));
+                    [context, None].into_iter().find_map(|context| self.constant_in(context, symbol));
                 match constant {
                     Some(NamedConstant::Simple(operand)) if operand.is_untyped() => {
                         if matches!(operand.value, Value::Float(_)) { Need::Fraction } else { Need::Constant }
@@ -162,7 +172,7 @@ impl Checker<'_> {
     /// In a constant no function can stand, and signatures may not be known yet.
     fn is_generic_function(&self, symbol: SymbolId) -> bool {
         !self.frame.is_constant
-            && self.model.symbols[symbol].kind == SymbolKind::Function
+            && self.symbol_kind(symbol) == SymbolKind::Function
             && !self.model.signature(symbol).generics.is_empty()
     }
 

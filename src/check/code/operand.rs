@@ -2,10 +2,10 @@
 
 use crate::check::Checker;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Id, Run, Span};
+use crate::source::{FileId, Id, Run, Span};
 use crate::syntax::ast::StringLiteral;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{ExprId, ExprKind};
+use crate::types::body::{ExprId, ExprKind, StringId};
 use crate::types::{Bits, IntType, Type, TypeId};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +24,15 @@ pub(in crate::check) enum Value {
     /// An integer, `char` or `bool`.
     Int(i128),
     Float(f64),
-    Str(Id<StringLiteral>),
+    Str(Literal),
     /// A variant without a payload, by its position.
     Variant(u32),
     Pending(Id<Pending>),
 }
+
+/// A string literal in the syntax tree of this file, or else of the deferred body at hand.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::check) struct Literal(pub Option<FileId>, pub Id<StringLiteral>);
 
 /// An operation on constants that cannot be done before their type is known: `~1`, `3 -% 5`, or `1 << n`.
 #[derive(Clone, Copy, Debug)]
@@ -105,9 +109,7 @@ impl Checker<'_> {
             Value::Code(expr) => return expr,
             Value::Int(value) => ExprKind::Int(Bits::from_int(value)),
             Value::Float(value) => ExprKind::Float(Bits::from_float(value)),
-            Value::Str(literal) => {
-                ExprKind::Str(self.frame.body.strings.alloc(self.ast[literal].bytes.clone()))
-            }
+            Value::Str(literal) => ExprKind::Str(self.add_string(literal)),
             Value::Variant(index) => ExprKind::Variant { index, payload: Run::EMPTY },
             Value::Error | Value::Pending(_) => {
                 self.frame.body.has_errors = true;
@@ -115,6 +117,11 @@ impl Checker<'_> {
             }
         };
         self.add(kind, operand.ty, operand.span)
+    }
+
+    pub(super) fn add_string(&mut self, Literal(file, id): Literal) -> StringId {
+        let ast = file.map(|file| self.parsed.ast(file)).or(self.own.map(|(own, _)| &own.ast));
+        self.frame.body.strings.alloc(ast.expect("only a deferred body has no file")[id].bytes.clone())
     }
 
     /// Stands for a mistake that has been reported. It keeps the code of the `parts`, which may have mistakes of

@@ -9,8 +9,8 @@ use crate::check::{Checker, errors};
 use crate::source::{Id, Span};
 use crate::syntax::ast;
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{Conversion, ExprId, ExprKind, LocalKind, Stmt};
-use crate::types::{Bits, Bound, IntType, Type, TypeId};
+use crate::types::body::{Conversion, ExprKind, LocalKind, Stmt};
+use crate::types::{Bound, IntType, Type, TypeId};
 
 /// A chain of operators is cut into pieces of this length, so that no later pass meets a deep tree.
 const LONGEST_CHAIN: usize = 32;
@@ -80,18 +80,12 @@ impl Checker<'_> {
             right = self.expr(link.right, hint);
             left = self.expr(link.left, self.context_for(op, right));
         } else {
-            left = self.leaf_or_expr(link.left, hint);
-            right = self.leaf_or_expr(link.right, self.context_for(op, left));
+            left = self.expr(link.left, hint);
+            right = self.expr(link.right, self.context_for(op, left));
         }
         let (mut set_aside, mut length) = (None, 0);
         loop {
-            match self.plain_binary(link.op, &left, &right, link.span) {
-                Some((code, ty)) if self.spine.len() == base && set_aside.is_none() => {
-                    return Operand { value: Value::Code(code), ty, span: link.span };
-                }
-                Some((code, ty)) => left = Operand { value: Value::Code(code), ty, span: link.span },
-                None => left = self.binary(link.op, left, right, link.span),
-            }
+            left = self.binary(link.op, left, right, link.span);
             if self.spine.len() == base {
                 if let Some(first) = set_aside {
                     left = self.after(first, left);
@@ -103,11 +97,11 @@ impl Checker<'_> {
                 (left, length) = (self.set_aside(left, link.span, &mut set_aside), 0);
             }
             link = self.spine.pop().expect("there is more of the chain");
-            right = self.leaf_or_expr(link.right, self.context_for(link.op, left));
+            right = self.expr(link.right, self.context_for(link.op, left));
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn link(&self, expr: ast::ExprId) -> Link {
         let ast::Expr { kind: ast::ExprKind::Binary(op, left, right), span } = self.ast[expr] else {
             unreachable!("a chain is made of operators")
@@ -132,33 +126,8 @@ impl Checker<'_> {
         self.code(ExprKind::Then(first, last), value.ty, value.span)
     }
 
-    /// A shortcut past `binary`, for integer operands that need neither converting nor folding.
-    #[inline(always)]
-    fn plain_binary(
-        &mut self,
-        op: BinaryOp,
-        left: &Operand,
-        right: &Operand,
-        span: Span,
-    ) -> Option<(ExprId, TypeId)> {
-        let (Value::Code(first), Some(int), false) =
-            (left.value, Type::as_int(left.ty), op.is_logical() || op.is_shift())
-        else {
-            return None;
-        };
-        let second = match right.value {
-            Value::Code(second) if right.ty == left.ty => second,
-            Value::Int(value) if right.is_untyped() && int.holds(value) => {
-                self.add(ExprKind::Int(Bits::from_int(value)), left.ty, right.span)
-            }
-            _ => return None,
-        };
-        let ty = result_type(op, left.ty);
-        Some((self.add(ExprKind::Binary(op, first, second), ty, span), ty))
-    }
-
     /// Only the joining of lists hands the hint of the whole on to its first operand.
-    #[inline(always)]
+    #[inline]
     fn first_hint(&self, op: BinaryOp, hint: TypeId) -> TypeId {
         let joins_lists =
             op == BinaryOp::Add && hint != Type::UNKNOWN && matches!(self.kind_of(hint), Type::List(_));
@@ -171,7 +140,7 @@ impl Checker<'_> {
             || need > Need::Nothing && need > self.need(right)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
         match op {
             _ if op.is_comparison() => other.ty,
@@ -190,7 +159,6 @@ impl Checker<'_> {
         }
     }
 
-    #[inline(never)]
     pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
         if op.is_logical() {
             let (left, right) = (self.truth(left), self.truth(right));

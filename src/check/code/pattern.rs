@@ -79,7 +79,7 @@ impl Checker<'_> {
     }
 
     fn bound_name(&self, name: ast::ExprId) -> Option<IdentId> {
-        let NodeId::Bound(ident) = self.nodes[self.named_by(name)?] else { return None };
+        let NodeId::Bound(ident) = self.node(self.named_by(name)?) else { return None };
         Some(ident)
     }
 
@@ -88,7 +88,7 @@ impl Checker<'_> {
         if name == Names::DISCARD {
             return Pattern::Any;
         }
-        let variant = self.model.owner(ty).and_then(|owner| self.nodes.tree.lookup_member(owner, name));
+        let variant = self.model.owner(ty).and_then(|owner| self.tree().lookup_member(owner, name));
         let mistake = match binding {
             _ if variant.is_some_and(|variant| self.model.symbols[variant].kind == SymbolKind::Variant) => {
                 errors::variant_without_dot(span, self.spelling(ident))
@@ -104,9 +104,7 @@ impl Checker<'_> {
         match self.simple_constant(value, ty).value {
             _ if self.is_error(ty) => Pattern::Error,
             Value::Int(value) => Pattern::Between(value, value),
-            Value::Str(literal) if ty == Type::STR => {
-                Pattern::Str(self.frame.body.strings.alloc(self.ast[literal].bytes.clone()))
-            }
+            Value::Str(literal) if ty == Type::STR => Pattern::Str(self.add_string(literal)),
             Value::Str(_) => self.bad_pattern(errors::not_a_pattern(self.ast[value].span, &self.show(ty))),
             Value::Variant(index) => Pattern::Variant { index, payload: Vec::new() },
             _ => Pattern::Error,

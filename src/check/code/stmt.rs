@@ -227,7 +227,10 @@ impl Checker<'_> {
         let operand = match operand {
             None if self.types_agree(result, Type::VOID) => return Stmt::Return(None),
             None => self.fail(errors::return_without_value(span, declared, &self.show(result)), &[]),
-            Some(operand) if result == Type::BOOL => self.truth(operand),
+            Some(operand) if result == Type::BOOL => {
+                self.note_three_way(operand);
+                self.truth(operand)
+            }
             Some(operand) => self.coerce_because(operand, result, |_, mismatch| {
                 errors::because_of_result(mismatch, declared, result == Type::VOID)
             }),

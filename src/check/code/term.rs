@@ -43,13 +43,6 @@ impl Checker<'_> {
         let span = self.ast[expr].span;
         match self.ast[expr].kind {
             ast::ExprKind::Name(name) if let Some(local) = self.local_named(name, span) => Term::Value(local),
-            ast::ExprKind::Member { base, name }
-                if let ast::Expr { kind: ast::ExprKind::Name(local), span: named } = self.ast[base]
-                    && !self.expander.is_expanding()
-                    && let Some(local) = self.local_named(local, named) =>
-            {
-                self.member_of_value(local, name, span)
-            }
             ast::ExprKind::Name(_) | ast::ExprKind::Member { .. }
                 if let Some(symbol) = self.named_by(expr) =>
             {
@@ -96,12 +89,11 @@ impl Checker<'_> {
         }
     }
 
-    /// The quick way for the commonest expression of all.
-    #[inline(always)]
+    #[inline]
     pub(super) fn local_named(&mut self, name: IdentId, span: Span) -> Option<Operand> {
         let symbol = self.meaning(name).filter(|_| !self.frame.is_constant)?;
         let local = match self.expander.context {
-            None => self.slots[symbol]?,
+            None => (*self.slots.get(symbol.index())?)?,
             Some(_) => self.macro_local(symbol)?,
         };
         if self.frame.closure_depth > 0 {
@@ -127,7 +119,7 @@ impl Checker<'_> {
 
     fn symbol_term(&mut self, symbol: SymbolId, hint: TypeId, span: Span) -> Term {
         use SymbolKind::*;
-        let kind = self.model.symbols[symbol].kind;
+        let kind = self.symbol_kind(symbol);
         if self.frame.is_constant && matches!(kind, Function | BuiltInFunction | Global | Param | Local) {
             let reason = format!("`{}` is a {}, not a `const`", self.name_of(symbol), kind.noun());
             return Term::Value(self.fail(
@@ -135,9 +127,10 @@ impl Checker<'_> {
                 &[],
             ));
         }
-        Term::Value(match (kind, self.nodes[symbol]) {
+        Term::Value(match (kind, self.node(symbol)) {
             (Constant, _) => self.named_constant(symbol, hint, span),
-            (Global, _) if self.require_initialiser(symbol) => {
+            (Global, _) if self.require(symbol) => {
+                self.reach(symbol);
                 self.code(ExprKind::Global(symbol), self.model.symbols[symbol].ty, span)
             }
             (Function, _) => {
@@ -190,7 +183,7 @@ impl Checker<'_> {
             return Term::Value(self.spoiled(span, &[]));
         }
         let member =
-            self.model.owner(ty).and_then(|owner| self.nodes.tree.lookup_member(owner, self.ast[name].name));
+            self.model.owner(ty).and_then(|owner| self.tree().lookup_member(owner, self.ast[name].name));
         Term::Value(match (member, Type::as_int(ty), self.spelling(name)) {
             (Some(variant), ..) if self.model.symbols[variant].kind == SymbolKind::Variant => {
                 self.note_member(name, variant);
@@ -216,8 +209,8 @@ impl Checker<'_> {
         let base = self.with_default_type(base);
         let base = if self.pointee(base.ty).is_some() { self.deref(base, base.span) } else { base };
         if let Type::Struct(owner, args) = self.kind_of(base.ty)
-            && let Some(field) = self.nodes.tree.lookup_member(owner, self.ast[name].name)
-            && let Detail::Field { index, .. } = self.model.symbols[field].detail
+            && let Some((field, data)) = self.model.symbols.resolve_member(owner, self.ast[name].name)
+            && let Detail::Field { index, .. } = data.detail
         {
             self.note_member(name, field);
             let ty = self.model.types.substitute_from(self.model.symbols[field].ty, args);
@@ -246,7 +239,7 @@ impl Checker<'_> {
 
     /// Records what a member's name means, and sees that it may be used here.
     pub(super) fn note_member(&mut self, name: IdentId, member: SymbolId) {
-        self.members.push((name, member));
+        self.found.members.extend(self.own.is_none().then_some((self.ast[name].span, member)));
         let data = &self.model.symbols[member];
         if data.module != self.written_in()
             && data.kind != SymbolKind::Variant
@@ -270,7 +263,7 @@ impl Checker<'_> {
         of_type: bool,
         parts: &[Operand],
     ) -> Operand {
-        self.missing_members.push((name, ty));
+        self.found.missing_members.extend(self.own.is_none().then_some((self.ast[name].span, ty)));
         let is_incomplete =
             |owner| matches!(&self.model.symbols[owner].detail, Detail::Type(decl) if decl.incomplete);
         if self.is_error(ty) || self.model.owner(ty).is_some_and(is_incomplete) {

@@ -136,3 +136,11 @@ pub fn spare_argument(span: Span, format: Span) -> Diagnostic {
         .label(span, "evaluated, then dropped")
         .label(format, "no `{}` is left for it")
 }
+
+/// `named` is where a named function that returns this becomes a value.
+pub fn three_way_comparison(returned: Span, named: Span) -> Diagnostic {
+    Diagnostic::new(Code::ThreeWayComparison, "a comparison gives a `bool`, not a number with a sign")
+        .label(returned, "as a `bool`, this is true whichever of the two is greater")
+        .label(named, "the function is used as a value here")
+        .help("to sort, say whether the first goes before the second: `a < b`; to ask whether they differ, add `!= 0`")
+}

@@ -224,7 +224,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn wrong_kind(&self, symbol: SymbolId, span: Span, wanted: &str) -> Diagnostic {
-        let (kind, name) = (self.model.symbols[symbol].kind, self.name_of(symbol));
+        let (kind, name) = (self.symbol_kind(symbol), self.name_of(symbol));
         let diagnostic = Diagnostic::new(
             Code::WrongKindOfName,
             format!("expected {wanted}, found the {} `{name}`", kind.noun()),
@@ -245,7 +245,7 @@ impl Checker<'_> {
 
     /// `of_type` tells `Type.name` from `value.name`.
     pub(in crate::check) fn no_such_member(&self, ty: TypeId, name: IdentId, of_type: bool) -> Diagnostic {
-        let (written, span, tree) = (self.spelling(name), self.ast[name].span, &self.nodes.tree);
+        let (written, span, tree) = (self.spelling(name), self.ast[name].span, self.tree());
         let what = match self.kind_of(ty) {
             Type::Enum(..) if of_type => "variant",
             _ if of_type => "item",
@@ -258,17 +258,14 @@ impl Checker<'_> {
             Type::Param(param, _) => self.model.protos_of(param).collect(),
             _ => self.model.owner(ty).into_iter().collect(),
         };
-        let members =
-            owners.iter().filter_map(|&owner| tree[owner].members).flat_map(|scope| tree.symbols_in(scope));
+        let scopes = owners.iter().filter_map(|&owner| tree[owner].members);
+        let members = self.shared.suggestions.afford(scopes.map(|scope| tree.symbols_in(scope)));
         let members =
             members.filter(|&member| (self.model.symbols[member].kind == SymbolKind::Variant) == of_type);
         let visible = members.filter(|&member| {
             self.model.symbols[member].exported || self.model.symbols[member].module == self.written_in()
         });
-        let names: Vec<&str> = visible
-            .take(Diagnostic::candidate_budget(self.diagnostics.len()))
-            .map(|member| self.name_of(member))
-            .collect();
+        let names: Vec<&str> = visible.map(|member| self.name_of(member)).collect();
         if let Some((_, own)) =
             FOREIGN_METHODS.iter().find(|(foreign, own)| *foreign == written && names.contains(own))
         {

@@ -8,23 +8,25 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::walk::Part;
-use super::{Program, Unit};
-use crate::source::{Few, Id, Span};
+use super::Program;
+use super::summary::defaults;
+use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
-use crate::types::body::{Closure, ExprId, ExprKind, Piece, Stmt};
-use crate::types::{Detail, Instance, SymbolKind, Type, TypeId, TypeList, Types};
+use crate::types::body::ExprId;
+use crate::types::{Instance, SymbolKind, Type, TypeId, Types, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
     /// A body. A generic one without type arguments stands for what is so whatever they are.
     Code(Instance),
-    Literal(Instance, Id<Closure>),
+    /// With its position among the uses of the body.
+    Literal(Instance, u32),
     /// Every function value of this type.
     Values(TypeId),
     /// This method of every type that is converted to the proto.
     Dispatch(SymbolId, SymbolId),
     Print(TypeId),
+    Compare(TypeId),
     /// The defaults in this type's zero value.
     Zero(TypeId),
     /// A use of a global or constant.
@@ -38,13 +40,13 @@ impl Node {
     }
 }
 
-/// Leads to a node, from the place in the source that is the reason, if there is one.
-pub(super) type Edge = (Node, Span);
+/// Leads to a node, from the expression that is the reason, if there is one.
+type Edge = (Node, Option<ExprId>);
 
 pub(super) struct Calls<'a> {
     pub program: Program<'a>,
-    /// The type arguments that each generic body is used with.
-    pub instances: FxHashMap<SymbolId, Few<TypeList>>,
+    /// Of the generic bodies.
+    pub instances: Vec<Instance>,
     pub values: FxHashMap<TypeId, Vec<Node>>,
     /// The types that are converted to each proto.
     pub converted: FxHashMap<SymbolId, Vec<TypeId>>,
@@ -57,7 +59,7 @@ impl<'a> Calls<'a> {
         Calls { program, instances, values, converted, known }
     }
 
-    pub fn edges(&self, node: Node) -> Rc<[Edge]> {
+    fn edges(&self, node: Node) -> Rc<[Edge]> {
         Rc::clone(self.known.borrow_mut().entry(node).or_insert_with(|| self.find_edges(node).into()))
     }
 
@@ -66,135 +68,101 @@ impl<'a> Calls<'a> {
     }
 
     /// Each node of `path` but the first, with the place that leads to it from the one before.
-    pub fn along(&self, path: &[Node]) -> Vec<Edge> {
-        let edge =
-            |from, to| self.edges(from).iter().find(|edge| edge.0 == to).map_or(Span::NONE, |edge| edge.1);
-        path.windows(2).map(|pair| (pair[1], edge(pair[0], pair[1]))).collect()
+    pub fn along(&self, path: &[Node]) -> Vec<(Node, Span)> {
+        let reason = |from, to| {
+            let (Node::Code(code) | Node::Literal(code, _)) = from else { return None };
+            let expr = self.edges(from).iter().find(|edge| edge.0 == to)?.1?;
+            Some(self.program.unit(code.symbol)?.span(expr))
+        };
+        path.windows(2).map(|pair| (pair[1], reason(pair[0], pair[1]).unwrap_or_default())).collect()
     }
 
     fn find_edges(&self, node: Node) -> Vec<Edge> {
         let model = self.program.model();
         let converted = |proto| self.converted.get(&proto).into_iter().flatten();
         let nodes = match node {
-            Node::Code(instance) | Node::Literal(instance, _) => {
-                let Some(unit) = self.program.unit(instance.symbol) else { return Vec::new() };
-                let block =
-                    if let Node::Literal(_, id) = node { &unit.body[id].body } else { &unit.body.block };
-                return self.edges_of_code(unit, block, &model.types.list(instance.args));
+            Node::Code(code) | Node::Literal(code, _) => {
+                let mut uses = self.program.summary(code.symbol).map_or(&[][..], |summary| &summary.uses);
+                if let Node::Literal(_, at) = node
+                    && let Use::Literal(_, count) = uses[at as usize].0
+                {
+                    uses = &uses[at as usize + 1..][..count as usize];
+                }
+                let args = model.types.list(code.args);
+                let edges = |&(used, expr): &(Use, ExprId)| {
+                    self.targets(used, args).into_iter().map(move |it| (it, Some(expr)))
+                };
+                return uses.iter().flat_map(edges).collect();
             }
             Node::Values(ty) => self.values.get(&ty).cloned().unwrap_or_default(),
             Node::Dispatch(proto, requirement) => converted(proto)
                 .filter_map(|&ty| self.callee(model.implementation(ty, requirement)?, &[]))
                 .collect(),
-            Node::Print(ty) => match model.types.get(ty) {
-                Type::Proto(proto) => converted(proto).filter_map(|&held| self.print(held)).collect(),
-                _ => self.printed_through(ty),
-            },
-            Node::Zero(ty) => self.defaults(ty, &[]),
+            Node::Print(ty) if let Type::Proto(proto) = model.types.get(ty) => {
+                converted(proto).filter_map(|&held| self.on_parts(Node::Print, held)).collect()
+            }
+            Node::Print(ty) => self.printed_through(ty),
+            Node::Compare(ty) => self.compared_through(ty),
+            Node::Zero(ty) => {
+                defaults(model, ty, &[]).into_iter().flat_map(|used| self.targets(used, &[])).collect()
+            }
             Node::Global(_) | Node::Change(_) => Vec::new(),
         };
-        nodes.into_iter().map(|next| (next, Span::NONE)).collect()
+        nodes.into_iter().map(|next| (next, None)).collect()
     }
 
-    fn edges_of_code(&self, unit: Unit<'a>, block: &'a [Stmt], args: &[TypeId]) -> Vec<Edge> {
-        // Defaults are constant, so they matter only to the order of what else is constant.
-        let is_constant =
-            matches!(unit.model.symbols[unit.owner].kind, SymbolKind::Constant | SymbolKind::Field);
-        let mut edges = Vec::new();
-        unit.walk_block(block, &mut |part| {
-            if let Some(change) = unit.change(part) {
-                edges.extend(
-                    unit.global_around(change.place).map(|g| (Node::Change(g), unit.span(change.place))),
-                );
+    /// Where a use leads, from a body with these type arguments.
+    pub fn targets(&self, used: Use, args: &[TypeId]) -> Few<Node> {
+        let model = self.program.model();
+        let given = |ty| model.types.substitute(ty, args);
+        Few::from_iter(match used {
+            Use::Call(callee) | Use::Value(callee, _) => self.callee(callee, args),
+            Use::CallValue(ty) => Some(Node::Values(given(ty))),
+            Use::Print(ty) => self.on_parts(Node::Print, given(ty)),
+            Use::Compare(ty) => self.on_parts(Node::Compare, given(ty)),
+            Use::Entry(map) if let Type::Struct(_, args) = model.types.get(given(map)) => {
+                let hooks = [model.library.map_find, model.library.map_add];
+                let hooks = hooks.map(|symbol| self.callee(Instance { symbol, args }, &[]));
+                // A key that is missing is shown in the panic.
+                return hooks
+                    .into_iter()
+                    .chain([self.on_parts(Node::Print, model.types.list(args)[0])])
+                    .flatten()
+                    .collect();
             }
-            let Part::Expr(id) = part else { return true };
-            let expr = &unit.body[id];
-            let mut add = |node| edges.push((node, expr.span));
-            match expr.kind {
-                ExprKind::Global(global) => add(Node::Global(global)),
-                ExprKind::Zero if is_constant => add(Node::Zero(expr.ty)),
-                ExprKind::Struct(given) if is_constant => {
-                    self.defaults(expr.ty, &unit.body[given]).into_iter().for_each(add);
-                }
-                _ => self.targets(unit, id, args, add),
+            Use::Global(global) => Some(Node::Global(global)),
+            Use::Default(field) => Some(Node::code(field)),
+            Use::Zero(ty) => Some(Node::Zero(ty)),
+            Use::ChangeGlobal(global, method) => {
+                method.is_none_or(|it| model.symbols[it].mutable).then_some(Node::Change(global))
             }
-            true
-        });
-        edges
-    }
-
-    /// What `expr` itself may call, in the instance of `unit` that has these type arguments.
-    #[inline]
-    pub fn targets(&self, unit: Unit, expr: ExprId, args: &[TypeId], mut found: impl FnMut(Node)) {
-        let (model, body) = (unit.model, unit.body);
-        let type_of = |expr: ExprId| model.types.substitute(body[expr].ty, args);
-        match body[expr].kind {
-            ExprKind::Call { callee, .. } => self.callee(body[callee], args).into_iter().for_each(found),
-            ExprKind::Function(callee) | ExprKind::Callback(callee) => {
-                self.callee(callee, args).into_iter().for_each(found);
-            }
-            ExprKind::CallValue { function, .. } => found(Node::Values(type_of(function))),
-            ExprKind::Format(format) => {
-                for piece in &body[format].pieces {
-                    if let &Piece::Value(index, _) = piece
-                        && let Some(node) =
-                            body[format].values.get(index).and_then(|&value| self.print(type_of(value)))
-                    {
-                        found(node);
-                    }
-                }
-            }
-            ExprKind::Entry { map, key } => {
-                if let Type::Struct(_, map_args) = model.types.get(type_of(map)) {
-                    let hooks = [model.library.map_find, model.library.map_add];
-                    let hooks = hooks.map(|symbol| self.callee(Instance { symbol, args: map_args }, &[]));
-                    // A key that is missing is shown in the panic.
-                    hooks.into_iter().chain([self.print(type_of(key))]).flatten().for_each(found);
-                }
-            }
-            _ => {}
-        }
+            Use::Entry(_) | Use::Literal(..) | Use::Convert(..) | Use::ChangeSelf(_) => None,
+        })
     }
 
     /// Where a call of `callee` leads, from a body with these type arguments.
-    #[inline]
     pub fn callee(&self, callee: Instance, args: &[TypeId]) -> Option<Node> {
         let model = self.program.model();
-        let is_requirement = model.symbols[callee.symbol].kind == SymbolKind::Requirement;
-        if !is_requirement && self.program.unit(callee.symbol).is_none() {
-            return None;
+        let called = model.instantiate(callee, args)?;
+        let given = model.types.list(called.args);
+        if self.program.summary(called.symbol).is_some() {
+            let is_concrete = given.iter().all(|&ty| model.types.is_concrete(ty));
+            return Some(if is_concrete { Node::Code(called) } else { Node::code(called.symbol) });
         }
-        if callee.args == Types::NONE {
-            return Some(Node::Code(callee));
-        }
-        let callee = Instance { args: model.types.substitute_list(callee.args, args), ..callee };
-        let given = model.types.list(callee.args);
-        if !given.iter().all(|&ty| self.is_concrete(ty)) {
-            return Some(Node::code(callee.symbol));
-        }
-        if !is_requirement {
-            return Some(Node::Code(callee));
-        }
-        let method = model.implementation(given[0], callee.symbol)?;
-        match model.types.get(given[0]) {
-            Type::Proto(proto) => Some(Node::Dispatch(proto, method.symbol)),
-            _ => self.callee(method, &[]),
+        match model.types.get(*given.first()?) {
+            Type::Proto(proto) if model.symbols[called.symbol].kind == SymbolKind::Requirement => {
+                Some(Node::Dispatch(proto, called.symbol))
+            }
+            _ => None,
         }
     }
 
-    pub fn is_concrete(&self, ty: TypeId) -> bool {
-        let types = &self.program.model().types;
-        !types.has_param(ty) && !types.has_error(ty) && !types.has_unknown(ty)
-    }
-
-    /// The node for printing a `ty`, unless that plainly calls nothing.
-    pub fn print(&self, ty: TypeId) -> Option<Node> {
+    /// The node for printing or comparing a `ty`, unless that plainly calls nothing.
+    pub fn on_parts(&self, node: fn(TypeId) -> Node, ty: TypeId) -> Option<Node> {
         use Type::*;
-        let has_parts = matches!(
-            self.program.model().types.get(ty),
-            List(_) | Array(..) | Struct(..) | Enum(..) | Proto(_)
-        );
-        (has_parts && self.is_concrete(ty)).then_some(Node::Print(ty))
+        let types = &self.program.model().types;
+        let has_parts = matches!(types.get(ty), List(_) | Array(..) | Struct(..) | Enum(..) | Proto(_));
+        (has_parts && types.is_concrete(ty)).then(|| node(ty))
     }
 
     /// The `to_str` of `ty`, or else the printing of what it holds.
@@ -202,26 +170,22 @@ impl<'a> Calls<'a> {
         let model = self.program.model();
         match model.printer(ty) {
             Some(printer) => self.callee(printer, &[]).into_iter().collect(),
-            None => model.contents(ty).into_iter().filter_map(|part| self.print(part)).collect(),
+            None => {
+                model.contents(ty).into_iter().filter_map(|part| self.on_parts(Node::Print, part)).collect()
+            }
         }
     }
 
-    /// What gives their values to the parts of a `ty`, other than the fields that are `given`.
-    fn defaults(&self, ty: TypeId, given: &[(u32, ExprId)]) -> Vec<Node> {
+    pub fn compared_through(&self, ty: TypeId) -> Vec<Node> {
         let model = self.program.model();
-        match model.types.get(ty) {
-            Type::Array(element, 1..) => vec![Node::Zero(element)],
-            Type::Struct(symbol, args) => {
-                let default = |(&field, ty): (&SymbolId, TypeId)| match model.symbols[field].detail {
-                    Detail::Field { has_default: true, .. } => Some(Node::code(field)),
-                    _ => Some(Node::Zero(if self.is_concrete(ty) { ty } else { model.symbols[field].ty })),
-                };
-                let mut parts: Vec<_> =
-                    model.decl(symbol).members.iter().zip(model.fields(symbol, args)).map(default).collect();
-                given.iter().for_each(|&(index, _)| parts[index as usize] = None);
-                parts.into_iter().flatten().collect()
+        let (method, parts) = match (model.types.get(ty), model.stand_in(ty)) {
+            (_, Some((method, result))) => (Some(method), Few::from_elem(result, 1)),
+            (Type::Struct(symbol, args), _) if symbol == model.library.map => {
+                (Some(Instance { symbol: model.library.map_equals, args }), Few::new())
             }
-            _ => Vec::new(),
-        }
+            _ => (None, model.contents(ty)),
+        };
+        let parts = parts.into_iter().filter_map(|part| self.on_parts(Node::Compare, part));
+        parts.chain(method.and_then(|method| self.callee(method, &[]))).collect()
     }
 }

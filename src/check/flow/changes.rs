@@ -7,7 +7,7 @@ use super::walk::Part;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::types::body::{ExprId, ExprKind, Stmt};
-use crate::types::{Detail, SymbolKind};
+use crate::types::{Detail, Intrinsic, SymbolKind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Change {
@@ -22,6 +22,8 @@ pub(super) enum How {
     Assigned,
     Lent,
     PointedTo,
+    /// By `.ptr()`, which first makes the storage its own.
+    Ptr,
     Method(SymbolId),
 }
 
@@ -47,7 +49,9 @@ impl<'a> Unit<'a> {
                 ExprKind::Lend(place) => (place, How::Lent, expr),
                 ExprKind::AddressOf(place) => (place, How::PointedTo, expr),
                 ExprKind::Call { callee, args } if self.is_method(self.body[callee].symbol) => {
-                    (*self.body[args].first()?, How::Method(self.body[callee].symbol), expr)
+                    let method = self.body[callee].symbol;
+                    let is_ptr = self.model.signature(method).intrinsic == Some(Intrinsic::Ptr);
+                    (*self.body[args].first()?, if is_ptr { How::Ptr } else { How::Method(method) }, expr)
                 }
                 _ => return None,
             },
@@ -55,7 +59,7 @@ impl<'a> Unit<'a> {
         Some(Change { place, how, by })
     }
 
-    pub(super) fn is_method(self, function: SymbolId) -> bool {
+    fn is_method(self, function: SymbolId) -> bool {
         let data = &self.model.symbols[function];
         matches!(
             (data.kind, &data.detail),

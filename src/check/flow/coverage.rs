@@ -128,7 +128,7 @@ impl<'a> Search<'a> {
 
     fn spell(&self, index: usize, shape: &Shape, payload: Vec<String>) -> String {
         let Some(variant) = shape.variant else { return (index == 1).to_string() };
-        let name = self.unit.program.name(variant);
+        let name = self.unit.name(variant);
         match shape.payload[..] {
             [] => format!(".{name}"),
             [only] if only == Type::VOID => format!(".{name}()"),

@@ -5,10 +5,11 @@ use super::changes::{Change, How};
 use super::exclusivity::{GlobalLoan, Hold};
 use super::instances::{Blame, DEEPEST_ARGUMENT, Excess, MOST_PARTS};
 use super::mutability::Obstacle;
-use super::{Program, Unit};
+use super::{Program, Unit, outside_library};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::source::{Name, Span};
 use crate::symbols::SymbolId;
+use crate::syntax::Parsed;
 use crate::types::body::{ExprId, ExprKind, Match};
 use crate::types::{Conformance, SymbolKind, Type, TypeId};
 
@@ -17,9 +18,8 @@ const MOST_STEPS_LABELLED: usize = 20;
 
 /// The text of `expr` in backticks, or `this` if it is long.
 fn quote(unit: Unit, expr: ExprId) -> String {
-    let text = Some(unit.span(expr))
-        .filter(|&span| span != Span::NONE)
-        .map(|span| unit.program.parsed.sources.text(span));
+    let text =
+        Some(unit.span(expr)).filter(|&span| span != Span::NONE).map(|span| unit.parsed.sources.text(span));
     text.filter(|text| text.len() <= 40 && !text.contains('\n'))
         .map_or("this".to_owned(), |text| format!("`{text}`"))
 }
@@ -34,14 +34,15 @@ pub(super) fn unchangeable(
     obstacle: Obstacle,
     reason: Option<Span>,
 ) -> Diagnostic {
-    let program = unit.program;
     let place = quote(unit, change.place);
     let (attempt, label) = match change.how {
         How::Assigned => (format!("cannot assign to {place}"), "assigned here".to_owned()),
         How::Lent => (format!("cannot lend {place}"), "`&` lets this be changed".to_owned()),
-        How::PointedTo => (format!("cannot point to {place}"), "a pointer lets this be changed".to_owned()),
+        How::PointedTo | How::Ptr => {
+            (format!("cannot point to {place}"), "a pointer lets this be changed".to_owned())
+        }
         How::Method(method) => {
-            let name = program.name(method);
+            let name = unit.name(method);
             (format!("cannot call the changing method `{name}` on {place}"), format!("`{name}` changes this"))
         }
     };
@@ -50,8 +51,8 @@ pub(super) fn unchangeable(
     };
     let mut diagnostic = explain_obstacle(unit, change, obstacle, error);
     if let (How::Method(method), Some(reason)) = (change.how, reason) {
-        let text = format!("`{}` is changing because of this", program.name(method));
-        diagnostic = diagnostic.label(program.outside_library(reason), text);
+        let text = format!("`{}` is changing because of this", unit.name(method));
+        diagnostic = diagnostic.label(outside_library(unit.parsed, reason), text);
     }
     // The place may be the argument of a macro whose definition makes the change.
     if unit.body.origin(change.place).is_none() && unit.body.origin(change.by).is_some() {
@@ -66,25 +67,25 @@ fn explain_obstacle(
     obstacle: Obstacle,
     error: impl Fn(Code, &str) -> Diagnostic,
 ) -> Diagnostic {
-    let program = unit.program;
-    let declared = |symbol: SymbolId, what: &str, label: &str| {
-        let name = unless_same(format!("`{}`", program.name(symbol)), &quote(unit, change.place));
-        error(Code::Unchangeable, &format!("{name} is {what}")).label(program.declaration(symbol), label)
+    let declared = |name: Name, span: Span, what: &str, label: &str| {
+        let name = unless_same(format!("`{}`", &unit.parsed.names[name]), &quote(unit, change.place));
+        error(Code::Unchangeable, &format!("{name} is {what}"))
+            .label(outside_library(unit.parsed, span), label)
     };
     match obstacle {
-        Obstacle::Let(symbol) => {
-            let diagnostic = declared(symbol, "a `let`", "declared with `let` here");
-            match let_keyword(program, symbol) {
+        Obstacle::Let(name, span) => {
+            let diagnostic = declared(name, span, "a `let`", "declared with `let` here");
+            match let_keyword(unit.parsed, span) {
                 Some(keyword) => diagnostic.help("declare it with `var`").fix(keyword, "var"),
                 None => diagnostic,
             }
         }
-        Obstacle::Bound(symbol) => declared(symbol, "bound by a loop or a pattern", "bound here, like a `let`").help(format!(
+        Obstacle::Bound(name, span) => declared(name, span, "bound by a loop or a pattern", "bound here, like a `let`").help(format!(
             "copy it with `var {0} = {0}`; or, to change an element or payload where it is, loop over or match `&place`",
-            program.name(symbol)
+            &unit.parsed.names[name]
         )),
-        Obstacle::Constant(symbol) => {
-            declared(symbol, "a constant", "declared with `const` here").help("copy it into a `var`, and change that")
+        Obstacle::Constant(name, span) => {
+            declared(name, span, "a constant", "declared with `const` here").help("copy it into a `var`, and change that")
         }
         Obstacle::Captured(name, literal) => {
             error(Code::CaptureChanged, &format!("the function literal has only a copy of {}", quote(unit, name)))
@@ -104,9 +105,9 @@ fn explain_obstacle(
     }
 }
 
-fn let_keyword(program: Program, variable: SymbolId) -> Option<Span> {
-    let name = Some(program.declaration(variable)).filter(|&span| span != Span::NONE)?;
-    let sources = &program.parsed.sources;
+fn let_keyword(parsed: &Parsed, name: Span) -> Option<Span> {
+    let name = Some(outside_library(parsed, name)).filter(|&span| span != Span::NONE)?;
+    let sources = &parsed.sources;
     let file_start = sources[sources.file_at(name.start)].start;
     let before = sources.text(Span::new(file_start, name.start)).trim_end().strip_suffix("let")?;
     let start = file_start + before.len() as u32;
@@ -129,9 +130,8 @@ pub(super) fn changing_method_for_plain_func(
     .label(program.declaration(taken.requirement), "this is not a `var func`")
     .help(format!("write `var func {name}` in `{proto}`, or keep the method from changing `self`"));
     match reason {
-        Some(reason) => {
-            diagnostic.label(program.outside_library(reason), format!("`{name}` is changing because of this"))
-        }
+        Some(reason) => diagnostic
+            .label(outside_library(program.parsed, reason), format!("`{name}` is changing because of this")),
         None => diagnostic.label(program.declaration(taken.method), "this is changing"),
     }
 }
@@ -253,7 +253,7 @@ pub(super) fn initialiser_cycle(calls: &Calls, first: SymbolId, cycle: &[Node]) 
 fn label_path(diagnostic: Diagnostic, calls: &Calls, path: &[Node]) -> Diagnostic {
     let program = calls.program;
     let mut steps = calls.along(path);
-    steps.retain(|&(_, span)| program.outside_library(span) != Span::NONE);
+    steps.retain(|&(_, span)| outside_library(program.parsed, span) != Span::NONE);
     if steps.len() > MOST_STEPS_LABELLED {
         steps.drain(MOST_STEPS_LABELLED / 2..steps.len() - MOST_STEPS_LABELLED / 2);
     }
@@ -277,6 +277,7 @@ fn describe(program: Program, node: Node) -> String {
             program.name(proto)
         ),
         Node::Print(ty) => format!("may print a `{}`, through `to_str`", program.show(ty)),
+        Node::Compare(ty) => format!("may compare a `{}`", program.show(ty)),
         Node::Zero(ty) => format!("uses the defaults of `{}`", program.show(ty)),
         Node::Global(global) => format!("uses `{}`", program.name(global)),
         Node::Change(global) => format!("changes `{}`", program.name(global)),
@@ -286,7 +287,7 @@ fn describe(program: Program, node: Node) -> String {
 pub(super) fn missing_case(unit: Unit, matching: &Match, value: &str) -> Diagnostic {
     let ty = unit.body[matching.subject].ty;
     let is_listable = matches!(unit.model.types.get(ty), Type::Enum(..) | Type::Bool);
-    let shown = unit.program.show(ty);
+    let shown = unit.model.show(ty, &unit.parsed.names);
     let message = match value {
         "_" => "this `match` needs a catch-all, `case _`".to_owned(),
         _ => format!("this `match` does not cover `{value}`"),

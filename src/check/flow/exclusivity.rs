@@ -7,19 +7,17 @@ use super::walk::Part;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
+use crate::types::Use;
 use crate::types::body::{Case, Condition, ExprId, ExprKind, LocalId, LocalKind, LoopHead, Pattern, Stmt};
 
-#[derive(Default)]
-pub(super) struct Exclusivity {
-    pub global_loans: Vec<GlobalLoan>,
-}
-
 /// While `call` runs, `place` is held, which is all or part of `global`.
+#[derive(Clone)]
 pub(super) struct GlobalLoan {
     pub owner: SymbolId,
     pub global: SymbolId,
     pub place: ExprId,
     pub call: ExprId,
+    pub uses: Vec<Use>,
     pub hold: Hold,
 }
 
@@ -31,27 +29,27 @@ pub(super) enum Hold {
     Matched,
 }
 
-impl Exclusivity {
-    #[inline]
-    pub fn check<'a>(&mut self, unit: Unit<'a>, part: Part<'a>, found: &mut Vec<Diagnostic>) {
-        let mut checker = Checker { unit, global_loans: &mut self.global_loans, found };
-        match part {
-            Part::Expr(expr) => checker.call(expr),
-            Part::Stmt(Stmt::If(whole)) => {
-                whole.branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
-            }
-            Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
-                LoopHead::While { condition: Some(condition), .. } => {
-                    checker.condition(condition, &looping.body)
-                }
-                LoopHead::Each { source, .. } => checker.region(*source, None, &looping.body),
-                _ => {}
-            },
-            Part::Stmt(Stmt::Match(matching)) => {
-                matching.cases.iter().for_each(|case| checker.case(matching.subject, case));
-            }
-            Part::Stmt(_) => {}
+pub(super) fn check<'a>(
+    unit: Unit<'a>,
+    part: Part<'a>,
+    global_loans: &mut Vec<GlobalLoan>,
+    found: &mut Vec<Diagnostic>,
+) {
+    let mut checker = Checker { unit, global_loans, found };
+    match part {
+        Part::Expr(expr) => checker.call(expr),
+        Part::Stmt(Stmt::If(whole)) => {
+            whole.branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
         }
+        Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
+            LoopHead::While { condition: Some(condition), .. } => checker.condition(condition, &looping.body),
+            LoopHead::Each { source, .. } => checker.region(*source, None, &looping.body),
+            _ => {}
+        },
+        Part::Stmt(Stmt::Match(matching)) => {
+            matching.cases.iter().for_each(|case| checker.case(matching.subject, case));
+        }
+        Part::Stmt(_) => {}
     }
 }
 
@@ -159,7 +157,9 @@ impl<'a> Checker<'a, '_> {
 
     fn note(&mut self, place: ExprId, call: ExprId, hold: Hold) {
         if let Some(global) = self.unit.global_around(place) {
-            self.global_loans.push(GlobalLoan { owner: self.unit.owner, global, place, call, hold });
+            let mut uses = Vec::new();
+            self.unit.uses_of(call, &mut |used| uses.push(used));
+            self.global_loans.push(GlobalLoan { owner: self.unit.owner, global, place, call, uses, hold });
         }
     }
 }
@@ -176,7 +176,8 @@ impl<'a> Loan<'a, '_> {
     /// Returns whether the parts inside `part` have yet to be checked.
     fn check(&mut self, part: Part<'a>) -> bool {
         let unit = self.unit;
-        if let Some(change) = unit.change(part).filter(|change| change.how != How::PointedTo)
+        if let Some(change) =
+            unit.change(part).filter(|change| !matches!(change.how, How::PointedTo | How::Ptr))
             && let Some(changed) = unit.place(change.place)
             && changed.shares_map_with(&self.place)
             && !changed.overlaps(&self.place)

@@ -1,5 +1,5 @@
 //! Expands every generic that the program uses, to learn its function values and proto conversions, and to hold it
-//! to the limits. Whatever passes here is finite, so later stages can instantiate without a thought.
+//! to the limits. This is the only search for instances: what it finds is what gets lowered.
 //!
 //! The search goes depth first and ends at the first broken limit: a function that calls itself with two ever larger
 //! types has 2^64 instances within the limit, but the 65th that is met is past it.
@@ -8,17 +8,22 @@ use rustc_hash::FxHashSet;
 
 use super::calls::{Calls, Node};
 use super::exclusivity::GlobalLoan;
-use super::{Program, Unit, errors};
+use super::{Program, errors};
+use crate::check::errors::three_way_comparison;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::types::body::{Conversion, Expr, ExprId, ExprKind};
-use crate::types::{Conformance, Detail, Instance, Type, TypeId, TypeList, Types};
+use crate::types::body::ExprId;
+use crate::types::{
+    Conformance, Detail, Instance, Instances, SymbolKind, Type, TypeId, TypeList, Types, Use,
+};
 
 pub(super) const DEEPEST_ARGUMENT: u32 = 64;
 pub(super) const MOST_PARTS: u32 = 10_000;
-/// How many expressions all instances may have together, counting each instance itself as `INSTANCE_COST`.
+/// How many expressions all instances may have together, counting each instance itself as `INSTANCE_COST`, and how
+/// many more for each byte of the source.
 const MOST_EXPANDED: usize = 10_000_000;
+const EXPANDED_PER_BYTE: usize = 10;
 const INSTANCE_COST: usize = 50;
 
 /// The last place in the user's own code on the way to an instance.
@@ -40,7 +45,7 @@ enum Work {
     Type(TypeId),
 }
 
-pub(super) struct Instances<'a> {
+pub(super) struct Search<'a> {
     calls: Calls<'a>,
     pending: Vec<(Work, Blame)>,
     seen_nodes: FxHashSet<Node>,
@@ -50,13 +55,15 @@ pub(super) struct Instances<'a> {
     /// Changing methods that meet a plain `func` only by way of a bound that nobody had to check.
     misfits: Vec<(SymbolId, SymbolId, Blame)>,
     budget: usize,
+    printed: FxHashSet<SymbolId>,
+    found: Vec<Diagnostic>,
     /// False for code that is looked at but is not in the program, whose function values nothing can call.
     is_live: bool,
 }
 
-impl<'a> Instances<'a> {
+impl<'a> Search<'a> {
     pub fn new(program: Program<'a>) -> Self {
-        Instances {
+        Search {
             calls: Calls::new(program),
             pending: Vec::new(),
             seen_nodes: FxHashSet::default(),
@@ -64,25 +71,32 @@ impl<'a> Instances<'a> {
             seen_conversions: FxHashSet::default(),
             aggregates: Vec::new(),
             misfits: Vec::new(),
-            budget: MOST_EXPANDED,
+            budget: MOST_EXPANDED + EXPANDED_PER_BYTE * program.parsed.sources.end() as usize,
+            printed: FxHashSet::default(),
+            found: Vec::new(),
             is_live: true,
         }
     }
 
-    /// Notes what `unit` needs, unless it is generic and so needs nothing until it is used.
-    pub fn add_root(&mut self, unit: Unit<'a>) {
-        if !self.is_generic(unit.owner) {
-            self.scan(unit, Types::NONE, Blame::Declaration(unit.owner));
-        }
-    }
-
-    /// The graph, unless a limit is broken.
-    pub fn finish(mut self, loans: &[GlobalLoan], found: &mut Vec<Diagnostic>) -> Option<Calls<'a>> {
+    /// The graph and the instances, unless a limit is broken.
+    pub fn run(
+        mut self,
+        loans: &[GlobalLoan],
+        found: &mut Vec<Diagnostic>,
+    ) -> Option<(Calls<'a>, Instances)> {
         let program = self.calls.program;
+        for unit in program.units() {
+            if !self.is_generic(unit.owner) {
+                self.scan(Instance { symbol: unit.owner, args: Types::NONE }, Blame::Declaration(unit.owner));
+            }
+        }
         self.add_declarations();
+        let exported = self.add_exported_maps();
+        let mut functions = Vec::new();
         // What comes first in the source is blamed first.
         self.pending.reverse();
         let expanded = self.expand().and_then(|()| {
+            functions = self.calls.instances.clone();
             // A generic body that lends a global is checked whether it is used or not.
             self.is_live = false;
             loans
@@ -90,6 +104,7 @@ impl<'a> Instances<'a> {
                 .for_each(|loan| self.add_node(Node::code(loan.owner), Blame::Declaration(loan.owner)));
             self.expand()
         });
+        found.append(&mut self.found);
         if let Err((excess, blame)) = expanded {
             found.push(errors::runaway_generic(program, excess, blame));
             return None;
@@ -107,25 +122,61 @@ impl<'a> Instances<'a> {
                 errors::changing_method_for_plain_func(program, &taken, None)
             }));
         }
-        Some(self.calls)
+        Some((self.calls, Instances { functions, exported, printed: self.printed }))
     }
 
-    /// The types that only declarations mention, and the error that `main` prints.
+    /// The types that only declarations mention, and the errors that `main` and tests print.
     fn add_declarations(&mut self) {
         let program = self.calls.program;
         let model = program.model();
-        for (symbol, data) in model.symbols.register.iter() {
-            if !self.has_seen(data.ty) && !program.is_built_in(symbol) {
-                self.add_type(data.ty, Blame::Declaration(symbol));
+        for (symbol, data) in
+            model.symbols.register.iter().filter(|&(symbol, _)| !program.is_built_in(symbol))
+        {
+            self.add_type(data.ty, Blame::Declaration(symbol));
+            if let Detail::Function(signature) = &data.detail
+                && (signature.test || program.checked.main == Some(symbol))
+                && let Some(args) = model.args_of(signature.result, model.library.result)
+                && let Some(node) = self.calls.on_parts(Node::Print, args[1])
+            {
+                self.add_node(node, Blame::Declaration(symbol));
             }
         }
-        if let Some(main) = program.checked.main
-            && let Detail::Function(signature) = &model.symbols[main].detail
-            && let Some(args) = model.args_of(signature.result, model.library.result)
-            && let Some(node) = self.calls.print(args[1])
-        {
-            self.add_node(node, Blame::Declaration(main));
+    }
+
+    /// The methods of every map that an export of a root module leads to.
+    fn add_exported_maps(&mut self) -> Vec<Instance> {
+        let program = self.calls.program;
+        let (model, mut seen, mut exported) = (program.model(), FxHashSet::default(), Vec::new());
+        let (map, methods) = (model.library.map, model.public_methods(model.library.map));
+        for (symbol, data) in model.symbols.register.iter() {
+            let is_export = data.exported && program.parsed.modules[data.module].is_root;
+            let mut pending = match &data.detail {
+                _ if !is_export || matches!(data.kind, SymbolKind::Alias | SymbolKind::Requirement) => {
+                    continue;
+                }
+                Detail::Function(_) => model.types.parts(model.types.get(data.ty)).to_vec(),
+                Detail::Field { .. } => continue,
+                _ => vec![data.ty],
+            };
+            while let Some(ty) = pending.pop() {
+                if !model.types.is_concrete(ty) || !seen.insert(ty) {
+                    continue;
+                }
+                match model.types.get(ty) {
+                    Type::Place(target) | Type::Pointer(target) => pending.push(target),
+                    _ => pending.extend(model.contents(ty)),
+                }
+                if let Type::Struct(owner, args) = model.types.get(ty)
+                    && owner == map
+                {
+                    for method in methods.iter().map(|&symbol| Instance { symbol, args }) {
+                        self.add_node(Node::Code(method), Blame::Declaration(symbol));
+                        exported.push(method);
+                    }
+                }
+            }
         }
+        exported
     }
 
     fn expand(&mut self) -> Result<(), (Excess, Blame)> {
@@ -134,7 +185,13 @@ impl<'a> Instances<'a> {
                 Work::Type(ty) => self.expand_type(ty, blame),
                 Work::Node(Node::Code(instance)) => self.expand_code(instance, blame),
                 Work::Node(Node::Print(ty)) => self.admit_type(ty).map(|()| {
+                    if let Type::Proto(proto) = self.calls.program.model().types.get(ty) {
+                        self.printed.insert(proto);
+                    }
                     self.calls.printed_through(ty).into_iter().for_each(|node| self.add_node(node, blame));
+                }),
+                Work::Node(Node::Compare(ty)) => self.admit_type(ty).map(|()| {
+                    self.calls.compared_through(ty).into_iter().for_each(|node| self.add_node(node, blame));
                 }),
                 Work::Node(_) => Ok(()),
             };
@@ -150,6 +207,15 @@ impl<'a> Instances<'a> {
         if let Type::Array(..) | Type::Struct(..) | Type::Enum(..) = shape {
             self.aggregates.push((ty, blame));
         }
+        if let Type::Struct(symbol, args) = shape
+            && args != Types::NONE
+        {
+            model
+                .decl(symbol)
+                .members
+                .iter()
+                .for_each(|&field| self.scan(Instance { symbol: field, args }, blame));
+        }
         model
             .types
             .parts(shape)
@@ -162,8 +228,8 @@ impl<'a> Instances<'a> {
     fn expand_code(&mut self, instance: Instance, blame: Blame) -> Result<(), Excess> {
         let Some(unit) = self.calls.program.unit(instance.symbol) else { return Ok(()) };
         self.admit(instance.symbol, instance.args, unit.body.exprs.len())?;
-        self.calls.instances.entry(instance.symbol).or_default().push(instance.args);
-        self.scan(unit, instance.args, blame);
+        self.calls.instances.push(instance);
+        self.scan(instance, blame);
         Ok(())
     }
 
@@ -189,56 +255,39 @@ impl<'a> Instances<'a> {
         Ok(())
     }
 
-    fn scan(&mut self, unit: Unit<'a>, list: TypeList, inherited: Blame) {
-        let types = &unit.model.types;
-        let (args, is_built_in) = (types.list(list), unit.program.is_built_in(unit.owner));
-        let mut targets = Vec::new();
-        let mut last_type = Type::UNKNOWN;
-        // Most expressions are plain operations on the type of the one before.
-        let is_news = |(_, expr): &(ExprId, &Expr)| {
-            use ExprKind::*;
-            std::mem::replace(&mut last_type, expr.ty) != expr.ty
-                || !matches!(expr.kind, Int(_) | Local(_) | Field { .. } | Binary(..))
-        };
-        for (id, expr) in unit.body.exprs.iter().filter(is_news) {
-            let blame = || if is_built_in { inherited } else { Blame::Expr(unit.owner, id) };
-            let ty = types.substitute(expr.ty, &args);
-            if !self.has_seen(ty) {
-                self.add_type(ty, blame());
-            }
-            match expr.kind {
-                ExprKind::Call { callee, .. } if unit.body[callee].args == Types::NONE => continue,
-                ExprKind::Call { callee, .. } => {
-                    self.add_arguments(unit.body[callee], &args, blame());
-                    self.check_fit(unit.body[callee], &args, blame());
+    /// Follows the summary of one instance of a body.
+    fn scan(&mut self, code: Instance, inherited: Blame) {
+        let program = self.calls.program;
+        let Some(summary) = program.summary(code.symbol) else { return };
+        let (types, is_built_in) = (&program.model().types, program.is_built_in(code.symbol));
+        let args = types.list(code.args);
+        let given = |ty| types.substitute(ty, args);
+        let blame = |expr| if is_built_in { inherited } else { Blame::Expr(code.symbol, expr) };
+        summary.types.iter().for_each(|&(ty, expr)| self.add_type(given(ty), blame(expr)));
+        for (&(used, expr), at) in summary.uses.iter().zip(0..) {
+            let blame = blame(expr);
+            match used {
+                Use::Call(callee) if callee.args == Types::NONE => continue,
+                Use::Call(callee) => self.check_fit(callee, args, blame),
+                Use::Value(function, ty) => {
+                    self.add_value(given(ty), self.calls.callee(function, args));
+                    let returned = program.summary(function.symbol).and_then(|summary| summary.three_way);
+                    self.found
+                        .extend(returned.map(|returned| three_way_comparison(returned, blame.span(program))));
                 }
-                ExprKind::Callback(_) | ExprKind::Format(_) | ExprKind::Entry { .. } => {}
-                ExprKind::Function(callee) => self.add_value(ty, self.calls.callee(callee, &args)),
-                ExprKind::Closure(literal) => {
-                    self.add_value(
-                        ty,
-                        Some(Node::Literal(Instance { symbol: unit.owner, args: list }, literal)),
-                    );
-                }
-                ExprKind::Convert(Conversion::ToProto, value) => {
-                    self.add_conversion(types.substitute(unit.body[value].ty, &args), ty, blame());
-                }
+                Use::Literal(ty, _) => self.add_value(given(ty), Some(Node::Literal(code, at))),
+                Use::Convert(from, to) => self.add_conversion(given(from), given(to), blame),
+                Use::Print(_) | Use::Compare(_) | Use::Entry(_) => {}
                 _ => continue,
             }
-            self.calls.targets(unit, id, &args, |node| targets.push(node));
-            targets.drain(..).for_each(|node| self.add_node(node, blame()));
+            self.calls.targets(used, args).into_iter().for_each(|node| self.add_node(node, blame));
         }
-    }
-
-    /// No expression need have the type that is given to `size_of`.
-    fn add_arguments(&mut self, callee: Instance, args: &[TypeId], blame: Blame) {
-        let types = &self.calls.program.model().types;
-        types.list(callee.args).iter().for_each(|&ty| self.add_type(types.substitute(ty, args), blame));
     }
 
     fn check_fit(&mut self, callee: Instance, args: &[TypeId], blame: Blame) {
         let symbols = &self.calls.program.model().symbols;
         if !args.is_empty()
+            && symbols[callee.symbol].kind == SymbolKind::Requirement
             && !symbols[callee.symbol].mutable
             && let Some(Node::Code(method)) = self.calls.callee(callee, args)
             && symbols[method.symbol].mutable
@@ -259,7 +308,7 @@ impl<'a> Instances<'a> {
         let Type::Proto(proto) = model.types.get(to) else { return };
         if !self.is_live
             || from == to
-            || !self.calls.is_concrete(from)
+            || !model.types.is_concrete(from)
             || !self.seen_conversions.insert((from, proto))
         {
             return;
@@ -269,7 +318,7 @@ impl<'a> Instances<'a> {
             model.decl(proto).members.iter().filter_map(|&member| model.implementation(from, member));
         let nodes: Vec<Node> = methods
             .filter_map(|method| self.calls.callee(method, &[]))
-            .chain(self.calls.print(from))
+            .chain(self.calls.on_parts(Node::Print, from))
             .collect();
         nodes.into_iter().for_each(|node| self.add_node(node, blame));
     }
@@ -281,16 +330,13 @@ impl<'a> Instances<'a> {
         }
     }
 
-    #[inline]
-    fn has_seen(&self, ty: TypeId) -> bool {
-        self.seen_types.get(ty.index()) == Some(&true)
-    }
-
     fn add_type(&mut self, ty: TypeId, blame: Blame) {
         if self.seen_types.len() <= ty.index() {
             self.seen_types.resize(ty.index() + 1, false);
         }
-        if !std::mem::replace(&mut self.seen_types[ty.index()], true) && self.calls.is_concrete(ty) {
+        if !std::mem::replace(&mut self.seen_types[ty.index()], true)
+            && self.calls.program.model().types.is_concrete(ty)
+        {
             self.pending.push((Work::Type(ty), blame));
         }
     }

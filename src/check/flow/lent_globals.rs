@@ -12,7 +12,8 @@ use super::errors;
 use super::exclusivity::{GlobalLoan, Hold};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Components;
-use crate::types::Types;
+use crate::symbols::SymbolId;
+use crate::types::{TypeList, Types};
 
 /// Does `start` lead to `forbidden`?
 struct Question<'a> {
@@ -23,7 +24,13 @@ struct Question<'a> {
 
 pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
     let mut components = Components::default();
-    let mut questions: Vec<Question> = loans.iter().flat_map(|loan| questions_of(calls, loan)).collect();
+    let mut instances: FxHashMap<SymbolId, Vec<TypeList>> =
+        loans.iter().map(|loan| (loan.owner, Vec::new())).collect();
+    for instance in &calls.instances {
+        instances.entry(instance.symbol).and_modify(|lists| lists.push(instance.args));
+    }
+    let mut questions =
+        Vec::from_iter(loans.iter().flat_map(|loan| questions_of(calls, loan, &instances[&loan.owner])));
     for question in &questions {
         components.of(question.start, |node| calls.successors(node));
     }
@@ -57,16 +64,15 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
     found
 }
 
-fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan) -> Vec<Question<'a>> {
-    let mut questions = Vec::new();
-    let Some(unit) = calls.program.unit(loan.owner) else { return questions };
+fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList]) -> Vec<Question<'a>> {
     let forbidden =
         if loan.hold == Hold::Matched { Node::Change(loan.global) } else { Node::Global(loan.global) };
-    for &args in calls.instances.get(&loan.owner).map_or(&[Types::NONE][..], |lists| lists.as_slice()) {
-        let args = unit.model.types.list(args);
-        calls.targets(unit, loan.call, &args, |start| questions.push(Question { loan, start, forbidden }));
-    }
-    questions
+    let instances = if instances.is_empty() { &[Types::NONE] } else { instances };
+    let types = &calls.program.model().types;
+    let starts = instances
+        .iter()
+        .flat_map(|&args| loan.uses.iter().flat_map(move |&used| calls.targets(used, types.list(args))));
+    starts.map(|start| Question { loan, start, forbidden }).collect()
 }
 
 fn shortest_path(calls: &Calls, question: &Question, leads_there: impl Fn(Node) -> bool) -> Vec<Node> {

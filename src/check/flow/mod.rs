@@ -1,7 +1,8 @@
 //! The checks that follow typing: what may change, what is lent, what a `match` covers and what runs first.
 //!
-//! They need the whole program, because whether a method is changing, or uses a global, depends on what it calls.
-//! This layer reads checked bodies and must not know how they were typed. It also runs after errors, and then
+//! Whether a method is changing, or uses a global, depends on what it calls. Such rules read the summary of every body,
+//! and look into a body only to word a message. The others look at one body, and run on all cores. This layer
+//! reads checked bodies and must not know how they were typed. It also runs after errors, and then
 //! keeps quiet about whatever has an error in it.
 
 mod calls;
@@ -15,64 +16,130 @@ mod lent_globals;
 mod methods;
 mod mutability;
 mod place;
+mod summary;
 mod walk;
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use self::exclusivity::Exclusivity;
-use self::instances::Instances;
+use self::exclusivity::GlobalLoan;
+use self::instances::Search;
+use self::methods::Reasons;
 use self::mutability::Mutability;
+pub(super) use self::summary::summarise;
 use self::walk::Part;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::parallel;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, ExprId, Stmt};
-use crate::types::{Checked, Conformance, Model, TypeId};
+use crate::types::{Checked, Conformance, Model, Summary, TypeId};
 
-/// Marks the changing methods, fills in `checked.initialisers`, and adds to the `diagnostics` so far.
-pub fn analyse(
-    checked: &mut Checked,
-    parsed: &Parsed,
-    conformances: &[Conformance],
-    diagnostics: &mut Vec<Diagnostic>,
-) {
-    let reasons = methods::mark_changing(checked, parsed);
-    let program = Program { checked, parsed };
-    let mut mutability = Mutability::new(&reasons);
-    let mut exclusivity = Exclusivity::default();
-    let mut instances = Instances::new(program);
-    let mut found = methods::check_conformances(program, conformances, &reasons);
+#[derive(Default)]
+pub(super) struct Report {
+    reasons: Reasons,
+    /// Most bodies have no entry.
+    of_bodies: BTreeMap<SymbolId, (Vec<Diagnostic>, Vec<GlobalLoan>)>,
+    of_program: Vec<Diagnostic>,
+}
 
-    let later = program.units().skip(2).map(Some).chain([None; 2]);
-    for (unit, later) in program.units().zip(later) {
-        later.inspect(|later| later.body.prefetch());
-        mutability.enter(unit);
-        unit.scan(|part| {
-            mutability.check(unit, part, &mut found);
-            exclusivity.check(unit, part, &mut found);
-            if let Part::Stmt(Stmt::Match(matching)) = part {
-                found.extend(coverage::check(unit, matching));
-            }
-        });
-        instances.add_root(unit);
+impl Report {
+    /// Marks the changing methods, and fills in the initialisers and instances.
+    pub fn check_all(&mut self, parsed: &Parsed, checked: &mut Checked) {
+        self.reasons = methods::mark_changing(checked);
+        let program = Program { checked, parsed };
+        self.check_bodies(program, &Vec::from_iter(program.units().map(|unit| unit.owner)));
+        self.check_program(parsed, checked);
     }
 
-    let mut order = Vec::new();
-    if let Some(calls) = instances.finish(&exclusivity.global_loans, &mut found) {
-        found.extend(lent_globals::check(&calls, &exclusivity.global_loans));
-        order = initialisers::order(&calls, &mut found);
+    /// The bodies of `owners` are new. The first replaces one that had the summary `before`.
+    pub fn check_again(
+        &mut self,
+        parsed: &Parsed,
+        checked: &mut Checked,
+        owners: &[SymbolId],
+        before: &Summary,
+    ) {
+        let earlier = std::mem::replace(&mut self.reasons, methods::mark_changing(checked));
+        let has_turned = |method| earlier.contains_key(method) != self.reasons.contains_key(method);
+        if earlier
+            .keys()
+            .chain(self.reasons.keys())
+            .any(|method| has_turned(method) && !owners[1..].contains(method))
+        {
+            return self.check_all(parsed, checked);
+        }
+        // A message about another body may point into this one.
+        let owners = Vec::from_iter(owners.iter().chain(self.of_bodies.keys()).copied());
+        let program = Program { checked, parsed };
+        self.check_bodies(program, &owners);
+        let lends = self.of_bodies.get(&owners[0]).is_some_and(|(_, loans)| !loans.is_empty());
+        let is_same = program.summary(owners[0]).is_some_and(|now| now.says_the_same(before));
+        if lends || !is_same || !self.of_program.is_empty() {
+            self.check_program(parsed, checked);
+        }
     }
-    checked.initialisers = order;
 
-    // One expression may break several rules, or one rule in several instances.
-    let mut seen = FxHashSet::default();
-    found.retain(|diagnostic| seen.insert(diagnostic.span()));
-    // A type that is past a limit as it is written is past it in every instance.
-    if diagnostics.iter().any(|earlier| earlier.code == Code::OversizedType) {
-        found.retain(|diagnostic| !matches!(diagnostic.code, Code::RunawayGeneric | Code::InstanceTooLarge));
+    fn check_bodies(&mut self, program: Program, owners: &[SymbolId]) {
+        let check = |(): &mut (), &owner: &SymbolId| {
+            let (unit, mut found, mut loans) = (program.unit(owner)?, Vec::new(), Vec::new());
+            let mutability = Mutability::new(unit, &self.reasons);
+            unit.scan(|part| {
+                mutability.check(unit, part, &mut found);
+                exclusivity::check(unit, part, &mut loans, &mut found);
+                if let Part::Stmt(Stmt::Match(matching)) = part {
+                    found.extend(coverage::check(unit, matching));
+                }
+            });
+            (found.len() + loans.len() > 0).then(|| Box::new((found, loans)))
+        };
+        for (&owner, outcome) in owners.iter().zip(parallel::map(owners, || (), check)) {
+            match outcome {
+                Some(outcome) => self.of_bodies.insert(owner, *outcome),
+                None => self.of_bodies.remove(&owner),
+            };
+        }
     }
-    diagnostics.extend(found);
+
+    fn check_program(&mut self, parsed: &Parsed, checked: &mut Checked) {
+        let loans = Vec::from_iter(self.of_bodies.values().flat_map(|(_, loans)| loans).cloned());
+        let mut found = Vec::new();
+        let outcome =
+            Search::new(Program { checked, parsed }).run(&loans, &mut found).map(|(calls, instances)| {
+                found.extend(lent_globals::check(&calls, &loans));
+                (initialisers::order(&calls, &mut found), instances)
+            });
+        (checked.initialisers, checked.instances) = outcome.unwrap_or_default();
+        self.of_program = found;
+    }
+
+    /// Adds to the `diagnostics` so far.
+    pub fn add_diagnostics<'a>(
+        &self,
+        parsed: &Parsed,
+        checked: &Checked,
+        conformances: impl Iterator<Item = &'a Conformance>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) {
+        let mut found = methods::check_conformances(Program { checked, parsed }, conformances, &self.reasons);
+        found.extend(self.of_bodies.values().flat_map(|(found, _)| found).cloned());
+        // A method that is too changing for a proto in the source is so in every instance.
+        let is_explained = !found.is_empty();
+        let is_news = |it: &&Diagnostic| !is_explained || it.code != Code::ChangingMethodForPlainFunc;
+        found.extend(self.of_program.iter().filter(is_news).cloned());
+        // One expression may break several rules, or one rule in several instances.
+        let mut seen = FxHashSet::default();
+        found.retain(|diagnostic| seen.insert(diagnostic.span()));
+        // A type that is past a limit as it is written is past it in every instance.
+        if diagnostics.iter().any(|earlier| earlier.code == Code::OversizedType) {
+            found.retain(|diagnostic| {
+                !matches!(diagnostic.code, Code::RunawayGeneric | Code::InstanceTooLarge)
+            });
+        }
+        diagnostics.extend(found);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +151,7 @@ struct Program<'a> {
 /// One body, and what it belongs to.
 #[derive(Clone, Copy)]
 struct Unit<'a> {
-    program: Program<'a>,
+    parsed: &'a Parsed,
     model: &'a Model,
     owner: SymbolId,
     body: &'a Body,
@@ -97,7 +164,11 @@ impl<'a> Program<'a> {
 
     fn unit(self, owner: SymbolId) -> Option<Unit<'a>> {
         let body = self.checked.bodies[owner].as_deref()?;
-        Some(Unit { program: self, model: self.model(), owner, body })
+        Some(Unit { parsed: self.parsed, model: self.model(), owner, body })
+    }
+
+    fn summary(self, owner: SymbolId) -> Option<&'a Summary> {
+        Some(&self.checked.bodies[owner].as_deref()?.summary)
     }
 
     fn units(self) -> impl Iterator<Item = Unit<'a>> {
@@ -113,13 +184,7 @@ impl<'a> Program<'a> {
     }
 
     fn declaration(self, symbol: SymbolId) -> Span {
-        self.outside_library(self.model().symbols.tree[symbol].span)
-    }
-
-    /// `span`, or no span if it is in the library, where a label would not help.
-    fn outside_library(self, span: Span) -> Span {
-        let sources = &self.parsed.sources;
-        if span == Span::NONE || sources[sources.file_at(span.start)].built_in { Span::NONE } else { span }
+        outside_library(self.parsed, self.model().symbols.tree[symbol].span)
     }
 
     fn is_built_in(self, symbol: SymbolId) -> bool {
@@ -127,7 +192,16 @@ impl<'a> Program<'a> {
     }
 }
 
-impl Unit<'_> {
+/// `span`, or no span if it is in the library, where a label would not help.
+fn outside_library(Parsed { sources, .. }: &Parsed, span: Span) -> Span {
+    if span == Span::NONE || sources[sources.file_at(span.start)].built_in { Span::NONE } else { span }
+}
+
+impl<'a> Unit<'a> {
+    fn name(self, symbol: SymbolId) -> &'a str {
+        &self.parsed.names[self.model.symbols.tree[symbol].name]
+    }
+
     fn span(self, expr: ExprId) -> Span {
         self.body[expr].span
     }

@@ -1,26 +1,26 @@
 //! Whether what is assigned, lent or given to a changing method may change.
 
-use std::cell::OnceCell;
-
 use rustc_hash::FxHashMap;
+use unicode_ident::is_xid_continue;
 
 use super::changes::{Change, How};
 use super::methods::Reasons;
 use super::place::Step;
 use super::walk::Part;
-use super::{Program, Unit, errors};
+use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
-use crate::source::Span;
-use crate::symbols::SymbolId;
+use crate::source::{Name, Span};
+use crate::symbols::{Symbol, SymbolId};
 use crate::types::body::{ExprId, ExprKind, LocalKind, Stmt};
 use crate::types::{SymbolKind, Type};
 
 /// Why something cannot change.
 #[derive(Clone, Copy)]
 pub(super) enum Obstacle {
-    Let(SymbolId),
-    Bound(SymbolId),
-    Constant(SymbolId),
+    /// These three have the name, and where it is declared.
+    Let(Name, Span),
+    Bound(Name, Span),
+    Constant(Name, Span),
     /// With the head of the function literal.
     Captured(ExprId, Span),
     StringByte,
@@ -31,17 +31,11 @@ pub(super) enum Obstacle {
 pub(super) struct Mutability<'a> {
     reasons: &'a Reasons,
     captured: FxHashMap<ExprId, Span>,
-    /// The constants, by where each use of their names ends. Only messages need it, as their values are folded in.
-    constants: OnceCell<FxHashMap<u32, SymbolId>>,
 }
 
 impl<'a> Mutability<'a> {
-    pub fn new(reasons: &'a Reasons) -> Self {
-        Mutability { reasons, captured: FxHashMap::default(), constants: OnceCell::new() }
-    }
-
-    pub fn enter(&mut self, unit: Unit) {
-        self.captured = unit.captured_names();
+    pub fn new(unit: Unit, reasons: &'a Reasons) -> Self {
+        Mutability { reasons, captured: unit.captured_names() }
     }
 
     #[inline]
@@ -53,7 +47,9 @@ impl<'a> Mutability<'a> {
             }
             _ => {
                 unit.change(part).and_then(|change| match (change.how, self.obstacle(unit, change.place)?) {
-                    (How::Method(_), Obstacle::Slice | Obstacle::Temporary) => None,
+                    (How::Method(_) | How::Ptr, Obstacle::Slice | Obstacle::Temporary) => None,
+                    // A local can take storage of its own, so C changes nothing else.
+                    (How::Ptr, Obstacle::Let(..)) if unit.global_around(change.place).is_none() => None,
                     (_, obstacle) => Some((change, obstacle)),
                 })
             }
@@ -83,8 +79,11 @@ impl<'a> Mutability<'a> {
         match expr.kind {
             ExprKind::Local(local) => match (self.captured.get(&whole), unit.body[local].kind) {
                 (Some(&literal), _) => Some(Obstacle::Captured(whole, literal)),
-                (_, LocalKind::Let) => unit.body[local].symbol.map(|symbol| fixed_variable(unit, symbol)),
-                (_, LocalKind::Bound) => unit.body[local].symbol.map(Obstacle::Bound),
+                _ if unit.body[local].declared == Span::NONE => None,
+                (_, LocalKind::Let) => Some(Obstacle::Let(unit.body[local].name, unit.body[local].declared)),
+                (_, LocalKind::Bound) => {
+                    Some(Obstacle::Bound(unit.body[local].name, unit.body[local].declared))
+                }
                 _ => None,
             },
             ExprKind::Global(global) => {
@@ -97,30 +96,20 @@ impl<'a> Mutability<'a> {
             ExprKind::Call { .. } | ExprKind::CallValue { .. } | ExprKind::Binary(..) => {
                 Some(Obstacle::Temporary)
             }
-            _ => Some(
-                self.constant_at(unit.program, expr.span).map_or(Obstacle::Temporary, Obstacle::Constant),
-            ),
+            _ => {
+                let is_path =
+                    || unit.parsed.sources.text(expr.span).chars().all(|c| c == '.' || is_xid_continue(c));
+                let named = unit.body.constants.iter().find(|&&(end, _)| end == expr.span.end && is_path());
+                Some(named.map_or(Obstacle::Temporary, |&(_, constant)| fixed_variable(unit, constant)))
+            }
         }
-    }
-
-    fn constant_at(&self, program: Program, span: Span) -> Option<SymbolId> {
-        let is_path = |text: &str| text.chars().all(|c| c == '.' || unicode_ident::is_xid_continue(c));
-        if span == Span::NONE || !is_path(program.parsed.sources.text(span)) {
-            return None;
-        }
-        let index = || {
-            let uses = program.parsed.ast.idents.iter().zip(&program.checked.meanings);
-            uses.filter_map(|((_, ident), &meaning)| Some((ident.span.end, meaning?)))
-                .filter(|&(_, symbol)| program.model().symbols[symbol].kind == SymbolKind::Constant)
-                .collect()
-        };
-        self.constants.get_or_init(index).get(&span.end).copied()
     }
 }
 
 fn fixed_variable(unit: Unit, symbol: SymbolId) -> Obstacle {
+    let Symbol { name, span, .. } = unit.model.symbols.tree[symbol];
     match unit.model.symbols[symbol].kind {
-        SymbolKind::Constant => Obstacle::Constant(symbol),
-        _ => Obstacle::Let(symbol),
+        SymbolKind::Constant => Obstacle::Constant(name, span),
+        _ => Obstacle::Let(name, span),
     }
 }

@@ -57,8 +57,8 @@ impl Checker<'_> {
             }
             ("name", [Some(foreign)]) => found.name = Some(((*foreign).to_owned(), span)),
             ("link", [Some(library)]) if is_library_name(library) => {
-                if !self.libraries.iter().any(|known| known == library) {
-                    self.libraries.push((*library).to_owned());
+                if !self.declaring.libraries.iter().any(|known| known == library) {
+                    self.declaring.libraries.push((*library).to_owned());
                 }
             }
             ("runtime", []) if in_library => found.language = Some((Language::Runtime, span)),

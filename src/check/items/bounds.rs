@@ -1,7 +1,7 @@
 //! Whether type arguments meet their bounds, and types the limit on size.
 
 use crate::check::{Checker, errors};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::{Bound, Conformance, TypeId, Unmet};
 
@@ -14,7 +14,7 @@ pub(in crate::check) enum Deferred {
 
 impl Checker<'_> {
     pub(in crate::check) fn ask(&mut self, question: Deferred) {
-        match (&mut self.deferred, question) {
+        match (&mut self.declaring.deferred, question) {
             (Some(waiting), question) => waiting.push(question),
             (None, Deferred::Bounds { generics, args, span }) => {
                 self.check_bounds(&generics, &args, |_| span)
@@ -28,7 +28,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn answer_deferred(&mut self) {
-        self.deferred.take().into_iter().flatten().for_each(|question| self.ask(question));
+        self.declaring.deferred.take().into_iter().flatten().for_each(|question| self.ask(question));
     }
 
     /// `source` tells where the type argument at each position came from.
@@ -57,7 +57,7 @@ impl Checker<'_> {
         }
         for requirement in self.model.decl(proto).members.clone() {
             let Some(method) = self.model.implementation(ty, requirement) else { continue };
-            self.conformances.push(Conformance { method: method.symbol, requirement, span });
+            self.found.conformances.push(Conformance { method: method.symbol, requirement, span });
             let name = self.name_of(requirement);
             if name.starts_with('_')
                 && self.model.symbols[method.symbol].module != self.model.symbols[proto].module
@@ -65,7 +65,7 @@ impl Checker<'_> {
                 self.report(errors::private_member(span, "method", name, self.declared_at(method.symbol)));
             }
             let generics = self.model.signature(method.symbol).generics.clone();
-            self.check_bounds(&generics, &self.model.types.list(method.args), |_| span);
+            self.check_bounds(&generics, &Few::from_slice(self.model.types.list(method.args)), |_| span);
         }
         Ok(())
     }

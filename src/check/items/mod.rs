@@ -13,12 +13,9 @@ mod types;
 pub(super) use bounds::Deferred;
 pub use register::derive_model;
 
-use rustc_hash::FxHashSet;
-
-use super::{Checker, Reach, errors};
+use super::{Access, Checker, errors};
 use crate::graph::Components;
-use crate::source::Name;
-use crate::symbols::{NodeId, SymbolId};
+use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTableFactory};
 use crate::syntax::ast::{Item, ItemKind};
 use crate::types::SymbolKind;
 
@@ -26,28 +23,37 @@ use crate::types::SymbolKind;
 const DEEPEST_RECURSION: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Progress {
+enum Progress {
     Waiting,
     Started,
     /// Started, and found to depend on itself.
     InCycle,
     Done,
-    /// A function whose body has been queued.
-    Reached,
+}
+
+/// The state of working out the items.
+#[derive(Default)]
+pub(super) struct Declaring {
+    progress: SymbolRegister<Progress>,
+    /// The items that are being worked out, each needed by the one before it.
+    in_progress: Vec<SymbolId>,
+    /// Questions about types that wait until all types are declared. `None` once they are.
+    pub deferred: Option<Vec<Deferred>>,
+    pub libraries: Vec<String>,
 }
 
 impl<'a> Checker<'a> {
     fn items(&self) -> impl Iterator<Item = (SymbolId, &'a Item)> + use<'a> {
-        let ast = self.ast;
-        self.nodes.register.iter().filter_map(move |(symbol, node)| match *node {
-            NodeId::Item(item) => Some((symbol, &ast[item])),
+        let parsed = self.parsed;
+        self.shared.nodes.register.iter().filter_map(move |(symbol, node)| match *node {
+            NodeId::Item(item) => Some((symbol, &parsed[item])),
             _ => None,
         })
     }
 
     pub(super) fn item(&self, symbol: SymbolId) -> Option<&'a Item> {
-        match self.nodes[symbol] {
-            NodeId::Item(item) => Some(&self.ast[item]),
+        match self.node(symbol) {
+            NodeId::Item(item) => Some(&self.parsed[item]),
             _ => None,
         }
     }
@@ -57,6 +63,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_types(&mut self) {
+        self.declaring.progress =
+            SymbolTableFactory::new(self.shared.nodes).derive(|_, _| Progress::Waiting).register;
+        self.declaring.deferred = Some(Vec::new());
         for (symbol, item) in self.items() {
             if matches!(item.kind, ItemKind::Struct { .. } | ItemKind::Enum { .. } | ItemKind::Alias { .. }) {
                 self.require(symbol);
@@ -67,67 +76,40 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn declare_functions(&mut self) {
-        let outer = self.module;
         for (symbol, item) in self.items() {
             // A signature leaves no code behind, so it needs no frame of its own.
-            self.module = self.model.symbols[symbol].module;
+            self.turn_to(symbol);
             match &item.kind {
                 ItemKind::Function(_) => self.declare_function(symbol, item),
                 ItemKind::Proto { methods, .. } => self.declare_proto(methods),
                 _ => {}
             }
         }
-        self.module = outer;
         self.answer_deferred();
     }
 
-    pub(super) fn check_bodies(&mut self, reach: Reach) {
-        // Which library methods print a value or meet a bound shows only in the instances of generic code.
-        let requirements =
-            self.model.symbols.register.iter().filter(|(_, data)| data.kind == SymbolKind::Requirement);
-        let called_unseen: FxHashSet<Name> = requirements
-            .map(|(symbol, _)| self.nodes.tree[symbol].name)
-            .chain(self.model.library.to_str)
-            .chain(self.model.library.stand_in)
-            .collect();
-        for (symbol, item) in self.items() {
-            let wanted = reach == Reach::WholeLibrary || !self.is_built_in(symbol);
-            match &item.kind {
-                ItemKind::Function(_) if wanted || called_unseen.contains(&self.ast[item.name].name) => {
-                    self.reach(symbol)
-                }
-                ItemKind::Variable(_) if wanted => drop(self.require_initialiser(symbol)),
-                ItemKind::Struct { fields, .. } => self.at_item(symbol, |this| this.check_defaults(fields)),
-                _ => {}
-            }
-            while let Some(function) = self.queue.pop() {
-                self.at_item(function, |this| this.check_queued(function));
-            }
-        }
-    }
-
-    /// Sees to it that the body of `function` is checked.
-    pub(super) fn reach(&mut self, function: SymbolId) {
-        if std::mem::replace(&mut self.progress[function], Progress::Reached) != Progress::Reached {
-            self.queue.push(function);
+    /// The values of constants and the types of globals.
+    pub(super) fn declare_values(&mut self) {
+        for (symbol, _) in self.items().filter(|(_, item)| matches!(item.kind, ItemKind::Variable(_))) {
+            self.require(symbol);
         }
     }
 
     /// Runs `work` as the code of `symbol`, apart from whatever is being checked now.
     pub(super) fn at_item<T>(&mut self, symbol: SymbolId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let module = std::mem::replace(&mut self.module, self.model.symbols[symbol].module);
-        let context = self.expander.context.take();
         let outer = std::mem::take(&mut self.frame);
-        let result = work(self);
+        let result = self.visiting(symbol, work);
         self.frame = outer;
-        (self.module, self.expander.context) = (module, context);
         result
     }
 
     /// Works out a type's members, a constant's value or a global's type. It fails if that needs itself.
     pub(super) fn require(&mut self, symbol: SymbolId) -> bool {
-        match self.progress[symbol] {
-            Progress::Done | Progress::Reached => return true,
+        if let Access::Frozen(_) = self.model {
+            return true;
+        }
+        match self.declaring.progress[symbol] {
+            Progress::Done => return true,
             Progress::InCycle => return false,
             Progress::Started => {
                 self.report_cycle(symbol);
@@ -136,14 +118,14 @@ impl<'a> Checker<'a> {
             Progress::Waiting => {}
         }
         let Some(item) = self.item(symbol) else { return true };
-        self.progress[symbol] = Progress::Started;
-        self.in_progress.push(symbol);
-        if self.in_progress.len() == DEEPEST_RECURSION {
+        self.declaring.progress[symbol] = Progress::Started;
+        self.declaring.in_progress.push(symbol);
+        if self.declaring.in_progress.len() == DEEPEST_RECURSION {
             self.require_from_far_end(symbol);
         }
         self.at_item(symbol, |this| this.work_out(symbol, item));
-        self.in_progress.pop();
-        self.progress[symbol] = Progress::Done;
+        self.declaring.in_progress.pop();
+        self.declaring.progress[symbol] = Progress::Done;
         true
     }
 
@@ -166,12 +148,13 @@ impl<'a> Checker<'a> {
     fn require_from_far_end(&mut self, symbol: SymbolId) {
         let mut components = Components::default();
         components.of(symbol, |symbol| {
-            let mentioned = self.item(symbol).into_iter().flat_map(|item| item.idents.clone());
-            let mentioned = mentioned.filter_map(|ident| self.meanings[ident as usize]);
+            let NodeId::Item(item) = self.node(symbol) else { return Vec::new() };
+            let meanings = self.shared.syntax_of(item.file).meanings;
+            let mentioned = self.parsed[item].idents.clone().filter_map(|ident| meanings[ident as usize]);
             Vec::from_iter(mentioned.filter(|&other| self.is_chain_link(other)))
         });
         for component in components.all() {
-            if self.progress[component[0]] == Progress::Waiting {
+            if self.declaring.progress[component[0]] == Progress::Waiting {
                 self.require(component[0]);
             }
         }
@@ -180,16 +163,16 @@ impl<'a> Checker<'a> {
     fn is_chain_link(&self, symbol: SymbolId) -> bool {
         use SymbolKind::*;
         let may_need_others = match self.model.symbols[symbol].kind {
-            Global => self.deferred.is_none(),
+            Global => self.declaring.deferred.is_none(),
             kind => matches!(kind, Constant | Alias | Macro),
         };
-        may_need_others && self.progress[symbol] == Progress::Waiting && self.item(symbol).is_some()
+        may_need_others && self.declaring.progress[symbol] == Progress::Waiting && self.item(symbol).is_some()
     }
 
     fn report_cycle(&mut self, symbol: SymbolId) {
-        let start = self.in_progress.iter().rposition(|&started| started == symbol).unwrap_or(0);
-        let cycle = self.in_progress[start..].to_vec();
-        cycle.iter().for_each(|&member| self.progress[member] = Progress::InCycle);
+        let start = self.declaring.in_progress.iter().rposition(|&started| started == symbol).unwrap_or(0);
+        let cycle = self.declaring.in_progress[start..].to_vec();
+        cycle.iter().for_each(|&member| self.declaring.progress[member] = Progress::InCycle);
         let steps = cycle.iter().map(|&member| (self.name_of(member), self.declared_at(member)));
         self.report(errors::definition_cycle(self.model.symbols[symbol].kind.noun(), steps.collect()));
     }

@@ -1,22 +1,23 @@
 //! Derives the semantic register from the node register, with all that can be told without looking at another symbol.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId, SymbolTable, SymbolTableFactory, SymbolTree};
-use crate::syntax::ast::{Ast, Binding, Generic, IdentId, Item, ItemKind};
-use crate::syntax::{Module, ModuleId, Parsed};
+use crate::symbols::{
+    BuiltIn, Meanings, NodeId, ScopeKind, SymbolId, SymbolTable, SymbolTableFactory, SymbolTree,
+};
+use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
+use crate::syntax::{ItemId, Module, ModuleId, Parsed};
 use crate::types::{Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
 
 struct Deriver<'a> {
     parsed: &'a Parsed,
-    ast: &'a Ast,
     nodes: &'a SymbolTable<NodeId>,
-    meanings: &'a [Option<SymbolId>],
+    meanings: &'a [Meanings],
     types: Types,
 }
 
-pub fn derive_model(parsed: &Parsed, nodes: &SymbolTable<NodeId>, meanings: &[Option<SymbolId>]) -> Model {
-    let deriver = Deriver { parsed, ast: &parsed.ast, nodes, meanings, types: Types::default() };
+pub fn derive_model(parsed: &Parsed, nodes: &SymbolTable<NodeId>, meanings: &[Meanings]) -> Model {
+    let deriver = Deriver { parsed, nodes, meanings, types: Types::default() };
     let modules = modules_of_scopes(nodes);
     let symbols = SymbolTableFactory::new(nodes).derive(|symbol, node| {
         let module =
@@ -69,7 +70,13 @@ impl Deriver<'_> {
             module,
             detail: Detail::None,
         };
-        let binding = node.variable(self.ast).map(|variable| variable.binding);
+        let variable = match node {
+            NodeId::Item(_) | NodeId::Local(_) => {
+                node.variable(self.parsed, self.parsed.ast_at(self.nodes.tree[symbol].span))
+            }
+            _ => None,
+        };
+        let binding = variable.map(|variable| variable.binding);
         let mut data = match node {
             NodeId::BuiltIn(built_in) => {
                 let (kind, ty) = built_in_entry(built_in);
@@ -77,13 +84,13 @@ impl Deriver<'_> {
             }
             NodeId::Module(_) => plain(SymbolKind::Module),
             NodeId::Item(id) => {
-                let item = &self.ast[id];
+                let item = &self.parsed[id];
                 let failed =
                     matches!(item.kind, ItemKind::Import { .. }) && !self.parsed.imports.contains_key(&id);
-                let kind = if failed { SymbolKind::Invalid } else { self.item_kind(item) };
+                let kind = if failed { SymbolKind::Invalid } else { self.item_kind(id) };
                 let exported =
                     if kind == SymbolKind::Method { self.goes_with_type(symbol) } else { item.exported };
-                self.with_type_decl(symbol, item, SymbolData { exported, ..plain(kind) })
+                self.with_type_decl(symbol, id, SymbolData { exported, ..plain(kind) })
             }
             NodeId::Member(item, index) => {
                 let data = SymbolData {
@@ -91,7 +98,7 @@ impl Deriver<'_> {
                     ty: Type::ERROR,
                     ..plain(SymbolKind::Field)
                 };
-                member_entry(&self.ast[item], index, data)
+                member_entry(&self.parsed[item], index, data)
             }
             NodeId::Generic(_, index) => SymbolData {
                 ty: self.types.intern(Type::Param(symbol, index)),
@@ -106,11 +113,13 @@ impl Deriver<'_> {
         data
     }
 
-    fn item_kind(&self, item: &Item) -> SymbolKind {
-        match item.kind {
+    fn item_kind(&self, item: ItemId) -> SymbolKind {
+        match self.parsed[item].kind {
             ItemKind::Error => SymbolKind::Invalid,
             ItemKind::Import { .. } => SymbolKind::Import,
-            ItemKind::Function(function) if self.ast[function].receiver.is_some() => SymbolKind::Method,
+            ItemKind::Function(function) if self.parsed.ast(item.file)[function].receiver.is_some() => {
+                SymbolKind::Method
+            }
             ItemKind::Function(_) => SymbolKind::Function,
             ItemKind::Variable(variable) if variable.binding == Binding::Const => SymbolKind::Constant,
             ItemKind::Variable(_) => SymbolKind::Global,
@@ -126,14 +135,15 @@ impl Deriver<'_> {
     fn goes_with_type(&self, member: SymbolId) -> bool {
         let tree = &self.nodes.tree;
         let is_exported = |owner| match self.nodes[owner] {
-            NodeId::Item(item) => self.ast[item].exported,
+            NodeId::Item(item) => self.parsed[item].exported,
             node => matches!(node, NodeId::BuiltIn(_)),
         };
         !self.parsed.names[tree[member].name].starts_with('_')
             && tree[tree[member].scope].owner.is_some_and(is_exported)
     }
 
-    fn with_type_decl(&self, symbol: SymbolId, item: &Item, data: SymbolData) -> SymbolData {
+    fn with_type_decl(&self, symbol: SymbolId, id: ItemId, data: SymbolData) -> SymbolData {
+        let item = &self.parsed[id];
         let (generics, members, incomplete): (&[Generic], Vec<IdentId>, bool) = match &item.kind {
             ItemKind::Struct { generics, fields, incomplete } => {
                 (generics, fields.iter().map(|f| f.name).collect(), *incomplete)
@@ -147,7 +157,7 @@ impl Deriver<'_> {
             ItemKind::Alias { generics, .. } => (generics, Vec::new(), false),
             _ => return data,
         };
-        let declared = |ident: IdentId| self.meanings[ident.index()];
+        let declared = |ident: IdentId| self.meanings[id.file.index()][ident.index()];
         let generics: Vec<SymbolId> = generics.iter().filter_map(|generic| declared(generic.name)).collect();
         let params =
             generics.iter().zip(0..).map(|(&param, index)| self.types.intern(Type::Param(param, index)));
@@ -161,8 +171,16 @@ impl Deriver<'_> {
         let members: Vec<SymbolId> = members.into_iter().filter_map(declared).collect();
         let tags =
             if data.kind == SymbolKind::Enum { (0..members.len() as i128).collect() } else { Vec::new() };
-        let decl = TypeDecl { generics, members, repr: IntType::I32, tags, opaque: item.is_decl, incomplete };
-        SymbolData { ty, detail: Detail::Type(Rc::new(decl)), ..data }
+        let decl = TypeDecl {
+            generics,
+            members,
+            repr: IntType::I32,
+            tags,
+            opaque: item.is_decl,
+            contains_itself: false,
+            incomplete,
+        };
+        SymbolData { ty, detail: Detail::Type(Arc::new(decl)), ..data }
     }
 }
 

@@ -5,18 +5,20 @@ use rustc_hash::FxHashMap;
 use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId};
-use crate::syntax::ast::{Item, ItemId, ItemKind};
+use crate::syntax::ast::{IdentId, Item, ItemKind};
 use crate::syntax::doc_text;
 use crate::types::{Bound, Detail, Linkage, Signature, SymbolKind, Type, TypeId};
 
 impl<'a> Checker<'a> {
-    pub(in crate::check) fn check_item_rules(&mut self, restatements: &[(ItemId, SymbolId)]) {
-        for &(decl, defined) in restatements {
-            self.at_item(defined, |this| this.check_restatement(&this.ast[decl], defined));
+    pub(in crate::check) fn check_item_rules(&mut self) {
+        for &(decl, defined) in &self.shared.resolution.restatements {
+            (self.module, self.home) = (self.model.symbols[defined].module, self.shared.syntax_of(decl.file));
+            self.set_context(None);
+            self.check_restatement(&self.parsed[decl], defined);
         }
         let mut c_names = FxHashMap::default();
         for (symbol, item) in self.items() {
-            self.module = self.model.symbols[symbol].module;
+            self.turn_to(symbol);
             if self.is_built_in(symbol) {
                 continue;
             }
@@ -75,11 +77,10 @@ impl<'a> Checker<'a> {
 
     pub(in crate::check) fn find_main(&mut self) -> Option<SymbolId> {
         let name = self.parsed.names.find("main")?;
-        let is_root =
-            |node: NodeId| matches!(node, NodeId::Module(module) if self.parsed.modules[module].is_root);
-        let roots = self.nodes.register.iter().filter(|&(_, &node)| is_root(node));
-        let mains = roots.filter_map(|(root, _)| self.nodes.tree.lookup_member(root, name));
-        let main = mains.into_iter().find(|&main| self.model.symbols[main].kind == SymbolKind::Function)?;
+        let roots = self.parsed.modules.iter().filter(|(_, module)| module.is_root);
+        let scopes = &self.shared.resolution.module_scopes;
+        let mut mains = roots.filter_map(|(root, _)| self.model.symbols.resolve(scopes[root.index()], name));
+        let (main, _) = mains.find(|(_, data)| data.kind == SymbolKind::Function)?;
         let signature = self.model.signature(main);
         if !self.is_entry_point(signature)
             || matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. })
@@ -100,7 +101,8 @@ impl<'a> Checker<'a> {
             }
             (ItemKind::Variable(variable), _) if data.kind == SymbolKind::Global => {
                 let stated = variable.ty.map_or(Type::ERROR, |ty| self.variable_type(ty));
-                let binding = self.nodes[defined].variable(self.ast).map(|definition| definition.binding);
+                let binding =
+                    self.node(defined).variable(self.parsed, self.ast).map(|definition| definition.binding);
                 binding == Some(variable.binding) && self.types_agree(stated, data.ty)
             }
             (ItemKind::Struct { .. }, _) => data.kind == SymbolKind::Struct,
@@ -183,13 +185,15 @@ impl<'a> Checker<'a> {
             .items()
             .filter(|&(symbol, _)| self.model.symbols[symbol].exported && !self.is_built_in(symbol))
         {
+            let NodeId::Item(id) = self.node(symbol) else { continue };
+            let meaning = |name: IdentId| self.shared.syntax_of(id.file).meanings[name.index()];
             add(Some(symbol), item.doc);
             match &item.kind {
                 ItemKind::Struct { fields, .. } => {
-                    fields.iter().for_each(|field| add(self.meaning(field.name), field.doc))
+                    fields.iter().for_each(|field| add(meaning(field.name), field.doc))
                 }
                 ItemKind::Enum { variants, .. } => {
-                    variants.iter().for_each(|variant| add(self.meaning(variant.name), variant.doc))
+                    variants.iter().for_each(|variant| add(meaning(variant.name), variant.doc))
                 }
                 _ => {}
             }

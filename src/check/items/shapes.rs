@@ -1,5 +1,7 @@
 //! Types that cannot exist: those that contain themselves, and those with endlessly many instances.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::{Checker, errors};
@@ -7,7 +9,7 @@ use crate::graph::Components;
 use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::syntax::ast::ItemKind;
-use crate::types::{Detail, Type, TypeId, Types};
+use crate::types::{Detail, Model, Type, TypeId, Types};
 
 /// A type parameter is put into the argument for another, in the type of `member`.
 #[derive(Clone, Copy)]
@@ -67,8 +69,8 @@ impl Checker<'_> {
     }
 
     fn spoil(&mut self, member: SymbolId) {
-        let types = &self.model.types;
-        let data = &mut self.model.symbols[member];
+        let Model { types, symbols, .. } = self.model.open();
+        let data = &mut symbols[member];
         match &mut data.detail {
             Detail::Variant { payload, .. } => {
                 *payload = types.intern_list(&vec![Type::ERROR; types.list(*payload).len()])
@@ -98,6 +100,13 @@ impl Checker<'_> {
                 && reported.insert(symbol)
             {
                 self.report_containment(&cycle);
+            }
+            for &ty in component {
+                if let Type::Struct(symbol, _) = self.kind_of(ty)
+                    && let Detail::Type(decl) = &mut self.model.open().symbols[symbol].detail
+                {
+                    Arc::make_mut(decl).contains_itself = true;
+                }
             }
         }
     }

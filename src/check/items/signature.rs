@@ -1,6 +1,6 @@
 //! The signatures of functions, methods and requirements, and the types of globals.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::attributes::Attributes;
 use crate::check::{Checker, errors};
@@ -28,7 +28,7 @@ impl Checker<'_> {
                 "only a `decl` under `extern(\"C\")` may end in `...`",
             ));
         }
-        self.model.symbols[symbol].mutable = signature.receiver.is_some()
+        self.model.open().symbols[symbol].mutable = signature.receiver.is_some()
             && signature.intrinsic.is_some_and(Intrinsic::changes_first_argument);
         self.set_signature(symbol, signature);
     }
@@ -55,12 +55,12 @@ impl Checker<'_> {
 
     fn set_signature(&mut self, symbol: SymbolId, signature: Signature) {
         let params = self.model.types.intern_list(&signature.params);
-        self.model.symbols[symbol].ty = self.intern(Type::Func(params, signature.result));
-        self.model.symbols[symbol].detail = Detail::Function(Rc::new(signature));
+        self.model.open().symbols[symbol].ty = self.intern(Type::Func(params, signature.result));
+        self.model.open().symbols[symbol].detail = Detail::Function(Arc::new(signature));
     }
 
     pub(in crate::check) fn owner_of(&self, member: SymbolId) -> Option<SymbolId> {
-        let tree = &self.nodes.tree;
+        let tree = self.tree();
         tree[tree[member].scope].owner.filter(|&owner| self.model.symbols[owner].kind != SymbolKind::Module)
     }
 
@@ -89,6 +89,7 @@ impl Checker<'_> {
             result: self.result_type(function.result),
             linkage: Linkage::Crow,
             intrinsic: None,
+            built_in: self.in_library(),
             inline_hint: attributes.inline,
             unchecked: attributes.unchecked,
             test: attributes.test.is_some(),
@@ -118,8 +119,8 @@ impl Checker<'_> {
         for (&param, &original) in params.iter().zip(&declared) {
             let own = self.model.bounds_of(param);
             let inherited = self.model.bounds_of(original).iter().filter(|bound| !own.contains(bound));
-            self.model.symbols[param].detail =
-                Detail::Bounds(Rc::new(own.iter().chain(inherited).copied().collect()));
+            self.model.open().symbols[param].detail =
+                Detail::Bounds(Arc::new(own.iter().chain(inherited).copied().collect()));
         }
         self.model.types.substitute(self.model.symbols[owner].ty, &args)
     }
@@ -132,22 +133,17 @@ impl Checker<'_> {
         }
         let ty = match (variable.ty, variable.value) {
             (Some(ty), _) => self.variable_type(ty),
-            (None, Some(value)) => self.check_initialiser(symbol, value, Type::UNKNOWN),
+            (None, Some(value)) => {
+                let (ty, body) = self.check_initialiser(value, Type::UNKNOWN);
+                self.found.values.push((symbol, body));
+                ty
+            }
             (None, None) => Type::ERROR,
         };
-        self.model.symbols[symbol].ty = ty;
+        self.model.open().symbols[symbol].ty = ty;
         if linkage != Linkage::Crow {
             self.check_crosses_to_c(ty, self.declared_at(symbol));
-            self.model.symbols[symbol].detail = Detail::Foreign(Rc::new(linkage));
+            self.model.open().symbols[symbol].detail = Detail::Foreign(Arc::new(linkage));
         }
-    }
-
-    /// A global that states its type is known by that alone, so its initialiser is checked apart.
-    pub(in crate::check) fn require_initialiser(&mut self, symbol: SymbolId) -> bool {
-        let is_known = self.require(symbol);
-        if is_known && self.model.symbols[symbol].kind == SymbolKind::Global {
-            self.reach(symbol);
-        }
-        is_known
     }
 }

@@ -1,7 +1,6 @@
 //! From the syntax of a type to the type.
 
 use super::Deferred;
-use super::Progress;
 use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::symbols::SymbolId;
@@ -117,7 +116,7 @@ impl Checker<'_> {
 
     /// Whether `path` fails to name something because of a mistake that has been reported.
     pub(in crate::check) fn is_unresolved(&self, path: ExprId) -> bool {
-        let kind = |symbol: SymbolId| self.model.symbols[symbol].kind;
+        let kind = |symbol: SymbolId| self.symbol_kind(symbol);
         match (self.named_by(path), self.ast[path].kind) {
             (Some(symbol), _) => kind(symbol) == SymbolKind::Invalid,
             (None, ExprKind::Member { base, .. }) => {
@@ -157,7 +156,7 @@ impl Checker<'_> {
     /// The type parameters of `symbol`, or `None` if it is no type.
     pub(in crate::check) fn generics_of_type(&self, symbol: SymbolId) -> Option<Vec<SymbolId>> {
         use SymbolKind::*;
-        match self.model.symbols[symbol].kind {
+        match self.symbol_kind(symbol) {
             Struct | Enum | Alias | Proto => Some(self.model.decl(symbol).generics.clone()),
             BuiltInType | TypeParam => Some(Vec::new()),
             _ => None,
@@ -165,16 +164,8 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn instantiate_type(&mut self, symbol: SymbolId, args: &[TypeId]) -> TypeId {
-        let library = self.model.library;
-        if symbol == library.map && self.module != Module::PRELUDE {
-            // Compiled code calls the hooks, and C++ and Rust may call the public methods.
-            let hooks = [library.map_find, library.map_add, library.map_equals];
-            if self.progress[library.map_equals] != Progress::Reached {
-                hooks
-                    .into_iter()
-                    .chain(self.model.public_methods(symbol))
-                    .for_each(|method| self.reach(method));
-            }
+        if symbol == self.model.library.map && self.module != Module::PRELUDE {
+            self.reach(symbol);
         }
         if self.model.symbols[symbol].kind == SymbolKind::Alias && !self.require(symbol) {
             return Type::ERROR;
@@ -184,7 +175,7 @@ impl Checker<'_> {
 
     pub(super) fn set_type(&mut self, declared: IdentId, ty: TypeId) {
         if let Some(symbol) = self.meaning(declared) {
-            self.model.symbols[symbol].ty = ty;
+            self.model.open().symbols[symbol].ty = ty;
         }
     }
 

@@ -1,6 +1,6 @@
 //! The declarations of structs, enums and aliases, and the bounds of type parameters.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,7 @@ impl Checker<'_> {
 
     pub(super) fn declare_alias(&mut self, alias: SymbolId, generics: &[Generic], target: ExprId) {
         self.declare_bounds(generics);
-        self.model.symbols[alias].ty = self.any_type(target);
+        self.model.open().symbols[alias].ty = self.any_type(target);
     }
 
     pub(super) fn declare_enum(
@@ -35,7 +35,8 @@ impl Checker<'_> {
             let types: Vec<TypeId> =
                 self.ast[variant.payload].iter().map(|&ty| self.value_type(ty)).collect();
             let (types, own) = (self.model.types.intern_list(&types), self.model.symbols[symbol].ty);
-            let Some(data) = self.meaning(variant.name).map(|variant| &mut self.model.symbols[variant])
+            let Some(data) =
+                self.meaning(variant.name).map(|variant| &mut self.model.open().symbols[variant])
             else {
                 continue;
             };
@@ -59,8 +60,8 @@ impl Checker<'_> {
                 (0..variants.len() as i128).collect(),
             )
         };
-        if let Detail::Type(decl) = &mut self.model.symbols[symbol].detail {
-            let decl = Rc::make_mut(decl);
+        if let Detail::Type(decl) = &mut self.model.open().symbols[symbol].detail {
+            let decl = Arc::make_mut(decl);
             (decl.repr, decl.tags) = (repr, tags);
         }
     }
@@ -100,14 +101,14 @@ impl Checker<'_> {
             let Some(param) = self.meaning(generic.name) else { continue };
             if bounds.len() < generic.bounds.len() {
                 // What the body does with such a parameter may well be what the bound was meant to allow.
-                self.model.symbols[param].ty = Type::ERROR;
+                self.model.open().symbols[param].ty = Type::ERROR;
             }
-            self.model.symbols[param].detail = Detail::Bounds(bounds.into());
+            self.model.open().symbols[param].detail = Detail::Bounds(bounds.into());
         }
     }
 
     fn bound(&mut self, written: ExprId) -> Option<Bound> {
-        match self.named_by(written).map(|symbol| self.nodes[symbol]) {
+        match self.named_by(written).map(|symbol| self.node(symbol)) {
             Some(NodeId::BuiltIn(BuiltIn::Eq)) => return Some(Bound::Eq),
             Some(NodeId::BuiltIn(BuiltIn::Ord)) => return Some(Bound::Ord),
             Some(NodeId::BuiltIn(BuiltIn::Hash)) => return Some(Bound::Hash),

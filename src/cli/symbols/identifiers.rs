@@ -2,12 +2,12 @@
 
 use std::iter::successors;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Listing, View};
 use crate::source::{Name, Names, Span};
 use crate::symbols::SymbolId;
-use crate::syntax::ast::{Ast, ExprId, ExprKind, FormatPiece, IdentId, ItemKind};
+use crate::syntax::ast::{Ast, ExprId, ExprKind, FormatPiece, Ident, IdentId, ItemKind};
 
 pub struct Identifiers {
     pub as_json: bool,
@@ -39,18 +39,16 @@ impl Listing for Identifiers {
 /// In source order. The keyword `self` and the path of an import are names to the compiler, but no identifiers.
 pub fn occurrences(view: &View) -> Vec<Occurrence> {
     let (parsed, checked) = (&view.analysis.parsed, &view.analysis.checked);
-    let ast = &parsed.ast;
-    let mut meanings = checked.meanings.clone();
-    checked.members.iter().for_each(|&(ident, symbol)| meanings[ident.index()] = Some(symbol));
-    let unresolved = in_braces(ast).filter(|ident| meanings[ident.index()].is_none());
-    let only_text: FxHashSet<IdentId> = in_import_paths(ast).chain(unresolved).collect();
-
-    let written =
-        ast.idents.iter().filter(|(id, ident)| ident.name != Names::SELF && !only_text.contains(id));
-    let written = written.map(|(id, ident)| Occurrence {
-        name: ident.name,
-        span: ident.span,
-        meaning: meanings[id.index()],
+    let members = FxHashMap::from_iter(checked.members.iter().copied());
+    let spans = |find: fn(&Ast) -> Vec<IdentId>| -> FxHashSet<Span> {
+        parsed.trees.iter().flat_map(|ast| find(ast).into_iter().map(|ident| ast[ident].span)).collect()
+    };
+    let (in_paths, in_formats) =
+        (spans(|ast| in_import_paths(ast).collect()), spans(|ast| in_braces(ast).collect()));
+    let written = view.analysis.identifiers().filter_map(|(Ident { name, span }, meaning)| {
+        let meaning = members.get(&span).copied().or(meaning);
+        let is_text = in_paths.contains(&span) || meaning.is_none() && in_formats.contains(&span);
+        (name != Names::SELF && !is_text).then_some(Occurrence { name, span, meaning })
     });
     let modules = parsed.modules.iter().map(|(_, module)| Occurrence {
         name: module.name,

@@ -13,6 +13,7 @@ use super::{Console, Failure, Reading, Result, print, source_path};
 use crate::Analysis;
 use crate::driver::find_sources;
 use crate::source::{Sources, Span};
+use crate::syntax::Bodies;
 
 const EXAMPLES: &str = indoc::indoc! {"
     Examples:
@@ -82,6 +83,7 @@ impl Symbols {
         let files = find_sources(&self.paths)?;
         let mut seen = FxHashSet::default();
         self.reading.with_compiler(console, |compiler| {
+            compiler.bodies = Bodies::WithFile;
             let loader = compiler.loader;
             for file in &files {
                 if loader.identify(file).is_ok_and(|identity| seen.contains(&identity)) {

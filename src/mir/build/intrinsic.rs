@@ -26,6 +26,7 @@ impl Lowering<'_, '_> {
             Intrinsic::Ptr | Intrinsic::DataOf => {
                 // The pointer may be used after this statement, so a value needs a variable to live in.
                 let sequence = self.pin(first, false);
+                let sequence = if intrinsic == Intrinsic::Ptr { self.unshared(sequence) } else { sequence };
                 return self.data(sequence);
             }
             Intrinsic::DataWithin => return self.data_within(first, callee),
@@ -70,13 +71,13 @@ impl Lowering<'_, '_> {
         self.model.types.list(callee.args)[0]
     }
 
-    /// Whether `expr` is a place that this function is allowed to change.
+    /// Whether `expr` is a place that this function may give storage of its own.
     pub(super) fn may_change(&self, expr: checked::ExprId) -> bool {
         let body = self.source.body;
         match whole(self.model, body, expr) {
             checked::ExprKind::Local(source) => {
                 match (self.source.bindings[source.index()], body[source].kind) {
-                    (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param) => true,
+                    (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param | LocalKind::Let) => true,
                     (Some(Binding::Local(local)), _) => {
                         self.draft.locals[local.index()].0.passing == Passing::Place
                     }

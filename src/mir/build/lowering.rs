@@ -1,7 +1,6 @@
 //! The state of lowering one function: the checked code that is read, and the body that is written.
 
 use std::mem;
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -35,7 +34,7 @@ pub(super) struct Lowering<'a, 'm> {
 /// A checked body, with what is particular to one instance of it.
 pub(super) struct Source<'a> {
     pub body: &'a checked::Body,
-    pub args: Rc<[TypeId]>,
+    pub args: &'a [TypeId],
     pub unchecked: bool,
     /// Its own positions are of no use to the user, so all of it is blamed on the site at hand.
     pub keeps_site: bool,
@@ -79,7 +78,7 @@ pub(super) struct Draft {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(body: &'a checked::Body, args: Rc<[TypeId]>) -> Source<'a> {
+    pub fn new(body: &'a checked::Body, args: &'a [TypeId]) -> Source<'a> {
         Source {
             body,
             args,

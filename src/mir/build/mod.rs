@@ -168,9 +168,6 @@ impl Builder<'_> {
         loop {
             stack.extend(self.queue.drain(..).rev());
             let Some((function, job)) = stack.pop() else { break };
-            if let [.., (_, Job::Source(later)), _] = stack[..] {
-                bodies[later.symbol].iter().for_each(|body| body.prefetch());
-            }
             match job {
                 Job::Derived(derived) => self.define(function, |lowering| lowering.derive(derived)),
                 Job::Source(instance) => {

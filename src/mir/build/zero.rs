@@ -1,7 +1,6 @@
 //! Zero values and struct literals, which both fill in the defaults of fields.
 
 use std::mem;
-use std::rc::Rc;
 
 use super::derive::Derived;
 use super::lowering::Source;
@@ -80,9 +79,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let (types, args) = (self.model.fields(symbol, args), self.model.types.list(args));
         let parts = parts.into_iter().zip(fields.iter().zip(types)).map(|(part, (field, ty))| {
             part.unwrap_or_else(|| match self.builder.values.get(field) {
-                Some(default) => {
-                    self.inline(Source { keeps_site: true, ..Source::new(default, Rc::clone(&args)) })
-                }
+                Some(default) => self.inline(Source { keeps_site: true, ..Source::new(default, args) }),
                 None => self.zero(ty),
             })
         });

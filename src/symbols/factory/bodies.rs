@@ -6,19 +6,21 @@ use super::SymbolTreeFactory;
 use crate::diagnostic::Code;
 use crate::source::{Names, Run, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
+use crate::syntax::ItemId;
 use crate::syntax::ast::*;
 
 impl SymbolTreeFactory<'_> {
     pub(super) fn walk_items(&mut self) {
-        let scope = self.module_scopes[self.module.index()];
+        let scope = self.scope_of(self.module);
         for &item in &self.parsed.modules[self.module].items {
             self.within(scope, |this| this.item(item));
         }
     }
 
     fn item(&mut self, id: ItemId) {
-        let item = &self.ast[id];
-        let own = self.meanings[item.name.index()].filter(|&symbol| self.nodes[symbol] == NodeId::Item(id));
+        self.turn_to(id.file);
+        let item = &self.parsed[id];
+        let own = self.meanings[item.name.index()].filter(|&symbol| self.node(symbol) == NodeId::Item(id));
         match &item.kind {
             ItemKind::Error | ItemKind::Import { .. } => {}
             ItemKind::Variable(variable) => self.each([variable.ty, variable.value]),
@@ -77,7 +79,7 @@ impl SymbolTreeFactory<'_> {
 
     fn open_generics(&mut self, item: ItemId, generics: &[Generic]) {
         if !generics.is_empty() {
-            self.open(ScopeKind::Generics, self.ast[item].span);
+            self.open(ScopeKind::Generics, self.parsed[item].span);
             self.generics(item, generics.iter());
         }
     }
@@ -100,8 +102,8 @@ impl SymbolTreeFactory<'_> {
         }
         self.generics(item, inherited.iter().chain(&function.generics));
         if let Some(receiver) = &function.receiver {
-            let symbol = self.tree.declare(self.scope, Names::SELF, receiver.span).id;
-            self.nodes.push(symbol, NodeId::Receiver);
+            self.tree.declare(self.scope, Names::SELF, receiver.span);
+            self.nodes.push(NodeId::Receiver);
         }
         self.function(function);
     }
@@ -110,14 +112,16 @@ impl SymbolTreeFactory<'_> {
         // All types come first, so that a parameter may have the name of one.
         function.params.iter().for_each(|param| self.each([param.ty]));
         self.each([function.result]);
-        let locals = function.body.map_or(0, |body| self.declarations(body).count());
-        self.tree.reserve(self.scope, function.params.len() + locals);
         for param in &function.params {
             self.declare(param.name, NodeId::Param(param.name));
         }
-        if let Some(body) = function.body {
-            self.stmts(body);
-        }
+        function.body.into_iter().for_each(|body| self.outermost_block(body));
+    }
+
+    /// Its locals share a scope with the parameters.
+    pub(super) fn outermost_block(&mut self, body: BlockId) {
+        self.tree.reserve(self.scope, self.declarations(body).count());
+        self.stmts(body);
     }
 
     fn scoped(&mut self, span: Span, walk: impl FnOnce(&mut Self)) {
@@ -250,7 +254,7 @@ impl SymbolTreeFactory<'_> {
     fn pattern_name(&mut self, name: ExprId) {
         let ExprKind::Name(ident) = self.ast[name].kind else { return };
         match self.tree.lookup(self.scope, self.ast[ident].name) {
-            Some(symbol) if self.nodes[symbol].compares_in_pattern(self.ast) => {
+            Some(symbol) if self.node(symbol).compares_in_pattern(self.parsed, self.ast) => {
                 self.meanings[ident.index()] = Some(symbol)
             }
             _ => drop(self.declare(ident, NodeId::Bound(ident))),
@@ -268,20 +272,10 @@ impl SymbolTreeFactory<'_> {
     /// Goes down the left operand in a loop, since a chain of operators may be of any length.
     fn expr(&mut self, mut expr: ExprId) {
         while let ExprKind::Binary(_, left, right) = self.ast[expr].kind {
-            self.leaf_or(right, Self::expr);
+            self.expr(right);
             expr = left;
         }
-        self.leaf_or(expr, |this, expr| _ = this.operand(expr));
-    }
-
-    /// Spares the commonest operands a call.
-    #[inline(always)]
-    fn leaf_or(&mut self, expr: ExprId, walk: impl FnOnce(&mut Self, ExprId)) {
-        match self.ast[expr].kind {
-            ExprKind::Int(_) => {}
-            ExprKind::Name(ident) => _ = self.resolve(ident),
-            _ => walk(self, expr),
-        }
+        self.operand(expr);
     }
 
     /// Returns the symbol that the expression names, if it is a name or a module's export.
@@ -290,7 +284,7 @@ impl SymbolTreeFactory<'_> {
         match self.ast[expr].kind {
             Name(ident) => return self.resolve(ident),
             Member { base, name } => {
-                let NodeId::Item(item) = self.operand(base).map(|base| self.nodes[base])? else {
+                let NodeId::Item(item) = self.operand(base).map(|base| self.node(base))? else {
                     return None;
                 };
                 return self.resolve_export(item, name);
@@ -307,8 +301,8 @@ impl SymbolTreeFactory<'_> {
             }
             List(elements) => self.exprs(elements),
             Call { callee: base, args } | Index { base, args } | Macro { path: base, args } => {
-                let callee = self.operand(base).map(|callee| self.nodes[callee]);
-                if callee.is_some_and(|callee| callee.may_take_format(self.ast))
+                let callee = self.operand(base).map(|callee| self.node(callee));
+                if callee.is_some_and(|callee| callee.may_take_format(self.parsed))
                     || matches!(self.ast[base].kind, Macro { .. })
                 {
                     self.ast[args].iter().for_each(|&arg| self.possible_format(arg));
@@ -343,7 +337,7 @@ impl SymbolTreeFactory<'_> {
             }
         }
         if self.diagnostics.len() > reported {
-            self.format_faults.insert(literal, self.diagnostics.split_off(reported));
+            self.found.format_faults.insert(self.ast[expr].span, self.diagnostics.split_off(reported));
         }
     }
 }

@@ -82,15 +82,10 @@ impl SymbolTreeFactory<'_> {
             unknown.help("it is a method: write `value.len()`")
         } else {
             let built_in = BuiltIn::ALL.iter().flat_map(|(_, spellings)| spellings.iter().copied());
-            let visible = self.tree.ancestors(self.scope).flat_map(|scope| self.tree.symbols_in(scope));
-            let candidates = visible.map(|symbol| self.spelling(symbol)).chain(built_in);
-            unknown.did_you_mean(
-                span,
-                written,
-                candidates.take(Diagnostic::candidate_budget(self.suggestions_made)),
-            )
+            let scopes = self.tree.ancestors(self.scope).map(|scope| self.tree.symbols_in(scope));
+            let candidates = self.suggestions.afford(scopes).map(|symbol| self.spelling(symbol));
+            unknown.did_you_mean(span, written, candidates.chain(built_in))
         };
-        self.suggestions_made += 1;
         self.diagnostics.push(diagnostic);
     }
 
@@ -111,19 +106,14 @@ impl SymbolTreeFactory<'_> {
                 .help("write `export` before the item to show it to other modules")
         } else {
             let exports = self
-                .tree
-                .symbols_in(self.module_scopes[module.index()])
+                .suggestions
+                .afford([self.tree.symbols_in(self.scope_of(module))])
                 .filter(|&item| self.is_exported(item));
             let candidates = exports.map(|item| self.spelling(item));
             Diagnostic::new(Code::UnknownName, format!("module `{owner}` has no item `{written}`"))
                 .label(span, "not declared there")
-                .did_you_mean(
-                    span,
-                    written,
-                    candidates.take(Diagnostic::candidate_budget(self.suggestions_made)),
-                )
+                .did_you_mean(span, written, candidates)
         };
-        self.suggestions_made += 1;
         self.diagnostics.push(diagnostic);
     }
 

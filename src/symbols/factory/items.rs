@@ -3,16 +3,16 @@
 use super::{SymbolTreeFactory, errors};
 use crate::source::Names;
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId, SymbolTree};
-use crate::syntax::Module;
-use crate::syntax::ast::{ExprKind, IdentId, ItemId, ItemKind, Receiver};
+use crate::syntax::ast::{ExprKind, IdentId, ItemKind, Receiver};
+use crate::syntax::{ItemId, Module};
 
 impl<'a> SymbolTreeFactory<'a> {
     pub(super) fn enter_items(&mut self) {
         let module = &self.parsed.modules[self.module];
         let symbol = self.tree.declare_hidden(SymbolTree::ROOT, module.name, module.name_span);
-        self.nodes.push(symbol, NodeId::Module(self.module));
+        self.nodes.push(NodeId::Module(self.module));
         let scope = self.open_members(symbol, ScopeKind::Module, self.parsed.sources[module.file].span());
-        self.module_scopes.push(scope);
+        self.found.module_scopes.push(scope);
         for item in self.definitions_then_decls() {
             if self.receiver(item).is_none() {
                 self.within(scope, |this| this.enter_item(item));
@@ -23,11 +23,8 @@ impl<'a> SymbolTreeFactory<'a> {
     /// The prelude's exports go around all modules, and those of `#include <…>` into the one that asks for them.
     /// Either way a program may declare the same names again.
     pub(super) fn share_built_in_exports(&mut self) {
-        let own = self.module_scopes[self.module.index()];
-        let opened = self.parsed.modules[self.module]
-            .opened
-            .iter()
-            .map(|from| (self.module_scopes[from.index()], own));
+        let own = self.scope_of(self.module);
+        let opened = self.parsed.modules[self.module].opened.iter().map(|&from| (self.scope_of(from), own));
         let prelude = (self.module == Module::PRELUDE).then_some((own, SymbolTree::ROOT));
         for (from, into) in opened.chain(prelude).collect::<Vec<_>>() {
             for symbol in
@@ -39,13 +36,14 @@ impl<'a> SymbolTreeFactory<'a> {
     }
 
     pub(super) fn enter_methods(&mut self) {
-        let scope = self.module_scopes[self.module.index()];
+        let scope = self.scope_of(self.module);
         for item in self.definitions_then_decls() {
             let Some(receiver) = self.receiver(item) else { continue };
+            self.turn_to(item.file);
             self.within(scope, |this| {
                 match this.receiver_type(receiver).and_then(|ty| this.tree[ty].members) {
                     Some(members) => this.within(members, |this| this.enter_item(item)),
-                    None => drop(this.declare_hidden(this.ast[item].name, NodeId::Item(item))),
+                    None => drop(this.declare_hidden(this.parsed[item].name, NodeId::Item(item))),
                 }
             });
         }
@@ -53,27 +51,28 @@ impl<'a> SymbolTreeFactory<'a> {
 
     /// A `decl` comes last so that it can find the definition which it restates.
     fn definitions_then_decls(&self) -> impl Iterator<Item = ItemId> + use<'a> {
-        let (ast, items) = (self.ast, self.parsed.modules[self.module].items.iter().copied());
+        let (parsed, items) = (self.parsed, self.parsed.modules[self.module].items.iter().copied());
         items
             .clone()
-            .filter(move |&item| !ast[item].is_decl)
-            .chain(items.filter(move |&item| ast[item].is_decl))
+            .filter(move |&item| !parsed[item].is_decl)
+            .chain(items.filter(move |&item| parsed[item].is_decl))
     }
 
     fn receiver(&self, item: ItemId) -> Option<&'a Receiver> {
-        match self.ast[item].kind {
-            ItemKind::Function(function) => self.ast[function].receiver.as_deref(),
+        match self.parsed[item].kind {
+            ItemKind::Function(function) => self.parsed.ast(item.file)[function].receiver.as_deref(),
             _ => None,
         }
     }
 
     fn enter_item(&mut self, id: ItemId) {
-        let item = &self.ast[id];
+        self.turn_to(id.file);
+        let item = &self.parsed[id];
         let ident = self.ast[item.name];
         let earlier = self.tree.lookup_in(self.scope, ident.name);
         if let Some(earlier) = earlier.filter(|&earlier| self.repeats(id, earlier)) {
             self.meanings[item.name.index()] = Some(earlier);
-            self.restatements.extend(item.is_decl.then_some((id, earlier)));
+            self.found.restatements.extend(item.is_decl.then_some((id, earlier)));
             return;
         }
         if ident.name == Names::DISCARD && !matches!(item.kind, ItemKind::Error | ItemKind::Import { .. }) {
@@ -94,9 +93,9 @@ impl<'a> SymbolTreeFactory<'a> {
 
     /// Whether `item` only says again what `earlier` is. Included files may well import the same module.
     fn repeats(&self, item: ItemId, earlier: SymbolId) -> bool {
-        let NodeId::Item(earlier) = self.nodes[earlier] else { return false };
+        let NodeId::Item(earlier) = self.node(earlier) else { return false };
         let target = |import| self.parsed.imports.get(&import);
-        self.ast[item].is_decl || target(item).is_some() && target(item) == target(earlier)
+        self.parsed[item].is_decl || target(item).is_some() && target(item) == target(earlier)
     }
 
     fn receiver_type(&mut self, receiver: &Receiver) -> Option<SymbolId> {
@@ -106,11 +105,11 @@ impl<'a> SymbolTreeFactory<'a> {
         };
         let ty =
             std::iter::successors(Some(named), |&alias| self.renamed_by(alias)).take(ALIAS_STEPS).last()?;
-        let problem = match self.nodes[ty] {
+        let problem = match self.node(ty) {
             NodeId::BuiltIn(ty) if ty.has_methods() && self.parsed.modules[self.module].built_in => {
                 return Some(ty.symbol());
             }
-            NodeId::Item(item) => match self.ast[item].kind {
+            NodeId::Item(item) => match self.parsed[item].kind {
                 ItemKind::Error => return None,
                 ItemKind::Struct { .. } | ItemKind::Enum { .. } if self.tree[ty].scope == self.scope => {
                     return Some(ty);
@@ -126,10 +125,11 @@ impl<'a> SymbolTreeFactory<'a> {
 
     /// For `alias A = B`, the symbol of `B`.
     fn renamed_by(&self, alias: SymbolId) -> Option<SymbolId> {
-        let NodeId::Item(item) = self.nodes[alias] else { return None };
-        let ItemKind::Alias { ty, ref generics } = self.ast[item].kind else { return None };
-        let ExprKind::Name(target) = self.ast[ty].kind else { return None };
-        self.tree.lookup(self.tree[alias].scope, self.ast[target].name).filter(|_| generics.is_empty())
+        let NodeId::Item(item) = self.node(alias) else { return None };
+        let ItemKind::Alias { ty, ref generics } = self.parsed[item].kind else { return None };
+        let ast = self.parsed.ast(item.file);
+        let ExprKind::Name(target) = ast[ty].kind else { return None };
+        self.tree.lookup(self.tree[alias].scope, ast[target].name).filter(|_| generics.is_empty())
     }
 }
 

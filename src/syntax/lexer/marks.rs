@@ -3,8 +3,8 @@
 use crate::syntax::token::TokenKind;
 
 /// The longest operator or punctuation mark that `text` starts with, and its length.
-#[inline(always)]
-pub const fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
+#[inline]
+pub fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
     use TokenKind::*;
     let (first, second, third) = match *text {
         [] => return None,
@@ -61,6 +61,6 @@ pub const fn mark(text: &[u8]) -> Option<(TokenKind, usize)> {
 }
 
 /// An operator that has a form with `=`.
-const fn arithmetic(kind: TokenKind, len: usize, next: u8) -> (TokenKind, usize) {
+fn arithmetic(kind: TokenKind, len: usize, next: u8) -> (TokenKind, usize) {
     if next == b'=' { (TokenKind::OperatorAssign, len + 1) } else { (kind, len) }
 }

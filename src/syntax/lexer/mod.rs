@@ -1,7 +1,7 @@
 //! Splits text into tokens and comments. It finds where a literal ends; `literal` works out its value.
 
 mod marks;
-mod plain;
+mod skip;
 mod unusual;
 
 use memchr::{memchr, memchr2, memmem};
@@ -12,7 +12,6 @@ use super::token::{Token, TokenKind};
 use crate::diagnostic::{Diagnostic, Messages};
 use crate::source::Span;
 pub(super) use marks::mark;
-use plain::{Cursor, read_plain};
 
 #[derive(Debug, Default)]
 pub struct Lexed {
@@ -28,6 +27,7 @@ pub struct Lexed {
 /// Reads all of `text`, whose first byte has the offset `start`.
 pub fn lex(text: &str, start: u32) -> Lexed {
     let mut lexer = Lexer::new(text, start);
+    lexer.out.tokens.reserve(text.len() / 3);
     lexer.read_batch(usize::MAX);
     lexer.out
 }
@@ -45,6 +45,8 @@ pub struct Lexer<'a> {
     text: &'a str,
     start: u32,
     at: usize,
+    /// Whether to give a function's body as one token, where that is sure to be right.
+    pub skips_bodies: bool,
     /// The latest batch of tokens, and all else that has been found so far.
     pub out: Lexed,
 }
@@ -61,7 +63,7 @@ type Read = (Option<TokenKind>, usize);
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, start: u32) -> Self {
-        let mut lexer = Lexer { text, start, at: 0, out: Lexed::default() };
+        let mut lexer = Lexer { text, start, at: 0, skips_bodies: false, out: Lexed::default() };
         lexer.refuse_direction_overrides();
         if text.starts_with("#!") {
             lexer.at = lexer.line_comment(0).1;
@@ -73,7 +75,7 @@ impl<'a> Lexer<'a> {
     pub fn read_batch(&mut self, enough: usize) -> Batch {
         let bytes = self.text.as_bytes();
         let (mut at, mut line_start, mut starts_line, mut indent) = (self.at, self.at, true, 0);
-        let (mut braces, mut doubtful) = (0, false);
+        let (mut braces, mut doubtful, mut in_function) = (0, false, false);
         self.out.tokens.clear();
         while let Some(&byte) = bytes.get(at) {
             if matches!(byte, b' ' | b'\n' | b'\t') || (byte == b'\r' && self.is_before_line_feed(at)) {
@@ -84,8 +86,8 @@ impl<'a> Lexer<'a> {
                 }
                 continue;
             }
-            let (kind, end) = self.read(at, byte);
-            let Some(kind) = kind else {
+            let (kind, mut end) = self.read(at, byte);
+            let Some(mut kind) = kind else {
                 if let Some(line_end) = bytes[at..end].iter().rposition(|&byte| byte == b'\n') {
                     (starts_line, line_start) = (true, at + line_end + 1);
                 }
@@ -95,21 +97,22 @@ impl<'a> Lexer<'a> {
             if starts_line {
                 indent = u16::try_from(at - line_start).unwrap_or(u16::MAX);
                 doubtful |= indent == 0 && braces != i32::from(kind == TokenKind::CloseBrace);
-                if indent == 0
-                    && braces == 0
-                    && self.out.tokens.len() >= enough
-                    && self.is_between_items(kind)
-                {
-                    break;
+                if indent == 0 && braces == 0 && !matches!(byte, b')' | b'{') {
+                    if self.out.tokens.len() >= enough && self.is_between_items(kind) {
+                        break;
+                    }
+                    in_function = self.skips_bodies && skip::starts_function(&bytes[at..]);
                 }
             }
-            braces += i32::from(byte == b'{') - i32::from(byte == b'}');
+            if byte == b'{'
+                && std::mem::take(&mut in_function)
+                && let Some(after) = self.skip_body(at)
+            {
+                (kind, end) = (TokenKind::Body, after);
+            }
+            braces += i32::from(kind == TokenKind::OpenBrace) - i32::from(kind == TokenKind::CloseBrace);
             self.out.tokens.push(Token { kind, starts_line, indent, span: self.span(at, end) });
             (at, starts_line) = (end + usize::from(self.byte(end) == b' '), false);
-            if kind != TokenKind::Include {
-                Cursor { at, indent, braces } =
-                    read_plain(bytes, self.start, Cursor { at, indent, braces }, &mut self.out.tokens);
-            }
         }
         self.out.tokens.push(Token {
             kind: TokenKind::End,
@@ -122,10 +125,11 @@ impl<'a> Lexer<'a> {
     }
 
     fn is_between_items(&self, next: TokenKind) -> bool {
-        (next == TokenKind::Func || next.starts_only_item()) && self.follows(TokenKind::CloseBrace)
+        (next == TokenKind::Func || next.starts_only_item())
+            && (self.follows(TokenKind::CloseBrace) || self.follows(TokenKind::Body))
     }
 
-    #[inline(always)]
+    #[inline]
     fn read(&mut self, at: usize, first: u8) -> Read {
         match first {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
@@ -142,7 +146,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(&self, at: usize) -> Read {
         let end = word_end(self.text, at);
         (Some(TokenKind::of_word(&self.text.as_bytes()[at..end])), end)
@@ -257,7 +261,7 @@ const IN_WORD: [bool; 256] = {
     table
 };
 
-#[inline(always)]
+#[inline]
 fn word_end(text: &str, mut at: usize) -> usize {
     while let Some(&byte) = text.as_bytes().get(at) {
         if !IN_WORD[usize::from(byte)] {

@@ -8,7 +8,7 @@ use super::foreign;
 use super::format::format_pieces;
 use super::function::function_literal;
 use super::input::{Input, Parse};
-use crate::syntax::ast::{Expr, ExprId, ExprKind, StringLiteral};
+use crate::syntax::ast::{ExprId, ExprKind, StringLiteral};
 use crate::syntax::literal::{self, Decoded};
 use crate::syntax::token::TokenKind::*;
 
@@ -30,34 +30,11 @@ pub fn atom(start: Input<'_>) -> Parse<'_, ExprId> {
 /// Takes the next token as a name.
 #[inline]
 pub fn name_expr(input: Input<'_>) -> Parse<'_, ExprId> {
-    Ok((input.advance(), add_name(input)))
-}
-
-#[inline(always)]
-pub fn add_name(input: Input<'_>) -> ExprId {
-    let out = &mut *input.out();
-    let kind = ExprKind::Name(input.add_word(out));
-    out.ast.exprs.alloc(Expr { kind, span: input.span() })
-}
-
-/// Equal numbers may share their value.
-#[inline(always)]
-pub fn add_integer(input: Input<'_>) -> ExprId {
-    let (out, (text, len), span) = (&mut *input.out(), input.spelling(), input.span());
-    let decode = || literal::integer(input.text(), span);
-    let value =
-        out.recent_integers.get(text, len, || decode().ok().map(|value| out.ast.integers.alloc(value)));
-    if value.is_none() {
-        out.diagnostics.extend(decode().err().map(|error| *error));
-    }
-    out.ast.exprs.alloc(Expr { kind: value.map_or(ExprKind::Error, ExprKind::Int), span })
+    word(input).map(|(rest, name)| (rest, input.add_expr(ExprKind::Name(name), input.span())))
 }
 
 /// Takes the next token as a literal.
 pub fn literal(input: Input<'_>) -> Parse<'_, ExprId> {
-    if input.kind() == Int {
-        return Ok((input.advance(), add_integer(input)));
-    }
     let kind = literal_value(input).unwrap_or_else(|error| {
         input.report(*error);
         ExprKind::Error
@@ -68,6 +45,7 @@ pub fn literal(input: Input<'_>) -> Parse<'_, ExprId> {
 fn literal_value(input: Input<'_>) -> Decoded<ExprKind> {
     let (text, span) = (input.text(), input.span());
     Ok(match input.kind() {
+        Int => ExprKind::Int(input.ast().integers.alloc(literal::integer(text, span)?)),
         Float => ExprKind::Float(input.ast().floats.alloc(literal::float(text, span)?)),
         Char => ExprKind::Char(literal::character(text, span)?),
         Str => {

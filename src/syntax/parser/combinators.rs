@@ -54,7 +54,7 @@ pub fn after<'a, T>(kind: TokenKind, rule: impl Rule<'a, T>) -> impl Rule<'a, Op
 /// Takes the next token as a name.
 #[inline]
 pub fn word(input: Input<'_>) -> Parse<'_, IdentId> {
-    Ok((input.advance(), input.add_word(&mut input.out())))
+    Ok((input.advance(), input.add_ident(input.text(), input.span())))
 }
 
 /// A name that has to come next. `_` stands in for one that is missing.

@@ -3,7 +3,7 @@
 use nom::Parser;
 use nom::combinator::opt;
 
-use super::atom::{add_integer, add_name, atom};
+use super::atom::atom;
 use super::combinators::*;
 use super::input::{Context, Input, Parse};
 use super::stmt::block;
@@ -40,7 +40,7 @@ fn operators(mut input: Input<'_>, mut left: ExprId, floor: u8) -> Parse<'_, Exp
     Ok((input, left))
 }
 
-#[inline(always)]
+#[inline]
 fn operator_above(input: Input<'_>, floor: u8) -> Option<(BinaryOp, u8)> {
     input.kind_on_line().binary().filter(|&(_, precedence)| precedence > floor)
 }
@@ -52,22 +52,8 @@ fn salvage(input: Input<'_>, base: ExprId) -> ExprKind {
     ExprKind::Call { callee, args: input.ast().expr_runs.add([base]) }
 }
 
-/// All that binds more tightly than a binary operator. Most operands are one token, and take a shortcut.
-#[inline(always)]
+/// All that binds more tightly than a binary operator.
 fn operand(start: Input<'_>) -> Parse<'_, ExprId> {
-    let stands_alone =
-        |next: &Token| !matches!(next.kind, Dot | OpenParen | OpenBracket | OpenBrace | Question | Bang | As);
-    match start.remaining() {
-        [Token { kind: Name, .. }, next, ..] if stands_alone(next) => Ok((start.advance(), add_name(start))),
-        [Token { kind: Int, .. }, next, ..] if stands_alone(next) => {
-            Ok((start.advance(), add_integer(start)))
-        }
-        _ => cast(start),
-    }
-}
-
-#[inline(never)]
-fn cast(start: Input<'_>) -> Parse<'_, ExprId> {
     let state = start.state;
     let outer = state.mode.deepest.replace(state.mode.depth.get());
     let (mut input, mut value) = prefixed(start)?;
@@ -79,7 +65,7 @@ fn cast(start: Input<'_>) -> Parse<'_, ExprId> {
     Ok((input, value))
 }
 
-#[inline(always)]
+#[inline]
 fn prefixed(start: Input<'_>) -> Parse<'_, ExprId> {
     match start.kind().unary() {
         Some(op) => {

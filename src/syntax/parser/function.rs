@@ -19,6 +19,11 @@ pub fn named_function(start: Input<'_>, is_defined: bool) -> Parse<'_, (IdentId,
     if is_defined && function.variadic {
         refuse_variadic(input, start);
     }
+    if is_defined && input.kind() == Body {
+        let (deferred, input) = (Some(input.span()), input.advance());
+        let function = Function { deferred, span: input.since(start), ..function };
+        return Ok((input, (name, input.ast().functions.alloc(function))));
+    }
     if !is_defined && input.kind() == OpenBrace {
         input.report(errors::unwanted_body(input.span()));
     }
@@ -78,7 +83,20 @@ fn signature<'a>(input: Input<'a>, mut parameter: impl Rule<'a, Param>) -> Parse
     let (rest, (params, result)) = (bracketed(OpenParen, commas(element)), result).parse(input)?;
     let params = params.into_iter().flatten().collect();
     let (receiver, generics, span) = (None, Vec::new(), rest.since(input));
-    Ok((rest, Function { receiver, generics, params, variadic, result, body: None, incomplete: false, span }))
+    Ok((
+        rest,
+        Function {
+            receiver,
+            generics,
+            params,
+            variadic,
+            result,
+            body: None,
+            deferred: None,
+            incomplete: false,
+            span,
+        },
+    ))
 }
 
 fn finish<'a>(

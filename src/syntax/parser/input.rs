@@ -6,9 +6,8 @@ use std::slice::Iter;
 
 use nom::{IResult, Needed};
 
-use super::memo::Memo;
 use crate::diagnostic::Diagnostic;
-use crate::source::{Id, Name, Names, Span};
+use crate::source::{Name, Names, Span};
 use crate::syntax::ast::{Ast, Expr, ExprId, ExprKind, Ident, IdentId, Stmt, StmtId, StmtKind};
 use crate::syntax::doc::is_doc;
 use crate::syntax::token::{Token, TokenKind};
@@ -33,6 +32,7 @@ pub struct State<'a> {
     pub resumed_at: u32,
     pub tokens: &'a [Token],
     pub comments: &'a [Span],
+    pub names: &'a Names,
     pub out: RefCell<Output>,
     pub mode: Mode,
 }
@@ -41,14 +41,10 @@ pub struct State<'a> {
 #[derive(Default)]
 pub struct Output {
     pub ast: Ast,
-    pub names: Names,
     pub diagnostics: Vec<Diagnostic>,
     pub damaged: Vec<Span>,
     /// The statements so far of all the blocks that are open.
     pub open_statements: Vec<StmtId>,
-    pub recent_names: Memo<Name>,
-    /// `None` for a number that is malformed.
-    pub recent_integers: Memo<Option<Id<i128>>>,
 }
 
 #[derive(Default)]
@@ -221,7 +217,7 @@ impl<'a> Input<'a> {
 
     #[inline]
     pub fn intern(self, spelling: &str) -> Name {
-        self.out().names.intern(spelling)
+        self.state.names.intern(spelling)
     }
 
     #[inline]
@@ -230,37 +226,19 @@ impl<'a> Input<'a> {
         self.ast().idents.alloc(Ident { name, span })
     }
 
-    /// The text from the next token on, and that token's length.
-    #[inline(always)]
-    pub fn spelling(self) -> (&'a [u8], usize) {
-        let span = self.span();
-        (
-            &self.state.text.as_bytes()[(span.start - self.state.start) as usize..],
-            (span.end - span.start) as usize,
-        )
-    }
-
-    /// Adds the next token as an identifier.
-    #[inline(always)]
-    pub fn add_word(self, out: &mut Output) -> IdentId {
-        let (text, len) = self.spelling();
-        let name = out.recent_names.get(text, len, || out.names.intern(self.text()));
-        out.ast.idents.alloc(Ident { name, span: self.span() })
-    }
-
-    #[inline(always)]
+    #[inline]
     pub fn add_expr(self, kind: ExprKind, span: Span) -> ExprId {
         self.ast().exprs.alloc(Expr { kind, span })
     }
 
     /// Finishes an expression that began at `start`.
-    #[inline(always)]
+    #[inline]
     pub fn expr_since(self, start: Input, kind: ExprKind) -> Parse<'a, ExprId> {
         Ok((self, self.add_expr(kind, self.since(start))))
     }
 
     /// Finishes a statement that began at `start`.
-    #[inline(always)]
+    #[inline]
     pub fn stmt_since(self, start: Input, kind: StmtKind) -> Parse<'a, StmtId> {
         Ok((self, self.ast().stmts.alloc(Stmt { kind, span: self.since(start) })))
     }

@@ -3,6 +3,7 @@
 mod capabilities;
 mod clients;
 mod editor;
+mod incremental;
 mod protocol;
 mod reading;
 mod rename;

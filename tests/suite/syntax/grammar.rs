@@ -1,16 +1,20 @@
 use crowc::source::Names;
 use crowc::syntax::ast::{Ast, ExprId, ExprKind, FormatPiece, Item, ItemKind, StringLiteral};
 use crowc::syntax::lexer::lex;
-use crowc::syntax::{Parsed, doc_text, parse_file};
+use crowc::syntax::{Bodies, Parsed, ParsedFile, doc_text, parse_file};
 use indoc::indoc;
 
 use super::{errors_in, parse};
 
 const WHOLE_GRAMMAR: &str = include_str!("../../golden/run/syntax/whole_grammar.crow");
 
+fn root_tree(parsed: &Parsed) -> &Ast {
+    parsed.ast(parsed.modules.iter().find(|(_, module)| module.is_root).unwrap().1.file)
+}
+
 fn root_items(parsed: &Parsed) -> Vec<&Item> {
     let (_, root) = parsed.modules.iter().find(|(_, module)| module.is_root).unwrap();
-    root.items.iter().map(|&item| &parsed.ast[item]).collect()
+    root.items.iter().map(|&item| &parsed[item]).collect()
 }
 
 fn value_of(expression: &str) -> (Parsed, ExprId) {
@@ -21,17 +25,17 @@ fn value_of(expression: &str) -> (Parsed, ExprId) {
 
 fn string(literal: &str) -> (StringLiteral, Parsed) {
     let (parsed, value) = value_of(literal);
-    let ExprKind::Str(id) = parsed.ast[value].kind else { panic!("not a string") };
-    (parsed.ast[id].clone(), parsed)
+    let ExprKind::Str(id) = root_tree(&parsed)[value].kind else { panic!("not a string") };
+    (root_tree(&parsed)[id].clone(), parsed)
 }
 
 fn grouped(parsed: &Parsed, expr: ExprId) -> String {
     let show = |part| grouped(parsed, part);
-    match parsed.ast[expr].kind {
+    match root_tree(parsed)[expr].kind {
         ExprKind::Binary(op, left, right) => format!("({} {} {})", show(left), op.spelling(), show(right)),
         ExprKind::Unary(op, value) => format!("({}{})", op.spelling(), show(value)),
         ExprKind::Cast { value, ty } => format!("({} as {})", show(value), show(ty)),
-        _ => parsed.sources.text(parsed.ast[expr].span).to_owned(),
+        _ => parsed.sources.text(root_tree(parsed)[expr].span).to_owned(),
     }
 }
 
@@ -64,9 +68,9 @@ fn func_starts_a_type_unless_a_body_follows() {
         [("func(int, str) -> int", true), ("func()", true), ("func([int])", true), ("func(a, b) {}", false)]
     {
         let (parsed, value) = value_of(&format!("f[{argument}]"));
-        let ExprKind::Index { args, .. } = parsed.ast[value].kind else { panic!("not an index") };
+        let ExprKind::Index { args, .. } = root_tree(&parsed)[value].kind else { panic!("not an index") };
         assert_eq!(
-            matches!(parsed.ast[parsed.ast[args][0]].kind, ExprKind::FuncType { .. }),
+            matches!(root_tree(&parsed)[root_tree(&parsed)[args][0]].kind, ExprKind::FuncType { .. }),
             is_type,
             "{argument}"
         );
@@ -85,7 +89,7 @@ fn a_format_is_split_where_its_braces_are_spelled() {
     let show = |piece: &FormatPiece| match piece {
         FormatPiece::Text(text) => String::from_utf8(text.clone()).unwrap(),
         FormatPiece::Hole { path, spec, .. } => {
-            let path = path.map_or("", |path| parsed.sources.text(parsed.ast[path].span));
+            let path = path.map_or("", |path| parsed.sources.text(root_tree(&parsed)[path].span));
             format!("{path} {:?} {} {:?}", spec.fill, spec.width, spec.decimals)
         }
     };
@@ -142,13 +146,14 @@ fn indentation_means_nothing_in_a_sound_file() {
 
 #[test]
 fn half_typed_code_keeps_its_names() {
-    let (mut ast, mut names) = (Ast::default(), Names::default());
+    let names = Names::default();
     let parsed = parse_file(
         "func f() {\n  point.\n  let kept = call(first,\n  let next = 1\n}",
         1,
-        &mut ast,
-        &mut names,
+        &names,
+        Bodies::WithFile,
     );
+    let ast = parsed.ast;
     assert_eq!(parsed.diagnostics.len(), 2);
     let used = ast.exprs.iter().filter_map(|(_, expr)| match expr.kind {
         ExprKind::Call { callee, args } => Some([&[callee], &ast[args]].concat()),
@@ -183,8 +188,8 @@ fn mangled_programs_get_errors_inside_the_file() {
                 _ => text.replace_range(place, &WHOLE_GRAMMAR[other]),
             }
         }
-        let mut ast = Ast::default();
-        let errors = parse_file(&text, 0, &mut ast, &mut Names::default()).diagnostics;
+        let ParsedFile { ast, diagnostics: errors, .. } =
+            parse_file(&text, 0, &Names::default(), Bodies::WithFile);
         let labels = errors.iter().flat_map(|error| &error.labels).map(|label| label.span);
         for span in labels
             .chain(ast.exprs.iter().map(|(_, expr)| expr.span))

@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crowc::diagnostic::Diagnostic;
 use crowc::source::Loader;
-use crowc::syntax::{Parsed, parse_program};
+use crowc::syntax::{Bodies, Parsed, parse_program};
 
 /// Files in memory. The first is the root.
 struct Files(Vec<(String, Vec<u8>)>);
@@ -21,7 +21,8 @@ impl Files {
 
     fn parse(&self) -> (Parsed, Vec<Diagnostic>) {
         std::thread::scope(|scope| {
-            let work = || parse_program(&[self.0[0].0.clone().into()], &["lib".into()], self);
+            let work =
+                || parse_program(&[self.0[0].0.clone().into()], &["lib".into()], self, Bodies::WithFile);
             std::thread::Builder::new()
                 .stack_size(64 << 20)
                 .spawn_scoped(scope, work)

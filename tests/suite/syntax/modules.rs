@@ -1,4 +1,4 @@
-use crowc::syntax::{Module, Parsed, parse_program};
+use crowc::syntax::{Bodies, Module, Parsed, parse_program};
 
 use super::{Files, errors_in, parse};
 
@@ -6,9 +6,9 @@ use super::{Files, errors_in, parse};
 fn outline(files: &[(&str, &str)]) -> Vec<String> {
     let (parsed, errors) = Files::new(files).parse();
     assert_eq!(errors, []);
-    let Parsed { sources, names, ast, modules, .. } = &parsed;
+    let Parsed { sources, names, modules, .. } = &parsed;
     let line = |module: &Module| {
-        let items: Vec<&str> = module.items.iter().map(|&item| &names[ast[ast[item].name].name]).collect();
+        let items: Vec<&str> = module.items.iter().map(|&item| &names[parsed.name_of(item).name]).collect();
         format!("{} {}: {}", sources[module.file].path.display(), &names[module.name], items.join(" "))
     };
     modules.iter().filter(|(_, module)| !module.built_in).map(|(_, module)| line(module)).collect()
@@ -67,7 +67,7 @@ fn long_chains_of_imports_and_includes_are_followed() {
 
 #[test]
 fn a_missing_root_is_named() {
-    let (_, errors) = parse_program(&["gone.crow".into()], &[], &Files(Vec::new()));
+    let (_, errors) = parse_program(&["gone.crow".into()], &[], &Files(Vec::new()), Bodies::Deferred);
     assert_eq!(errors[0].message, "cannot read `gone.crow`: there is no such file");
 }
 

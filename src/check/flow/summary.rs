@@ -1,0 +1,118 @@
+//! Makes the [`Summary`] of a body, while that is still in the processor's cache.
+
+use rustc_hash::FxHashSet;
+
+use super::Unit;
+use super::changes::How;
+use super::walk::Part;
+use crate::symbols::SymbolId;
+use crate::syntax::Parsed;
+use crate::types::body::{Body, Conversion, ExprId, ExprKind, LocalKind, Piece};
+use crate::types::{Detail, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use};
+
+pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolId, body: &Body) -> Summary {
+    let unit = Unit { parsed, model, owner, body };
+    let (mut types, mut seen) = (Vec::new(), FxHashSet::default());
+    for (id, expr) in body.exprs.iter() {
+        // No expression need have the type that is given to `size_of`.
+        let given = if let ExprKind::Call { callee, .. } = expr.kind {
+            model.types.list(body[callee].args)
+        } else {
+            &[]
+        };
+        let new =
+            [&expr.ty].into_iter().chain(given).filter(|&&ty| !Type::is_primitive(ty) && seen.insert(ty));
+        types.extend(new.map(|&ty| (ty, id)));
+    }
+    let mut uses = Vec::new();
+    unit.walk_block(&body.block, &mut |part| unit.add_uses(part, false, &mut uses));
+    Summary { types: types.into(), uses: uses.into(), three_way: body.summary.three_way }
+}
+
+impl<'a> Unit<'a> {
+    /// Returns whether the parts inside `part` have yet to be added.
+    fn add_uses(self, part: Part<'a>, in_literal: bool, uses: &mut Vec<(Use, ExprId)>) -> bool {
+        if let Some(change) = self.possible_change(part)
+            && let Some(whole) = self.whole(change.place)
+        {
+            let method = if let How::Method(method) = change.how { Some(method) } else { None };
+            match self.body[whole].kind {
+                ExprKind::Global(global) => uses.push((Use::ChangeGlobal(global, method), change.place)),
+                // A function literal has only a copy of `self`.
+                ExprKind::Local(local) if self.body[local].kind == LocalKind::Receiver && !in_literal => {
+                    uses.push((Use::ChangeSelf(method), change.place));
+                }
+                _ => {}
+            }
+        }
+        let Part::Expr(expr) = part else { return true };
+        let ExprKind::Closure(literal) = self.body[expr].kind else {
+            self.uses_of(expr, &mut |used| uses.push((used, expr)));
+            return true;
+        };
+        let at = uses.len();
+        uses.push((Use::Literal(self.body[expr].ty, 0), expr));
+        let mut add: &mut dyn FnMut(Part<'a>) -> bool = &mut |part| self.add_uses(part, true, uses);
+        self.walk_block(&self.body[literal].body, &mut add);
+        uses[at].0 = Use::Literal(self.body[expr].ty, (uses.len() - at - 1) as u32);
+        false
+    }
+
+    /// What `expr` itself uses, unless it is a function literal.
+    pub(super) fn uses_of(self, expr: ExprId, found: &mut impl FnMut(Use)) {
+        let (body, ty) = (self.body, self.body[expr].ty);
+        let has_parts = |&ty: &TypeId| !Type::is_primitive(ty);
+        // Defaults are constant, so they matter only to the order of what else is constant.
+        let is_constant =
+            || matches!(self.model.symbols[self.owner].kind, SymbolKind::Constant | SymbolKind::Field);
+        match body[expr].kind {
+            ExprKind::Call { callee, .. } => match self.model.signature(body[callee].symbol).intrinsic {
+                None => found(Use::Call(body[callee])),
+                Some(Intrinsic::HashOf | Intrinsic::SortsBefore) => {
+                    found(Use::Compare(self.model.types.list(body[callee].args)[0]))
+                }
+                Some(_) => {}
+            },
+            ExprKind::Callback(function) => found(Use::Call(function)),
+            ExprKind::Function(function) => found(Use::Value(function, ty)),
+            ExprKind::CallValue { function, .. } => found(Use::CallValue(body[function].ty)),
+            ExprKind::Entry { map, .. } => found(Use::Entry(body[map].ty)),
+            ExprKind::Global(global) => found(Use::Global(global)),
+            ExprKind::Convert(Conversion::ToProto, value) => found(Use::Convert(body[value].ty, ty)),
+            ExprKind::Binary(op, left, _) if op.is_comparison() && has_parts(&body[left].ty) => {
+                found(Use::Compare(body[left].ty));
+            }
+            ExprKind::Format(format) => {
+                let values = body[format].pieces.iter().filter_map(|piece| match *piece {
+                    Piece::Value(index, _) => body[format].values.get(index),
+                    Piece::Text(_) => None,
+                });
+                values.map(|&value| body[value].ty).filter(has_parts).map(Use::Print).for_each(found);
+            }
+            ExprKind::Zero if is_constant() => found(Use::Zero(ty)),
+            ExprKind::Struct(given) if is_constant() => {
+                defaults(self.model, ty, &body[given]).into_iter().for_each(found)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What gives their values to the parts of a `ty`, other than the fields that are `given`.
+pub(super) fn defaults(model: &Model, ty: TypeId, given: &[(u32, ExprId)]) -> Vec<Use> {
+    match model.types.get(ty) {
+        Type::Array(element, 1..) => vec![Use::Zero(element)],
+        Type::Struct(symbol, args) => {
+            let default = |(&field, ty): (&SymbolId, TypeId)| match model.symbols[field].detail {
+                Detail::Field { has_default: true, .. } => Some(Use::Default(field)),
+                _ => Some(Use::Zero(if model.types.is_concrete(ty) { ty } else { model.symbols[field].ty })),
+            };
+            let mut parts = Vec::from_iter(
+                model.decl(symbol).members.iter().zip(model.fields(symbol, args)).map(default),
+            );
+            given.iter().for_each(|&(index, _)| parts[index as usize] = None);
+            parts.into_iter().flatten().collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,81 @@
+//! After any edit, the diagnostics are those that a fresh start gives.
+
+use indoc::indoc;
+
+use super::editor::Editor;
+
+const MAIN: &str = indoc! {r#"
+    import "parts"
+
+    var total = first()
+
+    func first() -> int {
+      return 1
+    }
+
+    func main() {
+      let tally = parts.Tally{}
+      tally.touch()
+      parts.each!(total)
+    }
+
+    func later() -> int { return "é" }
+
+    func last(xs: &[int]) {
+      first()
+    }
+"#};
+
+const PARTS: &str = indoc! {r#"
+    export struct Tally { count: int }
+
+    export func (Tally) touch() {
+      println("{self.count}")
+    }
+
+    export macro each(value) { value.missing() }
+
+    func helper() {
+      let unused = 1
+    }
+"#};
+
+#[test]
+fn edits_inside_and_outside_bodies_agree_with_a_fresh_start() {
+    let edits = [
+        ("main.crow", "return 1", "let a = 1\n  return a + nothing"),
+        ("main.crow", "a + nothing", "a + total"),
+        ("main.crow", "  first()\n", "  var m: Map[str, int]\n  m[\"a\"] = xs.sorted().len() + \"\"\n"),
+        ("main.crow", "a + total", "a"),
+        ("parts.crow", "println(\"{self.count}\")", "\n\n  self.count++"),
+        ("parts.crow", "self.count++", "\n  self.count += 2"),
+        ("main.crow", "let a = 1", "let a = (1"),
+        ("main.crow", "let a = (1", "if true { let a = 1"),
+        ("main.crow", "if true { let a = 1", "let a = 1"),
+        ("parts.crow", "self.count += 2", "println()"),
+        ("main.crow", "func later()", "func later(x: Missing)"),
+        ("main.crow", "tally.touch()", "const N = 1\n  tally.touch(N)"),
+    ];
+    let start = |main: &str, parts: &str| {
+        let mut editor = Editor::new(&[("main.crow", main), ("parts.crow", parts)]);
+        editor.open("parts.crow");
+        editor.diagnostics("parts.crow");
+        editor.open("main.crow");
+        editor
+    };
+    let shown = |editor: &mut Editor| {
+        let (found, folder) = (editor.diagnostics("main.crow"), editor.uri(""));
+        let mut found = Vec::from_iter(found.iter().map(|it| it.to_string().replace(&folder, "")));
+        found.sort();
+        found
+    };
+    let mut editor = start(MAIN, PARTS);
+    let mut seen = vec![shown(&mut editor)];
+    for (file, old, new) in edits {
+        editor.replace(file, old, new);
+        let fresh = shown(&mut start(&editor.text("main.crow"), &editor.text("parts.crow")));
+        assert_eq!(shown(&mut editor), fresh, "after {new:?}");
+        assert_ne!(seen.last(), Some(&fresh), "{new:?} shows nothing");
+        seen.push(fresh);
+    }
+}
