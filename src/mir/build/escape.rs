@@ -1,56 +1,38 @@
-//! Which variables a pointer may reach, and so any call may change.
+//! Which variables of a body a pointer may reach, so that their reads must keep their order with any call.
 
-use super::Bodies;
 use crate::source::Arena;
 use crate::syntax::Module;
-use crate::types::body::{Body, ExprId, ExprKind, LocalId, LocalKind};
+use crate::types::body::{Body, ExprId, ExprKind, LocalId};
 use crate::types::{Intrinsic, Model, Type};
 
-/// What the user's code does with pointers. Most programs do nothing, and pay nothing.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Pointers {
-    /// So a `&` parameter may be a place that a pointer reaches too.
-    pub used: bool,
-    /// A pointer is taken to something that was lent, so any variable that is lent may be reached later.
-    reach_loans: bool,
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exposure {
+    #[default]
+    Hidden,
+    /// To code that might keep a pointer to it. Only the optimiser knows whether that does.
+    Lent,
+    AddressTaken,
 }
 
-impl Pointers {
-    pub fn survey(model: &Model, modules: &Arena<Module>, bodies: &Bodies) -> Pointers {
-        let mut pointers = Pointers::default();
-        for (symbol, body) in bodies.iter() {
-            let Some(body) = body
-                .as_deref()
-                .filter(|body| body.uses_pointers && !modules[model.symbols[symbol].module].built_in)
-            else {
-                continue;
-            };
-            pointers.used = true;
-            for (_, expr) in body.exprs.iter() {
-                pointers.reach_loans |= pointee(model, body, expr.kind)
-                    .and_then(|place| root(model, body, place))
-                    .is_some_and(|local| matches!(body[local].kind, LocalKind::Place | LocalKind::Receiver));
-            }
+/// For each local of `body`. It is empty if all are hidden.
+pub(super) fn exposures(
+    model: &Model,
+    modules: &Arena<Module>,
+    body: &Body,
+    in_library: bool,
+) -> Vec<Exposure> {
+    let mut exposures = Vec::new();
+    for (_, expr) in body.exprs.iter() {
+        let lent = || loan(model, modules, body, expr.kind).filter(|_| !in_library);
+        let pointed = pointee(model, body, expr.kind).map(|place| (place, Exposure::AddressTaken));
+        if let Some((place, exposure)) = pointed.or_else(|| Some((lent()?, Exposure::Lent)))
+            && let Some(local) = root(model, body, place)
+        {
+            exposures.resize(body.locals.len(), Exposure::Hidden);
+            exposures[local.index()] = exposures[local.index()].max(exposure);
         }
-        pointers
     }
-
-    /// For each local of `body`, whether a pointer may reach it. It is empty if none can be reached.
-    pub fn escaping(self, model: &Model, body: &Body, in_library: bool) -> Vec<bool> {
-        let mut escaping = Vec::new();
-        if !(self.used || in_library) {
-            return escaping;
-        }
-        for (_, expr) in body.exprs.iter() {
-            let lent = || loan(model, body, expr.kind).filter(|_| self.reach_loans && !in_library);
-            let place = pointee(model, body, expr.kind).or_else(lent);
-            if let Some(local) = place.and_then(|place| root(model, body, place)) {
-                escaping.resize(body.locals.len(), false);
-                escaping[local.index()] = true;
-            }
-        }
-        escaping
-    }
+    exposures
 }
 
 /// The place to which this takes a pointer.
@@ -66,10 +48,14 @@ fn pointee(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
     }
 }
 
-fn loan(model: &Model, body: &Body, kind: ExprKind) -> Option<ExprId> {
+/// The place that this lends, unless to a method of the library, which keeps no pointer.
+fn loan(model: &Model, modules: &Arena<Module>, body: &Body, kind: ExprKind) -> Option<ExprId> {
     match kind {
         ExprKind::Lend(place) => Some(place),
-        ExprKind::Call { callee, args } if model.symbols[body[callee].symbol].mutable => Some(body[args][0]),
+        ExprKind::Call { callee, args } => {
+            let method = &model.symbols[body[callee].symbol];
+            (method.mutable && !modules[method.module].built_in).then(|| body[args][0])
+        }
         _ => None,
     }
 }

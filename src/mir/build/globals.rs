@@ -102,8 +102,8 @@ impl Lowering<'_, '_> {
         let (id, start) = (self.builder.global(symbol), self.draft.out.len());
         let value = match self.builder.values.get(&symbol) {
             Some(body) => {
-                let escaping = self.builder.pointers.escaping(model, body, false);
-                self.inline(Source { escaping, ..Source::new(body, model.types.list(Types::NONE)) })
+                let exposures = super::escape::exposures(model, &self.builder.program.modules, body, false);
+                self.inline(Source { exposures, ..Source::new(body, model.types.list(Types::NONE)) })
             }
             None => self.zero(model.symbols[symbol].ty),
         };

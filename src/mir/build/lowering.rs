@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use super::defer::Scope;
 use super::effects::Effects;
+use super::escape::{Exposure, exposures};
 use super::nodes::Node;
 use super::order::Pending;
 use crate::mir::{
@@ -39,7 +40,7 @@ pub(super) struct Source<'a> {
     /// Its own positions are of no use to the user, so all of it is blamed on the site at hand.
     pub keeps_site: bool,
     pub bindings: Vec<Option<Binding>>,
-    pub escaping: Vec<bool>,
+    pub exposures: Vec<Exposure>,
     /// The latest types that `concrete` has worked out.
     pub substituted: Few<(TypeId, TypeId)>,
     pub macro_uses: FxHashMap<Id<checked::Expansion>, Site>,
@@ -85,7 +86,7 @@ impl<'a> Source<'a> {
             unchecked: false,
             keeps_site: false,
             bindings: vec![None; body.locals.len()],
-            escaping: Vec::new(),
+            exposures: Vec::new(),
             substituted: Few::new(),
             macro_uses: FxHashMap::default(),
             closures: FxHashMap::default(),
@@ -120,7 +121,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let source = Source {
             unchecked: model.signature(instance.symbol).unchecked,
             keeps_site: in_library,
-            escaping: builder.pointers.escaping(model, body, in_library),
+            exposures: exposures(model, &builder.program.modules, body, in_library),
             ..Source::new(body, model.types.list(instance.args))
         };
         Lowering::new(builder, source, id).write_function(id, |this| {
@@ -222,11 +223,12 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let name = if is_nameless { self.name("value") } else { declared.name };
         let (local, reading) = &mut self.draft.locals[id.index()];
         (local.name, local.temporary) = (name, is_nameless);
-        local.escapes = self.source.escaping.get(source.index()) == Some(&true);
+        let exposure = self.source.exposures.get(source.index()).copied().unwrap_or_default();
+        local.escapes = exposure == Exposure::AddressTaken;
         if !matches!(declared.kind, LocalKind::Let | LocalKind::Bound) {
             *reading = Effects::reading(id);
         }
-        if local.escapes || (local.passing == Passing::Place && self.builder.pointers.used) {
+        if exposure != Exposure::Hidden || (local.passing == Passing::Place && !self.source.keeps_site) {
             *reading |= Effects::READS_MEMORY;
         }
         self.source.bindings[source.index()] = Some(Binding::Local(id));

@@ -54,7 +54,6 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     let Checked { model, nodes, mut bodies, initialisers, main, docs, libraries, .. } = { checked };
 
     let items = items_in_source_order(&model, &nodes);
-    let pointers = escape::Pointers::survey(&model, &modules, &bodies);
     let values = take_values(&model, &mut bodies);
     let instances = instance_register(&nodes);
     let program = Program {
@@ -79,7 +78,6 @@ pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         values: &values,
         goal,
         main,
-        pointers,
         program,
         instances,
         types: types::TypeCache::default(),
@@ -120,7 +118,6 @@ struct Builder<'m> {
     values: &'m Values,
     goal: Goal,
     main: Option<SymbolId>,
-    pointers: escape::Pointers,
     program: Program,
     /// The MIR register.
     instances: SymbolTable<Handle>,
