@@ -16,13 +16,19 @@ use crate::shuffle::Shuffled;
 use crate::{Verdict, lasting_folder, snapshot};
 
 const STRICT: Native = Native { flags: &["-Wall", "-Wextra", "-Werror"] };
-const CACHE_CAPACITY: u64 = 256 << 20;
+const SANITISED: Native = Native {
+    flags: &["-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+};
+/// Set, so that the user's own options cannot switch a check off.
+const SANITIZER_OPTIONS: &str = "detect_leaks=1:detect_stack_use_after_return=1";
+const CACHE_CAPACITY: u64 = 512 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// The ways in which every case under `run` is built, all of which must behave the same.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
     AsWritten,
+    /// It also has the sanitizers, which spares each case a further build.
     Shuffled,
     Llvm,
 }
@@ -33,7 +39,7 @@ impl Variant {
     pub fn suffix(self) -> &'static str {
         match self {
             Variant::AsWritten => " [run]",
-            Variant::Shuffled => " [shuffled]",
+            Variant::Shuffled => " [shuffled, sanitised]",
             Variant::Llvm => " [llvm]",
         }
     }
@@ -57,9 +63,14 @@ impl Variant {
             })??,
         };
         let cache = Cache::open(&lasting_folder("golden"), CACHE_CAPACITY)?;
-        let program = STRICT.build(&job, &cache, &|_| ())?.file;
+        let native = if self == Variant::Shuffled { SANITISED } else { STRICT };
+        let program = native.build(&job, &cache, &|_| ())?.file;
         let (status, stdout, stderr) = execute(&program, &case.beside("in"))?;
 
+        // A sanitizer's status may be the very one that the case expects.
+        if ["Sanitizer:", ": runtime error: "].iter().any(|report| stderr.contains(report)) {
+            return Err(stderr.into());
+        }
         let wanted = case.directives("exit").first().map_or(Ok(0), |code| code.parse())?;
         if status.code() != Some(wanted) {
             return Err(format!("ended with {status}, not {wanted}\n{stderr}").into());
@@ -85,6 +96,7 @@ fn execute(program: &Path, input: &Path) -> Verdict<(ExitStatus, Vec<u8>, String
     let folder = tempfile::tempdir()?;
     let (stdout, stderr) = (folder.path().join(".stdout"), folder.path().join(".stderr"));
     let mut command = Command::new(program);
+    command.env("ASAN_OPTIONS", SANITIZER_OPTIONS);
     command.current_dir(&folder).stdin(File::open(input).map_or(Stdio::null(), Stdio::from));
     let status = wait(command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()?)?;
     Ok((status, fs::read(stdout)?, String::from_utf8_lossy(&fs::read(stderr)?).into_owned()))
