@@ -36,8 +36,8 @@ pub fn source(subject: &Subject, shuffled: bool) -> String {
 }
 
 /// `program POSITION TRIAL` runs one trial. The table keeps an optimiser from making one slow function of them all.
-fn dispatcher(subjects: &[Subject]) -> String {
-    let names = || subjects.iter().map(module);
+fn dispatcher(subjects: &[&Subject]) -> String {
+    let names = || subjects.iter().copied().map(module);
     let imports: String = names().map(|name| format!("import \"{name}\"\n")).collect();
     let table = commas(names().map(|name| name + ".run"));
     formatdoc! {r#"
@@ -52,7 +52,7 @@ fn dispatcher(subjects: &[Subject]) -> String {
 }
 
 /// Gives a report for each program that went wrong, or one for the batch if it could not be built.
-pub fn check(subjects: &[Subject], route: &Route) -> Vec<String> {
+pub fn check(subjects: &[&Subject], route: &Route) -> Vec<String> {
     let mut files = vec![
         ("main.crow".into(), dispatcher(subjects)),
         ("kit.crow".into(), include_str!("kit.crow").into()),
@@ -88,7 +88,7 @@ fn build(project: &Project, route: &Route) -> Result<(), String> {
     step(route.tool, &[STRICT, route.flags])
 }
 
-fn run_all(project: &Project, subjects: &[Subject]) -> Vec<String> {
+fn run_all(project: &Project, subjects: &[&Subject]) -> Vec<String> {
     // Every module's globals are initialised in every run, in the order of the modules' names.
     let mut preludes: Vec<_> =
         subjects.iter().map(|it| (module(it), it.trials[0].1.prelude.as_str())).collect();
@@ -105,7 +105,7 @@ fn run_all(project: &Project, subjects: &[Subject]) -> Vec<String> {
             })
         })
     };
-    subjects.iter().enumerate().filter_map(first_fault).collect()
+    subjects.iter().copied().enumerate().filter_map(first_fault).collect()
 }
 
 fn compare_output(actual: &str, expected: &str) -> Result<(), String> {

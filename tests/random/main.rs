@@ -24,59 +24,66 @@ use trials::Subject;
 
 const BATCH: usize = 40;
 
-static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
+/// How many programs take every route.
+const FEW: u64 = 12;
+/// How many take the cheapest: enough for several to catch each fault that docs/reliability.md lists.
+const MANY: u64 = 800;
+
+static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| subjects(FEW));
+
+fn subjects(default_count: u64) -> Vec<Subject> {
     let setting = |name, default: u64| env::var(name).map_or(default, |text| text.parse().expect(name));
     let first = setting("SEED", 1);
-    let mut subjects: Vec<_> = (first..first + setting("PROGRAMS", 12)).map(trials::subject).collect();
-    // One pointer makes the optimiser more careful with a whole executable, so most batches are to have none.
-    subjects.sort_by_key(|subject| subject.has_pointers);
-    subjects
-});
+    (first..first + setting("PROGRAMS", default_count)).map(trials::subject).collect()
+}
 
 const PLAIN: Route =
     Route { name: "plain", tool: "c++", flags: &["-O0"], through_llvm: false, shuffled: false };
 const LLVM: Route = Route { name: "llvm", tool: "clang", flags: &[], through_llvm: true, ..PLAIN };
 
-fn check(route: Route) {
+fn check(route: Route, subjects: &[Subject]) {
     let is_there = match route.through_llvm {
         true => support::is_available("clang 15 or later", crowc::driver::Clang::find().is_ok()),
         false => support::needs_tool(route.tool),
     };
     if is_there {
-        let reports: Vec<_> = SUBJECTS.chunks(BATCH).flat_map(|batch| batch::check(batch, &route)).collect();
+        // One pointer makes the optimiser more careful with a whole executable.
+        let (with, without): (Vec<_>, Vec<_>) = subjects.iter().partition(|subject| subject.has_pointers);
+        let batches = without.chunks(BATCH).chain(with.chunks(BATCH));
+        let reports: Vec<_> = batches.flat_map(|batch| batch::check(batch, &route)).collect();
         assert!(reports.is_empty(), "{}", reports.join("\n"));
     }
 }
 
 #[test]
 fn unoptimised_cpp_agrees_with_the_oracle() {
-    check(PLAIN);
+    check(PLAIN, &SUBJECTS);
 }
 
 #[test]
 fn release_cpp_agrees_with_the_oracle() {
-    check(Route { name: "release", flags: &["-O2"], ..PLAIN });
+    check(Route { name: "release", flags: &["-O2"], ..PLAIN }, &SUBJECTS);
 }
 
 #[test]
 fn sanitised_cpp_agrees_with_the_oracle() {
     let flags = &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
-    check(Route { name: "sanitised", tool: "clang++", flags, ..PLAIN });
+    check(Route { name: "sanitised", tool: "clang++", flags, ..PLAIN }, &SUBJECTS);
 }
 
 #[test]
 fn unoptimised_llvm_agrees_with_the_oracle() {
-    check(LLVM);
+    check(LLVM, &subjects(MANY));
 }
 
 #[test]
 fn release_llvm_agrees_with_the_oracle() {
-    check(Route { name: "llvm-release", flags: &["--release"], ..LLVM });
+    check(Route { name: "llvm-release", flags: &["--release"], ..LLVM }, &SUBJECTS);
 }
 
 #[test]
 fn shuffled_items_agree_with_the_oracle() {
-    check(Route { name: "shuffled", shuffled: true, ..PLAIN });
+    check(Route { name: "shuffled", shuffled: true, ..PLAIN }, &SUBJECTS);
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl Offer {
         !matches!(self.callee, Callee::LibraryMethod(_) | Callee::Prelude(_))
     }
 
-    fn lent_position(&self, ty: &Type) -> Option<usize> {
+    pub fn lent_position(&self, ty: &Type) -> Option<usize> {
         self.signature.inputs.iter().position(|input| input.lent && !input.is_pointer && input.ty == *ty)
     }
 

@@ -28,7 +28,8 @@ impl Generator {
     pub(super) fn choose_theme(&mut self) {
         let holds_list = |ty: &&Type| self.parts(ty).iter().any(|part| is_resizable(&part.ty));
         let choices: Vec<Type> = self.palette.iter().filter(holds_list).cloned().collect();
-        let theme = self.pick(&choices);
+        let trees: Vec<Type> = choices.iter().filter(|ty| self.holds_tree(ty)).cloned().collect();
+        let theme = self.rng.choice(trees).filter(|_| self.chance(75)).unwrap_or_else(|| self.pick(&choices));
         let mut types = vec![theme.clone(); self.pick(&[1, 1, 2])];
         types.extend(self.chance(30).then(|| self.palette[0].clone()));
         for ty in types {
@@ -73,8 +74,8 @@ impl Generator {
             body.extend(place.map(|place| self.disturbance(&place, Threat::Change)).unwrap_or_default());
             shown.push(variable);
         }
-        shown.extend(self.outer_variable(parameters, &itself.signature).filter(|_| self.chance(30)));
         shown.retain(|_| self.chance(50));
+        shown.extend(self.outer_variable(parameters, &itself.signature).filter(|_| self.chance(50)));
         if !shown.is_empty() {
             let print = self.print(shown, Vec::new(), &Type::Void);
             body.push(self.evaluate(print));
@@ -171,7 +172,20 @@ impl Generator {
                 Some([Vec::from_iter(start), it.disturb_and(place, Threat::Share, reliance)].concat())
             }),
             // It holds its value until an assignment replaces that.
-            (3, &|it| it.rebuild(place).map(|stmt| vec![stmt, it.report(place.clone())])),
+            (if self.uses_of(place) == 0 { 3 } else { 6 }, &|it| {
+                it.rebuild(place).map(|stmt| vec![stmt, it.report(place.clone())])
+            }),
+            // It is not inside itself, whatever it is made from.
+            (if self.holds_tree(&place.ty) { 24 } else { 1 }, &|it| {
+                let whole = it.levels(place).pop()?;
+                let mut block = Vec::from_iter(it.chance(30).then(|| it.store(place)));
+                for _ in 0..it.rng.usize(1..=3) {
+                    let target = it.branch_of(place.clone());
+                    block.push(it.change_from_itself(&target)?);
+                }
+                block.push(it.report(whole));
+                Some(block)
+            }),
             // An index is in bounds.
             (4, &|it| {
                 let last = place.clone().length().with_number("-", 1);
@@ -201,6 +215,18 @@ impl Generator {
         ])
     }
 
+    /// For a list of trees that no list holds, most likely the like of it in one of them.
+    fn branch_of(&mut self, list: Expr) -> Expr {
+        let is_outermost = self.levels(&list).iter().all(|level| !matches!(level.kind, Kind::Index));
+        let fields = list.ty.element().map_or(Vec::new(), |tree| self.program.fields(&tree));
+        match fields.iter().position(|field| field.ty == list.ty) {
+            Some(field) if is_outermost && self.chance(85) => {
+                self.step(list, None, 0).field(&self.program, field)
+            }
+            _ => list,
+        }
+    }
+
     fn disturb_and(&mut self, place: &Expr, threat: Threat, reliance: Stmt) -> Block {
         reliance.operands.iter().for_each(|operand| self.keep_names(operand));
         if self.chance(45) {
@@ -220,7 +246,7 @@ impl Generator {
     }
 
     /// The place, and what it is a part of.
-    fn levels(&self, place: &Expr) -> Vec<Expr> {
+    pub(super) fn levels(&self, place: &Expr) -> Vec<Expr> {
         let outwards =
             |it: &Expr| matches!(it.kind, Kind::Field(_) | Kind::Index).then(|| it.operands[0].clone());
         std::iter::successors(Some(place.clone()), outwards).take_while(|it| self.is_free(it)).collect()
@@ -236,8 +262,11 @@ impl Generator {
                 it.can_change(&target).then(|| vec![it.resize(&target)])
             }),
             (changes, &|it| it.can_change(place).then(|| vec![it.store(place)])),
-            (3 * changes, &|it| it.call_about(place, |_| true).map(|call| vec![it.report(call)])),
+            (if self.uses_of(place) == 0 { 3 } else { 8 } * changes, &|it| {
+                it.call_about(place, |_| true).map(|call| vec![it.report(call)])
+            }),
             (2 * changes, &|it| it.rebuild(level).map(|stmt| vec![stmt])),
+            (changes, &|it| it.change_from_itself(place).map(|stmt| vec![stmt])),
             (4 * shares, &|it| {
                 // What the target held is printed first, as it may be a share from the round before.
                 let share = it.share(level)?;
@@ -309,7 +338,7 @@ impl Generator {
     }
 
     /// A value of the same type, which may share storage with `source`.
-    fn echo(&mut self, source: &Expr) -> Expr {
+    pub(super) fn echo(&mut self, source: &Expr) -> Expr {
         let ty = &source.ty;
         self.one_of(&[
             (7, &|it| Some(it.view(source))),
@@ -319,7 +348,7 @@ impl Generator {
     }
 
     /// The value itself, or a slice of it.
-    fn view(&mut self, source: &Expr) -> Expr {
+    pub(super) fn view(&mut self, source: &Expr) -> Expr {
         if !is_resizable(&source.ty) || self.chance(50) {
             return source.clone();
         }

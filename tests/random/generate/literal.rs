@@ -36,7 +36,7 @@ impl Generator {
 
     /// A value that cannot panic, for where the context gives the type.
     pub(super) fn constant(&mut self, ty: &Type) -> Expr {
-        self.constant_within(ty, 2)
+        self.constant_within(ty, if self.holds_tree(ty) { 3 } else { 2 })
     }
 
     fn constant_within(&mut self, ty: &Type, depth: usize) -> Expr {
@@ -62,6 +62,7 @@ impl Generator {
                 scalar(letter.into(), format!("{:?}", char::from(letter)))
             }
             Type::Str => (Kind::Str(self.pick(TEXTS)), Vec::new()),
+            Type::List(element) if depth == 0 && self.holds_tree(element) => (Kind::List, Vec::new()),
             Type::List(element) if self.chance(12) => (
                 Kind::Repeat,
                 vec![part(self, element), Expr::number(self.pick(&[0, 2, 3, 4]), &Type::ISIZE)],
@@ -110,20 +111,24 @@ impl Generator {
     /// A literal that needs no context.
     pub(super) fn typed_literal(&mut self, ty: &Type, depth: usize) -> Expr {
         let inner = depth.saturating_sub(1);
-        let mut literal = match ty {
+        without_context(match ty {
             Type::List(_) => self.literal(ty, depth, &|it, part| it.typed(part, inner)),
             _ if depth == 0 => self.constant_within(ty, 1),
             _ => self.literal(ty, depth, &|it, part| it.wanted(part, inner)),
-        };
-        match (ty, &mut literal.kind) {
-            (Type::Int(_) | Type::F32 | Type::F64, _) => return literal.cast(ty),
-            (Type::Enum(..), Kind::Variant { qualified, .. }) => *qualified = true,
-            (Type::List(_), _) if literal.operands.is_empty() => return literal.through("same"),
-            (Type::Array(..) | Type::Option(_) | Type::Result(_) | Type::Proto, _) => {
-                return literal.through("same");
-            }
-            _ => {}
-        }
-        literal
+        })
     }
+}
+
+pub fn without_context(mut literal: Expr) -> Expr {
+    let ty = &literal.ty.clone();
+    match (ty, &mut literal.kind) {
+        (Type::Int(_) | Type::F32 | Type::F64, _) => return literal.cast(ty),
+        (Type::Enum(..), Kind::Variant { qualified, .. }) => *qualified = true,
+        (Type::List(_), _) if literal.operands.is_empty() => return literal.through("same"),
+        (Type::Array(..) | Type::Option(_) | Type::Result(_) | Type::Proto, _) => {
+            return literal.through("same");
+        }
+        _ => {}
+    }
+    literal
 }

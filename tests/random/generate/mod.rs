@@ -13,6 +13,7 @@ mod library;
 mod literal;
 mod loops;
 mod names;
+mod nesting;
 mod number;
 mod palette;
 mod place;

@@ -38,6 +38,11 @@ impl Generator {
             ]);
             self.palette.push(ty);
         }
+        if self.chance(40) {
+            let (is_generic, part) = (self.chance(25), self.any_type());
+            let tree = self.tree(is_generic).instance(&part);
+            self.palette.extend([tree.list(), tree]);
+        }
     }
 
     /// Each struct and enum, with `T` for any type argument.
@@ -133,6 +138,22 @@ impl Generator {
         Type::Struct(self.program.structs.len() - 1, own_argument(is_generic))
     }
 
+    /// A struct that holds others of its kind. Its first field does not, so that a random descent comes to an end.
+    fn tree(&mut self, is_generic: bool) -> Type {
+        let ty = self.structure(is_generic);
+        let mut branches = vec![ty.list()];
+        let others = [ty.list().list(), ty.list().option(), Type::Map(Type::Str.into(), ty.clone().into())];
+        branches.extend(self.chance(30).then(|| self.pick(&others[..if is_generic { 2 } else { 3 }])));
+        let branches: Vec<_> = branches
+            .into_iter()
+            .map(|ty| Field { name: self.names.fresh_ascii(), ty, default: None })
+            .collect();
+        let fields = &mut self.program.structs.last_mut().unwrap().fields;
+        fields.truncate(1);
+        fields.extend(branches);
+        ty
+    }
+
     /// Its first variant is not recursive.
     fn enumeration(&mut self, is_generic: bool) -> Type {
         let ty = Type::Enum(self.program.enums.len(), own_argument(is_generic));
@@ -152,13 +173,27 @@ impl Generator {
         ty
     }
 
-    /// Whether `test` holds for the type, or for any that it contains.
-    fn involves(&self, ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
-        let payloads = self.program.variants(ty).into_iter().flat_map(|(_, parts)| parts);
-        let fields = self.program.fields(ty).into_iter().map(|field| field.ty);
-        let mut parts = payloads.chain(fields).chain(ty.element());
-        let is_recursion = |part: &Type| matches!(ty, Type::Enum(..)) && (part == ty || *part == ty.list());
-        test(ty) || parts.any(|part| !is_recursion(&part) && self.involves(&part, test))
+    /// The type itself, and each that it contains.
+    pub(super) fn types_within(&self, ty: &Type) -> Vec<Type> {
+        let (mut found, mut next) = (vec![ty.clone()], 0);
+        while let Some(whole) = found.get(next).cloned() {
+            let payloads = self.program.variants(&whole).into_iter().flat_map(|(_, parts)| parts);
+            let fields = self.program.fields(&whole).into_iter().map(|field| field.ty);
+            for part in payloads.chain(fields).chain(whole.element()) {
+                found.extend((!found.contains(&part)).then_some(part));
+            }
+            next += 1;
+        }
+        found
+    }
+
+    pub(super) fn involves(&self, ty: &Type, test: &impl Fn(&Type) -> bool) -> bool {
+        self.types_within(ty).iter().any(test)
+    }
+
+    /// Whether it contains a recursive struct.
+    pub(super) fn holds_tree(&self, ty: &Type) -> bool {
+        self.involves(ty, &|it| self.program.fields(it).iter().any(|field| field.ty == it.list()))
     }
 
     pub(super) fn has_equality(&self, ty: &Type) -> bool {

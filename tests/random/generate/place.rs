@@ -8,6 +8,9 @@ use crate::types::{Int, Type};
 /// A field's position, or `None` for any index.
 type Step = Option<usize>;
 
+/// A recursive type has parts without end.
+const MOST_STEPS: usize = 4;
+
 /// A variable or a piece of one.
 #[derive(Clone)]
 pub struct Part {
@@ -73,7 +76,7 @@ impl Generator {
     pub(super) fn parts(&self, ty: &Type) -> Vec<Part> {
         let mut parts = vec![Part { steps: Vec::new(), ty: ty.clone(), in_str: false, in_map: false }];
         let mut next = 0;
-        while let Some(whole) = parts.get(next).cloned() {
+        while let Some(whole) = parts.get(next).filter(|whole| whole.steps.len() < MOST_STEPS).cloned() {
             let fields =
                 self.program.fields(&whole.ty).into_iter().zip(0..).map(|(it, at)| (Some(at), it.ty));
             parts.extend(fields.chain(whole.ty.element().map(|ty| (None, ty))).map(|(step, ty)| Part {
@@ -150,6 +153,13 @@ impl Generator {
             (None, _) => self.index(&base, depth),
         };
         base.at(index)
+    }
+
+    /// Some field or element, unless it has none that can be changed.
+    pub(super) fn inner_part(&mut self, place: &Expr) -> Option<Expr> {
+        let field = self.rng.choice(0..self.program.fields(&place.ty).len());
+        let has_parts = field.is_some() || place.ty.element().is_some() && place.ty != Type::Str;
+        has_parts.then(|| self.step(place.clone(), field, 0))
     }
 
     pub(super) fn key(&mut self, ty: &Type, depth: usize) -> Expr {

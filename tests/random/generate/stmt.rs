@@ -155,6 +155,7 @@ impl Generator {
         let (place, ty) = (&place, &place.ty);
         self.one_of(&[
             (3, &|it| Some(it.assignment(place.clone()))),
+            (3, &|it| it.change_from_itself(place)),
             (4, &|it| it.call_changing(place, DEPTH - 1).map(|call| it.report(call))),
             (3, &|it| {
                 let (op, value, works_in) = match ty {
@@ -187,12 +188,10 @@ impl Generator {
 
     /// Changes the innermost part that it can reach, which needs all the storage on the way to be unshared.
     pub(super) fn poke(&mut self, place: Expr) -> Stmt {
-        let field = self.rng.choice(0..self.program.fields(&place.ty).len());
-        if field.is_none() && (place.ty.element().is_none() || place.ty == Type::Str) {
-            return self.change(place);
+        match self.inner_part(&place) {
+            Some(part) => self.poke(part),
+            None => self.change(place),
         }
-        let part = self.step(place, field, 0);
-        self.poke(part)
     }
 
     fn change_or_poke(&mut self, place: Expr) -> Stmt {
