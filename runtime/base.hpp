@@ -27,7 +27,13 @@
 #define CROW_APART __attribute__((noinline))
 // GCC optimises for size much of what it knows to run once: `main`, and all that it inlines there.
 #define CROW_MAIN __attribute__((hot, noinline))
-#define CROW_FAILS __attribute__((noreturn, cold, noinline))
+// Code that runs once, or only waits for the system, is not worth the time that optimising it takes.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define CROW_SELDOM __attribute__((noinline, optimize("O0")))
+#else
+#define CROW_SELDOM __attribute__((noinline))
+#endif
+#define CROW_FAILS __attribute__((noreturn, cold)) CROW_SELDOM
 #define CROW_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)
 

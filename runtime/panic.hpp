@@ -6,13 +6,12 @@
 #include <unistd.h>
 
 CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
-  crow_report_text("panic: ");
-  crow_report(message, count);
-  if (site) {
-    crow_report_text("\n  at ");
-    crow_report_text(site);
-  }
-  crow_report_text("\n");
+  crow_send(stdout, "", 0, true);
+  crow_send(stderr, "panic: ", 7, true);
+  crow_send(stderr, count != 0 ? message : "", count, true);
+  crow_send(stderr, "\n  at ", site ? 6 : 0, true);
+  if (site) crow_send(stderr, site, isize(__builtin_strlen(site)), true);
+  crow_send(stderr, "\n", 1, true);
   fflush(nullptr);
   _exit(101);
 }

@@ -18,11 +18,11 @@ static CROW_FAILS void crow_fail_output(FILE* file) {
   crow_fail(nullptr, "cannot write to standard %s: %s", file == stdout ? "output" : "error", crow_c_strerror(errno));
 }
 
-CROW_API void crow_flush() {
+CROW_API CROW_SELDOM void crow_flush() {
   if (!crow_send(stdout, "", 0, true)) crow_fail_output(stdout);
 }
 
-CROW_API void crow_print_bytes(int stream, const void* data, isize count) {
+CROW_API CROW_APART void crow_print_bytes(int stream, const void* data, isize count) {
   if (count == 0) return;
   if (stream == 2) crow_flush();
   FILE* file = stream == 2 ? stderr : stdout;
@@ -58,31 +58,27 @@ CROW_API CROW_FAILS void crow_exit(int code) {
 #include <signal.h>
 static struct sigaction crow_earlier_handler;
 
-// The stack has overflowed if nothing is mapped at an address that belongs to it: one within its limit, or one in
-// a frame of the main thread, which may reach far past the limit.
+// The stack has overflowed if nothing is mapped at an address within its limit, or above the main thread's stack
+// pointer. Where that is not known, a frame may be gigabytes long.
 #include <sys/resource.h>
-static bool crow_is_overflow(const siginfo_t* fault, [[maybe_unused]] const ucontext_t* context) {
-  const usize top = usize(crow_argv), depth = top - usize(fault->si_addr), slack = 1 << 16;
-  usize reach = 0;
-#ifdef __linux__
-  if (fault->si_code != SEGV_MAPERR) return false;
-#if defined(__x86_64__)
-  reach = top - usize(context->uc_mcontext.gregs[REG_RSP]);
-#elif defined(__aarch64__)
-  reach = top - usize(context->uc_mcontext.sp);
+static CROW_SELDOM void crow_on_fault(int number, siginfo_t* fault, [[maybe_unused]] void* interrupted) {
+  const usize top = usize(crow_argv), depth = top - usize(fault->si_addr);
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+  const ucontext_t* context = static_cast<ucontext_t*>(interrupted);
+#ifdef __x86_64__
+  const usize reach = top - usize(context->uc_mcontext.gregs[REG_RSP]);
+#else
+  const usize reach = top - usize(context->uc_mcontext.sp);
 #endif
+  const bool is_in_frame = context->uc_stack.ss_size != 0 && reach >> 40 == 0 && depth < reach + (1 << 16);
+  rlimit limit;
+  const bool is_in_limit =
+      getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur >> 40 == 0 && depth < limit.rlim_cur + (1 << 16);
+  const bool is_overflow = fault->si_code == SEGV_MAPERR && (is_in_frame || is_in_limit);
+#else
+  const bool is_overflow = depth >> 34 == 0;
 #endif
-  stack_t own{};
-  if (sigaltstack(nullptr, &own) != 0 || !(own.ss_flags & SS_ONSTACK) || reach >> 40 != 0) reach = 0;
-  rlimit limit{};
-  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur > reach) {
-    reach = limit.rlim_cur;
-  }
-  return depth < reach + slack;
-}
-
-static void crow_on_fault(int number, siginfo_t* fault, void* context) {
-  if (crow_is_overflow(fault, static_cast<ucontext_t*>(context))) crow_die("stack overflow", 14, nullptr);
+  if (is_overflow) crow_die("stack overflow", 14, nullptr);
   sigaction(number, &crow_earlier_handler, nullptr);
   // A real fault happens again on return, and so reaches that handler with its address.
   if (fault->si_code <= 0) raise(number);
@@ -92,7 +88,7 @@ static void crow_on_fault(int number, siginfo_t* fault, void* context) {
 int crow_c_mallopt(int option, int value) noexcept CROW_SYMBOL("mallopt");
 
 // By default glibc hands a large freed list back to the system at once, and the next one pays for each page again.
-static void crow_keep_freed_memory() {
+static CROW_SELDOM void crow_keep_freed_memory() {
 #if defined(__GLIBC__) && !defined(CROW_SANITIZED)
   const int trim_threshold = -1, mmap_threshold = -3;
   crow_c_mallopt(trim_threshold, 64 << 20);
@@ -101,12 +97,12 @@ static void crow_keep_freed_memory() {
 }
 
 // The C library's own flush at exit ignores failures. Its `printf` may also have lost what Crow had printed.
-static void crow_finish_output() {
+static CROW_SELDOM void crow_finish_output() {
   crow_flush();
   if (ferror(stdout)) crow_fail(nullptr, "cannot write to standard output");
 }
 
-CROW_API void crow_start(int argc, char** argv) {
+CROW_API CROW_SELDOM void crow_start(int argc, char** argv) {
   crow_argc = argc;
   crow_argv = argv;
   crow_keep_freed_memory();

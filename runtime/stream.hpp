@@ -17,8 +17,9 @@ static bool crow_should_retry(int fd, short awaited) {
   return poll(&request, 1, -1) >= 0 || errno == EINTR;
 }
 
-static bool crow_write_all(int fd, const void* data, isize count) {
+static CROW_SELDOM bool crow_write_all(int fd, const void* data, isize count) {
   for (isize done = 0; done < count;) {
+    // macOS refuses to write 2 GB at once.
     const isize left = count - done, most = 1 << 30;
     const isize written = write(fd, static_cast<const char*>(data) + done, usize(left < most ? left : most));
     if (written == 0) errno = ENOSPC;
@@ -33,25 +34,22 @@ static bool crow_write_all(int fd, const void* data, isize count) {
 
 // Sharing the C library's buffer keeps the order with `printf`. But glibc throws its content away when a write is
 // interrupted or would block, so it is filled and emptied here, through the fields that `putc_unlocked` uses.
-static bool crow_send_unlocked(FILE* file, const void* data, isize count, bool at_once) {
+static CROW_APART bool crow_send_unlocked(FILE* file, const void* data, isize count, bool at_once) {
 #ifdef __GLIBC__
-  const auto is_buffered = [&] {
-    if (at_once || count >= file->_IO_buf_end - file->_IO_write_ptr) return false;
-    const bool is_by_line = file->_IO_write_end != file->_IO_buf_end;
-    if (is_by_line && __builtin_memchr(data, '\n', usize(count))) return false;
-    __builtin_memcpy(file->_IO_write_ptr, data, usize(count));
-    file->_IO_write_ptr += count;
-    return true;
-  };
-  if (file->_IO_write_ptr != file->_IO_write_base && is_buffered()) return true;
+  const isize waiting = file->_IO_write_ptr - file->_IO_write_base;
   if (file->_fileno >= 0 && file->_mode <= 0) {
-    const isize waiting = file->_IO_write_ptr - file->_IO_write_base;
-    file->_IO_write_ptr = file->_IO_write_base;
-    if (!crow_write_all(file->_fileno, file->_IO_write_base, waiting)) return false;
-    if (count == 0) return fflush_unlocked(file) == 0;
     // This sets the buffer up for writing.
-    if (__overflow(file, EOF) == EOF) return false;
-    return is_buffered() || crow_write_all(file->_fileno, data, count);
+    if (waiting == 0 && count != 0 && __overflow(file, EOF) == EOF) return false;
+    const bool is_by_line = file->_IO_write_end != file->_IO_buf_end;
+    if (!at_once && count < file->_IO_buf_end - file->_IO_write_ptr &&
+        !(is_by_line && __builtin_memchr(data, '\n', usize(count)))) {
+      __builtin_memcpy(file->_IO_write_ptr, data, usize(count));
+      file->_IO_write_ptr += count;
+      return true;
+    }
+    if (waiting == 0) return crow_write_all(file->_fileno, data, count) && fflush(file) == 0;
+    file->_IO_write_ptr = file->_IO_write_base;
+    return crow_write_all(file->_fileno, file->_IO_write_base, waiting) && crow_send_unlocked(file, data, count, at_once);
   }
 #endif
   return fwrite(data, 1, usize(count), file) == usize(count) && (!at_once || fflush(file) == 0);
@@ -75,14 +73,4 @@ static bool crow_send(FILE* file, const void* data, isize count, bool at_once) {
 #else
   return crow_send_unlocked(file, data, count, at_once);
 #endif
-}
-
-// For last words, whose own failure has nowhere to go. All that has been printed comes first.
-static void crow_report(const void* text, isize count) {
-  crow_send(stdout, "", 0, true);
-  if (count != 0) crow_send(stderr, text, count, true);
-}
-
-static void crow_report_text(const char* text) {
-  crow_report(text, isize(__builtin_strlen(text)));
 }

@@ -285,6 +285,16 @@ fn only_an_overflow_of_the_stack_is_called_one() {
 }
 
 #[test]
+fn a_fortified_build_has_no_warnings() {
+    let project = Project::new(&[("main.crow", COPY)]);
+    project.crowc(&["main.crow", "-o", "main.cpp"]).ok();
+    let flags =
+        ["-std=c++17", "-O2", "-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=2", "-Wall", "-Wextra", "-Werror"];
+    project.run("c++", &[&flags[..], &["main.cpp", "-o", "app"]].concat()).ok();
+    assert_eq!(project.command("./app", &["lines"]).ran_with_input("a\r\nb").ok(), "a\nb\n");
+}
+
+#[test]
 fn patterned_keys_get_distinct_hashes_that_differ_between_runs() {
     // A map's first field is its list of entries, and an entry starts with its hash.
     let source = indoc! {r#"

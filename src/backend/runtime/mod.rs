@@ -7,6 +7,7 @@ mod token;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use self::piece::Piece;
 use self::token::Tokens;
@@ -43,7 +44,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(HEADERS));
 
 struct Runtime {
     pieces: Vec<Piece>,
-    by_name: FxHashMap<&'static str, Vec<usize>>,
+    by_name: FxHashMap<&'static str, SmallVec<[usize; 2]>>,
 }
 
 /// Part of the runtime, as it goes round a program.
@@ -62,7 +63,7 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
     let needed = RUNTIME.reach(&names, |piece| piece.text);
     let mut guard = Tokens::new(BASE);
     guard.next();
-    let base = BASE[guard.end..].trim_start();
+    let base = &BASE[guard.start..];
     let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
     let (mut wrappers, mut included) = (String::new(), FxHashSet::default());
     for (index, piece) in RUNTIME.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
@@ -136,11 +137,12 @@ pub fn spec_text(spec: FormatSpec) -> Option<String> {
 
 impl Runtime {
     fn read(headers: &[&'static str]) -> Runtime {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(512);
         for header in headers {
             piece::read_header(header, &mut pieces);
         }
-        let mut by_name: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        let mut by_name: FxHashMap<_, SmallVec<[usize; 2]>> = FxHashMap::default();
+        by_name.reserve(pieces.len());
         for (index, piece) in pieces.iter().enumerate() {
             by_name.entry(piece.name).or_default().push(index);
         }

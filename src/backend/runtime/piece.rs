@@ -37,8 +37,8 @@ pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
         let includes = [shared_includes, read_includes(&mut tokens)];
         match tokens.peek() {
             None => return,
-            Some("namespace") => is_wrapper = tokens.any(|token| token == "{"),
-            Some("}") => is_wrapper = tokens.next().is_none(),
+            _ if tokens.next_is("namespace") => is_wrapper = tokens.any(|token| token == "{"),
+            Some(b'}') => is_wrapper = tokens.next().is_none(),
             _ => {
                 let (head, text, body) = read_definition(&mut tokens);
                 let piece = Piece {
@@ -66,7 +66,7 @@ fn read_struct(whole: Piece, first_member: usize, pieces: &mut Vec<Piece>) {
     let (opening, members) = whole.text.split_at(first_member);
     pieces.push(Piece { text: opening, gaps: ["", "\n"], ..whole });
     let mut tokens = Tokens::new(members);
-    while tokens.peek() != Some("}") {
+    while tokens.peek() != Some(b'}') {
         let (head, text, _) = read_definition(&mut tokens);
         let name = if head.is_fast && head.name != "operator" { head.name } else { whole.name };
         pieces.push(Piece { name, text, owner, gaps: ["  ", "\n"], ..whole });
@@ -77,45 +77,49 @@ fn read_struct(whole: Piece, first_member: usize, pieces: &mut Vec<Piece>) {
 /// The next preprocessor lines, unless a condition among them is about the code that follows.
 fn read_includes(tokens: &mut Tokens) -> &'static str {
     let (start, mut ahead, mut open_conditions) = (tokens.end, tokens.clone(), 0);
-    while let Some((name, _)) = ahead.next().and_then(directive) {
-        open_conditions += nesting(name);
+    while ahead.peek() == Some(b'#') {
+        open_conditions += ahead.next().map_or(0, nesting);
         if open_conditions == 0 {
-            tokens.end = ahead.end;
+            *tokens = ahead.clone();
         }
     }
     tokens.since(start)
 }
 
-fn nesting(directive_name: &str) -> i32 {
-    i32::from(directive_name.starts_with("if")) - i32::from(directive_name == "endif")
+/// How many conditions a preprocessor line opens.
+fn nesting(line: &'static str) -> i32 {
+    directive(line).map_or(0, |(name, _)| i32::from(name.starts_with("if")) - i32::from(name == "endif"))
 }
 
 /// Also gives the text, and the position in it of the first `{`. All under one `#if` counts as one definition.
 fn read_definition(tokens: &mut Tokens) -> (Head, &'static str, Option<usize>) {
-    let mut ahead = tokens.clone();
-    let first = ahead.next().expect("a struct is closed");
-    let start = ahead.end - first.len();
-    if matches!(first, "public" | "protected" | "private") {
+    let (start, mut body) = (tokens.start, None);
+    if ["public", "protected", "private"].iter().any(|access| tokens.next_is(access)) {
         tokens.nth(1);
         return (Head::default(), tokens.since(start), None);
     }
+    let mut open_conditions = i32::from(tokens.peek() == Some(b'#'));
     let head = read_head(tokens);
-    let (mut body, mut open_conditions) = (None, i32::from(first.starts_with('#')));
     loop {
-        let may_end = match tokens.next().expect("a definition ends") {
-            ";" => true,
-            "{" => {
+        let token = tokens.next().expect("a definition ends");
+        match token.as_bytes()[0] {
+            b';' => {}
+            b'#' => open_conditions += nesting(token),
+            b'{' => {
                 body.get_or_insert(tokens.end - 1 - start);
-                tokens.skip_block();
+                tokens.skip_group(b'{', b'}');
                 // These follow a type, a value, or a constructor's initialiser.
-                !matches!(tokens.peek(), Some(";" | "," | "{" | ")"))
+                if matches!(tokens.peek(), Some(b';' | b',' | b'{')) {
+                    continue;
+                }
             }
-            token => directive(token).is_some_and(|(name, _)| {
-                open_conditions += nesting(name);
-                true
-            }),
-        };
-        if may_end && open_conditions == 0 {
+            b'(' => {
+                tokens.skip_group(b'(', b')');
+                continue;
+            }
+            _ => continue,
+        }
+        if open_conditions == 0 {
             return (head, tokens.since(start), body);
         }
     }
@@ -125,17 +129,15 @@ fn read_definition(tokens: &mut Tokens) -> (Head, &'static str, Option<usize>) {
 fn read_head(tokens: &mut Tokens) -> Head {
     let mut head = Head::default();
     loop {
-        let before = tokens.end;
+        if !head.name.is_empty() && matches!(tokens.peek(), Some(b'(' | b'=' | b'[' | b';' | b'{' | b':')) {
+            return head;
+        }
         match tokens.next().expect("a definition has a name") {
-            "<" => tokens.skip_group("<", ">"),
-            "[" if head.name.is_empty() => tokens.skip_group("[", "]"),
+            "<" => tokens.skip_group(b'<', b'>'),
+            "[" => tokens.skip_group(b'[', b']'),
             "alignas" | "decltype" | "__attribute__" => {
                 tokens.next();
-                tokens.skip_group("(", ")");
-            }
-            "(" | "=" | "[" | ";" | "{" | ":" => {
-                tokens.end = before;
-                return head;
+                tokens.skip_group(b'(', b')');
             }
             "operator" => return Head { name: "operator", ..head },
             "template" => {}
@@ -166,13 +168,13 @@ impl Piece {
             let mut tokens = Tokens::new(lines);
             std::iter::from_fn(move || {
                 loop {
-                    let line = tokens.next()?;
-                    let (start, (name, rest)) = (tokens.end - line.len(), directive(line)?);
-                    let mut open_conditions = nesting(name);
+                    let (start, line) = (tokens.start, tokens.next()?);
+                    let mut open_conditions = nesting(line);
+                    let is_wanted = open_conditions != 0 || directive(line)?.1.starts_with('<');
                     while open_conditions != 0 {
-                        open_conditions += nesting(directive(tokens.next()?)?.0);
+                        open_conditions += nesting(tokens.next()?);
                     }
-                    if nesting(name) != 0 || rest.starts_with('<') {
+                    if is_wanted {
                         return Some(tokens.since(start));
                     }
                 }

@@ -1,35 +1,45 @@
 //! Reads as much of C++ as it takes to tell where a definition ends, however it is laid out.
 
+use memchr::{memchr2, memchr3};
+
 /// Words, literals, whole preprocessor lines and single marks, without the comments.
 #[derive(Clone)]
 pub struct Tokens {
     text: &'static str,
     /// Where the last token ended.
     pub end: usize,
+    /// Where the next one starts.
+    pub start: usize,
 }
 
-/// The bytes at which skipping a block must stop and look.
-const NOTABLE: [bool; 256] = {
-    let mut table = [false; 256];
-    let (bytes, mut index) = (b"{}/\"'#", 0);
-    while index < bytes.len() {
-        table[bytes[index] as usize] = true;
-        index += 1;
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
     }
     table
 };
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
+    IS_IN_WORD[usize::from(byte)]
 }
 
 impl Tokens {
     pub fn new(text: &'static str) -> Tokens {
-        Tokens { text, end: 0 }
+        let mut tokens = Tokens { text, end: 0, start: 0 };
+        tokens.move_to(0);
+        tokens
     }
 
-    pub fn peek(&self) -> Option<&'static str> {
-        self.clone().next()
+    /// The first byte of the next token.
+    pub fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.start).copied()
+    }
+
+    pub fn next_is(&self, word: &str) -> bool {
+        let rest = self.text[self.start..].strip_prefix(word);
+        rest.is_some_and(|rest| !rest.bytes().next().is_some_and(is_word_byte))
     }
 
     /// The text from `start` to the end of the last token.
@@ -37,38 +47,65 @@ impl Tokens {
         &self.text[start..self.end]
     }
 
-    /// Goes past the `}` that matches the `{` just read. Most of the runtime is passed in this way.
-    pub fn skip_block(&mut self) {
-        let mut depth = 1;
+    /// Goes past the `close` that matches the `open` just read. Most of the runtime is passed in this way, on every
+    /// run of the compiler, so it reads only the tokens that could hide a bracket.
+    pub fn skip_group(&mut self, open: u8, close: u8) {
+        let (bytes, mut at, mut depth) = (self.text.as_bytes(), self.start, 1);
         while depth != 0 {
-            self.end = self.first_where(self.end, |byte| NOTABLE[usize::from(byte)]);
-            match self.next().expect("a block is closed") {
-                "{" => depth += 1,
-                "}" => depth -= 1,
-                _ => {}
+            let bracket = at + memchr2(open, close, &bytes[at..]).expect("a bracket is closed");
+            while let Some(offset) = bytes.get(at..bracket).and_then(|gap| memchr3(b'/', b'"', b'\'', gap)) {
+                at = self.end_of_comment(at + offset).unwrap_or_else(|| self.end_of_token(at + offset));
+            }
+            if at <= bracket {
+                depth += if bytes[bracket] == open { 1 } else { -1 };
+                at = bracket + 1;
             }
         }
+        self.move_to(at);
     }
 
-    /// Goes past the `close` that matches the `open` just read.
-    pub fn skip_group(&mut self, open: &str, close: &str) {
-        let mut depth = 1;
-        while depth != 0 {
-            let token = self.next().expect("a bracket is closed");
-            depth += i32::from(token == open) - i32::from(token == close);
+    fn move_to(&mut self, end: usize) {
+        (self.end, self.start) = (end, end);
+        while let Some(byte) = self.peek() {
+            self.start = match byte {
+                ..=b' ' => self.start + 1,
+                b'/' => match self.end_of_comment(self.start) {
+                    Some(after) => after,
+                    None => return,
+                },
+                _ => return,
+            };
         }
     }
 
-    fn first_where(&self, from: usize, stops: impl Fn(u8) -> bool) -> usize {
-        let rest = &self.text.as_bytes()[from..];
-        from + rest.iter().position(|&byte| stops(byte)).unwrap_or(rest.len())
+    fn end_of_comment(&self, start: usize) -> Option<usize> {
+        match &self.text.as_bytes()[start..] {
+            [b'/', b'/', ..] => Some(self.find_unescaped(start, b'\n')),
+            [b'/', b'*', ..] => Some(start + self.text[start + 2..].find("*/")? + 4),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn end_of_token(&self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        match bytes[start] {
+            byte if is_word_byte(byte) => {
+                start + bytes[start..].iter().take_while(|&&byte| is_word_byte(byte)).count()
+            }
+            b'#' => self.find_unescaped(start, b'\n'),
+            // After a digit it separates thousands.
+            b'\'' if start != 0 && bytes[start - 1].is_ascii_hexdigit() => start + 1,
+            quote @ (b'"' | b'\'') => self.find_unescaped(start + 1, quote) + 1,
+            _ => start + 1,
+        }
     }
 
     /// The position of the first `end` that no backslash escapes.
     fn find_unescaped(&self, mut from: usize, end: u8) -> usize {
         let bytes = self.text.as_bytes();
         loop {
-            match memchr::memchr2(end, b'\\', &bytes[from..]).map(|offset| from + offset) {
+            match memchr2(end, b'\\', &bytes[from..]).map(|offset| from + offset) {
                 Some(at) if bytes[at] == end => return at,
                 Some(at) => from = at + if bytes[at + 1] == b'\r' { 3 } else { 2 },
                 None => return bytes.len(),
@@ -81,25 +118,9 @@ impl Iterator for Tokens {
     type Item = &'static str;
 
     fn next(&mut self) -> Option<&'static str> {
-        let bytes = self.text.as_bytes();
-        let mut start = self.end;
-        loop {
-            start = self.first_where(start, |byte| !byte.is_ascii_whitespace());
-            match &bytes[start..] {
-                [] => return None,
-                [b'/', b'/', ..] => start = self.find_unescaped(start, b'\n'),
-                [b'/', b'*', ..] => start += self.text[start + 2..].find("*/")? + 4,
-                _ => break,
-            }
-        }
-        self.end = match bytes[start] {
-            b'#' => self.find_unescaped(start, b'\n'),
-            // After a digit it separates thousands.
-            b'\'' if start != 0 && bytes[start - 1].is_ascii_hexdigit() => start + 1,
-            quote @ (b'"' | b'\'') => self.find_unescaped(start + 1, quote) + 1,
-            byte if is_word_byte(byte) => self.first_where(start, |byte| !is_word_byte(byte)),
-            _ => start + 1,
-        };
+        self.peek()?;
+        let start = self.start;
+        self.move_to(self.end_of_token(start));
         Some(self.since(start))
     }
 }

@@ -50,14 +50,13 @@ impl Lowering<'_, '_> {
     }
 
     fn mix(&mut self, word: LocalId) {
-        for (round, shift) in [32, 29, 32].into_iter().enumerate() {
+        for shift in [29, 32] {
+            let (factor, multiplier) = (self.local(word), self.int(MULTIPLIER, U64));
+            let product = self.arithmetic(BinaryOp::WrappingMultiply, factor, multiplier);
+            self.set(word, product);
             let [low, high] = [(); 2].map(|()| self.local(word));
             let high = self.with_int(BinaryOp::ShiftRight, high, shift);
-            let mut mixed = self.safely(BinaryOp::BitXor, low, high);
-            if round < 2 {
-                let multiplier = self.int(MULTIPLIER, U64);
-                mixed = self.arithmetic(BinaryOp::WrappingMultiply, mixed, multiplier);
-            }
+            let mixed = self.safely(BinaryOp::BitXor, low, high);
             self.set(word, mixed);
         }
     }
