@@ -99,6 +99,9 @@ CROW_INLINE u64 crow_bytes_hash(const crow_list* text) {
 }
 
 CROW_API void crow_bytes_terminated(crow_list* out, const crow_list* text, crow_site site) {
+  if (text->len != 0 && __builtin_memchr(text->data, 0, usize(text->len))) {
+    crow_fail(site, "a string with a NUL in it cannot be a C string");
+  }
   u8* bytes = static_cast<u8*>(crow_list_new(out, &crow_byte_type, text->len + 1, site));
   crow_move_bytes(bytes, text->data, text->len);
   bytes[--out->len] = 0;

@@ -102,10 +102,29 @@ static CROW_SELDOM void crow_finish_output() {
   if (ferror(stdout)) crow_fail(nullptr, "cannot write to standard output");
 }
 
+using crow_handler = void (*)();
+
+// This is `std::set_terminate`. It is weak, so that a program without C++ of its own needs no C++ library.
+crow_handler crow_cpp_set_terminate(crow_handler handler) noexcept CROW_SYMBOL("_ZSt13set_terminatePFvvE")
+    __attribute__((weak));
+
+static crow_handler crow_earlier_terminate;
+
+// An exception has come out of a C function. The C++ library's own handler describes it, and then aborts.
+static CROW_SELDOM void crow_on_terminate() {
+  crow_report_text("panic: ");
+  fflush(nullptr);
+  signal(SIGABRT, [](int) { _exit(101); });
+  crow_earlier_terminate();
+}
+
 CROW_API CROW_SELDOM void crow_start(int argc, char** argv) {
   crow_argc = argc;
   crow_argv = argv;
   crow_keep_freed_memory();
+#ifdef __ELF__
+  if (crow_cpp_set_terminate) crow_earlier_terminate = crow_cpp_set_terminate(crow_on_terminate);
+#endif
   crow_c_atexit(crow_finish_output);
   static char spare_stack[1 << 16];
   stack_t stack{};

@@ -113,7 +113,7 @@ impl<'a> Compiler<'a> {
             debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
             it.timed("optimise", |_| mir::optimise(&mut program));
             mir::allocate_huge_globals(&mut program);
-            driver::locate_headers(&mut program, it.import_dirs);
+            driver::locate_headers(&mut program, it.import_dirs, it.loader);
             #[cfg(feature = "cli")]
             debug_assert_eq!(mir::verify(&program), Ok(()));
             Some(it.timed("emit", |it| emit(program, it)))

@@ -43,6 +43,22 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
 #endif
 }
 
+// Runs deferred code that has not run by the end of its block. The panic that is unwinding outranks a later one.
+template <class Call>
+struct OnUnwind {
+  Call call;
+  explicit OnUnwind(Call deferred) : call(deferred) {}
+  ~OnUnwind() {
+#ifdef CROW_LIBRARY
+    try {
+      call();
+    } catch (...) {
+      __builtin_free(crow_caught().message);
+    }
+#endif
+  }
+};
+
 // No panic may unwind into C.
 template <class Body>
 CROW_NOTHROW inline auto or_exit(Body body) {

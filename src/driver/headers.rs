@@ -3,14 +3,21 @@
 use std::path::{self, Path, PathBuf};
 
 use crate::mir::Program;
+use crate::source::Loader;
 use crate::types::Linkage;
 
 /// Gives each header that lies beside its module, or else in a folder for imports, its absolute path, so that one of
 /// the same name elsewhere cannot be taken for it. The C++ compiler looks for the others.
-pub fn locate_headers(program: &mut Program, import_dirs: &[PathBuf]) {
+/// The loader notes each miss, so a build runs again when a nearer header appears.
+pub fn locate_headers(program: &mut Program, import_dirs: &[PathBuf], loader: &dyn Loader) {
     rename_headers(program, |header, module| {
         let folders = module.parent().into_iter().chain(import_dirs.iter().map(PathBuf::as_path));
-        path::absolute(folders.map(|folder| folder.join(header)).find(|path| path.is_file())?).ok()
+        path::absolute(
+            folders
+                .map(|folder| folder.join(header))
+                .find(|path| loader.identify(path).is_ok() && path.is_file())?,
+        )
+        .ok()
     });
 }
 

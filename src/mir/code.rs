@@ -102,6 +102,9 @@ pub enum StmtKind {
     },
     /// Evaluates a *borrowed* operand for its effects and checks.
     Eval(ExprId),
+    /// A call that is made, not now, but if unwinding leaves the rest of the block. Its arguments are addresses of
+    /// locals, which therefore keep their values. Only a library has these.
+    OnUnwind(ExprId),
     Block(Block),
     /// Runs the first branch whose condition holds.
     If {
@@ -299,7 +302,7 @@ pub enum StorageOp {
     CompareBytes,
     /// `(borrowed)`: a `u64` with well-mixed bits, from a string.
     HashBytes,
-    /// `(borrowed)`: a copy of a string with a NUL after its last byte, or itself if it is known to have one.
+    /// `(borrowed)`: a copy of a string with a NUL after its last byte. A NUL inside it panics.
     Terminated,
     /// `(borrowed list of lists, index)`: that element without a share, or an empty list if there is none. Only the
     /// optimiser makes one, and only indexes it, while the element stays where it is.

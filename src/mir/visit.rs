@@ -10,7 +10,7 @@ macro_rules! statement_visitors {
         pub fn $exprs<'a>(&'a $($mut)? self, mut visit: impl FnMut(&'a $($mut)? ExprId)) {
             use StmtKind::*;
             match self {
-                Let(_, value) | Eval(value) | Return(Some(value)) => visit(value),
+                Let(_, value) | Eval(value) | OnUnwind(value) | Return(Some(value)) => visit(value),
                 Assign { place, value } => [value, place].into_iter().for_each(visit),
                 If { branches, .. } => branches.into_iter().for_each(|(condition, _)| visit(condition)),
                 Switch(switch) => visit(&$($mut)? switch.value),
@@ -47,7 +47,7 @@ macro_rules! statement_visitors {
                     visit(&$($mut)? repeat.body);
                     visit(&$($mut)? repeat.step);
                 }
-                Let(..) | Assign { .. } | Eval(_) | Write(..) | Return(_) => {}
+                Let(..) | Assign { .. } | Eval(_) | OnUnwind(_) | Write(..) | Return(_) => {}
                 Break(_) | Continue(_) | Unreachable => {}
             }
         }

@@ -10,6 +10,7 @@ mod model;
 mod number;
 mod summary;
 mod table;
+pub mod walk;
 
 pub use bounds::{Bound, Unmet};
 pub use checked::{Checked, Conformance, Instances};

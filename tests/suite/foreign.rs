@@ -169,3 +169,71 @@ fn globals_may_be_larger_than_an_executable_can_hold() {
         assert_eq!(project.crowc(&[&["run", "main.crow"], options].concat()).ok(), "1 two 7 [3, 4] On 0 9");
     }
 }
+
+#[test]
+fn what_c_cannot_take_or_crow_cannot_hold_panics() {
+    let source = r#"
+        import "std/os"
+        enum Colour { Red, Green }
+        [[extern("C")]] {
+          decl func strlen(text: str) -> usize
+          decl func atoi(text: cstr) -> int
+          decl func printf(format: str, ...) -> int
+          decl func seven() -> Colour
+          decl func store(colour: *Colour)
+          decl func visit(f: func(Colour) -> str) -> int
+          decl func thrower()
+          decl var current: Colour
+        }
+        func name(colour: Colour) -> str { return "" }
+        [[extern("C")]] func cut() -> str { return "a\0" + "b" }
+        [[extern("C")]] decl func call_cut()
+        func main() {
+          let text = os.args()[0] + "\0"
+          var colour = Colour.Red
+          print("before")
+          match os.args()[0] {
+            case "str" { _ = strlen(text) }
+            case "literal" { _ = strlen("a\0b") }
+            case "cstr" { _ = atoi(text) }
+            case "variadic" { _ = printf("%s", text) }
+            case "value" { let f = strlen;  _ = f(text) }
+            case "returned" { call_cut() }
+            case "result" { colour = seven() }
+            case "stored" { store(&colour) }
+            case "callback" { _ = visit(name) }
+            case "global" { colour = current }
+            case _ { thrower() }
+          }
+          match colour { case .Red {} case .Green {} }
+        }"#;
+    let other = r#"
+        #include <stdexcept>
+        extern "C" {
+        int current = 7;
+        const char* cut();
+        int seven() { return 7; }
+        void store(int* colour) { *colour = 7; }
+        int visit(const char* (*f)(int)) { return *f(7); }
+        void call_cut() { cut(); }
+        void thrower() { throw std::runtime_error("disk on fire"); }
+        }"#;
+    let panics = [
+        ("a NUL", "str literal cstr variadic value returned"),
+        ("7 is no variant of Colour\n  at main.crow:", "result stored callback global"),
+        ("disk on fire", "exception"),
+    ];
+    let project = Project::new(&[("main.crow", source), ("other.cpp", other)]);
+    for options in back_ends() {
+        project
+            .crowc(&[&["build", "main.crow", "other.cpp", "--release", "-o", "main"], options].concat())
+            .ok();
+        for (message, way) in
+            panics.iter().flat_map(|(message, ways)| ways.split(' ').map(move |way| (message, way)))
+        {
+            let ran = project.run("./main", &[way]);
+            assert!(ran.status == Some(101) && ran.stderr.contains(message), "{way}: {}", ran.stderr);
+            assert_eq!(ran.stdout, "before");
+        }
+    }
+}

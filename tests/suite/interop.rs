@@ -187,3 +187,60 @@ fn two_crates_with_the_same_crow_names_link_into_one_binary() {
     outer.write("Cargo.toml", outer.read("Cargo.toml") + &dependency);
     assert_eq!(cargo(&outer, &["run"]).ran().ok(), "[[2], [1], [2, 2]] false true\n");
 }
+
+#[test]
+fn unwinding_runs_deferred_code_and_arguments_are_checked() {
+    let project = project_with(&["unwind.crow", "unwind.cpp", "unwind.out"]);
+    // Deferred code inside deferred code makes a function share one copy between its ways out.
+    let shared = project.read("unwind.crow");
+    let copied = shared.replace("defer note(\"inner\")", "").replace("{i}\"))", "{i}\"));  note(\"inner\")");
+    let builds = compilers().zip([(shared, "-O2"), (copied, "-fsanitize=address,undefined")]);
+    for (compiler, (source, flag)) in builds {
+        project.write("unwind.crow", source);
+        project.crowc(&["unwind.crow", "-o", "library.cpp", "--header", "unwind.hpp"]).ok();
+        let flags = ["-std=c++17", flag, "library.cpp", "unwind.cpp", "-o", "host"];
+        project.run(compiler, &[&STRICT[..], &flags].concat()).ok();
+        assert_eq!(project.run("./host", &[]).ok(), project.read("unwind.out"), "{compiler}");
+        assert!(project.run("./host", &["c"]).exits(101).stderr.contains("7 is no variant of Colour"));
+    }
+}
+
+#[test]
+fn a_panic_keeps_its_message_in_every_edition_and_one_of_rusts_passes_through() {
+    let source = indoc::indoc! {r#"
+        [[extern("C")]] decl func visit()
+        /// > ```
+        /// > quoted
+        /// > ```
+        ///
+        /// - ~~~
+        ///   listed
+        ///   ~~~
+        export func share(among: int) -> int { return 10 / among }
+        /// Indented:
+        ///
+        /// >     code
+        export func tour() { defer print("left ");  visit() }
+    "#};
+    let caller = indoc::indoc! {r#"
+        include!("shares.rs");
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn visit() { std::panic::panic_any(7_u8) }
+        fn main() {
+            let message = std::panic::catch_unwind(|| shares::share(0)).unwrap_err();
+            assert!(message.downcast::<String>().unwrap().starts_with("division by zero"));
+            print!("{}", std::panic::catch_unwind(shares::tour).unwrap_err().downcast::<u8>().unwrap());
+        }
+    "#};
+    let project = Project::new(&[("shares.crow", source), ("main.rs", caller)]);
+    project.crowc(&["shares.crow", "-o", "shares.cpp", "--rust", "shares.rs"]).ok();
+    project.run("c++", &["-std=c++17", "-fPIC", "-c", "shares.cpp"]).ok();
+    let link = ["-Clink-arg=shares.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc", "-Clink-arg=-lgcc_s"];
+    for edition in ["2015", "2018", "2021", "2024"] {
+        project.run("rustc", &[&["--edition", edition, "-Dwarnings", "main.rs"][..], &link].concat()).ok();
+        assert_eq!(project.run("./main", &[]).ok(), "left 7");
+    }
+    assert!(
+        project.run("rustdoc", &["--edition=2024", "--test", "main.rs"]).ok().contains("running 0 tests")
+    );
+}

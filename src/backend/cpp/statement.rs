@@ -42,6 +42,13 @@ impl<'p> Emitter<'p> {
                 self.action(statement);
                 self.put(";");
             }
+            &StmtKind::OnUnwind(call) => {
+                self.line("const ");
+                self.runtime("OnUnwind");
+                write!(self, " crow_guard_{}([&] {{ ", statement.id.index());
+                self.discard(call);
+                self.put("; });");
+            }
             StmtKind::Block(block) if declares(block) => {
                 self.line("");
                 self.block(block);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Unit;
-use super::walk::Part;
+use crate::types::walk::Part;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::types::body::{ExprId, ExprKind, Stmt};
@@ -71,7 +71,7 @@ impl<'a> Unit<'a> {
     pub(super) fn captured_names(self) -> FxHashMap<ExprId, Span> {
         let mut names = FxHashMap::default();
         for (_, closure) in self.body.closures.iter().filter(|(_, closure)| !closure.captures.is_empty()) {
-            self.walk_block(&closure.body, &mut |part| {
+            self.body.walk_block(&closure.body, &mut |part| {
                 let Part::Expr(expr) = part else { return true };
                 if let ExprKind::Local(local) = &self.body[expr].kind
                     && closure.captures.binary_search(local).is_ok()

@@ -3,7 +3,7 @@
 
 use super::changes::How;
 use super::place::{Place, Step, Variable};
-use super::walk::Part;
+use crate::types::walk::Part;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
@@ -118,7 +118,7 @@ impl<'a> Checker<'a, '_> {
             matched.as_ref().is_some_and(|matched| place.overlaps(matched) || place.shares_map_with(matched))
                 || binds(pattern, &is_bound)
         };
-        unit.walk_expr(guard, &mut |part| {
+        unit.body.walk_expr(guard, &mut |part| {
             if let Some(change) = unit.change(part)
                 && unit.place(change.place).is_some_and(|place| is_matched(&place))
                 && unit.whole(change.place).is_some()
@@ -205,10 +205,10 @@ impl<'a> Loan<'a, '_> {
         let unit = self.unit;
         while let Some((base, step)) = unit.step(expr) {
             if let ExprKind::Index { index, .. } | ExprKind::Entry { key: index, .. } = unit.body[expr].kind {
-                unit.walk_expr(index, &mut |part| self.check(part));
+                unit.body.walk_expr(index, &mut |part| self.check(part));
             }
             if step == Step::Pointee {
-                return unit.walk_expr(base, &mut |part| self.check(part));
+                return unit.body.walk_expr(base, &mut |part| self.check(part));
             }
             expr = base;
         }
@@ -221,8 +221,8 @@ fn walk_case<'a>(
     body: &'a [Stmt],
     mut visit: &mut dyn FnMut(Part<'a>) -> bool,
 ) {
-    guard.into_iter().for_each(|guard| unit.walk_expr(guard, &mut visit));
-    unit.walk_block(body, &mut visit);
+    guard.into_iter().for_each(|guard| unit.body.walk_expr(guard, &mut visit));
+    unit.body.walk_block(body, &mut visit);
 }
 
 /// Whether `pattern` binds a local that is `wanted`.

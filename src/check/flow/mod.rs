@@ -17,7 +17,6 @@ mod methods;
 mod mutability;
 mod place;
 mod summary;
-mod walk;
 
 use std::collections::BTreeMap;
 
@@ -28,7 +27,7 @@ use self::instances::Search;
 use self::methods::Reasons;
 use self::mutability::Mutability;
 pub(super) use self::summary::summarise;
-use self::walk::Part;
+use crate::types::walk::Part;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::parallel;
 use crate::source::Span;
@@ -86,7 +85,7 @@ impl Report {
         let check = |(): &mut (), &owner: &SymbolId| {
             let (unit, mut found, mut loans) = (program.unit(owner)?, Vec::new(), Vec::new());
             let mutability = Mutability::new(unit, &self.reasons);
-            unit.scan(|part| {
+            unit.body.scan(|part| {
                 mutability.check(unit, part, &mut found);
                 exclusivity::check(unit, part, &mut loans, &mut found);
                 if let Part::Stmt(Stmt::Match(matching)) = part {

@@ -6,7 +6,7 @@ use unicode_ident::is_xid_continue;
 use super::changes::{Change, How};
 use super::methods::Reasons;
 use super::place::Step;
-use super::walk::Part;
+use crate::types::walk::Part;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Name, Span};

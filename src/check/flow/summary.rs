@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Unit;
 use super::changes::How;
-use super::walk::Part;
+use crate::types::walk::Part;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, LocalKind, Piece};
@@ -25,7 +25,7 @@ pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolI
         types.extend(new.map(|&ty| (ty, id)));
     }
     let mut uses = Vec::new();
-    unit.walk_block(&body.block, &mut |part| unit.add_uses(part, false, &mut uses));
+    unit.body.walk_block(&body.block, &mut |part| unit.add_uses(part, false, &mut uses));
     Summary { types: types.into(), uses: uses.into(), three_way: body.summary.three_way }
 }
 
@@ -53,7 +53,7 @@ impl<'a> Unit<'a> {
         let at = uses.len();
         uses.push((Use::Literal(self.body[expr].ty, 0), expr));
         let mut add: &mut dyn FnMut(Part<'a>) -> bool = &mut |part| self.add_uses(part, true, uses);
-        self.walk_block(&self.body[literal].body, &mut add);
+        self.body.walk_block(&self.body[literal].body, &mut add);
         uses[at].0 = Use::Literal(self.body[expr].ty, (uses.len() - at - 1) as u32);
         false
     }

@@ -14,6 +14,7 @@
 use super::Lowering;
 use super::effects::Effects;
 use super::nodes::INT;
+use super::unwind::Cleanup;
 use crate::mir::{ExprId, ExprKind, Label, LocalId, Passing, StmtKind, TypeDef};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, LoopHead, LoopId};
@@ -23,13 +24,20 @@ const MOST_COPIED: usize = 200;
 
 pub(super) enum Scope<'a> {
     Loop(LoopId, Label),
-    Deferred(&'a [checked::Stmt]),
+    Deferred(Deferred<'a>),
     /// `exit` tells which of `exits` was taken, counting from 1.
     Region {
         label: Label,
         exit: LocalId,
         exits: Vec<Exit>,
     },
+}
+
+#[derive(Clone)]
+pub(super) enum Deferred<'a> {
+    Block(&'a [checked::Stmt]),
+    /// In a library, where unwinding must run it too.
+    Function(Cleanup),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,9 +81,34 @@ impl<'a> Lowering<'a, '_> {
     /// Emits a copy of what has been deferred in the scopes from `floor` on, last first.
     pub(super) fn run_deferred(&mut self, floor: usize) {
         for index in (floor..self.scopes.len()).rev() {
-            if let Scope::Deferred(block) = self.scopes[index] {
-                self.scoped(block);
+            if let Scope::Deferred(deferred) = &self.scopes[index] {
+                self.run_now(deferred.clone());
             }
+        }
+    }
+
+    pub(super) fn deferred(&mut self, block: &'a [checked::Stmt]) -> Deferred<'a> {
+        if self.builder.is_library() {
+            Deferred::Function(self.cleanup(block))
+        } else {
+            Deferred::Block(block)
+        }
+    }
+
+    fn run_now(&mut self, deferred: Deferred<'a>) {
+        match deferred {
+            Deferred::Block(block) => self.scoped(block),
+            Deferred::Function(cleanup) => {
+                let call = self.call_cleanup(&cleanup);
+                self.discard(call);
+            }
+        }
+    }
+
+    pub(super) fn run_on_unwind(&mut self, deferred: &Deferred) {
+        if let Deferred::Function(cleanup) = deferred {
+            let call = self.call_cleanup(cleanup);
+            self.emit(StmtKind::OnUnwind(call));
         }
     }
 
@@ -110,7 +143,7 @@ impl<'a> Lowering<'a, '_> {
         let body = self.block(|this| {
             for stmt in rest {
                 if let checked::Stmt::Defer(block) = stmt {
-                    deferred.push(block);
+                    deferred.push(this.deferred(block));
                     this.set_to(armed, deferred.len());
                 } else {
                     this.contained(stmt, false);
@@ -119,11 +152,15 @@ impl<'a> Lowering<'a, '_> {
         });
         let Some(Scope::Region { exits, .. }) = self.scopes.pop() else { unreachable!("scopes nest") };
         let body = self.hoist(body);
+        deferred.iter().for_each(|code| self.run_on_unwind(code));
         self.emit(StmtKind::Labelled(label, body));
-        for (index, block) in deferred.into_iter().enumerate().rev() {
+        for (index, code) in deferred.into_iter().enumerate().rev() {
             let armed = self.local(armed);
             let was_reached = self.with_int(BinaryOp::Greater, armed, index as i128);
-            self.when(was_reached, |this| this.statements(block));
+            self.when(was_reached, |this| match code {
+                Deferred::Block(block) => this.statements(block),
+                cleanup => this.run_now(cleanup),
+            });
         }
         for (number, taken) in (1..).zip(exits) {
             let exit = self.local(exit);

@@ -9,8 +9,12 @@ use crate::symbols::SymbolId;
 use crate::types::{Detail, Instance, SymbolKind, Type, TypeId, Types, body as checked};
 
 impl Builder<'_> {
+    pub(super) fn is_library(&self) -> bool {
+        self.goal == Goal::Library || (self.goal == Goal::Program && self.main.is_none())
+    }
+
     pub(super) fn declare_exports(&mut self, items: &[SymbolId]) {
-        if self.goal == Goal::Tests || (self.goal == Goal::Program && self.main.is_some()) {
+        if !self.is_library() {
             return;
         }
         let mut mentioned = Vec::new();

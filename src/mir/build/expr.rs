@@ -56,12 +56,21 @@ impl Lowering<'_, '_> {
             Float(bits) => self.node(ExprKind::Float(bits), ty),
             Str(string) => self.string(&body[string], ty),
             Zero => self.zero(checked_type),
-            Global(symbol) => self.global(symbol),
-            Field { base, index } => {
-                let base = self.expr(base);
-                self.field(base, index)
+            Global(_) | Field { .. } | Index { .. } | Entry { .. } | Deref(_) => {
+                let place = match body[expr].kind {
+                    Global(symbol) => self.global(symbol),
+                    Field { base, index } => {
+                        let base = self.expr(base);
+                        self.field(base, index)
+                    }
+                    _ => self.place(expr, Access::Read),
+                };
+                if self.is_users_enum(place) && self.is_shared_with_c(expr) {
+                    self.received_from_c(place, checked_type)
+                } else {
+                    place
+                }
             }
-            Index { .. } | Entry { .. } | Deref(_) => self.place(expr, Access::Read),
             AddressOf(place) => {
                 let place = self.place(place, Access::Change);
                 let place = self.for_change(place);

@@ -1,10 +1,17 @@
 //! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
 
 use super::derive::Derived;
+use super::escape::{is_through_pointer, whole};
+use super::format::Text;
 use super::nodes::INT;
 use super::{Builder, Lowering};
-use crate::mir::{Changes, Check, ExprId, ExprKind, Passing, Static, StorageOp, Ty, TypeDef, TypeKind};
-use crate::types::{Instance, Linkage, Type, TypeId, Types, body as checked};
+use crate::mir::{
+    Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StmtKind, StorageOp, Switch, Ty, TypeDef,
+    TypeKind,
+};
+use crate::source::Run;
+use crate::syntax::ast::FormatSpec;
+use crate::types::{Detail, Instance, Linkage, Type, TypeId, Types, body as checked};
 
 impl Builder<'_> {
     /// What C has for a parameter or result of type `ty`.
@@ -28,19 +35,31 @@ impl Builder<'_> {
         params
             .into_iter()
             .chain([result])
-            .any(|ty| matches!(self.model.types.get(ty), Type::Str | Type::Func(..)))
+            .any(|ty| matches!(self.model.types.get(ty), Type::Str | Type::Func(..) | Type::Enum(..)))
     }
 }
 
 impl Lowering<'_, '_> {
-    /// A `str` as a pointer that is valid until the statement ends.
+    /// A `str` as a pointer that is valid until the statement ends. One that holds a NUL panics.
     pub(super) fn c_string(&mut self, text: ExprId) -> ExprId {
-        if let literal @ ExprKind::Str(_) = self.kind(text) {
+        if let literal @ ExprKind::Str(bytes) = self.kind(text)
+            && !self.builder.program[bytes].contains(&0)
+        {
             let pointer = self.builder.ty(Type::CSTR);
             return self.node(literal, pointer);
         }
         let terminated = self.storage(StorageOp::Terminated, &[text], TypeDef::STR);
         self.data(terminated)
+    }
+
+    /// The checker makes a `cstr` of a literal at once. Where none was asked for, it is checked like any `str`.
+    pub(super) fn keep_literals_as_text(&mut self, args: Run<ExprId>, params: &[TypeId]) {
+        for position in 0..args.len() {
+            let arg = self.draft.operands[args][position];
+            if matches!(self.kind(arg), ExprKind::Str(_)) && params.get(position).is_none_or(|&ty| ty == Type::STR) {
+                self.draft.nodes[arg.index()].expr.ty = TypeDef::STR;
+            }
+        }
     }
 
     /// What C has given, as a value of type `ty`.
@@ -54,8 +73,44 @@ impl Lowering<'_, '_> {
                 let (address, ty) = (self.boxed(value, TypeDef::ERASED), self.builder.ty(ty));
                 self.function_with(code, address, ty)
             }
+            Type::Enum(..) => self.call_derived(Derived::CheckedEnum(ty), &[value]),
             _ => value,
         }
+    }
+
+    /// Whether `value` is an enum without payloads, outside the library.
+    pub(super) fn is_users_enum(&self, value: ExprId) -> bool {
+        matches!(self.shape(self.ty(value)), TypeKind::Enum(..))
+            && self.builder.types.plain_enums.contains_key(&self.ty(value))
+            && !self.source.keeps_site
+    }
+
+    /// Whether `place` lies behind a pointer or in a global of C's, where C may have stored any number.
+    pub(super) fn is_shared_with_c(&self, place: checked::ExprId) -> bool {
+        match whole(self.model, self.source.body, place) {
+            checked::ExprKind::Global(symbol) => {
+                matches!(self.model.symbols[symbol].detail, Detail::Foreign(_))
+            }
+            root => is_through_pointer(self.model, self.source.body, root),
+        }
+    }
+
+    /// The body of a function that gives its argument back if that is one of the variants of `ty`.
+    pub(super) fn check_enum(&mut self, ty: TypeId) {
+        let [value] = self.params(["value"]);
+        let [tested, shown, given] = [(); 3].map(|()| self.local(value));
+        let tags: Vec<i128> = self.variants(self.ty(given)).iter().map(|variant| variant.tag).collect();
+        let cases = vec![(tags, self.block(|this| this.give(given)))];
+        let otherwise = self.block(|this| {
+            let (mut text, number) = (Text::to(Sink::Panic), this.tag(shown));
+            let int = this.int_type(this.ty(number)).expect("a tag is an integer");
+            text.add(b"value out of range: ");
+            this.put(&mut text, number, Type::int(int), FormatSpec::default(), false);
+            text.add(format!(" is no variant of {}", this.builder.type_hint(ty)).as_bytes());
+            this.flush(&mut text);
+        });
+        let value = self.tag(tested);
+        self.emit(StmtKind::Switch(Box::new(Switch { value, cases, otherwise })));
     }
 
     /// An argument past the parameters of a variadic function, as C's default promotions leave it.

@@ -34,6 +34,7 @@ mod place;
 mod sites;
 mod stmt;
 mod types;
+mod unwind;
 mod zero;
 
 use rustc_hash::FxHashMap;

@@ -100,9 +100,9 @@ impl Lowering<'_, '_> {
                 Effects::READS_MEMORY
             }
             ExprKind::Deref { .. } | ExprKind::Storage(FromRaw, _) => Effects::READS_MEMORY,
-            ExprKind::Copy(_) | ExprKind::Storage(Slice(_) | Concat | Terminated, _) => Effects::SHARES,
+            ExprKind::Copy(_) | ExprKind::Storage(Slice(_) | Concat, _) => Effects::SHARES,
             ExprKind::Call { .. } | ExprKind::CallCode { .. } => Effects::CALL,
-            ExprKind::Storage(Repeat | Push | Pop | Append | Reserve | Truncate, _) => {
+            ExprKind::Storage(Repeat | Push | Pop | Append | Reserve | Truncate | Terminated, _) => {
                 Effects::VISIBLE | Effects::SHARES
             }
             _ => Effects::NONE,

@@ -50,7 +50,12 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn match_statement(&mut self, Match { subject, cases }: &'a Match) {
         self.site = self.site_of(*subject);
-        let (raw, access) = self.lent_or_read(*subject);
+        let (mut raw, access) = self.lent_or_read(*subject);
+        // C may have stored into any variable whose address it was given, and that may since have been copied.
+        if access == Access::Read && self.builder.pointers.used && self.is_users_enum(raw) {
+            let ty = self.type_of(*subject);
+            raw = self.received_from_c(raw, ty);
+        }
         let subject = self.subject(raw, access, cases.iter().any(|case| case.guard.is_some()));
         match self.switch_values(cases, subject.place) {
             Some(values) => self.switch(cases, values, subject),

@@ -34,7 +34,7 @@ fn needs_site(kind: ExprKind) -> bool {
         kind,
         ExprKind::Unique(_)
             | ExprKind::Box(_)
-            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve, _)
+            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated, _)
     );
     allocates || kind.check() == Some(Check::Checked)
 }

@@ -22,7 +22,11 @@ impl<'a> Lowering<'a, '_> {
                     self.region(&block[index..]);
                     break;
                 }
-                checked::Stmt::Defer(deferred) => self.scopes.push(Scope::Deferred(deferred)),
+                checked::Stmt::Defer(block) => {
+                    let deferred = self.deferred(block);
+                    self.run_on_unwind(&deferred);
+                    self.scopes.push(Scope::Deferred(deferred));
+                }
                 _ => self.contained(stmt, index + 1 == block.len()),
             }
             if self.draft.out[start..].last().is_some_and(|last| last.kind.leaves()) {

@@ -80,7 +80,7 @@ impl Rewriter<'_, '_> {
                 self.write(sink, pieces, out);
                 kind
             }
-            StmtKind::Unreachable => kind,
+            StmtKind::Unreachable | StmtKind::OnUnwind(_) => kind,
         };
         out.push(Stmt { id, kind, site });
         self.drop_temporaries(out);

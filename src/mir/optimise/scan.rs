@@ -155,7 +155,7 @@ impl Scanner<'_> {
                 self.value(value, self.body.named_local(place).map_or(Taker::Keeper, Taker::Local));
                 self.access(place, place, Use::Assign);
             }
-            &StmtKind::Eval(value) => _ = self.evaluate(value),
+            &StmtKind::Eval(value) | &StmtKind::OnUnwind(value) => _ = self.evaluate(value),
             StmtKind::Block(block) => {
                 self.point(None);
                 self.block(block, true);

@@ -51,6 +51,7 @@ impl<'a> BodyPrinter<'a> {
                 write!(out, " = {}", self.expr(value))
             }
             &StmtKind::Assign { place, value } => write!(out, "{} = {}", self.expr(place), self.expr(value)),
+            &StmtKind::OnUnwind(call) => write!(out, "on_unwind {}", self.expr(call)),
             &StmtKind::Eval(value) => write!(out, "{}", self.expr(value)),
             StmtKind::Block(block) => self.block(out, block, depth),
             StmtKind::If { branches, otherwise } => {

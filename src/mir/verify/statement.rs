@@ -47,7 +47,7 @@ impl Verifier<'_> {
                 let ty = self.changed(place)?;
                 self.passed(value, ty, Passing::Value, "the assigned value").map(|()| true)
             }
-            &StmtKind::Eval(value) => self.borrowed(value).map(|_| true),
+            &StmtKind::Eval(value) | &StmtKind::OnUnwind(value) => self.borrowed(value).map(|_| true),
             StmtKind::Block(block) => self.block(block),
             StmtKind::If { branches, otherwise } => {
                 let mut goes_on = false;

@@ -32,6 +32,7 @@ impl<'a> Emitter<'_, 'a> {
         match &stmt.kind {
             StmtKind::Let(..) => unreachable!("a local outlives its statement"),
             &StmtKind::Assign { place, value } => self.assign(place, value),
+            StmtKind::OnUnwind(_) => unreachable!("a program does not unwind"),
             &StmtKind::Eval(value) => match self.body[value] {
                 Expr { kind: ExprKind::Move(place), ty, .. } if self.program[ty].owns => self.release(place),
                 _ => self.discard(value),

@@ -43,6 +43,8 @@ pub(super) enum Derived {
     ArraySlice(TypeId),
     /// `(dividend, divisor) -> quotient`
     WrappingDivide(IntType),
+    /// `(enum) -> enum`: panics on a number that is no variant.
+    CheckedEnum(TypeId),
 
     /// The code of a named function as a value.
     Value { function: Instance, code: Ty, site: Site },
@@ -64,7 +66,7 @@ impl Derived {
         use Derived::*;
         match self {
             Equal(_) | Order(_) | SortOrder(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
-            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) => {
+            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) | CheckedEnum(_) => {
                 Effects::VISIBLE | Effects::SHARES
             }
             _ => Effects::CALL,
@@ -95,6 +97,7 @@ impl Builder<'_> {
             Write(ty) => {
                 (ty, "write", vec![(TypeDef::STR, Passing::Place), self.looked_at(ty)], TypeDef::VOID)
             }
+            CheckedEnum(ty) => (ty, "checked", vec![self.looked_at(ty)], self.ty(ty)),
             Zero(ty) => (ty, "zero", Vec::new(), self.ty(ty)),
             FromInt { option, number } => {
                 (types.parts(types.get(option))[0], "from_int", vec![self.looked_at(number)], self.ty(option))
@@ -190,6 +193,7 @@ impl Lowering<'_, '_> {
             Derived::MapSlot(map) => self.derive_map_slot(map),
             Derived::ArraySlice(_) => self.derive_array_slice(),
             Derived::WrappingDivide(_) => self.derive_wrapping_divide(),
+            Derived::CheckedEnum(ty) => self.check_enum(ty),
             Derived::Value { function, .. } => self.value_thunk(function),
             Derived::Method { held, requirement, .. } => self.method_thunk(held, requirement),
             Derived::WriteHeld(held, _) => self.write_thunk(held),

@@ -1,19 +1,18 @@
 //! Two ways through a body: a quick scan of all of it, and a walk down one piece.
 
-use super::Unit;
-use crate::types::body::{Condition, ExprId, ExprKind, FormatTarget, LoopHead, Stmt};
+use super::body::{Body, Condition, ExprId, ExprKind, FormatTarget, LoopHead, Stmt};
 
 #[derive(Clone, Copy)]
-pub(super) enum Part<'a> {
+pub enum Part<'a> {
     Stmt(&'a Stmt),
     Expr(ExprId),
 }
 
-impl<'a> Unit<'a> {
+impl Body {
     /// Visits every statement, and every expression that calls or lends, in no useful order.
-    pub(super) fn scan(self, mut visit: impl FnMut(Part<'a>)) {
-        let closures = self.body.closures.iter().map(|(_, closure)| &closure.body);
-        for block in closures.chain([&self.body.block]) {
+    pub fn scan<'a>(&'a self, mut visit: impl FnMut(Part<'a>)) {
+        let closures = self.closures.iter().map(|(_, closure)| &closure.body);
+        for block in closures.chain([&self.block]) {
             self.walk_block(block, &mut |part| {
                 let is_statement = matches!(part, Part::Stmt(_));
                 if is_statement {
@@ -22,7 +21,7 @@ impl<'a> Unit<'a> {
                 is_statement
             });
         }
-        for (id, expr) in self.body.exprs.iter() {
+        for (id, expr) in self.exprs.iter() {
             use ExprKind::*;
             if matches!(expr.kind, Call { .. } | CallValue { .. } | Lend(_) | AddressOf(_)) {
                 visit(Part::Expr(id));
@@ -31,7 +30,7 @@ impl<'a> Unit<'a> {
     }
 
     /// Visits each part before those inside it, which are skipped if `visit` returns false.
-    pub(super) fn walk_block(self, block: &'a [Stmt], visit: &mut impl FnMut(Part<'a>) -> bool) {
+    pub fn walk_block<'a>(&'a self, block: &'a [Stmt], visit: &mut impl FnMut(Part<'a>) -> bool) {
         for stmt in block {
             if visit(Part::Stmt(stmt)) {
                 self.walk_inside_stmt(stmt, visit);
@@ -40,21 +39,21 @@ impl<'a> Unit<'a> {
     }
 
     #[inline]
-    pub(super) fn walk_expr(self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
+    pub fn walk_expr<'a>(&'a self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
         if visit(Part::Expr(expr)) {
             self.walk_inside_expr(expr, visit);
         }
     }
 
-    fn walk_exprs<'e>(
-        self,
+    fn walk_exprs<'a, 'e>(
+        &'a self,
         exprs: impl IntoIterator<Item = &'e ExprId>,
         visit: &mut impl FnMut(Part<'a>) -> bool,
     ) {
         exprs.into_iter().for_each(|&expr| self.walk_expr(expr, visit));
     }
 
-    fn walk_inside_stmt(self, stmt: &'a Stmt, visit: &mut impl FnMut(Part<'a>) -> bool) {
+    fn walk_inside_stmt<'a>(&'a self, stmt: &'a Stmt, visit: &mut impl FnMut(Part<'a>) -> bool) {
         match stmt {
             Stmt::Let(_, value) | Stmt::Eval(value) | Stmt::Discard(value) => self.walk_expr(*value, visit),
             Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. } => {
@@ -93,10 +92,9 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn walk_inside_expr(self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
+    fn walk_inside_expr<'a>(&'a self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
         use ExprKind::*;
-        let body = self.body;
-        match &body[expr].kind {
+        match &self[expr].kind {
             Int(_) | Float(_) | Str(_) | Zero | Local(_) | Global(_) | Function(_) | Callback(_) => {}
             Field { base: inner, .. }
             | Deref(inner)
@@ -113,27 +111,27 @@ impl<'a> Unit<'a> {
             | Binary(_, first, second)
             | Repeat { value: first, count: second } => self.walk_exprs([first, second], visit),
             Slice { base, bounds } => {
-                self.walk_exprs([base].into_iter().chain(body[*bounds].iter().flatten()), visit)
+                self.walk_exprs([base].into_iter().chain(self[*bounds].iter().flatten()), visit)
             }
             Error(operands)
             | Call { args: operands, .. }
             | List(operands)
             | Variant { payload: operands, .. } => {
-                self.walk_exprs(&body[*operands], visit);
+                self.walk_exprs(&self[*operands], visit);
             }
             CallValue { function, args } => {
-                self.walk_exprs([function].into_iter().chain(&body[*args]), visit)
+                self.walk_exprs([function].into_iter().chain(&self[*args]), visit)
             }
-            Struct(fields) => self.walk_exprs(body[*fields].iter().map(|(_, value)| value), visit),
-            Closure(closure) => self.walk_block(&body[*closure].body, visit),
+            Struct(fields) => self.walk_exprs(self[*fields].iter().map(|(_, value)| value), visit),
+            Closure(closure) => self.walk_block(&self[*closure].body, visit),
             Format(format) => {
-                if let FormatTarget::Assert(condition) = body[*format].target {
+                if let FormatTarget::Assert(condition) = self[*format].target {
                     self.walk_expr(condition, visit);
                 }
-                self.walk_exprs(&body[*format].values, visit);
+                self.walk_exprs(&self[*format].values, visit);
             }
             Then(block, value) => {
-                self.walk_block(&body[*block], visit);
+                self.walk_block(&self[*block], visit);
                 self.walk_expr(*value, visit);
             }
         }

@@ -1,0 +1,119 @@
+//! Deferred code in a library, which must also run when a panic unwinds to the host.
+//!
+//! Unwinding may start almost anywhere, and the optimiser does not follow it. So the code becomes a function that
+//! takes the address of each variable that it uses, and the optimiser leaves such a variable where and as it is:
+//!
+//! ```text
+//! var armed = true
+//! on_unwind f_deferred(&armed, &x)
+//! …
+//! f_deferred(&armed, &x)     // at each way out; it clears `armed`, so it runs only once
+//! ```
+
+use super::Lowering;
+use super::effects::Effects;
+use super::lowering::Binding;
+use crate::mir::{Check, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef};
+use crate::source::Few;
+use crate::types::body::{self as checked, LocalKind};
+use crate::types::walk::Part;
+
+#[derive(Clone)]
+pub(super) struct Cleanup {
+    function: FunctionId,
+    armed: LocalId,
+    used: Few<Used>,
+}
+
+/// A variable from outside the deferred code.
+#[derive(Clone, Copy)]
+struct Used {
+    source: checked::LocalId,
+    ty: Ty,
+    passing: Passing,
+}
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn cleanup(&mut self, block: &'a [checked::Stmt]) -> Cleanup {
+        let used = self.used_in(block);
+        let targets = [TypeDef::BOOL].into_iter().chain(used.iter().map(|used| used.ty));
+        let params: Vec<_> = targets.map(|ty| (self.builder.pointer_to(ty), Passing::Value)).collect();
+        let Function { name, module, site, .. } = self.builder.program[self.function];
+        let name = [self.builder.program[name].trim_end_matches("_deferred"), "_deferred"].concat();
+        let function = Function { site, ..self.builder.blank(&name, module, &params, TypeDef::VOID) };
+        let function = self.builder.program.functions.alloc(function);
+
+        let bindings: Few<_> = used.iter().map(|used| self.source.bindings[used.source.index()]).collect();
+        self.write_function(function, |this| this.cleanup_body(&used, block));
+        for (used, binding) in used.iter().zip(bindings) {
+            self.source.bindings[used.source.index()] = binding;
+        }
+        let yes = self.bool(true);
+        Cleanup { function, armed: self.variable("armed", yes), used }
+    }
+
+    fn used_in(&mut self, block: &'a [checked::Stmt]) -> Few<Used> {
+        let (body, mut named) = (self.source.body, Vec::new());
+        body.walk_block(block, &mut |part| {
+            if let Part::Expr(expr) = part
+                && let checked::ExprKind::Local(local) = body[expr].kind
+            {
+                named.push(local);
+            }
+            true
+        });
+        named.sort_unstable();
+        named.dedup();
+        let describe = |source: checked::LocalId| {
+            let is_variable = !matches!(body[source].kind, LocalKind::Let | LocalKind::Bound);
+            let (ty, may_change) = match self.source.bindings[source.index()]? {
+                Binding::Local(local) => (self.draft.locals[local.index()].0.ty, is_variable),
+                Binding::Alias(place) => (self.ty(place), false),
+            };
+            Some(Used { source, ty, passing: if may_change { Passing::Place } else { Passing::Lent } })
+        };
+        named.into_iter().filter_map(describe).collect()
+    }
+
+    fn cleanup_body(&mut self, used: &[Used], block: &'a [checked::Stmt]) {
+        let [armed] = self.params(["armed"]);
+        let [tested, cleared] = [(); 2].map(|()| self.target_of(armed));
+        let has_run = self.not(tested);
+        self.when(has_run, |this| this.emit(StmtKind::Return(None)));
+        let no = self.bool(false);
+        self.assign(cleared, no);
+        for (position, &Used { source, ty, passing }) in used.iter().enumerate() {
+            let name = self.source.body[source].name;
+            self.draft.locals[position + 1].0.name = self.name("address");
+            let (local, target) =
+                (self.new_local(name, ty, passing), self.target_of(LocalId::new(position + 1)));
+            self.bind(source, local);
+            self.initialise(local, target);
+        }
+        self.statements(block);
+    }
+
+    fn target_of(&mut self, pointer: LocalId) -> ExprId {
+        let pointer = self.local(pointer);
+        self.deref(pointer, Check::Safe)
+    }
+
+    pub(super) fn call_cleanup(&mut self, cleanup: &Cleanup) -> ExprId {
+        let armed = self.local(cleanup.armed);
+        let mut args = vec![self.address_of(armed, Passing::Place)];
+        for used in &cleanup.used {
+            let place = self.variable_named(used.source);
+            args.push(self.address_of(place, used.passing));
+        }
+        let args = self.draft.operands.add(args);
+        self.call_function(cleanup.function, args, Effects::CALL)
+    }
+
+    fn address_of(&mut self, place: ExprId, passing: Passing) -> ExprId {
+        if let ExprKind::Local(local) = self.kind(place) {
+            self.draft.locals[local.index()].0.escapes = true;
+        }
+        let (place, pointer) = (self.passed(place, passing), self.builder.pointer_to(self.ty(place)));
+        self.node(ExprKind::AddressOf(place), pointer)
+    }
+}
