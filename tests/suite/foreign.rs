@@ -197,6 +197,7 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
             case "literal" { _ = strlen("a\0b") }
             case "cstr" { _ = atoi(text) }
             case "variadic" { _ = printf("%s", text) }
+            case "extra" { _ = printf("%s", "a\0b") }
             case "value" { let f = strlen;  _ = f(text) }
             case "returned" { call_cut() }
             case "result" { colour = seven() }
@@ -219,7 +220,7 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
         void thrower() { throw std::runtime_error("disk on fire"); }
         }"#;
     let panics = [
-        ("a NUL", "str literal cstr variadic value returned"),
+        ("a NUL", "str literal cstr variadic extra value returned"),
         ("7 is no variant of Colour\n  at main.crow:", "result stored callback global"),
         ("disk on fire", "exception"),
     ];

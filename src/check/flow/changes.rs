@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Unit;
-use crate::types::walk::Part;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::types::body::{ExprId, ExprKind, Stmt};
+use crate::types::walk::Part;
 use crate::types::{Detail, Intrinsic, SymbolKind};
 
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 
 use super::changes::How;
 use super::place::{Place, Step, Variable};
-use crate::types::walk::Part;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
 use crate::types::Use;
 use crate::types::body::{Case, Condition, ExprId, ExprKind, LocalId, LocalKind, LoopHead, Pattern, Stmt};
+use crate::types::walk::Part;
 
 /// While `call` runs, `place` is held, which is all or part of `global`.
 #[derive(Clone)]

@@ -27,13 +27,13 @@ use self::instances::Search;
 use self::methods::Reasons;
 use self::mutability::Mutability;
 pub(super) use self::summary::summarise;
-use crate::types::walk::Part;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::parallel;
 use crate::source::Span;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, ExprId, Stmt};
+use crate::types::walk::Part;
 use crate::types::{Checked, Conformance, Model, Summary, TypeId};
 
 #[derive(Default)]

@@ -6,12 +6,12 @@ use unicode_ident::is_xid_continue;
 use super::changes::{Change, How};
 use super::methods::Reasons;
 use super::place::Step;
-use crate::types::walk::Part;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::source::{Name, Span};
 use crate::symbols::{Symbol, SymbolId};
 use crate::types::body::{ExprId, ExprKind, LocalKind, Stmt};
+use crate::types::walk::Part;
 use crate::types::{SymbolKind, Type};
 
 /// Why something cannot change.

@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::Unit;
 use super::changes::How;
-use crate::types::walk::Part;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, LocalKind, Piece};
+use crate::types::walk::Part;
 use crate::types::{Detail, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use};
 
 pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolId, body: &Body) -> Summary {

@@ -126,9 +126,6 @@ impl Lowering<'_, '_> {
         } else if let Some(intrinsic) = signature.intrinsic {
             return self.intrinsic(intrinsic, callee, args);
         }
-        if let Linkage::C { .. } | Linkage::Cpp { .. } = signature.linkage {
-            self.keep_literals_as_text(args, &signature.params);
-        }
         let function = self.builder.function(callee);
         let call = self.call_function(function, args, Effects::CALL);
         if callee.symbol == self.model.library.exit {

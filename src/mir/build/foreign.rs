@@ -1,7 +1,7 @@
 //! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
 
 use super::derive::Derived;
-use super::escape::{is_through_pointer, whole};
+use super::escape::{Exposure, is_through_pointer, whole};
 use super::format::Text;
 use super::nodes::INT;
 use super::{Builder, Lowering};
@@ -9,7 +9,6 @@ use crate::mir::{
     Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StmtKind, StorageOp, Switch, Ty, TypeDef,
     TypeKind,
 };
-use crate::source::Run;
 use crate::syntax::ast::FormatSpec;
 use crate::types::{Detail, Instance, Linkage, Type, TypeId, Types, body as checked};
 
@@ -52,16 +51,6 @@ impl Lowering<'_, '_> {
         self.data(terminated)
     }
 
-    /// The checker makes a `cstr` of a literal at once. Where none was asked for, it is checked like any `str`.
-    pub(super) fn keep_literals_as_text(&mut self, args: Run<ExprId>, params: &[TypeId]) {
-        for position in 0..args.len() {
-            let arg = self.draft.operands[args][position];
-            if matches!(self.kind(arg), ExprKind::Str(_)) && params.get(position).is_none_or(|&ty| ty == Type::STR) {
-                self.draft.nodes[arg.index()].expr.ty = TypeDef::STR;
-            }
-        }
-    }
-
     /// What C has given, as a value of type `ty`.
     pub(super) fn received_from_c(&mut self, value: ExprId, ty: TypeId) -> ExprId {
         match self.model.types.get(ty) {
@@ -85,11 +74,15 @@ impl Lowering<'_, '_> {
             && !self.source.keeps_site
     }
 
-    /// Whether `place` lies behind a pointer or in a global of C's, where C may have stored any number.
+    /// Whether `place` lies where C may have stored any number: behind a pointer, in a variable whose address is
+    /// taken, or in a global of its own.
     pub(super) fn is_shared_with_c(&self, place: checked::ExprId) -> bool {
         match whole(self.model, self.source.body, place) {
             checked::ExprKind::Global(symbol) => {
                 matches!(self.model.symbols[symbol].detail, Detail::Foreign(_))
+            }
+            checked::ExprKind::Local(local) => {
+                self.source.exposures.get(local.index()) == Some(&Exposure::AddressTaken)
             }
             root => is_through_pointer(self.model, self.source.body, root),
         }
@@ -118,6 +111,11 @@ impl Lowering<'_, '_> {
         let ty = self.ty(raw);
         match self.shape(ty) {
             TypeKind::Str => self.c_string(raw),
+            // The checker has made a `cstr` of the literal, though none was asked for.
+            _ if matches!(self.kind(raw), ExprKind::Str(_)) => {
+                self.draft.nodes[raw.index()].expr.ty = TypeDef::STR;
+                self.c_string(raw)
+            }
             TypeKind::Enum(..) => {
                 let tag = self.tag(raw);
                 self.promoted(tag)

@@ -51,8 +51,11 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn match_statement(&mut self, Match { subject, cases }: &'a Match) {
         self.site = self.site_of(*subject);
         let (mut raw, access) = self.lent_or_read(*subject);
-        // C may have stored into any variable whose address it was given, and that may since have been copied.
-        if access == Access::Read && self.builder.pointers.used && self.is_users_enum(raw) {
+        if access == Access::Read
+            && self.is_users_enum(raw)
+            && self.kind(raw).is_place()
+            && self.is_shared_with_c(*subject)
+        {
             let ty = self.type_of(*subject);
             raw = self.received_from_c(raw, ty);
         }

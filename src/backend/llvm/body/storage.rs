@@ -74,9 +74,6 @@ impl<'a> Emitter<'_, 'a> {
                 let (length, [list, element]) = (self.scalar(args[1]), self.list(args[0]));
                 self.runtime(None, "@crow_list_truncate", &[list, element, length]);
             }
-            StorageOp::Terminated if matches!(self.body[args[0]].kind, ExprKind::Str(_)) => {
-                self.build(args[0], to)
-            }
             StorageOp::Terminated => {
                 let (text, site) = (self.address(args[0]), self.site(site));
                 self.runtime(None, "@crow_bytes_terminated", &[to.pointer, text.pointer, site]);
