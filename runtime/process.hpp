@@ -112,7 +112,8 @@ static crow_handler crow_earlier_terminate;
 
 // An exception has come out of a C function. The C++ library's own handler describes it, and then aborts.
 static CROW_SELDOM void crow_on_terminate() {
-  crow_report_text("panic: ");
+  crow_send(stdout, "", 0, true);
+  crow_send(stderr, "panic: ", 7, true);
   fflush(nullptr);
   signal(SIGABRT, [](int) { _exit(101); });
   crow_earlier_terminate();
