@@ -2,9 +2,8 @@
 
 use indoc::{formatdoc, indoc};
 
-use crate::builds::edit;
 use crate::measure::{Bench, Cost, REPOSITORY, table};
-use crate::workloads;
+use crate::ordinary::{EDITABLE_MODULES, EDITS, Project};
 
 const BUILD_SCRIPT: &str = "fn main() { crow_build::Build::new().dir(\"crow\").compile(\"demo\"); }\n";
 const INCLUDE: &str = "include!(concat!(env!(\"OUT_DIR\"), \"/demo.rs\"));\n";
@@ -72,15 +71,15 @@ pub fn beside_cxx(bench: &mut Bench) {
 }
 
 fn rebuild(bench: &Bench) {
-    workloads::modules(50, 400)
-        .iter()
-        .for_each(|(name, text)| bench.write(&format!("ours/crow/{name}"), text));
+    bench.remove("ours/crow");
+    let project = Project::write(bench, "ours/crow", 10_000);
+    bench.write("ours/src/main.rs", &format!("{INCLUDE}fn main() {{ m0::start() }}\n"));
     let whole = build(bench, "ours");
-    let again = Cost::median((0..5).map(|round| {
-        edit(bench, "ours/crow/part25.crow", round);
-        build(bench, "ours")
-    }));
-    table(&["50 modules, 20,000 lines, with `crow-build` compiled", "wall s", "ratio"]);
+    let [again] = Cost::medians(EDITABLE_MODULES, |round| {
+        project.edit(bench, round, EDITS[0].1);
+        [build(bench, "ours")]
+    });
+    table(&["10,000 ordinary lines, with `crow-build` compiled", "wall s", "ratio"]);
     println!(
         "| all of the Crow | {:.2} | |\n| after a one-line edit | {:.2} | {:.2} |",
         whole.wall / 1e3,

@@ -6,7 +6,10 @@ mod arithmetic;
 mod builds;
 mod cargo;
 mod chart;
+mod editor;
+mod headline;
 mod measure;
+mod ordinary;
 mod programs;
 mod registers;
 mod translation;
@@ -17,14 +20,13 @@ use measure::Bench;
 type Section = fn(&mut Bench);
 
 const SECTIONS: &[(&str, Section)] = &[
+    ("ordinary", headline::on_ordinary_code),
     ("translate", translation::beside_peers),
     ("kinds", translation::kinds_of_code),
     ("interfaces", translation::interfaces),
-    ("editor", translation::editor),
     ("registers", registers::derivation),
     ("build", builds::beside_cpp),
     ("programs", programs::beside_twins),
-    ("llvm", programs::llvm_beside_cpp),
     ("cargo", cargo::beside_cxx),
 ];
 

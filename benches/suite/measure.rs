@@ -34,6 +34,10 @@ impl Bench {
         fs::write(self.path(name), text).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     pub fn remove(&self, folder: &str) {
         if self.path(folder).exists() {
             fs::remove_dir_all(self.path(folder)).unwrap();
@@ -66,32 +70,40 @@ impl Bench {
         (out, errors)
     }
 
+    pub fn time(&self, line: &str) -> Cost {
+        self.time_to_status(line, 0)
+    }
+
+    pub fn time_to_status(&self, line: &str, status: i32) -> Cost {
+        let mut command = self.command(line);
+        command.stdout(Stdio::null());
+        Cost::of(command, status)
+    }
+
+    /// Runs the commands in turn, `rounds` times over, and gives the median of each.
+    pub fn race<const N: usize>(&self, rounds: usize, lines: [&str; N]) -> [Cost; N] {
+        Cost::medians(rounds, |_| lines.map(|line| self.time(line)))
+    }
+}
+
+impl Cost {
     /// One run, which must end with `status`.
-    pub fn once(&self, mut command: Command, status: i32) -> Cost {
+    pub fn of(mut command: Command, status: i32) -> Cost {
         let start = Instant::now();
-        let ended = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
+        let ended = command.stderr(Stdio::null()).spawn().unwrap().wait4().unwrap();
         let wall = start.elapsed().as_secs_f64() * 1e3;
         assert_eq!(ended.status.code(), Some(status), "{command:?}");
         let used = ended.rusage;
         Cost { cpu: (used.utime + used.stime).as_secs_f64() * 1e3, wall, megabytes: used.maxrss as f64 / 1e6 }
     }
 
-    pub fn time(&self, line: &str) -> Cost {
-        self.once(self.command(line), 0)
-    }
-
-    /// Runs the commands in turn, `rounds` times over, and gives the median of each.
-    pub fn race<const N: usize>(&self, rounds: usize, lines: [&str; N]) -> [Cost; N] {
-        let runs: Vec<[Cost; N]> = (0..rounds).map(|_| lines.map(|line| self.time(line))).collect();
-        std::array::from_fn(|at| Cost::median(runs.iter().map(|round| round[at])))
-    }
-}
-
-impl Cost {
-    pub fn median(runs: impl Iterator<Item = Cost>) -> Cost {
-        let runs: Vec<Cost> = runs.collect();
-        let of = |part: fn(&Cost) -> f64| median(runs.iter().map(part).collect());
-        Cost { cpu: of(|run| run.cpu), wall: of(|run| run.wall), megabytes: of(|run| run.megabytes) }
+    /// The median of each cost that `round` measures.
+    pub fn medians<const N: usize>(rounds: usize, round: impl Fn(usize) -> [Cost; N]) -> [Cost; N] {
+        let runs: Vec<[Cost; N]> = (0..rounds).map(round).collect();
+        std::array::from_fn(|at| {
+            let of = |part: fn(&Cost) -> f64| median(runs.iter().map(|run| part(&run[at])).collect());
+            Cost { cpu: of(|run| run.cpu), wall: of(|run| run.wall), megabytes: of(|run| run.megabytes) }
+        })
     }
 }
 
@@ -108,6 +120,15 @@ pub fn has(tool: &str) -> bool {
         println!("(skipped: {tool} is not installed)");
     }
     found
+}
+
+/// Starts the table for [`comparison`].
+pub fn comparisons() {
+    table(&["What", "wall ms", "Beside", "wall ms", "ratio"]);
+}
+
+pub fn comparison(what: &str, ours: f64, beside: &str, theirs: f64) {
+    println!("| {what} | {ours:.1} | {beside} | {theirs:.1} | {:.2} |", ours / theirs);
 }
 
 /// Starts a Markdown table.

@@ -1,54 +1,67 @@
 //! How fast the programs in `benches/programs` run.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::Path;
+use std::thread;
 
 use crate::chart;
-use crate::measure::{Bench, REPOSITORY, has, table};
+use crate::measure::{Bench, Cost, REPOSITORY, has, table};
+
+/// Gives a twin what generated code gives itself: the same thresholds for `malloc`, and aligned loops.
+const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
 
 pub fn beside_twins(bench: &mut Bench) {
-    let ratios = compare(bench, ["Crow", "C++"], |bench, name| {
-        bench.output(&format!("crowc {name}.crow -o out.cpp"));
-        bench.output("g++ -std=c++17 -O2 out.cpp -o ours");
-        bench.output(&format!("g++ -std=c++17 -O2 {name}.cpp -o theirs"));
-    });
-    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &ratios, Some(1.0));
-}
-
-pub fn llvm_beside_cpp(bench: &mut Bench) {
-    if has("clang++-16") {
-        compare(bench, ["through LLVM", "through C++"], |bench, name| {
-            bench.output(&format!("crowc build --release --backend llvm {name}.crow -o ours"));
-            bench.output(&format!("crowc {name}.crow -o out.cpp"));
-            bench.output("clang++-16 -std=c++17 -O2 out.cpp -o theirs");
-        });
-    }
-}
-
-/// `build` makes `ours` and `theirs` from one program. Both must print its expected output.
-fn compare(bench: &Bench, [left, right]: [&str; 2], build: impl Fn(&Bench, &str)) -> Vec<(String, f64)> {
+    let benches = Path::new(REPOSITORY).join("benches");
+    fs::copy(benches.join("twin.hpp"), bench.path("twin.hpp")).unwrap();
     let mut names = Vec::new();
-    for file in fs::read_dir(Path::new(REPOSITORY).join("benches/programs")).unwrap() {
-        let file = file.unwrap();
-        fs::copy(file.path(), bench.path(file.file_name().to_str().unwrap())).unwrap();
-        names.extend(file.file_name().to_str().unwrap().strip_suffix(".crow").map(str::to_owned));
+    for file in fs::read_dir(benches.join("programs")).unwrap().map(Result::unwrap) {
+        let name = file.file_name().into_string().unwrap();
+        fs::copy(file.path(), bench.path(&name)).unwrap();
+        names.extend(name.strip_suffix(".crow").map(str::to_owned));
     }
     names.sort();
-    table(&["Program", &format!("{left}, CPU ms"), &format!("{right}, CPU ms"), "ratio"]);
-    let ratio = |name: String| {
-        build(bench, &name);
-        let expected = fs::read_to_string(bench.path(&format!("{name}.out"))).unwrap();
-        assert_eq!(
-            [bench.output("./ours").0, bench.output("./theirs").0],
-            [expected.clone(), expected],
-            "{name}"
-        );
-        let [ours, theirs] = bench.race(5, ["./ours", "./theirs"]);
-        println!("| {name} | {:.0} | {:.0} | {:.2} |", ours.cpu, theirs.cpu, ours.cpu / theirs.cpu);
-        (name, ours.cpu / theirs.cpu)
+
+    let has_llvm = has("clang++-16");
+    let shown = |ratio: Option<f64>| ratio.map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
+    table(&["Program", "Crow, CPU ms", "C++, CPU ms", "ratio", "LLVM over C++ back end"]);
+    let (mut over_twins, mut over_cpp) = (Vec::new(), Vec::new());
+    for name in names {
+        bench.output(&format!("crowc {name}.crow -o out.cpp"));
+        let twin = format!("g++ -std=c++17 -O2 {AS_FOR_CROW} {name}.cpp");
+        let [ours, twin] = compare(bench, &name, ["g++ -std=c++17 -O2 out.cpp", &twin]);
+        let llvm = has_llvm.then(|| {
+            let llvm = format!("crowc build --release --backend llvm {name}.crow");
+            let [llvm, cpp] = compare(bench, &name, [&llvm, "clang++-16 -std=c++17 -O2 out.cpp"]);
+            llvm / cpp
+        });
+        println!("| {name} | {ours:.0} | {twin:.0} | {:.2} | {} |", ours / twin, shown(llvm));
+        over_twins.push((name, ours / twin));
+        over_cpp.extend(llvm);
+    }
+    let mean = geometric_mean(&over_twins.iter().map(|&(_, ratio)| ratio).collect::<Vec<_>>());
+    println!("| **geometric mean** | | | **{}** | {} |", shown(mean), shown(geometric_mean(&over_cpp)));
+    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &over_twins, Some(1.0));
+}
+
+/// The CPU times of what two commands build. Each run must print the program's expected output.
+fn compare(bench: &Bench, name: &str, builds: [&str; 2]) -> [f64; 2] {
+    let programs = ["./first", "./second"];
+    thread::scope(|scope| {
+        for (build, program) in builds.iter().zip(programs) {
+            scope.spawn(move || bench.output(&format!("{build} -o {program}")));
+        }
+    });
+    let run = |program| {
+        let mut command = bench.command(program);
+        command.stdout(File::create(bench.path("printed")).unwrap());
+        let cost = Cost::of(command, 0);
+        assert_eq!(bench.read("printed"), bench.read(&format!("{name}.out")), "{name}");
+        cost
     };
-    let ratios: Vec<(String, f64)> = names.into_iter().map(ratio).collect();
-    let mean = (ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    println!("| **geometric mean** | | | **{mean:.2}** |");
-    ratios
+    Cost::medians(3, |_| programs.map(run)).map(|cost| cost.cpu)
+}
+
+fn geometric_mean(ratios: &[f64]) -> Option<f64> {
+    (!ratios.is_empty())
+        .then(|| (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp())
 }

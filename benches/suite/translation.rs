@@ -4,7 +4,7 @@ use crowc::syntax::lexer;
 
 use crate::arithmetic::{Language, program};
 use crate::chart;
-use crate::measure::{Bench, CROWC, Cost, REPOSITORY, has, median, table};
+use crate::measure::{Bench, Cost, has, median, table};
 use crate::workloads::{self, Files};
 
 const TRANSLATE: &str = "crowc prog.crow -o out.cpp";
@@ -22,8 +22,8 @@ pub fn beside_peers(bench: &mut Bench) {
     let peers = [
         ("tcc -c prog.c -o prog.o", 21),
         ("g++ -x c++ -fsyntax-only prog.c", 3),
-        ("go tool compile -N -l -p main -o go.o prog.go", 3),
-        ("nim c --compileOnly --forceBuild --nimcache:nim prog.nim", 3),
+        ("go tool compile -N -l -p main -o go.o prog.go", 1),
+        ("nim c --compileOnly --forceBuild --nimcache:nim prog.nim", 1),
     ];
     let peers: Vec<_> = peers.into_iter().filter(|(line, _)| has(line.split(' ').next().unwrap())).collect();
     table(&[
@@ -53,22 +53,17 @@ pub fn beside_peers(bench: &mut Bench) {
         bars.push((name.to_owned(), peer.cpu));
     }
     chart::save("translation", "CPU milliseconds for 100,000 lines", &bars, None);
-    phases(bench);
-
-    bench.write("large.crow", &program(Language::Crow, 1_000_000));
-    let [small, large] = bench.race(5, [TRANSLATE, "crowc large.crow -o out.cpp"]);
-    table(&["1,000,000 lines", "CPU ms", "MB", "over 100,000 lines"]);
-    println!("| crowc | {:.0} | {:.0} | {:.1} |", large.cpu, large.megabytes, large.cpu / small.cpu);
+    phases(bench, TRANSLATE);
 }
 
-fn phases(bench: &Bench) {
+pub fn phases(bench: &Bench, translate: &str) {
     let parse = |line: &str| {
         let mut words = line.split_whitespace();
         Some((words.next()?.to_owned(), words.next()?.parse::<f64>().ok()?))
     };
     let run =
-        |_| bench.output(&format!("{TRANSLATE} --timings")).1.lines().filter_map(parse).collect::<Vec<_>>();
-    let runs: Vec<_> = (0..11).map(run).collect();
+        |_| bench.output(&format!("{translate} --timings")).1.lines().filter_map(parse).collect::<Vec<_>>();
+    let runs: Vec<_> = (0..7).map(run).collect();
     table(&["Phase", "wall ms"]);
     for (at, (name, _)) in runs[0].iter().enumerate() {
         println!("| {name} | {:.1} |", median(runs.iter().map(|run| run[at].1).collect()));
@@ -91,11 +86,10 @@ pub fn kinds_of_code(bench: &mut Bench) {
                 .for_each(|(name, text)| bench.write(&format!("{folder}/{name}"), text));
         }
         let time = |folder: &str| {
-            bench.once(bench.command(&format!("crowc {folder}/main.crow -o out.cpp")), workload.status)
+            bench.time_to_status(&format!("crowc {folder}/main.crow -o out.cpp"), workload.status)
         };
-        let rounds: Vec<[Cost; 3]> =
-            (0..5).map(|_| [bench.time(TRANSLATE), time("small"), time("large")]).collect();
-        let [base, small, large] = [0, 1, 2].map(|at| Cost::median(rounds.iter().map(|round| round[at])).cpu);
+        let round = |_| [bench.time(TRANSLATE), time("small"), time("large")];
+        let [base, small, large] = Cost::medians(3, round).map(|cost| cost.cpu);
         let count = tokens(&workload.expanded.unwrap_or(workload.make)(workload.lines));
         let per_token = small / count / (base / tokens(&plain));
         println!(
@@ -128,18 +122,10 @@ pub fn interfaces(bench: &mut Bench) {
         "crowc SIZE/lib.crow -o out.cpp --rust out.rs",
     ];
     for line in lines {
-        let [small, large] = bench.race(5, [&line.replace("SIZE", "small"), &line.replace("SIZE", "large")]);
+        let [small, large] = bench.race(3, [&line.replace("SIZE", "small"), &line.replace("SIZE", "large")]);
         println!("| `{}` | {:.1} | {:.0} |", line.replace("SIZE/", ""), small.cpu, large.cpu);
     }
     let [small, large] = bench.race(3, ["crowc test small/tests.crow", "crowc test large/tests.crow"]);
     table(&["wall ms, already built", "20 tests", "500 tests"]);
     println!("| `crowc test` | {:.0} | {:.0} |", small.wall, large.wall);
-}
-
-pub fn editor(bench: &mut Bench) {
-    if has("python3") {
-        println!();
-        let script = format!("{REPOSITORY}/benches/editor.py");
-        assert!(bench.command("python3").args([&script, CROWC]).status().unwrap().success());
-    }
 }

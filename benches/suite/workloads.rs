@@ -49,7 +49,7 @@ fn one_function(lines: usize) -> Files {
 }
 
 /// Each of the `count` modules imports the one before it.
-pub fn modules(count: usize, lines_each: usize) -> Files {
+fn modules(count: usize, lines_each: usize) -> Files {
     let module = |n: usize| {
         let (import, earlier) = match n.checked_sub(1) {
             Some(before) => (format!("import \"part{before}\"\n"), format!("part{before}.entry(n)")),
