@@ -1,6 +1,6 @@
 //! The targets that the CMake module makes.
 
-use indoc::formatdoc;
+use indoc::{formatdoc, indoc};
 
 use crate::build_systems::recipe;
 use crate::building::large_module;
@@ -24,6 +24,58 @@ fn for_each_generator(targets: &str, files: &[(&str, &str)], test: impl Fn(&Proj
 /// Gives how many files were compiled.
 fn build(project: &Project) -> usize {
     project.run("cmake", &["--build", "build"]).ok().matches("Building CXX").count()
+}
+
+#[test]
+fn libraries_keep_their_own_exports_and_can_be_installed() {
+    let targets = indoc! {"
+        set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+        crow_add_library(alpha alpha/api.crow STATIC)
+        crow_add_library(beta beta/api.crow SHARED)
+        install(TARGETS alpha beta EXPORT demo)
+        install(EXPORT demo FILE demoConfig.cmake DESTINATION lib/cmake/demo)
+    "};
+    let user = indoc! {"
+        cmake_minimum_required(VERSION 3.20)
+        project(user CXX)
+        find_package(demo REQUIRED)
+        add_executable(app app.cpp alpha.cpp)
+        target_link_libraries(app alpha beta)
+    "};
+    let alpha = indoc! {r#"
+        import "parts/helped"
+        [[extern("C")]] [[link("resolv")]] decl func ns_get16(bytes: *u8) -> u32
+        export func at(i: int) -> int {
+          var bytes: [u8] = [0, 10]
+          return ns_get16(bytes.ptr()) as int + helped.twenty() + i
+        }
+    "#};
+    let app = indoc! {r#"
+        #include "beta.hpp"
+        int from_alpha();
+        int main() {
+          try { api::at(5); } catch (const crow::Panic&) { return from_alpha() + api::at(1); }
+        }
+    "#};
+    let helped = "[[extern(\"C++\", \"help.hpp\")]] decl func help() -> int\nexport func twenty() -> int { return help() }";
+    let files = [
+        ("alpha/api.crow", alpha),
+        ("alpha/parts/helped.crow", helped),
+        ("alpha/parts/help.hpp", "inline int help() { return 20; }"),
+        ("beta/api.crow", "export func at(i: int) -> int { return [1, 2][i] }"),
+        ("user/CMakeLists.txt", user),
+        ("user/app.cpp", app),
+        ("user/alpha.cpp", "#include \"alpha.hpp\"\nint from_alpha() { return api::at(0); }"),
+    ];
+    for_each_generator(targets, &files, |project| {
+        build(project);
+        project.run("cmake", &["--install", "build", "--prefix", "installed"]).ok();
+        std::fs::remove_dir_all(project.path("build")).unwrap();
+        let prefix = format!("-DCMAKE_PREFIX_PATH={}", project.path("installed").display());
+        project.run("cmake", &["-S", "user", "-B", "build", &prefix]).ok();
+        build(project);
+        assert_eq!(project.run("./build/app", &[]).status, Some(32));
+    });
 }
 
 #[test]

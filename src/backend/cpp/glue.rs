@@ -47,7 +47,9 @@ impl Emitter<'_> {
 
     fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
         self.blank_line();
-        self.line_fmt(format_args!("extern \"C\" {result} {symbol}({param})"));
+        // A shared library exports these even where symbols are hidden by default.
+        let visible = "[[gnu::visibility(\"default\")]]";
+        self.line_fmt(format_args!("extern \"C\" {visible} {result} {symbol}({param})"));
         self.braces(body);
     }
 
