@@ -103,6 +103,28 @@ fn the_libraries_of_link_arrive_even_when_added_later() {
 }
 
 #[test]
+fn a_library_that_the_project_links_by_its_path_is_not_searched_for() {
+    let inner = indoc! {r#"
+        crow_add_executable(app main.crow)
+        add_library(Vendor::Thing INTERFACE IMPORTED)
+        set_property(TARGET Vendor::Thing PROPERTY INTERFACE_LINK_LIBRARIES "${CMAKE_SOURCE_DIR}/libthing.a")
+        target_link_libraries(app Vendor::Thing)
+    "#};
+    let main = "[[extern(\"C\")]] [[link(\"thing\")]] decl func thing() -> int\nfunc main() -> int { return thing() }";
+    let files = [
+        ("inner/CMakeLists.txt", inner),
+        ("inner/main.crow", main),
+        ("thing.c", "int thing() { return 7; }"),
+    ];
+    for_each_generator("add_subdirectory(inner)", &files, |project| {
+        project.run("cc", &["-c", "thing.c"]).ok();
+        project.run("ar", &["rcs", "libthing.a", "thing.o"]).ok();
+        build(project);
+        assert_eq!(project.run("./build/inner/app", &[]).status, Some(7));
+    });
+}
+
+#[test]
 fn a_program_that_outgrows_its_units_builds_and_then_compiles_one_file_for_an_edit() {
     let targets = "crow_add_executable(app main.crow)";
     for_each_generator(targets, &[("main.crow", "func main() {}")], |project| {
