@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
     ) -> Result<Option<T>, Crash> {
         self.check(roots, |analysis, it| {
             let Analysis { parsed, checked, .. } = Some(analysis).filter(Analysis::is_valid)?;
-            let mut program = it.timed("lower", |_| mir::build(parsed, checked, goal));
+            let mut program = it.timed("lower", |_| mir::lower(parsed, checked, goal));
             #[cfg(feature = "cli")]
             debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
             it.timed("optimise", |_| mir::optimise(&mut program));

@@ -46,6 +46,6 @@ pub fn derivation(bench: &mut Bench) {
     row("MIR register", tree, || mir::instance_register(&nodes), |made| made.register.bytes());
 
     let (checked, _) = check::check(&parsed, nodes, resolution, Reach::Used);
-    let lowered = mir::build(parsed, checked, mir::Goal::Program);
+    let lowered = mir::lower(parsed, checked, mir::Goal::Program);
     row("LLVM register, filled", tree, || llvm::Register::derive(&lowered), llvm::Register::bytes);
 }

@@ -16,7 +16,7 @@ mod ty;
 mod verify;
 mod visit;
 
-pub use build::{Goal, Handle, build, instance_register};
+pub use build::{Goal, Handle, instance_register, lower};
 pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};

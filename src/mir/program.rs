@@ -50,6 +50,33 @@ index_by!(Program {
 });
 
 impl Program {
+    pub(super) fn new(
+        sources: Sources,
+        names: Names,
+        modules: Arena<Module>,
+        nodes: SymbolTable<NodeId>,
+    ) -> Program {
+        let (types, strings, globals, functions, macro_sites) = Default::default();
+        let (docs, initialiser, main, tests, exported_types, libraries) = Default::default();
+        Program {
+            sources,
+            names,
+            modules,
+            nodes,
+            docs,
+            types,
+            strings,
+            globals,
+            functions,
+            macro_sites,
+            initialiser,
+            main,
+            tests,
+            exported_types,
+            libraries,
+        }
+    }
+
     /// The name of the first module that was named outright.
     pub fn root_name(&self) -> &str {
         self.modules.iter().find(|(_, module)| module.is_root).map_or("", |(_, module)| &self[module.name])

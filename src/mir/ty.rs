@@ -88,24 +88,12 @@ pub struct Signature {
 }
 
 impl Program {
-    /// What a list, string or array holds, a pointer points to, or a box contains.
     pub fn element(&self, ty: Ty) -> Ty {
-        match self[ty].kind {
-            TypeKind::List(inner)
-            | TypeKind::Array(inner, _)
-            | TypeKind::Pointer(inner)
-            | TypeKind::Boxed(inner) => inner,
-            TypeKind::Str => TypeDef::CHAR,
-            ref other => unreachable!("{other:?} has no elements"),
-        }
+        self[ty].kind.element()
     }
 
-    /// The type of a struct's field, or of any element of an array or list.
     pub fn part(&self, ty: Ty, index: usize) -> Ty {
-        match &self[ty].kind {
-            TypeKind::Struct(_, fields) => fields[index].ty,
-            _ => self.element(ty),
-        }
+        self[ty].kind.part(index)
     }
 
     pub fn variant(&self, ty: Ty, index: u32) -> &Variant {
@@ -116,21 +104,46 @@ impl Program {
     }
 
     pub fn signature(&self, code: Ty) -> &Signature {
-        let TypeKind::Code(signature) = &self[code].kind else { unreachable!("only code has a signature") };
+        self[code].kind.signature()
+    }
+
+    pub fn part_count(&self, ty: Ty) -> Option<usize> {
+        self[ty].kind.part_count()
+    }
+}
+
+impl TypeKind {
+    /// What a list, string or array holds, a pointer points to, or a box contains.
+    pub fn element(&self) -> Ty {
+        match *self {
+            TypeKind::List(inner)
+            | TypeKind::Array(inner, _)
+            | TypeKind::Pointer(inner)
+            | TypeKind::Boxed(inner) => inner,
+            TypeKind::Str => TypeDef::CHAR,
+            ref other => unreachable!("{other:?} has no elements"),
+        }
+    }
+
+    /// The type of a struct's field, or of any element of an array or list.
+    pub fn part(&self, index: usize) -> Ty {
+        if let TypeKind::Struct(_, fields) = self { fields[index].ty } else { self.element() }
+    }
+
+    pub fn signature(&self) -> &Signature {
+        let TypeKind::Code(signature) = self else { unreachable!("only code has a signature") };
         signature
     }
 
     /// How many fields a struct has, or elements an array.
-    pub fn part_count(&self, ty: Ty) -> Option<usize> {
-        match &self[ty].kind {
+    pub fn part_count(&self) -> Option<usize> {
+        match self {
             TypeKind::Struct(_, fields) => Some(fields.len()),
             TypeKind::Array(_, length) => Some(*length as usize),
             _ => None,
         }
     }
-}
 
-impl TypeKind {
     /// The type of each field, of each variant's payload, or else of what an array, list or box holds.
     pub fn held(&self) -> Few<Option<Ty>> {
         match self {
@@ -165,6 +178,7 @@ impl TypeDef {
     pub const F64: Ty = Ty::new(6);
 
     const FIRST_INT: usize = 7;
+    pub(super) const PRIMITIVES: usize = Self::FIRST_INT + IntType::ALL.len();
 
     pub const fn int(ty: IntType) -> Ty {
         Ty::new(Self::FIRST_INT + ty as usize)

@@ -19,15 +19,7 @@ const _: () = assert!(size_of::<Option<Id<()>>>() == 4);
 impl<T> Id<T> {
     #[inline]
     pub const fn new(index: usize) -> Self {
-        Id(
-            NonZeroU32::new(index as u32 + 1).expect("the limit on source size bounds every arena"),
-            PhantomData,
-        )
-    }
-
-    /// As `new`, for an index that has had an id before. With no check in it, a loop that ignores it pays nothing.
-    #[inline]
-    pub(super) const fn within_table(index: usize) -> Self {
+        // The limit on the size of the source bounds every arena.
         Id(NonZeroU32::MIN.saturating_add(index as u32), PhantomData)
     }
 

@@ -40,9 +40,16 @@ impl<K: Hash + Eq, V> Interner<K, V> {
     where
         K: Borrow<Q>,
     {
-        let slots = probe(self.tables[self.newest.load(Acquire)].get()?, FxBuildHasher.hash_one(key));
-        let mut indices = slots.map_while(|slot| (slot.load(Acquire) as usize).checked_sub(1));
-        indices.find(|&index| self.entry(index).0.borrow() == key)
+        let table = self.tables[self.newest.load(Acquire)].get()?;
+        let mut at = FxBuildHasher.hash_one(key) as usize;
+        loop {
+            at &= table.len() - 1;
+            let index = (table[at].load(Acquire) as usize).checked_sub(1)?;
+            if self.entry(index).0.borrow() == key {
+                return Some(index);
+            }
+            at += 1;
+        }
     }
 
     /// The value of `key`. If it has none, `make` gives it one, and may use this table to do so.
@@ -65,18 +72,14 @@ impl<K: Hash + Eq, V> Interner<K, V> {
         let empty = || std::iter::repeat_with(AtomicU32::default).take(FIRST_SLOTS << (2 * level)).collect();
         let table = self.tables[level].get_or_init(empty);
         for index in first..=index {
-            let mut slots = probe(table, FxBuildHasher.hash_one(&self.entry(index).0));
+            let first = FxBuildHasher.hash_one(&self.entry(index).0) as usize & (table.len() - 1);
+            let mut slots = table[first..].iter().chain(table);
             let free = slots.find(|slot| slot.load(Acquire) == 0).expect("a table is at most half full");
             free.store(index as u32 + 1, Release);
         }
         self.newest.store(level, Release);
         index
     }
-}
-
-#[inline]
-fn probe(table: &[AtomicU32], hash: u64) -> impl Iterator<Item = &AtomicU32> {
-    (hash as u32 as usize..).map(|at| &table[at & (table.len() - 1)])
 }
 
 impl<K, V> Default for Interner<K, V> {

@@ -28,11 +28,11 @@ impl<T> Table<T> {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> + Clone {
-        self.0.iter().enumerate().map(|(index, item)| (Id::within_table(index), item))
+        self.0.iter().enumerate().map(|(index, item)| (Id::new(index), item))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
-        self.0.iter_mut().enumerate().map(|(index, item)| (Id::within_table(index), item))
+        self.0.iter_mut().enumerate().map(|(index, item)| (Id::new(index), item))
     }
 
     pub fn prefetch(&self) {

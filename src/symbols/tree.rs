@@ -141,7 +141,13 @@ impl SymbolTree {
     /// What `name` means in this scope or the nearest one around it.
     #[inline]
     pub fn lookup(&self, scope: ScopeId, name: Name) -> Option<SymbolId> {
-        self.ancestors(scope).find_map(|around| self.lookup_in(around, name))
+        let mut around = &self[scope];
+        loop {
+            match around.table.get(&name) {
+                None => around = &self[around.parent?],
+                found => return found.copied(),
+            }
+        }
     }
 
     /// What `owner.name` means.
@@ -197,10 +203,8 @@ impl Index<ScopeId> for SymbolTree {
 
     #[inline]
     fn index(&self, scope: ScopeId) -> &Scope {
-        match &self.trunk {
-            Some(trunk) if scope.index() < self.first_scope => &trunk.scopes[scope],
-            _ => &self.scopes[ScopeId::new(scope.index() - self.first_scope)],
-        }
+        let tree = self.trunk.as_deref().filter(|_| scope.index() < self.first_scope).unwrap_or(self);
+        &tree.scopes[ScopeId::new(scope.index() - tree.first_scope)]
     }
 }
 
@@ -209,9 +213,7 @@ impl Index<SymbolId> for SymbolTree {
 
     #[inline]
     fn index(&self, symbol: SymbolId) -> &Symbol {
-        match &self.trunk {
-            Some(trunk) if symbol.index() < self.first_symbol => &trunk.symbols[symbol],
-            _ => &self.symbols[SymbolId::new(symbol.index() - self.first_symbol)],
-        }
+        let tree = self.trunk.as_deref().filter(|_| symbol.index() < self.first_symbol).unwrap_or(self);
+        &tree.symbols[SymbolId::new(symbol.index() - tree.first_symbol)]
     }
 }

@@ -40,8 +40,6 @@ pub struct Body {
     /// Where the name of each constant ends whose value has been put in. Only messages need this.
     pub constants: Vec<(u32, SymbolId)>,
     pub summary: Summary,
-    /// It takes a pointer to something, or looks through one.
-    pub uses_pointers: bool,
     /// An error was reported here, so parts may be missing.
     pub has_errors: bool,
 }

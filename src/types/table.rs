@@ -98,7 +98,7 @@ impl Types {
 
     #[inline]
     pub fn list(&self, id: TypeList) -> &[TypeId] {
-        &self.lists.entry(id.index()).0
+        if id == Types::NONE { &[] } else { &self.lists.entry(id.index()).0 }
     }
 
     pub fn intern(&self, ty: Type) -> TypeId {
@@ -106,7 +106,10 @@ impl Types {
     }
 
     pub fn intern_list(&self, types: &[TypeId]) -> TypeList {
-        TypeList::new(self.lists.find(types).unwrap_or_else(|| self.lists.add(types.into(), ())))
+        match types {
+            [] => Types::NONE,
+            _ => TypeList::new(self.lists.find(types).unwrap_or_else(|| self.lists.add(types.into(), ()))),
+        }
     }
 
     /// The types that are written inside `ty`.
@@ -203,7 +206,7 @@ impl Types {
 
     #[inline]
     pub fn has_param(&self, ty: TypeId) -> bool {
-        self.properties(ty).has_param
+        !Type::is_primitive(ty) && self.properties(ty).has_param
     }
 
     /// Whether it is the type of a value in some instance of a correct program.
@@ -272,7 +275,7 @@ impl Default for Types {
     fn default() -> Types {
         use Type::*;
         let types = Types { types: Interner::default(), lists: Interner::default() };
-        types.intern_list(&[]);
+        types.lists.add([].into(), ());
         let floats = [Float(FloatType::F32), Float(FloatType::F64)];
         let first =
             [Error, Unknown, Void, Bool, Char, Str].into_iter().chain(floats).chain([Pointer(Type::CHAR)]);

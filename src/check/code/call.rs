@@ -7,7 +7,7 @@ use crate::check::{Checker, errors};
 use crate::source::{Few, Span};
 use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId, ExprKind};
-use crate::types::{Instance, Intrinsic, Linkage, SymbolKind, Type, TypeId};
+use crate::types::{Instance, Linkage, SymbolKind, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn call(
@@ -83,7 +83,6 @@ impl Checker<'_> {
             operands.iter().for_each(|&operand| self.make_callback(operand));
             operands.extend(extra.iter().map(|&arg| self.variadic_argument(arg)));
         }
-        self.frame.body.uses_pointers |= signature.intrinsic == Some(Intrinsic::Ptr);
         let instance = self.instance(callee.symbol, &inference, callee.span);
         let result = self.model.types.substitute(signature.result, &inference.args);
         let (args, result) =

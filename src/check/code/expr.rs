@@ -102,7 +102,6 @@ impl Checker<'_> {
             _ => return self.fail(errors::unasked_ampersand(span, hint != Type::UNKNOWN), &[operand]),
         };
         let place = self.emit(operand);
-        self.frame.body.uses_pointers |= matches!(self.kind_of(hint), Type::Pointer(_));
         self.code(make(place), ty, span)
     }
 
@@ -131,7 +130,6 @@ impl Checker<'_> {
                 .fail(errors::unsupported(span, "look through", &self.describe(pointer), help), &[pointer]);
         };
         let pointer = self.emit(pointer);
-        self.frame.body.uses_pointers = true;
         self.code(ExprKind::Deref(pointer), target, span)
     }
 
@@ -153,7 +151,6 @@ impl Checker<'_> {
         };
         let index = self.expr(index, Type::UNKNOWN);
         let index = self.any_integer(index);
-        self.frame.body.uses_pointers |= self.pointee(base.ty).is_some();
         let (base, index) = (self.emit(base), self.emit(index));
         self.code(ExprKind::Index { base, index }, element, span)
     }

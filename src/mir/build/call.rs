@@ -31,7 +31,7 @@ struct Loan {
 
 impl Lowering<'_, '_> {
     pub(super) fn call(&mut self, declared: Instance, args: &[checked::ExprId], result: Ty) -> ExprId {
-        let callee = self.resolve(self.concrete_instance(declared));
+        let callee = self.instantiate(declared);
         let intrinsic = self.model.signature(callee.symbol).intrinsic;
         if intrinsic == Some(Intrinsic::Ptr) && self.may_change(args[0]) {
             let sequence = self.place(args[0], Access::Change);
@@ -102,15 +102,6 @@ impl Lowering<'_, '_> {
                 _ => self.next_operand(&mut next),
             };
         }
-    }
-
-    /// The method that a requirement stands for. On a proto that is a requirement still.
-    pub(super) fn resolve(&self, callee: Instance) -> Instance {
-        if self.model.symbols[callee.symbol].kind != SymbolKind::Requirement {
-            return callee;
-        }
-        let receiver = self.model.types.list(callee.args)[0];
-        self.model.implementation(receiver, callee.symbol).expect("the checker has seen to the bounds")
     }
 
     pub(super) fn apply_to(&mut self, callee: Instance, args: &[ExprId]) -> ExprId {

@@ -63,9 +63,9 @@ impl Lowering<'_, '_> {
 
     fn tags_decide(&self, op: BinaryOp, left: ExprId, right: ExprId) -> bool {
         let is_bare = |operand| matches!(self.kind(operand), ExprKind::Variant { payload: None, .. });
-        match (op, self.builder.types.plain_enums.get(&self.ty(left))) {
+        match (op, self.builder.plain_enum(self.ty(left))) {
             (Equal | NotEqual, plain) => plain.is_some() || is_bare(left) || is_bare(right),
-            (_, plain) => plain == Some(&true),
+            (_, plain) => plain == Some(true),
         }
     }
 

@@ -3,8 +3,6 @@
 //! A function value holds its code and what it has captured. A proto holds a pointer to a constant table, with a
 //! thunk for each method, and its payload.
 
-use rustc_hash::FxHashMap;
-
 use super::call::First;
 use super::derive::Derived;
 use super::effects::Effects;
@@ -23,72 +21,34 @@ use crate::types::{Instance, Type, TypeId, body as checked};
 const CALLED: u32 = 0;
 const ERASED: u32 = 1;
 
-/// The tables of one proto.
-pub(super) struct Tables {
-    ty: Ty,
-    slots: FxHashMap<SymbolId, u32>,
-    /// The slot that prints the payload. It is added only when a value of the proto is printed.
-    printer: Option<u32>,
-    by_type: FxHashMap<TypeId, GlobalId>,
-    made: Vec<(TypeId, GlobalId, Site)>,
-}
-
 impl Builder<'_> {
-    pub(super) fn declare_table_type(&mut self, proto: SymbolId, hint: &str) -> Ty {
-        let model = self.model;
+    /// The table of the proto `to` for a `held`. A method of the library blames `site`, where the value was converted.
+    fn table(&self, to: TypeId, held: TypeId, site: Site) -> GlobalId {
+        let (model, proto) = (self.model, self.proto_of(to));
         let requirements = &model.decl(proto).members;
-        let fields = requirements.iter().map(|&requirement| {
-            let signature = model.signature(requirement);
-            let passing = if self.is_changing(requirement) { Passing::Place } else { Passing::Lent };
-            let ty = self.erased_code_type(passing, &signature.params, signature.result);
-            Field { name: model.symbols.tree[requirement].name, ty, symbol: None }
-        });
-        let fields = fields.collect();
-        let ty = self.add_struct(&format!("{hint}_table"), model.symbols[proto].module, fields);
-        let slots = requirements.iter().copied().zip(0..).collect();
-        let tables = Tables { ty, slots, printer: None, by_type: FxHashMap::default(), made: Vec::new() };
-        self.protos.insert(proto, tables);
-        ty
+        let own = model.owner(held).filter(|&owner| !self.program[model.symbols[owner].module].built_in);
+        let declared = own.or(requirements.is_empty().then_some(proto));
+        let site = declared.map_or(site, |symbol| Site::offset(model.symbols.tree[symbol].span.start));
+        *self.tables.value((to, held, site), || {
+            let ty = self.program.element(self.program.part(self.ty(to), CALLED as usize));
+            let methods = requirements.iter().zip(0..).map(|(&requirement, slot)| Derived::Method {
+                held,
+                requirement,
+                code: self.program.part(ty, slot),
+                site,
+            });
+            let printer = self.generics.printed.contains(&proto).then_some(Derived::WriteHeld(held, site));
+            let thunks = methods.chain(printer).map(|thunk| Static::Function(self.derived(thunk))).collect();
+            let name = format!("{}_as_{}", self.type_hint(held), self.name_of(proto));
+            self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never)
+        })
     }
 
-    fn tables(&mut self, proto: SymbolId) -> &mut Tables {
-        self.protos.get_mut(&proto).expect("a proto's type is lowered before its values")
-    }
-
-    fn table(&mut self, proto: SymbolId, held: TypeId, site: Site) -> GlobalId {
-        if let Some(&known) = self.tables(proto).by_type.get(&held) {
-            return known;
+    fn proto_of(&self, ty: TypeId) -> SymbolId {
+        match self.model.types.get(ty) {
+            Type::Proto(proto) => proto,
+            other => unreachable!("{other:?} is not a proto"),
         }
-        let (ty, is_printed) = (self.tables(proto).ty, self.tables(proto).printer.is_some());
-        let methods = self.model.decl(proto).members.iter().zip(0..).map(|(&requirement, slot)| {
-            Derived::Method { held, requirement, code: self.program.part(ty, slot), site }
-        });
-        let thunks: Vec<Derived> =
-            methods.chain(is_printed.then_some(Derived::WriteHeld(held, site))).collect();
-        let thunks = thunks.into_iter().map(|thunk| Static::Function(self.derived(thunk))).collect();
-        let name = format!("{}_as_{}", self.type_hint(held), self.name_of(proto));
-        let table =
-            self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never);
-        self.tables(proto).by_type.insert(held, table);
-        self.tables(proto).made.push((held, table, site));
-        table
-    }
-
-    fn printer_slot(&mut self, proto: SymbolId) -> u32 {
-        if let Some(slot) = self.tables(proto).printer {
-            return slot;
-        }
-        let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
-        let (field, ty) = (self.field_named("write", code), self.tables(proto).ty);
-        self.add_field(ty, field);
-        for (held, table, site) in self.tables(proto).made.clone() {
-            let thunk = self.derived(Derived::WriteHeld(held, site));
-            if let Static::Aggregate(thunks) = &mut self.program.globals[table].initial {
-                thunks.push(Static::Function(thunk));
-            }
-        }
-        let tables = self.tables(proto);
-        *tables.printer.insert(tables.slots.len() as u32)
     }
 }
 
@@ -98,7 +58,7 @@ pub(super) const WRITE_HELD: [(Ty, Passing); 3] =
 
 impl Lowering<'_, '_> {
     pub(super) fn function_value(&mut self, function: Instance, expr: checked::ExprId, ty: TypeId) -> ExprId {
-        let function = self.concrete_instance(function);
+        let function = self.instantiate(function);
         let (site, ty) = (self.thunk_site(function, expr), self.builder.ty(ty));
         let code = self.builder.program.part(ty, CALLED as usize);
         let (thunk, nothing) =
@@ -163,7 +123,7 @@ impl Lowering<'_, '_> {
             self.builder.program.signature(self.builder.program.part(ty, CALLED as usize)).clone();
         let function =
             Function { site, ..self.builder.blank(&name, module, &signature.params, signature.result) };
-        let function = self.builder.program.functions.alloc(function);
+        let function = self.builder.program.add_function(function);
 
         let bindings: Few<_> =
             closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
@@ -215,22 +175,16 @@ impl Lowering<'_, '_> {
         self.call_code(code, args)
     }
 
-    fn proto_of(&self, ty: TypeId) -> SymbolId {
-        match self.model.types.get(ty) {
-            Type::Proto(proto) => proto,
-            other => unreachable!("{other:?} is not a proto"),
-        }
-    }
-
     pub(super) fn call_through_table(&mut self, callee: Instance, args: Run<ExprId>) -> ExprId {
-        let proto = self.proto_of(self.model.types.list(callee.args)[0]);
-        let slot = self.builder.tables(proto).slots[&callee.symbol];
-        self.call_slot(slot, args)
+        let proto = self.builder.proto_of(self.model.types.list(callee.args)[0]);
+        let slot = self.model.decl(proto).members.partition_point(|&earlier| earlier < callee.symbol);
+        self.call_slot(slot as u32, args)
     }
 
     /// Adds the text of what the proto `value` holds to `text`.
     pub(super) fn write_proto(&mut self, text: ExprId, value: ExprId, ty: TypeId, quoted: bool) -> ExprId {
-        let (slot, quoted) = (self.builder.printer_slot(self.proto_of(ty)), self.bool(quoted));
+        let (slot, quoted) =
+            (self.model.decl(self.builder.proto_of(ty)).members.len() as u32, self.bool(quoted));
         let args = self.draft.operands.add([value, text, quoted]);
         self.call_slot(slot, args)
     }
@@ -242,7 +196,7 @@ impl Lowering<'_, '_> {
             return value;
         }
         let (site, ty) = (self.lasting_site(expr), self.builder.ty(to));
-        let table = self.builder.table(self.proto_of(to), held, site);
+        let table = self.builder.table(to, held, site);
         let table = self.node(ExprKind::Global(table), self.builder.program[table].ty);
         let pointer = self.node(ExprKind::AddressOf(table), self.builder.program.part(ty, CALLED as usize));
         let payload = self.boxed(value, TypeDef::ERASED);
@@ -275,7 +229,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn method_thunk(&mut self, held: TypeId, requirement: SymbolId) {
         let method =
-            self.resolve(Instance { symbol: requirement, args: self.model.types.intern_list(&[held]) });
+            self.model.implementation(held, requirement).expect("the checker has seen to the bounds");
         let mut args = vec![self.payload(held)];
         args.extend(self.forwarded(1));
         let call = self.apply_to(method, &args);

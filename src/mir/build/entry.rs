@@ -3,6 +3,7 @@
 use super::effects::Effects;
 use super::format::Text;
 use super::nodes::INT;
+use super::numbering::Roots;
 use super::{Builder, Goal, Lowering};
 use crate::mir::{Function, FunctionId, Sink, Site, StmtKind, Switch};
 use crate::source::Run;
@@ -17,9 +18,11 @@ impl Builder<'_> {
         self.goal == Goal::Program && self.main == Some(symbol)
     }
 
-    pub(super) fn choose_main(&mut self) {
-        self.program.main = match (self.goal, self.main) {
-            (Goal::Tests, _) => Some(self.entry_point("run_test", |lowering| lowering.run_chosen_test())),
+    pub(super) fn choose_main(&self, roots: &mut Roots) {
+        roots.main = match (self.goal, self.main) {
+            (Goal::Tests, _) => {
+                Some(self.entry_point("run_test", |lowering| lowering.run_chosen_test(&roots.tests)))
+            }
             (Goal::Program, Some(symbol)) => {
                 let main = self.function(Instance { symbol, args: Types::NONE });
                 let gives_status = self.program[main].result == INT;
@@ -33,12 +36,12 @@ impl Builder<'_> {
         };
     }
 
-    fn entry_point(&mut self, name: &str, write: impl FnOnce(&mut Lowering)) -> FunctionId {
+    fn entry_point(&self, name: &str, write: impl FnOnce(&mut Lowering)) -> FunctionId {
         let module = self.root_module();
         let site = Site::offset(self.program.sources[self.program[module].file].start);
         let function = Function { site, ..self.blank(name, module, &[], INT) };
-        let function = self.program.functions.alloc(function);
-        self.define(function, write);
+        let function = self.program.add_function(function);
+        self.define(&mut Vec::new(), function, write);
         function
     }
 }
@@ -74,13 +77,13 @@ impl Lowering<'_, '_> {
         self.return_value(Some(value));
     }
 
-    fn run_chosen_test(&mut self) {
+    fn run_chosen_test(&mut self, tests: &[FunctionId]) {
         const CHOOSER: &str = "crow_test_number";
         let chooser = self.builder.blank(CHOOSER, Module::PRELUDE, &[], INT);
         let chooser = Function { linkage: Linkage::Runtime(CHOOSER.to_owned()), ..chooser };
-        let chooser = self.builder.program.functions.alloc(chooser);
+        let chooser = self.builder.program.add_function(chooser);
         let value = self.call_function(chooser, Run::EMPTY, Effects::CALL);
-        let tests = (0..).zip(self.builder.program.tests.clone());
+        let tests = (0..).zip(tests.iter().copied());
         let cases = tests.map(|(number, test)| (vec![number], self.block(|this| this.run(test)))).collect();
         let otherwise = self.block(|this| this.return_int(2));
         self.emit(StmtKind::Switch(Box::new(Switch { value, cases, otherwise })));

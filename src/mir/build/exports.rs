@@ -1,44 +1,35 @@
 //! What a library needs beside its exported functions, so that C++ and Rust can use all that it exports.
 
-use rustc_hash::FxHashSet;
-
 use super::lowering::Source;
+use super::numbering::Roots;
 use super::{Builder, Goal};
-use crate::mir::{Function, Site};
+use crate::mir::{Function, FunctionId, Site};
 use crate::symbols::SymbolId;
-use crate::types::{Detail, Instance, SymbolKind, Type, TypeId, Types, body as checked};
+use crate::types::{SymbolKind, TypeId, Types, body as checked};
 
 impl Builder<'_> {
     pub(super) fn is_library(&self) -> bool {
         self.goal == Goal::Library || (self.goal == Goal::Program && self.main.is_none())
     }
 
-    pub(super) fn declare_exports(&mut self, items: &[SymbolId]) {
+    pub(super) fn declare_exports(&self, items: &[SymbolId], roots: &mut Roots) {
         if !self.is_library() {
             return;
         }
-        let mut mentioned = Vec::new();
-        for &symbol in items {
+        let is_exported_value = |&&symbol: &&SymbolId| {
             let data = &self.model.symbols[symbol];
-            if !(data.exported && self.program[data.module].is_root) {
-                continue;
-            }
-            match (data.kind, &data.detail) {
-                (SymbolKind::Constant | SymbolKind::Global, _) => {
-                    mentioned.extend(self.define_getter(symbol))
-                }
-                (SymbolKind::Struct | SymbolKind::Enum, _) => mentioned.push(data.ty),
-                (_, Detail::Function(signature)) => {
-                    mentioned.extend(signature.params.iter().chain([&signature.result]))
-                }
-                _ => {}
-            }
-        }
-        self.export_map_methods(mentioned);
+            matches!(data.kind, SymbolKind::Constant | SymbolKind::Global)
+                && data.exported
+                && self.program[data.module].is_root
+        };
+        roots
+            .exported
+            .extend(items.iter().filter(is_exported_value).filter_map(|&symbol| self.define_getter(symbol)));
+        roots.exported.extend(self.generics.exported.iter().map(|&method| self.function(method)));
     }
 
-    /// Defines a function that gives the value of a constant or global, and gives the type of that value.
-    fn define_getter(&mut self, symbol: SymbolId) -> Option<TypeId> {
+    /// Defines a function that gives the value of a constant or global.
+    fn define_getter(&self, symbol: SymbolId) -> Option<FunctionId> {
         let (model, data) = (self.model, &self.model.symbols[symbol]);
         let literal = self.literal_of(symbol);
         let ty = literal.map_or(data.ty, |(_, ty)| ty);
@@ -48,39 +39,15 @@ impl Builder<'_> {
         let (name, result) = (format!("get_{}", self.name_of(symbol)), self.ty(ty));
         let site = Site::offset(model.symbols.tree[symbol].span.start);
         let blank = self.blank(&name, data.module, &[], result);
-        let getter =
-            self.program.functions.alloc(Function { symbol: Some(symbol), exported: true, site, ..blank });
-        self.define(getter, |lowering| {
+        let getter = self.program.add_function(Function { symbol: Some(symbol), site, ..blank });
+        self.define(&mut Vec::new(), getter, |lowering| {
             let value = match lowering.builder.literal_of(symbol) {
                 Some((body, _)) => lowering.inline(Source::new(body, model.types.list(Types::NONE))),
                 None => lowering.global(symbol),
             };
             lowering.give(value);
         });
-        Some(ty)
-    }
-
-    /// A map crosses as a handle, which is of no use without its methods.
-    fn export_map_methods(&mut self, mut pending: Vec<TypeId>) {
-        let (model, mut seen) = (self.model, FxHashSet::default());
-        let (map, methods) = (model.library.map, model.public_methods(model.library.map));
-        while let Some(ty) = pending.pop() {
-            if model.types.has_param(ty) || !seen.insert(ty) {
-                continue;
-            }
-            match model.types.get(ty) {
-                Type::Place(target) | Type::Pointer(target) => pending.push(target),
-                _ => pending.extend(model.contents(ty)),
-            }
-            if let Type::Struct(owner, args) = model.types.get(ty)
-                && owner == map
-            {
-                for &symbol in &methods {
-                    let function = self.function(Instance { symbol, args });
-                    self.program.functions[function].exported = true;
-                }
-            }
-        }
+        Some(getter)
     }
 }
 

@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A literal of a `Number` may turn out to be a float.
-    #[inline(always)]
+    #[inline]
     fn integer(&mut self, bits: Bits, ty: TypeId) -> ExprId {
         match self.lower_type(ty) {
             ty if ty == TypeDef::F32 || ty == TypeDef::F64 => {
@@ -123,7 +123,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn string(&mut self, bytes: &[u8], ty: Ty) -> ExprId {
-        let string = self.builder.string(bytes);
+        let string = self.builder.program.string(bytes);
         self.node(ExprKind::Str(string), ty)
     }
 
@@ -184,7 +184,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn array_to_list(&mut self, array: ExprId, list: Ty) -> ExprId {
-        match self.builder.program.part_count(self.ty(array)) {
+        match self.shape(self.ty(array)).part_count() {
             Some(length @ 1..) => {
                 let (data, length) = (self.data(array), self.int(length as i128, ISIZE));
                 self.storage(StorageOp::FromRaw, &[data, length], list)

@@ -14,7 +14,7 @@ use crate::types::{Detail, Instance, Linkage, Type, TypeId, Types, body as check
 
 impl Builder<'_> {
     /// What C has for a parameter or result of type `ty`.
-    pub(super) fn c_type(&mut self, ty: TypeId) -> Ty {
+    pub(super) fn c_type(&self, ty: TypeId) -> Ty {
         match self.model.types.get(ty) {
             Type::Str => self.ty(Type::CSTR),
             Type::Func(params, result) => {
@@ -25,7 +25,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn c_signature(&mut self, params: &[TypeId], result: TypeId) -> (Vec<(Ty, Passing)>, Ty) {
+    pub(super) fn c_signature(&self, params: &[TypeId], result: TypeId) -> (Vec<(Ty, Passing)>, Ty) {
         (params.iter().map(|&param| self.param(param, true)).collect(), self.c_type(result))
     }
 
@@ -70,7 +70,7 @@ impl Lowering<'_, '_> {
     /// Whether `value` is an enum without payloads, outside the library.
     pub(super) fn is_users_enum(&self, value: ExprId) -> bool {
         matches!(self.shape(self.ty(value)), TypeKind::Enum(..))
-            && self.builder.types.plain_enums.contains_key(&self.ty(value))
+            && self.builder.plain_enum(self.ty(value)).is_some()
             && !self.source.keeps_site
     }
 
@@ -128,7 +128,7 @@ impl Lowering<'_, '_> {
 
     /// The address of a function that C can call.
     pub(super) fn callback(&mut self, function: Instance, expr: checked::ExprId) -> ExprId {
-        let function = self.concrete_instance(function);
+        let function = self.instantiate(function);
         let target = match self.model.signature(function.symbol).linkage {
             Linkage::C { variadic: false, .. } => self.builder.function(function),
             _ => {

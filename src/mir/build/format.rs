@@ -144,7 +144,7 @@ impl Lowering<'_, '_> {
 
     fn end_literal(&mut self, text: &mut Text) {
         if !text.literal.is_empty() {
-            text.pieces.push(Piece::Text(self.builder.string(&text.literal)));
+            text.pieces.push(Piece::Text(self.builder.program.string(&text.literal)));
             text.literal.clear();
         }
     }
@@ -160,7 +160,7 @@ impl Lowering<'_, '_> {
         }
         let sink = match text.target {
             Target::Sink(Sink::Panic) => {
-                self.builder.program.functions[self.function].takes_site |= self.site == Site::CALLER;
+                self.draft.takes_site |= self.site == Site::CALLER;
                 Sink::Panic
             }
             _ if pieces.is_empty() => return,

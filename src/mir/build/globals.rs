@@ -2,6 +2,7 @@
 
 use super::instances::Handle;
 use super::lowering::Source;
+use super::numbering::Roots;
 use super::{Builder, Lowering};
 use crate::mir::{
     Changes, ExprId, ExprKind, Function, Global, GlobalId, Site, Static, Ty, TypeDef, TypeKind,
@@ -12,7 +13,7 @@ use crate::types::{Bits, Detail, Linkage, SymbolKind, Types};
 
 impl Builder<'_> {
     pub(super) fn add_global(
-        &mut self,
+        &self,
         name: &str,
         module: ModuleId,
         ty: Ty,
@@ -20,7 +21,7 @@ impl Builder<'_> {
         changes: Changes,
     ) -> GlobalId {
         let name = self.program.names.intern(name);
-        self.program.globals.alloc(Global {
+        self.program.add_global(Global {
             name,
             module,
             symbol: None,
@@ -31,12 +32,29 @@ impl Builder<'_> {
         })
     }
 
-    fn global(&mut self, symbol: SymbolId) -> GlobalId {
-        if let Handle::Global(known) = self.instances[symbol] {
-            return known;
+    pub(super) fn declare_globals(&mut self) {
+        for (symbol, data) in self.model.symbols.register.iter() {
+            if data.kind == SymbolKind::Global
+                || (data.kind == SymbolKind::Constant && self.has_storage(symbol))
+            {
+                self.instances[symbol] =
+                    Handle::Global(self.program.add_global(self.describe_global(symbol)));
+            }
         }
+    }
+
+    fn has_storage(&self, constant: SymbolId) -> bool {
+        self.values.contains_key(&constant) && self.literal_of(constant).is_none()
+    }
+
+    fn global(&self, symbol: SymbolId) -> GlobalId {
+        let Handle::Global(id) = self.instances[symbol] else { unreachable!("it has no storage") };
+        id
+    }
+
+    fn describe_global(&self, symbol: SymbolId) -> Global {
         let data = &self.model.symbols[symbol];
-        let global = Global {
+        Global {
             name: self.model.symbols.tree[symbol].name,
             module: data.module,
             symbol: Some(symbol),
@@ -47,14 +65,16 @@ impl Builder<'_> {
                 Detail::Foreign(linkage) => Linkage::clone(linkage),
                 _ => Linkage::Crow,
             },
-        };
-        let id = self.program.globals.alloc(global);
-        self.instances[symbol] = Handle::Global(id);
-        id
+        }
     }
 
     /// `initialisers` lists the constants first. Zero values come next, since a default may use a constant.
-    pub(super) fn initialise_globals(&mut self, items: &[SymbolId], initialisers: &[SymbolId]) {
+    pub(super) fn initialise_globals(
+        &self,
+        items: &[SymbolId],
+        initialisers: &[SymbolId],
+        roots: &mut Roots,
+    ) {
         let model = self.model;
         let mut zeros = Vec::new();
         for &symbol in items {
@@ -62,10 +82,10 @@ impl Builder<'_> {
             let has_value = self.values.contains_key(&symbol);
             let is_defined = match (data.kind, &data.detail) {
                 (_, Detail::Foreign(linkage)) => matches!(**linkage, Linkage::DefinedForC(_)),
-                (kind, _) => kind == SymbolKind::Global || (has_value && self.literal_of(symbol).is_none()),
+                (kind, _) => kind == SymbolKind::Global || self.has_storage(symbol),
             };
             if is_defined && !self.program[data.module].built_in {
-                self.global(symbol);
+                roots.globals.push((self.global(symbol), Some(Static::Zero)));
                 zeros.extend((!has_value && !self.is_zeroed(data.ty)).then_some(symbol));
             }
         }
@@ -79,10 +99,13 @@ impl Builder<'_> {
         let site = Site::offset(model.symbols.tree[first].span.start);
         let function =
             Function { site, ..self.blank("initialise_globals", self.root_module(), &[], TypeDef::VOID) };
-        let function = self.program.functions.alloc(function);
-        self.define(function, |lowering| all.iter().for_each(|&symbol| lowering.initialise_global(symbol)));
-        self.program.initialiser =
-            Some(function).filter(|&function| !self.program[function].body.block.is_empty());
+        let function = self.program.add_function(function);
+        self.define(&mut Vec::new(), function, |lowering| {
+            roots
+                .globals
+                .extend(all.iter().map(|&symbol| (self.global(symbol), lowering.initialise_global(symbol))));
+            roots.initialiser = (!lowering.draft.out.is_empty()).then_some(function);
+        });
     }
 
     pub(super) fn root_module(&self) -> ModuleId {
@@ -96,10 +119,11 @@ impl Lowering<'_, '_> {
         self.node(ExprKind::Global(global), self.builder.program[global].ty)
     }
 
-    fn initialise_global(&mut self, symbol: SymbolId) {
+    /// Gives its value if that is known, and else assigns it.
+    fn initialise_global(&mut self, symbol: SymbolId) -> Option<Static> {
         let model = self.model;
         self.site = Site::offset(model.symbols.tree[symbol].span.start);
-        let (id, start) = (self.builder.global(symbol), self.draft.out.len());
+        let start = self.draft.out.len();
         let value = match self.builder.values.get(&symbol) {
             Some(body) => {
                 let exposures = super::escape::exposures(model, &self.builder.program.modules, body, false);
@@ -107,25 +131,19 @@ impl Lowering<'_, '_> {
             }
             None => self.zero(model.symbols[symbol].ty),
         };
-        if let Some(initial) = self.known_value(value).filter(|_| self.draft.out.len() == start) {
-            self.builder.program.globals[id].initial = initial;
-            return;
+        let known = self.known_value(value).filter(|_| self.draft.out.len() == start);
+        if known.is_none() {
+            let place = self.global(symbol);
+            self.store(place, value);
         }
-        let global = &mut self.builder.program.globals[id];
-        if global.changes == Changes::Never {
-            global.changes = Changes::Once;
-        }
-        let place = self.global(symbol);
-        self.store(place, value);
+        known
     }
 
     fn known_value(&self, value: ExprId) -> Option<Static> {
         Some(match (self.kind(value), self.shape(self.ty(value))) {
             (ExprKind::Int(bits), _) => Static::Int(bits),
             (ExprKind::Float(bits), _) => Static::Float(bits),
-            (ExprKind::Variant { variant, .. }, _)
-                if self.builder.types.plain_enums.contains_key(&self.ty(value)) =>
-            {
+            (ExprKind::Variant { variant, .. }, _) if self.builder.plain_enum(self.ty(value)).is_some() => {
                 Static::Int(Bits::from_int(self.variants(self.ty(value))[variant as usize].tag))
             }
             _ if self.is_all_zero(value) => Static::Zero,

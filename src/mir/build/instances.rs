@@ -3,14 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::derive::Derived;
-use super::{Builder, Goal, Job};
+use super::numbering::Roots;
+use super::{Bodies, Builder, Goal};
 use crate::mir::{Function, FunctionId, GlobalId, Passing, Site, Ty, TypeDef};
+use crate::parallel;
 use crate::source::Few;
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
 use crate::syntax::ModuleId;
-use crate::types::{Instance, IntType, Linkage, Type, TypeId, TypeList, Types};
+use crate::types::{Instance, IntType, Linkage, SymbolKind, Type, TypeId, TypeList, Types};
 
-/// Derives the MIR register, in which nothing has been reached yet.
+/// Derives the MIR register, in which nothing has been declared yet.
 pub fn instance_register(nodes: &SymbolTable<NodeId>) -> SymbolTable<Handle> {
     SymbolTableFactory::new(nodes).derive(|_, _| Handle::Unreached)
 }
@@ -46,37 +48,48 @@ impl Handle {
 }
 
 impl Builder<'_> {
-    pub(super) fn declare_if_defined(&mut self, symbol: SymbolId, is_root: bool) {
-        let signature = self.model.signature(symbol);
-        let is_defined = matches!(signature.linkage, Linkage::Crow | Linkage::DefinedForC(_));
-        let is_wanted = !signature.test || self.goal == Goal::Tests;
-        if is_defined && is_wanted && signature.generics.is_empty() && signature.intrinsic.is_none() {
-            let function = self.function(Instance { symbol, args: Types::NONE });
-            if signature.test && is_root {
-                self.program.tests.push(function);
-            }
+    /// Declares every function that may be called, and gives those that have a body to lower.
+    pub(super) fn declare_functions(
+        &mut self,
+        items: &[SymbolId],
+        bodies: &Bodies,
+    ) -> Vec<(FunctionId, Instance)> {
+        let is_plain = |&&symbol: &&SymbolId| {
+            let is_function =
+                matches!(self.model.symbols[symbol].kind, SymbolKind::Function | SymbolKind::Method);
+            let Some(signature) = is_function.then(|| self.model.signature(symbol)) else { return false };
+            let is_elsewhere = !matches!(signature.linkage, Linkage::Crow | Linkage::DefinedForC(_));
+            signature.generics.is_empty() && (is_elsewhere || bodies[symbol].is_some())
+        };
+        let plain = items.iter().filter(is_plain).map(|&symbol| Instance { symbol, args: Types::NONE });
+        let all = Vec::from_iter(plain.chain(self.generics.functions.iter().copied()));
+        let ids =
+            parallel::map(&all, || (), |(), &instance| self.program.add_function(self.describe(instance)));
+        ids.iter()
+            .zip(&all)
+            .for_each(|(&id, instance)| self.instances[instance.symbol].add_function(instance.args, id));
+        ids.into_iter().zip(all).filter(|&(id, _)| self.program[id].is_defined()).collect()
+    }
+
+    pub(super) fn add_root(&self, symbol: SymbolId, roots: &mut Roots) {
+        let (signature, instance) = (self.model.signature(symbol), Instance { symbol, args: Types::NONE });
+        let is_wanted =
+            |&id: &FunctionId| self.program[id].is_defined() && (!signature.test || self.goal == Goal::Tests);
+        let Some(id) = self.instances[symbol].function(Types::NONE).filter(is_wanted) else { return };
+        let function = &self.program[id];
+        roots.functions.push(id);
+        roots.tests.extend((signature.test && self.program[function.module].is_root).then_some(id));
+        if function.linkage != signature.linkage {
+            roots.functions.push(self.derived(Derived::EntryFromC(instance, function.site)));
         }
     }
 
-    /// The handle of a function whose type arguments mention no parameter. The first request queues its body.
-    pub(super) fn function(&mut self, instance: Instance) -> FunctionId {
-        if let Some(known) = self.instances[instance.symbol].function(instance.args) {
-            return known;
-        }
-        let function = self.describe(instance);
-        let is_defined = function.is_defined();
-        let id = self.program.functions.alloc(function);
-        self.instances[instance.symbol].add_function(instance.args, id);
-        if is_defined {
-            self.queue.push((id, Job::Source(instance)));
-        }
-        if self.program[id].linkage != self.model.signature(instance.symbol).linkage {
-            self.derived(Derived::EntryFromC(instance, self.program[id].site));
-        }
-        id
+    /// The handle of a function whose type arguments mention no parameter.
+    pub(super) fn function(&self, instance: Instance) -> FunctionId {
+        self.instances[instance.symbol].function(instance.args).expect("the checker has found every instance")
     }
 
-    fn describe(&mut self, instance: Instance) -> Function {
+    fn describe(&self, instance: Instance) -> Function {
         let (data, signature) = (&self.model.symbols[instance.symbol], self.model.signature(instance.symbol));
         let (params, result) = self.signature_of(instance);
         let is_foreign = matches!(signature.linkage, Linkage::C { .. } | Linkage::Cpp { .. });
@@ -118,7 +131,7 @@ impl Builder<'_> {
         (params.map(|&ty| types.substitute(ty, &args)).collect(), types.substitute(signature.result, &args))
     }
 
-    pub(super) fn param(&mut self, ty: TypeId, as_in_c: bool) -> (Ty, Passing) {
+    pub(super) fn param(&self, ty: TypeId, as_in_c: bool) -> (Ty, Passing) {
         match self.model.types.get(ty) {
             Type::Place(target) => (self.ty(target), Passing::Place),
             _ if as_in_c => (self.c_type(ty), Passing::Value),
@@ -127,7 +140,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn blank(
-        &mut self,
+        &self,
         name: &str,
         module: ModuleId,
         params: &[(Ty, Passing)],

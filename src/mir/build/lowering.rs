@@ -8,20 +8,22 @@ use super::Builder;
 use super::defer::Scope;
 use super::effects::Effects;
 use super::escape::{Exposure, exposures};
+use super::growing::Definition;
 use super::nodes::Node;
+use super::numbering::mentions;
 use super::order::Pending;
 use crate::mir::{
     Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind,
     StmtMaker, Ty, TypeDef,
 };
-use crate::source::{Few, Id, Name, Names, Pool};
+use crate::source::{Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::{Instance, Model, TypeId, Types};
 
-const MOST_SUBSTITUTED: usize = 32;
-
 pub(super) struct Lowering<'a, 'm> {
-    pub builder: &'a mut Builder<'m>,
+    pub builder: &'a Builder<'m>,
+    /// Buffers that this thread's earlier functions have grown.
+    spare_drafts: &'a mut Vec<Draft>,
     pub model: &'m Model,
     pub source: Source<'a>,
     pub draft: Draft,
@@ -41,8 +43,6 @@ pub(super) struct Source<'a> {
     pub keeps_site: bool,
     pub bindings: Vec<Option<Binding>>,
     pub exposures: Vec<Exposure>,
-    /// The latest types that `concrete` has worked out.
-    pub substituted: Few<(TypeId, TypeId)>,
     pub macro_uses: FxHashMap<Id<checked::Expansion>, Site>,
     /// Deferred code may be lowered many times, but a function literal in it only once.
     pub closures: FxHashMap<Id<checked::Closure>, (FunctionId, Option<Ty>)>,
@@ -74,6 +74,7 @@ pub(super) struct Draft {
     pub held: i32,
     pub depth: u32,
     pub labels: u32,
+    pub takes_site: bool,
     /// Where the result waits while shared deferred code runs.
     pub result_slot: Option<LocalId>,
 }
@@ -87,7 +88,6 @@ impl<'a> Source<'a> {
             keeps_site: false,
             bindings: vec![None; body.locals.len()],
             exposures: Vec::new(),
-            substituted: Few::new(),
             macro_uses: FxHashMap::default(),
             closures: FxHashMap::default(),
             shares_deferred_code: None,
@@ -97,21 +97,41 @@ impl<'a> Source<'a> {
 
 impl<'m> Builder<'m> {
     /// Gives a function of the compiler's own the body that `write` emits.
-    pub(super) fn define(&mut self, function: FunctionId, write: impl FnOnce(&mut Lowering<'_, 'm>)) {
+    pub(super) fn define(
+        &self,
+        drafts: &mut Vec<Draft>,
+        function: FunctionId,
+        write: impl FnOnce(&mut Lowering<'_, 'm>),
+    ) {
         let nothing = checked::Body::default();
         let source = Source::new(&nothing, self.model.types.list(Types::NONE));
-        Lowering::new(self, source, function).write_function(function, write);
+        Lowering::new(self, drafts, source, function).write_function(function, write);
     }
 }
 
 impl<'a, 'm> Lowering<'a, 'm> {
-    fn new(builder: &'a mut Builder<'m>, source: Source<'a>, function: FunctionId) -> Self {
+    fn new(
+        builder: &'a Builder<'m>,
+        spare_drafts: &'a mut Vec<Draft>,
+        source: Source<'a>,
+        function: FunctionId,
+    ) -> Self {
         let (model, draft) = (builder.model, Draft::default());
-        Lowering { builder, model, source, draft, scopes: Vec::new(), function, site: Site::CALLER }
+        Lowering {
+            builder,
+            spare_drafts,
+            model,
+            source,
+            draft,
+            scopes: Vec::new(),
+            function,
+            site: Site::CALLER,
+        }
     }
 
     pub fn of_instance(
-        builder: &'a mut Builder<'m>,
+        builder: &'a Builder<'m>,
+        drafts: &'a mut Vec<Draft>,
         id: FunctionId,
         instance: Instance,
         body: &'a checked::Body,
@@ -124,7 +144,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             exposures: exposures(model, &builder.program.modules, body, in_library),
             ..Source::new(body, model.types.list(instance.args))
         };
-        Lowering::new(builder, source, id).write_function(id, |this| {
+        Lowering::new(builder, drafts, source, id).write_function(id, |this| {
             this.draft.nodes.reserve(2 * body.exprs.len());
             for index in 0..params {
                 this.bind(Id::new(index), LocalId::new(index));
@@ -135,15 +155,18 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     /// Writes the body of `function`, and then goes on with the one that was being written.
     pub fn write_function(&mut self, function: FunctionId, write: impl FnOnce(&mut Self)) {
-        let draft = mem::replace(&mut self.draft, self.builder.spare_drafts.pop().unwrap_or_default());
+        let draft = mem::replace(&mut self.draft, self.spare_drafts.pop().unwrap_or_default());
         let outer = (mem::take(&mut self.scopes), self.function, self.site);
         let declared = &self.builder.program[function];
         (self.function, self.site) = (function, declared.site);
         self.draft.locals.extend(declared.params().map(|param| (declared.body[param], Effects::NONE)));
         write(self);
         self.end_function();
-        self.builder.program.functions[function].body = self.draft.finish();
-        self.builder.spare_drafts.push(mem::replace(&mut self.draft, draft));
+        let takes_site = mem::take(&mut self.draft.takes_site);
+        let mut body = self.draft.finish();
+        let mentions = mentions(&mut body);
+        self.builder.program.define(function, Definition { body, takes_site, mentions });
+        self.spare_drafts.push(mem::replace(&mut self.draft, draft));
         (self.scopes, self.function, self.site) = outer;
     }
 
@@ -164,29 +187,13 @@ impl<'a, 'm> Lowering<'a, 'm> {
     }
 
     /// `ty` with this instance's type arguments put in.
-    #[inline(always)]
-    pub fn concrete(&mut self, ty: TypeId) -> TypeId {
-        if self.source.args.is_empty() { ty } else { self.substituted(ty) }
+    #[inline]
+    pub fn concrete(&self, ty: TypeId) -> TypeId {
+        self.model.types.substitute(ty, self.source.args)
     }
 
-    fn substituted(&mut self, ty: TypeId) -> TypeId {
-        let (types, Source { args, substituted, .. }) = (&self.model.types, &mut self.source);
-        if !types.has_param(ty) {
-            return ty;
-        }
-        let known = substituted.iter().find(|known| known.0 == ty).map(|known| known.1);
-        known.unwrap_or_else(|| {
-            let concrete = types.substitute(ty, args);
-            if substituted.len() == MOST_SUBSTITUTED {
-                substituted.clear();
-            }
-            substituted.push((ty, concrete));
-            concrete
-        })
-    }
-
-    pub fn concrete_instance(&self, instance: Instance) -> Instance {
-        Instance { args: self.model.types.substitute_list(instance.args, &self.source.args), ..instance }
+    pub fn instantiate(&self, callee: Instance) -> Instance {
+        self.model.instantiate(callee, self.source.args).expect("the checker has seen to the bounds")
     }
 
     #[inline]

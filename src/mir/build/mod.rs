@@ -1,8 +1,8 @@
 //! Lowers checked bodies to the MIR.
 //!
-//! A [`Builder`] holds the program as it grows. Asking it for a function declares that function and queues its
-//! body, so that only what is reached gets instantiated. A [`Lowering`] then writes one body at a time. Start with
-//! `order` and `place` to see how evaluation order is kept with few temporaries.
+//! The checker has listed every function and instance, and a [`Builder`] declares them. Each body is then written by a
+//! [`Lowering`] of its own, on all cores, and freed. What it needs of the compiler's own functions is queued for the
+//! next wave. Start with `order` and `place` to see how evaluation order is kept with few temporaries.
 //!
 //! Ownership is naive here: a parameter owns its value, and whatever consumes a place copies it. The optimiser
 //! turns those copies into moves and loans. This layer must not know the syntax tree, or any back end.
@@ -21,6 +21,7 @@ mod expr;
 mod foreign;
 mod format;
 mod globals;
+mod growing;
 mod hints;
 mod instances;
 mod intrinsic;
@@ -28,6 +29,7 @@ mod loops;
 mod lowering;
 mod nodes;
 mod number;
+mod numbering;
 mod order;
 mod pattern;
 mod place;
@@ -37,66 +39,57 @@ mod types;
 mod unwind;
 mod zero;
 
+use std::mem::take;
+use std::sync::Mutex;
+
 use rustc_hash::FxHashMap;
 
 use self::derive::Derived;
+use self::growing::Growing;
 pub use self::instances::{Handle, instance_register};
-use self::lowering::{Draft, Lowering};
-use super::{FunctionId, Program, StringId};
-use crate::source::{Arena, Table};
+use self::lowering::Lowering;
+use self::numbering::Roots;
+use super::{FunctionId, GlobalId, Program, Site};
+use crate::parallel::{self, lock};
+use crate::source::Interner;
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::Parsed;
-use crate::types::{ByType, Checked, Instance, Model, SymbolKind, body as checked};
+use crate::types::{Checked, Instance, Instances, Model, SymbolKind, TypeId, Types, body as checked};
 
 /// Lowers a program that has no errors.
-pub fn build(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
-    // The braces drop the rest of each at once, above all the syntax tree.
+pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
+    // The braces drop the rest of each at once, above all the syntax trees.
     let Parsed { sources, names, modules, .. } = { parsed };
-    let Checked { model, nodes, mut bodies, initialisers, main, docs, libraries, .. } = { checked };
+    let Checked { model, nodes, mut bodies, initialisers, instances, main, docs, libraries, .. } =
+        { checked };
 
     let items = items_in_source_order(&model, &nodes);
     let values = take_values(&model, &mut bodies);
-    let instances = instance_register(&nodes);
-    let program = Program {
-        sources,
-        names,
-        modules,
-        nodes,
-        docs,
-        libraries,
-        types: Table::default(),
-        strings: Arena::new(),
-        globals: Arena::new(),
-        functions: Arena::new(),
-        macro_sites: Arena::new(),
-        initialiser: None,
-        main: None,
-        tests: Vec::new(),
-        exported_types: Vec::new(),
-    };
     let mut builder = Builder {
         model: &model,
         values: &values,
+        generics: &instances,
         goal,
         main,
-        program,
-        instances,
-        types: types::TypeCache::default(),
-        strings: FxHashMap::default(),
-        derived: FxHashMap::default(),
-        protos: FxHashMap::default(),
-        zeroed: ByType::default(),
-        queue: Vec::new(),
-        spare_drafts: Vec::new(),
+        program: Growing::new(sources, names, modules),
+        instances: instance_register(&nodes),
+        types: Default::default(),
+        derived: Interner::default(),
+        tables: Interner::default(),
+        queue: Mutex::default(),
     };
     builder.declare_primitives();
-    builder.declare_items(&items);
-    builder.initialise_globals(&items, &initialisers);
-    builder.declare_exports(&items);
-    builder.choose_main();
-    builder.lower_queue(&mut bodies);
-    sites::pass_sites_on(&mut builder.program);
-    builder.program
+    builder.declare_globals();
+    let defined = builder.declare_functions(&items, &bodies);
+    let mut roots = builder.roots(&items);
+    builder.initialise_globals(&items, &initialisers, &mut roots);
+    builder.declare_exports(&items, &mut roots);
+    builder.choose_main(&mut roots);
+    builder.lower_all(defined, bodies);
+
+    let mut program = Program { docs, libraries, ..numbering::number(builder.program, roots, nodes) };
+    sites::pass_sites_on(&mut program);
+    program
 }
 
 /// What the program is built to be.
@@ -113,79 +106,66 @@ pub enum Goal {
 type Bodies = SymbolRegister<Option<Box<checked::Body>>>;
 type Values = FxHashMap<SymbolId, Box<checked::Body>>;
 
+/// What all threads share.
 struct Builder<'m> {
     model: &'m Model,
     /// The bodies of globals, constants and field defaults, which are lowered inside other functions.
     values: &'m Values,
+    generics: &'m Instances,
     goal: Goal,
     main: Option<SymbolId>,
-    program: Program,
+    program: Growing,
     /// The MIR register.
     instances: SymbolTable<Handle>,
     types: types::TypeCache,
-    strings: FxHashMap<Box<[u8]>, StringId>,
-    derived: FxHashMap<Derived, FunctionId>,
-    protos: FxHashMap<SymbolId, dynamic::Tables>,
-    /// Whether a type's zero value is all-zero bytes.
-    zeroed: ByType<bool>,
-    queue: Vec<(FunctionId, Job)>,
-    /// Buffers that earlier functions have grown.
-    spare_drafts: Vec<Draft>,
-}
-
-/// Where a declared function gets its body from.
-enum Job {
-    Source(Instance),
-    Derived(Derived),
+    derived: Interner<Derived, FunctionId>,
+    /// The table of each proto for each type that it holds.
+    tables: Interner<(TypeId, TypeId, Site), GlobalId>,
+    /// The derived functions whose bodies are yet to be written.
+    queue: Mutex<Vec<(FunctionId, Derived)>>,
 }
 
 impl Builder<'_> {
-    /// Declares what the user's modules define that is not generic, whether or not anything uses it.
-    fn declare_items(&mut self, items: &[SymbolId]) {
+    /// What the user's modules define that is not generic, whether or not anything uses it.
+    fn roots(&self, items: &[SymbolId]) -> Roots {
+        let mut roots = Roots::default();
         for &symbol in items {
             let data = &self.model.symbols[symbol];
             let module = &self.program[data.module];
-            let is_root = module.is_root;
             match data.kind {
                 _ if module.built_in => {}
                 SymbolKind::Struct | SymbolKind::Enum if self.model.decl(symbol).generics.is_empty() => {
                     let ty = self.ty(data.ty);
-                    if data.exported && is_root {
-                        self.program.exported_types.push(ty);
-                    }
+                    roots.types.push(ty);
+                    roots.exported_types.extend((data.exported && module.is_root).then_some(ty));
                 }
-                SymbolKind::Function | SymbolKind::Method => self.declare_if_defined(symbol, is_root),
+                SymbolKind::Function | SymbolKind::Method => self.add_root(symbol, &mut roots),
                 _ => {}
             }
         }
+        roots
     }
 
-    fn lower_queue(&mut self, bodies: &mut Bodies) {
-        // What a function asks for comes right after it, while the types that they share are in the cache.
-        let mut stack = Vec::new();
-        loop {
-            stack.extend(self.queue.drain(..).rev());
-            let Some((function, job)) = stack.pop() else { break };
-            match job {
-                Job::Derived(derived) => self.define(function, |lowering| lowering.derive(derived)),
-                Job::Source(instance) => {
-                    let body = bodies[instance.symbol].take().expect("what a program reaches is checked");
-                    Lowering::of_instance(self, function, instance, &body);
-                    if !self.model.signature(instance.symbol).generics.is_empty() {
-                        bodies[instance.symbol] = Some(body);
-                    }
-                }
-            }
+    fn lower_all(&self, defined: Vec<(FunctionId, Instance)>, mut bodies: Bodies) {
+        // A body that is not generic goes with its job, and so is freed as soon as it has been lowered.
+        let own = |(id, instance): (FunctionId, Instance)| {
+            (id, instance, bodies[instance.symbol].take_if(|_| instance.args == Types::NONE))
+        };
+        parallel::map(
+            Vec::from_iter(defined.into_iter().map(own)),
+            Vec::new,
+            |drafts, (id, instance, own)| {
+                let body =
+                    own.as_ref().or(bodies[instance.symbol].as_ref()).expect("what is defined has a body");
+                Lowering::of_instance(self, drafts, id, instance, body);
+            },
+        );
+        let next_wave = || Some(take(&mut *lock(&self.queue))).filter(|wave| !wave.is_empty());
+        while let Some(wave) = next_wave() {
+            parallel::map(wave, Vec::new, |drafts, (id, derived)| {
+                self.define(drafts, id, |it| it.derive(derived))
+            });
         }
-    }
-
-    fn string(&mut self, bytes: &[u8]) -> StringId {
-        if let Some(&known) = self.strings.get(bytes) {
-            return known;
-        }
-        let id = self.program.strings.alloc(bytes.to_vec());
-        self.strings.insert(bytes.into(), id);
-        id
     }
 }
 

@@ -60,13 +60,13 @@ impl Lowering<'_, '_> {
     }
 
     /// As `node`, for the busiest callers: where the kind is known, little is left of working out its effects.
-    #[inline(always)]
+    #[inline]
     pub(super) fn node_in_line(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
         self.node_with(kind, ty, self.own_effects(kind))
     }
 
     /// For a node that is known to do less than others of its kind.
-    #[inline(always)]
+    #[inline]
     pub(super) fn node_with(&mut self, kind: ExprKind, ty: Ty, own: Effects) -> ExprId {
         let node = self.summarise(Expr { kind, ty, site: self.site }, own);
         self.draft.nodes.push(node);
@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
         id
     }
 
-    #[inline(always)]
+    #[inline]
     fn summarise(&self, expr: Expr, own: Effects) -> Node {
         let (mut effects, mut depth) = (own, 0);
         expr.kind.for_each_operand(&self.draft.operands, |operand| {
@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Running out of memory does not count: where that happens is not defined.
-    #[inline(always)]
+    #[inline]
     fn own_effects(&self, kind: ExprKind) -> Effects {
         use StorageOp::*;
         let own = match kind {

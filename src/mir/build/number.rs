@@ -64,7 +64,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The range of a constant, or of an integer that has been widened.
-    #[inline(always)]
+    #[inline]
     fn narrow_range(&self, value: ExprId) -> Option<Range> {
         match self.at(value).expr.kind {
             ExprKind::Convert(inner, Check::Safe) => self.range_before_widening(inner),

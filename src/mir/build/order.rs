@@ -47,7 +47,7 @@ impl Lowering<'_, '_> {
         self.draft.pending.push(operand);
     }
 
-    #[inline(always)]
+    #[inline]
     fn pending(&mut self, operand: checked::ExprId) -> Pending {
         let before = mem::take(&mut self.draft.emitted);
         let value = self.expr(operand);
@@ -118,7 +118,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Two operands in order. Most pairs have no conflict, and then need no stack.
-    #[inline(always)]
+    #[inline]
     pub(super) fn pair(&mut self, left: checked::ExprId, right: checked::ExprId) -> [ExprId; 2] {
         let (left, right) = (self.pending(left), self.pending(right));
         if self.effects(left.value).conflicts_with(right.emitted | self.effects(right.value)) {

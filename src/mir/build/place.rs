@@ -176,12 +176,12 @@ impl Lowering<'_, '_> {
         self.field(entry, part)
     }
 
-    #[inline(always)]
+    #[inline]
     fn binding(&self, local: checked::LocalId) -> Binding {
         self.source.bindings[local.index()].expect("a local is declared before it is used")
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn variable_named(&mut self, local: checked::LocalId) -> ExprId {
         match self.binding(local) {
             Binding::Local(local) => self.local(local),

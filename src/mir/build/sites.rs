@@ -59,7 +59,7 @@ impl Lowering<'_, '_> {
             self.source.macro_uses.insert(origin, site);
             site
         });
-        Site::in_macro(self.builder.program.macro_sites.alloc(MacroSite { offset, used_at }))
+        Site::in_macro(self.builder.program.add_macro_site(MacroSite { offset, used_at }))
     }
 
     /// A site for code that outlives this call, and so cannot blame its caller.

@@ -1,22 +1,44 @@
 //! Turns checked types, which mention no type parameter, into those of the MIR.
 
+use std::sync::{Mutex, MutexGuard};
+
 use rustc_hash::FxHashMap;
 
 use super::Builder;
+use super::dynamic::WRITE_HELD;
 use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, TypeName, Variant};
+use crate::parallel::lock;
+use crate::source::Interner;
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
-use crate::types::{ByType, FloatType, IntType, Layout, Type, TypeId, TypeList};
+use crate::types::{ByType, FloatType, IntType, Layout, Model, Type, TypeId, TypeList};
 
 #[derive(Default)]
 pub(super) struct TypeCache {
+    /// The finished ones, which need no lock.
+    finished: Interner<TypeId, Ty>,
+    plain_enums: Interner<Ty, Option<bool>>,
+    /// Whether a type's zero value is all-zero bytes.
+    pub zeroed: Interner<TypeId, bool>,
+    making: Mutex<Making>,
+}
+
+#[derive(Default)]
+struct Making {
     lowered: ByType<Ty>,
     shapes: FxHashMap<Shape, Ty>,
     owning: ByType<bool>,
-    /// Each enum without payloads, and whether its tags ascend.
-    pub plain_enums: FxHashMap<Ty, bool>,
+    /// Those that are not yet in the program.
+    new: Vec<TypeDef>,
     /// Named types get an id first and their parts afterwards, since they may mention each other.
     unfinished: Vec<(Ty, TypeId)>,
+}
+
+/// One thread's turn at making types.
+struct Maker<'a> {
+    builder: &'a Builder<'a>,
+    model: &'a Model,
+    types: MutexGuard<'a, Making>,
 }
 
 /// A type that is told from others by its parts alone.
@@ -30,7 +52,76 @@ enum Shape {
 }
 
 impl Builder<'_> {
-    pub(super) fn declare_primitives(&mut self) {
+    pub(super) fn declare_primitives(&self) {
+        self.make(|maker| maker.declare_primitives());
+    }
+
+    #[inline]
+    pub(super) fn ty(&self, ty: TypeId) -> Ty {
+        match Type::as_int(ty) {
+            Some(int) => TypeDef::int(int),
+            None if ty == Type::BOOL => TypeDef::BOOL,
+            None => *self.types.finished.value(ty, || self.make(|maker| maker.reserve(ty))),
+        }
+    }
+
+    /// Adds what `work` makes to the program, once it is all finished.
+    #[cold]
+    fn make<T>(&self, work: impl FnOnce(&mut Maker) -> T) -> T {
+        let mut maker = Maker { builder: self, model: self.model, types: lock(&self.types.making) };
+        let made = work(&mut maker);
+        while let Some((id, ty)) = maker.types.unfinished.pop() {
+            let kind = maker.named_kind(ty);
+            maker.types.new[id.index() - self.program.types.count()].kind = kind;
+        }
+        maker.types.new.drain(..).for_each(|ty| _ = self.program.types.push(ty));
+        made
+    }
+
+    pub(super) fn pointer_to(&self, target: Ty) -> Ty {
+        self.make(|maker| maker.shaped(Shape::Pointer(target), Layout::POINTER, false))
+    }
+
+    pub(super) fn list_of(&self, element: Ty) -> Ty {
+        self.make(|maker| maker.shaped(Shape::List(element), self.model.layout(Type::STR), true))
+    }
+
+    pub(super) fn code_type(&self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
+        self.make(|maker| maker.code_type(params, result, foreign))
+    }
+
+    /// A struct that the source does not declare.
+    pub(super) fn add_struct(&self, hint: &str, module: ModuleId, fields: Vec<Field>) -> Ty {
+        self.make(|maker| maker.add_struct(hint, module, fields))
+    }
+
+    /// If `ty` is an enum without payloads, whether its tags ascend.
+    pub(super) fn plain_enum(&self, ty: Ty) -> Option<bool> {
+        let kind @ TypeKind::Enum(_, _, variants) = &self.program[ty].kind else { return None };
+        *self.types.plain_enums.value(ty, || kind.is_scalar().then(|| variants.is_sorted_by_key(|it| it.tag)))
+    }
+
+    /// The element of an array so large that a hidden copy of it might overflow the stack.
+    pub(super) fn element_if_huge(&self, ty: Ty) -> Option<Ty> {
+        match self.program[ty] {
+            TypeDef { kind: TypeKind::Array(element, _), size: 0x1_0000.., .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The module that a type, and what is derived for it, belongs to.
+    pub(super) fn module_of(&self, ty: TypeId) -> ModuleId {
+        match self.model.types.get(ty) {
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => {
+                self.model.symbols[symbol].module
+            }
+            _ => Module::PRELUDE,
+        }
+    }
+}
+
+impl Maker<'_> {
+    fn declare_primitives(&mut self) {
         let first = [
             (Type::VOID, TypeKind::Void),
             (Type::BOOL, TypeKind::Bool),
@@ -46,20 +137,6 @@ impl Builder<'_> {
         for int in IntType::ALL {
             self.add_type_for(Type::int(int), TypeKind::Int(int));
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn ty(&mut self, ty: TypeId) -> Ty {
-        self.types.lowered.get(ty).unwrap_or_else(|| self.new_type(ty))
-    }
-
-    #[cold]
-    fn new_type(&mut self, ty: TypeId) -> Ty {
-        let lowered = self.reserve(ty);
-        while let Some((id, ty)) = self.types.unfinished.pop() {
-            self.program.types[id].kind = self.named_kind(id, ty);
-        }
-        lowered
     }
 
     /// The id of `ty`, whose definition may have to wait.
@@ -83,7 +160,8 @@ impl Builder<'_> {
     }
 
     fn add_type(&mut self, kind: TypeKind, Layout { size, align }: Layout, owns: bool) -> Ty {
-        self.program.types.alloc(TypeDef { kind, size, align, owns })
+        self.types.new.push(TypeDef { kind, size, align, owns });
+        Ty::new(self.builder.program.types.count() + self.types.new.len() - 1)
     }
 
     fn add_type_for(&mut self, ty: TypeId, kind: TypeKind) -> Ty {
@@ -108,20 +186,12 @@ impl Builder<'_> {
         id
     }
 
-    pub(super) fn pointer_to(&mut self, target: Ty) -> Ty {
-        self.shaped(Shape::Pointer(target), Layout::POINTER, false)
-    }
-
-    pub(super) fn list_of(&mut self, element: Ty) -> Ty {
-        self.shaped(Shape::List(element), self.model.layout(Type::STR), true)
-    }
-
-    pub(super) fn code_type(&mut self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
+    fn code_type(&mut self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
         self.shaped(Shape::Code { params, result, foreign }, Layout::POINTER, false)
     }
 
     /// The type of code that takes an `Erased` before these parameters.
-    pub(super) fn erased_code_type(&mut self, erased: Passing, params: &[TypeId], result: TypeId) -> Ty {
+    fn erased_code_type(&mut self, erased: Passing, params: &[TypeId], result: TypeId) -> Ty {
         let mut all = vec![(TypeDef::ERASED, erased)];
         for &param in params {
             all.push(match self.model.types.get(param) {
@@ -133,48 +203,34 @@ impl Builder<'_> {
         self.code_type(all, result, false)
     }
 
-    pub(super) fn field_named(&mut self, name: &str, ty: Ty) -> Field {
-        Field { name: self.program.names.intern(name), ty, symbol: None }
+    fn field_named(&mut self, name: &str, ty: Ty) -> Field {
+        Field { name: self.builder.program.names.intern(name), ty, symbol: None }
     }
 
     fn type_name(&mut self, hint: &str, module: ModuleId) -> TypeName {
-        TypeName { name: self.program.names.intern(hint), module, symbol: None }
+        TypeName { name: self.builder.program.names.intern(hint), module, symbol: None }
     }
 
-    /// A struct that the source does not declare.
-    pub(super) fn add_struct(&mut self, hint: &str, module: ModuleId, fields: Vec<Field>) -> Ty {
-        let (layout, owns) = self.measure(&fields);
+    fn add_struct(&mut self, hint: &str, module: ModuleId, fields: Vec<Field>) -> Ty {
+        let (done, new) = (&self.builder.program.types, &self.types.new);
+        let mut types = fields
+            .iter()
+            .map(|field| done.get(field.ty.index()).unwrap_or_else(|| &new[field.ty.index() - done.count()]));
+        let layout = Layout::of_struct(types.clone().map(|ty| Layout { size: ty.size, align: ty.align }));
+        let owns = types.any(|ty| ty.owns);
         let name = self.type_name(hint, module);
         self.add_type(TypeKind::Struct(name, fields), layout, owns)
     }
 
-    pub(super) fn add_field(&mut self, ty: Ty, field: Field) {
-        let TypeKind::Struct(name, mut fields) = self.program[ty].kind.clone() else {
-            unreachable!("only a struct has fields")
-        };
-        fields.push(field);
-        let (Layout { size, align }, owns) = self.measure(&fields);
-        self.program.types[ty] = TypeDef { kind: TypeKind::Struct(name, fields), size, align, owns };
-    }
-
-    fn measure(&self, fields: &[Field]) -> (Layout, bool) {
-        let mut types = fields.iter().map(|field| &self.program[field.ty]);
-        let layout = Layout::of_struct(types.clone().map(|ty| Layout { size: ty.size, align: ty.align }));
-        (layout, types.any(|ty| ty.owns))
-    }
-
-    fn named_kind(&mut self, id: Ty, ty: TypeId) -> TypeKind {
-        let hint = self.type_hint(ty);
-        let name = self.type_name(&hint, self.module_of(ty));
+    fn named_kind(&mut self, ty: TypeId) -> TypeKind {
+        let hint = self.builder.type_hint(ty);
+        let name = self.type_name(&hint, self.builder.module_of(ty));
         match self.model.types.get(ty) {
             Type::Struct(symbol, args) => {
                 self.struct_kind(TypeName { symbol: Some(symbol), ..name }, symbol, args)
             }
             Type::Enum(symbol, args) => {
                 let decl = self.model.decl(symbol);
-                if self.model.is_plain_enum(ty) {
-                    self.types.plain_enums.insert(id, decl.tags.is_sorted());
-                }
                 let variants = decl.members.iter().zip(&decl.tags);
                 let variants = variants.map(|(&variant, &tag)| self.variant(ty, &hint, variant, args, tag));
                 TypeKind::Enum(TypeName { symbol: Some(symbol), ..name }, decl.repr, variants.collect())
@@ -185,14 +241,31 @@ impl Builder<'_> {
                 TypeKind::Struct(name, fields)
             }
             Type::Proto(proto) => {
-                let table = self.declare_table_type(proto, &hint);
-                let table = self.pointer_to(table);
+                let table = self.table_type(proto, &hint);
+                let table = self.shaped(Shape::Pointer(table), Layout::POINTER, false);
                 let fields =
                     vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
             }
             other => unreachable!("{other:?} is not the type of a value"),
         }
+    }
+
+    /// A slot for each method, and then one that prints the payload, if any value of the proto is printed.
+    fn table_type(&mut self, proto: SymbolId, hint: &str) -> Ty {
+        let (model, builder) = (self.model, self.builder);
+        let slots = model.decl(proto).members.iter().map(|&requirement| {
+            let signature = model.signature(requirement);
+            let passing = if builder.is_changing(requirement) { Passing::Place } else { Passing::Lent };
+            let ty = self.erased_code_type(passing, &signature.params, signature.result);
+            Field { name: model.symbols.tree[requirement].name, ty, symbol: None }
+        });
+        let mut slots = Vec::from_iter(slots);
+        if builder.generics.printed.contains(&proto) {
+            let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
+            slots.push(self.field_named("write", code));
+        }
+        self.add_struct(&format!("{hint}_table"), model.symbols[proto].module, slots)
     }
 
     fn struct_kind(&mut self, name: TypeName, symbol: SymbolId, args: TypeList) -> TypeKind {
@@ -220,22 +293,14 @@ impl Builder<'_> {
                     self.field_named(&format!("v{index}"), ty)
                 });
                 let fields = fields.collect();
-                let hint = format!("{hint}_{}", &self.program[name]);
-                Some(self.add_struct(&hint, self.module_of(owner), fields))
+                let hint = format!("{hint}_{}", &self.builder.program[name]);
+                Some(self.add_struct(&hint, self.builder.module_of(owner), fields))
             }
         };
         if let Some(content) = payload.filter(|_| self.model.is_boxed(owner, &values)) {
             payload = Some(self.shaped(Shape::Boxed(content), Layout::POINTER, true));
         }
         Variant { name, tag, payload, arity: values.len() as u32, symbol }
-    }
-
-    /// The element of an array so large that a hidden copy of it might overflow the stack.
-    pub(super) fn element_if_huge(&self, ty: Ty) -> Option<Ty> {
-        match self.program[ty] {
-            TypeDef { kind: TypeKind::Array(element, _), size: 0x1_0000.., .. } => Some(element),
-            _ => None,
-        }
     }
 
     fn owns(&mut self, ty: TypeId) -> bool {
@@ -258,15 +323,5 @@ impl Builder<'_> {
         };
         let owns = parts.into_iter().any(|part| self.owns(part));
         self.types.owning.set(ty, owns)
-    }
-
-    /// The module that a type, and what is derived for it, belongs to.
-    pub(super) fn module_of(&self, ty: TypeId) -> ModuleId {
-        match self.model.types.get(ty) {
-            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => {
-                self.model.symbols[symbol].module
-            }
-            _ => Module::PRELUDE,
-        }
     }
 }

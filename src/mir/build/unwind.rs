@@ -41,7 +41,7 @@ impl<'a> Lowering<'a, '_> {
         let Function { name, module, site, .. } = self.builder.program[self.function];
         let name = [self.builder.program[name].trim_end_matches("_deferred"), "_deferred"].concat();
         let function = Function { site, ..self.builder.blank(&name, module, &params, TypeDef::VOID) };
-        let function = self.builder.program.functions.alloc(function);
+        let function = self.builder.program.add_function(function);
 
         let bindings: Few<_> = used.iter().map(|used| self.source.bindings[used.source.index()]).collect();
         self.write_function(function, |this| this.cleanup_body(&used, block));

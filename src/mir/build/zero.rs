@@ -12,15 +12,14 @@ use crate::types::{Bits, Type, TypeId, body as checked};
 
 impl Builder<'_> {
     /// Whether the zero value of `ty` is all-zero bytes.
-    pub(super) fn is_zeroed(&mut self, ty: TypeId) -> bool {
+    pub(super) fn is_zeroed(&self, ty: TypeId) -> bool {
         let model = self.model;
         match model.types.get(ty) {
             Type::Array(element, 1..) => self.is_zeroed(element),
             Type::Enum(symbol, _) => model.decl(symbol).tags.first().is_none_or(|&tag| tag == 0),
-            Type::Struct(symbol, args) => self.zeroed.get(ty).unwrap_or_else(|| {
-                let zeroed = model.decl(symbol).members.iter().all(|field| !self.values.contains_key(field))
-                    && model.fields(symbol, args).into_iter().all(|field| self.is_zeroed(field));
-                self.zeroed.set(ty, zeroed)
+            Type::Struct(symbol, args) => *self.types.zeroed.value(ty, || {
+                model.decl(symbol).members.iter().all(|field| !self.values.contains_key(field))
+                    && model.fields(symbol, args).into_iter().all(|field| self.is_zeroed(field))
             }),
             _ => true,
         }

@@ -9,10 +9,11 @@ mod write;
 use super::dynamic::WRITE_HELD;
 use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
-use super::{Builder, Job, Lowering};
+use super::{Builder, Lowering};
 use crate::mir::{
     Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef,
 };
+use crate::parallel::lock;
 use crate::symbols::SymbolId;
 use crate::types::{Instance, IntType, Type, TypeId};
 
@@ -75,18 +76,15 @@ impl Derived {
 }
 
 impl Builder<'_> {
-    pub(super) fn derived(&mut self, derived: Derived) -> FunctionId {
-        if let Some(&known) = self.derived.get(&derived) {
-            return known;
-        }
-        let function = self.describe_derived(derived);
-        let id = self.program.functions.alloc(function);
-        self.derived.insert(derived, id);
-        self.queue.push((id, Job::Derived(derived)));
-        id
+    pub(super) fn derived(&self, derived: Derived) -> FunctionId {
+        *self.derived.value(derived, || {
+            let id = self.program.add_function(self.describe_derived(derived));
+            lock(&self.queue).push((id, derived));
+            id
+        })
     }
 
-    fn describe_derived(&mut self, derived: Derived) -> Function {
+    fn describe_derived(&self, derived: Derived) -> Function {
         use Derived::*;
         let (isize, types) = ((ISIZE, Passing::Value), &self.model.types);
         let (ty, verb, params, result) = match derived {
@@ -128,7 +126,7 @@ impl Builder<'_> {
         self.blank(&name, self.module_of(ty), &params, result)
     }
 
-    fn describe_thunk(&mut self, derived: Derived) -> Function {
+    fn describe_thunk(&self, derived: Derived) -> Function {
         use Derived::*;
         let of_code = |this: &Self, code| {
             let signature = this.program.signature(code).clone();
@@ -169,7 +167,7 @@ impl Builder<'_> {
     }
 
     /// A parameter that is only read.
-    fn looked_at(&mut self, ty: TypeId) -> (Ty, Passing) {
+    fn looked_at(&self, ty: TypeId) -> (Ty, Passing) {
         let ty = self.ty(ty);
         (ty, if self.program[ty].is_worth_lending() { Passing::Lent } else { Passing::Value })
     }
@@ -202,21 +200,15 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// What is compared or hashed in place of these values, and its type. Two equal deques, for one, may be laid out
-    /// differently.
+    /// What is compared or hashed in place of these values, and its type.
     fn stand_ins<const N: usize>(&mut self, values: [LocalId; N], ty: TypeId) -> ([LocalId; N], TypeId) {
-        let method = self.model.library.stand_in.and_then(|name| self.model.method(ty, name));
-        let Some(method) = method.filter(|_| self.builder.program[self.builder.module_of(ty)].built_in)
-        else {
-            return (values, ty);
-        };
+        let Some((method, result)) = self.model.stand_in(ty) else { return (values, ty) };
         let stand_ins = values.map(|value| {
             let value = self.local(value);
             let stand_in = self.apply_to(method, &[value]);
             self.variable("stand_in", stand_in)
         });
-        let types = &self.model.types;
-        (stand_ins, types.substitute(self.model.signature(method.symbol).result, &types.list(method.args)))
+        (stand_ins, result)
     }
 
     /// The fields of a struct, or what one variant of an enum carries.
