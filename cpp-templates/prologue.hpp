@@ -19,6 +19,7 @@
 #pragma clang diagnostic ignored "-Wextra"
 #pragma clang diagnostic ignored "-Wconstant-conversion"
 #pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#pragma clang diagnostic ignored "-Wgnu-inline-cpp-without-extern"
 #pragma clang diagnostic ignored "-Wnull-dereference"
 #pragma clang diagnostic ignored "-Wreturn-stack-address"
 #pragma clang diagnostic ignored "-Wundefined-bool-conversion"
@@ -59,6 +60,10 @@
 
 // Where a panic says that it happened.
 #define AT(line, column) CROW_FILE ":" #line ":" #column
+// Without optimisation, a method or a template would cost the compiler one more function for each type.
+#define LEN(...) isize((__VA_ARGS__).raw.len)
+#define TAKE(...) static_cast<__typeof__(__VA_ARGS__)>(static_cast<__typeof__(__VA_ARGS__)&&>(__VA_ARGS__))
+#define CROW_DROP(place) do { using crow_type_of_place = __typeof__(place); (place).~crow_type_of_place(); } while (false)
 @MODES@
 namespace @UNIT@ {
 

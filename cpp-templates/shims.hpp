@@ -1,6 +1,8 @@
 
 // What takes arguments into a C++ header's functions and brings results back: unchanged, or not at all.
 #undef AT
+#undef LEN
+#undef TAKE
 #include <exception>
 #include <type_traits>
 

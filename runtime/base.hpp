@@ -22,6 +22,10 @@
 #ifndef CROW_INLINE
 #define CROW_INLINE CROW_FAST
 #endif
+// A fast wrapper that is no template, so that one translation unit can compile it for the others.
+#ifndef CROW_COMMON
+#define CROW_COMMON CROW_FAST
+#endif
 #define CROW_API CROW_LINKAGE CROW_NOTHROW
 #define CROW_ALIASES __attribute__((may_alias))
 #define CROW_APART __attribute__((noinline))

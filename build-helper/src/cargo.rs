@@ -18,6 +18,10 @@ pub fn wants_debug_info() -> bool {
     env::var("DEBUG").is_ok_and(|level| !matches!(level.as_str(), "false" | "0" | "none"))
 }
 
+pub fn is_unoptimised() -> bool {
+    env::var("OPT_LEVEL").is_ok_and(|level| level == "0")
+}
+
 /// A name that no library of another package has, nor one of another version of this package.
 pub fn unique_name(library: &str) -> String {
     let variable = |name| env::var(name).unwrap_or_default();

@@ -105,8 +105,11 @@ impl Build {
         }
         let beside_cpp = self.cpp_files.iter().filter_map(|file| file.parent()).map(Path::to_owned);
         let header_dirs: Vec<PathBuf> = self.import_dirs.iter().cloned().chain(beside_cpp).collect();
-        let options =
-            cpp::Options { line_directives: cargo::wants_debug_info(), name: cargo::unique_name(name) };
+        let options = cpp::Options {
+            line_directives: cargo::wants_debug_info(),
+            unoptimised: cargo::is_unoptimised(),
+            name: cargo::unique_name(name),
+        };
         let emit = |program: Program, compiler: &mut Compiler| {
             let (described, warnings) = interface::describe(&program, &options.name);
             compiler.report(&warnings, &program.sources);

@@ -26,9 +26,8 @@ struct List {
 
   CROW_FAST isize size() const { return raw.len; }
 
-  template <class Index>
-  CROW_FAST T& at(Index index, crow_site site) const {
-    if (u64(index) >= u64(raw.len)) crow_fail_index(i64(index), is_signed<Index>, raw.len, site);
+  CROW_FAST T& at(isize index, crow_site site, bool was_signed = true) const {
+    if (u64(index) >= u64(raw.len)) crow_fail_index(index, was_signed, raw.len, site);
     return static_cast<T*>(raw.data)[index];
   }
 
@@ -39,16 +38,16 @@ struct List {
     return *this;
   }
 
-  template <class Index>
-  CROW_FAST T& edit(Index index, crow_site site) {
-    return unique(site).at(index, site);
+  CROW_FAST T& edit(isize index, crow_site site, bool was_signed = true) {
+    crow_list_unique(&raw, &type_of<T>, site);
+    return at(index, site, was_signed);
   }
 
   template <usize N>
   CROW_FAST static List of(T (&&elements)[N], crow_site site) {
     List made;
     T* slots = static_cast<T*>(crow_list_new(&made.raw, &type_of<T>, N, site));
-    for (usize i = 0; i < N; ++i) crow::move_to(slots + i, elements[i]);
+    for (usize i = 0; i < N; ++i) crow::relocate(slots + i, elements + i, sizeof(T));
     return made;
   }
 
@@ -71,8 +70,9 @@ struct List {
     return made;
   }
 
-  CROW_FAST T row(isize index) const {
-    T made;
+  template <class Row = T>
+  CROW_FAST Row row(isize index) const {
+    Row made;
     crow_list_row(&made.raw, &raw, index);
     return made;
   }
@@ -86,7 +86,9 @@ struct List {
 
   CROW_FAST List slice_from(isize start, crow_site site) const { return slice(start, raw.len, site); }
 
-  CROW_FAST void push(T element, crow_site site) { crow::move_to(crow_list_push(&raw, &type_of<T>, site), element); }
+  CROW_FAST void push(T element, crow_site site) {
+    crow::relocate(crow_list_push(&raw, &type_of<T>, site), &element, sizeof element);
+  }
 
   CROW_FAST T pop() {
     Global<T> last;
@@ -111,19 +113,19 @@ CROW_FAST List<T> concat(List<T> left, const typename Exactly<List<T>>::Type& ri
   return left;
 }
 
-CROW_FAST bool equal(const Str& a, const Str& b) {
+CROW_COMMON bool equal(const Str& a, const Str& b) {
   return crow_bytes_equal(&a.raw, &b.raw);
 }
 
-CROW_FAST int compare(const Str& a, const Str& b) {
+CROW_COMMON int compare(const Str& a, const Str& b) {
   return crow_bytes_compare(&a.raw, &b.raw);
 }
 
-CROW_FAST u64 hash(const Str& text) {
+CROW_COMMON u64 hash(const Str& text) {
   return crow_bytes_hash(&text.raw);
 }
 
-CROW_FAST Str terminated(const Str& text, crow_site site) {
+CROW_COMMON Str terminated(const Str& text, crow_site site) {
   Str made;
   crow_bytes_terminated(&made.raw, &text.raw, site);
   return made;

@@ -43,7 +43,7 @@ CROW_NOTHROW CROW_PROBED void run_probed() {
   if constexpr (__is_same(decltype(body()), void)) {
     body();
   } else {
-    new (call.result) Slot<decltype(body())>{body()};
+    new (call.result) Slot<decltype(body())>{{}, body()};
   }
 }
 

@@ -8,7 +8,7 @@ namespace crow {
 struct Void {};
 
 // C++ may assume that a loop or a recursion ends unless it does something. This counts as something.
-CROW_FAST void keep_looping() {
+CROW_COMMON void keep_looping() {
   __asm__ __volatile__("");
 }
 
@@ -23,21 +23,37 @@ CROW_FAST T take(const T& place) {
 }
 
 // Has the placement `new` that would otherwise need <new>.
+struct Placed {
+  CROW_COMMON static void* operator new(usize, void* place) { return place; }
+};
+
 template <class T>
-struct Slot {
+struct Slot : Placed {
   T value;
-  CROW_FAST static void* operator new(usize, void* place) { return place; }
 };
 
 template <class T>
 CROW_FAST void copy_to(void* place, const T& value) {
-  new (place) Slot<T>{value};
+  new (place) Slot<T>{{}, value};
 }
 
 template <class T>
 CROW_FAST void move_to(void* place, T& value) {
-  new (place) Slot<T>{static_cast<T&&>(value)};
+  new (place) Slot<T>{{}, static_cast<T&&>(value)};
 }
+
+// As `move_to`. The optimiser needs the type; without it, one function for all types compiles sooner.
+#ifdef __OPTIMIZE__
+template <class T>
+CROW_FAST void relocate(void* place, T* value, usize) {
+  crow::move_to(place, *value);
+}
+#else
+CROW_COMMON void relocate(void* place, void* value, usize size) {
+  __builtin_memcpy(place, value, size);
+  __builtin_memset(value, 0, size);
+}
+#endif
 
 template <class T>
 CROW_FAST void drop(T& value) {
@@ -46,7 +62,7 @@ CROW_FAST void drop(T& value) {
 
 template <class T>
 inline void copy_each(void* to, const void* from, isize count) noexcept {
-  for (isize i = 0; i < count; ++i) crow::copy_to(static_cast<T*>(to) + i, static_cast<const T*>(from)[i]);
+  for (isize i = 0; i < count; ++i) new (static_cast<T*>(to) + i) Slot<T>{{}, static_cast<const T*>(from)[i]};
 }
 
 template <class T>
@@ -95,7 +111,7 @@ CROW_FAST Aliased<T>* aliased(T* pointer) {
 template <class Signature>
 using Code = Signature*;
 
-CROW_FAST u8* c_str(const char* literal) {
+CROW_COMMON u8* c_str(const char* literal) {
   return reinterpret_cast<u8*>(const_cast<char*>(literal));
 }
 
@@ -125,10 +141,9 @@ struct Array {
 
   CROW_FAST isize size() const { return N; }
 
-  template <class Index>
-  CROW_FAST T& at(Index index, crow_site site) const {
-    if (i64(index) < 0 || i64(index) >= i64(N)) crow_fail_index(i64(index), is_signed<Index>, N, site);
-    return (*this)[isize(index)];
+  CROW_FAST T& at(isize index, crow_site site, bool was_signed = true) const {
+    if (index < 0 || index >= isize(N)) crow_fail_index(index, was_signed, N, site);
+    return (*this)[index];
   }
 
   CROW_FAST static Array repeat(const T& element) {
@@ -164,28 +179,36 @@ struct SealedOwner : Sealed<T, Size, Align> {
   }
 };
 
+CROW_COMMON void* unboxed(void* block) {
+#ifdef CROW_LIBRARY
+  if (!block) crow_fail_null(nullptr);  // An earlier panic may have left a value half moved.
+#endif
+  return static_cast<char*>(block) + 8;
+}
+
 template <class T>
 class Box {
  public:
   constexpr Box() noexcept : block(nullptr) {}
-  CROW_FAST Box(T value, crow_site site) : block(crow_box_new(&type_of<T>, site)) { crow::move_to(&**this, value); }
+  CROW_FAST Box(T value, crow_site site) : block(crow_box_new(&type_of<T>, site)) {
+    crow::relocate(static_cast<char*>(block) + 8, &value, sizeof value);
+  }
   CROW_FAST Box(const Box& other) : block(other.block) { crow_share(block); }
   CROW_FAST Box(Box&& other) : block(other.block) { other.block = nullptr; }
   CROW_FAST ~Box() {
+#ifdef __OPTIMIZE__
     if (crow_release(block)) dispose(block);
+#else
+    crow_box_drop(block, &type_of<T>);
+#endif
   }
   CROW_FAST void operator=(Box other) {
     void* old = block;
     block = other.block;
     other.block = old;
   }
-  CROW_FAST T& operator*() const { return *operator->(); }
-  CROW_FAST T* operator->() const {
-#ifdef CROW_LIBRARY
-    if (!block) crow_fail_null(nullptr);  // An earlier panic may have left a value half moved.
-#endif
-    return reinterpret_cast<T*>(static_cast<char*>(block) + 8);
-  }
+  CROW_FAST T& operator*() const { return *static_cast<T*>(crow::unboxed(block)); }
+  CROW_FAST T* operator->() const { return static_cast<T*>(crow::unboxed(block)); }
 
   CROW_FAST Box& unique(crow_site site) {
     block = crow_box_unique(block, &type_of<T>, site);
@@ -205,10 +228,10 @@ class Box {
 class Erased {
  public:
   constexpr Erased() noexcept : block(nullptr) {}
-  CROW_FAST Erased(const Erased& other) : block(other.block) { crow_share(block); }
-  CROW_FAST Erased(Erased&& other) : block(other.block) { other.block = nullptr; }
-  CROW_FAST ~Erased() { crow_erased_drop(block); }
-  CROW_FAST void operator=(Erased other) {
+  CROW_COMMON Erased(const Erased& other) : block(other.block) { crow_share(block); }
+  CROW_COMMON Erased(Erased&& other) : block(other.block) { other.block = nullptr; }
+  CROW_COMMON ~Erased() { crow_erased_drop(block); }
+  CROW_COMMON void operator=(Erased other) {
     void* old = block;
     block = other.block;
     other.block = old;
@@ -223,11 +246,11 @@ class Erased {
   CROW_FAST static Erased holding(T value, crow_site site) {
     Erased made;
     made.block = crow_erased_new(&type_of<T>, site);
-    crow::move_to(&made.content<T>(), value);
+    crow::relocate(static_cast<crow_erased*>(made.block) + 1, &value, sizeof value);
     return made;
   }
 
-  CROW_FAST Erased& unique(crow_site site) {
+  CROW_COMMON Erased& unique(crow_site site) {
     block = crow_erased_unique(block, site);
     return *this;
   }

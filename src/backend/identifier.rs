@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{Few, Name, Names};
 
@@ -17,7 +17,7 @@ static RESERVED: Words = Words::new(
     or_eq private protected public register reinterpret_cast requires return short signed sizeof static \
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq \
-    linux unix i386 mips sun NDEBUG AT crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64",
+    linux unix i386 mips sun NDEBUG AT LEN TAKE crow i8 i16 i64 isize u8 u16 u32 u64 usize f32 f64",
 );
 
 /// Gives the source's own spelling wherever some language allows it.
@@ -87,11 +87,11 @@ fn is_portable(c: char) -> bool {
         | 'Ѐ'..='џ' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣')
 }
 
-/// The program's names, and those made from them.
-pub struct Identifiers {
-    names: Names,
+/// What one thread knows of the program's names, and of those made from them.
+pub struct Identifiers<'n> {
+    names: &'n Names,
     legalise: Legaliser,
-    states: Vec<State>,
+    states: FxHashMap<Name, State>,
     scope: u32,
     spare_text: String,
 }
@@ -109,35 +109,25 @@ struct State {
     hides: bool,
 }
 
-impl Identifiers {
-    pub fn new(names: &Names, legalise: Legaliser) -> Identifiers {
-        Identifiers {
-            names: names.clone(),
-            legalise,
-            states: vec![State::default(); names.count()],
-            scope: 0,
-            spare_text: String::new(),
-        }
+impl<'n> Identifiers<'n> {
+    pub fn new(names: &'n Names, legalise: Legaliser) -> Self {
+        Identifiers { names, legalise, states: FxHashMap::default(), scope: 0, spare_text: String::new() }
     }
 
-    pub fn intern(&mut self, text: &str) -> Name {
-        let name = self.names.intern(text);
-        self.states.resize(self.names.count(), State::default());
-        name
+    pub fn intern(&self, text: &str) -> Name {
+        self.names.intern(text)
     }
 
-    #[inline]
+    fn state(&mut self, name: Name) -> &mut State {
+        self.states.entry(name).or_default()
+    }
+
     pub fn legal(&mut self, hint: Name) -> Name {
-        self.states[hint.index()].legal.unwrap_or_else(|| self.make_legal(hint))
-    }
-
-    #[cold]
-    fn make_legal(&mut self, hint: Name) -> Name {
-        let name = match (self.legalise)(&self.names[hint]) {
+        let (names, legalise) = (self.names, self.legalise);
+        *self.state(hint).legal.get_or_insert_with(|| match legalise(&names[hint]) {
             Cow::Borrowed(_) => hint,
-            Cow::Owned(text) => self.intern(&text),
-        };
-        *self.states[hint.index()].legal.insert(name)
+            Cow::Owned(text) => names.intern(&text),
+        })
     }
 
     #[inline]
@@ -152,26 +142,26 @@ impl Identifiers {
 
     /// Tells whether `name` was free.
     pub fn claim(&mut self, name: Name) -> bool {
-        let state = &mut self.states[name.index()];
+        let state = self.states.entry(name).or_default();
         std::mem::replace(&mut state.claimed_in, self.scope) != self.scope && !state.is_barred
     }
 
     /// Reserves `texts` in all the scopes that `work` begins, however many those are.
     pub fn without<'t>(&mut self, texts: impl IntoIterator<Item = &'t String>, work: impl FnOnce(&mut Self)) {
         let names: Vec<Name> = texts.into_iter().map(|text| self.intern(text)).collect();
-        names.iter().for_each(|name| self.states[name.index()].is_barred = true);
+        names.iter().for_each(|&name| self.state(name).is_barred = true);
         work(self);
-        names.iter().for_each(|name| self.states[name.index()].is_barred = false);
+        names.iter().for_each(|&name| self.state(name).is_barred = false);
     }
 
     pub fn is_claimed(&self, name: Name) -> bool {
-        self.states[name.index()].claimed_in == self.scope
+        self.states.get(&name).is_some_and(|state| state.claimed_in == self.scope)
     }
 
     /// Claims the next free one of `base_2`, `base_3` and so on.
     pub fn claim_numbered(&mut self, base: Name) -> Name {
         loop {
-            let numbered = &mut self.states[base.index()].numbered;
+            let numbered = &mut self.states.entry(base).or_default().numbered;
             *numbered = (self.scope, if numbered.0 == self.scope { numbered.1 + 1 } else { 2 });
             let (number, stem) = (numbered.1, &self.names[base]);
             let joint = if stem.ends_with('_') { "" } else { "_" };
@@ -210,15 +200,15 @@ impl Identifiers {
 
     #[inline]
     pub fn hides(&self, name: Name) -> bool {
-        self.states[name.index()].hides
+        self.states.get(&name).is_some_and(|state| state.hides)
     }
 
     pub fn set_hides(&mut self, name: Name, hides: bool) {
-        self.states[name.index()].hides = hides;
+        self.state(name).hides = hides;
     }
 }
 
-impl Index<Name> for Identifiers {
+impl Index<Name> for Identifiers<'_> {
     type Output = str;
 
     #[inline]
@@ -233,7 +223,8 @@ mod tests {
 
     #[test]
     fn only_a_clash_renames_and_never_onto_another_name() {
-        let mut identifiers = Identifiers::new(&Names::default(), legal_in_cpp);
+        let names = Names::default();
+        let mut identifiers = Identifiers::new(&names, legal_in_cpp);
         let hints = ["class", "class_", "class_2", "errno", "τ", "my-file", "__x", "my_x", "2d", "x", "x"];
         let hints = hints.map(|hint| identifiers.intern(hint));
         let names = identifiers.distinct(&hints, &[]);
@@ -245,7 +236,8 @@ mod tests {
 
     #[test]
     fn a_barred_name_is_kept_from_every_scope_and_then_freed() {
-        let mut identifiers = Identifiers::new(&Names::default(), legal_in_cpp);
+        let names = Names::default();
+        let mut identifiers = Identifiers::new(&names, legal_in_cpp);
         identifiers.without(&["a".to_owned(), "a_2".to_owned()], |identifiers| {
             for _ in 0..2 {
                 assert_eq!(identifiers.distinct_texts(&["a", "b"], &[]), ["a_3", "b"]);

@@ -99,8 +99,11 @@ impl Executable {
         let Some(stem) = self.file.file_stem().filter(|_| exports && has_callers) else {
             return self.building.job(program);
         };
-        let options =
-            cpp::Options { line_directives: !self.building.release, name: program.root_name().to_owned() };
+        let options = cpp::Options {
+            line_directives: !self.building.release,
+            unoptimised: !self.building.release,
+            name: program.root_name().to_owned(),
+        };
         let (described, warnings) = interface::describe(&program, &options.name);
         compiler.report(&warnings, &program.sources);
         let mut job = Job::from_cpp(&program, &options, &self.building.reading.import_dirs);
@@ -116,7 +119,11 @@ impl Building {
     pub fn job(&self, mut program: Program) -> driver::Result<Job> {
         match self.backend {
             Backend::Cpp => {
-                let options = cpp::Options { line_directives: !self.release, ..Default::default() };
+                let options = cpp::Options {
+                    line_directives: !self.release,
+                    unoptimised: !self.release,
+                    ..Default::default()
+                };
                 Ok(Job::from_cpp(&program, &options, &self.reading.import_dirs))
             }
             Backend::Llvm => {

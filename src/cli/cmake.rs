@@ -32,6 +32,9 @@ pub struct CmakeStep {
     supplied: Vec<String>,
     #[arg(short = 'g')]
     line_directives: bool,
+    /// Every configuration is a debug build; this implies -g
+    #[arg(long)]
+    unoptimised: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -67,7 +70,11 @@ impl CmakeStep {
     fn files(&self, program: &Program, compiler: &mut Compiler) -> Vec<(PathBuf, String)> {
         let is_library = self.header.is_some() || program.main.is_none();
         let name = if is_library { self.name.clone() } else { String::new() };
-        let options = cpp::Options { line_directives: self.line_directives, name };
+        let options = cpp::Options {
+            line_directives: self.line_directives || self.unoptimised,
+            unoptimised: self.unoptimised,
+            name,
+        };
         let mut job = Job::from_cpp(program, &options, &self.reading.import_dirs);
         let plan = [job.units_wanted().to_string()]
             .iter()

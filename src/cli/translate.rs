@@ -23,7 +23,7 @@ pub struct Translate {
     /// Write here instead of to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Write a C++ header and body for each module into this folder
+    /// Write a C++ file for each module, and the runtime, into this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["output", "emit"], value_hint = ValueHint::DirPath)]
     out_dir: Option<PathBuf>,
     /// Also write the C++ interface to what the file exports
@@ -58,8 +58,8 @@ enum Emit {
     Llvm,
 }
 
-/// A path, and what is to be written there.
-type Output = (PathBuf, String);
+/// A path, and the pieces of what is to be written there.
+type Output = (PathBuf, Vec<String>);
 
 pub fn link_options<'a>(libraries: impl IntoIterator<Item = &'a String>) -> String {
     libraries.into_iter().map(|library| format!("-l{library}\n")).collect()
@@ -82,8 +82,8 @@ impl Translate {
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder).or_cannot("create", folder)?;
         }
-        for (path, text) in &files {
-            outputs.add(path, text.as_bytes())?;
+        for (path, pieces) in &files {
+            outputs.add_pieces(path, pieces)?;
         }
         if let Some(path) = &self.depfile {
             let target = files.iter().map(|(path, _)| path).find(|&path| path != Outputs::STANDARD);
@@ -102,7 +102,8 @@ impl Translate {
         } else {
             ""
         };
-        let options = cpp::Options { line_directives: self.line_directives, name: name.to_owned() };
+        let options =
+            cpp::Options { line_directives: self.line_directives, unoptimised: false, name: name.to_owned() };
         let output = self.output.as_deref().unwrap_or(Path::new(Outputs::STANDARD)).to_owned();
         let is_file = *output != *Outputs::STANDARD && !output.starts_with("/dev");
         driver::relate_headers(&mut program, self.out_dir.as_deref().or(output.parent().filter(|_| is_file)));
@@ -110,18 +111,21 @@ impl Translate {
             Emit::Llvm => {
                 let options =
                     if self.line_directives { llvm::Options::DEBUG } else { llvm::Options::RELEASE };
-                (vec![(output, llvm::emit(&mut program, &options)?.ir)], Default::default())
+                (vec![(output, vec![llvm::emit(&mut program, &options)?.ir])], Default::default())
             }
             _ if wants_interface => alongside(
                 || self.code(&program, &options, output),
                 || self.interfaces(&program, &options),
                 program.types.len(),
             ),
+            Emit::Cpp if self.out_dir.is_none() => {
+                (vec![(output, cpp::emit_and_free(&mut program, &options))], Default::default())
+            }
             _ => (self.code(&program, &options, output), Default::default()),
         };
         compiler.report(&warnings, &program.sources);
         files.extend(interfaces);
-        files.extend(self.link_options.clone().map(|path| (path, link_options(&program.libraries))));
+        files.extend(self.link_options.clone().map(|path| (path, vec![link_options(&program.libraries)])));
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
         Ok(files)
@@ -129,19 +133,19 @@ impl Translate {
 
     fn code(&self, program: &Program, options: &cpp::Options, output: PathBuf) -> Vec<Output> {
         match (self.emit, &self.out_dir) {
-            (Emit::Mir, _) => vec![(output, mir::print(program))],
+            (Emit::Mir, _) => vec![(output, vec![mir::print(program)])],
             (_, Some(folder)) => {
                 let modules = cpp::emit_modules(program, options);
-                modules.into_iter().map(|(name, text)| (folder.join(name), text)).collect()
+                modules.into_iter().map(|(name, text)| (folder.join(name), vec![text])).collect()
             }
-            (_, None) => vec![(output, cpp::emit(program, options))],
+            (_, None) => vec![(output, vec![cpp::emit(program, options)])],
         }
     }
 
     fn interfaces(&self, program: &Program, options: &cpp::Options) -> (Vec<Output>, Vec<Diagnostic>) {
         let (described, warnings) = interface::describe(program, &options.name);
-        let header = self.header.iter().map(|path| (path.clone(), interface::header(&described)));
-        let rust = self.rust.iter().map(|path| (path.clone(), interface::rust(&described)));
+        let header = self.header.iter().map(|path| (path.clone(), vec![interface::header(&described)]));
+        let rust = self.rust.iter().map(|path| (path.clone(), vec![interface::rust(&described)]));
         (header.chain(rust).collect(), warnings)
     }
 }

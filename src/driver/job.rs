@@ -8,7 +8,7 @@ use crate::backend::cpp;
 use crate::mir::Program;
 use crate::types::Linkage;
 
-/// In bytes of Crow. Below this, starting the compiler for each module costs more than it can save.
+/// In bytes of Crow. Below this, starting the compiler several times costs more than it can save.
 const WORTH_SPLITTING: usize = 32 << 10;
 
 #[derive(Debug, Default, Hash)]
@@ -40,12 +40,12 @@ pub fn foreign_headers(program: &Program, import_dirs: &[PathBuf]) -> Vec<PathBu
 }
 
 impl Job {
-    /// One file for a small program. A large one gets a file for each module, to be compiled in parallel and cached.
+    /// One file for a small program. A large one gets several, to be compiled in parallel and cached.
     pub fn from_cpp(program: &Program, options: &cpp::Options, import_dirs: &[PathBuf]) -> Job {
         let written = program.sources.iter().filter(|(_, file)| !file.built_in);
         let size: usize = written.map(|(_, file)| file.text.len()).sum();
         let modules = program.modules.iter().filter(|(_, module)| !module.built_in).count();
-        let generated = match modules > 1 && size > WORTH_SPLITTING {
+        let generated = match (modules > 1 || options.unoptimised) && size > WORTH_SPLITTING {
             true => cpp::emit_modules(program, options),
             false => vec![("program.cpp".into(), cpp::emit(program, options))],
         };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -21,8 +21,10 @@ pub struct Outputs<'a> {
     /// Each finished file beside the one that it is to replace.
     files: Vec<(TempPath, PathBuf)>,
     /// Pipes and devices, which cannot be replaced.
-    streams: Vec<(File, PathBuf, Cow<'a, [u8]>)>,
+    streams: Vec<(File, PathBuf, Pieces<'a>)>,
 }
+
+type Pieces<'a> = Vec<Cow<'a, [u8]>>;
 
 /// The device and inode, which are the same through every kind of link.
 type FileKey = (u64, u64);
@@ -43,11 +45,16 @@ impl<'a> Outputs<'a> {
     }
 
     pub fn add(&mut self, path: &Path, content: impl Into<Cow<'a, [u8]>>) -> Result<()> {
-        self.prepare(path, content.into(), false).or_cannot("write", path)
+        self.prepare(path, vec![content.into()], false).or_cannot("write", path)
+    }
+
+    pub fn add_pieces(&mut self, path: &Path, pieces: &'a [String]) -> Result<()> {
+        let pieces = pieces.iter().map(|piece| piece.as_bytes().into());
+        self.prepare(path, pieces.collect(), false).or_cannot("write", path)
     }
 
     pub fn add_executable(&mut self, path: &Path, content: impl Into<Cow<'a, [u8]>>) -> Result<()> {
-        self.prepare(path, content.into(), true).or_cannot("write", path)
+        self.prepare(path, vec![content.into()], true).or_cannot("write", path)
     }
 
     /// Streams go first, since writing to them can still fail.
@@ -61,7 +68,7 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    fn prepare(&mut self, path: &Path, content: Cow<'a, [u8]>, executable: bool) -> io::Result<()> {
+    fn prepare(&mut self, path: &Path, content: Pieces<'a>, executable: bool) -> io::Result<()> {
         let standard = standard_output()?;
         let earlier = match if path == Self::STANDARD { standard.metadata() } else { path.metadata() } {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
@@ -83,7 +90,7 @@ impl<'a> Outputs<'a> {
         &mut self,
         path: &Path,
         earlier: Option<Metadata>,
-        content: &[u8],
+        content: &[Cow<[u8]>],
         executable: bool,
     ) -> io::Result<()> {
         if !self.claimed.insert(path.to_owned()) {
@@ -92,7 +99,7 @@ impl<'a> Outputs<'a> {
         let mode = Permissions::from_mode(if executable { 0o777 } else { 0o666 });
         let folder = path.parent().unwrap_or(path);
         // tempfile's own errors name the temporary file, which means nothing to the user.
-        let mut file = tempfile::Builder::new()
+        let file = tempfile::Builder::new()
             .prefix(".crowc")
             .permissions(mode)
             .tempfile_in(folder)
@@ -105,14 +112,14 @@ impl<'a> Outputs<'a> {
             file.as_file()
                 .set_permissions(Permissions::from_mode(earlier.mode() & 0o777 | runnable_by_readers))?;
         }
-        file.as_file_mut().write_all(content)?;
+        write_pieces(file.as_file(), content)?;
         self.files.push((file.into_temp_path(), path.to_owned()));
         Ok(())
     }
 }
 
 pub fn write_standard_output(content: impl AsRef<[u8]>) -> Result<()> {
-    let written = standard_output().and_then(|stream| write_stream(stream, content.as_ref()));
+    let written = standard_output().and_then(|stream| write_stream(stream, &[content.as_ref().into()]));
     written.map_err(|error| Error(format!("cannot write to standard output: {error}")))
 }
 
@@ -120,10 +127,15 @@ fn standard_output() -> io::Result<File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
+fn write_pieces(file: &File, pieces: &[Cow<[u8]>]) -> io::Result<()> {
+    let mut file = BufWriter::with_capacity(128 << 10, file);
+    pieces.iter().try_for_each(|piece| file.write_all(piece))?;
+    file.flush()
+}
+
 /// A reader such as `head` may leave when it has seen enough, which is no failure.
-fn write_stream(mut stream: File, content: &[u8]) -> io::Result<()> {
-    stream
-        .write_all(content)
+fn write_stream(stream: File, content: &[Cow<[u8]>]) -> io::Result<()> {
+    write_pieces(&stream, content)
         .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 

@@ -28,7 +28,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(60);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
     AsWritten,
-    /// It also has the sanitizers, which spares each case a further build.
+    /// It is also split into units and has the sanitizers, which spares each case further builds.
     Shuffled,
     Llvm,
 }
@@ -55,7 +55,7 @@ impl Variant {
             Variant::AsWritten => case.compile(&Disk::default(), one_cpp_file)?,
             Variant::Shuffled => {
                 let seed = env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
-                case.compile(&Shuffled { seed }, one_cpp_file)?
+                case.compile(&Shuffled { seed }, cpp_units)?
             }
             // LLVM verifies any module that has line tables as it reads it.
             Variant::Llvm => case.compile(&Disk::default(), |mut program| {
@@ -89,6 +89,11 @@ impl Variant {
 fn one_cpp_file(program: Program) -> Job {
     let generated = vec![("program.cpp".into(), cpp::emit(&program, &cpp::Options::default()))];
     Job { generated, ..Job::surroundings(&program, &[]) }
+}
+
+fn cpp_units(program: Program) -> Job {
+    let options = cpp::Options { line_directives: true, unoptimised: true, ..Default::default() };
+    Job { generated: cpp::emit_modules(&program, &options), ..Job::surroundings(&program, &[]) }
 }
 
 /// Runs `program` in an empty folder, and gives its status, standard output and standard error.

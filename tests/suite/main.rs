@@ -29,3 +29,4 @@ mod staleness;
 mod support;
 mod syntax;
 mod threads;
+mod units;

@@ -1,12 +1,14 @@
-//! The state of writing one file, and the small steps from which all its text is made.
+//! The state of one thread that writes C++, and the small steps from which all text is made.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::function::Frame;
-use super::names::ItemNames;
+use super::names::{Item, ItemNames};
+use super::plan::Plan;
 use crate::backend::identifier::{Identifiers, legal_in_cpp};
 use crate::backend::sites::Sites;
 use crate::mir::{Body, FunctionId, GlobalId, Program, Site, SiteKind, Ty};
@@ -16,33 +18,27 @@ use crate::types::Linkage;
 
 /// A list that passes this column goes on in the next line.
 const WIDTH: usize = 90;
-const RECENT_USES: usize = 128;
+
+static NO_BODY: LazyLock<Body> = LazyLock::new(Body::default);
 
 pub struct Emitter<'p> {
     pub program: &'p Program,
     pub options: &'p Options,
-    /// Whether the program is spread over several files.
-    pub is_split: bool,
-    pub identifiers: Identifiers,
-    pub names: ItemNames,
+    pub plan: &'p Plan<'p>,
+    pub names: &'p ItemNames,
+    pub identifiers: Identifiers<'p>,
     pub out: String,
     /// The names of the runtime that have been written.
     pub uses: FxHashSet<&'p str>,
-    /// Some of those, by their address, which is quicker to compare than their text is to hash. `uses` only grows.
-    recent_uses: [&'p str; RECENT_USES],
-    /// The other modules whose functions and globals have been named.
-    pub imports: FxHashSet<ModuleId>,
+    /// The items that have been named, if the program is split.
+    pub needs: Vec<Item>,
     pub body: &'p Body,
     pub frame: Frame,
     pub depth: usize,
-    /// The constant lists that must be defined before the current function, and how many the file has had.
+    /// The constant lists that must be defined before the current function, and how many it has had.
     pub tables: (String, usize),
-    /// The types that a struct or enum holds in a `crow::Sealed`.
-    pub sealed: FxHashSet<Ty>,
     /// The variant that each tag stands for, of the enums that this has been asked of.
     pub variants: FxHashMap<Ty, FxHashMap<i128, usize>>,
-    /// Whether the user's code makes a pointer from another type, once that has been asked.
-    pub casts_pointers: Option<bool>,
     /// What a debugger should show for the lines being written.
     pub shown_site: Option<Site>,
     namespace: Option<ModuleId>,
@@ -54,25 +50,21 @@ pub struct Emitter<'p> {
 }
 
 impl<'p> Emitter<'p> {
-    pub fn new(program: &'p Program, options: &'p Options, no_body: &'p Body, is_split: bool) -> Self {
-        let mut identifiers = Identifiers::new(&program.names, legal_in_cpp);
+    pub fn new(program: &'p Program, plan: &'p Plan) -> Self {
         Emitter {
             program,
-            options,
-            is_split,
-            names: ItemNames::new(program, &mut identifiers),
-            identifiers,
+            options: plan.options,
+            plan,
+            names: &plan.names,
+            identifiers: Identifiers::new(&program.names, legal_in_cpp),
             out: String::new(),
             uses: FxHashSet::default(),
-            recent_uses: [""; RECENT_USES],
-            imports: FxHashSet::default(),
-            body: no_body,
+            needs: Vec::new(),
+            body: &NO_BODY,
             frame: Frame::default(),
             depth: 0,
             tables: Default::default(),
-            sealed: FxHashSet::default(),
             variants: FxHashMap::default(),
-            casts_pointers: None,
             shown_site: None,
             namespace: None,
             sites: Sites::new(program),
@@ -82,10 +74,19 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    /// Gives the text so far, and starts another file.
-    pub fn take_file(&mut self) -> String {
-        (self.site_file, self.line_file, self.line_start, self.tables.1) = (None, None, 0, 0);
-        std::mem::take(&mut self.out)
+    /// Gives the text so far, with its namespace closed. What is written next does not depend on it.
+    pub fn take_text(&mut self) -> String {
+        self.enter(None);
+        let text = self.out.clone();
+        self.restart();
+        self.site_file = None;
+        text
+    }
+
+    /// Forgets the text so far, but not where in the file it has led.
+    pub fn restart(&mut self) {
+        self.out.clear();
+        self.line_start = 0;
     }
 
     /// The text that `write` gives, kept out of the file.
@@ -129,6 +130,12 @@ impl<'p> Emitter<'p> {
         self.write_fmt(text);
     }
 
+    /// Starts a line with several texts.
+    pub fn line_of(&mut self, texts: &[&str]) {
+        self.line("");
+        self.out.extend(texts.iter().copied());
+    }
+
     /// Starts a line with `text`.
     #[inline]
     pub fn line(&mut self, text: &str) {
@@ -137,9 +144,7 @@ impl<'p> Emitter<'p> {
         }
         self.line_start = self.out.len();
         const INDENTED: &str = "\n                                                                ";
-        // A copy of fixed length needs no call, so this copies too much and cuts it back.
-        self.out.push_str(INDENTED);
-        self.out.truncate(self.line_start + 1 + 2 * self.depth);
+        self.out.push_str(&INDENTED[..INDENTED.len().min(1 + 2 * self.depth)]);
         self.out.push_str(text);
     }
 
@@ -190,11 +195,7 @@ impl<'p> Emitter<'p> {
     /// A method of the runtime, or a function of its core.
     #[inline]
     pub fn mention(&mut self, name: &'p str) {
-        let recent = &mut self.recent_uses[name.as_ptr().addr() % RECENT_USES];
-        if !std::ptr::eq(*recent, name) {
-            *recent = name;
-            self.uses.insert(name);
-        }
+        self.uses.insert(name);
         self.put(name);
     }
 
@@ -230,22 +231,26 @@ impl<'p> Emitter<'p> {
         if let Linkage::Runtime(name) = &function.linkage {
             return self.mention(name);
         }
-        self.import(function.module);
-        self.item(function.module, self.names.functions[id.index()], self.names.ambiguous[id.index()]);
+        self.need(Item::Function(id));
+        self.item(
+            self.names.homes[id.index()],
+            self.names.functions[id.index()],
+            self.names.ambiguous[id.index()],
+        );
     }
 
     pub fn global(&mut self, id: GlobalId) {
         let global = &self.program[id];
-        self.import(global.module);
+        self.need(Item::Global(id));
         self.item(global.module, self.names.globals[id.index()], false);
         if self.program[global.ty].owns {
             self.put(".value");
         }
     }
 
-    fn import(&mut self, module: ModuleId) {
-        if self.is_split {
-            self.imports.insert(module);
+    pub fn need(&mut self, item: Item) {
+        if self.plan.is_split {
+            self.needs.push(item);
         }
     }
 
@@ -253,9 +258,8 @@ impl<'p> Emitter<'p> {
     pub fn use_file_of(&mut self, site: Site) {
         let Some(file) = self.sites.outermost(site).map(|position| position.file) else { return };
         if self.site_file != Some(file) && !self.program.sources[file].built_in {
-            if self.site_file.replace(file).is_some() {
-                self.line("#undef CROW_FILE");
-            }
+            self.site_file = Some(file);
+            self.line("#undef CROW_FILE");
             self.line("#define CROW_FILE ");
             self.path(file);
             self.put("\n");
@@ -299,9 +303,14 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// Starts the directives of a function, which depend on nothing above it.
+    pub fn begin_line_directives(&mut self, site: Site) {
+        (self.shown_site, self.line_file) = (self.options.line_directives.then_some(site), None);
+    }
+
     /// Keeps a debugger from taking what follows for more lines of the last Crow file.
     pub fn end_line_directives(&mut self) {
-        if self.line_file.take().is_some() {
+        if self.options.line_directives {
             self.line("#line 1 \"<generated>\"");
         }
     }

@@ -4,7 +4,7 @@
 //! initialised, so it can leave out what C++ then does by itself: a copy, a widening, the type of a literal.
 
 use super::emitter::Emitter;
-use crate::mir::{Check, Expr, ExprId, ExprKind, Function, FunctionId, Passing, Ty, TypeDef, TypeKind};
+use crate::mir::{Check, Expr, ExprId, ExprKind, FunctionId, Passing, Ty, TypeDef, TypeKind};
 use crate::types::Linkage;
 
 /// How tightly the place for an expression binds. An operator that is looser gets parentheses.
@@ -71,7 +71,6 @@ impl<'p> Emitter<'p> {
     }
 
     /// As `expression`, but a call without a result gives no value.
-    #[inline(never)]
     pub fn bare(&mut self, id: ExprId, context: Precedence) {
         let node = &self.body[id];
         match node.kind {
@@ -100,6 +99,10 @@ impl<'p> Emitter<'p> {
             }
             ExprKind::Function(function) => self.function_value(function, node.ty),
             ExprKind::Copy(place) => self.helper_call("copy", place),
+            ExprKind::Move(place) if self.program[node.ty].owns && self.is_in_variable(place) => {
+                self.put("TAKE");
+                self.enclosed(place);
+            }
             ExprKind::Move(place) => {
                 self.helper_call(if self.program[node.ty].owns { "take" } else { "copy" }, place)
             }
@@ -185,6 +188,15 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    /// Whether a place is part of a local that may change, and so is cheap to write several times.
+    fn is_in_variable(&self, place: ExprId) -> bool {
+        match self.body[place].kind {
+            ExprKind::Local(local) => !self.is_const_local(local),
+            ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => self.is_in_variable(base),
+            _ => false,
+        }
+    }
+
     fn index(&mut self, base: ExprId, index: ExprId, check: Check, node: &Expr) {
         if check != Check::Checked {
             self.expression(base, Precedence::Postfix);
@@ -197,7 +209,12 @@ impl<'p> Emitter<'p> {
             _ => self.method(base, "at"),
         }
         self.value(index);
-        self.last_site(node.site);
+        self.put(", ");
+        self.site(node.site);
+        // Any other index is an `isize` to the runtime, and is shown as one.
+        let is_large =
+            self.int_type(self.body[index].ty).is_some_and(|int| !int.is_signed() && int.bits() == 64);
+        self.put(if is_large { ", false)" } else { ")" });
     }
 
     fn dereference(&mut self, pointer: ExprId, check: Check, node: &Expr, context: Precedence) {
@@ -213,23 +230,8 @@ impl<'p> Emitter<'p> {
     }
 
     /// Whether a pointer in this function may lead to something that was stored as another type.
-    fn may_be_punned(&mut self) -> bool {
-        let program = self.program;
-        let is_users = |function: &&Function| !program[function.module].built_in;
-        let is_cast = |(_, node): (ExprId, &Expr)| {
-            matches!((node.kind, &program[node.ty].kind), (ExprKind::Convert(..), TypeKind::Pointer(_)))
-        };
-        let casts = || {
-            program
-                .functions
-                .iter()
-                .map(|(_, f)| f)
-                .filter(is_users)
-                .any(|f| f.body.exprs.iter().any(is_cast))
-        };
-        // A module that is compiled apart must not depend on the bodies of the others.
-        self.frame.id.is_some_and(|id| is_users(&&program[id]))
-            && (self.is_split || *self.casts_pointers.get_or_insert_with(casts))
+    fn may_be_punned(&self) -> bool {
+        self.plan.may_pun && self.frame.id.is_some_and(|id| !self.program[self.program[id].module].built_in)
     }
 
     fn checked_pointer(&mut self, pointer: ExprId, check: Check, node: &Expr, context: Precedence) {
@@ -346,9 +348,14 @@ impl<'p> Emitter<'p> {
 
     fn variant(&mut self, ty: Ty, variant: usize, payload: Option<ExprId>) {
         self.ty(ty);
+        if payload.is_none() && !self.is_plain_enum(ty) {
+            self.put("{");
+            self.enumerator(ty, variant as i128);
+            return self.put(if self.program[ty].owns { "}" } else { ", {}}" });
+        }
         self.put("::");
         self.member(ty, variant);
-        self.parenthesised(!self.is_plain_enum(ty), |this| payload.into_iter().for_each(|id| this.value(id)));
+        payload.into_iter().for_each(|id| self.parenthesised(true, |this| this.value(id)));
     }
 
     fn tag(&mut self, of: ExprId, ty: Ty) {

@@ -68,7 +68,7 @@ impl<'p> Emitter<'p> {
 
     fn c_entry(&mut self, id: FunctionId, symbol: &str, reach: Option<&Reach>) {
         let head = self.capture(|this| {
-            this.begin_function(id);
+            this.begin_function(id, &this.program[id].body);
             this.result_type(this.program[id].result);
             write!(this, " crow_entry_{}", id.index());
             this.parameters(id);

@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::emitter::Emitter;
 use super::flow::Enclosing;
-use super::stack::Bulk;
-use crate::mir::{FunctionId, Label, LocalId, Passing};
+use crate::mir::{Body, Function, FunctionId, Label, LocalId, Passing, Site};
 use crate::source::Name;
 use crate::types::Linkage;
 
@@ -19,14 +18,19 @@ pub struct Frame {
     pub labels: u32,
     /// The loops that a `continue` names, and whether one does so from within another loop.
     pub continues: FxHashMap<Label, bool>,
-    pub bulk: Bulk,
     names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
 
-impl Emitter<'_> {
+/// Whether the generated code gives it a body.
+pub fn has_definition(function: &Function) -> bool {
+    !matches!(function.linkage, Linkage::C { .. } | Linkage::Runtime(_))
+}
+
+impl<'p> Emitter<'p> {
     pub fn prototype(&mut self, id: FunctionId) {
-        self.begin_function(id);
+        self.enter(Some(self.names.homes[id.index()]));
+        self.begin_function(id, &self.program[id].body);
         self.signature(id);
         if let Linkage::C { name, .. } = &self.program[id].linkage {
             self.symbol(name);
@@ -35,26 +39,33 @@ impl Emitter<'_> {
         self.leave_scope(0);
     }
 
-    pub fn define_functions(&mut self, functions: &[FunctionId]) {
-        functions.iter().for_each(|&id| self.define_function(id));
+    pub fn define_function(&mut self, id: FunctionId, body: &'p Body) {
+        if has_definition(&self.program[id]) {
+            self.enter_function(id);
+            self.definition(id, body);
+        }
     }
 
-    fn define_function(&mut self, id: FunctionId) {
-        let function = &self.program[id];
-        if let Linkage::C { .. } = function.linkage {
-            return;
-        }
-        self.enter(Some(function.module));
+    /// Writes what depends on the text above the definition.
+    pub fn enter_function(&mut self, id: FunctionId) {
+        self.enter(Some(self.names.homes[id.index()]));
         self.blank_line();
-        self.use_file_of(function.site);
+        self.use_file_of(self.program[id].site);
+    }
+
+    pub fn definition(&mut self, id: FunctionId, body: &'p Body) {
+        let function = &self.program[id];
+        if function.site == Site::CALLER {
+            self.end_line_directives();
+        }
         let start = self.out.len();
-        self.begin_function(id);
-        for (_, local) in function.body.locals.iter().filter(|(_, local)| !local.temporary) {
+        self.begin_function(id, body);
+        for (_, local) in body.locals.iter().filter(|(_, local)| !local.temporary) {
             let name = self.identifiers.legal(local.name);
             self.identifiers.claim(name);
         }
-        self.shown_site = self.options.line_directives.then_some(function.site);
-        self.find_continues(&function.body.block, None);
+        self.begin_line_directives(function.site);
+        self.find_continues(&body.block, None);
         self.signature(id);
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
@@ -62,17 +73,17 @@ impl Emitter<'_> {
                 if function.may_recur_for_ever {
                     this.barrier();
                 }
-                if this.may_have_large_frame(id) {
+                if this.may_have_large_frame() {
                     this.probed_body(id);
                 } else {
-                    this.function_body(&function.body.block);
+                    this.function_body(&this.body.block);
                 }
             }
         });
         self.shown_site = None;
         self.leave_scope(0);
         if !self.tables.0.is_empty() {
-            self.out.insert_str(start, &std::mem::take(&mut self.tables.0));
+            self.out.insert_str(start, &std::mem::take(&mut self.tables).0);
         }
     }
 
@@ -87,25 +98,25 @@ impl Emitter<'_> {
             }
         });
         self.in_probed_frame(function.result, self.bytes_below_frame(), &captures, |this| {
-            this.function_body(&function.body.block)
+            this.function_body(&this.body.block)
         });
     }
 
-    pub fn begin_function(&mut self, id: FunctionId) {
+    pub fn begin_function(&mut self, id: FunctionId, body: &'p Body) {
         let function = &self.program[id];
-        self.body = &function.body;
+        self.body = body;
         self.identifiers.begin_scope();
         (self.frame.id, self.frame.takes_site, self.frame.labels) = (Some(id), function.takes_site, 0);
         self.frame.continues.clear();
         self.frame.names.clear();
-        self.frame.names.resize(function.body.locals.len(), None);
+        self.frame.names.resize(body.locals.len(), None);
     }
 
     fn signature(&mut self, id: FunctionId) {
         let function = &self.program[id];
         self.line(match function.linkage {
             Linkage::C { .. } => "",
-            _ if self.is_split => "",
+            _ if self.plan.is_split && !self.plan.is_copied(self.program, id) => "",
             _ if self.program.main == Some(id) => "CROW_MAIN static ",
             _ if function.inline_hint || function.generated => "static inline ",
             _ => "static ",

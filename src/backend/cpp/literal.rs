@@ -189,7 +189,9 @@ impl Emitter<'_> {
         (self.depth, self.shown_site) = outer;
         let element = self.capture(|this| this.const_type(this.program.element(list)));
         self.tables.1 += 1;
-        let name = format!("crow_table_{}", self.tables.1);
+        let function = self.frame.id.expect("a table is made in a function");
+        let name =
+            format!("crow_table_{}_{}", self.tables.1, &self.program[self.names.functions[function.index()]]);
         self.tables.0.extend(["\nstatic ", &element, " ", &name, "[] = {", &values, "};\n"]);
         self.ty(list);
         write!(self, "({name}, {})", elements.len());

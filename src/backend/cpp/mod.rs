@@ -12,26 +12,44 @@ mod glue;
 mod literal;
 mod names;
 mod operator;
+mod partition;
+mod plan;
 mod shims;
 mod stack;
 mod statement;
 mod storage;
 mod types;
+mod units;
 
-use self::emitter::Emitter;
 pub(super) use self::literal::{push_float, push_integer, push_string_literal};
+use self::plan::Plan;
 use super::identifier::mangle;
-use crate::mir::{Body, Program};
+use crate::mir::{Body, Function, Program};
 
 /// The program as one file that needs no other.
 pub fn emit(program: &Program, options: &Options) -> String {
-    Emitter::new(program, options, &Body::default(), false).one_file()
+    let plan = Plan::new(program, options, false);
+    files::one_file(program, &plan, files::entry_section(program, &plan), Vec::new()).concat()
 }
 
-/// The program as a header and a body for each module, and a few files that they share: each name with its text.
-/// Every `.cpp` file is to be compiled, and includes by name all the headers that it depends on.
+/// The text of [`emit`] in pieces, for less memory: each function is left with nothing but its parameters.
+pub fn emit_and_free(program: &mut Program, options: &Options) -> Vec<String> {
+    let plan = Plan::new(program, options, false);
+    let entries = files::entry_section(program, &plan);
+    let bodies = program.functions.iter_mut().map(|(_, function)| Some(take_body(function))).collect();
+    files::one_file(program, &plan, entries, bodies)
+}
+
+fn take_body(function: &mut Function) -> Body {
+    let body = std::mem::take(&mut function.body);
+    function.params().for_each(|param| _ = function.body.locals.alloc(body[param]));
+    body
+}
+
+/// The program as several translation units and the runtime's header: each name with its text. Every `.cpp` file is
+/// to be compiled. There is one for each of the user's modules, unless the options say that it stays unoptimised.
 pub fn emit_modules(program: &Program, options: &Options) -> Vec<(String, String)> {
-    Emitter::new(program, options, &Body::default(), true).module_files()
+    units::unit_files(program, &Plan::new(program, options, true))
 }
 
 /// For another back end: turns each function that a C++ header declares into a C function, and gives the file that
@@ -41,7 +59,8 @@ pub(super) fn call_through_shims(program: &mut Program) -> Option<String> {
     use crate::types::Linkage;
 
     program.functions.iter().find(|(_, function)| matches!(function.linkage, Linkage::Cpp { .. }))?;
-    let (file, symbols) = Emitter::new(program, &Options::default(), &Body::default(), false).shim_file();
+    let options = Options::default();
+    let (file, symbols) = emitter::Emitter::new(program, &Plan::new(program, &options, false)).shim_file();
     for (id, name) in symbols {
         program.functions[id].linkage = Linkage::C { name, variadic: false };
     }
@@ -52,6 +71,8 @@ pub(super) fn call_through_shims(program: &mut Program) -> Option<String> {
 pub struct Options {
     /// Adds `#line`, so that a debugger shows the Crow source.
     pub line_directives: bool,
+    /// The C++ compiler will inline nothing, so units are cut for the speed of the build alone.
+    pub unoptimised: bool,
     /// A library's name, which keeps its symbols apart from those of any other. A program has one only if
     /// C++ or Rust is to call its exports.
     pub name: String,

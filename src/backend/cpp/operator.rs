@@ -30,7 +30,6 @@ impl<'p> Emitter<'p> {
     }
 
     /// The runtime's function for an operation that C++'s own operator would get wrong.
-    #[inline(always)]
     pub fn helper_for(&self, op: BinaryOp, check: Check, [left, right]: [ExprId; 2]) -> Option<&'static str> {
         use BinaryOp::*;
         let int = self.int_type(self.body[left].ty)?;

@@ -108,9 +108,14 @@ impl<'p> Emitter<'p> {
         self.put(");");
     }
 
-    pub fn shim_prototypes(&self) -> String {
-        let prototype = |(id, _, _)| self.shim_head(id, &self.shim_name(id)) + ";\n";
-        let (text, unit) = (self.cpp_functions().map(prototype).collect::<String>(), self.options.unit());
+    pub fn all_shim_prototypes(&self) -> String {
+        self.shim_prototypes(self.cpp_functions().map(|(id, ..)| id))
+    }
+
+    pub fn shim_prototypes(&self, functions: impl Iterator<Item = FunctionId>) -> String {
+        let prototype = |id| self.shim_head(id, &self.shim_name(id)) + ";\n";
+        let wanted = functions.filter(|&id| matches!(self.program[id].linkage, Linkage::Cpp { .. }));
+        let (text, unit) = (wanted.map(prototype).collect::<String>(), self.options.unit());
         if text.is_empty() {
             text
         } else {

@@ -18,6 +18,10 @@ impl<'p> Emitter<'p> {
     pub fn storage(&mut self, op: StorageOp, operands: &[ExprId], node: &Expr) {
         use StorageOp::*;
         let (name, takes_site) = match op {
+            Len if !matches!(self.program[self.body[operands[0]].ty].kind, TypeKind::Array(..)) => {
+                self.put("LEN");
+                return self.enclosed(operands[0]);
+            }
             Len => ("size", false),
             Data => ("data", false),
             Slice(Check::Checked) => (if operands.len() == 2 { "slice_from" } else { "slice" }, true),
@@ -122,7 +126,9 @@ impl<'p> Emitter<'p> {
             Sink::Panic => Some("panic"),
             Sink::Append(_) => None,
         };
-        if let (Some(helper), &[Piece::Text(text)]) = (whole, pieces) {
+        if let (Some(helper), &[Piece::Text(text)]) = (whole, pieces)
+            && is_bare(&self.program[text])
+        {
             self.runtime(helper);
             self.put("(");
             self.string_literal(&self.program[text]);

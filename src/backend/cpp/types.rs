@@ -1,9 +1,10 @@
 //! How types are written, and how structs and enums are defined.
 
 use super::emitter::Emitter;
-use super::names::type_name;
+use super::names::Item;
 use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, Variant};
 use crate::source::Name;
+use crate::syntax::ModuleId;
 use crate::types::{FloatType, IntType};
 
 /// The names that the functions of an enum with payloads use.
@@ -39,8 +40,9 @@ impl<'p> Emitter<'p> {
                 self.put(">");
             }
             TypeKind::Code(signature) => self.code_type(signature),
-            TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) | TypeKind::Opaque(name) => {
-                self.item(name.module, self.own_name(ty), false);
+            TypeKind::Struct(..) | TypeKind::Enum(..) | TypeKind::Opaque(_) => {
+                self.need(Item::Type(ty));
+                self.item(self.home(ty), self.own_name(ty), false);
             }
         }
     }
@@ -116,7 +118,11 @@ impl<'p> Emitter<'p> {
     }
 
     fn own_name(&self, ty: Ty) -> Name {
-        self.names.types[ty.index()].name.expect("a struct or enum has a name")
+        self.names.name(Item::Type(ty))
+    }
+
+    fn home(&self, ty: Ty) -> ModuleId {
+        self.names.types[ty.index()].path.expect("a struct or enum has a name").0
     }
 
     pub fn member(&mut self, ty: Ty, index: usize) {
@@ -128,7 +134,7 @@ impl<'p> Emitter<'p> {
     }
 
     fn member_type(&mut self, ty: Ty) {
-        if !self.sealed.contains(&ty) {
+        if !self.plan.types.sealed.contains(&ty) {
             return self.ty(ty);
         }
         let TypeDef { size, align, owns, .. } = self.program[ty];
@@ -141,7 +147,7 @@ impl<'p> Emitter<'p> {
     /// Follows the name of a field or payload of type `ty`.
     #[inline]
     pub fn unseal(&mut self, ty: Ty) {
-        if self.sealed.contains(&ty) {
+        if self.plan.types.sealed.contains(&ty) {
             self.put(".open()");
         }
     }
@@ -149,7 +155,7 @@ impl<'p> Emitter<'p> {
     /// An enum without payloads is defined at once, since it needs nothing else.
     pub fn declare_type(&mut self, ty: Ty) {
         let kind = &self.program[ty].kind;
-        self.enter(type_name(kind).map(|name| name.module));
+        self.enter(Some(self.home(ty)));
         self.line(if self.is_plain_enum(ty) { "enum class " } else { "struct " });
         self.name(self.own_name(ty));
         if let TypeKind::Enum(_, tag, variants) = kind
@@ -162,7 +168,7 @@ impl<'p> Emitter<'p> {
 
     pub fn define_type(&mut self, ty: Ty) {
         let kind = &self.program[ty].kind;
-        self.enter(type_name(kind).map(|name| name.module));
+        self.enter(Some(self.home(ty)));
         let names = &self.names.types[ty.index()];
         let mut members = [&names.members[..], &names.payloads].concat();
         if let TypeKind::Enum(..) = kind {
@@ -212,13 +218,9 @@ impl<'p> Emitter<'p> {
             .enumerate()
             .filter_map(|(index, variant)| Some((index, variant.payload?)))
             .collect();
-        self.line("struct Tag");
-        self.braces(|this| {
-            this.line("enum");
-            this.enumerators(ty, tag, variants);
-            this.put(";");
-        });
-        self.put(";");
+        self.line("struct Tag { enum");
+        self.enumerators(ty, tag, variants);
+        self.put("; };");
         self.line(int_name(tag));
         self.put(" tag;");
         self.line("union");
@@ -232,83 +234,90 @@ impl<'p> Emitter<'p> {
             }
         });
         self.put(";\n");
+        let whole = self.capture(|this| this.ty(ty));
         if self.program[ty].owns {
-            self.special_members(ty, tag, &payloads);
+            self.special_members(ty, &whole, tag, &payloads);
         }
-        for (index, variant) in variants.iter().enumerate() {
-            self.variant_maker(ty, index, variant.payload);
+        for (index, payload) in payloads {
+            self.variant_maker(ty, &whole, index, payload);
         }
     }
 
     /// C++ cannot tell which member of a union to copy, move or drop.
-    fn special_members(&mut self, ty: Ty, tag: IntType, payloads: &[(usize, Ty)]) {
-        let name = self.identifiers[self.own_name(ty)].to_owned();
-        let whole = self.capture(|this| this.ty(ty));
-        self.line_fmt(format_args!("{name}() noexcept : tag()"));
+    fn special_members(&mut self, ty: Ty, whole: &str, tag: IntType, payloads: &[(usize, Ty)]) {
+        let name = &self.program[self.own_name(ty)];
+        self.line_of(&[name, "() noexcept : tag()"]);
         if let Some((0, _)) = payloads.first() {
-            self.put(", ");
-            self.payload(ty, 0);
-            self.put("()");
+            self.out.extend([", ", self.payload_name(ty, 0), "()"]);
         }
         self.put(" {}");
-        self.line_fmt(format_args!("explicit {name}({} tag) noexcept : tag(tag) {{}}", int_name(tag)));
-        self.line_fmt(format_args!("{name}(const {whole}& other) noexcept : tag(other.tag)"));
-        self.for_payload_held(ty, payloads, "copy_to");
-        self.line_fmt(format_args!("{name}({whole}&& other) noexcept : tag(other.tag)"));
-        self.for_payload_held(ty, payloads, "move_to");
-        self.line_fmt(format_args!("~{name}()"));
+        self.line_of(&["explicit ", name, "(", int_name(tag), " tag) noexcept : tag(tag) {}"]);
+        self.line_of(&[name, "(const ", whole, "& other) noexcept : tag(other.tag)"]);
+        self.for_payload_held(ty, payloads, |this, member, payload| match this.program[payload].owns {
+            true => {
+                this.out.extend(["new (&", member, ") "]);
+                this.runtime("Slot");
+                this.out.extend(["<decltype(", member, ")>{{}, other.", member, "}"]);
+            }
+            false => this.out.extend([member, " = other.", member]),
+        });
+        self.line_of(&[name, "(", whole, "&& other) noexcept : tag(other.tag)"]);
+        self.for_payload_held(ty, payloads, |this, member, payload| {
+            this.move_into(member, &["other.", member].concat(), payload)
+        });
+        self.line_of(&["~", name, "()"]);
         let owning: Vec<_> =
             payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
-        self.for_payload_held(ty, &owning, "drop");
-        self.line_fmt(format_args!("void operator=({whole} other) noexcept"));
-        self.braces(|this| {
-            this.line("crow::drop(*this);");
-            this.line("crow::move_to(this, other);");
-        });
-        self.put("\n");
+        self.for_payload_held(ty, &owning, |this, member, _| this.out.extend(["CROW_DROP(", member, ")"]));
+        self.line_of(&["void operator=(", whole, " other) noexcept { CROW_DROP(*this); "]);
+        self.runtime("relocate");
+        self.put("(this, &other, sizeof other); }\n");
     }
 
-    fn for_payload_held(&mut self, ty: Ty, payloads: &[(usize, Ty)], action: &'p str) {
+    fn for_payload_held(&mut self, ty: Ty, payloads: &[(usize, Ty)], action: impl Fn(&mut Self, &str, Ty)) {
+        let variant = |index: usize| &self.program[self.names.types[ty.index()].members[index]];
+        if let [(index, payload)] = *payloads {
+            self.out.extend([" { if (tag == Tag::", variant(index), ") "]);
+            action(self, self.payload_name(ty, index), payload);
+            return self.put("; }");
+        }
         self.braces(|this| {
             this.line("switch (tag)");
             this.braces(|this| {
-                for &(index, _) in payloads {
+                for &(index, payload) in payloads {
                     this.line("case Tag::");
                     this.member(ty, index);
                     this.put(": ");
-                    this.runtime(action);
-                    this.put("(");
-                    if action != "drop" {
-                        this.put("&");
-                        this.payload(ty, index);
-                        this.put(", other.");
-                    }
-                    this.payload(ty, index);
-                    this.put("); break;");
+                    action(this, this.payload_name(ty, index), payload);
+                    this.put("; break;");
                 }
             });
         });
     }
 
-    fn variant_maker(&mut self, ty: Ty, index: usize, payload: Option<Ty>) {
-        let owns = self.program[ty].owns;
-        let whole = self.capture(|this| this.ty(ty));
-        let variant = self.capture(|this| this.member(ty, index));
-        let made = if owns { format!("(Tag::{variant})") } else { format!("{{Tag::{variant}, {{}}}}") };
-        self.line_fmt(format_args!("static {whole} {variant}("));
-        let Some(payload) = payload else {
-            return write!(self, ") noexcept {{ return {whole}{made}; }}");
-        };
+    fn payload_name(&self, ty: Ty, variant: usize) -> &'p str {
+        &self.program[self.names.types[ty.index()].payloads[variant]]
+    }
+
+    /// Gives a value of type `ty` to a member of a union that holds none.
+    fn move_into(&mut self, place: &str, value: &str, ty: Ty) {
+        if !self.program[ty].owns {
+            return self.out.extend([place, " = ", value]);
+        }
+        self.runtime("relocate");
+        self.out.extend(["(&", place, ", &", value, ", sizeof ", value, ")"]);
+    }
+
+    fn variant_maker(&mut self, ty: Ty, whole: &str, index: usize, payload: Ty) {
+        let variant = &self.program[self.names.types[ty.index()].members[index]];
+        let [open, close] = if self.program[ty].owns { ["(Tag::", ")"] } else { ["{Tag::", ", {}}"] };
+        self.line_of(&["static ", whole, " ", variant, "("]);
         self.ty(payload);
         self.put(" payload) noexcept");
-        let member = self.capture(|this| this.payload(ty, index));
         self.braces(|this| {
-            this.line_fmt(format_args!("{whole} made{made};"));
-            match owns {
-                true => this.line_fmt(format_args!("crow::move_to(&made.{member}, payload);")),
-                false => this.line_fmt(format_args!("made.{member} = payload;")),
-            }
-            this.line("return made;");
+            this.line_of(&[whole, " made", open, variant, close, "; "]);
+            this.move_into(&["made.", this.payload_name(ty, index)].concat(), "payload", payload);
+            this.put("; return made;");
         });
     }
 }

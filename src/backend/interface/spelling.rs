@@ -52,7 +52,8 @@ impl Spelling {
             constants: vec![String::new(); interface.constants.len()],
             contents: Vec::new(),
         };
-        let mut identifiers = Identifiers::new(&Names::default(), language.legal);
+        let names = Names::default();
+        let mut identifiers = Identifiers::new(&names, language.legal);
         let contents = contents(interface);
         for module in &contents {
             let items = spelling.name_items(interface, module, &mut identifiers);

@@ -58,6 +58,11 @@ pub(crate) struct Cut {
 
 /// The pieces that code which mentions `names` needs.
 pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
+    cut_with(names, false)
+}
+
+/// With `out_of_line`, the core's fast paths stand below like its other functions, and `CROW_INLINE` must say so.
+pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line: bool) -> Cut {
     let names: Vec<&str> = names.into_iter().collect();
     let seen = RUNTIME.reach(&names, Piece::declaration);
     let needed = RUNTIME.reach(&names, |piece| piece.text);
@@ -67,6 +72,8 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
     let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
     let (mut wrappers, mut included) = (String::new(), FxHashSet::default());
     for (index, piece) in RUNTIME.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
+        let mut piece = *piece;
+        piece.prototype = piece.prototype.or(piece.inline_prototype.filter(|_| out_of_line));
         if seen[index] {
             piece.declare(if piece.is_wrapper { &mut wrappers } else { &mut cut.above });
         }

@@ -8,6 +8,8 @@ pub struct Piece {
     pub text: &'static str,
     /// For a function whose body goes below the program, the text up to that body.
     pub prototype: Option<&'static str>,
+    /// The same for a fast path, whose body goes there only if nothing will be inlined.
+    pub inline_prototype: Option<&'static str>,
     /// It stands in `namespace crow`.
     pub is_wrapper: bool,
     pub is_static: bool,
@@ -26,6 +28,7 @@ struct Head {
     is_type: bool,
     is_static: bool,
     is_api: bool,
+    is_inline: bool,
     is_fast: bool,
 }
 
@@ -45,6 +48,7 @@ pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
                     name: head.name,
                     text,
                     prototype: body.filter(|_| head.is_api).map(|body| text[..body].trim_end()),
+                    inline_prototype: body.filter(|_| head.is_inline).map(|body| text[..body].trim_end()),
                     is_wrapper,
                     is_static: head.is_static,
                     owner: None,
@@ -60,7 +64,7 @@ pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
     }
 }
 
-/// An ordinary `CROW_FAST` method has its own name. The other members have the struct's.
+/// An ordinary fast method has its own name. The other members have the struct's.
 fn read_struct(whole: Piece, first_member: usize, pieces: &mut Vec<Piece>) {
     let owner = Some(pieces.len());
     let (opening, members) = whole.text.split_at(first_member);
@@ -144,7 +148,8 @@ fn read_head(tokens: &mut Tokens) -> Head {
             "struct" | "class" | "union" => head.is_type = true,
             "static" => head.is_static = true,
             "CROW_API" => head.is_api = true,
-            "CROW_FAST" => head.is_fast = true,
+            "CROW_INLINE" => head.is_inline = true,
+            "CROW_FAST" | "CROW_COMMON" => head.is_fast = true,
             word if is_word_byte(word.as_bytes()[0]) => head.name = word,
             _ => {}
         }
