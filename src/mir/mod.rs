@@ -21,7 +21,7 @@ pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};
 pub use huge_globals::allocate_huge_globals;
-pub use optimise::optimise;
+pub use optimise::{Facts, Scratch, analyse, optimise, pass_sites_on};
 #[cfg(feature = "cli")]
 pub use print::print;
 pub use program::*;

@@ -14,6 +14,7 @@ pub enum Root {
 
 impl Root {
     /// A number for each of so many `locals`, and the next for all globals together.
+    #[inline]
     pub fn owner(self, locals: usize) -> Option<usize> {
         match self {
             Root::Local(local) => Some(local.index()),
@@ -95,6 +96,25 @@ impl Place {
         Place { root, path: Path::WHOLE }
     }
 
+    /// Where a node other than a local leads, given where its base does.
+    #[inline]
+    pub fn of(kind: ExprKind, base: impl FnOnce(ExprId) -> Place) -> Place {
+        let Some(Place { root, path }) = kind.base().map(base) else {
+            return Place::whole(match kind {
+                ExprKind::Global(global) => Root::Global(global),
+                ExprKind::Deref { .. } => Root::Pointer,
+                _ => Root::Temporary,
+            });
+        };
+        let path = match kind {
+            ExprKind::Field { index, .. } | ExprKind::Payload { variant: index, .. } => path.part(index),
+            ExprKind::Unique(_) => path,
+            _ => path.inside(),
+        };
+        Place { root, path }
+    }
+
+    #[inline]
     pub fn overlaps(self, other: Place) -> bool {
         self.root == other.root && self.path.overlaps(other.path)
     }
@@ -102,6 +122,7 @@ impl Place {
 
 impl ExprKind {
     /// The place that this one is a part of.
+    #[inline]
     pub fn base(self) -> Option<ExprId> {
         use ExprKind::*;
         match self {
@@ -115,26 +136,10 @@ impl ExprKind {
 
 impl Body {
     /// Where a place expression leads, given the place that each local names.
-    #[inline]
     pub fn place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
-        if let ExprKind::Local(local) = self[expr].kind { home(local) } else { self.other_place(expr, home) }
-    }
-
-    fn other_place(&self, expr: ExprId, home: &impl Fn(LocalId) -> Place) -> Place {
-        let inner = |base| self.place(base, home);
         match self[expr].kind {
-            ExprKind::Global(global) => Place::whole(Root::Global(global)),
-            ExprKind::Deref { .. } => Place::whole(Root::Pointer),
-            ExprKind::Unique(base) => inner(base),
-            ExprKind::Field { base, index } | ExprKind::Payload { base, variant: index } => {
-                let Place { root, path } = inner(base);
-                Place { root, path: path.part(index) }
-            }
-            ExprKind::Index { base, .. } | ExprKind::Unbox(base) => {
-                let Place { root, path } = inner(base);
-                Place { root, path: path.inside() }
-            }
-            _ => Place::whole(Root::Temporary),
+            ExprKind::Local(local) => home(local),
+            kind => Place::of(kind, |base| self.place(base, home)),
         }
     }
 
@@ -149,6 +154,22 @@ impl Body {
             ExprKind::Local(local) => Some(local),
             _ => None,
         }
+    }
+
+    /// The `Unique` nodes on the way to a place, outermost first.
+    pub fn unsharings(&self, place: ExprId) -> impl Iterator<Item = ExprId> {
+        self.spine(place).filter(|&part| matches!(self[part].kind, ExprKind::Unique(_)))
+    }
+
+    /// Whether it is a variable, or is reached from one through fields alone.
+    pub fn is_variable(&self, place: ExprId) -> bool {
+        use ExprKind::*;
+        self.spine(place).all(|part| matches!(self[part].kind, Local(_) | Global(_) | Field { .. }))
+    }
+
+    /// The place that a `Copy` or `Move` takes, or else the node itself.
+    pub fn source(&self, expr: ExprId) -> ExprId {
+        if let ExprKind::Copy(place) | ExprKind::Move(place) = self[expr].kind { place } else { expr }
     }
 
     /// The place without the `Unique` around it.

@@ -87,9 +87,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     builder.choose_main(&mut roots);
     builder.lower_all(defined, bodies);
 
-    let mut program = Program { docs, libraries, ..numbering::number(builder.program, roots, nodes) };
-    sites::pass_sites_on(&mut program);
-    program
+    Program { docs, libraries, ..numbering::number(builder.program, roots, nodes) }
 }
 
 /// What the program is built to be.

@@ -1,43 +1,9 @@
 //! Where a panic says that it happened.
 
 use super::Lowering;
-use crate::mir::{Check, ExprKind, FunctionId, MacroSite, Program, Site, StorageOp};
+use crate::mir::{MacroSite, Site};
 use crate::source::Id;
 use crate::types::body::{self as checked, Expansion};
-
-/// Sets `takes_site` on each function that blames its caller and can panic, itself or through what it calls.
-pub(super) fn pass_sites_on(program: &mut Program) {
-    let mut callers = vec![Vec::new(); program.functions.len()];
-    let mut panicking = Vec::new();
-    for (id, function) in program.functions.iter().filter(|(_, function)| function.site == Site::CALLER) {
-        let mut can_panic = function.takes_site;
-        for (_, expr) in function.body.exprs.iter() {
-            can_panic |= needs_site(expr.kind);
-            if let ExprKind::Call { callee, .. } = expr.kind {
-                callers[callee.index()].push(id);
-            }
-        }
-        if can_panic {
-            panicking.push(id);
-        }
-    }
-    while let Some(id) = panicking.pop() {
-        program.functions[id].takes_site = true;
-        let callers: Vec<FunctionId> = std::mem::take(&mut callers[id.index()]);
-        panicking.extend(callers);
-    }
-}
-
-fn needs_site(kind: ExprKind) -> bool {
-    use StorageOp::*;
-    let allocates = matches!(
-        kind,
-        ExprKind::Unique(_)
-            | ExprKind::Box(_)
-            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated, _)
-    );
-    allocates || kind.check() == Some(Check::Checked)
-}
 
 impl Lowering<'_, '_> {
     #[inline]

@@ -1,4 +1,4 @@
-//! Writes out the calls of one-line accessors in innermost loops, so that the passes over loops see their indices.
+//! Inlines the calls of one-line accessors in innermost loops, so that the passes over loops see their indices.
 //!
 //! ```text
 //! func (Grid) get(x, y) { return self.cells[y * self.width + x] }
@@ -7,39 +7,101 @@
 //!
 //! A C++ compiler inlines these too, but keeps their checks.
 
-use super::Context;
-use super::survey::Callee;
+use rustc_hash::FxHashMap;
+
+use super::summary::{Note, Summary};
+use super::{Context, Facts};
 use crate::mir::*;
-use crate::source::Arena;
+use crate::source::Few;
 use crate::syntax::ModuleId;
 
 const MOST_NODES: usize = 32;
 /// An argument is repeated wherever its parameter stands.
 const MOST_ARGUMENT_NODES: usize = 7;
-/// Each call in an accessor may be written out in its turn.
+/// Each call in an accessor may be inlined in its turn.
 const MOST_CALLS: usize = 2;
 
-pub fn expand_accessors(context: &Context, functions: &mut Arena<Function>, id: FunctionId) {
-    let mut body = std::mem::take(&mut functions[id].body);
-    let mut block = std::mem::take(&mut body.block);
-    Expander { context, functions, module: functions[id].module, body: &mut body }.loops(&mut block);
-    functions[id].body = Body { block, ..body };
+/// A copy of each one's body as it was built.
+#[derive(Default)]
+pub struct Accessors(FxHashMap<FunctionId, (ModuleId, Body)>);
+
+/// Whether it only returns or assigns one scalar.
+pub fn has_the_shape(context: &Context, body: &Body) -> bool {
+    use ExprKind::*;
+    let [Stmt { kind: StmtKind::Return(Some(value)) | StmtKind::Assign { value, .. }, .. }] = body.block[..]
+    else {
+        return false;
+    };
+    let only_reads = |(_, node): (ExprId, &Expr)| match node.kind {
+        Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) | Call { .. } => true,
+        Zero | Int(_) | Float(_) | Binary { .. } | Convert(..) | Storage(StorageOp::Len, _) => true,
+        _ => false,
+    };
+    let kind = &context.types[body[value].ty].kind;
+    matches!(kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Bool | TypeKind::Char)
+        && body.exprs.len() <= MOST_NODES
+        && body.exprs.iter().all(only_reads)
 }
 
-struct Expander<'a> {
-    context: &'a Context<'a>,
-    functions: &'a Arena<Function>,
+fn callees(summary: &Summary) -> impl Iterator<Item = Option<FunctionId>> {
+    summary.notes.iter().filter_map(|note| match *note {
+        Note::Call(callee, _) => Some(Some(callee)),
+        Note::CallCode(_) => Some(None),
+        _ => None,
+    })
+}
+
+impl Accessors {
+    /// Keeps those in whose expressions nothing can change what the arguments read.
+    pub fn new(program: &Program, facts: &Facts, summaries: &[Summary]) -> Accessors {
+        // A cycle of calls has its barrier in one function only, so no link may be taken out of one.
+        let is_harmless_leaf = |id: FunctionId| {
+            let (summary, callee) = (&summaries[id.index()], facts.callees.function(id));
+            program[id].is_defined()
+                && summary.nodes as usize <= MOST_NODES
+                && callees(summary).next().is_none()
+                && !facts.callees.effects[callee.index()].changes_anything()
+                && !facts.callees.passings[facts.callees.params(callee)].contains(&Passing::Place)
+        };
+        let only_refers = |(_, param): (LocalId, &Local)| {
+            !param.escapes && (param.passing != Passing::Value || !param.changed && !program[param.ty].owns)
+        };
+        let fitting = program.functions.iter().zip(summaries).filter(|((_, function), summary)| {
+            summary.may_be_accessor
+                && !function.takes_site
+                && callees(summary).count() <= MOST_CALLS
+                && callees(summary).flatten().all(is_harmless_leaf)
+                && function.body.locals.iter().all(only_refers)
+        });
+        Accessors(fitting.map(|((id, function), _)| (id, (function.module, function.body.clone()))).collect())
+    }
+
+    /// Tells whether it has inlined any.
+    pub fn inline(&self, module: ModuleId, body: &mut Body) -> bool {
+        let is_accessor = |(_, node): (ExprId, &Expr)| matches!(node.kind, ExprKind::Call { callee, .. } if self.0.contains_key(&callee));
+        let nodes = body.exprs.len();
+        if body.exprs.iter().any(is_accessor) {
+            let mut block = std::mem::take(&mut body.block);
+            Inliner { accessors: self, module, body }.loops(&mut block);
+            body.block = block;
+        }
+        body.exprs.len() > nodes
+    }
+}
+
+struct Inliner<'a> {
+    accessors: &'a Accessors,
     module: ModuleId,
     body: &'a mut Body,
 }
 
-/// A call that can be written out.
-struct Use<'a> {
+/// A call that may be inlined.
+struct Call<'a> {
     callee: &'a Body,
-    args: Vec<ExprId>,
+    args: Few<ExprId>,
 }
 
-impl<'a> Expander<'a> {
+impl<'a> Inliner<'a> {
     /// Tells whether the block has a loop.
     fn loops(&mut self, block: &mut Block) -> bool {
         let mut has_loop = false;
@@ -70,86 +132,50 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// What computes an index is written out even if it has none itself.
+    /// What computes an index is inlined even if it has none itself.
     fn expression(&mut self, expr: ExprId, is_index: bool) {
-        while let Some(value) = self.value(expr, is_index) {
+        while let Some((call, &StmtKind::Return(Some(value)))) = self.accessor(expr, is_index)
+            && call.args.iter().all(|&arg| self.is_repeatable(arg))
+        {
+            let value = call.inlined(self.body, value);
             self.body.unwrap(expr, value);
         }
-        let kind = self.body[expr].kind;
-        for operand in Vec::from_iter(self.body.operands_of(expr)) {
-            let picks = matches!(kind, ExprKind::Index { index, .. } if index == operand);
-            self.expression(operand, is_index || picks);
+        for position in 0.. {
+            let Some(operand) = self.body.operand(expr, position) else { break };
+            self.expression(
+                operand,
+                is_index || position == 1 && matches!(self.body[expr].kind, ExprKind::Index { .. }),
+            );
         }
-    }
-
-    fn value(&mut self, call: ExprId, is_index: bool) -> Option<ExprId> {
-        let (used, &StmtKind::Return(Some(value))) = self.accessor(call, is_index)? else { return None };
-        let fits = self.is_scalar(self.body[call].ty) && used.args.iter().all(|&arg| self.is_repeatable(arg));
-        fits.then(|| Self::written_out(self.body, &used, value))
     }
 
     /// A store evaluates its value first, as a call does its arguments, so the argument for that may be anything.
     fn store(&mut self, call: ExprId) -> Option<StmtKind> {
-        let (used, &StmtKind::Assign { place, value }) = self.accessor(call, false)? else { return None };
-        let callee = used.callee;
+        let (call, &StmtKind::Assign { place, value }) = self.accessor(call, false)? else { return None };
+        let callee = call.callee;
         let stored = match callee[value].kind {
             ExprKind::Local(param)
                 if callee[param].passing == Passing::Value
                     && !callee.any_node(place, &mut |node| callee.same(node, value)) =>
             {
-                Some(used.args[param.index()])
+                Some(call.args[param.index()])
             }
             _ => None,
         };
-        let fits = self.is_scalar(callee[value].ty)
-            && used.args.iter().all(|&arg| Some(arg) == stored || self.is_repeatable(arg));
-        fits.then(|| StmtKind::Assign {
-            place: Self::written_out(self.body, &used, place),
-            value: stored.unwrap_or_else(|| Self::written_out(self.body, &used, value)),
+        call.args.iter().all(|&arg| Some(arg) == stored || self.is_repeatable(arg)).then(|| {
+            StmtKind::Assign {
+                place: call.inlined(self.body, place),
+                value: stored.unwrap_or_else(|| call.inlined(self.body, value)),
+            }
         })
     }
 
-    /// The only statement of the callee, if nothing in its expressions can change what the arguments read.
-    fn accessor(&self, call: ExprId, is_index: bool) -> Option<(Use<'a>, &'a StmtKind)> {
+    /// The call, and the only statement of its callee.
+    fn accessor(&self, call: ExprId, is_index: bool) -> Option<(Call<'a>, &'a StmtKind)> {
         let ExprKind::Call { callee, args } = self.body[call].kind else { return None };
-        let function = &self.functions[callee];
-        let (callee, [only]) = (&function.body, &function.body.block[..]) else { return None };
-        let only_refers = |(_, param): (LocalId, &Local)| {
-            !param.escapes
-                && (param.passing != Passing::Value || !param.changed && !self.context.owns(param.ty))
-        };
-        let fits = function.module == self.module
-            && !function.takes_site
-            && callee.exprs.len() <= MOST_NODES
-            && (is_index || callee.has_checked_index())
-            && count_calls(callee) <= MOST_CALLS
-            && callee.locals.iter().all(only_refers)
-            && callee.exprs.iter().all(|(_, node)| self.only_reads(node.kind));
-        fits.then(|| (Use { callee, args: self.body[args].to_vec() }, &only.kind))
-    }
-
-    fn only_reads(&self, kind: ExprKind) -> bool {
-        use ExprKind::*;
-        match kind {
-            Call { callee, args } => {
-                // A cycle of calls has its barrier in one function only, so no link may be taken out of one.
-                let inner = &self.functions[callee].body;
-                let is_leaf =
-                    !inner.block.is_empty() && inner.exprs.len() <= MOST_NODES && count_calls(inner) == 0;
-                let (callees, callee) = (self.context.callees, Callee::function(callee));
-                is_leaf
-                    && !callees.effects[callee.index()].changes_anything()
-                    && callees.passings(callee).take(args.len()).all(|passing| passing != Passing::Place)
-            }
-            Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) => true,
-            Zero | Int(_) | Float(_) | Binary { .. } | Convert(..) | Storage(StorageOp::Len, _) => true,
-            _ => false,
-        }
-    }
-
-    fn is_scalar(&self, ty: Ty) -> bool {
-        let kind = &self.context.types[ty].kind;
-        matches!(kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Bool | TypeKind::Char)
+        let (module, callee) = self.accessors.0.get(&callee)?;
+        let fits = *module == self.module && (is_index || callee.has_checked_index());
+        fits.then(|| (Call { callee, args: self.body[args].into() }, &callee.block[0].kind))
     }
 
     /// Whether it can be evaluated later, and any number of times.
@@ -164,21 +190,17 @@ impl<'a> Expander<'a> {
             nodes > MOST_ARGUMENT_NODES || !is_pure
         })
     }
-
-    fn written_out(body: &mut Body, used: &Use, expr: ExprId) -> ExprId {
-        if let ExprKind::Local(param) = used.callee[expr].kind {
-            let arg = used.args[param.index()];
-            return body.duplicate(if let ExprKind::Copy(place) = body[arg].kind { place } else { arg });
-        }
-        body.add_like(used.callee[expr], Some(&used.callee.operands), |body, operand| {
-            Self::written_out(body, used, operand)
-        })
-    }
 }
 
-fn count_calls(body: &Body) -> usize {
-    body.exprs
-        .iter()
-        .filter(|(_, node)| matches!(node.kind, ExprKind::Call { .. } | ExprKind::CallCode { .. }))
-        .count()
+impl Call<'_> {
+    /// A copy in `body` of one of the callee's expressions.
+    fn inlined(&self, body: &mut Body, expr: ExprId) -> ExprId {
+        if let ExprKind::Local(param) = self.callee[expr].kind {
+            let arg = self.args[param.index()];
+            return body.duplicate(if let ExprKind::Copy(place) = body[arg].kind { place } else { arg });
+        }
+        body.add_like(self.callee[expr], Some(&self.callee.operands), |body, operand| {
+            self.inlined(body, operand)
+        })
+    }
 }

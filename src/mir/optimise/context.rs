@@ -1,29 +1,34 @@
-//! What a pass over one function knows about the rest of the program.
+//! The questions that passes ask about types, globals and calls.
 
+use super::calls::{Callee, Callees};
 use super::effects::Effects;
-use super::holdings::Holdings;
-use super::survey::{Callee, Callees};
+use super::facts::Facts;
 use crate::mir::place::Root;
 use crate::mir::*;
-use crate::source::{Arena, Name, Table};
+use crate::source::Table;
 
+#[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub types: &'a Table<TypeDef>,
-    pub globals: &'a Arena<Global>,
+    pub facts: &'a Facts,
     pub callees: &'a Callees,
-    pub holdings: &'a Holdings,
-    /// A panic unwinds into a caller in another language, which can then look at what it lent, and call again.
-    pub unwinds: bool,
-    /// Nothing can see a `&` parameter between a move from it and the assignment that fills it again.
-    pub may_empty_lent_places: bool,
-    /// Uses each global that holds storage and may change.
-    pub owning_globals: Effects,
-    /// The names of the locals that the optimiser adds.
-    pub temporary: Name,
-    pub row: Name,
+    /// Of the function at hand, with all that it calls.
+    pub effects: Effects,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(types: &'a Table<TypeDef>, facts: &'a Facts) -> Self {
+        Context { types, facts, callees: &facts.callees, effects: Effects::NONE }
+    }
+
+    /// Whether any code elsewhere might change the root.
+    pub fn is_exposed(&self, body: &Body, root: Root) -> bool {
+        match root {
+            Root::Global(global) => self.facts.globals[global.index()].changes == Changes::Freely,
+            _ => self.threatens(body, root, Effects::STORES),
+        }
+    }
+
     /// Whether code with these effects may change a root that it was not handed.
     pub fn threatens(&self, body: &Body, root: Root, effects: Effects) -> bool {
         match root {
@@ -33,7 +38,9 @@ impl Context<'_> {
                 Passing::Place => effects.stores,
             },
             Root::Global(global) => {
-                self.globals[global].changes == Changes::Freely && effects.may_change(global)
+                let global = self.facts.globals[global.index()];
+                global.changes == Changes::Freely
+                    && (effects.stores && global.escapes || self.facts.sets.has(effects.changes, global.key))
             }
             Root::Pointer => effects.changes_anything(),
             Root::Temporary => false,
@@ -46,26 +53,48 @@ impl Context<'_> {
             Root::Local(local) => {
                 effects.follows_pointers && (body[local].escapes || body[local].passing == Passing::Place)
             }
-            Root::Global(global) => effects.may_use(global),
+            Root::Global(global) => {
+                let global = self.facts.globals[global.index()];
+                effects.follows_pointers && global.escapes || self.facts.sets.has(effects.uses, global.key)
+            }
             Root::Pointer | Root::Temporary => true,
         }
     }
 
-    pub fn effects_of_call(&self, body: &Body, callee: Callee, args: &[ExprId]) -> Effects {
-        let effects = self.callees.effects[callee.index()];
-        if self.hands_over_pointer(body, args) { effects.with(Effects::STORES) } else { effects }
+    /// Whether nothing can see a part of a `&` parameter between a move from it and the assignment that fills it again.
+    pub fn may_empty_lent_place(&self, ty: Ty) -> bool {
+        let facts = self.facts;
+        !facts.unwinds && !facts.sets.intersect(self.effects.pointees, facts.storage[ty.index()])
+    }
+
+    /// Whether it uses a global that owns storage, and whether it changes one.
+    pub fn touches_global_storage(&self, effects: Effects) -> (bool, bool) {
+        let owns = |globals| self.facts.sets.has_any(globals, 0..self.facts.globals.len() as u32);
+        (owns(effects.uses), owns(effects.changes))
     }
 
     /// A callee is taken to store through any pointer that it is given.
-    pub fn hands_over_pointer(&self, body: &Body, args: &[ExprId]) -> bool {
-        args.iter().any(|&arg| matches!(self.types[body[arg].ty].kind, TypeKind::Pointer(_)))
+    pub fn effects_of_call(&self, body: &Body, callee: Callee, args: &[ExprId]) -> Effects {
+        let effects = self.callees.effects[callee.index()];
+        let is_pointer = |&arg: &ExprId| matches!(self.types[body[arg].ty].kind, TypeKind::Pointer(_));
+        if args.iter().any(is_pointer) { effects.storing() } else { effects }
     }
 
+    #[inline]
     pub fn owns(&self, ty: Ty) -> bool {
         self.types[ty].owns
     }
 
     pub fn elements_own(&self, list: Ty) -> bool {
         matches!(self.types[list].kind, TypeKind::List(element) if self.owns(element))
+    }
+
+    /// Whether a value of type `ty` may be, or contain, a list, string or box of type `storage`.
+    pub fn may_hold(&self, ty: Ty, storage: Ty) -> bool {
+        self.facts.sets.has(self.facts.storage[ty.index()], storage.index() as u32)
+    }
+
+    pub fn may_share_storage(&self, left: Ty, right: Ty) -> bool {
+        self.facts.sets.intersect(self.facts.storage[left.index()], self.facts.storage[right.index()])
     }
 }

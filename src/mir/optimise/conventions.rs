@@ -1,19 +1,26 @@
-//! Settles, for the whole program at once, what each callee may do and how it takes its parameters.
+//! Settles how each callee takes its parameters, and which variables a pointer may reach.
 //!
 //! A parameter is lent unless the function has a use for a value of its own. That may depend on the functions that
-//! it passes the value to, so each fact is first noted as an edge, and then spread along the edges until it rests.
+//! it passes the value to, so each need is propagated from parameters to arguments until nothing changes.
 
-use super::Context;
-use super::effects::Effects;
-use super::spread::{Edge, spread};
-use super::survey::{Callee, Callees, Survey};
-use super::timeline::{Access, Taker, Timeline, Use};
-use crate::mir::place::{Path, Root};
+use std::ops::Range;
+
+use super::calls::Callee;
+use super::facts::Facts;
+use super::summary::{Note, Summary};
+use crate::graph::propagate;
+use crate::mir::place::Root;
 use crate::mir::*;
 use crate::types::Linkage;
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Need {
+    pub demand: Demand,
+    pub escape: Escape,
+}
+
 /// How much good it does a local to own its value, rather than to refer to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Demand {
     #[default]
     None,
@@ -23,211 +30,161 @@ pub enum Demand {
     Changes,
 }
 
-/// The demand of each parameter of each callee, and then of the other locals of each function.
-pub struct AllDemands {
-    levels: Vec<Demand>,
-    nodes: Nodes,
+/// How far a pointer to a variable may get.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Escape {
+    #[default]
+    None,
+    /// It stays in this call of a library function.
+    Inside,
+    /// A library function returns it.
+    Returned,
+    Kept,
 }
 
-/// The demands of one function's locals, parameters aside.
-#[derive(Clone, Copy)]
-pub struct Demands<'a> {
-    levels: &'a [Demand],
+/// What passes from a parameter or local to the variable that it is given.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    /// Its demand, if it is at least this.
+    least: Option<Demand>,
+    /// What becomes of `Escape::Returned`. If that is `None`, no escape passes.
+    returned: Escape,
 }
 
-/// Numbers the parameters and locals of the program.
-struct Nodes {
-    /// By function, the number of its first local, and then the count of all.
-    starts: Vec<usize>,
+/// The need of each parameter of each callee, then of each global, and then of the other locals of each function.
+#[derive(Default)]
+pub struct Needs {
+    all: Vec<Need>,
+    /// By function, where those other locals start.
+    starts: Vec<u32>,
 }
 
-pub fn settle(program: &mut Program, survey: &mut Survey, timeline: &mut Timeline) -> AllDemands {
-    let mut graph = Graph::new(program, survey);
-    graph.note_functions(program, survey, timeline);
-    graph.note_addresses(program, survey);
-    let Graph { nodes, mut demands, mut escapes, mut effects, demand_edges, escape_edges } = graph;
+impl Need {
+    fn with(self, other: Need) -> Need {
+        Need { demand: self.demand.max(other.demand), escape: self.escape.max(other.escape) }
+    }
 
-    let calls = survey.calls.iter().map(|&(caller, callee)| (callee.index(), caller.index(), ())).collect();
-    spread(&mut effects, calls, |callee, (), caller| caller.with(callee));
-    spread(&mut escapes, escape_edges, |param, (), argument| param || argument);
-    spread(
-        &mut demands,
-        demand_edges,
-        |taker, least, source| if taker >= least { source.max(taker) } else { source },
-    );
-    survey.callees.effects = effects;
+    fn through(self, Flow { least, returned }: Flow) -> Need {
+        let escape = match self.escape {
+            Escape::Kept if returned != Escape::None => Escape::Kept,
+            Escape::Returned => returned,
+            _ => Escape::None,
+        };
+        let passes = least.is_some_and(|least| self.demand >= least);
+        Need { demand: if passes { self.demand } else { Demand::None }, escape }
+    }
+}
 
-    for (id, function) in program.functions.iter_mut().filter(|(id, _)| survey.handles_storage[id.index()]) {
-        for (local, about) in function.body.locals.iter_mut() {
-            about.escapes |= escapes[nodes.local(id, local)];
+impl Needs {
+    fn position(&self, function: FunctionId, params: &Range<usize>, local: LocalId) -> usize {
+        match local.index().checked_sub(params.len()) {
+            Some(other) => self.starts[function.index()] as usize + other,
+            None => params.start + local.index(),
         }
     }
-    lend_parameters(program, &mut survey.callees, &demands);
-    AllDemands { levels: demands, nodes }
 }
 
-impl AllDemands {
-    pub fn of(&self, function: FunctionId) -> Demands<'_> {
-        let starts = &self.nodes.starts[function.index()..];
-        Demands { levels: &self.levels[starts[0]..starts[1]] }
+impl Facts {
+    /// Of a local that the builder made.
+    pub(super) fn need(&self, function: FunctionId, local: LocalId) -> Need {
+        let position =
+            self.needs.position(function, &self.callees.params(self.callees.function(function)), local);
+        let is_known = position < self.needs.starts[function.index() + 1] as usize;
+        if is_known { self.needs.all[position] } else { Need::default() }
     }
-}
 
-impl Demands<'_> {
-    pub fn of(self, local: LocalId) -> Demand {
-        self.levels.get(local.index()).copied().unwrap_or_default()
-    }
-}
-
-impl Nodes {
-    fn local(&self, function: FunctionId, local: LocalId) -> usize {
-        self.starts[function.index()] + local.index()
-    }
-}
-
-struct Graph {
-    nodes: Nodes,
-    demands: Vec<Demand>,
-    /// A pointer to it may outlive the statement that made it.
-    escapes: Vec<bool>,
-    /// By callee.
-    effects: Vec<Effects>,
-    /// Each with the least demand that passes along it.
-    demand_edges: Vec<Edge<Demand>>,
-    escape_edges: Vec<Edge<()>>,
-}
-
-impl Graph {
-    fn new(program: &Program, survey: &Survey) -> Graph {
-        let mut starts = vec![survey.callees.passings.len()];
-        for (id, function) in program.functions.iter() {
-            let locals = if survey.handles_storage[id.index()] { function.body.locals.len() } else { 0 };
-            starts.push(starts[id.index()] + locals);
+    pub(super) fn settle_conventions(
+        &mut self,
+        program: &mut Program,
+        summaries: &[Summary],
+        addresses: &[(FunctionId, Ty)],
+    ) {
+        let (callees, first_global) = (&self.callees, self.callees.passings.len());
+        let mut needs = Needs { all: Vec::new(), starts: vec![(first_global + self.globals.len()) as u32] };
+        for (index, summary) in summaries.iter().enumerate() {
+            needs.starts.push(needs.starts[index] + summary.locals);
         }
-        let count = starts[program.functions.len()];
-        Graph {
-            nodes: Nodes { starts },
-            demands: vec![Demand::None; count],
-            escapes: vec![false; count],
-            effects: survey.callees.effects.clone(),
-            demand_edges: Vec::new(),
-            escape_edges: Vec::new(),
-        }
-    }
-
-    fn note_functions(&mut self, program: &Program, survey: &Survey, timeline: &mut Timeline) {
-        let (context, callees) = (survey.context(&program.types, &program.globals), &survey.callees);
-        for (id, function) in program.functions.iter() {
-            if function.linkage != Linkage::Crow {
-                self.demands[callees.params(Callee::function(id))].fill(Demand::Changes);
-            }
-            if survey.handles_storage[id.index()] {
-                timeline.list_accesses(&context, &function.body, function.param_count as usize);
-                timeline
-                    .accesses
-                    .iter()
-                    .for_each(|access| self.note_access(&context, id, &function.body, access));
-                self.note_summary(program, callees, id, timeline.own_effects);
-            }
-        }
-    }
-
-    /// Ties what is known inside a function to what its callers see.
-    fn note_summary(&mut self, program: &Program, callees: &Callees, id: FunctionId, own: Effects) {
-        let function = &program[id];
-        // The library's pointers reach only what it was handed, and it keeps none but those that it returns.
-        let is_trusted = program[function.module].built_in;
-        let keeps_pointers = !is_trusted || matches!(program[function.result].kind, TypeKind::Pointer(_));
-        self.effects[id.index()] = if is_trusted { own.without_pointers() } else { own };
-        for (local, about) in function.body.locals.iter().filter(|(_, about)| about.escapes) {
-            self.escapes[self.nodes.local(id, local)] = true;
-            if about.passing == Passing::Value {
-                self.demands[self.nodes.local(id, local)] = Demand::Changes;
-            }
-        }
-        for (local, param) in function.params().zip(callees.params(Callee::function(id))) {
-            let inside = self.nodes.local(id, local);
-            self.demand_edges.push((inside, param, Demand::Keeps));
-            if keeps_pointers {
-                self.escape_edges.push((inside, param, ()));
-            }
-        }
-    }
-
-    fn note_access(&mut self, context: &Context, function: FunctionId, body: &Body, access: &Access) {
-        let (Root::Local(local), Some(expr)) = (access.place.root, access.expr) else { return };
-        let (node, path) = (self.nodes.local(function, local), access.place.path);
-        let mut demand = |level: Demand| self.demands[node] = self.demands[node].max(level);
-        match access.kind {
-            Use::Assign if path.is_exact() => demand(Demand::Keeps),
-            Use::Assign | Use::Change(_) | Use::Move(_) => demand(Demand::Changes),
-            Use::Pin => self.escapes[node] = true,
-            Use::Take(taker) if path.is_exact() && !access.aliased && context.owns(body[expr].ty) => {
-                // Taking a whole struct to hand on one field would count a share of every other field.
-                let is_whole =
-                    path == Path::WHOLE || matches!(context.types[body[local].ty].kind, TypeKind::Enum(..));
-                let least = if is_whole { Demand::Keeps } else { Demand::Changes };
-                match taker {
-                    Taker::Keeper if is_whole => demand(Demand::Keeps),
-                    Taker::Changer => demand(Demand::Changes),
-                    Taker::Nobody | Taker::Keeper => {}
-                    Taker::Local(other) => {
-                        self.demand_edges.push((self.nodes.local(function, other), node, least))
+        let mut all = vec![Need::default(); needs.starts[summaries.len()] as usize];
+        let mut flows = Vec::new();
+        for ((id, function), summary) in program.functions.iter().zip(summaries) {
+            let params = callees.params(callees.function(id));
+            let position = |root| match root {
+                Root::Local(local) => needs.position(id, &params, local),
+                Root::Global(global) => first_global + global.index(),
+                Root::Pointer | Root::Temporary => unreachable!("only variables are noted"),
+            };
+            let returned = if summary.hides_pointers { Escape::Inside } else { Escape::Returned };
+            let mut flow = |from: usize, to: Root, flow| flows.push((from as u32, position(to) as u32, flow));
+            for note in &summary.notes {
+                match *note {
+                    Note::Needs(root, need) => all[position(root)] = all[position(root)].with(need),
+                    Note::Passes(root, param, least) => flow(param as usize, root, Flow { least, returned }),
+                    Note::Feeds(source, taker, least) => {
+                        let only_demand = Flow { least: Some(least), returned: Escape::None };
+                        flow(position(Root::Local(taker)), Root::Local(source), only_demand)
                     }
-                    Taker::Param(param) => self.demand_edges.push((param as usize, node, least)),
+                    _ => {}
                 }
             }
-            _ => {}
+            if function.linkage != Linkage::Crow {
+                all[params].iter_mut().for_each(|need| need.demand = Demand::Changes);
+            }
         }
-        if let Use::Lend(Some(param)) | Use::Change(Some(param)) | Use::Take(Taker::Param(param)) =
-            access.kind
-        {
-            self.escape_edges.push((param as usize, node, ()));
-        }
-    }
-
-    /// All functions of one `Code` type take their parameters alike.
-    fn note_addresses(&mut self, program: &Program, survey: &Survey) {
-        let callees = &survey.callees;
         for (ty, def) in program.types.iter() {
             if matches!(&def.kind, TypeKind::Code(signature) if signature.foreign) {
-                self.demands[callees.params(callees.code(ty))].fill(Demand::Changes);
+                all[callees.params(Callee::code(ty))]
+                    .iter_mut()
+                    .for_each(|need| need.demand = Demand::Changes);
             }
         }
-        for &(function, ty) in &survey.addresses {
+        // All functions of one `Code` type take their parameters alike.
+        for &(function, ty) in addresses {
             for (own, shared) in
-                callees.params(Callee::function(function)).zip(callees.params(callees.code(ty)))
+                callees.params(callees.function(function)).zip(callees.params(Callee::code(ty)))
             {
-                self.demand_edges.extend([(own, shared, Demand::Keeps), (shared, own, Demand::Keeps)]);
-                self.escape_edges.push((own, shared, ()));
+                let flow = |returned| Flow { least: Some(Demand::Keeps), returned };
+                let (own, shared) = (own as u32, shared as u32);
+                flows.extend([(own, shared, flow(Escape::Returned)), (shared, own, flow(Escape::None))]);
             }
         }
-    }
-}
+        let edges = flows.iter().map(|&(from, to, flow)| (from as usize, to as usize, flow));
+        propagate(&mut all, edges, |taker, flow, source| source.with(taker.through(flow)));
 
-fn lend_parameters(program: &mut Program, callees: &mut Callees, demands: &[Demand]) {
-    let worth_lending: Vec<bool> = program.types.iter().map(|(_, ty)| ty.is_worth_lending()).collect();
-    let mut lent = Vec::new();
-    let mut settle = |param: usize, ty: Ty, passing: &mut Passing| {
-        let lends = *passing == Passing::Value && worth_lending[ty.index()] && demands[param] == Demand::None;
-        if lends {
-            *passing = Passing::Lent;
-            lent.push(param);
+        for (global, need) in self.globals.iter_mut().zip(&all[first_global..]) {
+            global.escapes |= need.escape != Escape::None;
         }
-        lends
-    };
-    for (id, function) in program.functions.iter_mut() {
-        for (local, param) in function.params().zip(callees.params(Callee::function(id))) {
-            let local = &mut function.body.locals[local];
-            local.changed &= !settle(param, local.ty, &mut local.passing);
-        }
+        self.needs = Needs { all, ..needs };
+        self.lend_parameters(program);
     }
-    for (id, def) in program.types.iter_mut() {
-        if let TypeKind::Code(signature) = &mut def.kind {
-            for ((ty, passing), param) in signature.params.iter_mut().zip(callees.params(callees.code(id))) {
-                settle(param, *ty, passing);
+
+    fn lend_parameters(&mut self, program: &mut Program) {
+        let worth_lending: Vec<bool> = program.types.iter().map(|(_, ty)| ty.is_worth_lending()).collect();
+        let Facts { callees, needs, .. } = self;
+        let settle = |param: usize, ty: Ty, passing: &mut Passing| {
+            if *passing == Passing::Value
+                && worth_lending[ty.index()]
+                && needs.all[param].demand == Demand::None
+            {
+                *passing = Passing::Lent;
+            }
+            *passing
+        };
+        for (id, function) in program.functions.iter_mut() {
+            for (local, param) in function.params().zip(callees.params(callees.function(id))) {
+                let local = &mut function.body.locals[local];
+                callees.passings[param] = settle(param, local.ty, &mut local.passing);
+                local.changed &= local.passing != Passing::Lent;
+                local.escapes |= needs.all[param].escape != Escape::None;
+            }
+        }
+        for (id, def) in program.types.iter_mut() {
+            if let TypeKind::Code(signature) = &mut def.kind {
+                for ((ty, passing), param) in
+                    signature.params.iter_mut().zip(callees.params(Callee::code(id)))
+                {
+                    callees.passings[param] = settle(param, *ty, passing);
+                }
             }
         }
     }
-    lent.into_iter().for_each(|param| callees.passings[param] = Passing::Lent);
 }

@@ -3,60 +3,85 @@
 use crate::mir::*;
 use crate::source::Name;
 
-/// A position between two statements. Blocks are numbered as they begin, in the order of a timeline.
+/// A position between two statements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
-    pub block: u32,
-    pub index: u32,
+    stmt: StmtId,
+    /// Zero for just before the statement, or else the end of that block of it, counted from one.
+    block: u32,
 }
 
-/// Statements to add. They wait until a pass is done, so that its spots stay true.
+impl Spot {
+    pub fn before(stmt: StmtId) -> Spot {
+        Spot { stmt, block: 0 }
+    }
+
+    /// The end of a statement's block, by the order of [`StmtKind::for_each_block`].
+    pub fn end_of(stmt: StmtId, block: usize) -> Spot {
+        Spot { stmt, block: block as u32 + 1 }
+    }
+}
+
+/// Statements to add and remove, all in one walk.
 #[derive(Default)]
 pub struct Edits {
     /// Those for one spot keep their order.
-    added: Vec<(Spot, StmtKind, Site)>,
+    added: Vec<(Spot, Option<Stmt>)>,
+    removed: Vec<Spot>,
 }
 
 impl Edits {
-    pub fn insert(&mut self, spot: Spot, kind: StmtKind, site: Site) {
-        self.added.push((spot, kind, site));
+    pub fn insert(&mut self, spot: Spot, stmt: Stmt) {
+        self.added.push((spot, Some(stmt)));
+    }
+
+    /// Removes the statement that follows the spot.
+    pub fn remove(&mut self, spot: Spot) {
+        self.removed.push(spot);
     }
 
     /// Tells whether there was anything to do.
     pub fn apply(mut self, body: &mut Body) -> bool {
-        if self.added.is_empty() {
+        if self.added.is_empty() && self.removed.is_empty() {
             return false;
         }
-        self.added.sort_by_key(|(spot, ..)| *spot);
-        self.apply_to(&mut body.block, &mut body.stmts, &mut 0);
+        self.added.sort_by_key(|(spot, _)| *spot);
+        self.removed.sort_unstable();
+        self.apply_to(&mut body.block, None);
         true
     }
 
-    fn apply_to(&self, block: &mut Block, stmts: &mut StmtMaker, begun: &mut u32) {
-        let number = *begun;
-        *begun += 1;
-        for stmt in block.iter_mut() {
-            stmt.kind.for_each_block_mut(|inner| self.apply_to(inner, stmts, begun));
+    fn apply_to(&mut self, block: &mut Block, end: Option<Spot>) {
+        let mut changes = end.map_or(0, |end| self.added_at(end).len());
+        for Stmt { id, kind, .. } in block.iter_mut() {
+            let mut number = 0;
+            kind.for_each_block_mut(|inner| {
+                self.apply_to(inner, Some(Spot::end_of(*id, number)));
+                number += 1;
+            });
+            changes += self.added_at(Spot::before(*id)).len() + usize::from(self.is_removed(*id));
         }
-        let first = self.added.partition_point(|(spot, ..)| spot.block < number);
-        let mut added = self.added[first..].iter().take_while(|(spot, ..)| spot.block == number).peekable();
-        if added.peek().is_none() {
+        if changes == 0 {
             return;
         }
-        for (index, stmt) in std::mem::take(block).into_iter().enumerate() {
-            let before = std::iter::from_fn(|| added.next_if(|(spot, ..)| spot.index as usize == index));
-            block.extend(before.map(|(_, kind, site)| stmts.make(kind.clone(), *site)).chain([stmt]));
+        for stmt in std::mem::replace(block, Block::with_capacity(block.len() + changes)) {
+            block.extend(self.added_at(Spot::before(stmt.id)).iter_mut().filter_map(|(_, new)| new.take()));
+            block.extend(Some(stmt).filter(|stmt| !self.is_removed(stmt.id)));
         }
-        block.extend(added.map(|(_, kind, site)| stmts.make(kind.clone(), *site)));
+        if let Some(end) = end {
+            block.extend(self.added_at(end).iter_mut().filter_map(|(_, new)| new.take()));
+        }
     }
-}
 
-/// Keeps the statements, at any depth, that `keep` wants. It may rewrite them too.
-pub fn retain_statements(block: &mut Block, keep: &mut impl FnMut(&mut StmtKind) -> bool) {
-    block.retain_mut(|stmt| {
-        stmt.kind.for_each_block_mut(|inner| retain_statements(inner, keep));
-        keep(&mut stmt.kind)
-    });
+    fn added_at(&mut self, spot: Spot) -> &mut [(Spot, Option<Stmt>)] {
+        let first = self.added.partition_point(|added| added.0 < spot);
+        let count = self.added[first..].iter().take_while(|added| added.0 == spot).count();
+        &mut self.added[first..first + count]
+    }
+
+    fn is_removed(&self, stmt: StmtId) -> bool {
+        self.removed.binary_search(&Spot::before(stmt)).is_ok()
+    }
 }
 
 impl Body {
@@ -92,7 +117,8 @@ impl Body {
         self.set(node, wrapper(inner));
     }
 
-    pub(super) fn add_temporary(&mut self, name: Name, ty: Ty, passing: Passing) -> LocalId {
+    pub(super) fn add_temporary(&mut self, name: Name, ty: Ty) -> LocalId {
+        let passing = Passing::Value;
         self.locals.alloc(Local { name, ty, passing, changed: false, escapes: false, temporary: true })
     }
 

@@ -3,60 +3,47 @@
 //! Liveness follows only locals and their fields. This covers globals and elements too, within one statement.
 
 use super::Context;
-use super::edit::{Edits, retain_statements};
+use super::edit::Edits;
 use super::moves::Mover;
-use super::timeline::{Access, PointId, Taker, Timeline, Use};
+use super::timeline::{Access, PointId, Timeline, Use};
 use super::unique::may_share;
 use crate::mir::place::Root;
 use crate::mir::*;
 
-pub fn update_in_place(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+pub fn update_in_place(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
-    let (mut appends, mut moved) = (Vec::new(), false);
+    let mut changed = false;
     for (at, point) in (0..).zip(&timeline.points) {
-        moved |= end_temporaries_first(&mut mover, at);
-        let (Some(target), Some(value)) = (point.target, point.value) else { continue };
-        if !context.owns(mover.body[target].ty) || !stays_put(context, mover.body, timeline, at, target) {
+        let Some(value) = point.value else { continue };
+        let Some(target) = point.target else {
+            end_temporaries_first(&mut mover, at, value);
             continue;
-        }
-        match (appended(mover.body, target, value), point.spot) {
-            (Some(_), _) if !may_share_path(&mover, at, target) => appends.push(value),
-            (Some(more), Some(spot)) => {
-                mover.lift(more, spot, point.site);
-                appends.push(value);
-            }
-            _ => moved |= move_source(&mut mover, at, target),
+        };
+        let may_read_it = context.owns(mover.body[target].ty) && timeline.at(at).len() > 1;
+        if may_read_it && stays_put(context, mover.body, timeline, at, target) {
+            changed |= append(&mut mover, at, target, value).is_some() || move_source(&mut mover, at, target);
         }
     }
-    mover.edits.apply(body);
-    if !appends.is_empty() {
-        appends.sort_unstable();
-        rewrite_appends(body, &appends);
-    }
-    moved || !appends.is_empty()
+    mover.edits.apply(body) || changed
 }
 
 /// In `xs.push(sum(xs[1..]))` the slice would last until after the push, and make that copy the list.
-fn end_temporaries_first(mover: &mut Mover, at: PointId) -> bool {
+fn end_temporaries_first(mover: &mut Mover, at: PointId, value: ExprId) {
     let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
     let point = timeline.point(at);
-    let (Some(spot), Some(ExprKind::Storage(StorageOp::Push, args))) =
-        (point.spot, point.value.map(|top| body[top].kind))
-    else {
-        return false;
+    let (ExprKind::Storage(StorageOp::Push, args), Some(spot)) = (body[value].kind, point.room()) else {
+        return;
     };
     let (list, element) = (body[args][0], body[args][1]);
-    let kind = context.holdings.kind(body[list].ty);
     let mut may_share = |node: ExprId| {
-        node != element && !body[node].kind.is_place() && context.holdings.within(body[node].ty) & kind != 0
+        node != element && !body[node].kind.is_place() && context.may_hold(body[node].ty, body[list].ty)
     };
     let is_lent = |access: &Access| matches!(access.kind, Use::Lend(_) | Use::Take(_));
-    let outlasts = timeline.any_access(timeline.place(body, list), at..at + 1, is_lent)
-        && body.any_node(element, &mut may_share);
-    if outlasts {
-        mover.lift(element, spot, point.site);
+    if timeline.any_access(timeline.place(body, list), at..at + 1, is_lent)
+        && body.any_node(element, &mut may_share)
+    {
+        mover.spill(element, spot, point.site);
     }
-    outlasts
 }
 
 /// Whether evaluating the value leaves alone both the target and whatever is read to find it.
@@ -69,49 +56,43 @@ fn stays_put(context: &Context, body: &Body, timeline: &Timeline, at: PointId, t
     })
 }
 
-/// The `t` of `place = place + t`, if nothing could tell that `place` is now looked up after it.
-fn appended(body: &Body, target: ExprId, value: ExprId) -> Option<ExprId> {
+/// Makes an append of `place = place + more`. Nothing can tell that `place` is then looked up after `more`.
+fn append(mover: &mut Mover, at: PointId, target: ExprId, value: ExprId) -> Option<()> {
+    let (body, point) = (&*mover.body, mover.timeline.point(at));
     let ExprKind::Storage(StorageOp::Concat, operands) = body[value].kind else { return None };
-    let (first, more) = (body[operands][0], body[operands][1]);
-    matches!(body[first].kind, ExprKind::Copy(source) if body.same(source, target)).then_some(more)
+    let (ExprKind::Copy(source), more) = (body[body[operands][0]].kind, body[operands][1]) else {
+        return None;
+    };
+    let spot = point.spot.filter(|_| body.same(source, target))?;
+    if may_share_path(mover, at, target) {
+        mover.spill(more, point.room()?, point.site);
+    }
+    let body = &mut *mover.body;
+    // The source has the sites at which a bad index was to be reported.
+    unshare_like(body, source, target);
+    body.operands[operands][0] = source;
+    body.set(value, ExprKind::Storage(StorageOp::Append, operands));
+    body.exprs[value].ty = TypeDef::VOID;
+    mover.edits.insert(spot, body.stmts.make(StmtKind::Eval(value), point.site));
+    mover.edits.remove(spot);
+    Some(())
 }
 
 /// Whether the statement may take a share of a list on the way to its target. That share must be taken before the list
 /// is unshared, or `xs[0].kids = xs[0].kids + xs` would store `xs` inside its own storage.
 fn may_share_path(mover: &Mover, at: PointId, target: ExprId) -> bool {
     let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
-    let unshared = body.spine(target).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_)));
-    let kinds = unshared.fold(0, |kinds, part| kinds | context.holdings.kind(body[part].ty));
     let place = timeline.place(body, target);
-    let shares = |access: &Access| {
-        access.expr.is_some_and(|expr| {
-            let source = if let ExprKind::Copy(source) = body[expr].kind { source } else { expr };
-            !body.same(source, target) && context.holdings.within(body[expr].ty) & kinds != 0
-        }) && may_share(context, body, timeline, access, kinds)
-    };
-    kinds != 0
-        && (timeline.any_access(place, at..at + 1, shares)
-            || timeline.any_effects(at..at + 1, |effects| context.reaches(body, place.root, effects)))
-}
-
-fn rewrite_appends(body: &mut Body, appends: &[ExprId]) {
-    let mut block = std::mem::take(&mut body.block);
-    retain_statements(&mut block, &mut |stmt| {
-        if let StmtKind::Assign { place, value } = *stmt
-            && appends.binary_search(&value).is_ok()
-            && let ExprKind::Storage(_, operands) = body[value].kind
-            && let ExprKind::Copy(source) = body[body[operands][0]].kind
-        {
-            // The source has the sites at which a bad index was to be reported.
-            unshare_like(body, source, place);
-            body.operands[operands][0] = source;
-            body.set(value, ExprKind::Storage(StorageOp::Append, operands));
-            body.exprs[value].ty = TypeDef::VOID;
-            *stmt = StmtKind::Eval(value);
-        }
-        true
-    });
-    body.block = block;
+    body.unsharings(target).any(|list| {
+        let shares = |access: &Access| {
+            let is_other = |expr| {
+                !body.same(body.source(expr), target) && context.may_hold(body[expr].ty, body[list].ty)
+            };
+            access.expr.is_some_and(is_other) && may_share(context, body, timeline, access, body[list].ty)
+        };
+        timeline.any_access(place, at..at + 1, shares)
+            || timeline.any_effects(at..at + 1, |effects| context.reaches(body, place.root, effects))
+    })
 }
 
 /// Moves from the target where the value copies it, if nothing can see it empty.
@@ -120,15 +101,16 @@ fn move_source(mover: &mut Mover, at: PointId, target: ExprId) -> bool {
     let is_source = |access: &&Access| {
         let copies_target =
             |copy: ExprId| matches!(body[copy].kind, ExprKind::Copy(source) if body.same(source, target));
-        matches!(access.kind, Use::Take(taker) if taker != Taker::Nobody)
+        matches!(access.kind, Use::Take(taker) if !taker.only_borrows())
             && access.expr.is_some_and(copies_target)
     };
     let Some(copy) = timeline.at(at).iter().rfind(is_source) else { return false };
     let is_unseen = match copy.place.root {
         Root::Local(local) if body[local].passing == Passing::Value => !body[local].escapes,
-        Root::Local(_) => context.may_empty_lent_places,
-        Root::Global(global) => {
-            !context.unwinds && !timeline.any_effects(at..at + 1, |effects| effects.may_use(global))
+        Root::Local(_) => context.may_empty_lent_place(body[target].ty),
+        root @ Root::Global(_) => {
+            !context.facts.unwinds
+                && !timeline.any_effects(at..at + 1, |effects| context.reaches(body, root, effects))
         }
         Root::Pointer | Root::Temporary => false,
     };

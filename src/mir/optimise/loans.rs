@@ -1,58 +1,62 @@
 //! Refers to a place instead of copying it, where nothing changes the place in the meantime.
 
 use super::Context;
-use super::conventions::{Demand, Demands};
-use super::edit::retain_statements;
-use super::effects::Effects;
+use super::conventions::Demand;
+use super::edit::Edits;
 use super::timeline::{PointId, Timeline, Use};
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
+use crate::source::Few;
 
 /// Gives each `Lent` parameter the place itself, or a copy where the call could change that place.
-pub fn lend_arguments(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
-    let mut changed = false;
-    let mut handed = Vec::new();
-    let mut lent = Vec::new();
+pub fn lend_arguments(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    let (mut handed, mut lent) = (Few::new(), Few::new());
+    let mut has_copied = false;
     for &(_, call) in &timeline.calls {
         let Some((callee, args)) = context.callees.of_call(body, call) else { continue };
-        let mut effects = context.effects_of_call(body, callee, args);
         handed.clear();
-        for (&arg, passing) in args.iter().zip(context.callees.passings(callee)) {
-            match (passing, body[arg].kind) {
-                (Passing::Place, _) => handed.push(timeline.place(body, arg)),
-                (_, ExprKind::Move(place)) => handed.push(timeline.place(body, place)),
+        lent.clear();
+        for (position, &arg) in args.iter().enumerate() {
+            match (context.callees.passing(callee, position), body[arg].kind) {
+                (Passing::Place, _) | (_, ExprKind::Move(_)) => handed.push(body.source(arg)),
                 (Passing::Lent, ExprKind::Copy(place)) => lent.push((arg, place)),
                 (Passing::Lent, kind) if kind.is_place() => lent.push((arg, arg)),
                 _ => {}
             }
         }
-        if handed.iter().any(|place| place.root == Root::Pointer) {
-            effects = effects.with(Effects::STORES);
+        if lent.is_empty() {
+            continue;
         }
-        for (arg, source) in lent.drain(..) {
+        let handed: Few<Place> = handed.iter().map(|&place| timeline.place(body, place)).collect();
+        let mut effects = context.effects_of_call(body, callee, args);
+        if handed.iter().any(|place| place.root == Root::Pointer) {
+            effects = effects.storing();
+        }
+        for &(arg, source) in &lent {
             let place = timeline.place(body, source);
             let is_handed = |other: &Place| place.root == Root::Pointer || other.overlaps(place);
             let is_safe = !context.threatens(body, place.root, effects) && !handed.iter().any(is_handed);
-            match (is_safe, arg == source) {
-                (true, false) => body.unwrap(arg, source),
-                (false, true) => body.wrap(arg, ExprKind::Copy),
-                _ => continue,
+            if is_safe && arg != source {
+                body.unwrap(arg, source);
+            } else if !is_safe && arg == source {
+                body.wrap(arg, ExprKind::Copy);
+                has_copied = true;
             }
-            changed = true;
         }
     }
-    changed
-}
-
-#[derive(Clone, Copy)]
-pub enum Round<'a> {
-    /// Leaves alone each local for which a loan would stand in the way of a move.
-    BeforeMoves(Demands<'a>),
-    AfterMoves,
+    timeline.refresh(body);
+    has_copied
 }
 
 /// Turns `let x = copy(place)` into a loan. A temporary that would refer to a variable or its field disappears.
-pub fn lend_locals(context: &Context, body: &mut Body, timeline: &Timeline, round: Round) -> bool {
+///
+/// Given the `demand` of each local, it leaves alone those for which a loan would stand in the way of a move.
+pub fn lend_locals(
+    context: &Context,
+    body: &mut Body,
+    timeline: &Timeline,
+    demand: Option<&dyn Fn(LocalId) -> Demand>,
+) -> bool {
     let mut copies: Vec<(PointId, LocalId)> = (timeline.params..timeline.locals.len())
         .map(|index| (timeline.locals[index].declared, LocalId::new(index)))
         .filter(|&(declared, local)| declared > 0 && copied_place(context, body, timeline, local).is_some())
@@ -69,9 +73,9 @@ pub fn lend_locals(context: &Context, body: &mut Body, timeline: &Timeline, roun
         let place = timeline.place(body, source);
         let last_use = timeline.last_use(local).max(lent_until[local.index()]);
         let in_use = declared + 1..last_use + 1;
-        let hinders_move = match (round, place.root) {
-            (Round::BeforeMoves(demands), Root::Local(root)) if body[root].passing != Passing::Lent => {
-                place.path.is_exact() && demands.of(local) > Demand::None && context.owns(body[local].ty)
+        let hinders_move = match (demand, place.root) {
+            (Some(demand), Root::Local(root)) if body[root].passing != Passing::Lent => {
+                place.path.is_exact() && demand(local) > Demand::None && context.owns(body[local].ty)
                     || timeline.any_access(place, in_use.clone(), |access| {
                         matches!(access.kind, Use::Take(_)) && access.place.path.is_exact() && !access.aliased
                     })
@@ -105,31 +109,27 @@ fn copied_place(
     local: LocalId,
 ) -> Option<(ExprId, ExprId)> {
     let about = body[local];
-    let is_plain = about.passing == Passing::Value && !about.escapes && !timeline.is_changed(local);
-    if !is_plain || !context.types[about.ty].is_worth_lending() {
+    if about.passing != Passing::Value
+        || !context.types[about.ty].is_worth_lending()
+        || !timeline.is_constant(body, local)
+    {
         return None;
     }
-    let value = timeline.point(timeline.locals[local.index()].declared).value?;
+    let value = timeline.initial_value(local)?;
     let source = if let ExprKind::Copy(source) = body[value].kind { source } else { value };
     matches!(timeline.place(body, source).root, Root::Local(_) | Root::Global(_)).then_some((value, source))
 }
 
 fn remove_aliases(body: &mut Body, timeline: &Timeline) {
-    let is_variable = |place| {
-        let is_step = |part: ExprId| {
-            matches!(body[part].kind, ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field { .. })
-        };
-        body.spine(place).all(is_step)
+    let aliased = |body: &Body, local: LocalId| {
+        let is_alias = body[local].temporary && body[local].passing == Passing::Lent;
+        timeline.initial_value(local).filter(|&place| is_alias && body.is_variable(place))
     };
-    let aliased = |(id, local): (LocalId, &Local)| {
-        let is_alias = local.temporary && local.passing == Passing::Lent && id.index() >= timeline.params;
-        timeline
-            .point(timeline.locals[id.index()].declared)
-            .value
-            .filter(|&place| is_alias && is_variable(place))
-    };
-    let places: Vec<Option<ExprId>> = body.locals.iter().map(aliased).collect();
-    if places.iter().all(Option::is_none) {
+    let places = Vec::from_iter(body.locals.iter().map(|(local, _)| aliased(body, local)));
+    let mut edits = Edits::default();
+    let aliases = (0..places.len()).filter(|&index| places[index].is_some()).map(LocalId::new);
+    aliases.filter_map(|local| timeline.declaration(local).spot).for_each(|spot| edits.remove(spot));
+    if !edits.apply(body) {
         return;
     }
     // The nodes that this adds are visited too, which resolves an alias of an alias.
@@ -145,8 +145,4 @@ fn remove_aliases(body: &mut Body, timeline: &Timeline) {
             next += 1;
         }
     }
-    retain_statements(
-        &mut body.block,
-        &mut |stmt| !matches!(stmt, StmtKind::Let(local, _) if places[local.index()].is_some()),
-    );
 }

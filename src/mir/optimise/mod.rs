@@ -1,113 +1,84 @@
 //! Rewrites the builder's plain MIR into MIR that does less: it lends and moves instead of copying, and drops the
 //! checks that cannot fail. It always runs, because the language promises the moves. It knows no back end.
 //!
+//! There are three steps. Each body gives a [`Summary`]; the [`Facts`] of the whole program are worked out from the
+//! summaries; and each body is rewritten from the facts alone. The first and the last run on all cores.
+//!
 //! Every pass errs on the side of leaving the code alone, and none changes what a program prints or where it panics.
 
 mod accessors;
+mod calls;
 mod checks;
 mod context;
 mod conventions;
 mod edit;
 mod effects;
-mod groups;
-mod guards;
-mod holdings;
+mod facts;
+mod hoist;
 mod in_place;
 mod induction;
-mod inlining;
 mod invariant;
-mod lift;
 mod liveness;
 mod loans;
 mod moves;
-mod prune;
+mod passes;
 mod recursion;
 mod release;
 mod rows;
 mod scan;
+mod sets;
 mod specialise;
-mod spread;
-mod survey;
+mod summary;
 mod temporaries;
 mod timeline;
 mod unique;
+mod versioning;
 
-use super::{Body, Function, FunctionId, Passing, Program};
+use super::{FunctionId, Program};
+use crate::parallel;
+use calls::CallGraph;
 use context::Context;
-use conventions::Demands;
-use loans::Round;
-use survey::Survey;
+pub use facts::Facts;
+pub use passes::Scratch;
+use summary::Summary;
 use timeline::Timeline;
 
+/// No query looks at more than this many things before it assumes the worst, which keeps every pass linear.
+const BUDGET: usize = 256;
+
 pub fn optimise(program: &mut Program) {
-    let (mut timeline, mut scratch) = (Timeline::default(), checks::Scratch::new(&program.types));
-    let mut drop_checks = |survey: &Survey, program: &mut Program, id: FunctionId| {
-        if survey.has_checks[id.index()] {
-            let context = survey.context(&program.types, &program.globals);
-            let body = &mut program.functions[id].body;
-            checks::drop_checks(&context, body, survey.handles_storage[id.index()], &mut scratch);
-        }
-    };
-    // Nothing that a callee does can matter to a function without storage, so that is finished at first sight.
-    let mut survey =
-        survey::survey(program, |survey, program, id| match survey.handles_storage[id.index()] {
-            true => moves::undo_moves_of_temporaries(&mut program.functions[id].body),
-            false => {
-                drop_checks(survey, program, id);
-                inlining::hint_if_small(&mut program.functions[id]);
-            }
-        });
-    let demands = conventions::settle(program, &mut survey, &mut timeline);
-    let mut summaries = specialise::Summaries::default();
-    for id in (0..program.functions.len()).filter(|&index| survey.handles_storage[index]).map(FunctionId::new)
-    {
-        drop_checks(&survey, program, id);
-        let context = survey.context(&program.types, &program.globals);
-        accessors::expand_accessors(&context, &mut program.functions, id);
-        let function = &mut program.functions[id];
-        settle_ownership(&context, function, demands.of(id), &mut timeline);
-        inlining::hint_if_small(function);
-        if !survey.addresses.is_empty() {
-            summaries.note(&context, id, &function.body, &timeline);
-        }
-    }
-    recursion::mark_recursion(program, &survey);
-    let cloned = specialise::specialise(program, summaries);
-    prune::prune(program, &cloned);
+    let facts = analyse(program);
+    let functions = Vec::from_iter(program.functions.iter_mut());
+    parallel::map(functions, Scratch::default, |scratch, (id, function)| {
+        facts.optimise(&program.types, id, function, scratch)
+    });
 }
 
-/// A pass tells whether it changed the body, after which the timeline has to be made again.
-type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &Timeline) -> bool;
-
-/// Leaves the timeline as that of the result.
-fn settle_ownership(context: &Context, function: &mut Function, demands: Demands, timeline: &mut Timeline) {
-    let passes: [Pass; _] = [
-        &temporaries::fold_temporaries,
-        &loans::lend_arguments,
-        &in_place::update_in_place,
-        &|context, body, timeline| loans::lend_locals(context, body, timeline, Round::BeforeMoves(demands)),
-        &moves::move_last_uses,
-        &|context, body, timeline| loans::lend_locals(context, body, timeline, Round::AfterMoves),
-        &release::release_early,
-        &unique::drop_repeats,
-        &lift::lift_unique,
-        &guards::guard_loops,
-        &|_, body, timeline| note_what_changes(body, timeline),
-        &rows::lift_rows,
-    ];
-    let params = function.param_count as usize;
-    timeline.scan(context, &function.body, params);
-    for pass in passes {
-        if pass(context, &mut function.body, timeline) {
-            timeline.scan(context, &function.body, params);
-        }
-    }
+/// All that needs the whole program. It settles each function's signature, and [`Facts::optimise`] does the rest.
+pub fn analyse(program: &mut Program) -> Facts {
+    let mut facts = Facts::new(program);
+    let mut summaries = summarise(program, &facts, |_| true);
+    let is_rewritten = specialise::specialise(program, &summaries);
+    facts.callees.add_functions(program);
+    let newer = summarise(program, &facts, |id| is_rewritten[id.index()]);
+    summaries.resize_with(program.functions.len(), Summary::default);
+    let outdated = summaries.iter_mut().zip(&is_rewritten).filter(|(_, is_rewritten)| **is_rewritten);
+    outdated.zip(newer).for_each(|((old, _), new)| *old = new);
+    facts.settle(program, &summaries);
+    facts
 }
 
-/// The timeline does not depend on these flags, so this never makes it stale.
-fn note_what_changes(body: &mut Body, timeline: &Timeline) -> bool {
-    for (id, local) in body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
-        local.changed &= local.escapes || timeline.is_changed(id);
-    }
-    false
+/// The one thing that a back end needs of [`optimise`], for a test that leaves out the rest.
+pub fn pass_sites_on(program: &mut Program) {
+    let facts = Facts::new(program);
+    let summaries = summarise(program, &facts, |_| true);
+    CallGraph::new(program, &facts.callees, &summaries).pass_sites_on(program, &summaries);
+}
+
+fn summarise(program: &mut Program, facts: &Facts, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Summary> {
+    let (context, modules) = (Context::new(&program.types, facts), &program.modules);
+    let functions = program.functions.iter_mut().filter(|&(id, _)| is_wanted(id));
+    parallel::map(Vec::from_iter(functions), <(Timeline, _)>::default, |(timeline, notes), (id, function)| {
+        Summary::new(&context, id, function, modules[function.module].built_in, timeline, notes)
+    })
 }

@@ -1,23 +1,31 @@
 //! Turns the last copy of a local, or of a field of one, into a move.
 
-use super::Context;
 use super::edit::{Edits, Spot};
 use super::liveness::{BATCH, Liveness, Slot};
-use super::timeline::{Access, PATIENCE, Taker, Timeline, Use};
+use super::timeline::{Access, Timeline, Use};
+use super::{BUDGET, Context};
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
-pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    let mut mover = Mover { context, body, timeline, edits: Edits::default() };
+    let has_moved = move_from_results(context, mover.body, timeline) | move_from_locals(&mut mover);
+    let is_stale = mover.edits.apply(body);
+    if has_moved && !is_stale {
+        timeline.refresh(body);
+    }
+    is_stale
+}
+
+fn move_from_locals(mover: &mut Mover) -> bool {
+    let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
     let mut copies: Vec<(Slot, &Access)> = timeline
         .accesses
         .iter()
         .filter_map(|access| Some((movable(context, body, access)?, access)))
         .collect();
-    let mut changed = move_from_results(context, body, timeline);
-    if copies.is_empty() {
-        return changed;
-    }
+    let mut changed = false;
     copies.sort_by_key(|&(slot, _)| slot);
     let by_slot: Vec<&[(Slot, &Access)]> = copies.chunk_by(|a, b| a.0 == b.0).collect();
     let mut last_uses = Vec::new();
@@ -29,7 +37,6 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
                 .extend(copies.iter().filter(|(_, copy)| liveness.kept_past(copy.point) >> bit & 1 == 0));
         }
     }
-    let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     // From right to left, so that of two copies in one statement it is the later that becomes a move.
     for &((local, _), copy) in last_uses.into_iter().rev() {
         if mover.take(copy) {
@@ -37,7 +44,6 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &Timeline) -
             changed = true;
         }
     }
-    mover.edits.apply(body);
     changed
 }
 
@@ -75,10 +81,10 @@ fn movable(context: &Context, body: &Body, access: &Access) -> Option<Slot> {
     let is_ours = match body[local].passing {
         Passing::Value => true,
         Passing::Lent => false,
-        Passing::Place => context.may_empty_lent_places,
+        Passing::Place => context.may_empty_lent_place(body[access.expr?].ty),
     };
     let is_direct = access.place.path.is_exact() && !access.aliased && !body[local].escapes;
-    let is_wanted = taker != Taker::Nobody && context.owns(body[access.expr?].ty);
+    let is_wanted = !taker.only_borrows() && context.owns(body[access.expr?].ty);
     (is_ours && is_direct && is_wanted).then_some((local, access.place.path))
 }
 
@@ -103,7 +109,7 @@ impl Mover<'_> {
         let Some(expr) = copy.expr else { return false };
         let ExprKind::Copy(source) = self.body[expr].kind else { return false };
         let (point, here) = (self.timeline.point(copy.point), self.timeline.at(copy.point));
-        if here.len() > PATIENCE {
+        if here.len() > BUDGET {
             let is_other = |other: &Access| other.expr != copy.expr && !replaces(other);
             if self.timeline.any_access(copy.place, copy.point..copy.point + 1, is_other) {
                 return false;
@@ -125,32 +131,32 @@ impl Mover<'_> {
     /// Sees to it that the `others` are evaluated before `expr`: `f(x.len(), x)` gets a local for the length.
     fn put_first(&mut self, copy: &Access, expr: ExprId, others: &[ExprId]) -> bool {
         let point = self.timeline.point(copy.point);
-        let Some(early) = point.value.and_then(|top| self.operands_to_lift(top, expr, others)) else {
+        let Some(early) = point.value.and_then(|top| self.operands_to_spill(top, expr, others)) else {
             return false;
         };
-        let Some(spot) = point.spot else { return early.is_empty() };
-        early.into_iter().for_each(|operand| self.lift(operand, spot, point.site));
+        let Some(spot) = point.room() else { return early.is_empty() };
+        early.into_iter().for_each(|operand| self.spill(operand, spot, point.site));
         true
     }
 
     /// Evaluates an operand into a local, in a statement of its own.
-    pub fn lift(&mut self, operand: ExprId, spot: Spot, site: Site) {
+    pub fn spill(&mut self, operand: ExprId, spot: Spot, site: Site) {
         let Expr { kind, ty, .. } = self.body[operand];
         if kind.is_place() && self.context.owns(ty) {
             self.body.wrap(operand, ExprKind::Copy);
         }
-        let local = self.body.add_temporary(self.context.temporary, ty, Passing::Value);
+        let local = self.body.add_temporary(self.context.facts.temporary, ty);
         let value = self.body.add(self.body[operand].kind, operand);
         self.body.set(operand, ExprKind::Local(local));
         if !kind.is_place() && self.context.owns(ty) {
             self.body.locals[local].changed = true;
             self.body.wrap(operand, ExprKind::Move);
         }
-        self.edits.insert(spot, StmtKind::Let(local, value), site);
+        self.edits.insert(spot, self.body.stmts.make(StmtKind::Let(local, value), site));
     }
 
     /// The operands that hold the `others` and may run after `expr`, if each of them can have a statement of its own.
-    fn operands_to_lift(&self, top: ExprId, expr: ExprId, others: &[ExprId]) -> Option<Vec<ExprId>> {
+    fn operands_to_spill(&self, top: ExprId, expr: ExprId, others: &[ExprId]) -> Option<Vec<ExprId>> {
         let body = &*self.body;
         let (mut node, mut early, mut found, mut runs_first) = (top, Vec::new(), 0, true);
         while node != expr {
@@ -170,7 +176,9 @@ impl Mover<'_> {
                 match (found > before, is_ordered) {
                     (false, _) => {}
                     (true, true) if index < way => {}
-                    (true, false) if runs_first && self.can_lift(node, index, operand) => early.push(operand),
+                    (true, false) if runs_first && self.can_spill(node, index, operand) => {
+                        early.push(operand)
+                    }
                     _ => return None,
                 }
             }
@@ -181,14 +189,14 @@ impl Mover<'_> {
     }
 
     /// Whether a local can stand in for an operand, without holding a share of the whole of what is moved.
-    fn can_lift(&self, parent: ExprId, index: usize, operand: ExprId) -> bool {
+    fn can_spill(&self, parent: ExprId, index: usize, operand: ExprId) -> bool {
         let body = &*self.body;
         let passing = match (body[parent].kind, self.context.callees.of_call(body, parent)) {
             (ExprKind::CallCode { .. }, _) if index == 0 => Some(Passing::Value),
             (ExprKind::CallCode { .. }, Some((callee, _))) => {
-                self.context.callees.passings(callee).nth(index - 1)
+                Some(self.context.callees.passing(callee, index - 1))
             }
-            (_, Some((callee, _))) => self.context.callees.passings(callee).nth(index),
+            (_, Some((callee, _))) => Some(self.context.callees.passing(callee, index)),
             (ExprKind::Storage(op, _), _) => Some(op.passings()[index]),
             _ => None,
         };

@@ -13,7 +13,6 @@ use std::ops::Range;
 
 use super::Context;
 use super::edit::Edits;
-use super::holdings::Holdings;
 use super::liveness::{BATCH, Liveness, Slot};
 use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
 use crate::mir::place::{Path, Place, Root};
@@ -22,27 +21,30 @@ use crate::mir::*;
 /// How many points ahead a return or an assignment is looked for.
 const LOOKAHEAD: usize = 16;
 
-pub fn release_early(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let is_ours = |local: &Local| local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
     if !body.locals.iter().any(|(_, local)| is_ours(local)) {
         return false;
     }
     let sharing = Sharing::new(context, body, timeline);
+    if sharing.changes.is_empty() {
+        return false;
+    }
     let is_candidate = |&(id, local): &(LocalId, &Local)| {
         let life = timeline.locals[id.index()];
-        is_ours(local) && sharing.hinders_within(body, id, life.declared + 1..life.scope_end)
+        is_ours(local) && sharing.hinders_within(body, id, life.declared + 1..life.end)
     };
     let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
     let mut edits = Edits::default();
     for batch in slots.chunks(BATCH) {
         for (at, local) in deaths(context, body, timeline, batch) {
             let point = timeline.point(at);
-            if let Some(spot) = point.spot.filter(|_| sharing.hinders(body, local, at)) {
+            if let Some(spot) = point.room().filter(|_| sharing.hinders(body, local, at)) {
                 let (ty, site) = (body[local].ty, point.site);
                 let [place, value] = [ExprKind::Local(local), ExprKind::Zero]
                     .map(|kind| body.exprs.alloc(Expr { kind, ty, site }));
                 body.locals[local].changed = true;
-                edits.insert(spot, StmtKind::Assign { place, value }, site);
+                edits.insert(spot, body.stmts.make(StmtKind::Assign { place, value }, site));
             }
         }
     }
@@ -54,11 +56,8 @@ fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -
     let liveness = Liveness::new(timeline, slots);
     let first = *liveness.points.start();
     let exit = timeline.points.len() as PointId - 1;
-    let last = slots
-        .iter()
-        .map(|slot| timeline.locals[slot.0.index()].scope_end)
-        .fold(first, PointId::max)
-        .min(exit);
+    let last =
+        slots.iter().map(|slot| timeline.locals[slot.0.index()].end).fold(first, PointId::max).min(exit);
     let mut held = vec![0; (last - first + 1) as usize];
     let mut moved = held.clone();
     for (bit, &(local, _)) in slots.iter().enumerate() {
@@ -76,7 +75,7 @@ fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -
     for at in first..=last {
         let index = (at - first) as usize;
         let mut dead =
-            if timeline.point(at).spot.is_some() { held[index] & !liveness.live_at(at) } else { 0 };
+            if timeline.point(at).room().is_some() { held[index] & !liveness.live_at(at) } else { 0 };
         let after = held[index] & !dead & !moved[index] | liveness.replaced_at(at);
         for next in timeline.successors(at).filter(|next| (at..=last).contains(next)) {
             held[(next - first) as usize] |= after;
@@ -92,7 +91,7 @@ fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -
 /// Groups the variables between which a value may have passed, and lists the changes to each group.
 struct Sharing<'a> {
     timeline: &'a Timeline,
-    holdings: &'a Holdings,
+    context: &'a Context<'a>,
     /// By owner, another of its group, or itself for the one that stands for the group.
     links: Vec<usize>,
     /// Sorted.
@@ -104,26 +103,27 @@ struct Change {
     group: usize,
     point: PointId,
     owner: usize,
-    /// The kinds of storage that it needs unshared.
-    kinds: u64,
+    /// It needs storage of this type unshared, or if it is deep, any that this type holds.
+    ty: Ty,
+    is_deep: bool,
 }
 
 impl<'a> Sharing<'a> {
-    fn new(context: &Context<'a>, body: &Body, timeline: &'a Timeline) -> Self {
+    fn new(context: &'a Context<'a>, body: &Body, timeline: &'a Timeline) -> Self {
         let globals = timeline.locals.len();
-        let mut sharing = Sharing {
-            timeline,
-            holdings: context.holdings,
-            links: (0..=globals).collect(),
-            changes: Vec::new(),
-        };
+        let mut sharing = Sharing { timeline, context, links: Vec::new(), changes: Vec::new() };
+        sharing.list_changes(body);
+        if sharing.changes.is_empty() {
+            return sharing;
+        }
+        sharing.links.extend(0..=globals);
         for param in 0..timeline.params {
             sharing.join(param, globals);
         }
         let mut using_globals = timeline
             .effects
             .iter()
-            .filter(|(_, effects)| effects.uses_any_of(context.owning_globals))
+            .filter(|(_, effects)| context.touches_global_storage(*effects).0)
             .peekable();
         for here in timeline.accesses.chunk_by(|a, b| a.point == b.point) {
             while using_globals.next_if(|(point, _)| *point < here[0].point).is_some() {}
@@ -131,14 +131,6 @@ impl<'a> Sharing<'a> {
                 using_globals.peek().filter(|(point, _)| *point == here[0].point).map(|_| globals);
             sharing.note_point(context, body, here, through_call);
         }
-        let by_calls =
-            timeline.effects.iter().filter(|(_, effects)| effects.changes_any_of(context.owning_globals));
-        sharing.changes.extend(by_calls.map(|&(point, _)| Change {
-            group: 0,
-            point,
-            owner: globals,
-            kinds: u64::MAX,
-        }));
         for owner in 0..=globals {
             sharing.links[owner] = sharing.group(owner);
         }
@@ -162,27 +154,32 @@ impl<'a> Sharing<'a> {
                 previous.replace(owner).into_iter().for_each(|previous| self.join(previous, owner));
             }
         }
-        for access in here.iter().filter(|access| access.kind.changes()) {
-            let (Some(owner), Some(expr)) = (self.timeline.owner(access.place.root), access.expr) else {
-                continue;
-            };
-            let on_the_way = body.spine(expr).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_)));
-            let kinds = on_the_way.fold(self.unshared_by(body[expr].ty, access.kind), |kinds, part| {
-                kinds | self.holdings.kind(body[part].ty)
-            });
-            if kinds != 0 {
-                self.changes.push(Change { group: 0, point: access.point, owner, kinds });
-            }
-        }
     }
 
-    fn unshared_by(&self, ty: Ty, kind: Use) -> u64 {
-        match kind {
-            Use::Change(Some(_)) | Use::Move(Taker::Param(_)) => self.holdings.within(ty),
-            Use::Change(None) | Use::Move(Taker::Changer) => {
-                self.holdings.within(ty) & self.holdings.kind(ty)
+    fn list_changes(&mut self, body: &Body) {
+        let (context, timeline) = (self.context, self.timeline);
+        let mut note =
+            |point, owner, ty, is_deep| self.changes.push(Change { group: 0, point, owner, ty, is_deep });
+        for access in timeline.accesses.iter().filter(|access| access.kind.changes()) {
+            let (Some(owner), Some(expr)) = (timeline.owner(access.place.root), access.expr) else {
+                continue;
+            };
+            body.unsharings(expr).for_each(|part| note(access.point, owner, body[part].ty, false));
+            match access.kind {
+                _ if !context.owns(body[expr].ty) => {}
+                Use::Change(Some(_)) | Use::Move(Taker::Param(_)) => {
+                    note(access.point, owner, body[expr].ty, true)
+                }
+                Use::Change(None) | Use::Move(Taker::Changer) => {
+                    note(access.point, owner, body[expr].ty, false)
+                }
+                _ => {}
             }
-            _ => 0,
+        }
+        for &(point, _) in
+            timeline.effects.iter().filter(|(_, effects)| context.touches_global_storage(*effects).1)
+        {
+            note(point, timeline.locals.len(), TypeDef::ERASED, true);
         }
     }
 
@@ -202,14 +199,13 @@ impl<'a> Sharing<'a> {
     /// Whether the share that a local holds at this point may make a change copy, before the local's block ends.
     fn hinders(&self, body: &Body, local: LocalId, at: PointId) -> bool {
         let life = self.timeline.locals[local.index()];
-        if at <= life.declared || at > life.scope_end {
+        if at <= life.declared || at > life.end {
             return false;
         }
         let points = match self.end_of_hold(local, at) {
             Some(end) => at..end,
             None => {
-                self.timeline.laps_entered(life.declared, at).last().map_or(at, |lap| lap.head)
-                    ..life.scope_end
+                self.timeline.loops_entered(life.declared, at).last().map_or(at, |range| range.head)..life.end
             }
         };
         self.hinders_within(body, local, points)
@@ -219,12 +215,15 @@ impl<'a> Sharing<'a> {
         let group = self.links[local.index()];
         let changes = &self.changes[self.changes.partition_point(|change| change.group < group)..];
         let changes = &changes[..changes.partition_point(|change| change.group == group)];
-        let kinds = self.holdings.within(body[local].ty);
+        let needs_it = |change: &Change| match change.is_deep {
+            true => self.context.may_share_storage(body[local].ty, change.ty),
+            false => self.context.may_hold(body[local].ty, change.ty),
+        };
         any_within(
             changes,
             points,
             |change| change.point,
-            |change| change.owner != local.index() && change.kinds & kinds != 0,
+            |change| change.owner != local.index() && needs_it(change),
         )
     }
 

@@ -1,4 +1,4 @@
-//! Finds the row of a table once before a loop, instead of in every round.
+//! Finds the row of a table once before a loop, instead of in every iteration.
 //!
 //! ```text
 //! loop j in 0..n { c[i][j] += b[k][j] }        let row = row(c, i)
@@ -9,29 +9,29 @@
 //! The row's pointer and length then stay in registers, which a back end cannot arrange across checks and stores.
 //! It is done only where the row's own index needs no check.
 
-use super::Context;
 use super::edit::Edits;
-use super::invariant::Lifter;
-use super::timeline::{Access, PATIENCE, Timeline};
+use super::invariant::Hoister;
+use super::timeline::{Access, Timeline};
+use super::{BUDGET, Context};
 use crate::mir::*;
 use crate::types::IntType;
 
 /// More would not fit in registers.
 const MOST_ROWS: usize = 4;
 
-pub fn lift_rows(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+pub fn hoist_rows(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let mut edits = Edits::default();
-    for (index, &lap) in timeline.loops.iter().enumerate() {
-        if timeline.loops.get(index + 1).is_none_or(|next| next.head > lap.last) {
-            Lifter::new(context, body, timeline, lap).lift_rows(&mut edits);
+    for (index, &range) in timeline.loops.iter().enumerate() {
+        if timeline.loops.get(index + 1).is_none_or(|next| next.head > range.last) {
+            Hoister::new(context, body, timeline, range).hoist_rows(&mut edits);
         }
     }
     edits.apply(body)
 }
 
-impl Lifter<'_> {
-    fn lift_rows(&mut self, edits: &mut Edits) {
-        let accesses = self.rounds().flat_map(|point| self.timeline.at(point)).take(PATIENCE);
+impl Hoister<'_> {
+    fn hoist_rows(&mut self, edits: &mut Edits) {
+        let accesses = self.iterations().flat_map(|point| self.timeline.at(point)).take(BUDGET);
         let mut uses: Vec<(ExprId, bool)> =
             accesses.filter_map(|access| Some((self.indexed_row(access)?, access.kind.changes()))).collect();
         uses.retain(|&(row, _)| self.is_fixed(row) && self.stays_in_place(row));
@@ -49,22 +49,19 @@ impl Lifter<'_> {
             }
             let operands = self.body.operands.add([table, index]);
             let value = self.body.add(ExprKind::Storage(StorageOp::Row, operands), first);
-            let local = self.body.add_temporary(self.context.row, ty, Passing::Value);
+            let local = self.body.add_temporary(self.context.facts.row, ty);
             for (row, changes) in alike {
                 self.body.set(row, ExprKind::Local(local));
                 self.body.locals[local].changed |= changes;
             }
-            edits.insert(self.spot(), StmtKind::Let(local, value), site);
+            edits.insert(self.spot(), self.body.stmts.make(StmtKind::Let(local, value), site));
         }
     }
 
     /// The `table[i]` of an access to `table[i][j]` or a part of that.
     fn indexed_row(&self, access: &Access) -> Option<ExprId> {
         let body = &*self.body;
-        let place = match body[access.expr?].kind {
-            ExprKind::Copy(place) | ExprKind::Move(place) => place,
-            _ => access.expr?,
-        };
+        let place = body.source(access.expr?);
         let is_list = |expr: ExprId| {
             matches!(self.context.types[body[expr].ty].kind, TypeKind::List(_) | TypeKind::Str)
         };

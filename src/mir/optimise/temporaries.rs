@@ -1,7 +1,7 @@
 //! Folds back the temporaries that only kept two checks in order, once the first check has been dropped.
 
 use super::Context;
-use super::edit::retain_statements;
+use super::edit::{Edits, Spot};
 use super::timeline::{PointId, Timeline, Use};
 use crate::mir::*;
 
@@ -9,35 +9,32 @@ use crate::mir::*;
 const FARTHEST: PointId = 8;
 const MOST_NODES: usize = 7;
 
-pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
-    let foldable: Vec<(LocalId, ExprId, ExprId)> = (timeline.params..timeline.locals.len())
-        .map(LocalId::new)
-        .filter_map(|local| foldable(context, body, timeline, local))
-        .collect();
-    if foldable.is_empty() {
-        return false;
+pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    let locals =
+        (timeline.params..timeline.locals.len()).map(LocalId::new).filter(|&local| body[local].temporary);
+    let mut edits = Edits::default();
+    for (spot, value, used) in
+        Vec::from_iter(locals.filter_map(|local| foldable(context, body, timeline, local)))
+    {
+        body.unwrap(used, value);
+        edits.remove(spot);
     }
-    foldable.iter().for_each(|&(_, value, used)| body.unwrap(used, value));
-    retain_statements(
-        &mut body.block,
-        &mut |stmt| !matches!(stmt, StmtKind::Let(local, _) if foldable.binary_search_by_key(local, |fold| fold.0).is_ok()),
-    );
-    true
+    edits.apply(body)
 }
 
-/// The temporary, its value and its only use, if the value would come out the same there.
+/// The temporary's declaration, its value and its only use, if the value would come out the same there.
 fn foldable(
     context: &Context,
     body: &Body,
     timeline: &Timeline,
     local: LocalId,
-) -> Option<(LocalId, ExprId, ExprId)> {
+) -> Option<(Spot, ExprId, ExprId)> {
     let (about, declared) = (body[local], timeline.locals[local.index()].declared);
     let mut uses = timeline.accesses_of(local).skip(1);
-    let used = uses.next().filter(|used| about.temporary && used.kind == Use::Look && !used.aliased)?;
+    let used = uses.next().filter(|used| used.kind == Use::Look && !used.aliased)?;
     let value = timeline.point(declared).value.filter(|_| uses.next().is_none())?;
-    let is_near =
-        used.point - declared <= FARTHEST && timeline.point(used.point).lap == timeline.point(declared).lap;
+    let is_near = used.point - declared <= FARTHEST
+        && timeline.point(used.point).within == timeline.point(declared).within;
     let mut nodes = 0;
     let mut is_unfit = |node: ExprId| {
         nodes += 1;
@@ -56,5 +53,9 @@ fn foldable(
     let node = used.expr.filter(|&node| matches!(body[node].kind, ExprKind::Local(_)))?;
     let is_number =
         matches!(context.types[about.ty].kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Char);
-    (is_number && is_near && !body.any_node(value, &mut is_unfit)).then_some((local, value, node))
+    (is_number && is_near && !body.any_node(value, &mut is_unfit)).then_some((
+        timeline.declaration(local).spot?,
+        value,
+        node,
+    ))
 }

@@ -6,18 +6,18 @@
 
 use std::ops::Range;
 
-use super::Context;
+use super::calls::Param;
 use super::edit::Spot;
 use super::effects::Effects;
-use super::groups::Groups;
 use super::scan::Open;
+use super::{BUDGET, Context};
+use crate::graph::Groups;
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
+use crate::source::Id;
 
 pub type PointId = u32;
-
-/// No query looks at more accesses than this before it assumes the worst, which keeps every pass linear.
-pub const PATIENCE: usize = 256;
+pub type LoopId = Id<LoopRange>;
 
 #[derive(Default)]
 pub struct Timeline {
@@ -26,17 +26,16 @@ pub struct Timeline {
     /// In the order of their points.
     pub accesses: Vec<Access>,
     /// Indices into `accesses`: of each local, then of all globals together.
-    pub(super) by_owner: Groups,
+    by_owner: Groups<u32>,
     /// The indices of those accesses that change something.
-    pub(super) changes_by_owner: Groups,
-    pub locals: Vec<Life>,
-    pub loops: Vec<Lap>,
+    changes_by_owner: Groups<u32>,
+    pub(super) is_indexed: bool,
+    pub locals: Vec<Scope>,
+    pub loops: Vec<LoopRange>,
     /// Each call, after those in its arguments.
     pub calls: Vec<(PointId, ExprId)>,
     /// The effects of the calls and of the uses of pointers, where there are any.
     pub effects: Vec<(PointId, Effects)>,
-    /// The effects of the function's own statements, without those of its callees.
-    pub own_effects: Effects,
     pub params: usize,
     pub(super) open: Open,
 }
@@ -48,34 +47,35 @@ pub struct Point {
     pub jump: Option<PointId>,
     /// Where a statement would stand to run just before this point.
     pub spot: Option<Spot>,
+    /// One may be added there.
+    pub has_room: bool,
     /// The value or the condition that is evaluated here.
     pub value: Option<ExprId>,
     /// The place that the value is assigned to.
     pub target: Option<ExprId>,
     pub site: Site,
     /// The innermost loop around it.
-    pub lap: Option<u32>,
+    pub within: Option<LoopId>,
     pub first_access: u32,
 }
 
 /// The part of a loop that repeats.
 #[derive(Clone, Copy)]
-pub struct Lap {
+pub struct LoopRange {
     pub head: PointId,
     pub last: PointId,
-    pub outer: Option<u32>,
+    pub outer: Option<LoopId>,
     /// If so, that is at its head.
     pub has_condition: bool,
-    /// The end of its setup.
-    pub entry: Spot,
+    pub has_setup: bool,
 }
 
 #[derive(Clone, Copy)]
-pub struct Life {
+pub struct Scope {
     /// The point of its `Let`; for a parameter, the function's entry.
     pub declared: PointId,
     /// The last point of its block.
-    pub scope_end: PointId,
+    pub end: PointId,
     /// The local itself, or the place that it refers to.
     pub home: Place,
 }
@@ -109,20 +109,32 @@ pub enum Use {
     Declare,
 }
 
-/// A parameter, by its number among those of all callees.
-pub type Param = u32;
-
 /// Where a value ends up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Taker {
     /// It is only borrowed, and then dropped.
     Nobody,
+    /// It is lent to a parameter, and then dropped.
+    Borrower(Param),
     /// It is returned, or stored.
     Keeper,
     /// Its storage is changed at once.
     Changer,
     Local(LocalId),
     Param(Param),
+}
+
+impl Point {
+    /// Where a statement may be added to run just before it.
+    pub fn room(&self) -> Option<Spot> {
+        self.spot.filter(|_| self.has_room)
+    }
+}
+
+impl Taker {
+    pub fn only_borrows(self) -> bool {
+        matches!(self, Taker::Nobody | Taker::Borrower(_))
+    }
 }
 
 impl Use {
@@ -132,6 +144,44 @@ impl Use {
 }
 
 impl Timeline {
+    pub fn index(&mut self) {
+        if !std::mem::replace(&mut self.is_indexed, true) {
+            let locals = self.locals.len();
+            let filed = |(access, index): (&Access, u32)| Some((access.place.root.owner(locals)?, index));
+            self.by_owner.fill(locals + 1, self.accesses.iter().zip(0..).filter_map(filed));
+            let changes = self.accesses.iter().zip(0..).filter(|(access, _)| access.kind.changes());
+            self.changes_by_owner.fill(locals + 1, changes.filter_map(filed));
+        }
+    }
+
+    /// Catches up with a pass that has only turned copies into moves and lent arguments.
+    pub fn refresh(&mut self, body: &Body) {
+        for access in &mut self.accesses {
+            let (Use::Take(taker), Some(expr)) = (access.kind, access.expr) else { continue };
+            match (body[expr].kind, taker) {
+                (ExprKind::Move(_), _) => (access.kind, self.is_indexed) = (Use::Move(taker), false),
+                (kind, Taker::Borrower(param)) if kind.is_place() => access.kind = Use::Lend(Some(param)),
+                _ => {}
+            }
+        }
+        self.index();
+    }
+
+    /// Whether a local keeps the value that it starts with.
+    pub fn is_constant(&self, body: &Body, local: LocalId) -> bool {
+        body[local].passing != Passing::Place && !body[local].escapes && !self.is_changed(local)
+    }
+
+    /// The point of a local's `Let`.
+    pub fn declaration(&self, local: LocalId) -> &Point {
+        self.point(self.locals[local.index()].declared)
+    }
+
+    /// A parameter has none.
+    pub fn initial_value(&self, local: LocalId) -> Option<ExprId> {
+        self.declaration(local).value
+    }
+
     pub fn at(&self, point: PointId) -> &[Access] {
         let start =
             |point: usize| self.points.get(point).map_or(self.accesses.len(), |p| p.first_access as usize);
@@ -162,7 +212,6 @@ impl Timeline {
     }
 
     /// Where a place expression leads.
-    #[inline(always)]
     pub fn place(&self, body: &Body, expr: ExprId) -> Place {
         body.place(expr, &|local| self.locals[local.index()].home)
     }
@@ -173,16 +222,16 @@ impl Timeline {
         self.accesses_of(local).next_back().map_or(declared, |last| self.held_until(declared, last.point))
     }
 
-    /// A use in a loop comes round again, so what was declared outside the loop is wanted until its end.
+    /// A use in a loop is repeated, so what was declared outside the loop is wanted until its end.
     pub fn held_until(&self, declared: PointId, used: PointId) -> PointId {
-        self.laps_entered(declared, used).last().map_or(used, |lap| lap.last)
+        self.loops_entered(declared, used).last().map_or(used, |range| range.last)
     }
 
     /// The loops around `inner` that begin after `outer`, innermost first.
-    pub fn laps_entered(&self, outer: PointId, inner: PointId) -> impl Iterator<Item = Lap> {
-        let lap = |index: Option<u32>| index.map(|index| self.loops[index as usize]);
-        std::iter::successors(lap(self.point(inner).lap), move |inner| lap(inner.outer))
-            .take_while(move |lap| lap.head > outer)
+    pub fn loops_entered(&self, outer: PointId, inner: PointId) -> impl Iterator<Item = LoopRange> {
+        let range = |id: Option<LoopId>| id.map(|id| self.loops[id.index()]);
+        std::iter::successors(range(self.point(inner).within), move |inner| range(inner.outer))
+            .take_while(move |range| range.head > outer)
     }
 
     /// Whether an access at those points overlaps the place and passes the test.
@@ -197,7 +246,7 @@ impl Timeline {
 
     fn search(
         &self,
-        index: &Groups,
+        index: &Groups<u32>,
         place: Place,
         points: Range<PointId>,
         test: impl Fn(&Access) -> bool,
@@ -230,7 +279,7 @@ impl Timeline {
         root: Root,
         points: Range<PointId>,
     ) -> bool {
-        context.threatens(body, root, Effects::ANYTHING)
+        context.is_exposed(body, root)
             && self.any_effects(points, |effects| context.threatens(body, root, effects))
     }
 }
@@ -244,5 +293,5 @@ pub fn any_within<T>(
 ) -> bool {
     let first = items.partition_point(|item| point(item) < points.start);
     let within = items[first..].iter().take_while(|item| point(item) < points.end);
-    within.enumerate().any(|(seen, item)| seen == PATIENCE || test(item))
+    within.enumerate().any(|(seen, item)| seen == BUDGET || test(item))
 }

@@ -1,4 +1,4 @@
-//! Drops each `Unique` whose list is known to be unshared, and lifts others out of loops.
+//! Drops each `Unique` whose list is known to be unshared.
 
 use super::Context;
 use super::effects::Effects;
@@ -18,7 +18,7 @@ pub struct Unsharing {
 }
 
 /// Drops the `Unique` of a variable or field that is unshared on every path to it.
-pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
+pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let mut all = unsharings(body, timeline);
     all.retain(|unsharing| unsharing.place.path.is_exact());
     if all.is_empty() {
@@ -34,15 +34,15 @@ pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &Timeline) -> 
     let needless: Vec<ExprId> =
         by_place.chunks(BATCH).flat_map(|batch| repeats(context, body, timeline, batch)).collect();
     needless.iter().for_each(|&node| body.unwrap(node, body.bare(node)));
-    !needless.is_empty()
+    // Each access keeps its node.
+    false
 }
 
 pub fn unsharings(body: &Body, timeline: &Timeline) -> Vec<Unsharing> {
     let mut found = Vec::new();
     for access in timeline.accesses.iter().filter(|access| access.kind.changes()) {
         let (Some(expr), Some(_)) = (access.expr, timeline.owner(access.place.root)) else { continue };
-        let place = if let ExprKind::Move(place) = body[expr].kind { place } else { expr };
-        for node in body.spine(place).filter(|&part| matches!(body[part].kind, ExprKind::Unique(_))) {
+        for node in body.unsharings(body.source(expr)) {
             let is_certain = is_certain(body, timeline, access);
             found.push(Unsharing {
                 place: timeline.place(body, node),
@@ -121,7 +121,7 @@ fn note_events(
     group: &[Unsharing],
     mut note: impl FnMut(PointId, bool),
 ) {
-    let (place, kind) = (group[0].place, context.holdings.within(body[group[0].node].ty));
+    let (place, storage) = (group[0].place, body[group[0].node].ty);
     group.iter().filter(|unsharing| unsharing.is_certain).for_each(|unsharing| note(unsharing.point, true));
     for access in timeline.accesses_to(place.root).filter(|access| access.place.overlaps(place)) {
         let value = timeline.point(access.point).value.map(|value| body[value].kind);
@@ -144,27 +144,31 @@ fn note_events(
             {
                 note(access.point, true);
             }
-            _ if access.place.path.covers(place.path) && may_share(context, body, timeline, access, kind) => {
+            _ if access.place.path.covers(place.path)
+                && may_share(context, body, timeline, access, storage) =>
+            {
                 note(access.point, false);
             }
             _ => {}
         }
     }
-    if context.reaches(body, place.root, Effects::ANYTHING) {
+    if matches!(place.root, Root::Global(_)) || context.reaches(body, place.root, Effects::LOADS) {
         let reaching =
             timeline.effects.iter().filter(|&&(_, effects)| context.reaches(body, place.root, effects));
         reaching.for_each(|&(point, _)| note(point, false));
     }
 }
 
-/// Whether storage of those kinds, in what the access names, may be shared or replaced after it.
-pub fn may_share(context: &Context, body: &Body, timeline: &Timeline, access: &Access, kinds: u64) -> bool {
-    let can_hold = |expr: ExprId| context.holdings.within(body[expr].ty) & kinds != 0;
+/// Whether storage of that type, in what the access names, may be shared or replaced after it.
+pub fn may_share(context: &Context, body: &Body, timeline: &Timeline, access: &Access, storage: Ty) -> bool {
+    let can_hold = |expr: ExprId| context.may_hold(body[expr].ty, storage);
     let may_keep = |&(_, call): &(PointId, ExprId)| {
         context.callees.of_call(body, call).is_none_or(|(callee, args)| {
-            let mut passed = args.iter().zip(context.callees.passings(callee));
             can_hold(call)
-                || passed.any(|(&arg, passing)| passing == Passing::Place && can_hold(arg))
+                || args
+                    .iter()
+                    .enumerate()
+                    .any(|(at, &arg)| context.callees.passing(callee, at) == Passing::Place && can_hold(arg))
                 || context.effects_of_call(body, callee, args).changes_anything()
         })
     };

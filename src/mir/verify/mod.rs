@@ -19,7 +19,7 @@ pub fn verify(program: &Program) -> Verdict {
 /// Which passes have run. Each relaxes a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Every change goes through `Unique`.
+    /// Every change goes through `Unique`, but sites are not yet passed on.
     Built,
     /// Storage may be known to be unshared from earlier.
     Optimised,
@@ -110,7 +110,7 @@ impl<'a> Verifier<'a> {
 
     /// Code that can panic needs a position to report.
     fn can_panic_at(&self, site: Site) -> Verdict {
-        let has_position = site != Site::CALLER || self.function.takes_site;
+        let has_position = site != Site::CALLER || self.function.takes_site || self.phase == Phase::Built;
         require(has_position, "a panic is at the caller's site, which the function does not take")
     }
 }

@@ -66,6 +66,8 @@ fn build(project: &Project, name: &str, optimises: bool, flags: &[&str]) {
         let mut program = mir::lower(analysis.parsed, analysis.checked, mir::Goal::Program);
         if optimises {
             mir::optimise(&mut program);
+        } else {
+            mir::pass_sites_on(&mut program);
         }
         assert_eq!(mir::verify(&program), Ok(()));
         cpp::emit(&program, &Default::default())

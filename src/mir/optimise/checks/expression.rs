@@ -11,7 +11,6 @@ use crate::syntax::operator::BinaryOp;
 
 impl Prover<'_> {
     /// For a list or a string, the result is about its length.
-    #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
         match self.body[expr].kind {
             ExprKind::Int(_) => Number::constant(self.body.constant(expr).unwrap_or(0)),
@@ -179,7 +178,6 @@ impl Prover<'_> {
         self.scratch.facts.limited(if range.within(whole) { range } else { whole }, limit)
     }
 
-    #[inline(always)]
     fn sum(&self, number: Number, constant: Interval) -> Option<Term> {
         number.term?.plus(constant.constant()?)
     }
@@ -196,7 +194,6 @@ impl Prover<'_> {
     }
 
     /// The result of an operation whose exact result is `exact`.
-    #[inline(always)]
     fn fit(&mut self, expr: ExprId, check: Check, exact: Number) -> Number {
         let whole = self.range_of(self.body[expr].ty);
         match (exact.range.within(whole), check) {
@@ -207,7 +204,6 @@ impl Prover<'_> {
         Number { range: exact.range.clamped(whole), ..exact }
     }
 
-    #[inline(always)]
     fn read(&mut self, expr: ExprId) -> Option<Number> {
         let ty = self.body[expr].ty;
         let id = self.variable_at(expr)?;
@@ -219,14 +215,12 @@ impl Prover<'_> {
         Some(self.scratch.facts.number(term))
     }
 
-    #[inline(always)]
     pub(super) fn store(&mut self, variable: VariableId, number: Number) {
         let term = self.scratch.facts.name(number);
         self.scratch.variables.set(variable, Some(term));
     }
 
     /// The variable that a place expression is, if it is one.
-    #[inline(always)]
     pub(super) fn variable_at(&mut self, expr: ExprId) -> Option<VariableId> {
         match self.body[expr] {
             Expr { kind: ExprKind::Local(local), .. } => self.variable_named(local),
@@ -246,7 +240,7 @@ impl Prover<'_> {
         let is_exposed = match place.root {
             _ if !place.path.is_exact() || !self.is_tracked(ty) => return None,
             Root::Local(local) if !self.body[local].escapes => self.body[local].passing == Passing::Place,
-            Root::Global(global) => self.context.globals[global].changes == Changes::Freely,
+            Root::Global(global) => self.context.facts.globals[global.index()].changes == Changes::Freely,
             _ => return None,
         };
         self.scratch.variables.at(place, ty, is_exposed)

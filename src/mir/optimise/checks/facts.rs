@@ -46,7 +46,6 @@ pub struct Facts {
 const PROOF_DEPTH: u32 = 3;
 
 impl Term {
-    #[inline(always)]
     pub fn plus(self, offset: i128) -> Option<Term> {
         Some(Term { offset: i32::try_from(i128::from(self.offset) + offset).ok()?, ..self })
     }
@@ -69,19 +68,16 @@ impl Facts {
     }
 
     /// A new value, which is at most `limit`.
-    #[inline(always)]
     pub fn fresh(&mut self, range: Interval, limit: Option<Term>) -> Term {
         self.values.push(Value { range, limits: [limit, None, None] });
         Term { value: Id::new(self.values.len() - 1), offset: 0 }
     }
 
-    #[inline(always)]
     pub fn limited(&mut self, range: Interval, limit: Option<Term>) -> Number {
         Number { range, term: limit.map(|limit| self.fresh(range, Some(limit))) }
     }
 
     /// A term that stands for the number from here on.
-    #[inline(always)]
     pub fn name(&mut self, number: Number) -> Term {
         let Some(term) = number.term else { return self.fresh(number.range, None) };
         if !self.number(term).range.within(number.range) {
@@ -90,7 +86,6 @@ impl Facts {
         term
     }
 
-    #[inline(always)]
     pub fn number(&self, term: Term) -> Number {
         let range = self.values[term.value.index()].range.plus(Interval::point(term.offset.into()));
         Number { range, term: Some(term) }

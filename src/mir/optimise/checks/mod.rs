@@ -36,15 +36,13 @@ pub fn drop_checks(context: &Context, body: &mut Body, handles_storage: bool, sc
     scratch.homes.clear();
     scratch.homes.extend(body.locals.iter().map(|(id, _)| Place::whole(Root::Local(id))));
     let mut block = std::mem::take(&mut body.block);
-    Prover { context, body, handles_storage, scratch }.block(&mut block);
+    Prover { context, measures: &context.facts.measures.0, body, handles_storage, scratch }.block(&mut block);
     body.block = block;
 }
 
 /// The tables and buffers that serve one function after another.
 #[derive(Default)]
 pub struct Scratch {
-    /// By type: what kind of number goes with it, and the range of that.
-    measures: Vec<(Measure, Interval)>,
     facts: Facts,
     variables: Variables,
     /// By local, what it names.
@@ -65,8 +63,11 @@ enum Measure {
     Fixed,
 }
 
-impl Scratch {
-    pub fn new(types: &Table<TypeDef>) -> Scratch {
+/// By type: what kind of number goes with it, and the range of that.
+pub struct Measures(Vec<(Measure, Interval)>);
+
+impl Measures {
+    pub fn new(types: &Table<TypeDef>) -> Measures {
         let measure = |(_, def): (Ty, &TypeDef)| match def.kind {
             TypeKind::Int(int) => (Measure::Integer, Interval::of(int)),
             TypeKind::Char => (Measure::Integer, Interval::new(0, 255)),
@@ -75,12 +76,13 @@ impl Scratch {
             TypeKind::Array(_, length) => (Measure::Fixed, Interval::point(length.into())),
             _ => (Measure::Fixed, Interval::ANY),
         };
-        Scratch { measures: types.iter().map(measure).collect(), ..Scratch::default() }
+        Measures(types.iter().map(measure).collect())
     }
 }
 
 struct Prover<'a> {
     context: &'a Context<'a>,
+    measures: &'a [(Measure, Interval)],
     body: &'a mut Body,
     handles_storage: bool,
     scratch: &'a mut Scratch,
@@ -95,15 +97,15 @@ struct Mark {
 
 impl Prover<'_> {
     fn range_of(&self, ty: Ty) -> Interval {
-        self.scratch.measures[ty.index()].1
+        self.measures[ty.index()].1
     }
 
     fn is_integer(&self, ty: Ty) -> bool {
-        self.scratch.measures[ty.index()].0 == Measure::Integer
+        self.measures[ty.index()].0 == Measure::Integer
     }
 
     fn is_tracked(&self, ty: Ty) -> bool {
-        self.scratch.measures[ty.index()].0 != Measure::Fixed
+        self.measures[ty.index()].0 != Measure::Fixed
     }
 
     fn mark(&self) -> Mark {
@@ -126,7 +128,6 @@ impl Prover<'_> {
         self.forget(writes);
     }
 
-    #[inline(always)]
     fn learn_from_checks(&mut self) {
         self.scratch.passed.iter().for_each(|&order| self.scratch.facts.assume(order));
         self.scratch.passed.clear();
@@ -225,7 +226,7 @@ impl Prover<'_> {
     }
 
     /// The step of `first..=last` begins `if i == last { break }`, which matters only if `last + 1` could overflow.
-    fn drop_last_round_test(&mut self, repeat: &mut Loop) {
+    fn drop_last_iteration_test(&mut self, repeat: &mut Loop) {
         if let [Stmt { kind: StmtKind::If { branches, otherwise }, .. }, next] = &repeat.step[..]
             && let ([(is_last, leave)], []) = (&branches[..], &otherwise[..])
             && matches!(leave[..], [Stmt { kind: StmtKind::Break(label), .. }] if label == repeat.label)
@@ -248,9 +249,9 @@ impl Prover<'_> {
     fn repeat(&mut self, repeat: &mut Loop) {
         self.block(&mut repeat.setup);
         let first = self.scratch.writes.len();
-        repeat.condition.into_iter().for_each(|condition| self.foresee_inside(condition));
-        self.foresee(&mut repeat.body);
-        self.foresee(&mut repeat.step);
+        repeat.condition.into_iter().for_each(|condition| self.list_writes_within(condition));
+        self.list_writes(&mut repeat.body);
+        self.list_writes(&mut repeat.step);
         repeat.makes_progress = self.makes_progress(repeat, &self.scratch.writes[first..]);
         self.forget(first..self.scratch.writes.len());
         self.scratch.writes.truncate(first);
@@ -260,9 +261,9 @@ impl Prover<'_> {
         self.assume(outcomes, true);
         self.scratch.outcomes.truncate(outcomes);
         self.detour(&mut repeat.body);
-        self.drop_last_round_test(repeat);
+        self.drop_last_iteration_test(repeat);
         self.block(&mut repeat.step);
-        // The variables stand for their values at the start of the last round, which may have changed them.
+        // The variables stand for their values at the start of the last iteration, which may have changed them.
         let writes = self.rewind(head);
         self.forget(writes);
     }

@@ -48,19 +48,16 @@ impl Variables {
         root.owner(self.named.len()).unwrap_or(self.named.len())
     }
 
-    #[inline(always)]
     pub fn get(&self, id: VariableId) -> &Variable {
         &self.all[id as usize]
     }
 
     /// What is known to be in the variable that a local names.
-    #[inline(always)]
     pub fn value_of(&self, local: LocalId) -> Option<Term> {
         self.get(self.named[local.index()]?).value
     }
 
     /// The variable of a root that was added before `after`, or its newest.
-    #[inline(always)]
     pub fn next_of(&self, root: Root, after: Option<VariableId>) -> Option<VariableId> {
         after.map_or(self.newest[self.owner(root)], |after| self.get(after).previous)
     }
@@ -84,7 +81,6 @@ impl Variables {
         Some(id)
     }
 
-    #[inline(always)]
     pub fn set(&mut self, id: VariableId, value: Option<Term>) {
         let old = std::mem::replace(&mut self.all[id as usize].value, value);
         if old != value {

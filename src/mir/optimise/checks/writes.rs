@@ -26,7 +26,6 @@ pub enum Trend {
 }
 
 impl Prover<'_> {
-    #[inline(always)]
     pub(super) fn place(&self, expr: ExprId) -> Place {
         self.body.place(expr, &|local| self.scratch.homes[local.index()])
     }
@@ -42,22 +41,22 @@ impl Prover<'_> {
     }
 
     /// Lists the writes of a block ahead of running it, as a loop needs.
-    pub(super) fn foresee(&mut self, block: &mut Block) {
+    pub(super) fn list_writes(&mut self, block: &mut Block) {
         for stmt in block {
             if let StmtKind::Let(local, value) = stmt.kind {
                 self.note_home(local, value);
             }
             // The blocks go first, since the condition of a loop may name what its setup declares.
-            stmt.kind.for_each_block_mut(|inner| self.foresee(inner));
-            stmt.kind.for_each_expr(|&expr| self.foresee_inside(expr));
+            stmt.kind.for_each_block_mut(|inner| self.list_writes(inner));
+            stmt.kind.for_each_expr(|&expr| self.list_writes_within(expr));
             self.note_store(&stmt.kind);
         }
     }
 
     #[inline]
-    pub(super) fn foresee_inside(&mut self, expr: ExprId) {
+    pub(super) fn list_writes_within(&mut self, expr: ExprId) {
         if self.handles_storage {
-            self.for_each_operand(expr, Self::foresee_inside);
+            self.for_each_operand(expr, Self::list_writes_within);
             self.note_writes(expr);
         }
     }
@@ -83,8 +82,8 @@ impl Prover<'_> {
             },
             ExprKind::Call { args, .. } | ExprKind::CallCode { args, .. } => {
                 let Some((callee, _)) = callees.of_call(self.body, expr) else { return };
-                for (index, passing) in callees.passings(callee).take(args.len()).enumerate() {
-                    if passing == Passing::Place {
+                for index in 0..args.len() {
+                    if callees.passing(callee, index) == Passing::Place {
                         self.note_write(self.body[args][index], Trend::Any);
                     }
                 }
@@ -120,7 +119,7 @@ impl Prover<'_> {
         }
     }
 
-    /// Whether each round prints, or steps a counter that none of the loop's `writes` takes back.
+    /// Whether each iteration prints, or steps a counter that none of the loop's `writes` takes back.
     pub(super) fn makes_progress(&self, repeat: &Loop, writes: &[Write]) -> bool {
         let advances = |Counter { local, step, .. }| {
             let way = if step.goes_up { Trend::Up } else { Trend::Down };

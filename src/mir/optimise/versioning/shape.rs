@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::mir::optimise::induction::Counter;
-use crate::mir::optimise::invariant::Lifter;
+use crate::mir::optimise::invariant::Hoister;
 use crate::mir::optimise::timeline::Access;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
@@ -13,27 +13,27 @@ const MOST_POINTS: usize = 80;
 const MOST_NODES: usize = 300;
 const FEWEST_ROUNDS: i128 = 8;
 
-/// A loop of too few rounds for a guard of its own. That of the loop around it can cover them.
+/// A loop of too few iterations for a guard of its own. That of the loop around it can cover them.
 #[derive(Clone, Copy)]
-pub struct Brief {
+pub struct ShortLoop {
     pub counter: LocalId,
     pub low: i128,
     pub high: i128,
 }
 
-pub type Briefs = FxHashMap<Label, Brief>;
+pub type ShortLoops = FxHashMap<Label, ShortLoop>;
 
-/// A loop that goes on while `counter` is short of `end`, and moves it only at the end of a round.
+/// A loop that goes on while `counter` is short of `end`, and moves it only at the end of an iteration.
 #[derive(Clone, Copy)]
 pub struct Counting {
     pub counter: Counter,
-    /// Its value before the first round, if that is a constant.
+    /// Its value before the first iteration, if that is a constant.
     pub start: Option<ExprId>,
     pub end: ExprId,
     pub is_inclusive: bool,
 }
 
-impl Lifter<'_> {
+impl Hoister<'_> {
     pub(super) fn counting(&self, repeat: &Loop) -> Option<Counting> {
         use BinaryOp::*;
         let (body, timeline) = (&*self.body, self.timeline);
@@ -51,19 +51,19 @@ impl Lifter<'_> {
         let counts =
             matches!((step.goes_up, test), (true, Less | LessEqual) | (false, Greater | GreaterEqual))
                 && body.same(place, tested)
-                && !timeline.any_change(life.home, self.rounds(), is_other);
+                && !timeline.any_change(life.home, self.iterations(), is_other);
         let declaration = timeline.point(life.declared);
         let start = declaration.value.filter(|&value| {
             matches!(body[value].kind, ExprKind::Int(_))
-                && declaration.lap == self.lap.outer
-                && !timeline.any_change(life.home, life.declared..self.lap.head, |_| true)
+                && declaration.within == self.range.outer
+                && !timeline.any_change(life.home, life.declared..self.range.head, |_| true)
         });
         let is_inclusive = matches!(test, LessEqual | GreaterEqual);
         counts.then_some(Counting { counter, start, end, is_inclusive })
     }
 
     /// The counter and its values, if those are a few constants.
-    pub(super) fn as_brief(&self, repeat: &Loop, counting: Counting) -> Option<Brief> {
+    pub(super) fn as_short(&self, repeat: &Loop, counting: Counting) -> Option<ShortLoop> {
         let constant = |expr| self.body.constant(expr);
         // Declared anywhere else, it would have other values outside the loop.
         let Counter { local: counter, step, .. } = counting.counter;
@@ -71,17 +71,19 @@ impl Lifter<'_> {
         let (start, end, short) =
             (constant(counting.start?)?, constant(counting.end)?, i128::from(!counting.is_inclusive));
         let (low, high) = if step.goes_up { (start, end - short) } else { (end + short, start) };
-        (constant(step.stride)? > 0 && high - low < FEWEST_ROUNDS).then_some(Brief { counter, low, high })
+        (constant(step.stride)? > 0 && high - low < FEWEST_ROUNDS).then_some(ShortLoop { counter, low, high })
     }
 
-    /// Whether it is short, makes no storage, prints nothing, and has only brief loops inside.
-    pub(super) fn is_light(&self, repeat: &Loop, briefs: &Briefs) -> bool {
+    /// Whether it is short, makes no storage, prints nothing, and has only short loops inside.
+    pub(super) fn is_light(&self, repeat: &Loop, short_loops: &ShortLoops) -> bool {
         let nodes = &mut 0;
-        self.rounds().len() <= MOST_POINTS
-            && [&repeat.body, &repeat.step].into_iter().all(|part| self.is_light_block(part, briefs, nodes))
+        self.iterations().len() <= MOST_POINTS
+            && [&repeat.body, &repeat.step]
+                .into_iter()
+                .all(|part| self.is_light_block(part, short_loops, nodes))
     }
 
-    fn is_light_block(&self, block: &Block, briefs: &Briefs, nodes: &mut usize) -> bool {
+    fn is_light_block(&self, block: &Block, short_loops: &ShortLoops, nodes: &mut usize) -> bool {
         let body = &*self.body;
         block.iter().all(|Stmt { kind, .. }| {
             let mut is_heavy = false;
@@ -91,7 +93,7 @@ impl Lifter<'_> {
                     *nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
                 });
             });
-            let mut is_light = |inner| self.is_light_block(inner, briefs, nodes);
+            let mut is_light = |inner| self.is_light_block(inner, short_loops, nodes);
             !is_heavy
                 && match kind {
                     StmtKind::Block(inner) => is_light(inner),
@@ -99,7 +101,7 @@ impl Lifter<'_> {
                         branches.iter().map(|(_, inner)| inner).chain([otherwise]).all(is_light)
                     }
                     StmtKind::Loop(inner) => {
-                        briefs.contains_key(&inner.label)
+                        short_loops.contains_key(&inner.label)
                             && [&inner.setup, &inner.body, &inner.step].into_iter().all(is_light)
                     }
                     StmtKind::Let(..) | StmtKind::Assign { .. } | StmtKind::Eval(_) => true,
@@ -112,7 +114,7 @@ impl Lifter<'_> {
 
 impl Body {
     /// A copy of a light loop that has no setup, with nodes and locals of its own.
-    pub(super) fn duplicate_rounds(&mut self, repeat: &Loop) -> Loop {
+    pub(super) fn duplicate_iterations(&mut self, repeat: &Loop) -> Loop {
         let (mut copy, first, mut renamed) = (repeat.clone(), self.exprs.len(), Vec::new());
         copy.condition = copy.condition.map(|condition| self.duplicate(condition));
         self.duplicate_parts(&mut copy.body, &mut renamed);

@@ -4,7 +4,7 @@
 //! whose range is too wide for that type. So nothing in it can overflow.
 
 use crate::mir::optimise::checks::Interval;
-use crate::mir::optimise::invariant::Lifter;
+use crate::mir::optimise::invariant::Hoister;
 use crate::mir::*;
 use crate::source::{Id, Table};
 use crate::syntax::operator::BinaryOp;
@@ -162,8 +162,8 @@ impl Guard {
         }
     }
 
-    pub fn condition(&self, lifter: &mut Lifter, site: Site) -> ExprId {
-        let mut writer = Writer { guard: self, lifter, site };
+    pub fn condition(&self, hoister: &mut Hoister, site: Site) -> ExprId {
+        let mut writer = Writer { guard: self, hoister, site };
         let tests = Vec::from_iter(self.tests.iter().map(|test| writer.test(test)));
         let all = tests.into_iter().reduce(|left, right| writer.binary(BinaryOp::And, left, right));
         all.unwrap_or_else(|| writer.add(ExprKind::Int(Bits::from_int(1)), TypeDef::BOOL))
@@ -172,7 +172,7 @@ impl Guard {
 
 struct Writer<'w, 'a> {
     guard: &'w Guard,
-    lifter: &'w mut Lifter<'a>,
+    hoister: &'w mut Hoister<'a>,
     site: Site,
 }
 
@@ -214,28 +214,28 @@ impl Writer<'_, '_> {
     }
 
     fn read(&mut self, place: ExprId) -> ExprId {
-        match TypeDef::as_int(self.lifter.body[place].ty) {
+        match TypeDef::as_int(self.hoister.body[place].ty) {
             None => self.about_list(StorageOp::Len, place, TypeDef::int(WORD)),
-            Some(WORD) => self.lifter.early(place),
+            Some(WORD) => self.hoister.early(place),
             Some(_) => {
-                let number = self.lifter.early(place);
+                let number = self.hoister.early(place);
                 self.add(ExprKind::Convert(number, Check::Wrapping), TypeDef::int(WORD))
             }
         }
     }
 
     fn about_list(&mut self, op: StorageOp, list: ExprId, ty: Ty) -> ExprId {
-        let list = self.lifter.early(list);
-        let operands = self.lifter.body.operands.add([list]);
+        let list = self.hoister.early(list);
+        let operands = self.hoister.body.operands.add([list]);
         self.add(ExprKind::Storage(op, operands), ty)
     }
 
     fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
-        let ty = if op.is_comparison() { TypeDef::BOOL } else { self.lifter.body[left].ty };
+        let ty = if op.is_comparison() { TypeDef::BOOL } else { self.hoister.body[left].ty };
         self.add(ExprKind::Binary { op, check: Check::Safe, left, right }, ty)
     }
 
     fn add(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
-        self.lifter.body.exprs.alloc(Expr { kind, ty, site: self.site })
+        self.hoister.body.exprs.alloc(Expr { kind, ty, site: self.site })
     }
 }

@@ -1,4 +1,4 @@
-//! Lifts `Unique` out of a loop in which nothing shares the list again.
+//! Hoists `Unique` out of a loop in which nothing shares the list again.
 //!
 //! ```text
 //! loop j in 0..n {                  if 0 < n {
@@ -8,14 +8,14 @@
 //!                                   loop j in 0..n { c[i][j] = 0 }
 //! ```
 //!
-//! Only what the first round is sure to do is lifted, so nothing is copied that would not have been. The lifted code
+//! Only what the first iteration is sure to do is hoisted, so nothing is copied that would not have been. The hoisted code
 //! cannot panic over an index: the check in the loop still does that, at the right moment.
 
-use super::Context;
 use super::edit::Edits;
-use super::invariant::Lifter;
-use super::timeline::{Access, Lap, PATIENCE, PointId, Timeline, Use};
+use super::invariant::Hoister;
+use super::timeline::{Access, LoopRange, PointId, Timeline, Use};
 use super::unique::{Unsharing, may_share, unsharings};
+use super::{BUDGET, Context};
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 use crate::types::IntType;
@@ -25,35 +25,31 @@ const LENGTH: Ty = TypeDef::int(IntType::Isize);
 /// No loop gets more lists prepared for it than this.
 const MOST_LISTS: usize = 16;
 
-pub fn lift_unique(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
-    if timeline.loops.is_empty() {
-        return false;
-    }
+pub fn hoist_unique(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let all = unsharings(body, timeline);
     let mut edits = Edits::default();
-    for &lap in &timeline.loops {
-        let inside = &all[all.partition_point(|one| one.point < lap.head)..];
-        let inside = &inside[..inside.partition_point(|one| one.point <= lap.last)];
-        let mut lifter = Lifter::new(context, body, timeline, lap);
-        if let Some(lifted) = lifter.lift(inside) {
-            let spot = lifter.spot();
-            lifted.into_iter().for_each(|stmt| edits.insert(spot, stmt.kind, stmt.site));
+    for &range in &timeline.loops {
+        let inside = &all[all.partition_point(|one| one.point < range.head)..];
+        let inside = &inside[..inside.partition_point(|one| one.point <= range.last)];
+        let mut hoister = Hoister::new(context, body, timeline, range);
+        if let Some(hoisted) = hoister.hoist(inside) {
+            let spot = hoister.spot();
+            hoisted.into_iter().for_each(|stmt| edits.insert(spot, stmt));
         }
     }
     edits.apply(body)
 }
 
-impl Lifter<'_> {
-    fn lift(&mut self, inside: &[Unsharing]) -> Option<Block> {
-        let condition = self.timeline.point(self.lap.head).value.filter(|_| self.lap.has_condition);
+impl Hoister<'_> {
+    fn hoist(&mut self, inside: &[Unsharing]) -> Option<Block> {
+        let condition = self.timeline.point(self.range.head).value.filter(|_| self.range.has_condition);
         if inside.is_empty() || !condition.is_none_or(|condition| self.is_plain(condition)) {
             return None;
         }
         let sure = self.sure_points();
         let mut lists: Vec<ExprId> = Vec::new();
         // From the back, since of `unique(unique(c)[i])` the outer node comes first but must run last.
-        for one in
-            inside.chunk_by(|a, b| a.point == b.point).flat_map(|here| here.iter().rev()).take(PATIENCE)
+        for one in inside.chunk_by(|a, b| a.point == b.point).flat_map(|here| here.iter().rev()).take(BUDGET)
         {
             let is_wanted =
                 one.is_certain && sure.binary_search(&one.point).is_ok() && self.is_unsharing(one);
@@ -66,35 +62,35 @@ impl Lifter<'_> {
         if lists.is_empty() {
             return None;
         }
-        let mut lifted = Block::new();
+        let mut hoisted = Block::new();
         for (index, &list) in lists.iter().enumerate() {
             let is_part = |&other: &ExprId| {
                 self.body.spine(self.body.bare(other)).any(|part| self.body.same(part, list))
             };
             // A list around another is unshared on the way to that one.
             if !lists[index + 1..].iter().any(is_part) {
-                lifted.extend(self.unshare(list, Block::new()));
+                hoisted.extend(self.unshare(list, Block::new()));
             }
         }
-        let is_lifted = |one: &&Unsharing| {
+        let is_hoisted = |one: &&Unsharing| {
             self.is_unsharing(one) && lists.iter().any(|&list| self.body.same(list, one.node))
         };
-        let needless: Vec<ExprId> = inside.iter().filter(is_lifted).map(|one| one.node).collect();
+        let needless: Vec<ExprId> = inside.iter().filter(is_hoisted).map(|one| one.node).collect();
         needless.into_iter().for_each(|node| self.body.unwrap(node, self.body.bare(node)));
         Some(match condition {
-            Some(condition) => self.if_entered(condition, lifted),
-            None => lifted,
+            Some(condition) => self.if_entered(condition, hoisted),
+            None => hoisted,
         })
     }
 
-    /// It has not been lifted out of an outer loop.
+    /// It has not been hoisted out of an outer loop.
     fn is_unsharing(&self, one: &Unsharing) -> bool {
         matches!(self.body[one.node].kind, ExprKind::Unique(_))
     }
 
-    /// The points that the first round reaches unless it panics, in order.
+    /// The points that the first iteration reaches unless it panics, in order.
     fn sure_points(&self) -> Vec<PointId> {
-        let Lap { head, last, has_condition, .. } = self.lap;
+        let LoopRange { head, last, has_condition, .. } = self.range;
         let (mut sure, mut skipped_until) = (Vec::new(), head);
         for at in head + u32::from(has_condition)..=last {
             sure.extend((at >= skipped_until).then_some(at));
@@ -106,26 +102,23 @@ impl Lifter<'_> {
         sure
     }
 
-    /// Whether the place is the same list in every round, and nothing gets a share of it or of a list around it.
+    /// Whether the place is the same list in every iteration, and nothing gets a share of it or of a list around it.
     pub fn stays_unshared(&self, list: ExprId) -> bool {
         let (context, body, timeline) = (self.context, &*self.body, self.timeline);
-        let rounds = self.rounds();
-        let lists = body
-            .spine(list)
-            .map(|part| body[part].ty)
-            .filter(|&ty| matches!(context.types[ty].kind, TypeKind::List(_)));
-        let kinds = lists.fold(0, |kinds, ty| kinds | context.holdings.kind(ty));
+        let iterations = self.iterations();
+        let is_list = |&ty: &Ty| matches!(context.types[ty].kind, TypeKind::List(_));
         let place = timeline.place(body, list);
         let disturbs = |access: &Access| {
             let Some(expr) = access.expr else { return true };
             let resizes = access.kind == Use::Change(None) && !self.has_no_index(list);
-            context.holdings.within(body[expr].ty) & kinds != 0
-                && (resizes || may_share(context, body, timeline, access, kinds))
+            let shares = |storage| resizes || may_share(context, body, timeline, access, storage);
+            let mut lists = body.spine(list).map(|part| body[part].ty).filter(is_list);
+            lists.any(|storage| context.may_hold(body[expr].ty, storage) && shares(storage))
         };
-        matches!(context.types[body[list].ty].kind, TypeKind::List(_))
+        is_list(&body[list].ty)
             && self.is_fixed(list)
-            && !timeline.any_access(place, rounds.clone(), disturbs)
-            && !timeline.any_effects(rounds, |effects| context.reaches(body, place.root, effects))
+            && !timeline.any_access(place, iterations.clone(), disturbs)
+            && !timeline.any_effects(iterations, |effects| context.reaches(body, place.root, effects))
     }
 
     /// Unshares each list on the way to a place, and then runs `inner`, unless an index is out of bounds.
@@ -159,16 +152,16 @@ impl Lifter<'_> {
         add(ExprKind::Binary { op: BinaryOp::Less, check: Check::Safe, left, right }, TypeDef::BOOL)
     }
 
-    fn if_entered(&mut self, condition: ExprId, lifted: Block) -> Block {
+    fn if_entered(&mut self, condition: ExprId, hoisted: Block) -> Block {
         let entered = self.early(condition);
         let (constant, site) = (|expr| self.body.constant(expr), self.body[condition].site);
         match self.body[entered].kind {
             ExprKind::Binary { op: BinaryOp::Less | BinaryOp::LessEqual, left, right, .. }
                 if constant(left).zip(constant(right)).is_some_and(|(left, right)| left < right) =>
             {
-                lifted
+                hoisted
             }
-            _ => vec![only_if(self.body, entered, lifted, site)],
+            _ => vec![only_if(self.body, entered, hoisted, site)],
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Makes the checks of all rounds of a loop at once, before it. If they pass, a copy without them runs instead.
+//! Loop versioning: makes the checks of all iterations of a loop at once, before it. If they pass, a copy without them runs instead.
 //!
 //! ```text
 //! loop j in 0..n {               if 0 <= at && n <= len(xs) && at + n <= len(ys) && is_unique(xs) {
@@ -15,21 +15,21 @@ mod guard;
 mod shape;
 
 use super::Context;
-use super::invariant::Lifter;
-use super::timeline::{Lap, Timeline};
+use super::invariant::Hoister;
+use super::timeline::{LoopRange, Timeline};
 use crate::mir::*;
 use bounds::Analysis;
-use shape::Briefs;
+use shape::ShortLoops;
 
 /// A guard adds two levels of braces, and clang allows only so many.
 const DEEPEST: usize = 32;
 
-pub fn guard_loops(context: &Context, body: &mut Body, timeline: &Timeline) -> bool {
-    if timeline.loops.is_empty() || !body.has_checked_index() {
+pub fn version_loops(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    if !body.has_checked_index() {
         return false;
     }
     let (mut block, nodes) = (std::mem::take(&mut body.block), body.exprs.len());
-    Walk { context, body, timeline, laps: timeline.loops.iter(), briefs: Briefs::default() }
+    Walk { context, body, timeline, loops: timeline.loops.iter(), short_loops: ShortLoops::default() }
         .block(&mut block, 0);
     body.block = block;
     body.exprs.len() > nodes
@@ -40,8 +40,8 @@ struct Walk<'a> {
     body: &'a mut Body,
     timeline: &'a Timeline,
     /// Those of the loops to come.
-    laps: std::slice::Iter<'a, Lap>,
-    briefs: Briefs,
+    loops: std::slice::Iter<'a, LoopRange>,
+    short_loops: ShortLoops,
 }
 
 impl Walk<'_> {
@@ -52,10 +52,10 @@ impl Walk<'_> {
                 continue;
             };
             self.block(&mut repeat.setup, depth + 1);
-            let lap = *self.laps.next().expect("the timeline has each loop");
+            let range = *self.loops.next().expect("the timeline has each loop");
             [&mut repeat.body, &mut repeat.step].into_iter().for_each(|part| self.block(part, depth + 1));
             if depth < DEEPEST
-                && let Some(forked) = self.fork(repeat, lap, stmt.site)
+                && let Some(forked) = self.fork(repeat, range, stmt.site)
             {
                 stmt.kind = StmtKind::Block(forked);
             }
@@ -63,19 +63,19 @@ impl Walk<'_> {
     }
 
     /// The setup of the loop, and then the choice between its two copies.
-    fn fork(&mut self, repeat: &mut Loop, lap: Lap, site: Site) -> Option<Block> {
-        let mut lifter = Lifter::after_setup(self.context, self.body, self.timeline, lap);
-        let counting = lifter.counting(repeat)?;
-        if let Some(brief) = lifter.as_brief(repeat, counting) {
-            self.briefs.insert(repeat.label, brief);
+    fn fork(&mut self, repeat: &mut Loop, range: LoopRange, site: Site) -> Option<Block> {
+        let mut hoister = Hoister::after_setup(self.context, self.body, self.timeline, range);
+        let counting = hoister.counting(repeat)?;
+        if let Some(short) = hoister.as_short(repeat, counting) {
+            self.short_loops.insert(repeat.label, short);
             return None;
         }
-        lifter.is_light(repeat, &self.briefs).then_some(())?;
-        let (guard, needless) = Analysis::of(&lifter, repeat, counting, &self.briefs)?;
-        let condition = guard.condition(&mut lifter, site);
+        hoister.is_light(repeat, &self.short_loops).then_some(())?;
+        let (guard, needless) = Analysis::of(&hoister, repeat, counting, &self.short_loops)?;
+        let condition = guard.condition(&mut hoister, site);
 
         let mut block = std::mem::take(&mut repeat.setup);
-        let checked = self.body.duplicate_rounds(repeat);
+        let checked = self.body.duplicate_iterations(repeat);
         for node in needless {
             match self.body[node].kind {
                 ExprKind::Unique(_) => self.body.unwrap(node, self.body.bare(node)),

@@ -1,16 +1,16 @@
-//! Finds the least and the greatest value of each index over all rounds, and what must hold of those for it to be good.
+//! Finds the least and the greatest value of each index over all iterations, and what must hold of those for it to be good.
 
 use super::guard::{Guard, Value};
-use super::shape::{Brief, Briefs, Counting};
-use crate::mir::optimise::invariant::Lifter;
-use crate::mir::optimise::timeline::PATIENCE;
+use super::shape::{Counting, ShortLoop, ShortLoops};
+use crate::mir::optimise::BUDGET;
+use crate::mir::optimise::invariant::Hoister;
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
 
-/// A guard is worth its cost if it spares this much in each round, and is no longer than this.
+/// A guard is worth its cost if it spares this much in each iteration, and is no longer than this.
 const FEWEST_SPARED: usize = 2;
 const MOST_TESTS: usize = 48;
-/// A search often stops in its first round.
+/// A search often stops in its first iteration.
 const MOST_TESTS_OF_A_SEARCH: usize = 6;
 
 #[derive(Clone, Copy)]
@@ -28,51 +28,51 @@ struct Declared {
 }
 
 pub struct Analysis<'a> {
-    lifter: &'a Lifter<'a>,
+    hoister: &'a Hoister<'a>,
     guard: Guard,
     counter: LocalId,
     /// Of the counter, once they are known.
     range: Option<Bounds>,
     declared: Vec<Declared>,
-    briefs: &'a Briefs,
+    short_loops: &'a ShortLoops,
     /// Those in this loop.
-    inner_loops: Vec<Brief>,
+    inner_loops: Vec<ShortLoop>,
     may_stop_early: bool,
-    /// Each checked index and `Unique`, and whether a test of the counter may keep it from some rounds.
+    /// Each checked index and `Unique`, and whether a test of the counter may keep it from some iterations.
     candidates: Vec<(ExprId, bool)>,
     /// The nodes whose check or unsharing the guard makes needless.
     needless: Vec<ExprId>,
-    patience: usize,
+    budget: usize,
 }
 
 impl<'a> Analysis<'a> {
     pub fn of(
-        lifter: &'a Lifter<'a>,
+        hoister: &'a Hoister<'a>,
         repeat: &Loop,
         counting: Counting,
-        briefs: &'a Briefs,
+        short_loops: &'a ShortLoops,
     ) -> Option<(Guard, Vec<ExprId>)> {
         let mut analysis = Analysis {
-            lifter,
+            hoister,
             guard: Guard::new(),
             counter: counting.counter.local,
             range: None,
             declared: Vec::new(),
-            briefs,
+            short_loops,
             inner_loops: Vec::new(),
             may_stop_early: false,
             candidates: Vec::new(),
             needless: Vec::new(),
-            patience: 4 * PATIENCE,
+            budget: 4 * BUDGET,
         };
         analysis.range = Some(analysis.counter_range(counting)?);
         analysis.gather(&repeat.body, false);
         let of_the_head = analysis.needless.len();
-        // In `if i > 0 { xs[i - 1] }` a test for all rounds would always fail. Such an index comes last, and adds none.
+        // In `if i > 0 { xs[i - 1] }` a test for all iterations would always fail. Such an index comes last, and adds none.
         analysis.candidates.sort_by_key(|&(_, is_fenced)| is_fenced);
         for (node, is_fenced) in std::mem::take(&mut analysis.candidates) {
             analysis.guard.is_open = !is_fenced;
-            match lifter.body[node].kind {
+            match hoister.body[node].kind {
                 ExprKind::Unique(_) => analysis.spare_unsharing(node),
                 _ => analysis.spare_index(node),
             };
@@ -89,7 +89,7 @@ impl<'a> Analysis<'a> {
         self.guard.require(Value::constant(0), stride.low)?;
         let start = match counting.start {
             Some(start) => self.bounds(start)?.low,
-            None => self.guard.read(self.lifter.body, counting.counter.place)?,
+            None => self.guard.read(self.hoister.body, counting.counter.place)?,
         };
         let short = i128::from(!counting.is_inclusive);
         let (low, high) = if counting.counter.step.goes_up {
@@ -124,7 +124,7 @@ impl<'a> Analysis<'a> {
                     fences_rest |= self.gather(otherwise, inside);
                 }
                 StmtKind::Loop(inner) => {
-                    self.inner_loops.push(self.briefs[&inner.label]);
+                    self.inner_loops.push(self.short_loops[&inner.label]);
                     fences_rest |= self.gather(&inner.body, is_fenced);
                 }
                 StmtKind::Continue(_) => fences_rest |= is_fenced,
@@ -139,7 +139,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn gather_within(&mut self, expr: ExprId, mut is_fenced: bool) {
-        let body = &*self.lifter.body;
+        let body = &*self.hoister.body;
         let kind = body[expr].kind;
         if let ExprKind::Index { check: Check::Checked, .. } | ExprKind::Unique(_) = kind {
             self.candidates.push((expr, is_fenced));
@@ -152,7 +152,7 @@ impl<'a> Analysis<'a> {
 
     /// Whether it is computed from the counter, other than through an element that the counter picks.
     fn follows_counter(&self, expr: ExprId) -> bool {
-        let body = &*self.lifter.body;
+        let body = &*self.hoister.body;
         match body[expr].kind {
             ExprKind::Local(local) => {
                 local == self.counter || self.declaration(local).is_some_and(|found| found.follows_counter)
@@ -167,7 +167,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn spare(&mut self, node: ExprId) {
-        let kind = self.lifter.body[node].kind;
+        let kind = self.hoister.body[node].kind;
         let costs = kind.check() == Some(Check::Checked) || matches!(kind, ExprKind::Unique(_));
         if costs && !self.needless.contains(&node) {
             self.needless.push(node);
@@ -175,7 +175,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn spare_index(&mut self, node: ExprId) -> Option<()> {
-        let ExprKind::Index { base, index, .. } = self.lifter.body[node].kind else { return Some(()) };
+        let ExprKind::Index { base, index, .. } = self.hoister.body[node].kind else { return Some(()) };
         let (length, index) = (self.length(base)?, self.bounds(index)?);
         self.guard.require(Value::constant(0), index.low)?;
         self.guard.require(index.high.plus(1), length)?;
@@ -185,8 +185,8 @@ impl<'a> Analysis<'a> {
 
     /// A list is unshared only if each list around it is too.
     fn spare_unsharing(&mut self, node: ExprId) -> Option<()> {
-        let (context, body) = (self.lifter.context, &*self.lifter.body);
-        self.lifter.stays_unshared(node).then_some(())?;
+        let (context, body) = (self.hoister.context, &*self.hoister.body);
+        self.hoister.stays_unshared(node).then_some(())?;
         self.reach(node)?;
         for part in
             body.spine(node).filter(|&part| matches!(context.types[body[part].ty].kind, TypeKind::List(_)))
@@ -199,40 +199,40 @@ impl<'a> Analysis<'a> {
 
     /// Lets the guard look at a fixed place, by testing the indices on the way to it.
     fn reach(&mut self, place: ExprId) -> Option<()> {
-        self.lifter.body.spine(place).try_for_each(|part| self.spare_index(part))
+        self.hoister.body.spine(place).try_for_each(|part| self.spare_index(part))
     }
 
     fn length(&mut self, sequence: ExprId) -> Option<Value> {
-        self.patience = self.patience.checked_sub(1)?;
-        let body = &*self.lifter.body;
-        if let TypeKind::Array(_, length) = self.lifter.context.types[body[sequence].ty].kind {
+        self.budget = self.budget.checked_sub(1)?;
+        let body = &*self.hoister.body;
+        if let TypeKind::Array(_, length) = self.hoister.context.types[body[sequence].ty].kind {
             return Some(Value::constant(length.into()));
         }
-        self.lifter.keeps_length(sequence).then_some(())?;
+        self.hoister.keeps_length(sequence).then_some(())?;
         self.reach(sequence)?;
         self.guard.read(body, sequence)
     }
 
     /// If it gives any, the guard sees to it that nothing overflows or wraps in computing the number.
     fn bounds(&mut self, expr: ExprId) -> Option<Bounds> {
-        self.patience = self.patience.checked_sub(1)?;
-        let (lifter, body) = (self.lifter, &*self.lifter.body);
+        self.budget = self.budget.checked_sub(1)?;
+        let (hoister, body) = (self.hoister, &*self.hoister.body);
         let ty = TypeDef::as_int(body[expr].ty)?;
         let exactly = |value: Value| Bounds { low: value, high: value };
         let exact = match body[expr].kind {
             ExprKind::Int(bits) => return Some(exactly(Value::constant(bits.int(ty)))),
             ExprKind::Local(local) if local == self.counter => return self.range,
             ExprKind::Local(local)
-                if let Some(brief) = self.inner_loops.iter().find(|brief| brief.counter == local) =>
+                if let Some(short) = self.inner_loops.iter().find(|short| short.counter == local) =>
             {
-                return Some(Bounds { low: Value::constant(brief.low), high: Value::constant(brief.high) });
+                return Some(Bounds { low: Value::constant(short.low), high: Value::constant(short.high) });
             }
             ExprKind::Local(local) if let Some(declared) = self.declaration(local) => {
                 let is_fixed = body[local].passing == Passing::Value && !body[local].escapes;
-                return (is_fixed && !lifter.timeline.is_changed(local))
+                return (is_fixed && !hoister.timeline.is_changed(local))
                     .then(|| self.bounds(declared.value))?;
             }
-            kind if kind.is_place() && lifter.is_plain(expr) && lifter.is_invariant(expr) => {
+            kind if kind.is_place() && hoister.is_plain(expr) && hoister.is_invariant(expr) => {
                 return self.guard.read(body, expr).map(exactly);
             }
             ExprKind::Storage(StorageOp::Len, list) => return self.length(body[list][0]).map(exactly),

@@ -1,0 +1,166 @@
+//! The call graph of the MIR.
+
+use std::ops::Range;
+
+use super::effects::Effects;
+use super::summary::{Note, Summary};
+use crate::graph::{Components, Graph, propagate};
+use crate::mir::*;
+use crate::types::Linkage;
+
+/// What a call goes to: any function of one `Code` type, or a function. All types come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Callee(u32);
+
+/// A parameter, by its number among those of all callees.
+pub type Param = u32;
+
+/// What a caller needs to know about each [`Callee`].
+pub struct Callees {
+    types: usize,
+    /// Where the parameters of each callee start in `passings`, and then where the last ones end.
+    starts: Vec<Param>,
+    pub passings: Vec<Passing>,
+    pub effects: Vec<Effects>,
+}
+
+pub struct CallGraph {
+    /// From each callee to those that it calls. A `Code` type calls each function whose address has that type.
+    pub calls: Graph,
+    pub components: Components<u32>,
+    /// Each function whose address is taken, with the type of that address.
+    pub addresses: Vec<(FunctionId, Ty)>,
+    types: usize,
+}
+
+impl Callee {
+    pub fn code(ty: Ty) -> Callee {
+        Callee(ty.index() as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Callees {
+    pub fn new(program: &Program) -> Callees {
+        let types = program.types.len();
+        let mut callees = Callees { types, starts: vec![0], passings: Vec::new(), effects: Vec::new() };
+        for (_, ty) in program.types.iter() {
+            match &ty.kind {
+                TypeKind::Code(signature) => callees.add(signature.params.iter().copied(), signature.foreign),
+                _ => callees.add(std::iter::empty(), false),
+            }
+        }
+        callees.add_functions(program);
+        callees
+    }
+
+    /// Those that it does not have yet.
+    pub fn add_functions(&mut self, program: &Program) {
+        for id in (self.effects.len() - self.types..program.functions.len()).map(FunctionId::new) {
+            let function = &program[id];
+            // The library hands foreign code only pointers to what its own caller handed it.
+            let is_foreign = matches!(function.linkage, Linkage::C { .. } | Linkage::Cpp { .. });
+            self.add(function.param_types(), is_foreign && !program[function.module].built_in);
+        }
+    }
+
+    fn add(&mut self, params: impl Iterator<Item = (Ty, Passing)>, is_foreign: bool) {
+        self.passings.extend(params.map(|(_, passing)| passing));
+        self.starts.push(self.passings.len() as Param);
+        self.effects.push(if is_foreign { Effects::FOREIGN } else { Effects::NONE });
+    }
+
+    #[inline]
+    pub fn function(&self, id: FunctionId) -> Callee {
+        Callee((self.types + id.index()) as u32)
+    }
+
+    /// The callee and the arguments, if this is a call.
+    #[inline]
+    pub fn of_call<'b>(&self, body: &'b Body, expr: ExprId) -> Option<(Callee, &'b [ExprId])> {
+        match body[expr].kind {
+            ExprKind::Call { callee, args } => Some((self.function(callee), &body[args])),
+            ExprKind::CallCode { code, args } => Some((Callee::code(body[code].ty), &body[args])),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn params(&self, callee: Callee) -> Range<usize> {
+        self.starts[callee.index()] as usize..self.starts[callee.index() + 1] as usize
+    }
+
+    /// How an argument is taken. A variadic function takes the rest by value.
+    #[inline]
+    pub fn passing(&self, callee: Callee, position: usize) -> Passing {
+        self.params(callee).nth(position).map_or(Passing::Value, |param| self.passings[param])
+    }
+}
+
+impl CallGraph {
+    pub fn new(program: &Program, callees: &Callees, summaries: &[Summary]) -> CallGraph {
+        let (mut calls, mut addresses) = (Vec::new(), Vec::new());
+        for (caller, summary) in (callees.types..).zip(summaries) {
+            for note in &summary.notes {
+                match *note {
+                    Note::Call(callee, _) => calls.push((caller, callees.function(callee).0)),
+                    Note::CallCode(ty) => calls.push((caller, Callee::code(ty).0)),
+                    Note::Address(function, ty) => addresses.push((function, ty)),
+                    _ => {}
+                }
+            }
+        }
+        for (_, global) in program.globals.iter() {
+            list_addresses(program, &global.initial, global.ty, &mut addresses);
+        }
+        calls.extend(addresses.iter().map(|&(function, ty)| (ty.index(), callees.function(function).0)));
+        let calls = Graph::new(callees.effects.len(), calls.iter().copied());
+        let components = calls.components(callees.types..callees.effects.len());
+        CallGraph { calls, components, addresses, types: callees.types }
+    }
+
+    pub fn function(&self, callee: u32) -> Option<FunctionId> {
+        (callee as usize).checked_sub(self.types).map(FunctionId::new)
+    }
+
+    /// Sets `takes_site` on each function that blames its caller and can panic, itself or through what it calls.
+    pub fn pass_sites_on(&self, program: &mut Program, summaries: &[Summary]) {
+        let mut takes_site = Vec::from_iter(summaries.iter().map(|summary| summary.needs_site));
+        let callers = summaries.iter().enumerate().filter(|(_, summary)| summary.blames_caller);
+        let edges = callers.flat_map(|(caller, _)| {
+            let callees =
+                self.calls.of(self.types + caller).iter().filter_map(|&callee| self.function(callee));
+            callees.map(move |callee| (callee.index(), caller, ()))
+        });
+        propagate(&mut takes_site, edges, |callee, (), caller| callee || caller);
+        for id in (0..summaries.len()).filter(|&index| takes_site[index]).map(FunctionId::new) {
+            program.functions[id].takes_site = true;
+        }
+    }
+
+    /// Marks one function on each cycle of calls that might go on for ever, since C++ may assume that none does.
+    pub fn mark_recursion(&self, program: &mut Program, summaries: &[Summary]) {
+        for &(caller, callee) in self.components.back_edges() {
+            // One end may be a type of function values, but not both.
+            let id = self.function(caller.min(callee)).or(self.function(caller.max(callee)));
+            if let Some(id) = id.filter(|id| caller != callee || !summaries[id.index()].recursion_ends) {
+                program.functions[id].may_recur_for_ever = true;
+            }
+        }
+    }
+}
+
+fn list_addresses(program: &Program, value: &Static, ty: Ty, addresses: &mut Vec<(FunctionId, Ty)>) {
+    match value {
+        &Static::Function(function) => addresses.push((function, ty)),
+        Static::Aggregate(parts) => {
+            for (index, part) in parts.iter().enumerate() {
+                list_addresses(program, part, program.part(ty, index), addresses);
+            }
+        }
+        Static::Zero | Static::Int(_) | Static::Float(_) => {}
+    }
+}

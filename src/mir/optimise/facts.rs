@@ -1,0 +1,93 @@
+//! All that a pass over one function knows about the rest of the program.
+
+use super::accessors::Accessors;
+use super::calls::{CallGraph, Callees};
+use super::checks::Measures;
+use super::conventions::Needs;
+use super::sets::{Set, Sets};
+use super::summary::{Summary, Work};
+use crate::graph::Graph;
+use crate::mir::*;
+use crate::source::{Name, Table};
+
+pub struct Facts {
+    pub(super) callees: Callees,
+    pub(super) sets: Sets,
+    /// By type, the types of the lists, strings and boxes that a value may hold at any depth, itself included.
+    pub(super) storage: Vec<Set>,
+    pub(super) measures: Measures,
+    pub(super) globals: Vec<GlobalFacts>,
+    pub(super) needs: Needs,
+    pub(super) accessors: Accessors,
+    /// By function.
+    pub(super) work: Vec<Work>,
+    /// A panic unwinds into a caller in another language, which can then look at what it lent, and call again.
+    pub(super) unwinds: bool,
+    /// The names of the locals that the optimiser adds.
+    pub(super) temporary: Name,
+    pub(super) row: Name,
+}
+
+#[derive(Clone, Copy)]
+pub struct GlobalFacts {
+    /// Stands for it in a set. Those of the globals that own storage are below the number of globals.
+    pub key: u32,
+    pub changes: Changes,
+    /// A pointer may reach it.
+    pub escapes: bool,
+}
+
+impl Facts {
+    /// What the declarations show, which is all that a summary needs.
+    pub(super) fn new(program: &Program) -> Facts {
+        let mut sets = Sets::default();
+        let describe = |(id, global): (GlobalId, &Global)| GlobalFacts {
+            key: (id.index() + if program[global.ty].owns { 0 } else { program.globals.len() }) as u32,
+            changes: global.changes,
+            escapes: global.linkage != crate::types::Linkage::Crow,
+        };
+        Facts {
+            callees: Callees::new(program),
+            storage: storage_held(&program.types, &mut sets),
+            sets,
+            measures: Measures::new(&program.types),
+            globals: program.globals.iter().map(describe).collect(),
+            needs: Needs::default(),
+            accessors: Accessors::default(),
+            work: Vec::new(),
+            unwinds: program.main.is_none(),
+            temporary: program.names.intern("value"),
+            row: program.names.intern("row"),
+        }
+    }
+
+    /// The rules for the whole program. They read no body, but for the few that are accessors.
+    pub(super) fn settle(&mut self, program: &mut Program, summaries: &[Summary]) {
+        let graph = CallGraph::new(program, &self.callees, summaries);
+        graph.pass_sites_on(program, summaries);
+        graph.mark_recursion(program, summaries);
+        self.settle_effects(program, summaries, &graph);
+        self.settle_conventions(program, summaries, &graph.addresses);
+        self.accessors = Accessors::new(program, self, summaries);
+        self.work = summaries.iter().map(|summary| summary.work).collect();
+    }
+}
+
+fn storage_held(types: &Table<TypeDef>, sets: &mut Sets) -> Vec<Set> {
+    let own = |(ty, def): (Ty, &TypeDef)| match (&def.kind, ty.index() as u32) {
+        (TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_), id) => sets.range(id..id + 1),
+        (TypeKind::Erased, _) => sets.range(0..u32::MAX),
+        _ => Set::EMPTY,
+    };
+    let mut held = Vec::from_iter(types.iter().map(own));
+    let owners = types.iter().filter(|(_, def)| def.owns);
+    let mut parts = Vec::new();
+    for (ty, def) in owners.clone() {
+        let owning = def.kind.held().into_iter().flatten().filter(|&part| types[part].owns);
+        parts.extend(owning.map(|part| (ty.index(), part.index() as u32)));
+    }
+    let graph = Graph::new(types.len(), parts.iter().copied());
+    let components = graph.components(owners.map(|(ty, _)| ty.index()));
+    graph.gather(&components, &mut held, |all| sets.union(all.iter().copied()));
+    held
+}

@@ -1,0 +1,101 @@
+//! Optimises one function, from the facts and its own body alone.
+
+use super::conventions::{Demand, Escape};
+use super::facts::Facts;
+use super::summary::Work;
+use super::timeline::Timeline;
+use super::*;
+use crate::mir::*;
+use crate::source::Table;
+use crate::types::Linkage;
+
+/// A larger function gets no hint to be inlined.
+const MOST_INLINED_NODES: usize = 100;
+
+/// The buffers that serve one function after another. No result depends on what they hold.
+#[derive(Default)]
+pub struct Scratch {
+    timeline: Timeline,
+    checks: checks::Scratch,
+}
+
+/// A pass tells whether it has made the timeline stale.
+type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &mut Timeline) -> bool;
+
+impl Facts {
+    pub fn optimise(
+        &self,
+        types: &Table<TypeDef>,
+        id: FunctionId,
+        function: &mut Function,
+        scratch: &mut Scratch,
+    ) {
+        let effects = self.callees.effects[self.callees.function(id).index()];
+        let context = &Context { effects, ..Context::new(types, self) };
+        let (mut work, body) = (self.work[id.index()], &mut function.body);
+        if work.handles_storage {
+            for (local, about) in body.locals.iter_mut() {
+                about.escapes |= self.need(id, local).escape != Escape::None;
+            }
+        }
+        if work.has_checks || work.has_loops {
+            checks::drop_checks(context, body, work.handles_storage, &mut scratch.checks);
+        }
+        if work.handles_storage {
+            if work.has_loops && self.accessors.inline(function.module, body) {
+                (work.has_checks, work.unshares) = (true, true);
+                checks::drop_checks(context, body, true, &mut scratch.checks);
+            }
+            let demand = |local| self.need(id, local).demand;
+            settle_ownership(context, function, work, &demand, &mut scratch.timeline);
+        }
+        hint_if_small(function);
+    }
+}
+
+fn settle_ownership(
+    context: &Context,
+    function: &mut Function,
+    work: Work,
+    demand: &dyn Fn(LocalId) -> Demand,
+    timeline: &mut Timeline,
+) {
+    let passes: [(bool, Pass); _] = [
+        (true, &temporaries::fold_temporaries),
+        (true, &loans::lend_arguments),
+        (true, &in_place::update_in_place),
+        (true, &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand))),
+        (true, &moves::move_last_uses),
+        (true, &|context, body, timeline| loans::lend_locals(context, body, timeline, None)),
+        (true, &release::release_early),
+        (work.unshares, &unique::drop_repeats),
+        (work.unshares && work.has_loops, &hoist::hoist_unique),
+        (work.has_checks && work.has_loops, &versioning::version_loops),
+        (work.has_loops, &rows::hoist_rows),
+    ];
+    let (params, body) = (function.param_count as usize, &mut function.body);
+    timeline.scan(context, body, params);
+    for (id, local) in body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
+        local.changed &= local.escapes || timeline.is_changed(id);
+    }
+    let mut is_stale = false;
+    for (_, pass) in passes.into_iter().filter(|&(applies, _)| applies) {
+        if is_stale {
+            timeline.scan(context, body, params);
+        }
+        is_stale = pass(context, body, timeline);
+    }
+}
+
+/// A C++ compiler counts the failure paths in a function's size, and so would not inline an accessor of one line.
+fn hint_if_small(function: &mut Function) {
+    let looks_large = |(_, expr): (ExprId, &Expr)| match expr.kind {
+        ExprKind::Index { check, .. } | ExprKind::Binary { check, .. } => check == Check::Checked,
+        ExprKind::Storage(op, _) => op != StorageOp::Len,
+        ExprKind::Call { .. } | ExprKind::Unique(_) => true,
+        _ => false,
+    };
+    let is_helper = function.param_count > 0 && !function.generated && function.linkage == Linkage::Crow;
+    let exprs = &function.body.exprs;
+    function.inline_hint |= is_helper && exprs.len() <= MOST_INLINED_NODES && exprs.iter().any(looks_large);
+}

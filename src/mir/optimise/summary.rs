@@ -1,0 +1,202 @@
+//! What the rules for the whole program need to know of one function. It is made from that body alone.
+
+use super::calls::Param;
+use super::conventions::{Demand, Escape, Need};
+use super::specialise::{Supply, list_supplies};
+use super::timeline::{Access, Taker, Timeline, Use};
+use super::{Context, accessors, moves, recursion};
+use crate::mir::place::{Path, Root};
+use crate::mir::*;
+
+#[derive(Default)]
+pub struct Summary {
+    pub notes: Box<[Note]>,
+    /// Where its function values come from.
+    pub supplies: Box<[Supply]>,
+    pub work: Work,
+    pub nodes: u32,
+    /// Its locals that are not parameters, if it handles storage.
+    pub locals: u32,
+    pub blames_caller: bool,
+    /// It blames its caller, and can panic other than in a callee.
+    pub needs_site: bool,
+    /// It is of the library, and keeps no pointer to what it was given.
+    pub hides_pointers: bool,
+    /// It calls itself, but not for ever.
+    pub recursion_ends: bool,
+    pub may_be_accessor: bool,
+}
+
+/// Which passes have anything to look at.
+#[derive(Clone, Copy, Default)]
+pub struct Work {
+    /// It has more to it than small values in its own locals.
+    pub handles_storage: bool,
+    pub has_checks: bool,
+    pub has_loops: bool,
+    pub unshares: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Note {
+    Call(FunctionId, ExprId),
+    CallCode(Ty),
+    Address(FunctionId, Ty),
+    Global {
+        global: GlobalId,
+        changes: bool,
+    },
+    Pointer {
+        stores: bool,
+    },
+    /// It looks through a pointer at a value that owns storage.
+    Pointee(Ty),
+    Needs(Root, Need),
+    /// The root is an argument. It has the parameter's demand, if that is at least this.
+    Passes(Root, Param, Option<Demand>),
+    /// The first local is copied into the second, and has its demand if that is at least this.
+    Feeds(LocalId, LocalId, Demand),
+}
+
+impl Summary {
+    pub fn new(
+        context: &Context,
+        id: FunctionId,
+        function: &mut Function,
+        in_library: bool,
+        timeline: &mut Timeline,
+        notes: &mut Vec<Note>,
+    ) -> Summary {
+        let (work, may_panic) = survey(context, function, in_library, notes);
+        let calls_itself = notes.iter().any(|note| matches!(*note, Note::Call(callee, _) if callee == id));
+        let params = function.param_count as usize;
+        let mut summary = Summary {
+            work,
+            nodes: function.body.exprs.len() as u32,
+            blames_caller: function.site == Site::CALLER,
+            needs_site: function.site == Site::CALLER && (may_panic || function.takes_site),
+            hides_pointers: in_library
+                && !matches!(context.types[function.result].kind, TypeKind::Pointer(_)),
+            may_be_accessor: accessors::has_the_shape(context, &function.body),
+            ..Summary::default()
+        };
+        if work.handles_storage || calls_itself {
+            moves::undo_moves_of_temporaries(&mut function.body);
+            timeline.list_accesses(context, &function.body, params);
+            // What the compiler or the library defines goes through a value, which has only so many parts.
+            summary.recursion_ends = calls_itself
+                && (in_library || function.symbol.is_none() || recursion::ends(id, function, timeline));
+        }
+        if work.handles_storage {
+            let pinned = match (in_library, summary.hides_pointers) {
+                (false, _) => Escape::Kept,
+                (true, false) => Escape::Returned,
+                (true, true) => Escape::Inside,
+            };
+            note_accesses(context, &function.body, timeline, pinned, notes);
+            // The library's pointers reach only what it was handed.
+            let effects =
+                timeline.effects.iter().filter(|(_, effects)| !in_library && effects.follows_pointers);
+            notes.extend(
+                effects.map(|(_, effects)| effects.stores).max().map(|stores| Note::Pointer { stores }),
+            );
+            summary.locals = (function.body.locals.len() - params) as u32;
+            summary.supplies = list_supplies(context, &function.body, timeline);
+        }
+        Summary { notes: notes.drain(..).collect(), ..summary }
+    }
+}
+
+/// What the nodes show one by one. Also tells whether any can panic.
+fn survey(context: &Context, function: &Function, in_library: bool, notes: &mut Vec<Note>) -> (Work, bool) {
+    use StorageOp::*;
+    let (body, types) = (&function.body, context.types);
+    let (mut work, mut allocates) = (Work::default(), false);
+    let mut storage =
+        function.param_types().any(|(ty, passing)| passing != Passing::Value || types[ty].is_worth_lending());
+    for (id, &Expr { kind, ty, .. }) in body.exprs.iter() {
+        storage = storage || types[ty].is_worth_lending() || matches!(types[ty].kind, TypeKind::Pointer(_));
+        work.has_checks |= kind.check() == Some(Check::Checked);
+        match kind {
+            ExprKind::Call { callee, .. } => notes.push(Note::Call(callee, id)),
+            ExprKind::CallCode { code, .. } => notes.push(Note::CallCode(body[code].ty)),
+            ExprKind::Function(function) => notes.push(Note::Address(function, ty)),
+            ExprKind::Global(global) => {
+                storage |= context.facts.globals[global.index()].changes != Changes::Never
+            }
+            ExprKind::Deref { .. } if !in_library && context.owns(ty) => notes.push(Note::Pointee(ty)),
+            ExprKind::Index { .. } => storage = true,
+            ExprKind::Unique(_) => work.unshares = true,
+            ExprKind::Box(_)
+            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated, _) => {
+                allocates = true
+            }
+            _ => {}
+        }
+        if !storage && let Some((callee, _)) = context.callees.of_call(body, id) {
+            storage = context.callees.passings[context.callees.params(callee)].contains(&Passing::Place);
+        }
+    }
+    work.handles_storage = storage && function.is_defined();
+    work.has_loops = any_statement(&body.block, &mut |stmt| matches!(stmt.kind, StmtKind::Loop(_)));
+    (work, allocates || work.unshares || work.has_checks)
+}
+
+fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Escape, notes: &mut Vec<Note>) {
+    for (id, local) in body.locals.iter().filter(|(_, local)| local.escapes) {
+        let demand = if local.passing == Passing::Value { Demand::Changes } else { Demand::None };
+        notes.push(Note::Needs(Root::Local(id), Need { demand, escape: pinned }));
+    }
+    for access in &timeline.accesses {
+        let root = access.place.root;
+        let least = match root {
+            Root::Local(local) => note_demand(context, body, local, access, notes),
+            Root::Global(global) if context.facts.globals[global.index()].changes != Changes::Never => {
+                notes.push(Note::Global { global, changes: access.kind.changes() });
+                None
+            }
+            _ => continue,
+        };
+        match access.kind {
+            Use::Pin => notes.push(Note::Needs(root, Need { demand: Demand::None, escape: pinned })),
+            Use::Lend(Some(param)) | Use::Change(Some(param)) => notes.push(Note::Passes(root, param, None)),
+            Use::Take(Taker::Param(param) | Taker::Borrower(param)) => {
+                notes.push(Note::Passes(root, param, least))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// If the access copies the local, this gives the least demand of the taker that would make a move of it pay.
+fn note_demand(
+    context: &Context,
+    body: &Body,
+    local: LocalId,
+    access: &Access,
+    notes: &mut Vec<Note>,
+) -> Option<Demand> {
+    let (ty, path) = (&context.types[body[local].ty], access.place.path);
+    if !ty.is_worth_lending() {
+        return None;
+    }
+    let needs = |demand| Note::Needs(Root::Local(local), Need { demand, escape: Escape::None });
+    match access.kind {
+        Use::Assign if path.is_exact() => notes.push(needs(Demand::Keeps)),
+        Use::Assign | Use::Change(_) | Use::Move(_) => notes.push(needs(Demand::Changes)),
+        Use::Take(taker) if path.is_exact() && !access.aliased && context.owns(body[access.expr?].ty) => {
+            // Taking a whole struct to hand on one field would count a share of every other field.
+            let is_whole = path == Path::WHOLE || matches!(ty.kind, TypeKind::Enum(..));
+            let least = if is_whole { Demand::Keeps } else { Demand::Changes };
+            match taker {
+                Taker::Keeper if is_whole => notes.push(needs(Demand::Keeps)),
+                Taker::Changer => notes.push(needs(Demand::Changes)),
+                Taker::Local(other) => notes.push(Note::Feeds(local, other, least)),
+                Taker::Param(_) => return Some(least),
+                Taker::Nobody | Taker::Borrower(_) | Taker::Keeper => {}
+            }
+        }
+        _ => {}
+    }
+    None
+}
