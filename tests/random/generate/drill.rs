@@ -3,13 +3,10 @@
 //! An optimiser goes wrong where one statement *establishes* a fact about a place, a second *disturbs* it, and a third
 //! *relies* on it. Statements that are drawn apart seldom meet so. A drill draws the three for the same place, each
 //! from all the ways there are, and may put the last two in a loop so that the disturbance comes round the back edge.
-//!
-//! In a program with a theme, globals and small functions of that type let a disturbance hide in a call.
 
 use super::Generator;
 use super::call::Offer;
 use super::place::{Path, is_plain};
-use super::scope::Role;
 use crate::tree::*;
 use crate::types::{Signature, Type};
 
@@ -20,77 +17,11 @@ pub enum Threat {
     Share,
 }
 
-fn is_resizable(ty: &Type) -> bool {
+pub fn is_resizable(ty: &Type) -> bool {
     matches!(ty, Type::List(_) | Type::Str)
 }
 
 impl Generator {
-    pub(super) fn choose_theme(&mut self) {
-        let holds_list = |ty: &&Type| self.parts(ty).iter().any(|part| is_resizable(&part.ty));
-        let choices: Vec<Type> = self.palette.iter().filter(holds_list).cloned().collect();
-        let trees: Vec<Type> = choices.iter().filter(|ty| self.holds_tree(ty)).cloned().collect();
-        let theme = self.rng.choice(trees).filter(|_| self.chance(75)).unwrap_or_else(|| self.pick(&choices));
-        let mut types = vec![theme.clone(); self.pick(&[1, 1, 2])];
-        types.extend(self.chance(30).then(|| self.palette[0].clone()));
-        for ty in types {
-            // A name that no local hides.
-            let (name, initialiser) = (self.names.fresh(), Some(self.constant(&ty)));
-            let variable = self.declare_as(name, &ty, true, Role::Global(1 << self.program.globals.len()));
-            self.program.globals.push(Global { variable, initialiser });
-        }
-        if self.chance(40) {
-            self.global_pointer();
-        }
-        for _ in 0..self.rng.usize(2..=3) {
-            let (name, signature) = (self.names.fresh(), self.themed_signature(&theme));
-            self.function(name, Form::Plain, signature.clone(), Self::meddling_body);
-            if self.chance(10) {
-                self.add_callable(Type::Function(signature.into()));
-            }
-        }
-        self.theme = Some(theme);
-    }
-
-    fn themed_signature(&mut self, theme: &Type) -> Signature {
-        let mut types = vec![theme.clone()];
-        types.extend(self.parts(theme).into_iter().map(|part| part.ty).filter(is_resizable));
-        let mut inputs = vec![self.pick(&types).by_value()];
-        for _ in 0..self.pick(&[0, 0, 1]) {
-            let (ty, lent) = (self.pick(&types), self.chance(80));
-            inputs.push(self.input(ty, lent));
-        }
-        self.rng.shuffle(&mut inputs);
-        let result = if self.chance(75) { self.pick(&types) } else { self.pick(&[Type::Void, Type::ISIZE]) };
-        Signature { inputs, result }
-    }
-
-    /// Disturbs what its caller can see, looks at its parameters only then, and gives a share of something.
-    fn meddling_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
-        let (mut body, mut shown) = (Vec::new(), parameters.to_vec());
-        for _ in 0..self.pick(&[0, 0, 1, 1, 1, 2]) {
-            let outer = self.outer_variable(parameters, &itself.signature);
-            let variable = outer.filter(|_| self.chance(75)).unwrap_or_else(|| self.pick(parameters));
-            let place = self.subject_in(&variable);
-            body.extend(place.map(|place| self.disturbance(&place, Threat::Change)).unwrap_or_default());
-            shown.push(variable);
-        }
-        shown.retain(|_| self.chance(50));
-        shown.extend(self.outer_variable(parameters, &itself.signature).filter(|_| self.chance(50)));
-        if !shown.is_empty() {
-            let print = self.print(shown, Vec::new(), &Type::Void);
-            body.push(self.evaluate(print));
-        }
-        let result = &itself.signature.result;
-        if *result != Type::Void {
-            let given = self.place(0, &[], |it, part| it.uses() == 0 && part.ty == *result);
-            let source =
-                given.filter(|it| is_plain(it) && self.chance(85)).unwrap_or_else(|| self.typed(result, 0));
-            let value = if self.chance(30) { self.echo(&source) } else { self.view(&source) };
-            body.push(self.last_return(value));
-        }
-        body
-    }
-
     /// The body of `run` in a program with a theme.
     pub(super) fn drills(&mut self) -> Block {
         let theme = self.theme.clone().unwrap();
@@ -117,7 +48,7 @@ impl Generator {
     }
 
     /// The variable or a part of it that is a list or a string, or else an integer.
-    fn subject_in(&mut self, variable: &Variable) -> Option<Expr> {
+    pub(super) fn subject_in(&mut self, variable: &Variable) -> Option<Expr> {
         let wants_number = self.chance(15) || !self.parts(&variable.ty).iter().any(|it| is_resizable(&it.ty));
         let place = self.place(0, &[], |it, part| {
             let is_number = part.ty.int().is_some() && part.stays_put();
@@ -167,7 +98,7 @@ impl Generator {
         }
         self.one_of(&[
             // It is not shared.
-            (5, &|it| {
+            (7, &|it| {
                 let (start, reliance) = (it.chance(80).then(|| it.store(place)), it.store(place));
                 Some([Vec::from_iter(start), it.disturb_and(place, Threat::Share, reliance)].concat())
             }),
@@ -187,7 +118,7 @@ impl Generator {
                 Some(block)
             }),
             // An index is in bounds.
-            (4, &|it| {
+            (6, &|it| {
                 let last = place.clone().length().with_number("-", 1);
                 let last = if it.chance(30) { last.through("same") } else { last };
                 let (variable, declaration) = it.bind(&Type::ISIZE, false, false, Some(last));
@@ -340,7 +271,16 @@ impl Generator {
     /// A value of the same type, which may share storage with `source`.
     pub(super) fn echo(&mut self, source: &Expr) -> Expr {
         let ty = &source.ty;
+        let is_pure_view = |it: &Offer| {
+            matches!(it.callee, Callee::Function(_, None))
+                && it.uses == 0
+                && it.signature == Signature { inputs: vec![ty.by_value()], result: ty.clone() }
+        };
         self.one_of(&[
+            (8, &|it| {
+                let offer = it.offer(is_pure_view)?;
+                Some(Expr::new(Kind::Call(offer.callee.clone()), [source.clone()], ty))
+            }),
             (7, &|it| Some(it.view(source))),
             (1, &|_| Some(source.clone().through("same"))),
             (12, &|it| it.call_about(source, |result| result == ty)),

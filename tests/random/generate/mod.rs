@@ -21,6 +21,7 @@ mod pointer;
 mod print;
 mod scope;
 mod stmt;
+mod theme;
 
 use fastrand::Rng;
 
