@@ -117,7 +117,8 @@ enum class crow_replacement { done, failed, impossible };
 static crow_replacement crow_replace(const char* path, const struct stat& old, const void* data, isize count) {
   constexpr char pattern[] = ".crow-XXXXXX";
   constexpr usize longest_path = 4096;
-  char target[longest_path], temporary[longest_path + sizeof pattern];
+  // On the stack these could step over its guard page.
+  static CROW_PER_THREAD char target[longest_path], temporary[longest_path + sizeof pattern];
   if (!realpath(path, target)) return crow_replacement::impossible;
   strcpy(strrchr(strcpy(temporary, target), '/') + 1, pattern);
   const int fd = mkostemp(temporary, O_CLOEXEC);
