@@ -41,7 +41,7 @@ static void plain_values() {
   CHECK(total(raw) == 6 && total({raw + 1, 2}) == 5 && total({4, 5}) == 9 && total({}) == 0);
   CHECK(total(std::array<std::int64_t, 1>{7}) == 7 && total(std::vector<std::int64_t>{8}) == 8);
   const std::vector<std::uint8_t> bytes{1, 2};
-  CHECK(address(bytes) == std::size_t(bytes.data()));
+  CHECK(first_byte({bytes.data(), std::size_t(1) << 50}) == bytes[0]);  // Too long to be copied.
   Point point = centre({{1, 2}, {2, 4}});
   CHECK(point.length_squared() == 25);
   int count = 1;

@@ -28,7 +28,7 @@ fn plain_values() {
     assert_eq!(numbers, "-1 65535 -3 18446744073709551615 -5 0.1 0.2 true c");
     assert_eq!((kinds::total(&[1, 2, 3]), kinds::total(&[])), (6, 0));
     let bytes = [1, 2];
-    assert_eq!(kinds::address(&bytes), bytes.as_ptr() as usize);
+    assert_eq!(kinds::first_byte(&bytes), bytes[0]);
     let (mut point, mut count) = (kinds::centre(&[Point { x: 1.0, y: 2.0 }, Point { x: 2.0, y: 4.0 }]), 1);
     assert_eq!(point.length_squared(), 25.0);
     point.shift(1.0);
