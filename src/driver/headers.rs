@@ -1,6 +1,9 @@
 //! Which file each `extern("C++", …)` means, and how generated code names it.
 
+use std::fs;
 use std::path::{self, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use crate::mir::Program;
 use crate::source::Loader;
@@ -19,6 +22,33 @@ pub fn locate_headers(program: &mut Program, import_dirs: &[PathBuf], loader: &d
         )
         .ok()
     });
+    find_shared_guards(program);
+}
+
+/// Headers of one name tend to have one include guard, which would leave all but the first unread.
+fn find_shared_guards(program: &mut Program) {
+    let (mut texts, mut shared) = (FxHashMap::<String, Vec<String>>::default(), FxHashMap::default());
+    for (_, function) in program.functions.iter_mut() {
+        let Linkage::Cpp { header, shared_guard, .. } = &mut function.linkage else { continue };
+        let find = || {
+            let text = fs::read_to_string(Some(Path::new(header)).filter(|path| path.is_absolute())?).ok()?;
+            let guard = include_guard(&text)?.to_owned();
+            let earlier = texts.entry(guard.clone()).or_default();
+            let is_hidden = !earlier.is_empty() && !earlier.contains(&text);
+            earlier.push(text);
+            is_hidden.then_some(guard)
+        };
+        *shared_guard = shared.entry(header.clone()).or_insert_with(find).clone();
+    }
+}
+
+/// The macro that the first two directives test and define.
+fn include_guard(text: &str) -> Option<&str> {
+    let mut directives = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+    let mut operand =
+        |name: &str| directives.next()?.trim_start().strip_prefix(name)?.split_whitespace().next();
+    let guard = operand("ifndef")?;
+    (operand("define")? == guard).then_some(guard)
 }
 
 /// Names the headers of modules that were given by relative paths as seen from `folder`, where the generated code

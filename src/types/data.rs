@@ -147,6 +147,8 @@ pub enum Linkage {
     Cpp {
         name: String,
         header: String,
+        /// Its include guard, if a different header has that too.
+        shared_guard: Option<String>,
     },
     /// A function of crowc's runtime, which the library declares with `[[runtime]]`. It takes and returns only
     /// scalars and pointers.

@@ -100,8 +100,10 @@ fn each_module_gets_the_header_beside_it() {
     let project = Project::new(&[("main.crow", main)]);
     let modules = [("audio/sound", "audio"), ("video/picture", "video"), ("text/page", "shared")];
     for (index, (module, folder)) in modules.into_iter().enumerate() {
-        project
-            .write(&format!("{folder}/glue.hpp"), format!("inline int rate{index}() {{ return {index}; }}"));
+        project.write(
+            &format!("{folder}/glue.hpp"),
+            format!("#ifndef GLUE\n#define GLUE\ninline int rate{index}() {{ return {index}; }}\n#endif\n"),
+        );
         let source = format!(
             "[[extern(\"C++\", \"glue.hpp\")]] decl func rate{index}() -> int\n\
             export func rate() -> int {{ return rate{index}() }}"

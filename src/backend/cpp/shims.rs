@@ -30,7 +30,7 @@ impl<'p> Emitter<'p> {
     /// The functions that C++ headers declare, with the name and header of each.
     pub fn cpp_functions(&self) -> impl Iterator<Item = (FunctionId, &'p str, &'p str)> + use<'p> {
         self.program.functions.iter().filter_map(|(id, function)| match &function.linkage {
-            Linkage::Cpp { name, header } => Some((id, name.as_str(), header.as_str())),
+            Linkage::Cpp { name, header, .. } => Some((id, name.as_str(), header.as_str())),
             _ => None,
         })
     }
@@ -126,8 +126,13 @@ impl<'p> Emitter<'p> {
     /// The user's headers, and the shims that call into them.
     pub fn shim_definitions(&mut self) -> String {
         let (mut seen, mut sites) = (FxHashSet::default(), Sites::new(self.program));
-        let headers = self.cpp_functions().map(|(.., header)| header).filter(|&header| seen.insert(header));
-        let includes: String = headers.map(|header| format!("#include \"{header}\"\n")).collect();
+        let mut includes = String::new();
+        for (id, _, header) in self.cpp_functions().filter(|&(.., header)| seen.insert(header)) {
+            if let Linkage::Cpp { shared_guard: Some(guard), .. } = &self.program[id].linkage {
+                includes += &format!("#undef {guard}\n");
+            }
+            includes += &format!("#include \"{header}\"\n");
+        }
         let mut file = String::new();
         if includes.is_empty() {
             return file;

@@ -42,7 +42,7 @@ impl Checker<'_> {
             }
             Language::C => return Linkage::DefinedForC(name),
             Language::Cpp { header } if item.is_decl && function.is_some() => {
-                return Linkage::Cpp { name, header: header.clone() };
+                return Linkage::Cpp { name, header: header.clone(), shared_guard: None };
             }
             Language::Cpp { .. } => "`extern(\"C++\", …)` is only for a `decl func`",
         };

@@ -18,7 +18,7 @@ impl Builder<'_> {
         match self.model.types.get(ty) {
             Type::Str => self.ty(Type::CSTR),
             Type::Func(params, result) => {
-                let (params, result) = self.c_signature(&self.model.types.list(params), result);
+                let (params, result) = self.c_signature(self.model.types.list(params), result);
                 self.code_type(params, result, true)
             }
             _ => self.ty(ty),

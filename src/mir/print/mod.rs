@@ -134,7 +134,7 @@ fn write_linkage(out: &mut String, linkage: &Linkage) -> fmt::Result {
     match linkage {
         Linkage::Crow => Ok(()),
         Linkage::DefinedForC(name) | Linkage::C { name, .. } => write!(out, "[[c({name:?})]] "),
-        Linkage::Cpp { name, header } => write!(out, "[[cpp({name:?}, {header:?})]] "),
+        Linkage::Cpp { name, header, .. } => write!(out, "[[cpp({name:?}, {header:?})]] "),
         Linkage::Runtime(name) => write!(out, "[[runtime({name:?})]] "),
     }
 }
