@@ -132,9 +132,13 @@ impl Build {
 
     fn archive(&self, name: &str, job: &Job, scratch: &Path, out_dir: &Path) -> Result<Dependencies> {
         let cache = Cache::open(&out_dir.join("crow-cache"), CACHE_CAPACITY)?;
-        let cpp = Toolchain::find(&self.settings, &job.header_dirs)?;
+        let toolchain = |settings: &cc::Build| {
+            let tool = settings.try_get_compiler().map_err(Error::other)?;
+            Toolchain::new(&tool.to_command(), tool.is_like_gnu(), &job.header_dirs)
+        };
+        let cpp = toolchain(&self.settings)?;
         let c = match job.sources.iter().any(|source| Toolchain::is_for_c(source)) {
-            true => Toolchain::find(self.settings.clone().cpp(false), &job.header_dirs)?.for_c(),
+            true => toolchain(self.settings.clone().cpp(false))?.for_c(),
             false => cpp.for_c(),
         };
         let observer = |event: Event| {
@@ -144,8 +148,10 @@ impl Build {
         };
         let objects =
             Compilation::start(job, &cache, scratch, &observer)?.compile(&cpp, &c, &jobs::with_tokens)?;
-        let library = self.settings.try_create_archive(name, objects.iter().map(|object| &object.file))?;
-        cc::try_emit_link_directives(&self.settings, library)?;
+        let library = self.settings.try_create_archive(name, objects.iter().map(|object| &object.file));
+        library
+            .and_then(|library| cc::try_emit_link_directives(&self.settings, library))
+            .map_err(Error::other)?;
         let mut dependencies = Dependencies::default();
         objects.into_iter().for_each(|object| dependencies.add(object.dependencies));
         Ok(dependencies)

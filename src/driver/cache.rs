@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::inputs::{Dependencies, Digest, Inputs, digest};
+use super::inputs::{Dependencies, Digest, Inputs, digest, keep_first_of_each};
 use super::{Context, Result};
 
 const SCRATCH_PREFIX: &str = "crowc-scratch-";
@@ -70,8 +70,7 @@ impl Cache {
         let mut names = Vec::new();
         for list in dependencies.lists() {
             list.retain(|path| !path.as_os_str().is_empty());
-            list.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-            list.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+            keep_first_of_each(list);
             names.extend(list.iter().flat_map(|path| path.as_os_str().as_bytes().iter().chain(&[0])));
             names.push(0);
         }

@@ -10,8 +10,7 @@ use indoc::formatdoc;
 use super::inputs::digest;
 use super::toolchain::{environment_key, run};
 use super::{
-    Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Native, Observer, Result, Toolchain,
-    on_threads,
+    Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Native, Observer, Result, on_threads,
 };
 use crate::backend::{llvm, runtime};
 use crate::mir::Program;
@@ -112,7 +111,7 @@ impl Clang {
     fn with_core(&self, program: &str, core: &str, cache: &Cache, observer: Observer) -> Result<String> {
         let job = Job { generated: vec![(CORE.into(), core.into())], ..Job::default() };
         let scratch = cache.scratch()?;
-        let clang = Toolchain::find(CORE_AS_IR.settings(scratch.path()).compiler(&self.0), &[])?;
+        let clang = CORE_AS_IR.toolchain(Some(&self.0), scratch.path(), &[])?;
         let compilation = Compilation::start(&job, cache, scratch.path(), observer)?;
         let file = compilation.compile(&clang, &clang, &on_threads)?.swap_remove(0).file;
         Ok(llvm::link(program, &fs::read_to_string(&file).or_cannot("read", &file)?))

@@ -10,6 +10,11 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error(pub String);
 
 impl Error {
+    /// With the text of another error.
+    pub fn other(error: impl fmt::Display) -> Error {
+        Error(error.to_string())
+    }
+
     /// "cannot `action` `path`: `reason`"
     pub fn cannot(action: &str, path: &Path, reason: impl fmt::Display) -> Error {
         Error(format!("cannot {action} `{}`: {reason}", printable(&path.to_string_lossy())))
@@ -23,12 +28,6 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-impl From<cc::Error> for Error {
-    fn from(error: cc::Error) -> Error {
-        Error(error.to_string())
-    }
-}
 
 pub trait Context<T> {
     /// Says what was being done, and to which file.

@@ -1,13 +1,13 @@
 //! Programs for this machine, built outside Cargo.
 
 use std::panic::resume_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, thread};
 
 use super::inputs::{Inputs, digest};
 use super::link::link;
 use super::toolchain::{environment_key, working_folder};
-use super::{Cache, Clang, Compilation, Entry, Job, Observer, Result, Toolchain, on_threads};
+use super::{Cache, Clang, Compilation, Entry, Error, Job, Observer, Result, Toolchain, on_threads};
 
 /// The compiler that `CXX` names, with these flags before those of `CXXFLAGS`.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -33,7 +33,8 @@ impl Native<'_> {
                 .ir
                 .as_ref()
                 .map(|ir| scope.spawn(|| Clang::find()?.compile(ir, &compilation, cache, observer)));
-            let from_cpp = Toolchain::find(&self.settings(scratch), &job.header_dirs)
+            let from_cpp = self
+                .toolchain(None, scratch, &job.header_dirs)
                 .and_then(|cpp| Ok((compilation.compile(&cpp, &cpp.for_c(), &on_threads)?, cpp)));
             (from_ir.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), from_cpp)
         });
@@ -46,14 +47,23 @@ impl Native<'_> {
         cache.store(key, &program, dependencies, &compilation.inputs)
     }
 
-    /// Gives `cc` what it would otherwise learn from Cargo.
-    pub(super) fn settings(self, scratch: &Path) -> cc::Build {
+    /// Asks `cc`, telling it what it would otherwise learn from Cargo. This runs the compiler once, to learn its family.
+    pub(super) fn toolchain(
+        self,
+        compiler: Option<&Path>,
+        scratch: &Path,
+        header_dirs: &[PathBuf],
+    ) -> Result<Toolchain> {
         let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
         let triple = format!("{}-{system}", env::consts::ARCH);
         let mut settings = cc::Build::new();
         settings.cpp(true).target(&triple).host(&triple).opt_level(0).debug(false).out_dir(scratch);
         settings.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
         settings.no_default_flags(true).shell_escaped_flags(true).flags(self.flags);
-        settings
+        if let Some(compiler) = compiler {
+            settings.compiler(compiler);
+        }
+        let tool = settings.try_get_compiler().map_err(Error::other)?;
+        Toolchain::new(&tool.to_command(), tool.is_like_gnu(), header_dirs)
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub type Digest = u128;
@@ -56,6 +56,11 @@ pub fn first_missing_part(folder: &Path, name: &Path) -> PathBuf {
         path.push(part);
     }
     path
+}
+
+pub fn keep_first_of_each(paths: &mut Vec<PathBuf>) {
+    let mut seen = FxHashSet::default();
+    paths.retain(|path| seen.insert(path.clone()));
 }
 
 pub fn is_installed(path: &Path) -> bool {

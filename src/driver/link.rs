@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use super::inputs::first_missing_part;
+use super::inputs::{first_missing_part, is_installed, keep_first_of_each};
 use super::toolchain::{as_operand, run};
 use super::{Compilation, Dependencies, Entry, Job, Result, Toolchain, depfile};
 
@@ -41,8 +41,7 @@ pub(super) fn link(
     let mut read = listed_files(&fs::read(&listing).unwrap_or_default());
     read.retain(|file| !objects.iter().any(|object| object.file == *file));
     read.extend_from_slice(&job.archives);
-    read.sort();
-    read.dedup();
+    keep_first_of_each(&mut read);
     let flags = Flags::expand(toolchain.flags.words.iter().chain(&options).cloned()).passed_on();
     let mut probed = other_libraries(&read, &flags, &search_path(&flags, toolchain, &options));
     probed.extend(flags.files());
@@ -72,8 +71,11 @@ fn search_path(flags: &Flags, toolchain: &Toolchain, options: &[OsString]) -> Ve
     folders.extend(env::var_os("LIBRARY_PATH").iter().flat_map(env::split_paths));
     // A linker script's names are looked for in the first, and the compiler does not mention the second.
     folders.extend([".", "/usr/local/lib"].map(PathBuf::from));
-    folders.sort_by_cached_key(|folder| folder.canonicalize().unwrap_or_else(|_| folder.clone()));
-    folders.dedup_by(|a, b| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b)));
+    // The compiler reaches each of its own by several routes.
+    for folder in folders.iter_mut().filter(|folder| is_installed(folder)) {
+        *folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+    }
+    keep_first_of_each(&mut folders);
     folders
 }
 

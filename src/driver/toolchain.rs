@@ -1,4 +1,4 @@
-//! The C++ compiler that `cc` finds, and the commands that run it.
+//! A C or C++ compiler with its flags, and the commands that run it.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -34,7 +34,8 @@ const PATH_OPTIONS: &[&str] = &["-I", "-iquote", "-isystem", "-idirafter", "-inc
 
 #[derive(Clone)]
 pub struct Toolchain {
-    tool: cc::Tool,
+    is_gcc: bool,
+    variables: Vec<(OsString, OsString)>,
     /// The compiler, after any wrapper such as `ccache`.
     programs: Vec<OsString>,
     pub(super) flags: Flags,
@@ -45,10 +46,11 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// Quoted includes are looked for in `header_dirs`. This runs the compiler once, to learn its family.
-    pub fn find(settings: &cc::Build, header_dirs: &[PathBuf]) -> Result<Toolchain> {
-        let tool = settings.try_get_compiler()?;
-        let command = tool.to_command();
+    /// Takes what `cc` found, but not as its types: Cargo can then compile that crate while it compiles this one.
+    /// Quoted includes are looked for in `header_dirs`.
+    pub fn new(command: &Command, is_gcc: bool, header_dirs: &[PathBuf]) -> Result<Toolchain> {
+        let variables =
+            command.get_envs().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect();
         let mut programs: Vec<OsString> =
             std::iter::once(command.get_program()).chain(command.get_args()).map(Into::into).collect();
         let mut flags = Flags::expand(
@@ -56,7 +58,8 @@ impl Toolchain {
         );
         flags.words.extend(header_dirs.iter().flat_map(|folder| ["-iquote".into(), folder.into()]));
         Ok(Toolchain {
-            tool,
+            is_gcc,
+            variables,
             programs,
             flags,
             language: "c++",
@@ -156,7 +159,7 @@ impl Toolchain {
             self.flags.words.iter().map(|flag| self.with_absolute_path(flag).unwrap_or_else(|| flag.clone()));
         let mut command = self.command_from(self.programs.iter().map(program).chain(flags));
         command.current_dir(folder).env("PWD", folder);
-        command.args(self.tool.is_like_gnu().then_some("-fno-working-directory"));
+        command.args(self.is_gcc.then_some("-fno-working-directory"));
         command
     }
 
@@ -172,7 +175,7 @@ impl Toolchain {
 
     fn command_from(&self, mut words: impl Iterator<Item = OsString>) -> Command {
         let mut command = Command::new(words.next().unwrap_or_default());
-        command.args(words).envs(self.tool.get_envs());
+        command.args(words).envs(self.variables.iter().cloned());
         command
     }
 
@@ -215,10 +218,11 @@ pub(super) fn environment_key() -> Digest {
             || ["PATH", "CROW_CLANG", "LDFLAGS"].contains(&name)
             || COMPILER_VARIABLES.contains(&name)
     };
-    let mut variables: Vec<_> =
-        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
-    variables.sort();
-    digest(variables)
+    // Their order does not matter.
+    env::vars_os()
+        .filter(|(name, _)| name.to_str().is_some_and(matters))
+        .map(digest)
+        .fold(0, Digest::wrapping_add)
 }
 
 pub(super) fn working_folder() -> Result<PathBuf> {

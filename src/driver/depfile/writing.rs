@@ -1,12 +1,11 @@
-//! Dependency files in Make's syntax, which Ninja, CMake and Meson read too and C++ compilers write.
+//! The rule that says when a translation is out of date.
 
 use std::collections::BTreeSet;
 use std::env;
-use std::ffi::OsString;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Dependencies, Error, Result};
+use crate::driver::{Dependencies, Error, Result};
 
 /// The target that is out of date whenever it is asked for.
 const SHADOWED: &str = "crowc-import-shadowed";
@@ -118,31 +117,10 @@ fn is_special_target(path: &Path) -> bool {
     matches!(name, [b'.', word @ ..] if word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 
-/// The inputs of the first rule in what a C++ compiler wrote.
-pub fn read(text: &[u8]) -> Vec<PathBuf> {
-    let mut words = vec![Vec::new()];
-    let mut rest = text;
-    loop {
-        let (byte, length) = match rest {
-            [] | [b'\n', ..] => break,
-            [b'\\', b'\n', ..] => (None, 2),
-            [b' ', ..] => (None, 1),
-            [b'\\', byte @ (b' ' | b'\t' | b'#' | b':'), ..] | [b'$', byte @ b'$', ..] => (Some(*byte), 2),
-            [byte, ..] => (Some(*byte), 1),
-        };
-        match (byte, words.last_mut()) {
-            (Some(byte), Some(word)) => word.push(byte),
-            _ => words.push(Vec::new()),
-        }
-        rest = &rest[length..];
-    }
-    let inputs = words.into_iter().skip_while(|word| !word.ends_with(b":")).skip(1);
-    inputs.filter(|word| !word.is_empty()).map(|word| OsString::from_vec(word).into()).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::driver::depfile::read;
 
     fn write(target: &Path, inputs: &[PathBuf]) -> Result<Vec<u8>> {
         super::write(target, &Dependencies { read: inputs.to_vec(), probed: Vec::new() }, Reader::Make)
