@@ -41,11 +41,12 @@
 #define CROW_MOSTLY(condition) __builtin_expect(!!(condition), 1)
 #define CROW_RARELY(condition) __builtin_expect(!!(condition), 0)
 
-// Gives a declaration the symbol of a C name, whatever it is called here.
+// Gives a declaration the symbol of a C name, whatever it is called here. A shared library can then export or
+// import it even where symbols are hidden by default.
 #ifdef __APPLE__
-#define CROW_SYMBOL(name) __asm__("_" name)
+#define CROW_SYMBOL(name) __asm__("_" name) __attribute__((visibility("default")))
 #else
-#define CROW_SYMBOL(name) __asm__(name)
+#define CROW_SYMBOL(name) __asm__(name) __attribute__((visibility("default")))
 #endif
 
 // A function whose frame is probed, and a lambda that must become part of that frame.

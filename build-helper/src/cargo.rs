@@ -1,13 +1,12 @@
 //! What Cargo tells a build script, and what the script tells Cargo.
 
-use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, io};
 
-use crowc::driver::{COMPILER_VARIABLES, Context, Dependencies, Error, Result};
+use crowc::driver::{COMPILER_VARIABLES, Context, Dependencies, Error, Result, keep_first_of_each};
 
 pub fn out_dir() -> Result<PathBuf> {
     let folder = env::var_os("OUT_DIR").map(PathBuf::from);
@@ -31,7 +30,7 @@ pub fn unique_name(library: &str) -> String {
 /// Has the script rerun when one of `paths` changes. Watching an output or a missing path would rerun it always.
 pub fn watch<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, out_dir: &Path) {
     let out_dir = out_dir.canonicalize().unwrap_or_else(|_| out_dir.to_owned());
-    for path in paths.into_iter().collect::<BTreeSet<_>>() {
+    for path in paths {
         match path.canonicalize() {
             Ok(real) if out_dir.starts_with(&real) => watch(&beside_output(path, &out_dir), &out_dir),
             Ok(real) if !real.starts_with(&out_dir) => rerun_if_changed(path),
@@ -46,9 +45,9 @@ pub fn watch<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, out_dir: &Path) {
 /// so `links` is filled with one for each.
 pub fn watch_dependencies(dependencies: &Dependencies, links: &Path, out_dir: &Path) -> Result<()> {
     COMPILER_VARIABLES.iter().for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
-    let paths: BTreeSet<_> = dependencies.paths().map(|path| path.as_os_str()).collect();
-    let (present, missing): (Vec<_>, Vec<_>) =
-        paths.into_iter().map(PathBuf::from).partition(|path| path.exists());
+    let mut paths = dependencies.paths().cloned().collect();
+    keep_first_of_each(&mut paths);
+    let (present, missing): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.exists());
     watch(present.iter().filter(|path| !path.is_dir()), out_dir);
     let fill = || -> io::Result<()> {
         fs::create_dir(links)?;

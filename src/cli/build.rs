@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use clap::{ValueEnum, ValueHint};
 
-use super::{Console, Failure, Reading, Result, source_path};
+use super::{Console, Failure, Result, SourceOptions, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
-use crate::driver::{self, Context, Disk, Entry, Error, Job, Native, Outputs, files_read, user_cache};
+use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, files_read, user_cache};
 use crate::mir::{Goal, Program};
 
 const EXAMPLES: &str = indoc::indoc! {"
@@ -39,12 +39,12 @@ pub struct Executable {
     #[arg(value_name = "MORE")]
     more: Vec<PathBuf>,
     #[command(flatten)]
-    building: Building,
+    build_options: BuildOptions,
 }
 
 /// The options of every command that builds.
 #[derive(clap::Args)]
-pub struct Building {
+pub struct BuildOptions {
     /// Optimise, and leave out debug information; run-time checks stay on
     #[arg(long)]
     release: bool,
@@ -52,7 +52,7 @@ pub struct Building {
     #[arg(long, value_name = "NAME", default_value = "cpp")]
     backend: Backend,
     #[command(flatten)]
-    pub reading: Reading,
+    pub source_options: SourceOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -76,16 +76,19 @@ impl Build {
 
 impl Executable {
     pub fn build(&self, console: &Console) -> Result<Entry> {
-        let (sources, has_main, job) = self.building.reading.with_compiler(console, |compiler| {
-            let emit = |program: Program, compiler: &mut Compiler| {
-                (files_read(&program.sources), program.main.is_some(), self.job(program, compiler))
-            };
-            compiler.compile(std::slice::from_ref(&self.file), Goal::Program, emit)?.ok_or(Failure::Reported)
-        })?;
+        let (sources, has_main, job) =
+            self.build_options.source_options.with_compiler(console, |compiler| {
+                let emit = |program: Program, compiler: &mut Compiler| {
+                    (files_read(&program.sources), program.main.is_some(), self.job(program, compiler))
+                };
+                compiler
+                    .compile(std::slice::from_ref(&self.file), Goal::Program, emit)?
+                    .ok_or(Failure::Reported)
+            })?;
         if !has_main && self.more.is_empty() {
             return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
         }
-        let mut built = self.building.build(job?, &self.more, console)?;
+        let mut built = self.build_options.build(job?, &self.more, console)?;
         built.dependencies.read.extend(sources);
         Ok(built)
     }
@@ -95,18 +98,18 @@ impl Executable {
     fn job(&self, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
         let exports =
             program.main.is_none() || program.functions.iter().any(|(_, function)| function.exported);
-        let has_callers = !self.more.is_empty() && matches!(self.building.backend, Backend::Cpp);
+        let has_callers = !self.more.is_empty() && matches!(self.build_options.backend, Backend::Cpp);
         let Some(stem) = self.file.file_stem().filter(|_| exports && has_callers) else {
-            return self.building.job(program);
+            return self.build_options.job(program);
         };
         let options = cpp::Options {
-            line_directives: !self.building.release,
-            unoptimised: !self.building.release,
+            line_directives: !self.build_options.release,
+            unoptimised: !self.build_options.release,
             name: program.root_name().to_owned(),
         };
         let (described, warnings) = interface::describe(&program, &options.name);
         compiler.report(&warnings, &program.sources);
-        let mut job = Job::from_cpp(&program, &options, &self.building.reading.import_dirs);
+        let mut job = Job::from_cpp(&program, &options, &self.build_options.source_options.import_dirs);
         let header = format!("{}.hpp", stem.display());
         if !job.header_dirs.iter().any(|folder| folder.join(&header).exists()) {
             job.generated.push((header, interface::header(&described)));
@@ -115,7 +118,7 @@ impl Executable {
     }
 }
 
-impl Building {
+impl BuildOptions {
     pub fn job(&self, mut program: Program) -> driver::Result<Job> {
         match self.backend {
             Backend::Cpp => {
@@ -124,11 +127,11 @@ impl Building {
                     unoptimised: !self.release,
                     ..Default::default()
                 };
-                Ok(Job::from_cpp(&program, &options, &self.reading.import_dirs))
+                Ok(Job::from_cpp(&program, &options, &self.source_options.import_dirs))
             }
             Backend::Llvm => {
                 let options = if self.release { llvm::Options::RELEASE } else { llvm::Options::DEBUG };
-                Job::from_llvm(&mut program, &options, &self.reading.import_dirs)
+                Job::from_llvm(&mut program, &options, &self.source_options.import_dirs)
             }
         }
     }
@@ -144,10 +147,10 @@ impl Building {
             path.metadata().or_cannot("read", path)?;
         }
         let start = Instant::now();
-        let native = if self.release { Native::RELEASE } else { Native::DEBUG };
-        let built = native.build(&job, &user_cache()?, &|event| console.observe(event));
+        let profile = if self.release { Profile::RELEASE } else { Profile::DEBUG };
+        let built = profile.build(&job, &user_cache()?, &|event| console.observe(event));
         console.end_progress();
-        if self.reading.timings {
+        if self.source_options.timings {
             console.show_timings(&[("build", start.elapsed())]);
         }
         Ok(built?)

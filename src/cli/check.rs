@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Console, Reading, Result, source_path};
+use super::{Console, Result, SourceOptions, source_path};
 use crate::driver::find_sources;
 use crate::syntax::{Module, Parsed};
 use crate::{Analysis, Compiler};
@@ -18,13 +18,13 @@ pub struct Check {
     #[arg(required = true, value_name = "PATH", value_parser = source_path())]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    source_options: SourceOptions,
 }
 
 impl Check {
     pub fn run(&self, console: &Console) -> Result<()> {
         let files = find_sources(&self.paths)?;
-        self.reading.with_compiler(console, |compiler| check_each(compiler, &files, |_, _, _| ()))
+        self.source_options.with_compiler(console, |compiler| check_each(compiler, &files, |_, _, _| ()))
     }
 }
 

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::translate::link_options;
-use super::{Console, Failure, Reading, Result};
+use super::{Console, Failure, Result, SourceOptions};
 use crate::Compiler;
 use crate::backend::{cpp, interface};
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{Context, Dependencies, Job, Outputs, files_read};
+use crate::driver::{Context, Dependencies, Job, Outputs, files_read, foreign_headers};
 use crate::mir::{Goal, Program};
 
 /// Translate one target of a CMake project
@@ -36,15 +36,16 @@ pub struct CmakeStep {
     #[arg(long)]
     unoptimised: bool,
     #[command(flatten)]
-    reading: Reading,
+    source_options: SourceOptions,
 }
 
 impl CmakeStep {
     /// Files that would not change are left alone, so that the build tool does not compile them again.
     pub fn run(&self, console: &Console) -> Result<()> {
-        let (read, files) = self.reading.with_compiler(console, |compiler| {
+        let (read, files) = self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
-                (files_read(&program.sources), self.files(&program, compiler))
+                let headers = foreign_headers(&program, &self.source_options.import_dirs);
+                ([files_read(&program.sources), headers].concat(), self.files(&program, compiler))
             };
             compiler.compile(std::slice::from_ref(&self.root), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
@@ -57,7 +58,7 @@ impl CmakeStep {
         }
         if self.units.is_some() {
             let stamp = self.folder.join("stamp");
-            let dependencies = Dependencies { read, probed: self.reading.disk.missed() };
+            let dependencies = Dependencies { read, probed: self.source_options.disk.missed() };
             outputs
                 .add(&stamp.with_extension("d"), depfile::write(&stamp, &dependencies, Reader::Literal)?)?;
             outputs.add(&stamp, &b""[..])?;
@@ -75,7 +76,7 @@ impl CmakeStep {
             unoptimised: self.unoptimised,
             name,
         };
-        let mut job = Job::from_cpp(program, &options, &self.reading.import_dirs);
+        let mut job = Job::from_cpp(program, &options, &self.source_options.import_dirs);
         let plan = [job.units_wanted().to_string()]
             .iter()
             .chain(&job.libraries)

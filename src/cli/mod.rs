@@ -113,7 +113,7 @@ enum Command {
 
 /// The options of every command that reads Crow.
 #[derive(clap::Args)]
-struct Reading {
+struct SourceOptions {
     /// Look for imports in this folder too
     #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     import_dirs: Vec<PathBuf>,
@@ -124,7 +124,7 @@ struct Reading {
     disk: Disk,
 }
 
-impl Reading {
+impl SourceOptions {
     /// Lends `work` a compiler, then shows what that has reported. Fails if there was an error.
     fn with_compiler<T>(
         &self,

@@ -6,7 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use rustc_hash::FxHashSet;
 
-use super::build::{Building, Foreign};
+use super::build::{BuildOptions, Foreign};
 use super::check::check_each;
 use super::{Console, Failure, Result, print, source_path};
 use crate::Compiler;
@@ -26,7 +26,7 @@ pub struct Test {
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     filter: String,
     #[command(flatten)]
-    building: Building,
+    build_options: BuildOptions,
 }
 
 struct Case {
@@ -51,15 +51,16 @@ impl Test {
         let files = find_sources(&paths)?;
         let mut tally = Tally::default();
         let mut builds = Vec::new();
-        let mut outcome = self.building.reading.with_compiler(console, |compiler| {
+        let mut outcome = self.build_options.source_options.with_compiler(console, |compiler| {
             for file in self.files_to_test(compiler, &files, &mut tally)? {
-                let emit = |program: Program, _: &mut _| (self.cases(&program), self.building.job(program));
+                let emit =
+                    |program: Program, _: &mut _| (self.cases(&program), self.build_options.job(program));
                 builds.extend(compiler.compile(std::slice::from_ref(file), Goal::Tests, emit)?);
             }
             Ok(())
         });
         for (cases, job) in builds {
-            match self.building.build(job?, &foreign, console) {
+            match self.build_options.build(job?, &foreign, console) {
                 Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, &mut tally))?,
                 Err(failure) => {
                     failure.explain(console);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ValueEnum, ValueHint};
 
-use super::{Console, Failure, Reading, Result, source_path};
+use super::{Console, Failure, Result, SourceOptions, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
@@ -48,7 +48,7 @@ pub struct Translate {
     #[arg(short = 'g')]
     line_directives: bool,
     #[command(flatten)]
-    reading: Reading,
+    source_options: SourceOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,9 +70,9 @@ impl Translate {
         if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
             return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
         }
-        let (inputs, headers, files) = self.reading.with_compiler(console, |compiler| {
+        let (inputs, headers, files) = self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
-                let headers = foreign_headers(&program, &self.reading.import_dirs);
+                let headers = foreign_headers(&program, &self.source_options.import_dirs);
                 (files_read(&program.sources), headers, self.emit(program, compiler))
             };
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
@@ -89,10 +89,22 @@ impl Translate {
             let target = files.iter().map(|(path, _)| path).find(|&path| path != Outputs::STANDARD);
             let target =
                 target.ok_or(Failure::Usage("--depfile needs an output file to name: add -o".into()))?;
-            let dependencies = Dependencies { read: inputs, probed: self.reading.disk.missed() };
+            // The rule must hold when the project is moved.
+            let here = std::env::current_dir().unwrap_or_default();
+            let headers =
+                headers.iter().map(|header| header.strip_prefix(&here).unwrap_or(header).to_owned());
+            let read = inputs.into_iter().chain(headers).collect();
+            let dependencies = Dependencies { read, probed: self.source_options.disk.missed() };
             outputs.add(path, depfile::write(target, &dependencies, Reader::of_working_folder())?)?;
         }
-        Ok(outputs.commit()?)
+        outputs.commit()?;
+        if let Some(folder) = &self.out_dir {
+            driver::remove_outdated_units(
+                folder,
+                &files.iter().map(|(path, _)| &**path).collect::<Vec<_>>(),
+            )?;
+        }
+        Ok(())
     }
 
     fn emit(&self, mut program: Program, compiler: &mut Compiler) -> driver::Result<Vec<Output>> {

@@ -10,7 +10,8 @@ use indoc::formatdoc;
 use super::inputs::digest;
 use super::toolchain::{environment_key, run};
 use super::{
-    Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Native, Observer, Result, on_threads,
+    Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Observer, Profile, Result,
+    on_threads,
 };
 use crate::backend::{llvm, runtime};
 use crate::mir::Program;
@@ -21,7 +22,7 @@ const NEWEST: u32 = 40;
 const CORE: &str = "crow.core.cpp";
 
 /// The core as IR, marked for the optimiser but not yet optimised: that is done with the program.
-const CORE_AS_IR: Native = Native {
+const CORE_AS_IR: Profile = Profile {
     flags: &["-O2", "-fPIE", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-Qunused-arguments"],
 };
 
@@ -36,7 +37,7 @@ pub struct Ir {
 
 impl Job {
     pub fn from_llvm(program: &mut Program, options: &llvm::Options, import_dirs: &[PathBuf]) -> Result<Job> {
-        let mut job = Job::surroundings(program, import_dirs);
+        let mut job = Job::without_code(program, import_dirs);
         let mode = if runtime::may_meet_threads(program) { "#define CROW_THREADS\n" } else { "" };
         let mut core = Some(mode.to_owned() + &runtime::core());
         let llvm::Output { ir, shims } = llvm::emit(program, options)?;

@@ -11,13 +11,13 @@ use super::{Cache, Clang, Compilation, Entry, Error, Job, Observer, Result, Tool
 
 /// The compiler that `CXX` names, with these flags before those of `CXXFLAGS`.
 #[derive(Clone, Copy, Debug, Hash)]
-pub struct Native<'a> {
+pub struct Profile<'a> {
     pub flags: &'a [&'a str],
 }
 
-impl Native<'_> {
-    pub const DEBUG: Native<'static> = Native { flags: &["-O0", "-g"] };
-    pub const RELEASE: Native<'static> = Native { flags: &["-O2"] };
+impl Profile<'_> {
+    pub const DEBUG: Profile<'static> = Profile { flags: &["-O0", "-g"] };
+    pub const RELEASE: Profile<'static> = Profile { flags: &["-O2"] };
 
     /// The program, in the cache. If it is there already, no other process is started.
     pub fn build(self, job: &Job, cache: &Cache, observer: Observer) -> Result<Entry> {

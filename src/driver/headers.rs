@@ -66,6 +66,18 @@ pub fn relate_headers(program: &mut Program, folder: Option<&Path>) {
     });
 }
 
+/// The headers that the program names, as far as they are beside its sources or in the folders for imports.
+#[cfg(feature = "cli")]
+pub fn foreign_headers(program: &Program, import_dirs: &[PathBuf]) -> Vec<PathBuf> {
+    let named = program.functions.iter().filter_map(|(_, function)| match &function.linkage {
+        Linkage::Cpp { header, .. } => Some(header),
+        _ => None,
+    });
+    let folders = super::Job::without_code(program, import_dirs).header_dirs;
+    let find = |header| folders.iter().map(|folder| folder.join(header)).find(|path| path.is_file());
+    std::collections::BTreeSet::from_iter(named).into_iter().filter_map(find).collect()
+}
+
 /// Without links. Its last parts need not exist yet.
 #[cfg(feature = "cli")]
 fn real_folder(folder: &Path) -> Option<PathBuf> {

@@ -1,12 +1,11 @@
 //! What the C++ compiler is to be given.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::files_read;
+use super::inputs::keep_first_of_each;
 use crate::backend::cpp;
 use crate::mir::Program;
-use crate::types::Linkage;
 
 /// In bytes of Crow. Below this, starting the compiler several times costs more than it can save.
 const WORTH_SPLITTING: usize = 32 << 10;
@@ -28,17 +27,6 @@ pub struct Job {
     pub libraries: Vec<String>,
 }
 
-/// The headers that the program names, as far as they are beside its sources or in the folders for imports.
-pub fn foreign_headers(program: &Program, import_dirs: &[PathBuf]) -> Vec<PathBuf> {
-    let named = program.functions.iter().filter_map(|(_, function)| match &function.linkage {
-        Linkage::Cpp { header, .. } => Some(header),
-        _ => None,
-    });
-    let folders = Job::surroundings(program, import_dirs).header_dirs;
-    let find = |header| folders.iter().map(|folder| folder.join(header)).find(|path| path.exists());
-    BTreeSet::from_iter(named).into_iter().filter_map(find).collect()
-}
-
 impl Job {
     /// One file for a small program. A large one gets several, to be compiled in parallel and cached.
     pub fn from_cpp(program: &Program, options: &cpp::Options, import_dirs: &[PathBuf]) -> Job {
@@ -49,7 +37,7 @@ impl Job {
             true => cpp::emit_modules(program, options),
             false => vec![("program.cpp".into(), cpp::emit(program, options))],
         };
-        Job { generated, ..Job::surroundings(program, import_dirs) }
+        Job { generated, ..Job::without_code(program, import_dirs) }
     }
 
     /// The generated files that are compiled.
@@ -58,16 +46,13 @@ impl Job {
     }
 
     /// The headers and libraries that `program` needs, whichever back end spells it out.
-    pub fn surroundings(program: &Program, import_dirs: &[PathBuf]) -> Job {
-        let (mut header_dirs, mut seen) = (Vec::new(), BTreeSet::new());
+    pub fn without_code(program: &Program, import_dirs: &[PathBuf]) -> Job {
         let files = files_read(&program.sources);
         let beside_sources = files.iter().filter_map(|file| file.parent());
-        for folder in beside_sources.chain(import_dirs.iter().map(PathBuf::as_path)).chain([Path::new(".")]) {
-            let folder = if folder == "" { Path::new(".") } else { folder };
-            if seen.insert(folder) {
-                header_dirs.push(folder.to_owned());
-            }
-        }
+        let folders = beside_sources.chain(import_dirs.iter().map(PathBuf::as_path)).chain([Path::new(".")]);
+        let mut header_dirs =
+            folders.map(|folder| if folder == "" { ".".into() } else { folder.into() }).collect();
+        keep_first_of_each(&mut header_dirs);
         Job { header_dirs, libraries: program.libraries.clone(), ..Job::default() }
     }
 }

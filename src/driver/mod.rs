@@ -32,16 +32,16 @@ pub use cache::{Cache, Entry};
 pub use clang::{Clang, Ir};
 pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
-pub use executable::Native;
+pub use executable::Profile;
 pub use files::{Disk, files_read, find_sources, is_source};
 pub use headers::locate_headers;
 #[cfg(feature = "cli")]
-pub use headers::relate_headers;
-pub use inputs::Dependencies;
-pub use job::{Job, foreign_headers};
+pub use headers::{foreign_headers, relate_headers};
+pub use inputs::{Dependencies, keep_first_of_each};
+pub use job::Job;
 pub use objects::{Compilation, Event, Observer};
 #[cfg(feature = "cli")]
-pub use output::{Outputs, write_standard_output};
+pub use output::{Outputs, remove_outdated_units, write_standard_output};
 pub use parallel::{Scheduler, on_threads};
 pub use toolchain::{COMPILER_VARIABLES, Toolchain};
 #[cfg(feature = "cli")]

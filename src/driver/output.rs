@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File, Metadata, Permissions};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -116,6 +116,28 @@ impl<'a> Outputs<'a> {
         self.files.push((file.into_temp_path(), path.to_owned()));
         Ok(())
     }
+}
+
+/// Deletes each unit that an earlier run left in `folder` and that is not among the files just `written`, since the
+/// user compiles all that are there. It is known by starting as one of those does, with a banner and an include.
+pub fn remove_outdated_units(folder: &Path, written: &[&Path]) -> Result<()> {
+    let is_unit = |path: &Path| path.extension() == Some("cpp".as_ref()) && path.is_file();
+    let start = |path: &Path| {
+        let lines = BufReader::new(File::open(path).ok()?).split(b'\n').map_while(io::Result::ok);
+        Some(lines.filter(|line| !line.is_empty()).take(2).collect::<Vec<_>>())
+    };
+    let ours: FxHashSet<_> =
+        written.iter().filter(|path| is_unit(path)).filter_map(|path| start(path)).collect();
+    let written: FxHashSet<_> = written.iter().collect();
+    for path in fs::read_dir(folder).or_cannot("read", folder)?.flatten().map(|entry| entry.path()) {
+        if !written.contains(&path.as_path())
+            && is_unit(&path)
+            && start(&path).is_some_and(|start| ours.contains(&start))
+        {
+            fs::remove_file(&path).or_cannot("remove", &path)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn write_standard_output(content: impl AsRef<[u8]>) -> Result<()> {

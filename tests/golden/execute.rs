@@ -8,15 +8,15 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crowc::backend::{cpp, llvm};
-use crowc::driver::{Cache, Clang, Disk, Job, Native};
+use crowc::driver::{Cache, Clang, Disk, Job, Profile};
 use crowc::mir::Program;
 
 use crate::case::Case;
 use crate::shuffle::Shuffled;
 use crate::{Verdict, lasting_folder, snapshot};
 
-const STRICT: Native = Native { flags: &["-Wall", "-Wextra", "-Werror"] };
-const SANITISED: Native = Native {
+const STRICT: Profile = Profile { flags: &["-Wall", "-Wextra", "-Werror"] };
+const SANITISED: Profile = Profile {
     flags: &["-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
 };
 /// Set, so that the user's own options cannot switch a check off.
@@ -63,8 +63,8 @@ impl Variant {
             })??,
         };
         let cache = Cache::open(&lasting_folder("golden"), CACHE_CAPACITY)?;
-        let native = if self == Variant::Shuffled { SANITISED } else { STRICT };
-        let program = native.build(&job, &cache, &|_| ())?.file;
+        let profile = if self == Variant::Shuffled { SANITISED } else { STRICT };
+        let program = profile.build(&job, &cache, &|_| ())?.file;
         let (status, stdout, stderr) = execute(&program, &case.beside("in"))?;
 
         // A sanitizer's status may be the very one that the case expects.
@@ -88,12 +88,12 @@ impl Variant {
 
 fn one_cpp_file(program: Program) -> Job {
     let generated = vec![("program.cpp".into(), cpp::emit(&program, &cpp::Options::default()))];
-    Job { generated, ..Job::surroundings(&program, &[]) }
+    Job { generated, ..Job::without_code(&program, &[]) }
 }
 
 fn cpp_units(program: Program) -> Job {
     let options = cpp::Options { line_directives: true, unoptimised: true, ..Default::default() };
-    Job { generated: cpp::emit_modules(&program, &options), ..Job::surroundings(&program, &[]) }
+    Job { generated: cpp::emit_modules(&program, &options), ..Job::without_code(&program, &[]) }
 }
 
 /// Runs `program` in an empty folder, and gives its status, standard output and standard error.

@@ -53,8 +53,9 @@ fn libraries_keep_their_own_exports_and_can_be_installed() {
     let app = indoc! {r#"
         #include "beta.hpp"
         int from_alpha();
+        extern "C" int for_c();
         int main() {
-          try { api::at(5); } catch (const crow::Panic&) { return from_alpha() + api::at(1); }
+          try { api::at(5); } catch (const crow::Panic&) { return from_alpha() + api::at(1) + for_c(); }
         }
     "#};
     let helped = "[[extern(\"C++\", \"help.hpp\")]] decl func help() -> int\nexport func twenty() -> int { return help() }";
@@ -62,7 +63,10 @@ fn libraries_keep_their_own_exports_and_can_be_installed() {
         ("alpha/api.crow", alpha),
         ("alpha/parts/helped.crow", helped),
         ("alpha/parts/help.hpp", "inline int help() { return 20; }"),
-        ("beta/api.crow", "export func at(i: int) -> int { return [1, 2][i] }"),
+        (
+            "beta/api.crow",
+            "export func at(i: int) -> int { return [1, 2][i] }\n[[extern(\"C\")]] func for_c() -> int { return 100 }",
+        ),
         ("user/CMakeLists.txt", user),
         ("user/app.cpp", app),
         ("user/alpha.cpp", "#include \"alpha.hpp\"\nint from_alpha() { return api::at(0); }"),
@@ -74,7 +78,7 @@ fn libraries_keep_their_own_exports_and_can_be_installed() {
         let prefix = format!("-DCMAKE_PREFIX_PATH={}", project.path("installed").display());
         project.run("cmake", &["-S", "user", "-B", "build", &prefix]).ok();
         build(project);
-        assert_eq!(project.run("./build/app", &[]).status, Some(32));
+        assert_eq!(project.run("./build/app", &[]).status, Some(132));
     });
 }
 

@@ -127,6 +127,41 @@ fn a_word_in_the_flags_does_not_protect_an_output() {
 }
 
 #[test]
+fn the_unit_of_a_module_that_has_gone_is_removed_from_the_folder() {
+    let project =
+        Project::new(&[("main.crow", IMPORTER), ("answer.crow", &answer(1)), ("out/own.cpp", "// Mine.")]);
+    project.crowc(&["main.crow", "-o", "out/whole.cpp"]).ok();
+    let units = || {
+        project.crowc(&["main.crow", "--out-dir", "out"]).ok();
+        let names = fs::read_dir(project.path("out")).unwrap().map(|entry| entry.unwrap().file_name());
+        let names: Vec<_> = names.map(|name| name.into_string().unwrap()).collect();
+        ["answer", "own", "whole"].map(|stem| names.iter().any(|name| name.starts_with(stem)))
+    };
+    assert_eq!(units(), [true; 3]);
+    project.write("main.crow", "func main() {}");
+    assert_eq!(units(), [false, true, true]);
+}
+
+#[test]
+fn make_follows_a_header_to_its_new_place() {
+    if !needs_tool("make") {
+        return;
+    }
+    let makefile = recipe("make").replace("crowc ", "crowc -I vendor ");
+    let project = Project::new(&[("Makefile", &makefile), ("main.crow", INCLUDED)]);
+    let status = || {
+        project.run("make", &[]).ok();
+        project.run("./app", &[]).status
+    };
+    for (path, level) in [("vendor/level.hpp", 1), ("level.hpp", 2)] {
+        project.write(path, format!("inline int level() {{ return {level}; }}"));
+        assert_eq!(status(), Some(level));
+    }
+    fs::remove_file(project.path("level.hpp")).unwrap();
+    assert_eq!(status(), Some(1));
+}
+
+#[test]
 fn make_sees_a_module_that_shadows_another_and_names_that_look_like_patterns() {
     if !needs_tool("make") {
         return;

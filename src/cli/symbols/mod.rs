@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use rustc_hash::FxHashSet;
 
-use super::{Console, Failure, Reading, Result, print, source_path};
+use super::{Console, Failure, Result, SourceOptions, print, source_path};
 use crate::Analysis;
 use crate::driver::find_sources;
 use crate::source::{Sources, Span};
@@ -39,7 +39,7 @@ pub struct Symbols {
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
-    reading: Reading,
+    source_options: SourceOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -82,7 +82,7 @@ impl Symbols {
         let mut listing = self.listing()?;
         let files = find_sources(&self.paths)?;
         let mut seen = FxHashSet::default();
-        self.reading.with_compiler(console, |compiler| {
+        self.source_options.with_compiler(console, |compiler| {
             compiler.bodies = Bodies::WithFile;
             let loader = compiler.loader;
             for file in &files {
