@@ -22,7 +22,8 @@
 #ifndef CROW_INLINE
 #define CROW_INLINE CROW_FAST
 #endif
-// A fast wrapper that is no template, so that one translation unit can compile it for the others.
+// A fast wrapper that is no template, so that one translation unit can compile it for the others. Not for
+// a constructor or destructor, of whose two symbols clang would define only one.
 #ifndef CROW_COMMON
 #define CROW_COMMON CROW_FAST
 #endif

@@ -228,9 +228,9 @@ class Box {
 class Erased {
  public:
   constexpr Erased() noexcept : block(nullptr) {}
-  CROW_COMMON Erased(const Erased& other) : block(other.block) { crow_share(block); }
-  CROW_COMMON Erased(Erased&& other) : block(other.block) { other.block = nullptr; }
-  CROW_COMMON ~Erased() { crow_erased_drop(block); }
+  CROW_FAST Erased(const Erased& other) : block(other.block) { crow_share(block); }
+  CROW_FAST Erased(Erased&& other) : block(other.block) { other.block = nullptr; }
+  CROW_FAST ~Erased() { crow_erased_drop(block); }
   CROW_COMMON void operator=(Erased other) {
     void* old = block;
     block = other.block;

@@ -21,8 +21,8 @@ CROW_COMMON void eprint(const char* literal) {
 struct Writer {
   crow_list line, *target;
 
-  CROW_COMMON Writer() : target(&line) { crow_line_begin(&line); }
-  CROW_COMMON explicit Writer(Str& string) : line{}, target(&string.raw) {}
+  CROW_FAST Writer() : target(&line) { crow_line_begin(&line); }
+  CROW_FAST explicit Writer(Str& string) : line{}, target(&string.raw) {}
 #ifdef CROW_LIBRARY
   ~Writer() { crow_list_drop(&line, &crow_byte_type); }
 #endif

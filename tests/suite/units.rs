@@ -8,7 +8,7 @@ use crowc::diagnostic::Format;
 use crowc::driver::Disk;
 use crowc::mir::Goal;
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, needs_tool};
 
 const MODULES: usize = 12;
 
@@ -78,8 +78,12 @@ fn an_edit_that_adds_types_and_instances_changes_one_unit() {
 
 #[test]
 fn the_units_of_a_debug_build_link() {
-    let printed = project(|number| if number == 3 { 60 } else { 8 }).crowc(&["run", "main.crow"]).ok();
-    assert_eq!(printed.lines().last(), Some("48"));
+    let project = project(|number| if number == 3 { 60 } else { 8 });
+    for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
+        let mut run = project.command(env!("CARGO_BIN_EXE_crowc"), &["run", "main.crow"]);
+        let printed = run.env("CXX", compiler).env("CXXFLAGS", "-Wall -Wextra -Werror").ran().ok();
+        assert_eq!(printed.lines().last(), Some("48"));
+    }
 }
 
 #[test]

@@ -78,7 +78,7 @@ pub fn parts(kind: &TypeKind) -> Few<Ty> {
 }
 
 /// Whether the user wrote the function as it stands.
-pub fn is_written(program: &Program, id: FunctionId) -> bool {
+fn is_written(program: &Program, id: FunctionId) -> bool {
     !program[id].generated && !program[program[id].module].built_in
 }
 

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::names::{Item, is_written};
+use super::names::Item;
 use super::plan::Plan;
 use super::units::Fragments;
 use crate::mir::Program;
@@ -49,12 +49,12 @@ pub fn by_module(program: &Program, plan: &Plan, fragments: &Fragments) -> Vec<U
 
 /// For a quick build: units of about one size, of several small modules or of part of a large one.
 ///
-/// Each instance, and each function that the compiler made, goes with the first of the user's functions that needs
+/// Each instance, and each function that the compiler made, goes with the first other function that needs
 /// it. The list of all is then halved until the parts are small. Where it is cut depends only on names, so an edit
 /// that makes one part grow moves nothing into or out of another.
 pub fn balanced(program: &Program, plan: &Plan, fragments: &Fragments) -> Vec<Unit> {
     let is_root = |item| match item {
-        Item::Function(id) => is_written(program, id),
+        Item::Function(id) => !program[id].generated,
         Item::Global(id) => program[id].symbol.is_some(),
         Item::Type(_) => true,
     };
