@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use super::expression::Precedence;
-use crate::mir::{Check, ExprId, ExprKind, LocalId, Passing, Stmt, StmtKind};
+use crate::mir::{Check, ExprId, ExprKind, LocalId, Passing, Stmt, StmtKind, TypeKind};
 use crate::syntax::operator::BinaryOp;
 
 impl<'p> Emitter<'p> {
@@ -69,7 +69,9 @@ impl<'p> Emitter<'p> {
     pub fn declaration(&mut self, id: LocalId, value: ExprId) {
         let local = &self.body[id];
         let name = self.name_local(id);
-        if local.passing == Passing::Value && self.is_const_local(id) {
+        // g++ 12 folds a `const` float that is made from another one late, and crashes if the result reaches a struct in an array.
+        let is_float = matches!(self.program[local.ty].kind, TypeKind::Float(_));
+        if local.passing == Passing::Value && self.is_const_local(id) && !is_float {
             self.const_type(local.ty);
         } else {
             self.held_type(local.ty, local.passing);
