@@ -45,13 +45,30 @@ static crow_spec crow_read_spec(const char* at) {
   return spec;
 }
 
+// Counts as `code_points()` does, where each broken sequence is one, and stops at `most`.
+static isize crow_count_code_points(const u8* at, const u8* end, isize most) {
+  isize count = 0;
+  for (; at != end && count < most; ++count) {
+    const u8 lead = *at++;
+    if (lead < 0xC2 || lead > 0xF4) continue;
+    u8 low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80, high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    for (int left = 1 + (lead >= 0xE0) + (lead >= 0xF0); left != 0 && at != end && *at >= low && *at <= high; --left) {
+      ++at;
+      low = 0x80;
+      high = 0xBF;
+    }
+  }
+  return count;
+}
+
 // Widens what has been written from `start` on. Zeros go between a number's sign and its digits.
 static void crow_pad(crow_list* text, isize start, crow_spec spec, bool is_number) {
-  const isize missing = spec.width - (text->len - start);
+  const u8* bytes = static_cast<u8*>(text->data);
+  const isize missing =
+      spec.width - (is_number ? text->len - start : crow_count_code_points(bytes + start, bytes + text->len, spec.width));
   if (missing <= 0) return;
   if (spec.zero && is_number) {
-    const char sign = static_cast<char*>(text->data)[start];
-    start += sign == '-' || sign == '+';
+    start += bytes[start] == '-' || bytes[start] == '+';
     spec = {"0"};
   }
   const char align = spec.align ? spec.align : is_number ? '>' : '<';
@@ -73,6 +90,21 @@ static char* crow_decimal_digits(char* end, u64 value) {
   *--end = char('0' + u32(value) % 10);
   if (value >= 10) *--end = char('0' + u32(value) / 10);
   return end;
+}
+
+// Copies `spec` into the 24 bytes at `out`, with the counts, which are at most 65535, in place of its `{}`s.
+CROW_API void crow_complete_spec(char* out, const char* spec, int first, int second) {
+  while (*spec) {
+    if (spec[0] != '{' || spec[1] != '}') {
+      *out++ = *spec++;
+      continue;
+    }
+    char buffer[5];
+    for (char* digit = crow_decimal_digits(buffer + 5, u64(first)); digit != buffer + 5;) *out++ = *digit++;
+    first = second;
+    spec += 2;
+  }
+  *out = 0;
 }
 
 static char* crow_digits(char* end, u64 value, char base) {

@@ -17,6 +17,13 @@ CROW_COMMON void eprint(const char* literal) {
   crow_panic_bytes(literal, isize(__builtin_strlen(literal)), site);
 }
 
+// A spec whose width or decimals are known only as the program runs.
+struct Spec {
+  char complete[24];
+
+  CROW_COMMON Spec(const char* spec, int first, int second = 0) { crow_complete_spec(complete, spec, first, second); }
+};
+
 // Appends to a string, or else puts together a line of its own to print or panic with.
 struct Writer {
   crow_list line, *target;

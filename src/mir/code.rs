@@ -164,9 +164,20 @@ pub enum Piece {
     /// A *borrowed* number, `bool`, `char`, `str` or pointer. A `quoted` one is written as a literal.
     Value {
         value: ExprId,
-        spec: FormatSpec,
+        spec: FormatSpec<ExprId>,
         quoted: bool,
     },
+}
+
+impl Piece {
+    /// Its value, and the counts of its spec.
+    pub fn operands(&self) -> impl Iterator<Item = ExprId> + use<> {
+        let (value, spec) = match *self {
+            Piece::Value { value, spec, .. } => (Some(value), spec),
+            Piece::Text(_) => Default::default(),
+        };
+        value.into_iter().chain(spec.named())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::source::{Few, Pool, Run};
+use crate::syntax::ast::Count;
 
 /// Writes the visitors of a statement's parts, once for shared and once for mutable references.
 macro_rules! statement_visitors {
@@ -17,8 +18,13 @@ macro_rules! statement_visitors {
                 Loop(repeat) => (&$($mut)? repeat.condition).into_iter().for_each(visit),
                 Write(sink, pieces) => {
                     for piece in pieces {
-                        if let Piece::Value { value, .. } = piece {
+                        if let Piece::Value { value, spec, .. } = piece {
                             visit(value);
+                            for count in [&$($mut)? spec.width, &$($mut)? spec.decimals] {
+                                if let Some(Count::Named(count)) = count {
+                                    visit(count);
+                                }
+                            }
                         }
                     }
                     if let Sink::Append(place) = sink {

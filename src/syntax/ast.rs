@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+pub use super::format_spec::{Align, Base, Count, FormatSpec};
 use super::operator::{BinaryOp, UnaryOp};
 use crate::source::{Arena, Id, Name, Names, Pool, Run, Span};
 
@@ -156,7 +157,7 @@ pub enum FormatPiece {
     /// `{}` has no path; `{a.b}` has one made of `Name` and `Member`.
     Hole {
         path: Option<ExprId>,
-        spec: FormatSpec,
+        spec: FormatSpec<ExprId>,
         span: Span,
     },
 }
@@ -167,30 +168,15 @@ pub struct FormatFault {
     pub problem: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct FormatSpec {
-    pub fill: Option<char>,
-    pub align: Option<Align>,
-    pub plus: bool,
-    pub zero: bool,
-    pub width: u32,
-    pub decimals: Option<u32>,
-    pub base: Option<Base>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Align {
-    Left,
-    Centre,
-    Right,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Base {
-    Binary,
-    Octal,
-    LowerHex,
-    UpperHex,
+impl FormatPiece {
+    /// Those of its value, width and decimals that are given by a name.
+    pub fn paths(&self) -> impl Iterator<Item = ExprId> {
+        let (path, spec) = match *self {
+            FormatPiece::Hole { path, spec, .. } => (path, spec),
+            FormatPiece::Text(_) => Default::default(),
+        };
+        path.into_iter().chain(spec.named())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

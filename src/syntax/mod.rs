@@ -5,6 +5,7 @@ mod braces;
 mod built_in;
 mod doc;
 mod errors;
+mod format_spec;
 pub mod lexer;
 mod literal;
 mod locate;

@@ -357,6 +357,6 @@ pub enum FormatTarget {
 #[derive(Clone, Debug)]
 pub enum Piece {
     Text(Vec<u8>),
-    /// An index into `values`.
-    Value(usize, FormatSpec),
+    /// The numbers are indices into `values`.
+    Value(usize, FormatSpec<usize>),
 }

@@ -5,6 +5,7 @@ use super::expression::Precedence;
 use super::literal::is_bare;
 use crate::backend::runtime::spec_text;
 use crate::mir::{Check, Expr, ExprId, Piece, Sink, Site, StorageOp, Ty, TypeKind};
+use crate::syntax::ast::FormatSpec;
 use crate::types::FloatType;
 
 /// Compilers recurse once for each call of a chain, so a longer one is cut into statements.
@@ -212,12 +213,23 @@ impl<'p> Emitter<'p> {
                     _ => "address",
                 });
                 self.operand(value, Precedence::Any);
-                if let Some(spec) = spec_text(spec) {
-                    self.put(", ");
-                    self.string_literal(spec.as_bytes());
-                }
+                self.spec(spec);
             }
         }
         self.put(")");
+    }
+
+    fn spec(&mut self, spec: FormatSpec<ExprId>) {
+        let Some(text) = spec_text(spec) else { return };
+        self.put(", ");
+        if spec.named().next().is_none() {
+            return self.string_literal(text.as_bytes());
+        }
+        self.runtime("Spec");
+        self.put("(");
+        self.string_literal(text.as_bytes());
+        self.put(", ");
+        self.commas(spec.named(), Self::value);
+        self.put(").complete");
     }
 }

@@ -12,8 +12,8 @@ use smallvec::SmallVec;
 use self::piece::Piece;
 use self::token::Tokens;
 use super::template::fill;
-use crate::mir::{Program, TypeKind};
-use crate::syntax::ast::{Align, Base, FormatSpec};
+use crate::mir::{ExprId, Program, TypeKind};
+use crate::syntax::ast::FormatSpec;
 use crate::types::Linkage;
 
 const BASE: &str = include_str!("../../../runtime/base.hpp");
@@ -118,28 +118,10 @@ pub fn may_meet_threads(program: &Program) -> bool {
         || program.types.iter().any(|(_, ty)| matches!(&ty.kind, TypeKind::Code(code) if code.foreign))
 }
 
-/// A format's spec as the core reads it, unless it is empty.
-pub fn spec_text(spec: FormatSpec) -> Option<String> {
-    let mut text = String::new();
-    if let Some(align) = spec.align {
-        text.push(spec.fill.unwrap_or(' '));
-        text.push(match align {
-            Align::Left => '<',
-            Align::Centre => '^',
-            Align::Right => '>',
-        });
-    }
-    text.extend(spec.plus.then_some('+'));
-    text.extend(spec.zero.then_some('0'));
-    text.extend((spec.width != 0).then(|| spec.width.to_string()));
-    text.extend(spec.decimals.map(|decimals| format!(".{decimals}")));
-    text.extend(spec.base.map(|base| match base {
-        Base::Binary => 'b',
-        Base::Octal => 'o',
-        Base::LowerHex => 'x',
-        Base::UpperHex => 'X',
-    }));
-    Some(text).filter(|text| !text.is_empty())
+/// A format's spec as the core reads it, unless it is empty. A named count is `{}`, for `crow_complete_spec`.
+pub fn spec_text(spec: FormatSpec<ExprId>) -> Option<String> {
+    let fill = spec.align.map(|_| spec.fill.unwrap_or(' '));
+    (spec != FormatSpec::default()).then(|| FormatSpec { fill, ..spec }.map(|_| "").to_string())
 }
 
 impl Runtime {

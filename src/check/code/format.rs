@@ -5,8 +5,8 @@ use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::symbols::BuiltIn;
 use crate::syntax::ast::{self, FormatPiece, FormatSpec};
-use crate::types::Type;
 use crate::types::body::{ExprId, ExprKind, Format, FormatTarget, Piece};
+use crate::types::{IntType, Type};
 
 impl Checker<'_> {
     pub(super) fn formatting_call(&mut self, function: BuiltIn, args: &[ast::ExprId], span: Span) -> Operand {
@@ -108,13 +108,25 @@ impl Checker<'_> {
                     (used - 1, spec, span)
                 }
             };
+            let spec = spec.map(|path| {
+                format.values.push(self.named_count(path));
+                format.values.len() - 1
+            });
             self.check_spec(spec, format.values[position], span);
             format.pieces.push(Piece::Value(position, spec));
         }
         used
     }
 
-    fn check_spec(&mut self, spec: FormatSpec, value: ExprId, span: Span) {
+    /// The conversion is what keeps a width or a number of decimals in range.
+    fn named_count(&mut self, path: ast::ExprId) -> ExprId {
+        let count = self.expr(path, Type::UNKNOWN);
+        let count = self.any_integer(count);
+        let count = self.coerce(count, Type::int(IntType::U16));
+        self.emit(count)
+    }
+
+    fn check_spec(&mut self, spec: FormatSpec<usize>, value: ExprId, span: Span) {
         let ty = self.type_of(value);
         let problem = if spec.base.is_some() && Type::as_int(ty).is_none() {
             "a base is for integers"

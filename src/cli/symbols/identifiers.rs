@@ -73,10 +73,7 @@ fn in_import_paths(ast: &Ast) -> impl Iterator<Item = IdentId> {
 fn in_braces(ast: &Ast) -> impl Iterator<Item = IdentId> {
     let pieces =
         ast.strings.iter().filter_map(|(_, literal)| literal.format.as_ref()?.as_ref().ok()).flatten();
-    let paths = pieces.filter_map(|piece| match piece {
-        FormatPiece::Hole { path, .. } => *path,
-        FormatPiece::Text(_) => None,
-    });
+    let paths = pieces.flat_map(FormatPiece::paths);
     let base =
         |&path: &ExprId| if let ExprKind::Member { base, .. } = ast[path].kind { Some(base) } else { None };
     paths.flat_map(move |path| successors(Some(path), base)).filter_map(|part| match ast[part].kind {

@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
                 checked::Piece::Text(ref literal) => text.add(literal),
                 checked::Piece::Value(index, spec) => {
                     let ty = self.type_of(format.values[index]);
-                    self.put(&mut text, values[index], ty, spec, false);
+                    self.put(&mut text, values[index], ty, spec.map(|count| values[count]), false);
                 }
             }
         }
@@ -107,7 +107,14 @@ impl Lowering<'_, '_> {
     }
 
     /// Adds a value of any type, which can be evaluated at any time until the text is flushed.
-    pub(super) fn put(&mut self, text: &mut Text, value: ExprId, ty: TypeId, spec: FormatSpec, quoted: bool) {
+    pub(super) fn put(
+        &mut self,
+        text: &mut Text,
+        value: ExprId,
+        ty: TypeId,
+        spec: FormatSpec<ExprId>,
+        quoted: bool,
+    ) {
         if self.is_piece(self.ty(value)) {
             self.end_literal(text);
             let quoted = quoted && [Type::STR, Type::CHAR].contains(&ty);
@@ -153,10 +160,8 @@ impl Lowering<'_, '_> {
     pub(super) fn flush(&mut self, text: &mut Text) {
         self.end_literal(text);
         let pieces = mem::take(&mut text.pieces);
-        for piece in &pieces {
-            if let Piece::Value { value, .. } = *piece {
-                self.noted(value);
-            }
+        for operand in pieces.iter().flat_map(Piece::operands) {
+            self.noted(operand);
         }
         let sink = match text.target {
             Target::Sink(Sink::Panic) => {

@@ -102,10 +102,8 @@ impl Rewriter<'_, '_> {
         if let Sink::Append(place) = sink {
             self.operand(place, Passing::Place, out);
         }
-        for piece in pieces {
-            if let Piece::Value { value, .. } = *piece {
-                self.operand(value, Passing::Lent, out);
-            }
+        for operand in pieces.iter().flat_map(Piece::operands) {
+            self.operand(operand, Passing::Lent, out);
         }
     }
 

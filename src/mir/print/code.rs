@@ -6,7 +6,7 @@ use super::spelling::{Distinct, Occurrences, Spelling, passing_mark};
 use super::write_list;
 use crate::mir::*;
 use crate::source::Run;
-use crate::syntax::ast::{Align, Base, FormatSpec};
+use crate::syntax::ast::FormatSpec;
 use crate::syntax::operator::BinaryOp;
 
 pub struct BodyPrinter<'a> {
@@ -123,7 +123,9 @@ impl<'a> BodyPrinter<'a> {
             Piece::Text(text) => write_string(out, &self.spelling.program[text]),
             Piece::Value { value, spec, quoted } => {
                 write!(out, "{{{}{}", if quoted { "quoted " } else { "" }, self.expr(value))?;
-                write_spec(out, spec)?;
+                if spec != FormatSpec::default() {
+                    write!(out, ":{}", spec.map(|count| self.expr(count)))?;
+                }
                 write!(out, "}}")
             }
         })?;
@@ -282,32 +284,4 @@ fn write_string(out: &mut impl Write, bytes: &[u8]) -> fmt::Result {
         Ok(text) => write!(out, "{text:?}"),
         Err(_) => write!(out, "\"{}\"", bytes.escape_ascii()),
     }
-}
-
-fn write_spec(out: &mut String, spec: FormatSpec) -> fmt::Result {
-    if spec == FormatSpec::default() {
-        return Ok(());
-    }
-    out.push(':');
-    out.extend(spec.fill);
-    out.extend(spec.align.map(|align| match align {
-        Align::Left => '<',
-        Align::Centre => '^',
-        Align::Right => '>',
-    }));
-    out.extend(spec.plus.then_some('+'));
-    out.extend(spec.zero.then_some('0'));
-    if spec.width > 0 {
-        write!(out, "{}", spec.width)?;
-    }
-    if let Some(decimals) = spec.decimals {
-        write!(out, ".{decimals}")?;
-    }
-    out.extend(spec.base.map(|base| match base {
-        Base::Binary => 'b',
-        Base::Octal => 'o',
-        Base::LowerHex => 'x',
-        Base::UpperHex => 'X',
-    }));
-    Ok(())
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Lifetime, Verdict, Verifier, require};
 use crate::mir::*;
+use crate::types::IntType;
 
 /// A loop or labelled block around the statement being checked.
 pub struct Target {
@@ -140,7 +141,10 @@ impl Verifier<'_> {
             Sink::Output | Sink::Errors => {}
         }
         for piece in pieces {
-            if let Piece::Value { value, .. } = *piece {
+            if let Piece::Value { value, spec, .. } = *piece {
+                for count in spec.named() {
+                    self.passed(count, TypeDef::int(IntType::U16), Passing::Value, "a count")?;
+                }
                 let ty = self.borrowed(value)?;
                 let prints = matches!(self.kind(ty), Int(_) | Float(_) | Bool | Char | Str | Pointer(_));
                 require(prints, format_args!("a piece of type {}", self.spelling.ty(ty)))?;

@@ -331,11 +331,7 @@ impl SymbolTreeFactory<'_> {
         let ExprKind::Str(literal) = self.ast[expr].kind else { return };
         let Some(Ok(pieces)) = &self.ast[literal].format else { return };
         let reported = self.diagnostics.len();
-        for piece in pieces {
-            if let FormatPiece::Hole { path, .. } = piece {
-                self.each([*path]);
-            }
-        }
+        pieces.iter().flat_map(FormatPiece::paths).for_each(|path| self.expr(path));
         if self.diagnostics.len() > reported {
             self.found.format_faults.insert(self.ast[expr].span, self.diagnostics.split_off(reported));
         }

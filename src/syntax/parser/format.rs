@@ -1,19 +1,19 @@
-//! Reads a string literal as a format: text, and holes such as `{}`, `{name.field}` and `{:>8.2}`.
+//! Reads a string literal as a format: text, and holes such as `{}`, `{name.field}` and `{:>{width}.2}`.
+
+use std::num::ParseIntError;
 
 use nom::branch::alt;
+use nom::bytes::complete::take_till;
 use nom::character::complete::{anychar, char, digit1};
 use nom::combinator::{all_consuming, opt, value};
-use nom::sequence::preceded;
-use nom::{IResult, Parser};
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Offset, Parser};
 
 use super::input::Input;
-use crate::source::{Few, Span};
-use crate::syntax::ast::{Align, Base, ExprId, ExprKind, FormatFault, FormatPiece, FormatSpec};
+use crate::source::Span;
+use crate::syntax::ast::{Align, Base, Count, ExprId, ExprKind, FormatFault, FormatPiece, FormatSpec};
 use crate::syntax::lexer::word_len;
 use crate::syntax::literal::StringReader;
-
-/// The most that a width or a number of decimals may be.
-const MAX_WIDTH: u32 = 65_535;
 
 /// The pieces of the string that is next in `input`, whose escapes are known to be sound.
 pub fn format_pieces(input: Input<'_>) -> Result<Vec<FormatPiece>, FormatFault> {
@@ -41,7 +41,7 @@ pub fn format_pieces(input: Input<'_>) -> Result<Vec<FormatPiece>, FormatFault> 
 }
 
 fn hole(input: Input<'_>, reader: &mut StringReader) -> Result<FormatPiece, FormatFault> {
-    let Some((inside, _)) = split_at_byte(&reader.rest[1..], b'}') else {
+    let Some(inside) = up_to_closing_brace(&reader.rest[1..]) else {
         return Err(fault(reader.skip(1), "this `{` is not closed; `{{` prints a brace"));
     };
     let span = reader.skip(inside.len() + 2);
@@ -50,11 +50,28 @@ fn hole(input: Input<'_>, reader: &mut StringReader) -> Result<FormatPiece, Form
         "" => FormatSpec::default(),
         _ => format_spec(spec).map_err(|problem| fault(span, problem))?,
     };
-    let path = match path {
-        "" => None,
-        _ => Some(path_expr(input, path, span.start + 1).map_err(|problem| fault(span, problem))?),
-    };
-    Ok(FormatPiece::Hole { path, spec, span })
+    let path = Some(path).filter(|path| !path.is_empty());
+    if let Some(problem) = path.into_iter().chain(spec.named()).find_map(path_problem) {
+        return Err(fault(span, problem));
+    }
+    let expr = |path| path_expr(input, path, span.start + 1 + inside.offset(path) as u32);
+    Ok(FormatPiece::Hole { path: path.map(expr), spec: spec.map(expr), span })
+}
+
+/// In a spec, a `{` opens a count unless it is the fill.
+fn up_to_closing_brace(text: &str) -> Option<&str> {
+    let (mut in_spec, mut in_count) = (false, false);
+    for at in 0..text.len() {
+        match text.as_bytes()[at..] {
+            [b':', ..] => in_spec = true,
+            [b'{', b'<' | b'^' | b'>', ..] => {}
+            [b'{', ..] => in_count = in_spec,
+            [b'}', ..] if in_count => in_count = false,
+            [b'}', ..] => return Some(&text[..at]),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// As `split_once`, which is slow to start and so suits no text as short as a hole.
@@ -62,27 +79,29 @@ fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
     text.bytes().position(|found| found == byte).map(|at| (&text[..at], &text[at + 1..]))
 }
 
-fn path_expr(input: Input<'_>, path: &str, start: u32) -> Result<ExprId, &'static str> {
-    const NOT_A_PATH: &str =
-        "only a name or a path such as `a.b` can stand here; pass anything else as an argument";
-    let parts: Few<&str> = path.split(['.']).collect();
-    if parts.iter().any(|part| part.is_empty() || word_len(part) < part.len()) {
-        return Err(NOT_A_PATH);
+fn path_problem(path: &str) -> Option<&'static str> {
+    if path.is_empty() {
+        return Some("a width or a number of decimals in braces needs a name, as in `{:>{width}}`");
     }
-    if parts.len() > super::combinators::MAX_NESTING as usize {
-        return Err("this path is past the limit on nesting, which is 200");
+    if path.split(['.']).any(|part| part.is_empty() || word_len(part) < part.len()) {
+        return Some("only a name or a path such as `a.b` can stand here; pass anything else as an argument");
     }
+    (path.bytes().filter(|&byte| byte == b'.').count() >= super::combinators::MAX_NESTING as usize)
+        .then_some("this path is past the limit on nesting, which is 200")
+}
+
+fn path_expr(input: Input<'_>, path: &str, start: u32) -> ExprId {
     let (mut at, mut expr) = (start, None);
-    for part in parts {
+    for part in path.split(['.']) {
         let end = at + part.len() as u32;
         let name = input.add_ident(part, Span::new(at, end));
         let kind = expr.map_or(ExprKind::Name(name), |base| ExprKind::Member { base, name });
         (at, expr) = (end + 1, Some(input.add_expr(kind, Span::new(start, end))));
     }
-    expr.ok_or(NOT_A_PATH)
+    expr.expect("a path has a first part")
 }
 
-fn format_spec(text: &str) -> Result<FormatSpec, &'static str> {
+fn format_spec(text: &str) -> Result<FormatSpec<&str>, &'static str> {
     if text.ends_with('?') {
         return Err("there is no `?` in a spec: `{}` prints any value, with all its parts");
     }
@@ -92,10 +111,9 @@ fn format_spec(text: &str) -> Result<FormatSpec, &'static str> {
     let (_, ((fill, align), plus, zero, width, decimals, base)) = all_consuming(spec)
         .parse(text)
         .map_err(|_| "a format spec is `[[fill]<^>][+][0][width][.decimals][x|X|b|o]`")?;
-    if width.max(decimals) > Some(MAX_WIDTH) {
-        return Err("a width or a number of decimals is at most 65535");
-    }
-    Ok(FormatSpec { fill, align, plus, zero, width: width.unwrap_or(0), decimals, base })
+    let too_large = |_| "a width or a number of decimals is at most 65535";
+    let (width, decimals) = (width.transpose().map_err(too_large)?, decimals.transpose().map_err(too_large)?);
+    Ok(FormatSpec { fill, align, plus, zero, width, decimals, base })
 }
 
 fn align(text: &str) -> IResult<&str, Align, ()> {
@@ -114,8 +132,13 @@ fn base(text: &str) -> IResult<&str, Base, ()> {
     .parse(text)
 }
 
-fn count(text: &str) -> IResult<&str, u32, ()> {
-    digit1.map(|digits: &str| digits.parse().unwrap_or(u32::MAX)).parse(text)
+fn count(text: &str) -> IResult<&str, Result<Count<&str>, ParseIntError>, ()> {
+    let named = delimited(char('{'), take_till(|c| c == '}'), char('}'));
+    alt((
+        digit1.map(|digits: &str| digits.parse().map(Count::Fixed)),
+        named.map(|path| Ok(Count::Named(path))),
+    ))
+    .parse(text)
 }
 
 fn fault(span: Span, problem: &'static str) -> FormatFault {

@@ -31,7 +31,7 @@ impl<'p> Oracle<'p> {
         if spec.plus && !text.starts_with('-') && text != "nan" {
             text.insert(0, '+');
         }
-        let missing = spec.width.unwrap_or(0).saturating_sub(text.len());
+        let missing = spec.width.unwrap_or(0).saturating_sub(text.chars().count());
         if spec.zero {
             text.insert_str(text.starts_with(['+', '-']).into(), &"0".repeat(missing));
             return Ok(text);

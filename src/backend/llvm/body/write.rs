@@ -35,9 +35,21 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    fn spec(&mut self, spec: FormatSpec) -> Value<'a> {
-        let note = spec_text(spec).map(|text| self.module.note(&text));
-        note.map_or(Value::NULL, |note| note_address(self.code, note))
+    fn spec(&mut self, spec: FormatSpec<ExprId>) -> Value<'a> {
+        let Some(text) = spec_text(spec) else { return Value::NULL };
+        let note = self.module.note(&text);
+        let text = note_address(self.code, note);
+        if spec.named().next().is_none() {
+            return text;
+        }
+        let complete = self.code.stack_slot("spec", "[24 x i8]", 1);
+        let mut args = [complete, text, Scalar::INT.int(0), Scalar::INT.int(0)];
+        for (arg, count) in args[2..].iter_mut().zip(spec.named()) {
+            let count = self.scalar(count);
+            *arg = self.code.resize(count, Scalar::INT);
+        }
+        self.runtime(None, "@crow_complete_spec", &args);
+        complete
     }
 
     fn piece(&mut self, line: Value<'a>, piece: Piece) {
