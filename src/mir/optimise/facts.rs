@@ -15,6 +15,8 @@ pub struct Facts {
     pub(super) sets: Sets,
     /// By type, the types of the lists, strings and boxes that a value may hold at any depth, itself included.
     pub(super) storage: Vec<Set>,
+    /// By type: it is small, and neither owns storage nor points to any.
+    pub(super) is_plain: Vec<bool>,
     pub(super) measures: Measures,
     pub(super) globals: Vec<GlobalFacts>,
     pub(super) needs: Needs,
@@ -46,10 +48,12 @@ impl Facts {
             changes: global.changes,
             escapes: global.linkage != crate::types::Linkage::Crow,
         };
+        let is_plain = |ty: &TypeDef| !ty.is_worth_lending() && !matches!(ty.kind, TypeKind::Pointer(_));
         Facts {
             callees: Callees::new(program),
             storage: storage_held(&program.types, &mut sets),
             sets,
+            is_plain: program.types.iter().map(|(_, ty)| is_plain(ty)).collect(),
             measures: Measures::new(&program.types),
             globals: program.globals.iter().map(describe).collect(),
             needs: Needs::default(),

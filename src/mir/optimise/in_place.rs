@@ -5,7 +5,7 @@
 use super::Context;
 use super::edit::Edits;
 use super::moves::Mover;
-use super::timeline::{Access, PointId, Timeline, Use};
+use super::timeline::{Access, PointId, Taker, Timeline, Use};
 use super::unique::may_share;
 use crate::mir::place::Root;
 use crate::mir::*;
@@ -101,7 +101,7 @@ fn move_source(mover: &mut Mover, at: PointId, target: ExprId) -> bool {
     let is_source = |access: &&Access| {
         let copies_target =
             |copy: ExprId| matches!(body[copy].kind, ExprKind::Copy(source) if body.same(source, target));
-        matches!(access.kind, Use::Take(taker) if !taker.only_borrows())
+        matches!(access.kind, Use::Take(taker) if taker != Taker::Nobody)
             && access.expr.is_some_and(copies_target)
     };
     let Some(copy) = timeline.at(at).iter().rfind(is_source) else { return false };

@@ -9,16 +9,28 @@ use crate::mir::*;
 use crate::source::Few;
 
 /// Gives each `Lent` parameter the place itself, or a copy where the call could change that place.
-pub fn lend_arguments(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+pub fn lend_arguments(context: &Context, body: &mut Body, params: usize) {
+    let mut homes = Vec::new();
+    if body.locals.iter().skip(params).any(|(_, local)| local.passing != Passing::Value) {
+        homes.extend(body.locals.iter().map(|(local, _)| Place::whole(Root::Local(local))));
+        for_each_statement(&body.block, &mut |stmt| match stmt.kind {
+            StmtKind::Let(local, place) if body[local].passing != Passing::Value => {
+                homes[local.index()] = body.place(place, &|other| homes[other.index()]);
+            }
+            _ => {}
+        });
+    }
+    let home = |local: LocalId| homes.get(local.index()).copied().unwrap_or(Place::whole(Root::Local(local)));
     let (mut handed, mut lent) = (Few::new(), Few::new());
-    let mut has_copied = false;
-    for &(_, call) in &timeline.calls {
+    for call in (0..body.exprs.len()).map(ExprId::new) {
         let Some((callee, args)) = context.callees.of_call(body, call) else { continue };
         handed.clear();
         lent.clear();
         for (position, &arg) in args.iter().enumerate() {
             match (context.callees.passing(callee, position), body[arg].kind) {
-                (Passing::Place, _) | (_, ExprKind::Move(_)) => handed.push(body.source(arg)),
+                (Passing::Place, _) | (_, ExprKind::Move(_)) => {
+                    handed.push(body.place(body.source(arg), &home))
+                }
                 (Passing::Lent, ExprKind::Copy(place)) => lent.push((arg, place)),
                 (Passing::Lent, kind) if kind.is_place() => lent.push((arg, arg)),
                 _ => {}
@@ -27,25 +39,21 @@ pub fn lend_arguments(context: &Context, body: &mut Body, timeline: &mut Timelin
         if lent.is_empty() {
             continue;
         }
-        let handed: Few<Place> = handed.iter().map(|&place| timeline.place(body, place)).collect();
         let mut effects = context.effects_of_call(body, callee, args);
         if handed.iter().any(|place| place.root == Root::Pointer) {
             effects = effects.storing();
         }
         for &(arg, source) in &lent {
-            let place = timeline.place(body, source);
+            let place = body.place(source, &home);
             let is_handed = |other: &Place| place.root == Root::Pointer || other.overlaps(place);
             let is_safe = !context.threatens(body, place.root, effects) && !handed.iter().any(is_handed);
             if is_safe && arg != source {
                 body.unwrap(arg, source);
             } else if !is_safe && arg == source {
                 body.wrap(arg, ExprKind::Copy);
-                has_copied = true;
             }
         }
     }
-    timeline.refresh(body);
-    has_copied
 }
 
 /// Turns `let x = copy(place)` into a loan. A temporary that would refer to a variable or its field disappears.

@@ -2,7 +2,7 @@
 
 use super::edit::{Edits, Spot};
 use super::liveness::{BATCH, Liveness, Slot};
-use super::timeline::{Access, Timeline, Use};
+use super::timeline::{Access, Taker, Timeline, Use};
 use super::{BUDGET, Context};
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
@@ -13,7 +13,7 @@ pub fn move_last_uses(context: &Context, body: &mut Body, timeline: &mut Timelin
     let has_moved = move_from_results(context, mover.body, timeline) | move_from_locals(&mut mover);
     let is_stale = mover.edits.apply(body);
     if has_moved && !is_stale {
-        timeline.refresh(body);
+        timeline.note_moves(body);
     }
     is_stale
 }
@@ -64,15 +64,14 @@ fn move_from_results(context: &Context, body: &mut Body, timeline: &Timeline) ->
 }
 
 /// The builder moves from a temporary at its last use. As a copy, that can also become a loan.
-pub fn undo_moves_of_temporaries(body: &mut Body) {
-    for expr in (0..body.exprs.len()).map(ExprId::new) {
-        if let ExprKind::Move(place) = body[expr].kind
-            && let Some(Local { temporary: true, passing: Passing::Value, escapes: false, .. }) =
-                body.named_local(place).map(|local| body[local])
-            && body.place(place, &|local| Place::whole(Root::Local(local))).path.is_exact()
-        {
-            body.set(expr, ExprKind::Copy(place));
-        }
+pub fn undo_move_of_temporary(body: &mut Body, node: ExprId) {
+    let place = body.source(node);
+    if let Place { root: Root::Local(local), path } =
+        body.place(place, &|local| Place::whole(Root::Local(local)))
+        && matches!(body[local], Local { temporary: true, passing: Passing::Value, escapes: false, .. })
+        && path.is_exact()
+    {
+        body.set(node, ExprKind::Copy(place));
     }
 }
 
@@ -84,7 +83,7 @@ fn movable(context: &Context, body: &Body, access: &Access) -> Option<Slot> {
         Passing::Place => context.may_empty_lent_place(body[access.expr?].ty),
     };
     let is_direct = access.place.path.is_exact() && !access.aliased && !body[local].escapes;
-    let is_wanted = !taker.only_borrows() && context.owns(body[access.expr?].ty);
+    let is_wanted = taker != Taker::Nobody && context.owns(body[access.expr?].ty);
     (is_ours && is_direct && is_wanted).then_some((local, access.place.path))
 }
 

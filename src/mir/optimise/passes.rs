@@ -32,7 +32,7 @@ impl Facts {
     ) {
         let effects = self.callees.effects[self.callees.function(id).index()];
         let context = &Context { effects, ..Context::new(types, self) };
-        let (mut work, body) = (self.work[id.index()], &mut function.body);
+        let (mut work, nodes, body) = (self.work[id.index()], function.body.exprs.len(), &mut function.body);
         if work.handles_storage {
             for (local, about) in body.locals.iter_mut() {
                 about.escapes |= self.need(id, local).escape != Escape::None;
@@ -43,13 +43,18 @@ impl Facts {
         }
         if work.handles_storage {
             if work.has_loops && self.accessors.inline(function.module, body) {
-                (work.has_checks, work.unshares) = (true, true);
+                (work.has_indices, work.unshares) = (true, true);
                 checks::drop_checks(context, body, true, &mut scratch.checks);
             }
             let demand = |local| self.need(id, local).demand;
             settle_ownership(context, function, work, &demand, &mut scratch.timeline);
         }
         hint_if_small(function);
+        // A table that has grown has doubled its room.
+        let Body { exprs, locals, operands, .. } = &mut function.body;
+        if exprs.len() > nodes {
+            (*exprs, *locals, *operands) = (exprs.take_exact(), locals.take_exact(), operands.take_exact());
+        }
     }
 }
 
@@ -60,28 +65,42 @@ fn settle_ownership(
     demand: &dyn Fn(LocalId) -> Demand,
     timeline: &mut Timeline,
 ) {
+    let (params, body) = (function.param_count as usize, &mut function.body);
+    loans::lend_arguments(context, body, params);
+    let has_local = |test: fn(&Local, bool) -> bool| {
+        let is_large = |local: &Local| context.types[local.ty].is_worth_lending();
+        body.locals.iter().any(|(_, local)| local.passing == Passing::Value && test(local, is_large(local)))
+    };
+    let has_temporaries = has_local(|local, is_large| local.temporary && !is_large);
+    let has_owners = has_local(|_, is_large| is_large);
+    let has_copies = body
+        .exprs
+        .iter()
+        .any(|(_, node)| matches!(node.kind, ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Push, _)));
     let passes: [(bool, Pass); _] = [
-        (true, &temporaries::fold_temporaries),
-        (true, &loans::lend_arguments),
-        (true, &in_place::update_in_place),
-        (true, &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand))),
-        (true, &moves::move_last_uses),
-        (true, &|context, body, timeline| loans::lend_locals(context, body, timeline, None)),
-        (true, &release::release_early),
+        (has_temporaries, &temporaries::fold_temporaries),
+        (has_copies, &in_place::update_in_place),
+        (has_owners, &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand))),
+        (has_copies, &moves::move_last_uses),
+        (has_owners && has_copies, &|context, body, timeline| {
+            loans::lend_locals(context, body, timeline, None)
+        }),
+        (has_owners || has_copies, &release::release_early),
         (work.unshares, &unique::drop_repeats),
         (work.unshares && work.has_loops, &hoist::hoist_unique),
-        (work.has_checks && work.has_loops, &versioning::version_loops),
-        (work.has_loops, &rows::hoist_rows),
+        (work.has_indices && work.has_loops, &versioning::version_loops),
+        (work.has_indices && work.has_loops, &rows::hoist_rows),
     ];
-    let (params, body) = (function.param_count as usize, &mut function.body);
-    timeline.scan(context, body, params);
-    for (id, local) in body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
-        local.changed &= local.escapes || timeline.is_changed(id);
-    }
-    let mut is_stale = false;
-    for (_, pass) in passes.into_iter().filter(|&(applies, _)| applies) {
+    let mut is_stale = true;
+    for (number, (_, pass)) in passes.into_iter().filter(|&(applies, _)| applies).enumerate() {
         if is_stale {
             timeline.scan(context, body, params);
+        }
+        // The builder's moves have been undone, and a pass that makes one marks its local again.
+        if number == 0 {
+            for (id, local) in body.locals.iter_mut().filter(|(_, local)| local.passing == Passing::Value) {
+                local.changed &= local.escapes || timeline.is_changed(id);
+            }
         }
         is_stale = pass(context, body, timeline);
     }

@@ -22,8 +22,7 @@ use crate::mir::*;
 const LOOKAHEAD: usize = 16;
 
 pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
-    let is_ours = |local: &Local| local.passing == Passing::Value && !local.escapes && context.owns(local.ty);
-    if !body.locals.iter().any(|(_, local)| is_ours(local)) {
+    if !body.locals.iter().any(|(_, local)| is_ours(context, local)) {
         return false;
     }
     let sharing = Sharing::new(context, body, timeline);
@@ -32,7 +31,7 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline
     }
     let is_candidate = |&(id, local): &(LocalId, &Local)| {
         let life = timeline.locals[id.index()];
-        is_ours(local) && sharing.hinders_within(body, id, life.declared + 1..life.end)
+        is_ours(context, local) && sharing.hinders_within(body, id, life.declared + 1..life.end)
     };
     let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
     let mut edits = Edits::default();
@@ -49,6 +48,10 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline
         }
     }
     edits.apply(body)
+}
+
+fn is_ours(context: &Context, local: &Local) -> bool {
+    local.passing == Passing::Value && !local.escapes && context.owns(local.ty)
 }
 
 /// On each path, the first point with room for a statement at which a local is dead but may hold a value.
@@ -113,6 +116,11 @@ impl<'a> Sharing<'a> {
         let globals = timeline.locals.len();
         let mut sharing = Sharing { timeline, context, links: Vec::new(), changes: Vec::new() };
         sharing.list_changes(body);
+        // A change to the only local that could be released is not hindered by it.
+        let mut ours =
+            body.locals.iter().filter(|(_, local)| is_ours(context, local)).map(|(id, _)| id.index());
+        let only = ours.next().filter(|_| ours.next().is_none());
+        sharing.changes.retain(|change| Some(change.owner) != only);
         if sharing.changes.is_empty() {
             return sharing;
         }

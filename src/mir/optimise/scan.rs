@@ -24,8 +24,14 @@ impl Timeline {
         self.effects.clear();
         self.locals.clear();
         (self.params, self.is_indexed) = (params, false);
-        let whole = |(id, _)| Scope { declared: 0, end: PointId::MAX, home: Place::whole(Root::Local(id)) };
-        self.locals.extend(body.locals.iter().map(whole));
+        self.locals.extend(body.locals.iter().map(|(id, local)| Scope {
+            declared: 0,
+            end: PointId::MAX,
+            home: Place::whole(Root::Local(id)),
+            is_small: local.passing == Passing::Value
+                && !local.temporary
+                && !context.types[local.ty].is_worth_lending(),
+        }));
         let entry = Point {
             falls: true,
             has_room: false,
@@ -139,7 +145,7 @@ impl Scanner<'_> {
             &StmtKind::Let(local, value) => self.declare(local, value),
             &StmtKind::Assign { place, value } => {
                 self.point(Some(value)).target = Some(place);
-                self.value(value, self.body.named_local(place).map_or(Taker::Keeper, Taker::Local));
+                self.take(value, self.body.named_local(place).map_or(Taker::Keeper, Taker::Local));
                 self.access(place, place, Use::Assign);
             }
             &StmtKind::Eval(value) | &StmtKind::OnUnwind(value) => self.evaluate(value),
@@ -179,12 +185,12 @@ impl Scanner<'_> {
     fn jump(&mut self, goal: Goal, value: Option<ExprId>) {
         self.point(value);
         self.leave(goal);
-        value.into_iter().for_each(|value| self.value(value, Taker::Keeper));
+        value.into_iter().for_each(|value| self.take(value, Taker::Keeper));
     }
 
     fn evaluate(&mut self, value: ExprId) {
         self.point(Some(value));
-        self.borrowed(value, Use::Look);
+        self.look(value);
     }
 
     fn declare(&mut self, local: LocalId, value: ExprId) {
@@ -192,13 +198,14 @@ impl Scanner<'_> {
         let (declared, mut home) = (self.now(), Place::whole(Root::Local(local)));
         match self.body[local].passing {
             Passing::Value => {
-                self.value(value, Taker::Local(local));
+                self.take(value, Taker::Local(local));
                 self.record(home, Use::Declare, None, false);
             }
             Passing::Lent => home = self.access(value, value, Use::Look),
             Passing::Place => home = self.access(value, value, Use::Change(None)),
         }
-        self.timeline.locals[local.index()] = Scope { declared, end: declared, home };
+        let scope = &mut self.timeline.locals[local.index()];
+        *scope = Scope { declared, end: declared, home, ..*scope };
         self.timeline.open.scope.push(local);
     }
 
@@ -212,7 +219,7 @@ impl Scanner<'_> {
         for (number, (condition, block)) in branches.enumerate() {
             self.point(condition);
             let test = self.now();
-            condition.into_iter().for_each(|condition| self.borrowed(condition, Use::Look));
+            condition.into_iter().for_each(|condition| self.look(condition));
             self.block(block, Some(Spot::end_of(id, number)), true);
             self.leave(Goal::After(id));
             self.timeline.points[test as usize].jump = Some(self.now() + 1);
@@ -251,15 +258,36 @@ impl Scanner<'_> {
         self.close_scope(scope);
     }
 
+    /// Whether reading it is of no interest. Most leaves are like that, and are spared a call.
+    #[inline]
+    fn is_trivial(&self, expr: ExprId) -> bool {
+        match self.body[expr].kind {
+            ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) | ExprKind::Zero => true,
+            ExprKind::Local(local) => self.timeline.locals[local.index()].is_small,
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn look(&mut self, expr: ExprId) {
+        if !self.is_trivial(expr) {
+            self.borrowed(expr, Use::Look);
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, expr: ExprId, taker: Taker) {
+        if !self.is_trivial(expr) {
+            self.value(expr, taker);
+        }
+    }
+
     #[inline]
     fn borrowed(&mut self, expr: ExprId, kind: Use) {
-        match self.body[expr].kind {
-            ExprKind::Int(_) | ExprKind::Str(_) => {}
-            ref place if place.is_place() => _ = self.access(expr, expr, kind),
-            _ => self.value(
-                expr,
-                if let Use::Lend(Some(param)) = kind { Taker::Borrower(param) } else { Taker::Nobody },
-            ),
+        if self.body[expr].kind.is_place() {
+            _ = self.access(expr, expr, kind)
+        } else {
+            self.value(expr, Taker::Nobody)
         }
     }
 
@@ -268,37 +296,43 @@ impl Scanner<'_> {
         let copying = || if self.context.types[ty].is_worth_lending() { Use::Take(taker) } else { Use::Look };
         match *kind {
             _ if kind.is_place() => _ = self.access(expr, expr, copying()),
+            ExprKind::Binary { left, right, .. } => {
+                self.look(left);
+                self.look(right);
+            }
             ExprKind::Move(place) if self.context.owns(ty) => _ = self.access(place, expr, Use::Move(taker)),
             ExprKind::Copy(place) | ExprKind::Move(place) => _ = self.access(place, expr, copying()),
             ExprKind::AddressOf(place) => _ = self.access(place, place, Use::Pin),
             ExprKind::Call { .. } | ExprKind::CallCode { .. } => self.call(expr),
             ExprKind::Storage(op, args) => self.storage(op, &self.body[args]),
             ExprKind::Aggregate(_) | ExprKind::Variant { .. } | ExprKind::Box(_) => {
-                kind.for_each_operand(&self.body.operands, |part| self.value(part, Taker::Keeper));
+                kind.for_each_operand(&self.body.operands, |part| self.take(part, Taker::Keeper));
             }
-            _ => kind.for_each_operand(&self.body.operands, |operand| self.borrowed(operand, Use::Look)),
+            _ => kind.for_each_operand(&self.body.operands, |operand| self.look(operand)),
         }
     }
 
+    #[inline(never)]
     fn call(&mut self, call: ExprId) {
         let callees = self.context.callees;
         let Some((callee, args)) = callees.of_call(self.body, call) else { return };
         if let ExprKind::CallCode { code, .. } = self.body[call].kind {
-            self.borrowed(code, Use::Look);
+            self.look(code);
         }
         let mut params = callees.params(callee);
         for &arg in args {
             match params.next().map(|param| (param as Param, callees.passings[param])) {
-                Some((param, Passing::Value)) => self.value(arg, Taker::Param(param)),
+                Some((param, Passing::Value)) => self.take(arg, Taker::Param(param)),
                 Some((param, Passing::Lent)) => self.borrowed(arg, Use::Lend(Some(param))),
                 Some((param, Passing::Place)) => self.borrowed(arg, Use::Change(Some(param))),
-                None => self.value(arg, Taker::Keeper),
+                None => self.take(arg, Taker::Keeper),
             }
         }
         self.effects(self.context.effects_of_call(self.body, callee, args));
         self.timeline.calls.push((self.now(), call));
     }
 
+    #[inline(never)]
     fn storage(&mut self, op: StorageOp, args: &[ExprId]) {
         use StorageOp::*;
         let look = match op {
@@ -309,7 +343,7 @@ impl Scanner<'_> {
         };
         for (&arg, passing) in args.iter().zip(op.passings()) {
             match passing {
-                Passing::Value => self.value(arg, if op == Concat { Taker::Changer } else { Taker::Keeper }),
+                Passing::Value => self.take(arg, if op == Concat { Taker::Changer } else { Taker::Keeper }),
                 Passing::Lent => self.borrowed(arg, look),
                 Passing::Place => self.borrowed(arg, Use::Change(None)),
             }
@@ -351,7 +385,7 @@ impl Scanner<'_> {
         match kind {
             ExprKind::Unique(_) => *unshares = true,
             ExprKind::Index { index: operand, .. } | ExprKind::Deref { pointer: operand, .. } => {
-                self.borrowed(operand, Use::Look);
+                self.look(operand);
             }
             _ if !kind.is_place() => self.value(place, Taker::Keeper),
             _ => {}
@@ -361,7 +395,9 @@ impl Scanner<'_> {
 
     #[inline]
     fn record(&mut self, place: Place, kind: Use, expr: Option<ExprId>, aliased: bool) {
-        self.timeline.accesses.push(Access { point: self.now(), place, kind, expr, aliased });
+        let locals = self.timeline.locals.len();
+        let owner = place.root.owner(locals).unwrap_or(locals + 1) as u32;
+        self.timeline.accesses.push(Access { point: self.now(), place, owner, kind, expr, aliased });
     }
 
     fn effects(&mut self, effects: Effects) {

@@ -7,6 +7,7 @@ use super::timeline::{Access, Taker, Timeline, Use};
 use super::{Context, accessors, moves, recursion};
 use crate::mir::place::{Path, Root};
 use crate::mir::*;
+use crate::source::Few;
 
 #[derive(Default)]
 pub struct Summary {
@@ -34,6 +35,7 @@ pub struct Work {
     pub handles_storage: bool,
     pub has_checks: bool,
     pub has_loops: bool,
+    pub has_indices: bool,
     pub unshares: bool,
 }
 
@@ -81,7 +83,6 @@ impl Summary {
             ..Summary::default()
         };
         if work.handles_storage || calls_itself {
-            moves::undo_moves_of_temporaries(&mut function.body);
             timeline.list_accesses(context, &function.body, params);
             // What the compiler or the library defines goes through a value, which has only so many parts.
             summary.recursion_ends = calls_itself
@@ -108,36 +109,51 @@ impl Summary {
 }
 
 /// What the nodes show one by one. Also tells whether any can panic.
-fn survey(context: &Context, function: &Function, in_library: bool, notes: &mut Vec<Note>) -> (Work, bool) {
+fn survey(
+    context: &Context,
+    function: &mut Function,
+    in_library: bool,
+    notes: &mut Vec<Note>,
+) -> (Work, bool) {
     use StorageOp::*;
-    let (body, types) = (&function.body, context.types);
+    let is_plain = |ty: Ty| context.facts.is_plain[ty.index()];
     let (mut work, mut allocates) = (Work::default(), false);
-    let mut storage =
-        function.param_types().any(|(ty, passing)| passing != Passing::Value || types[ty].is_worth_lending());
-    for (id, &Expr { kind, ty, .. }) in body.exprs.iter() {
-        storage = storage || types[ty].is_worth_lending() || matches!(types[ty].kind, TypeKind::Pointer(_));
-        work.has_checks |= kind.check() == Some(Check::Checked);
-        match kind {
-            ExprKind::Call { callee, .. } => notes.push(Note::Call(callee, id)),
-            ExprKind::CallCode { code, .. } => notes.push(Note::CallCode(body[code].ty)),
-            ExprKind::Function(function) => notes.push(Note::Address(function, ty)),
+    let mut storage = function.param_types().any(|(ty, passing)| passing != Passing::Value || !is_plain(ty));
+    let lends = |callee| context.callees.passings[context.callees.params(callee)].contains(&Passing::Place);
+    let (body, mut moves) = (&function.body, Few::new());
+    for (id, expr) in body.exprs.iter() {
+        storage = storage || !is_plain(expr.ty);
+        match expr.kind {
+            ExprKind::Local(_) | ExprKind::Int(_) | ExprKind::Field { .. } => continue,
+            ExprKind::Call { callee, .. } => {
+                storage = storage || lends(context.callees.function(callee));
+                notes.push(Note::Call(callee, id));
+            }
+            ExprKind::CallCode { code, .. } => {
+                storage = true;
+                notes.push(Note::CallCode(body[code].ty));
+            }
+            ExprKind::Function(function) => notes.push(Note::Address(function, expr.ty)),
             ExprKind::Global(global) => {
                 storage |= context.facts.globals[global.index()].changes != Changes::Never
             }
-            ExprKind::Deref { .. } if !in_library && context.owns(ty) => notes.push(Note::Pointee(ty)),
-            ExprKind::Index { .. } => storage = true,
+            ExprKind::Deref { .. } if !in_library && context.owns(expr.ty) => {
+                notes.push(Note::Pointee(expr.ty))
+            }
+            ExprKind::Index { .. } => (storage, work.has_indices) = (true, true),
             ExprKind::Unique(_) => work.unshares = true,
+            ExprKind::Move(_) => moves.push(id),
             ExprKind::Box(_)
             | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated, _) => {
                 allocates = true
             }
             _ => {}
         }
-        if !storage && let Some((callee, _)) = context.callees.of_call(body, id) {
-            storage = context.callees.passings[context.callees.params(callee)].contains(&Passing::Place);
-        }
+        work.has_checks |= expr.kind.check() == Some(Check::Checked);
     }
     work.handles_storage = storage && function.is_defined();
+    let body = &mut function.body;
+    moves.into_iter().for_each(|node| moves::undo_move_of_temporary(body, node));
     work.has_loops = any_statement(&body.block, &mut |stmt| matches!(stmt.kind, StmtKind::Loop(_)));
     (work, allocates || work.unshares || work.has_checks)
 }
@@ -147,7 +163,10 @@ fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Es
         let demand = if local.passing == Passing::Value { Demand::Changes } else { Demand::None };
         notes.push(Note::Needs(Root::Local(id), Need { demand, escape: pinned }));
     }
-    for access in &timeline.accesses {
+    let is_news = |access: &&Access| {
+        !matches!((access.kind, access.place.root), (Use::Look | Use::Declare, Root::Local(_)))
+    };
+    for access in timeline.accesses.iter().filter(is_news) {
         let root = access.place.root;
         let least = match root {
             Root::Local(local) => note_demand(context, body, local, access, notes),
@@ -160,9 +179,7 @@ fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Es
         match access.kind {
             Use::Pin => notes.push(Note::Needs(root, Need { demand: Demand::None, escape: pinned })),
             Use::Lend(Some(param)) | Use::Change(Some(param)) => notes.push(Note::Passes(root, param, None)),
-            Use::Take(Taker::Param(param) | Taker::Borrower(param)) => {
-                notes.push(Note::Passes(root, param, least))
-            }
+            Use::Take(Taker::Param(param)) => notes.push(Note::Passes(root, param, least)),
             _ => {}
         }
     }
@@ -193,7 +210,7 @@ fn note_demand(
                 Taker::Changer => notes.push(needs(Demand::Changes)),
                 Taker::Local(other) => notes.push(Note::Feeds(local, other, least)),
                 Taker::Param(_) => return Some(least),
-                Taker::Nobody | Taker::Borrower(_) | Taker::Keeper => {}
+                Taker::Nobody | Taker::Keeper => {}
             }
         }
         _ => {}

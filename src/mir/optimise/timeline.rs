@@ -25,7 +25,7 @@ pub struct Timeline {
     pub points: Vec<Point>,
     /// In the order of their points.
     pub accesses: Vec<Access>,
-    /// Indices into `accesses`: of each local, then of all globals together.
+    /// Indices into `accesses`: of each local, of all globals together, and of the rest.
     by_owner: Groups<u32>,
     /// The indices of those accesses that change something.
     changes_by_owner: Groups<u32>,
@@ -78,12 +78,16 @@ pub struct Scope {
     pub end: PointId,
     /// The local itself, or the place that it refers to.
     pub home: Place,
+    /// No pass asks who reads a small variable of the source, so those accesses are left out.
+    pub(super) is_small: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Access {
     pub point: PointId,
     pub place: Place,
+    /// What it is filed under.
+    pub(super) owner: u32,
     pub kind: Use,
     /// The place as it is written, or the `Copy` or `Move` around it. A declaration has none.
     pub expr: Option<ExprId>,
@@ -114,8 +118,6 @@ pub enum Use {
 pub enum Taker {
     /// It is only borrowed, and then dropped.
     Nobody,
-    /// It is lent to a parameter, and then dropped.
-    Borrower(Param),
     /// It is returned, or stored.
     Keeper,
     /// Its storage is changed at once.
@@ -131,12 +133,6 @@ impl Point {
     }
 }
 
-impl Taker {
-    pub fn only_borrows(self) -> bool {
-        matches!(self, Taker::Nobody | Taker::Borrower(_))
-    }
-}
-
 impl Use {
     pub fn changes(self) -> bool {
         matches!(self, Use::Move(_) | Use::Change(_) | Use::Assign)
@@ -146,25 +142,33 @@ impl Use {
 impl Timeline {
     pub fn index(&mut self) {
         if !std::mem::replace(&mut self.is_indexed, true) {
-            let locals = self.locals.len();
-            let filed = |(access, index): (&Access, u32)| Some((access.place.root.owner(locals)?, index));
-            self.by_owner.fill(locals + 1, self.accesses.iter().zip(0..).filter_map(filed));
-            let changes = self.accesses.iter().zip(0..).filter(|(access, _)| access.kind.changes());
-            self.changes_by_owner.fill(locals + 1, changes.filter_map(filed));
+            let all = self.accesses.iter().enumerate();
+            self.by_owner.fill(
+                self.locals.len() + 2,
+                all.map(|(index, access)| (access.owner as usize, index as u32)),
+            );
+            self.index_changes();
         }
     }
 
-    /// Catches up with a pass that has only turned copies into moves and lent arguments.
-    pub fn refresh(&mut self, body: &Body) {
+    fn index_changes(&mut self) {
+        let changes = self.accesses.iter().enumerate().filter(|(_, access)| access.kind.changes());
+        self.changes_by_owner.fill(
+            self.locals.len() + 2,
+            changes.map(|(index, access)| (access.owner as usize, index as u32)),
+        );
+    }
+
+    /// Catches up with a pass that has only turned copies into moves.
+    pub fn note_moves(&mut self, body: &Body) {
         for access in &mut self.accesses {
-            let (Use::Take(taker), Some(expr)) = (access.kind, access.expr) else { continue };
-            match (body[expr].kind, taker) {
-                (ExprKind::Move(_), _) => (access.kind, self.is_indexed) = (Use::Move(taker), false),
-                (kind, Taker::Borrower(param)) if kind.is_place() => access.kind = Use::Lend(Some(param)),
-                _ => {}
+            if let (Use::Take(taker), Some(expr)) = (access.kind, access.expr)
+                && let ExprKind::Move(_) = body[expr].kind
+            {
+                access.kind = Use::Move(taker);
             }
         }
-        self.index();
+        self.index_changes();
     }
 
     /// Whether a local keeps the value that it starts with.

@@ -65,10 +65,17 @@ impl Prover<'_> {
     }
 
     /// Evaluates an operand whose value is of no interest.
-    pub(super) fn pass_over(&mut self, expr: ExprId) {
-        if !matches!(self.body[expr].kind, ExprKind::Local(_) | ExprKind::Int(_) | ExprKind::Str(_)) {
-            self.evaluate(expr);
+    #[inline]
+    pub(super) fn pass_over(&mut self, mut expr: ExprId) {
+        use ExprKind::*;
+        loop {
+            expr = match self.body[expr].kind {
+                Local(_) | Global(_) | Int(_) | Float(_) | Str(_) | Zero => return,
+                Field { base, .. } | Payload { base, .. } | Unbox(base) | Copy(base) | Tag(base) => base,
+                _ => break,
+            };
         }
+        self.evaluate(expr);
     }
 
     /// The nodes that may change something.
@@ -89,8 +96,10 @@ impl Prover<'_> {
 
     fn after(&mut self, expr: ExprId, known: Option<Number>) -> Option<Number> {
         let first = self.scratch.writes.len();
-        self.note_writes(expr);
-        self.forget(first..self.scratch.writes.len());
+        self.lister().note_writes(expr);
+        if self.scratch.writes.len() > first {
+            self.forget(first..self.scratch.writes.len());
+        }
         known
     }
 
@@ -224,7 +233,10 @@ impl Prover<'_> {
     pub(super) fn variable_at(&mut self, expr: ExprId) -> Option<VariableId> {
         match self.body[expr] {
             Expr { kind: ExprKind::Local(local), .. } => self.variable_named(local),
-            Expr { ty, .. } => self.variable(self.place(expr), ty),
+            Expr { ty, .. } if !self.is_tracked(ty) => None,
+            Expr { ty, .. } => {
+                self.variable(self.body.place(expr, &|local| self.scratch.homes[local.index()]), ty)
+            }
         }
     }
 

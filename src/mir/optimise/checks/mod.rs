@@ -143,7 +143,7 @@ impl Prover<'_> {
         match stmt {
             &mut StmtKind::Let(local, value) => {
                 let number = self.evaluate(value);
-                self.note_home(local, value);
+                self.lister().note_home(local, value);
                 let own = Place::whole(Root::Local(local));
                 if self.scratch.homes[local.index()] == own
                     && let Some(variable) = self.variable_named(local)
@@ -158,7 +158,7 @@ impl Prover<'_> {
                 match self.variable_at(place) {
                     // No other variable overlaps one, so there is nothing else to forget.
                     Some(variable) => {
-                        self.note_store(stmt);
+                        self.lister().note_store(stmt);
                         self.store(variable, number);
                     }
                     None => self.finish_store(stmt),
@@ -188,7 +188,7 @@ impl Prover<'_> {
 
     fn finish_store(&mut self, stmt: &StmtKind) {
         let first = self.scratch.writes.len();
-        self.note_store(stmt);
+        self.lister().note_store(stmt);
         self.forget(first..self.scratch.writes.len());
     }
 
@@ -249,9 +249,9 @@ impl Prover<'_> {
     fn repeat(&mut self, repeat: &mut Loop) {
         self.block(&mut repeat.setup);
         let first = self.scratch.writes.len();
-        repeat.condition.into_iter().for_each(|condition| self.list_writes_within(condition));
-        self.list_writes(&mut repeat.body);
-        self.list_writes(&mut repeat.step);
+        repeat.condition.into_iter().for_each(|condition| self.lister().list_writes_within(condition));
+        self.lister().list_writes(&repeat.body);
+        self.lister().list_writes(&repeat.step);
         repeat.makes_progress = self.makes_progress(repeat, &self.scratch.writes[first..]);
         self.forget(first..self.scratch.writes.len());
         self.scratch.writes.truncate(first);

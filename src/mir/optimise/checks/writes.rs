@@ -1,8 +1,8 @@
 //! What a piece of code may change, and what is still known afterwards.
 
-use super::Prover;
 use super::interval::Interval;
 use super::variables::{Variable, VariableId};
+use super::{Context, Prover, Scratch};
 use crate::mir::optimise::effects::Effects;
 use crate::mir::optimise::induction::Counter;
 use crate::mir::place::{Place, Root};
@@ -25,9 +25,18 @@ pub enum Trend {
     Any,
 }
 
-impl Prover<'_> {
-    pub(super) fn place(&self, expr: ExprId) -> Place {
-        self.body.place(expr, &|local| self.scratch.homes[local.index()])
+/// Lists what code writes, without evaluating it.
+pub struct Lister<'a> {
+    context: &'a Context<'a>,
+    body: &'a Body,
+    handles_storage: bool,
+    homes: &'a mut [Place],
+    writes: &'a mut Vec<Write>,
+}
+
+impl Lister<'_> {
+    fn place(&self, expr: ExprId) -> Place {
+        self.body.place(expr, &|local| self.homes[local.index()])
     }
 
     /// A local that refers to an element is a root of its own: while it is in use, nothing else reaches that element.
@@ -35,28 +44,28 @@ impl Prover<'_> {
         if self.body[local].passing != Passing::Value {
             let home = self.place(value);
             if home.path.is_exact() || home.root == Root::Pointer {
-                self.scratch.homes[local.index()] = home;
+                self.homes[local.index()] = home;
             }
         }
     }
 
     /// Lists the writes of a block ahead of running it, as a loop needs.
-    pub(super) fn list_writes(&mut self, block: &mut Block) {
+    pub(super) fn list_writes(&mut self, block: &Block) {
         for stmt in block {
             if let StmtKind::Let(local, value) = stmt.kind {
                 self.note_home(local, value);
             }
             // The blocks go first, since the condition of a loop may name what its setup declares.
-            stmt.kind.for_each_block_mut(|inner| self.list_writes(inner));
+            stmt.kind.for_each_block(|inner| self.list_writes(inner));
             stmt.kind.for_each_expr(|&expr| self.list_writes_within(expr));
             self.note_store(&stmt.kind);
         }
     }
 
-    #[inline]
     pub(super) fn list_writes_within(&mut self, expr: ExprId) {
-        if self.handles_storage {
-            self.for_each_operand(expr, Self::list_writes_within);
+        if self.handles_storage && !matches!(self.body[expr].kind, ExprKind::Local(_) | ExprKind::Int(_)) {
+            let body = self.body;
+            body[expr].kind.for_each_operand(&body.operands, |operand| self.list_writes_within(operand));
             self.note_writes(expr);
         }
     }
@@ -71,8 +80,8 @@ impl Prover<'_> {
     }
 
     /// Lists the writes of one node, without those of its operands.
+    #[inline]
     pub(super) fn note_writes(&mut self, expr: ExprId) {
-        let callees = self.context.callees;
         match self.body[expr].kind {
             ExprKind::Move(place) => self.note_write(place, Trend::Any),
             ExprKind::Storage(op, args) => match op {
@@ -80,26 +89,28 @@ impl Prover<'_> {
                 StorageOp::Pop | StorageOp::Truncate => self.note_write(self.body[args][0], Trend::Down),
                 _ => {}
             },
-            ExprKind::Call { args, .. } | ExprKind::CallCode { args, .. } => {
-                let Some((callee, _)) = callees.of_call(self.body, expr) else { return };
-                for index in 0..args.len() {
-                    if callees.passing(callee, index) == Passing::Place {
-                        self.note_write(self.body[args][index], Trend::Any);
-                    }
-                }
-                let effects = self.context.effects_of_call(self.body, callee, &self.body[args]);
-                self.scratch.writes.extend(effects.changes_anything().then_some(Write::Unseen(effects)));
-            }
+            ExprKind::Call { .. } | ExprKind::CallCode { .. } => self.note_call(expr),
             _ => {}
         }
+    }
+
+    fn note_call(&mut self, call: ExprId) {
+        let callees = self.context.callees;
+        let Some((callee, args)) = callees.of_call(self.body, call) else { return };
+        let passed = args.iter().zip(&callees.passings[callees.params(callee)]);
+        passed
+            .filter(|(_, passing)| **passing == Passing::Place)
+            .for_each(|(&arg, _)| self.note_write(arg, Trend::Any));
+        let effects = self.context.effects_of_call(self.body, callee, args);
+        self.writes.extend(effects.changes_anything().then_some(Write::Unseen(effects)));
     }
 
     fn note_write(&mut self, target: ExprId, trend: Trend) {
         let place = self.place(target);
         if place.root == Root::Pointer {
-            self.scratch.writes.push(Write::Unseen(Effects::STORES));
+            self.writes.push(Write::Unseen(Effects::STORES));
         } else if place.path.is_exact() {
-            self.scratch.writes.push(Write::To(place, trend));
+            self.writes.push(Write::To(place, trend));
         }
     }
 
@@ -110,12 +121,26 @@ impl Prover<'_> {
         };
         let least = self.body.constant(step.stride).unwrap_or_else(|| match self.body[step.stride].kind {
             ExprKind::Storage(StorageOp::Len, _) => 0,
-            _ => self.range_of(self.body[step.stride].ty).low,
+            _ => TypeDef::as_int(self.body[step.stride].ty).map_or(-1, |int| int.min()),
         });
         match step.goes_up {
             _ if least < 0 => Trend::Any,
             true => Trend::Up,
             false => Trend::Down,
+        }
+    }
+}
+
+impl Prover<'_> {
+    #[inline]
+    pub(super) fn lister(&mut self) -> Lister<'_> {
+        let Scratch { homes, writes, .. } = self.scratch;
+        Lister {
+            context: self.context,
+            body: self.body,
+            handles_storage: self.handles_storage,
+            homes,
+            writes,
         }
     }
 
