@@ -57,7 +57,7 @@ pub fn one_file(
     drop(bodies);
     let write = |(): &mut (), batch: Vec<(FunctionId, Option<Body>)>| {
         let mut emitter = Emitter::new(program, plan);
-        batch.iter().for_each(|&(id, _)| emitter.prototype(id));
+        batch.iter().for_each(|&(id, _)| emitter.prototype(id, true));
         let prototypes = emitter.take_section();
         for (id, body) in &batch {
             emitter.define_function(*id, body.as_ref().unwrap_or(&program[*id].body));

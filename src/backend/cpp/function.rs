@@ -28,10 +28,11 @@ pub fn has_definition(function: &Function) -> bool {
 }
 
 impl<'p> Emitter<'p> {
-    pub fn prototype(&mut self, id: FunctionId) {
+    /// A definition keeps the linkage that its prototype gave it.
+    pub fn prototype(&mut self, id: FunctionId, is_static: bool) {
         self.enter(Some(self.names.homes[id.index()]));
         self.begin_function(id, &self.program[id].body);
-        self.signature(id);
+        self.signature(id, is_static);
         if let Linkage::C { name, .. } = &self.program[id].linkage {
             self.symbol(name);
         }
@@ -66,7 +67,7 @@ impl<'p> Emitter<'p> {
         }
         self.begin_line_directives(function.site);
         self.find_continues(&body.block, None);
-        self.signature(id);
+        self.signature(id, !self.plan.is_split);
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
             _ => {
@@ -112,11 +113,11 @@ impl<'p> Emitter<'p> {
         self.frame.names.resize(body.locals.len(), None);
     }
 
-    fn signature(&mut self, id: FunctionId) {
+    fn signature(&mut self, id: FunctionId, is_static: bool) {
         let function = &self.program[id];
         self.line(match function.linkage {
             Linkage::C { .. } => "",
-            _ if self.plan.is_split && !self.plan.is_copied(self.program, id) => "",
+            _ if !is_static => "",
             _ if self.program.main == Some(id) => "CROW_MAIN static ",
             _ if function.inline_hint || function.generated => "static inline ",
             _ => "static ",

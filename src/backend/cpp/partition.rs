@@ -23,7 +23,7 @@ pub struct Unit {
 
 /// For an optimising compiler: a unit for each of the user's modules, with copies of the library's functions.
 pub fn by_module(program: &Program, plan: &Plan, fragments: &Fragments) -> Vec<Unit> {
-    let is_copied = |item| matches!(item, Item::Function(id) if plan.is_copied(program, id));
+    let is_copied = |item| matches!(item, Item::Function(id) if program[program[id].module].built_in);
     let mut units = Vec::new();
     let mut rest = Unit { file: ENTRY_FILE.to_owned(), has_entries: true, ..Unit::default() };
     for ((module, about), contents) in program.modules.iter().zip(&plan.names.contents) {

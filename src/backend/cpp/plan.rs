@@ -35,11 +35,6 @@ impl<'o> Plan<'o> {
             may_pun: is_split || parallel::map(0..program.functions.len(), || (), casts).contains(&true),
         }
     }
-
-    /// Whether each unit that calls the function has a copy of its own, which the C++ compiler can inline.
-    pub fn is_copied(&self, program: &Program, id: FunctionId) -> bool {
-        !self.options.unoptimised && program[program[id].module].built_in
-    }
 }
 
 fn casts_pointers(program: &Program, function: &Function) -> bool {

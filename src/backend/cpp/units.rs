@@ -56,6 +56,21 @@ impl Fragments {
         named
     }
 
+    fn needs_of(&self, unit: &Unit) -> impl Iterator<Item = Item> {
+        let own = unit.items.iter().filter_map(|&item| self.of(item));
+        own.chain(unit.has_entries.then_some(&self.entries)).flat_map(|it| &it.needs).copied()
+    }
+
+    /// What some unit needs and does not define.
+    fn shared_between(&self, units: &[Unit]) -> FxHashSet<Item> {
+        let mut shared = FxHashSet::default();
+        for unit in units {
+            let own = FxHashSet::from_iter(&unit.items);
+            shared.extend(self.needs_of(unit).filter(|item| !own.contains(item)));
+        }
+        shared
+    }
+
     pub fn of(&self, item: Item) -> Option<&Fragment> {
         match item {
             Item::Function(id) => Some(&self.functions[id.index()]),
@@ -77,10 +92,12 @@ pub fn unit_files(program: &Program, plan: &Plan) -> Vec<(String, String)> {
     let include = format!("#include \"{RUNTIME_HEADER}\"\n");
     let core = [BANNER, "#define CROW_DEFINES_RUNTIME\n", &include, &emitter.epilogue(&cut)].concat();
     let mut files = vec![(RUNTIME_HEADER.to_owned(), header), ("crow.runtime.cpp".to_owned(), core)];
+    // The optimiser does better where it sees all calls, but a module's text then depends on who calls into it.
+    let shared = (!plan.options.unoptimised).then(|| fragments.shared_between(&units));
     let write = |(): &mut (), unit: Unit| {
         let mut emitter = Emitter::new(program, plan);
         emitter.out = [BANNER, &include].concat();
-        emitter.unit(&unit, &fragments);
+        emitter.unit(&unit, &fragments, shared.as_ref());
         (unit.file, emitter.out)
     };
     files.extend(parallel::map(units, || (), write));
@@ -120,11 +137,9 @@ impl Emitter<'_> {
         Fragment { text, needs: self.needs.drain(..).filter(|&item| seen.insert(item)).collect() }
     }
 
-    fn unit(&mut self, unit: &Unit, fragments: &Fragments) {
-        let own = unit.items.iter().filter_map(|&item| fragments.of(item));
-        let own = own.chain(unit.has_entries.then_some(&fragments.entries));
-        let needs =
-            fragments.sorted(self.with_types(own.flat_map(|fragment| &fragment.needs).copied().collect()));
+    /// Where `shared` is given, all other functions are `static`.
+    fn unit(&mut self, unit: &Unit, fragments: &Fragments, shared: Option<&FxHashSet<Item>>) {
+        let needs = fragments.sorted(self.with_types(fragments.needs_of(unit).collect()));
         let items = fragments.sorted(unit.items.iter().copied());
         let functions =
             items.iter().filter_map(|&item| if let Item::Function(id) = item { Some(id) } else { None });
@@ -138,7 +153,9 @@ impl Emitter<'_> {
         self.blank_line();
         for item in needs {
             match item {
-                Item::Function(id) => self.prototype(id),
+                Item::Function(id) => {
+                    self.prototype(id, shared.is_some_and(|shared| !shared.contains(&item)))
+                }
                 Item::Global(id) => self.declare_global(id),
                 Item::Type(_) => {}
             }
