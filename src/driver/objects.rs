@@ -56,20 +56,28 @@ impl<'a> Compilation<'a> {
             .chain(self.job.sources.iter().map(|path| Unit::Source(path)))
             .collect();
         let (cpp, c) = ((cpp, cpp.key()), (c, c.key()));
-        let mut objects = in_parallel(&units, scheduler, |index, unit| {
-            let (toolchain, settings) = match unit {
-                Unit::Source(path) if Toolchain::is_for_c(path) => c,
-                _ => cpp,
+        // Each new object needs the include path, so the compiler is asked for it beside the first.
+        let tasks: Vec<Option<&Unit>> = std::iter::once(None).chain(units.iter().map(Some)).collect();
+        let objects = in_parallel(&tasks, scheduler, |number, task| {
+            let (unit, (toolchain, settings)) = match task {
+                Some(unit @ Unit::Source(path)) if Toolchain::is_for_c(path) => (unit, c),
+                Some(unit) => (unit, cpp),
+                None => {
+                    cpp.0.include_path(self.scratch);
+                    return Ok(None);
+                }
             };
-            let (name, key) = match *unit {
+            let (name, key) = match **unit {
                 Unit::Generated { name, text } => (Path::new(name), digest((settings, name, text))),
                 Unit::Source(path) => (path, digest((settings, path))),
             };
-            self.cache.find(key, &self.inputs).map(Ok).unwrap_or_else(|| {
-                (self.observer)(Event::Compiling { name, number: index + 1, total: units.len() });
+            let object = self.cache.find(key, &self.inputs).map(Ok).unwrap_or_else(|| {
+                (self.observer)(Event::Compiling { name, number, total: units.len() });
                 self.compile_unit(toolchain, unit, name, key)
-            })
+            });
+            object.map(Some)
         })?;
+        let mut objects: Vec<Entry> = objects.into_iter().flatten().collect();
         for list in objects.iter_mut().flat_map(|object| object.dependencies.lists()) {
             list.retain(|path| !path.starts_with(GENERATED));
         }
