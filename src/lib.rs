@@ -153,6 +153,9 @@ impl Analysis {
     fn gather_diagnostics(&mut self) {
         let (syntax, names, report) = &self.reports;
         self.diagnostics = [&syntax[..], &report.diagnostics(&self.parsed, &self.checked, names)].concat();
+        if self.is_valid() {
+            self.diagnostics.extend(report.unused(&self.parsed, &self.checked));
+        }
     }
 
     pub fn is_valid(&self) -> bool {

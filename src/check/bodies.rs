@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checker::{Access, Buffers, Checker, Findings, Shared};
+use super::unused::{BodyUsage, Usage};
 use super::{Reach, Report, flow};
 use crate::diagnostic::Suggestions;
 use crate::expand::Budget;
@@ -29,7 +30,7 @@ pub(super) struct Library {
 }
 
 /// A function's body is kept apart from the rest, which is nearly always empty.
-type Outcome = (Option<Box<Body>>, Option<Box<Findings>>);
+type Outcome = (Option<Box<Body>>, Option<Box<Findings>>, BodyUsage);
 
 impl Report {
     pub(super) fn check_all_bodies(&mut self, parsed: &Parsed, checked: &mut Checked, reach: Reach) {
@@ -78,8 +79,9 @@ impl Report {
     ) -> Vec<SymbolId> {
         let mut owners = Vec::new();
         while !wave.is_empty() {
-            for (&owner, (body, found)) in wave.iter().zip(self.check_wave(parsed, checked, &wave)) {
+            for (&owner, (body, found, usage)) in wave.iter().zip(self.check_wave(parsed, checked, &wave)) {
                 checked.bodies[owner] = body.or_else(|| self.library.values.remove(&owner));
+                self.usage.set(owner, usage);
                 let Some(mut found) = found else { continue };
                 found.hand_over(checked);
                 self.of_bodies.insert(owner, *found);
@@ -115,7 +117,7 @@ impl Report {
         let is_scarce = || budget.is_overdrawn() || suggestions.is_scarce();
         let check = |buffers: &mut Buffers, &owner: &SymbolId| match is_scarce() {
             true => Outcome::default(),
-            false => check_body(shared, model, owner, buffers),
+            false => check_body(shared, model, &self.usage, owner, buffers),
         };
         let outcomes = parallel::map(wave, Buffers::default, check);
         if !is_scarce() {
@@ -124,11 +126,17 @@ impl Report {
         // Who gets the last of a shared budget must not be left to chance.
         let shared = Shared { budget: &Budget::new(parsed), suggestions: &Suggestions::default(), ..shared };
         let buffers = &mut Buffers::default();
-        wave.iter().map(|&owner| check_body(shared, model, owner, buffers)).collect()
+        wave.iter().map(|&owner| check_body(shared, model, &self.usage, owner, buffers)).collect()
     }
 }
 
-fn check_body(shared: Shared, model: &Model, owner: SymbolId, buffers: &mut Buffers) -> Outcome {
+fn check_body(
+    shared: Shared,
+    model: &Model,
+    usage: &Usage,
+    owner: SymbolId,
+    buffers: &mut Buffers,
+) -> Outcome {
     let Shared { parsed, nodes, resolution, suggestions, .. } = shared;
     let deferred = match nodes[owner] {
         NodeId::Item(item) if let ItemKind::Function(function) = parsed[item].kind => {
@@ -143,6 +151,10 @@ fn check_body(shared: Shared, model: &Model, owner: SymbolId, buffers: &mut Buff
         .map(|it| SymbolTreeFactory::branch(parsed, (nodes, resolution), place, it, suggestions));
 
     let own = syntax.as_ref().zip(names.as_ref().map(|(branch, _)| branch));
+    let usage = (own.filter(|_| !parsed.modules[place.1].built_in))
+        .map_or_else(BodyUsage::default, |(syntax, branch)| {
+            usage.of_body(parsed, owner, &syntax.ast, branch)
+        });
     let mut checker = Checker::new(shared, Access::Frozen(model), own);
     let mut body = checker.check_body(owner, buffers);
     let mut found = checker.found;
@@ -155,7 +167,7 @@ fn check_body(shared: Shared, model: &Model, owner: SymbolId, buffers: &mut Buff
     {
         body.summary = flow::summarise(parsed, model, owner, body);
     }
-    (body, (!found.is_empty()).then(|| Box::new(found)))
+    (body, (!found.is_empty()).then(|| Box::new(found)), usage)
 }
 
 impl Findings {

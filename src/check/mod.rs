@@ -11,6 +11,7 @@ mod code;
 mod errors;
 mod flow;
 mod items;
+mod unused;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
@@ -40,6 +41,7 @@ pub struct Report {
     /// Most bodies have no entry.
     of_bodies: BTreeMap<SymbolId, Findings>,
     flow: flow::Report,
+    usage: unused::Usage,
 }
 
 /// What checking a body needs to know of the items, beside the model.
@@ -90,7 +92,8 @@ pub fn check(
         libraries,
     };
     let (library, of_bodies, flow) = Default::default();
-    let mut report = Report { items, library, of_items, of_bodies, flow };
+    let usage = unused::Usage::new(parsed, &checked);
+    let mut report = Report { items, library, of_items, of_bodies, flow, usage };
     report.check_all_bodies(parsed, &mut checked, reach);
     report.flow.check_all(parsed, &mut checked);
     (checked, report)
@@ -103,6 +106,11 @@ impl Report {
         self.of_bodies.remove(&function);
         let owners = self.check_bodies(parsed, checked, vec![function]);
         self.flow.check_again(parsed, checked, &owners, &before);
+    }
+
+    /// About what is never used. These hold only for a program without errors, where no part is missing.
+    pub fn unused(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
+        self.usage.warnings(parsed, checked)
     }
 
     /// Those of the checker, and the `earlier` ones, less what only follows from a syntax error.

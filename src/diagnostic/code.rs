@@ -106,6 +106,9 @@ codes! {
     // Warnings.
     UnusedResult = 900,
     SpareArgument = 901,
+    UnusedImport = 903,
+    UnusedItem = 904,
+    UnusedLocal = 905,
     CannotCross = 910,
 }
 

@@ -135,6 +135,9 @@ pub fn quick_fixes(workspace: &Workspace, params: CodeActionParams) -> Option<Co
         let location = analysis.location(workspace, fix.span)?;
         let title = match (analysis.text(fix.span).trim(), fix.replacement.trim()) {
             ("", new) => format!("Insert `{new}`"),
+            (old, "") if let Some((first, _)) = old.split_once('\n') => {
+                format!("Remove `{} …`", first.trim_end())
+            }
             (old, "") => format!("Remove `{old}`"),
             (old, new) => format!("Replace `{old}` with `{new}`"),
         };

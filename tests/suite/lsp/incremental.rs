@@ -56,6 +56,37 @@ fn edits_inside_and_outside_bodies_agree_with_a_fresh_start() {
         ("main.crow", "func later()", "func later(x: Missing)"),
         ("main.crow", "tally.touch()", "const N = 1\n  tally.touch(N)"),
     ];
+    agree_with_a_fresh_start(MAIN, PARTS, &edits);
+}
+
+#[test]
+fn a_use_in_one_body_decides_the_warnings_elsewhere() {
+    let main = indoc! {r#"
+        import "parts"
+
+        func main() {
+          println("first")
+        }
+
+        struct Door {}
+
+        func (Door) open() {}
+
+        func helper() {
+          helper()
+        }
+    "#};
+    let edits = [
+        ("main.crow", "println(\"first\")", "helper()\n  let one = 1"),
+        ("main.crow", "let one = 1", "let one = parts.ONE"),
+        ("main.crow", "let one = parts.ONE", "Door{}.open()"),
+        ("main.crow", "Door{}.open()", "Door{}.shut()"),
+        ("main.crow", "helper()\n  Door{}.shut()", "println()"),
+    ];
+    agree_with_a_fresh_start(main, "export const ONE = 1\n", &edits);
+}
+
+fn agree_with_a_fresh_start(main: &str, parts: &str, edits: &[(&str, &str, &str)]) {
     let start = |main: &str, parts: &str| {
         let mut editor = Editor::new(&[("main.crow", main), ("parts.crow", parts)]);
         editor.open("parts.crow");
@@ -69,9 +100,9 @@ fn edits_inside_and_outside_bodies_agree_with_a_fresh_start() {
         found.sort();
         found
     };
-    let mut editor = start(MAIN, PARTS);
+    let mut editor = start(main, parts);
     let mut seen = vec![shown(&mut editor)];
-    for (file, old, new) in edits {
+    for &(file, old, new) in edits {
         editor.replace(file, old, new);
         let fresh = shown(&mut start(&editor.text("main.crow"), &editor.text("parts.crow")));
         assert_eq!(shown(&mut editor), fresh, "after {new:?}");

@@ -85,17 +85,19 @@ fn strings_are_decoded() {
 
 #[test]
 fn a_format_is_split_where_its_braces_are_spelled() {
-    let (literal, parsed) = string(r#""\u{7B}{{\t{self.a:é^+012.3x}{}}}""#);
+    let (literal, parsed) = string(r#""\u{7B}{{\t{self.a:é^+012.3x}{:{<{a.w}.{d}}}}""#);
     let show = |piece: &FormatPiece| match piece {
         FormatPiece::Text(text) => String::from_utf8(text.clone()).unwrap(),
         FormatPiece::Hole { path, spec, .. } => {
-            let path = path.map_or("", |path| parsed.sources.text(root_tree(&parsed)[path].span));
-            format!("{path} {:?} {} {:?}", spec.fill, spec.width, spec.decimals)
+            let text = |path: ExprId| parsed.sources.text(root_tree(&parsed)[path].span);
+            format!("{} {}", path.map_or("", text), spec.map(text))
         }
     };
     let pieces: Vec<String> = literal.format.unwrap().unwrap().iter().map(show).collect();
-    assert_eq!(pieces, ["{{\t", "self.a Some('é') 12 Some(3)", " None 0 None", "}"]);
-    for faulty in ["{", "}", "{a + b}", "{0}", "{a.}", "{:z}", "{:.}", "{:65536}", "{:.99999999999}"] {
+    assert_eq!(pieces, ["{{\t", "self.a é^+012.3x", " {<{a.w}.{d}", "}"]);
+    for faulty in
+        ["{", "}", "{a + b}", "{0}", "{a.}", "{:z}", "{:{}}", "{:{w}", "{:.}", "{:65536}", "{:.99999999999}"]
+    {
         assert!(string(&format!("\"{faulty}\"")).0.format.unwrap().is_err(), "{faulty}");
     }
 }

@@ -1,0 +1,186 @@
+//! Imports, private items and locals that nothing names.
+//!
+//! This counts names as they are written, not checked code, so a name in an argument that a macro leaves out is still
+//! a use. It takes a type to tell which method a name means, so a method is in use if any member has its name.
+
+mod errors;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{Few, Name};
+use crate::symbols::{Branch, NodeId, Symbol, SymbolId};
+use crate::syntax::ast::{Ast, IdentId, ItemKind, Loop};
+use crate::syntax::{ItemId, Module, Parsed};
+use crate::types::{Checked, SymbolKind};
+
+/// Attributes that give nothing outside the program a way to reach an item.
+const HINTS: [&str; 3] = ["inline", "constexpr", "unchecked"];
+/// Methods that the language calls by itself, as it does operators and what a proto asks for.
+const CALLED_UNSEEN: [&str; 5] = ["to_str", "next", "iter", "hash", "drop"];
+
+#[derive(Default)]
+pub(super) struct Usage {
+    /// The items that need a use.
+    watched: Vec<(SymbolId, ItemId)>,
+    /// By symbol: whether it is one of those, and the files' own trees do not name it.
+    needs_use: Vec<bool>,
+    /// For each name of such a method, the one that keeps the count for all.
+    methods: FxHashMap<Name, SymbolId>,
+    /// By symbol: how often it is named outside itself.
+    counts: Vec<u32>,
+    /// About the locals in the files' own trees.
+    of_items: Vec<Diagnostic>,
+    /// By symbol.
+    of_bodies: Vec<BodyUsage>,
+}
+
+/// What a deferred body adds.
+#[derive(Default)]
+pub(super) struct BodyUsage {
+    items: Few<SymbolId>,
+    warnings: Box<[Diagnostic]>,
+}
+
+impl Usage {
+    /// Takes account of all but the deferred bodies.
+    pub fn new(parsed: &Parsed, checked: &Checked) -> Usage {
+        let mut usage = Usage { counts: vec![0; checked.nodes.register.count()], ..Usage::default() };
+        usage.of_bodies.resize_with(usage.counts.len(), BodyUsage::default);
+        let modules = || parsed.modules.iter().map(|(_, module)| module).filter(|module| !module.built_in);
+        let required =
+            checked.model.symbols.register.iter().filter(|(_, data)| data.kind == SymbolKind::Requirement);
+        let called_unseen = (required.map(|(symbol, _)| checked.nodes.tree[symbol].name))
+            .chain(CALLED_UNSEEN.iter().filter_map(|name| parsed.names.find(name)))
+            .collect();
+        modules().for_each(|module| usage.watch(parsed, checked, module, &called_unseen));
+        for (ast, meanings) in parsed.trees.iter().zip(&checked.resolution.meanings) {
+            counters(ast, meanings).for_each(|counter| usage.counts[counter.index()] = 1);
+        }
+        modules().flat_map(|module| &module.items).for_each(|&item| usage.count_in(parsed, checked, item));
+        usage.needs_use = vec![false; usage.counts.len()];
+        for (item, _) in &usage.watched {
+            usage.needs_use[item.index()] = usage.counts[item.index()] == 0;
+        }
+        usage
+    }
+
+    fn watch(
+        &mut self,
+        parsed: &Parsed,
+        checked: &Checked,
+        module: &Module,
+        called_unseen: &FxHashSet<Name>,
+    ) {
+        let is_way_in = |id: ItemId| {
+            parsed[id].exported
+                || parsed[id]
+                    .attributes
+                    .iter()
+                    .any(|attribute| !HINTS.contains(&&parsed.names[attribute.name]))
+                || &parsed.names[parsed.name_of(id).name] == "main"
+        };
+        // A file that nothing could use is there to be included, or is not finished.
+        if module.is_root && !module.items.iter().any(|&id| is_way_in(id)) {
+            return;
+        }
+        // What an included file declares may be for other modules that include it.
+        for &id in module.items.iter().filter(|&&id| id.file == module.file && !is_way_in(id)) {
+            let Some(symbol) = checked.meaning(id.file, parsed[id].name) else { continue };
+            let (data, name) = (&checked.model.symbols[symbol], parsed.name_of(id).name);
+            if checked.nodes[symbol] != NodeId::Item(id) || parsed.names[name].starts_with('_') {
+                continue;
+            }
+            if data.kind == SymbolKind::Method {
+                let is_operator = !parsed.names[name].starts_with(unicode_ident::is_xid_start);
+                if data.exported || is_operator || called_unseen.contains(&name) {
+                    continue;
+                }
+                self.methods.entry(name).or_insert(symbol);
+            }
+            self.watched.push((symbol, id));
+        }
+    }
+
+    fn count_in(&mut self, parsed: &Parsed, checked: &Checked, id: ItemId) {
+        let (item, ast, mut locals) = (&parsed[id], parsed.ast(id.file), Vec::new());
+        for ident in item.idents.clone().map(|index| IdentId::new(index as usize)) {
+            let symbol = match checked.meaning(id.file, ident) {
+                None => self.methods.get(&ast[ident].name).copied(),
+                meaning => meaning.filter(|&symbol| checked.nodes[symbol] != NodeId::Item(id)),
+            };
+            let Some(symbol) = symbol else { continue };
+            self.counts[symbol.index()] += 1;
+            if self.counts[symbol.index()] == 1 && is_local(checked.nodes[symbol]) {
+                locals.push(symbol);
+            }
+        }
+        if !matches!(item.kind, ItemKind::Macro { .. }) {
+            let unused = locals.into_iter().filter(|local| self.counts[local.index()] == 1);
+            self.of_items.extend(unused.filter_map(|local| unused_local(parsed, checked.nodes.tree[local])));
+        }
+    }
+
+    pub fn of_body(&self, parsed: &Parsed, owner: SymbolId, ast: &Ast, branch: &Branch) -> BodyUsage {
+        let first_local = self.counts.len();
+        let (mut items, mut counts) = (Few::new(), SmallVec::<[u8; 64]>::from_elem(0, branch.nodes.len()));
+        for counter in counters(ast, &branch.meanings) {
+            counts[counter.index() - first_local] = 1;
+        }
+        for (&meaning, (_, ident)) in branch.meanings.iter().zip(ast.idents.iter()) {
+            let item = match meaning {
+                Some(local) if local.index() >= first_local => {
+                    let count = &mut counts[local.index() - first_local];
+                    *count = count.saturating_add(1);
+                    continue;
+                }
+                Some(_) => meaning.filter(|&item| item != owner),
+                None => self.methods.get(&ident.name).copied(),
+            };
+            items.extend(item.filter(|item| self.needs_use[item.index()]));
+        }
+        let unused = (0..counts.len()).filter(|&index| counts[index] == 1 && is_local(branch.nodes[index]));
+        let warnings =
+            unused.filter_map(|index| unused_local(parsed, branch.tree[SymbolId::new(first_local + index)]));
+        BodyUsage { items, warnings: warnings.collect() }
+    }
+
+    /// Takes the place of what was known about the body of `owner`.
+    pub fn set(&mut self, owner: SymbolId, body: BodyUsage) {
+        body.items.iter().for_each(|item| self.counts[item.index()] += 1);
+        let before = std::mem::replace(&mut self.of_bodies[owner.index()], body);
+        before.items.iter().for_each(|item| self.counts[item.index()] -= 1);
+    }
+
+    pub fn warnings(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
+        let items = self.watched.iter().filter_map(|&(symbol, id)| {
+            let (Symbol { name, span, .. }, kind) =
+                (checked.nodes.tree[symbol], checked.model.symbols[symbol].kind);
+            let counted = if kind == SymbolKind::Method { self.methods[&name] } else { symbol };
+            (self.counts[counted.index()] == 0).then(|| match kind {
+                SymbolKind::Import => errors::unused_import(&parsed.names[name], span, &parsed[id]),
+                _ => errors::unused_item(kind, &parsed.names[name], span, &parsed[id]),
+            })
+        });
+        let locals = self.of_items.iter().chain(self.of_bodies.iter().flat_map(|body| &body.warnings));
+        items.chain(locals.cloned()).collect()
+    }
+}
+
+/// The counters of ranges need no use: in `loop round in 0..3`, the name only says what is repeated.
+fn counters(ast: &Ast, meanings: &[Option<SymbolId>]) -> impl Iterator<Item = SymbolId> {
+    ast.loops.iter().filter_map(|(_, head)| match head {
+        Loop::Range { counter, .. } => meanings[counter.index()],
+        _ => None,
+    })
+}
+
+fn is_local(node: NodeId) -> bool {
+    matches!(node, NodeId::Local(_) | NodeId::Bound(_))
+}
+
+fn unused_local(parsed: &Parsed, Symbol { name, span, .. }: Symbol) -> Option<Diagnostic> {
+    let name = &parsed.names[name];
+    (!name.starts_with('_')).then(|| errors::unused_local(name, span))
+}
