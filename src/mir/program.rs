@@ -146,9 +146,20 @@ pub struct Function {
     pub inline_hint: bool,
     /// The optimiser sets this for one function on each cycle of calls that is not known to end.
     pub may_recur_for_ever: bool,
+    /// The optimiser sets this, from the function and all that it may call or hand to C.
+    pub global_use: GlobalUse,
     pub linkage: Linkage,
     pub site: Site,
     pub body: Body,
+}
+
+/// Which of the globals that change freely a function may come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalUse {
+    None,
+    /// Only ones that own no storage.
+    Plain,
+    Storage,
 }
 
 impl Function {
@@ -171,6 +182,7 @@ impl Function {
             generated: true,
             inline_hint: false,
             may_recur_for_ever: false,
+            global_use: GlobalUse::None,
             linkage: Linkage::Crow,
             site: Site::CALLER,
             body,

@@ -16,4 +16,4 @@ pub use interner::Interner;
 pub use loader::Loader;
 pub use names::{Name, Names};
 pub use span::Span;
-pub use table::{Seldom, Table, prefetch};
+pub use table::{Seldom, Table};

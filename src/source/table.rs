@@ -2,8 +2,6 @@
 
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
-use prefetch_index::prefetch_index;
-
 use super::Id;
 
 /// Like an [`Arena`](super::Arena), but it can be cut to size and its room used again, and a lookup does not ask
@@ -35,25 +33,9 @@ impl<T> Table<T> {
         self.0.iter_mut().enumerate().map(|(index, item)| (Id::new(index), item))
     }
 
-    pub fn prefetch(&self) {
-        prefetch(&self.0);
-    }
-
     /// Moves the items to a table of just their size, and keeps the room for more.
     pub fn take_exact(&mut self) -> Table<T> {
         Table(self.0.split_off(0))
-    }
-}
-
-/// Has the processor start to load `items`. A large program is far larger than the caches, and a pass that asks for the
-/// next body while it works on this one need not wait for memory.
-#[inline]
-pub fn prefetch<T>(items: &[T]) {
-    const LINE: usize = 64;
-    const MOST_LINES: usize = 64;
-    let step = (LINE / size_of::<T>()).max(1);
-    for line in 0..items.len().div_ceil(step).min(MOST_LINES) {
-        prefetch_index(items, line * step);
     }
 }
 

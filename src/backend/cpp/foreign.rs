@@ -1,8 +1,8 @@
 //! The edges of a program: its start, and its functions that C calls.
 
 use super::emitter::Emitter;
-use crate::backend::interface::{self, Reach};
-use crate::mir::{FunctionId, Static};
+use crate::backend::interface;
+use crate::mir::{FunctionId, GlobalUse, Static};
 use crate::types::Linkage;
 
 impl<'p> Emitter<'p> {
@@ -33,14 +33,13 @@ impl<'p> Emitter<'p> {
                 this.put("();");
             });
         }
-        let reach = self.has_interface().then(|| Reach::new(self.program));
         for (id, function) in self.program.functions.iter() {
             if let Linkage::DefinedForC(symbol) = &function.linkage {
-                self.c_entry(id, symbol, reach.as_ref());
+                self.c_entry(id, symbol);
             }
         }
-        if let Some(reach) = reach {
-            self.glue(&interface::describe_with(self.program, &self.options.name, &reach).0);
+        if self.has_interface() {
+            self.glue(&interface::describe(self.program, &self.options.name).0);
         }
     }
 
@@ -66,7 +65,7 @@ impl<'p> Emitter<'p> {
         }
     }
 
-    fn c_entry(&mut self, id: FunctionId, symbol: &str, reach: Option<&Reach>) {
+    fn c_entry(&mut self, id: FunctionId, symbol: &str) {
         let head = self.capture(|this| {
             this.begin_function(id, &this.program[id].body);
             this.result_type(this.program[id].result);
@@ -81,14 +80,15 @@ impl<'p> Emitter<'p> {
         self.line(&head);
         self.braces(|this| {
             this.line("return ");
-            if let Some(reach) = reach {
+            if this.has_interface() {
+                let needs_lock = this.program[id].global_use != GlobalUse::None;
                 this.runtime("called_from_c");
-                write!(this, "(crow_initialise, {}, [&] {{ return ", reach.uses_variables(id));
+                write!(this, "(crow_initialise, {needs_lock}, [&] {{ return ");
             }
             this.function_name(id);
             this.put("(");
             this.commas(this.program[id].params(), Self::local);
-            this.put(if reach.is_some() { "); });" } else { ");" });
+            this.put(if this.has_interface() { "); });" } else { ");" });
         });
         self.leave_scope(0);
     }

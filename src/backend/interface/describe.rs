@@ -2,10 +2,10 @@
 
 use super::crossing::{Describer, is_private};
 use super::{
-    Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Reach, Shape, Slot, Target, TypeRef,
+    Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Shape, Slot, Target, TypeRef,
 };
 use crate::diagnostic::{Code, Diagnostic};
-use crate::mir::{ExprKind, Function, FunctionId, Passing, Program, StmtKind, Ty, TypeKind};
+use crate::mir::{ExprKind, Function, FunctionId, GlobalUse, Passing, Program, StmtKind, Ty, TypeKind};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
 use crate::types::IntType;
@@ -13,10 +13,6 @@ use crate::types::IntType;
 /// Describes what `program` exports, with a warning for each export that cannot cross. `name` must be the one that
 /// the program is translated with.
 pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
-    describe_with(program, name, &Reach::new(program))
-}
-
-pub fn describe_with(program: &Program, name: &str, reach: &Reach) -> (Interface, Vec<Diagnostic>) {
     let (mut describer, mut warnings) = (Describer::new(program, name), Vec::new());
     for (id, _) in program.modules.iter().filter(|(_, module)| module.is_root) {
         describer.module(id);
@@ -41,10 +37,10 @@ pub fn describe_with(program: &Program, name: &str, reach: &Reach) -> (Interface
                 let help = "keep it in a private field of an exported struct, which crosses as a handle";
                 warnings.extend(function.symbol.map(|symbol| cannot_cross(program, symbol, &part, help)));
             }
-            None => describer.function(id, function.module, reach),
+            None => describer.function(id, function.module),
         }
     }
-    describer.members_of_handles(&library, reach);
+    describer.members_of_handles(&library);
     (describer.interface, warnings)
 }
 
@@ -68,7 +64,7 @@ impl Describer<'_> {
     }
 
     /// Gives handles the library's methods and a method for each public field, whose types may be handles in turn.
-    fn members_of_handles(&mut self, library: &[(FunctionId, &Function)], reach: &Reach) {
+    fn members_of_handles(&mut self, library: &[(FunctionId, &Function)]) {
         let program = self.program;
         let mut next = 0;
         while next < self.interface.types.len() {
@@ -80,7 +76,7 @@ impl Describer<'_> {
             let (ty, user) = (crossing.ty, self.modules[*module]);
             for &(id, method) in library.iter().filter(|(_, method)| method.receiver == Some(ty)) {
                 if self.obstacle(method).is_none() {
-                    self.function(id, user, reach);
+                    self.function(id, user);
                 }
             }
             let TypeKind::Struct(_, fields) = &program[ty].kind else { continue };
@@ -95,7 +91,7 @@ impl Describer<'_> {
         }
     }
 
-    fn function(&mut self, id: FunctionId, module: ModuleId, reach: &Reach) {
+    fn function(&mut self, id: FunctionId, module: ModuleId) {
         let (program, function) = (self.program, &self.program[id]);
         let symbol = function.symbol.map(|symbol| &program.nodes.tree[symbol]);
         let label = self.label(symbol.map_or(function.name, |symbol| symbol.name), function.symbol);
@@ -111,8 +107,8 @@ impl Describer<'_> {
         let export = self.export(label, module, Target::Function(id), &params, function.result);
         self.interface.exports.push(Export {
             receiver: function.receiver.and_then(|ty| self.find(ty)),
-            needs_lock: reach.uses_variables(id),
-            may_keep: export.may_keep || reach.may_store(id),
+            needs_lock: function.global_use != GlobalUse::None,
+            may_keep: export.may_keep || function.global_use == GlobalUse::Storage,
             ..export
         });
     }

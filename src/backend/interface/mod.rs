@@ -9,15 +9,12 @@ mod crossing;
 mod describe;
 mod header;
 mod header_abi;
-mod reach;
 mod rust;
 mod rust_abi;
 mod spelling;
 
 pub use describe::describe;
-pub(super) use describe::describe_with;
 pub use header::header;
-pub(super) use reach::Reach;
 pub use rust::rust;
 
 use crate::mir::{FunctionId, Passing, Ty};

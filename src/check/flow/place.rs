@@ -2,8 +2,8 @@
 
 use super::Unit;
 use crate::symbols::SymbolId;
-use crate::types::Type;
-use crate::types::body::{ExprId, ExprKind, LocalId};
+use crate::types::body::{Body, ExprId, ExprKind, LocalId};
+use crate::types::{Model, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Variable {
@@ -27,11 +27,11 @@ pub(super) struct Place {
     steps: Vec<Step>,
 }
 
-impl Unit<'_> {
+impl Body {
     /// What `expr` is one step away from.
-    pub(super) fn step(self, expr: ExprId) -> Option<(ExprId, Step)> {
-        let is_pointer = |base: ExprId| matches!(self.model.types.get(self.body[base].ty), Type::Pointer(_));
-        Some(match self.body[expr].kind {
+    fn step(&self, model: &Model, expr: ExprId) -> Option<(ExprId, Step)> {
+        let is_pointer = |base: ExprId| matches!(model.types.get(self[base].ty), Type::Pointer(_));
+        Some(match self[expr].kind {
             ExprKind::Field { base, index } => (base, Step::Field(index)),
             ExprKind::Index { base, .. } if is_pointer(base) => (base, Step::Pointee),
             ExprKind::Index { base, .. } => (base, Step::Element),
@@ -42,14 +42,28 @@ impl Unit<'_> {
     }
 
     /// The variable or temporary that `expr` is all or part of. What a pointer points to is part of neither.
-    pub(super) fn whole(self, mut expr: ExprId) -> Option<ExprId> {
-        while let Some((base, step)) = self.step(expr) {
+    pub(crate) fn whole(&self, model: &Model, mut expr: ExprId) -> Option<ExprId> {
+        while let Some((base, step)) = self.step(model, expr) {
             if step == Step::Pointee {
                 return None;
             }
             expr = base;
         }
         Some(expr)
+    }
+
+    pub(crate) fn is_through_pointer(&self, model: &Model, expr: ExprId) -> bool {
+        matches!(self.step(model, expr), Some((_, Step::Pointee)))
+    }
+}
+
+impl Unit<'_> {
+    pub(super) fn step(self, expr: ExprId) -> Option<(ExprId, Step)> {
+        self.body.step(self.model, expr)
+    }
+
+    pub(super) fn whole(self, expr: ExprId) -> Option<ExprId> {
+        self.body.whole(self.model, expr)
     }
 
     /// The global that `expr` is all or part of.

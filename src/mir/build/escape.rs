@@ -2,8 +2,8 @@
 
 use crate::source::Arena;
 use crate::syntax::Module;
-use crate::types::body::{Body, ExprId, ExprKind, LocalId};
-use crate::types::{Intrinsic, Model, Type};
+use crate::types::body::{Body, ExprId, ExprKind};
+use crate::types::{Intrinsic, Model};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Exposure {
@@ -26,7 +26,7 @@ pub(super) fn exposures(
         let lent = || loan(model, modules, body, expr.kind).filter(|_| !in_library);
         let pointed = pointee(model, body, expr.kind).map(|place| (place, Exposure::AddressTaken));
         if let Some((place, exposure)) = pointed.or_else(|| Some((lent()?, Exposure::Lent)))
-            && let Some(local) = root(model, body, place)
+            && let Some(ExprKind::Local(local)) = body.whole(model, place).map(|whole| body[whole].kind)
         {
             exposures.resize(body.locals.len(), Exposure::Hidden);
             exposures[local.index()] = exposures[local.index()].max(exposure);
@@ -56,35 +56,6 @@ fn loan(model: &Model, modules: &Arena<Module>, body: &Body, kind: ExprKind) -> 
             let method = &model.symbols[body[callee].symbol];
             (method.mutable && !modules[method.module].built_in).then(|| body[args][0])
         }
-        _ => None,
-    }
-}
-
-pub(super) fn is_through_pointer(model: &Model, body: &Body, kind: ExprKind) -> bool {
-    match kind {
-        ExprKind::Deref(_) => true,
-        ExprKind::Index { base, .. } => matches!(model.types.get(body[base].ty), Type::Pointer(_)),
-        _ => false,
-    }
-}
-
-/// What a place is part of: a variable, a pointer's target, or some value.
-pub(super) fn whole(model: &Model, body: &Body, mut place: ExprId) -> ExprKind {
-    loop {
-        place = match body[place].kind {
-            kind if is_through_pointer(model, body, kind) => return kind,
-            ExprKind::Field { base, .. }
-            | ExprKind::Index { base, .. }
-            | ExprKind::Entry { map: base, .. }
-            | ExprKind::Lend(base) => base,
-            kind => return kind,
-        }
-    }
-}
-
-fn root(model: &Model, body: &Body, place: ExprId) -> Option<LocalId> {
-    match whole(model, body, place) {
-        ExprKind::Local(local) => Some(local),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
 
 use super::derive::Derived;
-use super::escape::{Exposure, is_through_pointer, whole};
+use super::escape::Exposure;
 use super::format::Text;
 use super::nodes::INT;
 use super::{Builder, Lowering};
@@ -77,14 +77,15 @@ impl Lowering<'_, '_> {
     /// Whether `place` lies where C may have stored any number: behind a pointer, in a variable whose address is
     /// taken, or in a global of its own.
     pub(super) fn is_shared_with_c(&self, place: checked::ExprId) -> bool {
-        match whole(self.model, self.source.body, place) {
+        let Some(whole) = self.source.body.whole(self.model, place) else { return true };
+        match self.source.body[whole].kind {
             checked::ExprKind::Global(symbol) => {
                 matches!(self.model.symbols[symbol].detail, Detail::Foreign(_))
             }
             checked::ExprKind::Local(local) => {
                 self.source.exposures.get(local.index()) == Some(&Exposure::AddressTaken)
             }
-            root => is_through_pointer(self.model, self.source.body, root),
+            _ => false,
         }
     }
 

@@ -1,7 +1,6 @@
 //! The functions that the library declares and the compiler defines.
 
 use super::Lowering;
-use super::escape::{is_through_pointer, whole};
 use super::lowering::Binding;
 use super::nodes::ISIZE;
 use crate::mir::{Check, ExprId, Passing, StorageOp, TypeDef};
@@ -74,7 +73,8 @@ impl Lowering<'_, '_> {
     /// Whether `expr` is a place that this function may give storage of its own.
     pub(super) fn may_change(&self, expr: checked::ExprId) -> bool {
         let body = self.source.body;
-        match whole(self.model, body, expr) {
+        let Some(whole) = body.whole(self.model, expr) else { return true };
+        match body[whole].kind {
             checked::ExprKind::Local(source) => {
                 match (self.source.bindings[source.index()], body[source].kind) {
                     (Some(Binding::Local(_)), LocalKind::Var | LocalKind::Param | LocalKind::Let) => true,
@@ -85,7 +85,7 @@ impl Lowering<'_, '_> {
                 }
             }
             checked::ExprKind::Global(symbol) => self.model.symbols[symbol].mutable,
-            kind => is_through_pointer(self.model, body, kind),
+            _ => false,
         }
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::Lowering;
 use super::derive::Derived;
 use super::effects::Effects;
-use super::escape::is_through_pointer;
 use super::lowering::Binding;
 use super::order::Order;
 use crate::mir::{Check, ExprId, ExprKind, LocalId, Ty, TypeKind};
@@ -64,7 +63,7 @@ impl Lowering<'_, '_> {
                 self.push(pointer);
                 only(Effects::READS_MEMORY | Effects::VISIBLE)
             }
-            kind @ checked::ExprKind::Index { base, index } if is_through_pointer(self.model, body, kind) => {
+            checked::ExprKind::Index { base, index } if body.is_through_pointer(self.model, place) => {
                 self.push(base);
                 self.push(index);
                 only(Effects::READS_MEMORY)
@@ -134,7 +133,7 @@ impl Lowering<'_, '_> {
                 let pointer = self.next_operand(next);
                 self.deref(pointer, Check::Checked)
             }
-            kind if is_through_pointer(self.model, body, kind) => {
+            _ if body.is_through_pointer(self.model, place) => {
                 let (pointer, offset) = (self.next_operand(next), self.next_operand(next));
                 let moved = self.safely(BinaryOp::Add, pointer, offset);
                 self.deref(moved, Check::Safe)

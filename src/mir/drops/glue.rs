@@ -6,7 +6,7 @@ use super::editor::Editor;
 use crate::mir::*;
 use crate::syntax::Module;
 use crate::syntax::operator::BinaryOp;
-use crate::types::{IntType, Linkage};
+use crate::types::IntType;
 
 const COUNT: Ty = TypeDef::int(IntType::Isize);
 
@@ -53,22 +53,8 @@ impl<'p> Glue<'p> {
             Job::CopyMany => ("copy_many", TypeDef::VOID),
             Job::DropMany => ("drop_many", TypeDef::VOID),
         };
-        let id = self.program.functions.alloc(Function {
-            name: self.program.names.intern(name),
-            module: Module::PRELUDE,
-            symbol: None,
-            receiver: None,
-            param_count: 0,
-            result,
-            takes_site: false,
-            exported: false,
-            generated: true,
-            inline_hint: true,
-            may_recur_for_ever: false,
-            linkage: Linkage::Crow,
-            site: Site::CALLER,
-            body: Body::default(),
-        });
+        let function = Function::blank(self.program.names.intern(name), Module::PRELUDE, &[], result);
+        let id = self.program.functions.alloc(Function { inline_hint: true, ..function });
         self.functions.insert((job, ty), id);
         self.waiting.push((job, ty, id));
         id

@@ -25,7 +25,8 @@ pub struct Callees {
 }
 
 pub struct CallGraph {
-    /// From each callee to those that it calls. A `Code` type calls each function whose address has that type.
+    /// From each callee to those that it calls or hands to C.
+    /// A `Code` type calls each function whose address has that type.
     pub calls: Graph,
     pub components: Components<u32>,
     /// Each function whose address is taken, with the type of that address.
@@ -108,7 +109,12 @@ impl CallGraph {
                 match *note {
                     Note::Call(callee, _) => calls.push((caller, callees.function(callee).0)),
                     Note::CallCode(ty) => calls.push((caller, Callee::code(ty).0)),
-                    Note::Address(function, ty) => addresses.push((function, ty)),
+                    Note::Address(function, ty) => {
+                        addresses.push((function, ty));
+                        calls.extend(
+                            program.signature(ty).foreign.then_some((caller, callees.function(function).0)),
+                        );
+                    }
                     _ => {}
                 }
             }

@@ -55,7 +55,9 @@ impl<'a> Context<'a> {
             }
             Root::Global(global) => {
                 let global = self.facts.globals[global.index()];
-                effects.follows_pointers && global.escapes || self.facts.sets.has(effects.uses, global.key)
+                global.changes != Changes::Freely
+                    || effects.follows_pointers && global.escapes
+                    || self.facts.sets.has(effects.uses, global.key)
             }
             Root::Pointer | Root::Temporary => true,
         }

@@ -9,7 +9,7 @@ use crate::types::Linkage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effects {
-    /// The globals that it names, by their keys. They include those that it changes.
+    /// The globals that change freely and that it names, by their keys. They include those that it changes.
     pub uses: Set,
     pub changes: Set,
     /// The types of storage that it may see through a pointer.
@@ -65,7 +65,7 @@ impl Effects {
 
 impl Facts {
     /// Gives each callee its own effects and those of all that it may call.
-    pub(super) fn settle_effects(&mut self, program: &Program, summaries: &[Summary], graph: &CallGraph) {
+    pub(super) fn settle_effects(&mut self, program: &mut Program, summaries: &[Summary], graph: &CallGraph) {
         let Facts { sets, callees, globals, storage, .. } = self;
         let singles = Vec::from_iter(globals.iter().map(|global| sets.range(global.key..global.key + 1)));
         let (mut own, mut callbacks) = (Vec::new(), Vec::new());
@@ -90,6 +90,13 @@ impl Facts {
         callbacks.extend(addresses.map(|&(function, _)| callees.function(function)));
 
         graph.calls.gather(&graph.components, &mut callees.effects, |all| Effects::union(sets, all));
+        for (id, function) in program.functions.iter_mut() {
+            function.global_use = match callees.effects[callees.function(id).index()].uses {
+                uses if uses.is_empty() => GlobalUse::None,
+                uses if sets.has_any(uses, 0..globals.len() as u32) => GlobalUse::Storage,
+                _ => GlobalUse::Plain,
+            };
+        }
         let of_callback = |callee: Callee| callees.effects[callee.index()];
         let called_back = Effects::union(sets, &Vec::from_iter(callbacks.into_iter().map(of_callback)));
         for effects in callees.effects.iter_mut().filter(|effects| effects.is_foreign) {

@@ -170,7 +170,7 @@ fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Es
         let root = access.place.root;
         let least = match root {
             Root::Local(local) => note_demand(context, body, local, access, notes),
-            Root::Global(global) if context.facts.globals[global.index()].changes != Changes::Never => {
+            Root::Global(global) if context.facts.globals[global.index()].changes == Changes::Freely => {
                 notes.push(Note::Global { global, changes: access.kind.changes() });
                 None
             }
