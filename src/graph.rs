@@ -175,10 +175,13 @@ impl<T: Copy + Default> Groups<T> {
 }
 
 impl Graph {
-    /// Of what the roots reach.
+    /// Of what the roots reach, without the nodes that have no edge.
     pub fn components(&self, roots: impl Iterator<Item = usize>) -> Components<u32> {
         let mut components = Components::default();
-        roots.for_each(|root| _ = components.of(root as u32, |node| self.of(node as usize).iter().copied()));
+        let has_edges = |node: &u32| !self.of(*node as usize).is_empty();
+        for root in roots.map(|root| root as u32).filter(has_edges) {
+            components.of(root, |node| self.of(node as usize).iter().copied().filter(has_edges));
+        }
         components
     }
 

@@ -76,6 +76,7 @@ impl<'a> Context<'a> {
     }
 
     /// A callee is taken to store through any pointer that it is given.
+    #[inline]
     pub fn effects_of_call(&self, body: &Body, callee: Callee, args: &[ExprId]) -> Effects {
         let effects = self.callees.effects[callee.index()];
         let is_pointer = |&arg: &ExprId| matches!(self.types[body[arg].ty].kind, TypeKind::Pointer(_));

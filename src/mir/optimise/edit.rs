@@ -1,10 +1,12 @@
 //! Small changes to a body, which the passes share.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::mir::*;
 use crate::source::Name;
 
 /// A position between two statements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Spot {
     stmt: StmtId,
     /// Zero for just before the statement, or else the end of that block of it, counted from one.
@@ -26,61 +28,48 @@ impl Spot {
 #[derive(Default)]
 pub struct Edits {
     /// Those for one spot keep their order.
-    added: Vec<(Spot, Option<Stmt>)>,
-    removed: Vec<Spot>,
+    added: FxHashMap<Spot, Block>,
+    removed: FxHashSet<Spot>,
 }
 
 impl Edits {
     pub fn insert(&mut self, spot: Spot, stmt: Stmt) {
-        self.added.push((spot, Some(stmt)));
+        self.added.entry(spot).or_default().push(stmt);
     }
 
     /// Removes the statement that follows the spot.
     pub fn remove(&mut self, spot: Spot) {
-        self.removed.push(spot);
+        self.removed.insert(spot);
     }
 
     /// Tells whether there was anything to do.
     pub fn apply(mut self, body: &mut Body) -> bool {
-        if self.added.is_empty() && self.removed.is_empty() {
-            return false;
+        let has_any = !self.added.is_empty() || !self.removed.is_empty();
+        if has_any {
+            self.apply_to(&mut body.block, Block::new());
         }
-        self.added.sort_by_key(|(spot, _)| *spot);
-        self.removed.sort_unstable();
-        self.apply_to(&mut body.block, None);
-        true
+        has_any
     }
 
-    fn apply_to(&mut self, block: &mut Block, end: Option<Spot>) {
-        let mut changes = end.map_or(0, |end| self.added_at(end).len());
+    fn apply_to(&mut self, block: &mut Block, at_end: Block) {
+        let mut is_changed = !at_end.is_empty();
         for Stmt { id, kind, .. } in block.iter_mut() {
-            let mut number = 0;
+            let mut ends = (0..).map(|number| Spot::end_of(*id, number));
             kind.for_each_block_mut(|inner| {
-                self.apply_to(inner, Some(Spot::end_of(*id, number)));
-                number += 1;
+                let at_end = ends.next().and_then(|end| self.added.remove(&end));
+                self.apply_to(inner, at_end.unwrap_or_default());
             });
-            changes += self.added_at(Spot::before(*id)).len() + usize::from(self.is_removed(*id));
+            is_changed |=
+                self.added.contains_key(&Spot::before(*id)) || self.removed.contains(&Spot::before(*id));
         }
-        if changes == 0 {
-            return;
+        if is_changed {
+            for stmt in std::mem::take(block) {
+                block.extend(self.added.remove(&Spot::before(stmt.id)).unwrap_or_default());
+                block.extend(Some(stmt).filter(|stmt| !self.removed.contains(&Spot::before(stmt.id))));
+            }
+            block.extend(at_end);
+            block.shrink_to_fit();
         }
-        for stmt in std::mem::replace(block, Block::with_capacity(block.len() + changes)) {
-            block.extend(self.added_at(Spot::before(stmt.id)).iter_mut().filter_map(|(_, new)| new.take()));
-            block.extend(Some(stmt).filter(|stmt| !self.is_removed(stmt.id)));
-        }
-        if let Some(end) = end {
-            block.extend(self.added_at(end).iter_mut().filter_map(|(_, new)| new.take()));
-        }
-    }
-
-    fn added_at(&mut self, spot: Spot) -> &mut [(Spot, Option<Stmt>)] {
-        let first = self.added.partition_point(|added| added.0 < spot);
-        let count = self.added[first..].iter().take_while(|added| added.0 == spot).count();
-        &mut self.added[first..first + count]
-    }
-
-    fn is_removed(&self, stmt: StmtId) -> bool {
-        self.removed.binary_search(&Spot::before(stmt)).is_ok()
     }
 }
 

@@ -49,8 +49,10 @@ impl Effects {
     }
 
     fn union(sets: &mut Sets, all: &[Effects]) -> Effects {
-        if all.iter().all(Effects::is_none) {
-            return Effects::NONE;
+        let mut some = all.iter().filter(|effects| !effects.is_none());
+        let first = some.next().unwrap_or(&Effects::NONE);
+        if some.all(|other| other == first) {
+            return *first;
         }
         Effects {
             uses: sets.union(all.iter().map(|effects| effects.uses)),

@@ -32,6 +32,7 @@ mod summary;
 mod temporaries;
 mod timeline;
 mod unique;
+mod uses;
 mod versioning;
 
 use super::{FunctionId, Program};
@@ -57,28 +58,32 @@ pub fn optimise(program: &mut Program) {
 /// All that needs the whole program. It settles each function's signature, and [`Facts::optimise`] does the rest.
 pub fn analyse(program: &mut Program) -> Facts {
     let mut facts = Facts::new(program);
-    let mut summaries = summarise(program, &facts, |_| true);
+    let mut summaries = Vec::new();
+    summarise(program, &facts, &mut summaries, |_| true);
     let is_rewritten = specialise::specialise(program, &summaries);
     facts.callees.add_functions(program);
-    let newer = summarise(program, &facts, |id| is_rewritten[id.index()]);
-    summaries.resize_with(program.functions.len(), Summary::default);
-    let outdated = summaries.iter_mut().zip(&is_rewritten).filter(|(_, is_rewritten)| **is_rewritten);
-    outdated.zip(newer).for_each(|((old, _), new)| *old = new);
+    summarise(program, &facts, &mut summaries, |id| is_rewritten[id.index()]);
     facts.settle(program, &summaries);
     facts
 }
 
 /// The one thing that a back end needs of [`optimise`], for a test that leaves out the rest.
 pub fn pass_sites_on(program: &mut Program) {
-    let facts = Facts::new(program);
-    let summaries = summarise(program, &facts, |_| true);
+    let (facts, mut summaries) = (Facts::new(program), Vec::new());
+    summarise(program, &facts, &mut summaries, |_| true);
     CallGraph::new(program, &facts.callees, &summaries).pass_sites_on(program, &summaries);
 }
 
-fn summarise(program: &mut Program, facts: &Facts, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<Summary> {
+fn summarise(
+    program: &mut Program,
+    facts: &Facts,
+    all: &mut Vec<Summary>,
+    is_wanted: impl Fn(FunctionId) -> bool,
+) {
+    all.resize_with(program.functions.len(), Summary::default);
     let (context, modules) = (Context::new(&program.types, facts), &program.modules);
-    let functions = program.functions.iter_mut().filter(|&(id, _)| is_wanted(id));
-    parallel::map(Vec::from_iter(functions), <(Timeline, _)>::default, |(timeline, notes), (id, function)| {
-        Summary::new(&context, id, function, modules[function.module].built_in, timeline, notes)
-    })
+    let jobs = Vec::from_iter(program.functions.iter_mut().zip(all).filter(|((id, _), _)| is_wanted(*id)));
+    parallel::map(jobs, <(Timeline, _)>::default, |(timeline, notes), ((id, function), summary)| {
+        *summary = Summary::new(&context, id, function, modules[function.module].built_in, timeline, notes)
+    });
 }

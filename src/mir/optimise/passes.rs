@@ -67,24 +67,22 @@ fn settle_ownership(
 ) {
     let (params, body) = (function.param_count as usize, &mut function.body);
     loans::lend_arguments(context, body, params);
-    let has_local = |test: fn(&Local, bool) -> bool| {
-        let is_large = |local: &Local| context.types[local.ty].is_worth_lending();
-        body.locals.iter().any(|(_, local)| local.passing == Passing::Value && test(local, is_large(local)))
-    };
-    let has_temporaries = has_local(|local, is_large| local.temporary && !is_large);
-    let has_owners = has_local(|_, is_large| is_large);
-    let has_copies = body
-        .exprs
-        .iter()
-        .any(|(_, node)| matches!(node.kind, ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Push, _)));
+    let is_owner =
+        |local: &Local| local.passing == Passing::Value && context.types[local.ty].is_worth_lending();
+    let has_owners = body.locals.iter().any(|(_, local)| is_owner(local));
+    let has_temporaries =
+        body.locals.iter().any(|(_, it)| it.temporary && context.facts.is_plain[it.ty.index()]);
+    let is_copy = |kind| matches!(kind, ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Push, _));
+    let has_copies = body.exprs.iter().any(|(_, node)| is_copy(node.kind));
+    let lend_before_moves: Pass =
+        &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand));
+    let lend_after_moves: Pass = &|context, body, timeline| loans::lend_locals(context, body, timeline, None);
     let passes: [(bool, Pass); _] = [
         (has_temporaries, &temporaries::fold_temporaries),
         (has_copies, &in_place::update_in_place),
-        (has_owners, &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand))),
+        (has_owners, lend_before_moves),
         (has_copies, &moves::move_last_uses),
-        (has_owners && has_copies, &|context, body, timeline| {
-            loans::lend_locals(context, body, timeline, None)
-        }),
+        (has_owners && has_copies, lend_after_moves),
         (has_owners || has_copies, &release::release_early),
         (work.unshares, &unique::drop_repeats),
         (work.unshares && work.has_loops, &hoist::hoist_unique),

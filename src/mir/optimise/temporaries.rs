@@ -1,4 +1,5 @@
 //! Folds back the temporaries that only kept two checks in order, once the first check has been dropped.
+//! The passes over loops then see `m[i - 1][j]` as it was written.
 
 use super::Context;
 use super::edit::{Edits, Spot};
@@ -10,12 +11,10 @@ const FARTHEST: PointId = 8;
 const MOST_NODES: usize = 7;
 
 pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
-    let locals =
-        (timeline.params..timeline.locals.len()).map(LocalId::new).filter(|&local| body[local].temporary);
+    let fold = |(local, _)| foldable(context, body, timeline, local);
+    let folds = Vec::from_iter(body.locals.iter().filter(|(_, local)| local.temporary).filter_map(fold));
     let mut edits = Edits::default();
-    for (spot, value, used) in
-        Vec::from_iter(locals.filter_map(|local| foldable(context, body, timeline, local)))
-    {
+    for (spot, value, used) in folds {
         body.unwrap(used, value);
         edits.remove(spot);
     }
@@ -53,9 +52,6 @@ fn foldable(
     let node = used.expr.filter(|&node| matches!(body[node].kind, ExprKind::Local(_)))?;
     let is_number =
         matches!(context.types[about.ty].kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Char);
-    (is_number && is_near && !body.any_node(value, &mut is_unfit)).then_some((
-        timeline.declaration(local).spot?,
-        value,
-        node,
-    ))
+    let spot = timeline.point(declared).spot?;
+    (is_number && is_near && !body.any_node(value, &mut is_unfit)).then_some((spot, value, node))
 }

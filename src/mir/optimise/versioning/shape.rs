@@ -76,39 +76,32 @@ impl Hoister<'_> {
 
     /// Whether it is short, makes no storage, prints nothing, and has only short loops inside.
     pub(super) fn is_light(&self, repeat: &Loop, short_loops: &ShortLoops) -> bool {
-        let nodes = &mut 0;
-        self.iterations().len() <= MOST_POINTS
-            && [&repeat.body, &repeat.step]
-                .into_iter()
-                .all(|part| self.is_light_block(part, short_loops, nodes))
-    }
-
-    fn is_light_block(&self, block: &Block, short_loops: &ShortLoops, nodes: &mut usize) -> bool {
-        let body = &*self.body;
-        block.iter().all(|Stmt { kind, .. }| {
-            let mut is_heavy = false;
+        use StmtKind::*;
+        let (body, mut nodes) = (&*self.body, 0);
+        let mut is_heavy = |Stmt { kind, .. }: &Stmt| {
+            let mut is_heavy = match kind {
+                Loop(inner) => !short_loops.contains_key(&inner.label),
+                Block(_)
+                | If { .. }
+                | Let(..)
+                | Assign { .. }
+                | Eval(_)
+                | Break(_)
+                | Continue(_)
+                | Return(_) => false,
+                _ => true,
+            };
             kind.for_each_expr(|&expr| {
                 is_heavy |= body.any_node(expr, &mut |node| {
-                    *nodes += 1;
-                    *nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
+                    nodes += 1;
+                    nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
                 });
             });
-            let mut is_light = |inner| self.is_light_block(inner, short_loops, nodes);
-            !is_heavy
-                && match kind {
-                    StmtKind::Block(inner) => is_light(inner),
-                    StmtKind::If { branches, otherwise } => {
-                        branches.iter().map(|(_, inner)| inner).chain([otherwise]).all(is_light)
-                    }
-                    StmtKind::Loop(inner) => {
-                        short_loops.contains_key(&inner.label)
-                            && [&inner.setup, &inner.body, &inner.step].into_iter().all(is_light)
-                    }
-                    StmtKind::Let(..) | StmtKind::Assign { .. } | StmtKind::Eval(_) => true,
-                    StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Return(_) => true,
-                    _ => false,
-                }
-        })
+            is_heavy
+        };
+        self.iterations().len() <= MOST_POINTS
+            && !any_statement(&repeat.body, &mut is_heavy)
+            && !any_statement(&repeat.step, &mut is_heavy)
     }
 }
 
