@@ -89,6 +89,7 @@ impl Body {
         | Binary { check, .. }
         | Convert(_, check)
         | Storage(StorageOp::Slice(check), _) = &mut self.exprs[expr].kind
+            && *check == Check::Checked
         {
             *check = Check::Safe;
         }

@@ -2,6 +2,8 @@
 //!
 //! Liveness follows only locals and their fields. This covers globals and elements too, within one statement.
 
+use std::ops::Range;
+
 use super::Context;
 use super::edit::Edits;
 use super::moves::Mover;
@@ -20,7 +22,7 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &mut Timeli
             continue;
         };
         let may_read_it = context.owns(mover.body[target].ty) && timeline.at(at).len() > 1;
-        if may_read_it && stays_put(context, mover.body, timeline, at, target) {
+        if may_read_it && stays_put(context, mover.body, timeline, at..at + 1, target) {
             changed |= append(&mut mover, at, target, value).is_some() || move_source(&mut mover, at, target);
         }
     }
@@ -46,13 +48,19 @@ fn end_temporaries_first(mover: &mut Mover, at: PointId, value: ExprId) {
     }
 }
 
-/// Whether evaluating the value leaves alone both the target and whatever is read to find it.
-fn stays_put(context: &Context, body: &Body, timeline: &Timeline, at: PointId, target: ExprId) -> bool {
+/// Whether those points, but for the assignment itself, leave alone both the target and whatever is read to find it.
+pub fn stays_put(
+    context: &Context,
+    body: &Body,
+    timeline: &Timeline,
+    points: Range<PointId>,
+    target: ExprId,
+) -> bool {
     !body.any_node(target, &mut |node| {
         let place = timeline.place(body, node);
         matches!(body[node].kind, ExprKind::Local(_) | ExprKind::Global(_))
-            && (timeline.any_change(place, at..at + 1, |change| change.expr != Some(target))
-                || timeline.may_change_unseen(context, body, place.root, at..at + 1))
+            && (timeline.any_change(place, points.clone(), |change| change.expr != Some(target))
+                || timeline.may_change_unseen(context, body, place.root, points.clone()))
     })
 }
 

@@ -71,7 +71,7 @@ fn settle_ownership(
         |local: &Local| local.passing == Passing::Value && context.types[local.ty].is_worth_lending();
     let has_owners = body.locals.iter().any(|(_, local)| is_owner(local));
     let has_temporaries =
-        body.locals.iter().any(|(_, it)| it.temporary && context.facts.is_plain[it.ty.index()]);
+        body.locals.iter().any(|(_, local)| local.temporary && local.passing == Passing::Value);
     let is_copy = |kind| matches!(kind, ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Push, _));
     let has_copies = body.exprs.iter().any(|(_, node)| is_copy(node.kind));
     let lend_before_moves: Pass =
