@@ -35,7 +35,7 @@ pub(super) struct Checker<'a> {
 
     /// Empty once the items are frozen.
     pub declaring: Declaring,
-    pub conforming: FxHashSet<(TypeId, SymbolId)>,
+    pub conforming: FxHashSet<(TypeId, TypeId)>,
     pub constants: Constants,
     /// What is left of the chains of operators that are being checked.
     pub spine: Vec<Link>,

@@ -58,6 +58,7 @@ codes! {
     DefinitionCycle = 212,
     TypeContainsItself = 213,
     BadEnum = 214,
+    BadOperator = 215,
 
     // Types and expressions.
     MismatchedTypes = 300,
@@ -83,6 +84,7 @@ codes! {
     RunawayMacro = 320,
     OversizedType = 321,
     ThreeWayComparison = 322,
+    BlockReachesEnd = 323,
 
     // Control flow, changes and loans.
     Unchangeable = 400,
@@ -99,6 +101,7 @@ codes! {
     InitialiserCycle = 411,
     RunawayGeneric = 412,
     InstanceTooLarge = 413,
+    MisplacedName = 414,
 
     // Macros and limits.
     NestedTooDeeply = 500,
@@ -106,6 +109,7 @@ codes! {
     // Warnings.
     UnusedResult = 900,
     SpareArgument = 901,
+    EmptyRange = 902,
     UnusedImport = 903,
     UnusedItem = 904,
     UnusedLocal = 905,

@@ -13,7 +13,7 @@ use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
 use crate::syntax::Parsed;
 use crate::syntax::ast::{ExprId, ItemKind};
 
-const MAX_DEPTH: u32 = 64;
+pub const MAX_DEPTH: u32 = 64;
 const MAX_NODES: u32 = 1_000_000;
 /// What all uses together may expand to, and how much more for each byte of the source.
 const MAX_TOTAL: usize = 10_000_000;

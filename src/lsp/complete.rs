@@ -178,7 +178,7 @@ impl Completer<'_> {
             Type::Pointer(target) if !matches!(model.types.get(target), Type::Pointer(_)) => {
                 return self.members_of(target, kinds);
             }
-            Type::Param(param, _) => model.protos_of(param).collect(),
+            Type::Param(param, _) => model.protos_of(param).filter_map(|proto| model.owner(proto)).collect(),
             _ => model.owner(ty).into_iter().collect(),
         };
         let is_offered = |&member: &SymbolId| {
@@ -230,12 +230,12 @@ impl Completer<'_> {
             Enum => CompletionItemKind::ENUM,
             Proto | BuiltInBound => CompletionItemKind::INTERFACE,
             TypeParam => CompletionItemKind::TYPE_PARAMETER,
-            Field => CompletionItemKind::FIELD,
+            Field | PayloadPart => CompletionItemKind::FIELD,
             Variant => CompletionItemKind::ENUM_MEMBER,
             Function | BuiltInFunction | Macro => CompletionItemKind::FUNCTION,
             Method | Requirement => CompletionItemKind::METHOD,
             Constant => CompletionItemKind::CONSTANT,
-            Global | Param | Local | MacroParam | Invalid => CompletionItemKind::VARIABLE,
+            Global | Param | Local | Label | MacroParam | Invalid => CompletionItemKind::VARIABLE,
         }
     }
 }

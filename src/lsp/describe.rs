@@ -75,8 +75,8 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
         NodeId::Generic(item, index) => {
             generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, ast, generic))
         }
-        NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver => typed(""),
-        NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) => name.to_owned(),
+        NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver | NodeId::PayloadPart(_) => typed(""),
+        NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) | NodeId::Label => name.to_owned(),
     }
 }
 

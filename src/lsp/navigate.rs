@@ -150,7 +150,9 @@ fn add_counterparts(analysis: &Analysis, named: &[SymbolId], symbols: &mut FxHas
     };
     let meets = |&(method, requirement): &(SymbolId, SymbolId)| {
         let (receiver, proto) = (model.signature(method).receiver, tree[tree[requirement].scope].owner);
-        receiver.zip(proto).is_some_and(|(ty, proto)| model.satisfies(ty, Bound::Proto(proto)).is_ok())
+        receiver
+            .zip(proto)
+            .is_some_and(|(ty, proto)| model.satisfies(ty, Bound::Proto(model.symbols[proto].ty)).is_ok())
     };
     let pairs = of_kind(SymbolKind::Requirement)
         .flat_map(|wanted| of_kind(SymbolKind::Method).map(move |method| (method, wanted)));

@@ -10,7 +10,9 @@ pub enum NodeId {
     Item(ItemId),
     /// A field, variant or proto method, by its position in the item.
     Member(ItemId, u32),
-    /// A type parameter. Those of a method count on from those of its receiver.
+    /// The name of a part of a variant's payload, by its position.
+    PayloadPart(u32),
+    /// A type parameter. Those of a method count on from those of its receiver, and a proto's `Self` comes last.
     Generic(ItemId, u32),
     MacroParam(u32),
     /// The `self` of a method.
@@ -20,6 +22,8 @@ pub enum NodeId {
     Local(StmtId),
     /// A name bound by a loop or a pattern.
     Bound(IdentId),
+    /// Of a loop.
+    Label,
 }
 
 impl NodeId {

@@ -26,7 +26,7 @@ pub enum ScopeKind {
     Module,
     /// Fields or variants, and methods. It encloses no code, so a bare name never reaches it.
     Type,
-    /// The type parameters of a struct, enum or alias.
+    /// The type parameters of a struct, enum, alias or proto.
     Generics,
     /// The parameters and outermost block of a function, function literal or macro.
     Function,

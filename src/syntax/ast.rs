@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 pub use super::format_spec::{Align, Base, Count, FormatSpec};
-use super::operator::{BinaryOp, UnaryOp};
+use super::operator::{BinaryOp, Operator, UnaryOp};
 use crate::source::{Arena, Id, Name, Names, Pool, Run, Span};
 
 pub type IdentId = Id<Ident>;
@@ -34,7 +34,9 @@ pub struct Ast {
     pub strings: Arena<StringLiteral>,
     pub functions: Arena<Function>,
     pub loops: Arena<Loop>,
+    pub unpacks: Arena<Unpack>,
     pub bounds: Arena<Bounds>,
+    pub condition_runs: Pool<Condition>,
     pub expr_runs: Pool<ExprId>,
     pub stmt_runs: Pool<StmtId>,
     pub field_runs: Pool<FieldValue>,
@@ -47,6 +49,21 @@ impl Ast {
     /// Whether `expr` is `_`.
     pub fn is_discard(&self, expr: ExprId) -> bool {
         matches!(self[expr].kind, ExprKind::Name(ident) if self[ident].name == Names::DISCARD)
+    }
+
+    pub fn without_parentheses(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Paren(inner) = self[expr].kind {
+            expr = inner;
+        }
+        expr
+    }
+
+    /// The name and the value of `name: value`. Any other expression is a value without a name.
+    pub fn label_of(&self, expr: ExprId) -> (Option<IdentId>, ExprId) {
+        match self[expr].kind {
+            ExprKind::Labelled { name, value } => (Some(name), value),
+            _ => (None, expr),
+        }
     }
 
     /// A tree whose largest arenas need not grow for so many tokens of usual code.
@@ -111,7 +128,22 @@ pub enum ExprKind {
         base: ExprId,
         name: IdentId,
     },
+    /// `base.0`
+    Part {
+        base: ExprId,
+        index: u32,
+    },
+    /// `name: value`, which only a variant's payload may be.
+    Labelled {
+        name: IdentId,
+        value: ExprId,
+    },
     Try(ExprId),
+    Tuple(Run<ExprId>),
+    /// Keys and values by turns.
+    Map(Run<ExprId>),
+    /// An `if` or a `match` as a value.
+    Choice(StmtId),
     List(Run<ExprId>),
     /// `[value; count]`
     Repeat {
@@ -197,6 +229,7 @@ pub enum StmtKind {
     /// Stands for text that could not be parsed, which has been reported.
     Error,
     Let(Variable),
+    Unpack(Id<Unpack>),
     /// `target = value`, or `target op= value`.
     Assign {
         op: Option<BinaryOp>,
@@ -217,6 +250,7 @@ pub enum StmtKind {
         otherwise: Option<BlockId>,
     },
     Loop {
+        label: Option<IdentId>,
         head: Id<Loop>,
         body: BlockId,
     },
@@ -225,9 +259,11 @@ pub enum StmtKind {
         cases: Run<Case>,
     },
     Defer(StmtId),
-    Break,
-    Continue,
+    Break(Option<IdentId>),
+    Continue(Option<IdentId>),
     Return(Option<ExprId>),
+    /// The one statement of a function that is written `= value`.
+    ShortBody(ExprId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -246,11 +282,21 @@ pub struct Variable {
     pub value: Option<ExprId>,
 }
 
+/// A `let` or `var` with a pattern.
+#[derive(Clone, Copy, Debug)]
+pub struct Unpack {
+    pub binding: Binding,
+    pub pattern: PatternId,
+    pub ty: Option<ExprId>,
+    pub value: ExprId,
+    pub otherwise: Option<BlockId>,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Branch {
     /// The `let d = …;` before the condition.
     pub setup: Option<StmtId>,
-    pub condition: Condition,
+    pub conditions: Run<Condition>,
     pub body: BlockId,
 }
 
@@ -268,7 +314,7 @@ pub enum Condition {
 pub enum Loop {
     While {
         setup: Option<StmtId>,
-        condition: Option<Condition>,
+        conditions: Run<Condition>,
         step: Option<StmtId>,
     },
     Range {
@@ -276,11 +322,12 @@ pub enum Loop {
         start: ExprId,
         end: ExprId,
         inclusive: bool,
+        step: Option<ExprId>,
     },
     /// `loop item in source` or `loop key, item in source`.
     Each {
-        key: Option<IdentId>,
-        item: IdentId,
+        key: Option<PatternId>,
+        item: PatternId,
         source: ExprId,
     },
 }
@@ -303,6 +350,8 @@ pub enum PatternKind {
     Error,
     /// `_`, a new name or a constant. The expression is always a `Name`.
     Name(ExprId),
+    /// A name that is new even if a constant has it: that of a loop, or of a `Rest`.
+    New(IdentId),
     /// A literal, perhaps negated, or a path with a dot such as `limits.MAX` or `Shape.Dot`.
     Value(ExprId),
     Range {
@@ -316,6 +365,20 @@ pub enum PatternKind {
         name: IdentId,
         payload: Option<Run<PatternId>>,
     },
+    Tuple(Run<PatternId>),
+    /// Its fields are `Labelled`.
+    Struct {
+        ty: ExprId,
+        fields: Run<PatternId>,
+    },
+    /// `name: pattern`, in a struct or a payload. The short form is as that of a [`FieldValue`].
+    Labelled {
+        name: IdentId,
+        pattern: PatternId,
+    },
+    List(Run<PatternId>),
+    /// `..` or `name..`, in a list.
+    Rest(Option<PatternId>),
     Alternatives(Run<PatternId>),
 }
 
@@ -362,6 +425,7 @@ pub enum ItemKind {
         ty: ExprId,
     },
     Proto {
+        generics: Vec<Generic>,
         methods: Vec<Requirement>,
         incomplete: bool,
     },
@@ -384,6 +448,7 @@ pub struct Attribute {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub receiver: Option<Box<Receiver>>,
+    pub operator: Option<Operator>,
     pub generics: Vec<Generic>,
     pub params: Vec<Param>,
     /// Ends in `...`.
@@ -398,11 +463,18 @@ pub struct Function {
     pub span: Span,
 }
 
-/// `(Stack[T: Ord])`, or in the library `([T])`, which has no type name.
+impl Function {
+    pub fn has_self(&self) -> bool {
+        self.receiver.as_ref().is_some_and(|receiver| receiver.has_self)
+    }
+}
+
+/// `(Stack[T: Ord])`; in the library `([T])`, which has no type name; or the `Stack[T]` of `func Stack[T].of`.
 #[derive(Clone, Debug)]
 pub struct Receiver {
     pub type_name: Option<IdentId>,
     pub generics: Vec<Generic>,
+    pub has_self: bool,
     pub span: Span,
 }
 
@@ -430,6 +502,7 @@ pub struct Field {
 #[derive(Clone, Copy, Debug)]
 pub struct Variant {
     pub name: IdentId,
+    /// Types, which may be `Labelled`.
     pub payload: Run<ExprId>,
     pub value: Option<ExprId>,
     pub doc: Option<Span>,
@@ -472,7 +545,9 @@ index_by!(Ast {
     strings[Id<StringLiteral>] -> StringLiteral,
     functions[Id<Function>] -> Function,
     loops[Id<Loop>] -> Loop,
+    unpacks[Id<Unpack>] -> Unpack,
     bounds[Id<Bounds>] -> Bounds,
+    condition_runs[Run<Condition>] -> [Condition],
     expr_runs[Run<ExprId>] -> [ExprId],
     stmt_runs[Run<StmtId>] -> [StmtId],
     field_runs[Run<FieldValue>] -> [FieldValue],

@@ -37,6 +37,45 @@ pub enum BinaryOp {
     Or,
 }
 
+/// An operator that a type may define, or a proto ask for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Negate,
+    Binary(BinaryOp),
+}
+
+impl Operator {
+    pub const EQUAL: Operator = Operator::Binary(BinaryOp::Equal);
+    pub const LESS: Operator = Operator::Binary(BinaryOp::Less);
+
+    /// The name of its method, which no other member can have.
+    pub fn method_name(self) -> &'static str {
+        match self {
+            Operator::Negate => "unary -",
+            Operator::Binary(op) => op.spelling(),
+        }
+    }
+
+    /// What it is called in the names of generated code. Only those that may be defined have one.
+    pub fn word(self) -> Option<&'static str> {
+        let Operator::Binary(op) = self else { return Some("negate") };
+        Some(match op {
+            BinaryOp::Add => "add",
+            BinaryOp::Subtract => "subtract",
+            BinaryOp::Multiply => "multiply",
+            BinaryOp::Divide => "divide",
+            BinaryOp::Remainder => "remainder",
+            BinaryOp::Equal => "equals",
+            BinaryOp::Less => "less",
+            _ => return None,
+        })
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(self, Operator::Binary(op) if op.is_comparison())
+    }
+}
+
 impl UnaryOp {
     pub fn spelling(self) -> &'static str {
         match self {

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Bits, Instance, Summary, TypeId};
-use crate::source::{Id, Name, Pool, Run, Seldom, Span, Table};
+use crate::source::{Few, Id, Name, Pool, Run, Seldom, Span, Table};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
@@ -39,6 +39,10 @@ pub struct Body {
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
     /// Where the name of each constant ends whose value has been put in. Only messages need this.
     pub constants: Vec<(u32, SymbolId)>,
+    /// Each local that is bound through `&`, in order, with the place that it is all or part of.
+    pub lenders: Vec<(LocalId, ExprId)>,
+    /// The names of places that a `Redirect` moves.
+    pub redirected: Vec<LocalId>,
     pub summary: Summary,
     /// An error was reported here, so parts may be missing.
     pub has_errors: bool,
@@ -67,6 +71,16 @@ pub struct Expansion {
 }
 
 impl Body {
+    pub fn lender(&self, local: LocalId) -> Option<ExprId> {
+        let at = self.lenders.binary_search_by_key(&local, |&(name, _)| name).ok()?;
+        Some(self.lenders[at].1)
+    }
+
+    /// The place of a `Lend`.
+    pub fn lent(&self, expr: ExprId) -> Option<ExprId> {
+        if let ExprKind::Lend(place) = self[expr].kind { Some(place) } else { None }
+    }
+
     pub fn origin(&self, expr: ExprId) -> Option<Id<Expansion>> {
         let after = self.origins.partition_point(|&(first, _)| first as usize <= expr.index());
         self.origins[..after].last()?.1
@@ -109,19 +123,34 @@ pub struct LoopId(pub u32);
 
 #[derive(Clone, Debug)]
 pub enum Stmt {
+    /// With a `Lend`, it names a place.
     Let(LocalId, ExprId),
+    Unpack(Box<Unpack>),
     Assign {
         place: ExprId,
         value: ExprId,
     },
     /// `place op= operand`, `++` or `--`. The place's value is converted to `work`, and the result back again.
-    /// The operand has that type already, unless it is a shift count or is added to a pointer.
+    /// The operand has that type already, unless it is a shift count, moves a pointer or a `char`, or is a `char`
+    /// for the end of a string.
     Update {
         op: BinaryOp,
         place: ExprId,
         operand: ExprId,
         work: TypeId,
     },
+    /// `place op= operand` with a type's own operator. The first argument of the call is that very place.
+    Apply {
+        place: ExprId,
+        call: ExprId,
+    },
+    /// `name = &place`, where `name` is a `Local` that names a place, and `place` a `Lend`.
+    Redirect {
+        name: ExprId,
+        place: ExprId,
+    },
+    /// Ends a branch of a `Choice`, with its value.
+    Yield(ExprId),
     /// A call as a statement.
     Eval(ExprId),
     /// `_ = value`, which counts as using it.
@@ -137,6 +166,17 @@ pub enum Stmt {
     Return(Option<ExprId>),
 }
 
+/// A `let` or `var` with a pattern.
+#[derive(Clone, Debug)]
+pub struct Unpack {
+    pub pattern: Pattern,
+    pub subject: ExprId,
+    /// It cannot reach its end. Without it, the pattern has to fit.
+    pub otherwise: Option<Block>,
+    /// Of the pattern.
+    pub span: Span,
+}
+
 /// What a branch's setup declares is visible in the later ones.
 #[derive(Clone, Debug)]
 pub struct If {
@@ -147,15 +187,25 @@ pub struct If {
 #[derive(Clone, Debug)]
 pub struct Branch {
     pub setup: Block,
-    pub condition: Condition,
+    pub conditions: Conditions,
     pub body: Block,
 }
+
+/// Of two neighbours, one is a `Case`: tests have been joined with `&&`.
+pub type Conditions = SmallVec<[Condition; 1]>;
 
 #[derive(Clone, Debug)]
 pub enum Condition {
     Test(ExprId),
     /// The subject is a `Lend` for `= &place`.
     Case(Box<Pattern>, ExprId),
+}
+
+impl Condition {
+    pub fn tested(&self) -> ExprId {
+        let (Condition::Test(expr) | Condition::Case(_, expr)) = self;
+        *expr
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -169,15 +219,16 @@ pub struct Loop {
 pub enum LoopHead {
     While {
         setup: Block,
-        condition: Option<Condition>,
+        conditions: Conditions,
         step: Block,
     },
-    /// The bounds have the counter's type.
+    /// The bounds have the counter's type, and the step any integer type.
     Range {
         counter: LocalId,
         start: ExprId,
         end: ExprId,
         inclusive: bool,
+        step: Option<ExprId>,
     },
     /// Over a list, array, string or map, or a `Lend` of one. The key of a sequence is its index.
     Each {
@@ -216,7 +267,48 @@ pub enum Pattern {
         index: u32,
         payload: Vec<Pattern>,
     },
+    /// One for each field of a struct or part of a tuple.
+    Fields(Vec<Pattern>),
+    /// A list or array. If it has a `rest`, that stands for any number of elements at this position.
+    List {
+        parts: Vec<Pattern>,
+        rest: Option<u32>,
+    },
+    /// Each binds the same locals.
     Alternatives(Vec<Pattern>),
+}
+
+impl Pattern {
+    pub fn parts(&self) -> &[Pattern] {
+        match self {
+            Pattern::Variant { payload: parts, .. }
+            | Pattern::Fields(parts)
+            | Pattern::List { parts, .. }
+            | Pattern::Alternatives(parts) => parts,
+            _ => &[],
+        }
+    }
+
+    /// The locals that it binds, from left to right.
+    pub fn names(&self) -> Few<LocalId> {
+        match self {
+            Pattern::Bind(local) => Few::from_elem(*local, 1),
+            Pattern::Alternatives(all) => all[0].names(),
+            _ => self.parts().iter().flat_map(Pattern::names).collect(),
+        }
+    }
+
+    pub fn binds(&self) -> bool {
+        matches!(self, Pattern::Bind(_)) || self.parts().iter().any(Pattern::binds)
+    }
+
+    /// Whether it asks nothing of a value.
+    pub fn takes_anything(&self) -> bool {
+        match self {
+            Pattern::Fields(parts) => parts.iter().all(Pattern::takes_anything),
+            _ => matches!(self, Pattern::Any | Pattern::Bind(_)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -270,7 +362,8 @@ pub enum ExprKind {
     Not(ExprId),
     Complement(ExprId),
     /// Both operands have one type, except that: a shift count is any integer, as is what is added to or subtracted
-    /// from a pointer; and a comparison may have a signed operand beside a `u64` or `usize`.
+    /// from a pointer or a `char`; a string may have a `char` added; and a comparison may have a signed operand beside
+    /// a `u64` or `usize`.
     /// `char - char` has had its operands cast to `int`.
     Binary(BinaryOp, ExprId, ExprId),
     Convert(Conversion, ExprId),
@@ -290,9 +383,12 @@ pub enum ExprKind {
     Callback(Instance),
     Closure(Id<Closure>),
     /// The fields that were written, in that order, by their index. The others take their default or zero.
+    /// A tuple has them all.
     Struct(Run<(u32, ExprId)>),
     /// A list or an array.
     List(Run<ExprId>),
+    /// Keys and values by turns.
+    Map(Run<ExprId>),
     Repeat {
         value: ExprId,
         count: ExprId,
@@ -303,7 +399,13 @@ pub enum ExprKind {
     },
     /// `Op.from_int(n)`, for an integer of any type.
     FromInt(ExprId),
-    Try(ExprId),
+    /// An error is converted `into` the type that the function returns. For an `Option` that is `void`.
+    Try {
+        operand: ExprId,
+        into: TypeId,
+    },
+    /// One `If` or `Match`, of which each branch ends in a `Yield` or cannot reach its end.
+    Choice(Id<Vec<Stmt>>),
     Format(Id<Format>),
     /// Runs the statements, which are `Let` or `Discard`, and then gives the value.
     Then(Id<Vec<Stmt>>, ExprId),

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Detail, Instance, Model, SymbolKind, Type, TypeId};
+use super::{Detail, Instance, Model, SymbolKind, Type, TypeId, Types};
 use crate::source::{Few, Interner};
 use crate::symbols::SymbolId;
+use crate::syntax::operator::{BinaryOp, Operator};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bound {
@@ -12,7 +13,7 @@ pub enum Bound {
     Ord,
     Hash,
     Number,
-    Proto(SymbolId),
+    Proto(TypeId),
 }
 
 /// Why a type does not meet a bound.
@@ -20,6 +21,8 @@ pub enum Bound {
 pub enum Unmet {
     /// It is, or holds, this type.
     Part(TypeId),
+    /// It is, or holds, this type, which has its own `==` and no `hash`.
+    Unhashed(TypeId),
     Lacks {
         requirement: SymbolId,
     },
@@ -33,12 +36,25 @@ pub enum Unmet {
 pub(super) struct Memo {
     met: Interner<(TypeId, Bound)>,
     zeroless: Interner<TypeId, Option<TypeId>>,
+    pub compares_by_calls: Interner<TypeId, bool>,
 }
 
-/// The questions about protos that are being answered, so that one which needs itself ends.
-type Asking = Few<(TypeId, SymbolId)>;
+/// The questions that are being answered, so that one which needs itself ends.
+type Asking = Few<(TypeId, Bound)>;
+/// Bounds on methods may ask about ever larger types.
+const MOST_OPEN_QUESTIONS: usize = 256;
 
 impl Bound {
+    /// The bound with each type parameter replaced by its argument.
+    pub fn substituted(self, types: &Types, args: &[TypeId]) -> Bound {
+        if let Bound::Proto(proto) = self { Bound::Proto(types.substitute(proto, args)) } else { self }
+    }
+
+    /// What it takes to be compared with `op`.
+    pub fn for_comparison(op: BinaryOp) -> Bound {
+        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) { Bound::Eq } else { Bound::Ord }
+    }
+
     fn includes(self, other: Bound) -> bool {
         use Bound::*;
         self == other || matches!((self, other), (Ord | Hash | Number, Eq) | (Number, Ord))
@@ -53,7 +69,7 @@ impl Model {
         }
     }
 
-    pub fn protos_of(&self, param: SymbolId) -> impl Iterator<Item = SymbolId> {
+    pub fn protos_of(&self, param: SymbolId) -> impl Iterator<Item = TypeId> {
         self.bounds_of(param).iter().filter_map(|bound| match bound {
             Bound::Proto(proto) => Some(*proto),
             _ => None,
@@ -64,18 +80,34 @@ impl Model {
         self.meets(ty, bound, &mut Asking::new())
     }
 
+    /// Whether the operators of `Eq` or `Ord` take a `ty`. Its own `<` serves even without an `==`.
+    pub fn may_compare(&self, ty: TypeId, bound: Bound) -> bool {
+        match self.own_comparison(ty, bound) {
+            Some(method) => self.meets_own_bounds(method, &mut Asking::new()),
+            None => self.satisfies(ty, bound).is_ok(),
+        }
+    }
+
     fn is_known_to_meet(&self, ty: TypeId, bound: Bound) -> bool {
         self.memo.met.find(&(ty, bound)).is_some()
     }
 
     fn meets(&self, ty: TypeId, bound: Bound, asking: &mut Asking) -> Result<(), Unmet> {
-        if self.types.has_error(ty) || self.is_known_to_meet(ty, bound) {
+        if self.types.has_error(ty) || self.is_known_to_meet(ty, bound) || asking.contains(&(ty, bound)) {
             return Ok(());
+        } else if asking.len() == MOST_OPEN_QUESTIONS {
+            return Err(Unmet::Part(ty));
         }
-        match bound {
-            Bound::Proto(proto) => self.has_methods_of(ty, proto, asking),
-            _ => self.all_parts_allow(ty, bound),
-        }
+        asking.push((ty, bound));
+        let answer = match bound {
+            Bound::Proto(proto) => self
+                .requirements(proto)
+                .iter()
+                .try_for_each(|&wanted| self.has_method(ty, proto, wanted, asking)),
+            _ => self.all_parts_allow(ty, bound, asking),
+        };
+        asking.pop();
+        answer
     }
 
     /// Whether the type arguments that a method has from its receiver meet the bounds that it puts on them.
@@ -83,15 +115,19 @@ impl Model {
         let args = self.types.list(method.args);
         let mut pairs = self.signature(method.symbol).generics.iter().zip(args.iter());
         pairs.all(|(&param, &arg)| {
-            self.bounds_of(param).iter().all(|&bound| self.meets(arg, bound, asking).is_ok())
+            self.bounds_of(param)
+                .iter()
+                .all(|&bound| self.meets(arg, bound.substituted(&self.types, args), asking).is_ok())
         })
     }
 
-    fn all_parts_allow(&self, ty: TypeId, bound: Bound) -> Result<(), Unmet> {
+    fn all_parts_allow(&self, ty: TypeId, bound: Bound, asking: &mut Asking) -> Result<(), Unmet> {
         let (mut seen, mut pending) = (FxHashSet::from_iter([ty]), vec![ty]);
         while let Some(part) = pending.pop() {
             if !self.allows(part, bound) {
                 return Err(Unmet::Part(part));
+            } else if self.decides_itself(part, bound, asking)? {
+                continue;
             }
             pending.extend(
                 self.contents(part)
@@ -99,8 +135,52 @@ impl Model {
                     .filter(|&t| !self.is_known_to_meet(t, bound) && seen.insert(t)),
             );
         }
-        seen.into_iter().for_each(|part| _ = self.memo.met.add((part, bound), ()));
+        // An inner answer may rest on an outer question that is yet to fail.
+        if asking.len() == 1 {
+            seen.into_iter().for_each(|part| _ = self.memo.met.add((part, bound), ()));
+        }
         Ok(())
+    }
+
+    /// Whether `ty` meets a built-in bound by its own methods, whatever its contents are.
+    fn decides_itself(&self, ty: TypeId, bound: Bound, asking: &mut Asking) -> Result<bool, Unmet> {
+        if !self.has_own_comparison(ty) {
+            return Ok(false);
+        }
+        if bound != Bound::Eq {
+            self.meets(ty, Bound::Eq, asking)?;
+        }
+        match self.own_comparison(ty, bound) {
+            Some(method) if self.meets_own_bounds(method, asking) => Ok(true),
+            Some(_) => Err(Unmet::Part(ty)),
+            None if bound == Bound::Hash && self.own_comparison(ty, Bound::Eq).is_some() => {
+                Err(Unmet::Unhashed(ty))
+            }
+            None => Ok(false),
+        }
+    }
+
+    /// A proto that lists `==` or `<` asks for `Eq` or `Ord`.
+    fn implies(&self, declared: Bound, bound: Bound) -> bool {
+        let Bound::Proto(proto) = declared else { return declared.includes(bound) };
+        let mut asked =
+            self.requirements(proto).iter().filter_map(|&wanted| self.comparison_asked_by(wanted));
+        asked.any(|asked| asked.includes(bound))
+    }
+
+    fn comparison_asked_by(&self, requirement: SymbolId) -> Option<Bound> {
+        match self.signature(requirement).operator? {
+            Operator::Binary(op) if op.is_comparison() => Some(Bound::for_comparison(op)),
+            _ => None,
+        }
+    }
+
+    pub fn is_number(&self, ty: TypeId) -> bool {
+        match self.types.get(ty) {
+            Type::Int(_) | Type::Float(_) => true,
+            Type::Param(param, _) => self.bounds_of(param).contains(&Bound::Number),
+            _ => false,
+        }
     }
 
     /// Whether `ty` meets a built-in bound, supposing that its contents do.
@@ -108,8 +188,10 @@ impl Model {
         match self.types.get(ty) {
             Type::Error | Type::Int(_) => true,
             Type::Float(_) => bound != Bound::Hash,
-            Type::Param(param, _) => self.bounds_of(param).iter().any(|declared| declared.includes(bound)),
-            Type::Proto(_) | Type::Func(..) | Type::Place(_) | Type::Unknown => false,
+            Type::Param(param, _) => {
+                self.bounds_of(param).iter().any(|&declared| self.implies(declared, bound))
+            }
+            Type::Proto(..) | Type::Func(..) | Type::Place(_) | Type::Unknown => false,
             _ if bound == Bound::Number => false,
             Type::Pointer(_) => bound != Bound::Ord,
             Type::Struct(symbol, _) if symbol == self.library.map => bound == Bound::Eq,
@@ -117,29 +199,32 @@ impl Model {
         }
     }
 
-    fn has_methods_of(&self, ty: TypeId, proto: SymbolId, asking: &mut Asking) -> Result<(), Unmet> {
-        if asking.contains(&(ty, proto)) {
-            return Ok(());
+    fn has_method(
+        &self,
+        ty: TypeId,
+        proto: TypeId,
+        requirement: SymbolId,
+        asking: &mut Asking,
+    ) -> Result<(), Unmet> {
+        if let Some(bound) = self.comparison_asked_by(requirement) {
+            return self.meets(ty, bound, asking).map_err(|_| Unmet::Lacks { requirement });
         }
-        asking.push((ty, proto));
-        let answer = self
-            .decl(proto)
-            .members
-            .iter()
-            .try_for_each(|&requirement| self.has_method(ty, requirement, asking));
-        asking.pop();
-        answer
-    }
-
-    fn has_method(&self, ty: TypeId, requirement: SymbolId, asking: &mut Asking) -> Result<(), Unmet> {
+        let (wanted, proto_args) = (self.signature(requirement), self.requirement_args(proto, ty));
+        if let Some(operator) = wanted.operator.filter(|_| self.is_number(ty)) {
+            let is_own = |&part: &TypeId| self.types.substitute(part, &proto_args) == ty;
+            let has_it = operator != Operator::Binary(BinaryOp::Remainder) || Type::as_int(ty).is_some();
+            let fits = has_it && wanted.params.iter().chain([&wanted.result]).all(is_own);
+            return if fits { Ok(()) } else { Err(Unmet::Lacks { requirement }) };
+        }
         let method = self.implementation(ty, requirement).ok_or(Unmet::Lacks { requirement })?;
-        let (wanted, found) = (self.signature(requirement), self.signature(method.symbol));
+        let found = self.signature(method.symbol);
         let args = self.types.list(method.args);
         let is_view =
             found.receiver.is_some_and(|receiver| matches!(self.types.get(receiver), Type::View(_)));
         let given = args.len() - usize::from(is_view);
         let same = |found: TypeId, wanted: TypeId| {
-            let found = self.types.substitute(found, &args);
+            let (found, wanted) =
+                (self.types.substitute(found, args), self.types.substitute(wanted, &proto_args));
             found == wanted || self.types.has_error(found) || self.types.has_error(wanted)
         };
         let fits = (self.symbols[method.symbol].kind == SymbolKind::Requirement
@@ -159,8 +244,9 @@ impl Model {
     fn find_zeroless(&self, ty: TypeId) -> Option<TypeId> {
         match self.types.get(ty) {
             Type::Struct(symbol, _) if self.decl(symbol).contains_itself => None,
-            Type::Func(..) | Type::Proto(_) | Type::Param(..) | Type::View(_) => Some(ty),
+            Type::Func(..) | Type::Proto(..) | Type::Param(..) | Type::View(_) => Some(ty),
             Type::Array(element, 1..) => self.zeroless_part(element),
+            Type::Tuple(parts) => self.types.list(parts).iter().find_map(|&part| self.zeroless_part(part)),
             Type::Enum(symbol, args) => self
                 .decl(symbol)
                 .members

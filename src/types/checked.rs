@@ -48,7 +48,7 @@ pub struct Instances {
     /// Those that only a host calls: a map crosses as a handle, which is of no use without its methods.
     pub exported: Vec<Instance>,
     /// The protos of which a value may be printed.
-    pub printed: FxHashSet<SymbolId>,
+    pub printed: FxHashSet<TypeId>,
 }
 
 /// A method was taken to meet a requirement before it was known whether it is changing.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Bound, IntType, TypeId, TypeList};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
+use crate::syntax::operator::Operator;
 
 #[derive(Clone, Debug)]
 pub struct SymbolData {
@@ -36,9 +37,11 @@ pub enum SymbolKind {
     TypeParam,
     Field,
     Variant,
+    PayloadPart,
+    /// It may live in a type, as `Point.origin` does.
     Function,
     Method,
-    /// A method of a proto. Its one type argument is the type that it is called on.
+    /// A method of a proto. Its type arguments are the proto's, and then the type that it is called on.
     Requirement,
     Macro,
     MacroParam,
@@ -46,6 +49,7 @@ pub enum SymbolKind {
     Global,
     Param,
     Local,
+    Label,
 }
 
 impl SymbolKind {
@@ -72,6 +76,8 @@ impl SymbolKind {
             SymbolKind::Global => "global",
             SymbolKind::Param => "parameter",
             SymbolKind::Local => "local",
+            SymbolKind::Label => "label",
+            SymbolKind::PayloadPart => "part",
         }
     }
 }
@@ -107,6 +113,7 @@ pub struct Signature {
     pub result: TypeId,
     pub linkage: Linkage,
     pub intrinsic: Option<Intrinsic>,
+    pub operator: Option<Operator>,
     /// It is the library's.
     pub built_in: bool,
     pub inline_hint: bool,
@@ -125,6 +132,8 @@ pub struct TypeDecl {
     /// For an enum, the type of its tag and the tag of each variant.
     pub repr: IntType,
     pub tags: Vec<i128>,
+    /// A proto that mentions `Self`, and so is no type.
+    pub is_only_bound: bool,
     /// A foreign struct without fields.
     pub opaque: bool,
     /// That has been reported, and no walk may go round it.
@@ -182,7 +191,7 @@ pub enum Intrinsic {
     TakeFrom,
     /// `zeroed[T]() -> T`: all-zero bytes, which may only be dropped or assigned.
     Zeroed,
-    /// `hash_of(value, seed) -> u64`, with all bits well mixed.
+    /// `seeded_hash(value, seed) -> u64`, with all bits well mixed.
     HashOf,
     /// `sorts_before(a, b) -> bool`: as `a < b`, but a NaN comes after every other float and ties with a NaN.
     SortsBefore,
@@ -206,7 +215,7 @@ impl Intrinsic {
             "take_from" => Intrinsic::TakeFrom,
             "zeroed" => Intrinsic::Zeroed,
             "sorts_before" => Intrinsic::SortsBefore,
-            "hash_of" => Intrinsic::HashOf,
+            "seeded_hash" => Intrinsic::HashOf,
             "size_of" => Intrinsic::SizeOf,
             _ => return None,
         })

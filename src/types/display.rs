@@ -16,7 +16,7 @@ impl Model {
 
     pub fn show_bound(&self, bound: Bound, names: &Names) -> String {
         match bound {
-            Bound::Proto(proto) => names[self.symbols.tree[proto].name].to_owned(),
+            Bound::Proto(proto) => self.show(proto, names),
             built_in => format!("{built_in:?}"),
         }
     }
@@ -40,8 +40,9 @@ impl Model {
             Type::Place(target) => around("&", target, ""),
             Type::List(element) | Type::View(element) => around("[", element, "]"),
             Type::Array(element, length) => around("[", element, &format!("; {length}]")),
-            Type::Proto(symbol) | Type::Param(symbol, _) => out.push_str(name(symbol)),
-            Type::Struct(symbol, args) | Type::Enum(symbol, args) => {
+            Type::Param(symbol, _) => out.push_str(name(symbol)),
+            Type::Tuple(parts) => self.write_list(out, "(", parts, ")", names),
+            Type::Struct(symbol, args) | Type::Enum(symbol, args) | Type::Proto(symbol, args) => {
                 out.push_str(name(symbol));
                 if !self.types.list(args).is_empty() {
                     self.write_list(out, "[", args, "]", names);

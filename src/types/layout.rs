@@ -60,7 +60,7 @@ impl Model {
             Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
             Type::Float(FloatType::F32) => Layout::scalar(4),
             Type::Float(FloatType::F64) | Type::Pointer(_) => Layout::POINTER,
-            Type::Func(..) | Type::Proto(_) => Layout::pointers(2),
+            Type::Func(..) | Type::Proto(..) => Layout::pointers(2),
             Type::Str | Type::List(_) => Layout::pointers(3),
             Type::Array(element, length @ 1..) => {
                 let element = self.layout(element);
@@ -69,6 +69,7 @@ impl Model {
             Type::Struct(symbol, args) if !self.decl(symbol).contains_itself => {
                 self.struct_layout(&self.fields(symbol, args))
             }
+            Type::Tuple(parts) => self.struct_layout(self.types.list(parts)),
             Type::Enum(symbol, args) => {
                 let decl = self.decl(symbol);
                 let payloads = decl.members.iter().map(|&variant| self.payload(variant, args));
@@ -108,7 +109,7 @@ impl Model {
     fn held_in_place(&self, ty: TypeId) -> Few<TypeId> {
         match self.types.get(ty) {
             Type::Struct(symbol, args) => self.fields(symbol, args),
-            Type::Array(..) | Type::Enum(..) => self.contents(ty),
+            Type::Array(..) | Type::Enum(..) | Type::Tuple(_) => self.contents(ty),
             _ => Few::new(),
         }
     }

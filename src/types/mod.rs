@@ -8,6 +8,7 @@ mod display;
 mod layout;
 mod model;
 mod number;
+mod operators;
 mod summary;
 mod table;
 pub mod walk;
@@ -18,5 +19,6 @@ pub use data::{Detail, Intrinsic, Linkage, Signature, SymbolData, SymbolKind, Ty
 pub use layout::Layout;
 pub use model::{Instance, Library, Model};
 pub use number::{Bits, FloatType, IntType};
+pub use operators::ErrorConversion;
 pub use summary::{Summary, Use};
 pub use table::{ByType, Type, TypeId, TypeList, Types};

@@ -36,8 +36,11 @@ pub struct Library {
     pub exit: SymbolId,
     /// `_string_from_c(text: cstr) -> str`
     pub string_from_c: SymbolId,
-    /// Missing if no file has the name.
+    /// These four are missing if no file has the name.
     pub to_str: Option<Name>,
+    pub equal: Option<Name>,
+    pub less: Option<Name>,
+    pub hash: Option<Name>,
     /// `_stand_in() -> S`: a type of the library that has this method is compared and hashed as its result.
     pub stand_in: Option<Name>,
 }
@@ -86,6 +89,39 @@ impl Model {
         self.types.list(self.types.substitute_list(payload, &self.types.list(args)))
     }
 
+    /// The names of what a variant carries, in order, if it has any.
+    pub fn payload_names(&self, variant: SymbolId) -> Few<SymbolId> {
+        let tree = &self.symbols.tree;
+        let mut names =
+            Few::from_iter(tree[variant].members.into_iter().flat_map(|scope| tree.symbols_in(scope)));
+        names.sort_unstable();
+        names
+    }
+
+    /// The types of the fields of a struct or the parts of a tuple.
+    pub fn fields_of(&self, ty: TypeId) -> Few<TypeId> {
+        match self.types.get(ty) {
+            Type::Struct(symbol, args) => self.fields(symbol, args),
+            Type::Tuple(parts) => Few::from_slice(self.types.list(parts)),
+            _ => Few::new(),
+        }
+    }
+
+    /// The methods that the type `proto` asks for.
+    pub fn requirements(&self, proto: TypeId) -> &[SymbolId] {
+        self.owner(proto).map_or(&[], |owner| &self.decl(owner).members)
+    }
+
+    /// The type arguments of a requirement of `proto`, when it is called on a `ty`.
+    pub fn requirement_args(&self, proto: TypeId, ty: TypeId) -> Few<TypeId> {
+        self.types.parts(self.types.get(proto)).into_iter().chain([ty]).collect()
+    }
+
+    /// The type that a requirement is called on.
+    pub fn called_on(&self, requirement: Instance) -> TypeId {
+        *self.types.list(requirement.args).last().expect("a requirement is called on something")
+    }
+
     /// The types of all the values that one of type `ty` may hold, in place or on the heap, one level down.
     pub fn contents(&self, ty: TypeId) -> Few<TypeId> {
         match self.types.get(ty) {
@@ -96,6 +132,7 @@ impl Model {
                 Few::from_slice(&self.types.list(args))
             }
             Type::Struct(symbol, args) => self.fields(symbol, args),
+            Type::Tuple(parts) => Few::from_slice(self.types.list(parts)),
             Type::Enum(symbol, args) => self
                 .decl(symbol)
                 .members
@@ -134,7 +171,7 @@ impl Model {
     /// The symbol whose scope holds the members of `ty`.
     pub fn owner(&self, ty: TypeId) -> Option<SymbolId> {
         match self.types.get(ty) {
-            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => Some(symbol),
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol, _) => Some(symbol),
             Type::List(_) | Type::Array(..) | Type::View(_) => Some(BuiltIn::List.symbol()),
             Type::Str => Some(BuiltIn::Str.symbol()),
             Type::Char => Some(BuiltIn::Char.symbol()),
@@ -145,15 +182,13 @@ impl Model {
     /// The method `name` of `ty`, with the type arguments that the receiver gives it. For a proto or a type
     /// parameter that is a requirement.
     pub fn method(&self, ty: TypeId, name: Name) -> Option<Instance> {
-        let tree = &self.symbols.tree;
-        let symbol = match self.types.get(ty) {
-            Type::Param(param, _) => {
-                self.protos_of(param).find_map(|proto| tree.lookup_member(proto, name))?
-            }
-            _ => tree.lookup_member(self.owner(ty)?, name)?,
+        let member_of = |holder| Some((holder, self.symbols.tree.lookup_member(self.owner(holder)?, name)?));
+        let (holder, symbol) = match self.types.get(ty) {
+            Type::Param(param, _) => self.protos_of(param).find_map(member_of)?,
+            _ => member_of(ty)?,
         };
         let args = match self.symbols[symbol].kind {
-            SymbolKind::Requirement => Few::from_slice(&[ty]),
+            SymbolKind::Requirement => self.requirement_args(holder, ty),
             SymbolKind::Method => self.receiver_args(ty, self.signature(symbol).receiver?)?,
             _ => return None,
         };
@@ -189,11 +224,11 @@ impl Model {
     }
 
     /// The function that a call of `callee` runs, from a body with the type arguments `args`. A requirement stays one on
-    /// a proto or a type parameter, and gives `None` on a type that does not meet it.
+    /// a proto or a type parameter, and gives `None` on a type that has no such method, as a number has none for `+`.
     pub fn instantiate(&self, callee: Instance, args: &[TypeId]) -> Option<Instance> {
         let callee = Instance { args: self.types.substitute_list(callee.args, args), ..callee };
         match self.symbols[callee.symbol].kind {
-            SymbolKind::Requirement => self.implementation(self.types.list(callee.args)[0], callee.symbol),
+            SymbolKind::Requirement => self.implementation(self.called_on(callee), callee.symbol),
             _ => Some(callee),
         }
     }
@@ -208,14 +243,17 @@ impl Model {
 
     /// The method through which `ty` prints, if it has one.
     pub fn printer(&self, ty: TypeId) -> Option<Instance> {
-        let method = self.method(ty, self.library.to_str?)?;
-        let (data, signature) = (&self.symbols[method.symbol], self.signature(method.symbol));
-        let args = self.types.list(method.args);
-        let fits = data.kind == SymbolKind::Method
-            && !data.mutable
+        self.getter(ty, self.library.to_str?, Type::STR).filter(|method| !self.symbols[method.symbol].mutable)
+    }
+
+    /// The method `name` of `ty`, if it can be called without arguments and gives a `result`.
+    pub(super) fn getter(&self, ty: TypeId, name: Name, result: TypeId) -> Option<Instance> {
+        let method = self.method(ty, name)?;
+        let (signature, args) = (self.signature(method.symbol), self.types.list(method.args));
+        let fits = self.symbols[method.symbol].kind == SymbolKind::Method
             && signature.params.is_empty()
             && signature.generics.len() == args.len()
-            && self.types.substitute(signature.result, &args) == Type::STR;
+            && self.types.substitute(signature.result, args) == result;
         (fits && self.meets_own_bounds(method, &mut Few::new())).then_some(method)
     }
 }

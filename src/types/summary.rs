@@ -1,7 +1,7 @@
 //! What a body needs of the rest of the program. Rules about the whole program read this, and not the body.
 
 use super::body::ExprId;
-use super::{Instance, TypeId};
+use super::{Bound, Instance, TypeId};
 use crate::source::Span;
 use crate::symbols::SymbolId;
 
@@ -25,8 +25,8 @@ pub enum Use {
     Literal(TypeId, u32),
     CallValue(TypeId),
     Print(TypeId),
-    /// A value of this type is compared or hashed.
-    Compare(TypeId),
+    /// A value of this type is compared or hashed, as this bound allows.
+    Compare(TypeId, Bound),
     /// `map[key]`, on this type of map.
     Entry(TypeId),
     /// From a type to a proto.

@@ -29,7 +29,8 @@ pub enum Type {
     Place(TypeId),
     Struct(SymbolId, TypeList),
     Enum(SymbolId, TypeList),
-    Proto(SymbolId),
+    Tuple(TypeList),
+    Proto(SymbolId, TypeList),
     Func(TypeList, TypeId),
     /// Stands for the type argument at this position.
     Param(SymbolId, u32),
@@ -112,6 +113,10 @@ impl Types {
         }
     }
 
+    pub fn tuple(&self, parts: &[TypeId]) -> TypeId {
+        self.intern(Type::Tuple(self.intern_list(parts)))
+    }
+
     /// The types that are written inside `ty`.
     pub fn parts(&self, ty: Type) -> Few<TypeId> {
         match ty {
@@ -120,7 +125,9 @@ impl Types {
             | Type::Array(inner, _)
             | Type::Place(inner)
             | Type::View(inner) => Few::from_slice(&[inner]),
-            Type::Struct(_, args) | Type::Enum(_, args) => Few::from_slice(&self.list(args)),
+            Type::Struct(_, args) | Type::Enum(_, args) | Type::Proto(_, args) | Type::Tuple(args) => {
+                Few::from_slice(&self.list(args))
+            }
             Type::Func(params, result) => self.list(params).iter().copied().chain([result]).collect(),
             _ => Few::new(),
         }
@@ -185,6 +192,8 @@ impl Types {
         self.intern(match shape {
             Type::Struct(symbol, list) => Type::Struct(symbol, all(list)),
             Type::Enum(symbol, list) => Type::Enum(symbol, all(list)),
+            Type::Proto(symbol, list) => Type::Proto(symbol, all(list)),
+            Type::Tuple(list) => Type::Tuple(all(list)),
             Type::Func(params, result) => Type::Func(all(params), change(result)),
             Type::Pointer(inner) => Type::Pointer(change(inner)),
             Type::List(inner) => Type::List(change(inner)),

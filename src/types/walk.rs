@@ -1,6 +1,6 @@
 //! Two ways through a body: a quick scan of all of it, and a walk down one piece.
 
-use super::body::{Body, Condition, ExprId, ExprKind, FormatTarget, LoopHead, Stmt};
+use super::body::{Body, ExprId, ExprKind, FormatTarget, LoopHead, Stmt};
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
@@ -12,7 +12,8 @@ impl Body {
     /// Visits every statement, and every expression that calls or lends, in no useful order.
     pub fn scan<'a>(&'a self, mut visit: impl FnMut(Part<'a>)) {
         let closures = self.closures.iter().map(|(_, closure)| &closure.body);
-        for block in closures.chain([&self.block]) {
+        let inner = self.blocks.iter().map(|(_, block)| &block[..]);
+        for block in closures.chain([&self.block]).map(|block| &block[..]).chain(inner) {
             self.walk_block(block, &mut |part| {
                 let is_statement = matches!(part, Part::Stmt(_));
                 if is_statement {
@@ -55,7 +56,16 @@ impl Body {
 
     fn walk_inside_stmt<'a>(&'a self, stmt: &'a Stmt, visit: &mut impl FnMut(Part<'a>) -> bool) {
         match stmt {
-            Stmt::Let(_, value) | Stmt::Eval(value) | Stmt::Discard(value) => self.walk_expr(*value, visit),
+            Stmt::Let(_, value)
+            | Stmt::Eval(value)
+            | Stmt::Discard(value)
+            | Stmt::Yield(value)
+            | Stmt::Apply { call: value, .. } => self.walk_expr(*value, visit),
+            Stmt::Redirect { name, place } => self.walk_exprs([place, name], visit),
+            Stmt::Unpack(unpack) => {
+                self.walk_expr(unpack.subject, visit);
+                self.walk_block(unpack.otherwise.as_deref().unwrap_or_default(), visit);
+            }
             Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. } => {
                 self.walk_exprs([place, value], visit);
             }
@@ -63,19 +73,21 @@ impl Body {
             Stmt::If(whole) => {
                 for branch in &whole.branches {
                     self.walk_block(&branch.setup, visit);
-                    self.walk_expr(tested(&branch.condition), visit);
+                    branch.conditions.iter().for_each(|condition| self.walk_expr(condition.tested(), visit));
                     self.walk_block(&branch.body, visit);
                 }
                 self.walk_block(&whole.otherwise, visit);
             }
             Stmt::Loop(looping) => {
                 match &looping.head {
-                    LoopHead::While { setup, condition, step } => {
+                    LoopHead::While { setup, conditions, step } => {
                         self.walk_block(setup, visit);
-                        self.walk_exprs(&condition.as_ref().map(tested), visit);
+                        conditions.iter().for_each(|condition| self.walk_expr(condition.tested(), visit));
                         self.walk_block(step, visit);
                     }
-                    LoopHead::Range { start, end, .. } => self.walk_exprs([start, end], visit),
+                    LoopHead::Range { start, end, step, .. } => {
+                        self.walk_exprs([start, end].into_iter().chain(step), visit)
+                    }
                     LoopHead::Each { source, .. } => self.walk_expr(*source, visit),
                 }
                 self.walk_block(&looping.body, visit);
@@ -92,7 +104,7 @@ impl Body {
         }
     }
 
-    fn walk_inside_expr<'a>(&'a self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
+    pub fn walk_inside_expr<'a>(&'a self, expr: ExprId, visit: &mut impl FnMut(Part<'a>) -> bool) {
         use ExprKind::*;
         match &self[expr].kind {
             Int(_) | Float(_) | Str(_) | Zero | Local(_) | Global(_) | Function(_) | Callback(_) => {}
@@ -105,7 +117,7 @@ impl Body {
             | Complement(inner)
             | Convert(_, inner)
             | FromInt(inner)
-            | Try(inner) => self.walk_expr(*inner, visit),
+            | Try { operand: inner, .. } => self.walk_expr(*inner, visit),
             Index { base: first, index: second }
             | Entry { map: first, key: second }
             | Binary(_, first, second)
@@ -116,6 +128,7 @@ impl Body {
             Error(operands)
             | Call { args: operands, .. }
             | List(operands)
+            | Map(operands)
             | Variant { payload: operands, .. } => {
                 self.walk_exprs(&self[*operands], visit);
             }
@@ -130,15 +143,11 @@ impl Body {
                 }
                 self.walk_exprs(&self[*format].values, visit);
             }
+            Choice(block) => self.walk_block(&self[*block], visit),
             Then(block, value) => {
                 self.walk_block(&self[*block], visit);
                 self.walk_expr(*value, visit);
             }
         }
     }
-}
-
-fn tested(condition: &Condition) -> ExprId {
-    let (Condition::Test(expr) | Condition::Case(_, expr)) = condition;
-    *expr
 }

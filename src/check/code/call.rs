@@ -5,6 +5,7 @@ use super::operand::{Operand, Value};
 use super::term::{Callee, Term};
 use crate::check::{Checker, errors};
 use crate::source::{Few, Span};
+use crate::symbols::SymbolId;
 use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId, ExprKind};
 use crate::types::{Instance, Linkage, SymbolKind, Type, TypeId};
@@ -83,15 +84,25 @@ impl Checker<'_> {
             operands.iter().for_each(|&operand| self.make_callback(operand));
             operands.extend(extra.iter().map(|&arg| self.variadic_argument(arg)));
         }
-        let instance = self.instance(callee.symbol, &inference, callee.span);
-        let result = self.model.types.substitute(signature.result, &inference.args);
-        let (args, result) =
-            (self.run(receiver.into_iter().chain(operands)), self.within_limits(result, span));
+        self.finish_call(callee.symbol, &inference, receiver.into_iter().chain(operands), [callee.span, span])
+    }
+
+    /// The spans are those of the function's name and of the whole call.
+    pub(super) fn finish_call(
+        &mut self,
+        function: SymbolId,
+        inference: &Inference,
+        operands: impl IntoIterator<Item = ExprId>,
+        [name, span]: [Span; 2],
+    ) -> Operand {
+        let instance = self.instance(function, inference, name);
+        let result = self.model.types.substitute(self.model.signature(function).result, &inference.args);
+        let (args, result) = (self.run(operands), self.within_limits(result, span));
         let callee = self.frame.body.callees.alloc(instance);
         self.code(ExprKind::Call { callee, args }, result, span)
     }
 
-    fn instance(&mut self, symbol: crate::symbols::SymbolId, inference: &Inference, span: Span) -> Instance {
+    fn instance(&mut self, symbol: SymbolId, inference: &Inference, span: Span) -> Instance {
         if self.model.symbols[symbol].kind != SymbolKind::Requirement {
             self.reach(symbol);
         }

@@ -23,7 +23,7 @@ impl Checker<'_> {
             }
             _ => operand,
         };
-        if matches!(self.kind_of(ty), Type::Proto(_) | Type::Error) {
+        if matches!(self.kind_of(ty), Type::Proto(..) | Type::Error) {
             return self.coerce(operand, ty);
         }
         let from = self.default_type(operand);
@@ -43,7 +43,7 @@ impl Checker<'_> {
             (Int(_) | Char, Int(_) | Char) | (Bool, Int(_) | Bool) | (Pointer(_), Pointer(_)) => true,
             (Pointer(_), Int(IntType::Usize)) | (Int(IntType::Usize), Pointer(_)) => true,
             (Enum(..), Int(_)) => self.model.is_plain_enum(from),
-            _ => self.is_number(from) && self.is_number(to),
+            _ => self.model.is_number(from) && self.model.is_number(to),
         }
     }
 

@@ -45,9 +45,9 @@ impl Checker<'_> {
         {
             self.report(errors::three_way_comparison(returned, Span::NONE));
         }
-        for (tried, span) in std::mem::replace(&mut self.frame.early_tries, outer_tries) {
-            self.check_returnable(tried, span);
-        }
+        std::mem::replace(&mut self.frame.early_tries, outer_tries)
+            .into_iter()
+            .for_each(|it| self.check_returnable(it));
         let found = std::mem::replace(&mut self.frame.result, outer).map(|(result, _)| result);
 
         let result = found.filter(|&result| !self.model.types.has_unknown(result)).unwrap_or(Type::VOID);

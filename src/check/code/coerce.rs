@@ -52,7 +52,7 @@ impl Checker<'_> {
         if operand.ty == ty {
             return Some(operand);
         }
-        if operand.is_untyped() && !matches!(self.kind_of(ty), Type::Proto(_)) {
+        if operand.is_untyped() && !matches!(self.kind_of(ty), Type::Proto(..)) {
             return self.settle(operand, ty);
         }
         let conversion = match (self.kind_of(operand.ty), self.kind_of(ty), operand.value) {
@@ -69,11 +69,11 @@ impl Checker<'_> {
             (Type::Array(from, _) | Type::View(from), Type::List(to), _) if from == to => {
                 Conversion::ArrayToList
             }
-            (from, Type::Proto(proto), _) if from != Type::Error => {
+            (from, Type::Proto(..), _) if from != Type::Error => {
                 let operand = self.with_default_type(operand);
-                if let Err(unmet) = self.conform(operand.ty, Bound::Proto(proto), operand.span) {
+                if let Err(unmet) = self.conform(operand.ty, Bound::Proto(ty), operand.span) {
                     let diagnostic =
-                        self.unmet_bound(operand.ty, Bound::Proto(proto), unmet, operand.span, None);
+                        self.unmet_bound(operand.ty, Bound::Proto(ty), unmet, operand.span, None);
                     return Some(self.fail(diagnostic, &[operand]));
                 }
                 Conversion::ToProto
@@ -103,7 +103,7 @@ impl Checker<'_> {
             }
             (Value::Int(value), Type::Float(_)) => Operand::float(value as f64, ty, span),
             (Value::Float(value), Type::Float(_)) => Operand::float(value, ty, span),
-            (Value::Int(value), Type::Param(..)) if self.is_number(ty) => {
+            (Value::Int(value), Type::Param(..)) if self.model.is_number(ty) => {
                 self.number_literal(value, ty, span)
             }
             (Value::Pending(pending), Type::Int(_)) => match self.pending(pending).operation {
@@ -128,16 +128,8 @@ impl Checker<'_> {
         if value < 0 { self.code(ExprKind::Negate(magnitude), ty, span) } else { self.operand_of(magnitude) }
     }
 
-    pub(in crate::check) fn is_number(&self, ty: TypeId) -> bool {
-        match self.kind_of(ty) {
-            Type::Int(_) | Type::Float(_) => true,
-            Type::Param(param, _) => self.model.bounds_of(param).contains(&Bound::Number),
-            _ => false,
-        }
-    }
-
     /// The type that an operand has, or takes where nothing gives it one.
-    pub(super) fn default_type(&self, operand: Operand) -> TypeId {
+    pub(in crate::check) fn default_type(&self, operand: Operand) -> TypeId {
         match operand.value {
             _ if !operand.is_untyped() => operand.ty,
             Value::Float(_) => Type::F64,

@@ -76,6 +76,10 @@ impl Checker<'_> {
             ExprKind::List(parts) | ExprKind::Variant { payload: parts, .. } => {
                 body[parts].iter().find_map(|&part| self.first_not_constant(part))
             }
+            // Other keys may be hashed by the program's own code.
+            ExprKind::Map(parts) if Type::is_primitive(self.model.contents(body[expr].ty)[0]) => {
+                body[parts].iter().find_map(|&part| self.first_not_constant(part))
+            }
             ExprKind::Struct(fields) => {
                 body[fields].iter().find_map(|&(_, field)| self.first_not_constant(field))
             }

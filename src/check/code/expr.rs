@@ -2,12 +2,11 @@
 
 use super::operand::{Literal, Operand, Value};
 use crate::check::{Checker, errors};
-use crate::source::{Few, Span};
-use crate::symbols::SymbolId;
+use crate::source::Span;
 use crate::syntax::ast;
 use crate::syntax::operator::UnaryOp;
 use crate::types::body::{ExprId, ExprKind};
-use crate::types::{Type, TypeId};
+use crate::types::{IntType, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
@@ -51,6 +50,17 @@ impl Checker<'_> {
             Call { callee, args } => self.call(callee, &self.ast[args], hint, span),
             Slice { base, bounds } => self.slice(base, self.ast[bounds], span),
             Try(operand) => self.try_(operand, hint, span),
+            Choice(stmt) => self.choice(stmt, hint, span),
+            Tuple(parts) => self.tuple(&self.ast[parts], hint, span),
+            Part { base, index } => self.tuple_part(base, index, span),
+            Map(entries) => self.map_literal(&self.ast[entries], hint, span),
+            Labelled { name, value } => {
+                self.report(errors::misplaced_label(
+                    self.ast[name].span.to(self.ast[value].span),
+                    self.ast[value].span,
+                ));
+                self.expr(value, hint)
+            }
             List(elements) => self.list(&self.ast[elements], hint, span),
             Repeat { value, count } => self.repeat(value, count, hint, span),
             Struct { ty, fields } => self.struct_literal(ty, &self.ast[fields], hint, span),
@@ -121,7 +131,7 @@ impl Checker<'_> {
 
     pub(super) fn deref(&mut self, pointer: Operand, span: Span) -> Operand {
         let Some(target) = self.pointee(pointer.ty) else {
-            let help = if pointer.is_untyped() || self.is_number(pointer.ty) {
+            let help = if pointer.is_untyped() || self.model.is_number(pointer.ty) {
                 "this `*` needs a pointer; Crow has no `**`, but `std/math` has `pow`"
             } else {
                 "`*` needs a pointer to a type of known content"
@@ -150,7 +160,10 @@ impl Checker<'_> {
             return self.fail(errors::unsupported(span, "index", &self.describe(base), help), &[base]);
         };
         let index = self.expr(index, Type::UNKNOWN);
-        let index = self.any_integer(index);
+        let index = match self.kind_of(index.ty) {
+            Type::Char => self.cast(index, Type::int(IntType::U8), index.span),
+            _ => self.any_integer(index),
+        };
         let (base, index) = (self.emit(base), self.emit(index));
         self.code(ExprKind::Index { base, index }, element, span)
     }
@@ -177,59 +190,5 @@ impl Checker<'_> {
         });
         let bounds = self.frame.body.bounds.alloc([start, end]);
         self.code(ExprKind::Slice { base, bounds }, ty, span)
-    }
-
-    fn try_(&mut self, operand: ast::ExprId, hint: TypeId, span: Span) -> Operand {
-        let library = self.model.library;
-        let result = self.frame.result.map_or(Type::VOID, |(result, _)| result);
-        let like_result = match self.kind_of(result) {
-            Type::Enum(symbol, args) if symbol == library.option || symbol == library.result => {
-                let args = [&[hint], &self.model.types.list(args)[1..]].concat();
-                Some((symbol, self.intern(Type::Enum(symbol, self.model.types.intern_list(&args)))))
-            }
-            _ => None,
-        };
-        let is_plain_hint = !matches!(self.kind_of(hint), Type::Place(_) | Type::Pointer(_));
-        let operand =
-            self.expr(operand, like_result.filter(|_| is_plain_hint).map_or(Type::UNKNOWN, |(_, ty)| ty));
-        let Some((_, args)) = self.wrapper_of(operand.ty) else {
-            return self.fail(
-                errors::unsupported(
-                    span,
-                    "apply `?` to",
-                    &self.describe(operand),
-                    "`?` takes an `Option` or a `Result`",
-                ),
-                &[operand],
-            );
-        };
-        match self.may_leave_function("`?`", span) {
-            true if self.model.types.has_unknown(result) => self.frame.early_tries.push((operand.ty, span)),
-            true => self.check_returnable(operand.ty, span),
-            false => {}
-        }
-        let operand = self.emit(operand);
-        self.code(ExprKind::Try(operand), args[0], span)
-    }
-
-    /// The enum and type arguments of an `Option` or a `Result`.
-    pub(in crate::check) fn wrapper_of(&self, ty: TypeId) -> Option<(SymbolId, Few<TypeId>)> {
-        let wrappers = [self.model.library.option, self.model.library.result];
-        wrappers
-            .into_iter()
-            .find_map(|symbol| Some((symbol, Few::from_slice(self.model.args_of(ty, symbol)?))))
-    }
-
-    /// Sees that the function can return the `.None` or `.Err` of a `tried` value.
-    pub(super) fn check_returnable(&mut self, tried: TypeId, span: Span) {
-        let (Some((symbol, args)), Some((result, declared))) = (self.wrapper_of(tried), self.frame.result)
-        else {
-            return;
-        };
-        let returnable = self.model.args_of(result, symbol).is_some_and(|own| own[1..] == args[1..]);
-        if !returnable && !self.is_error(result) && !self.is_error(tried) {
-            let error_type = args.get(1).map(|&error| self.show(error));
-            self.report(errors::try_cannot_return(span, error_type, declared, &self.show(result)));
-        }
     }
 }

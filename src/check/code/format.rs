@@ -132,7 +132,7 @@ impl Checker<'_> {
             "a base is for integers"
         } else if spec.decimals.is_some() && !matches!(self.kind_of(ty), Type::Float(_)) {
             "decimals are for floats"
-        } else if (spec.plus || spec.zero) && !self.is_number(ty) {
+        } else if (spec.plus || spec.zero) && !self.model.is_number(ty) {
             "`+` and `0` are for numbers"
         } else {
             return;

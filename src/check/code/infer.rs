@@ -12,7 +12,7 @@ use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast;
 use crate::types::body::{Conversion, ExprId};
-use crate::types::{Type, TypeId};
+use crate::types::{Instance, Type, TypeId};
 
 #[derive(Debug)]
 pub(super) struct Inference<'g> {
@@ -76,7 +76,9 @@ impl Checker<'_> {
         let mut operands = Few::with_capacity(site.args.len());
         for (position, (&param, &arg)) in site.params.iter().zip(site.args).enumerate() {
             let ty = self.model.types.substitute(param, &inference.args);
-            let mut operand = checked.get(position).copied().flatten().unwrap_or_else(|| self.expr(arg, ty));
+            let hint = if site.is_call && ty == Type::CSTR { self.as_guide(arg, ty) } else { ty };
+            let mut operand =
+                checked.get(position).copied().flatten().unwrap_or_else(|| self.expr(arg, hint));
             if site.is_call
                 && ty == Type::CSTR
                 && operand.ty == Type::STR
@@ -123,6 +125,7 @@ impl Checker<'_> {
                     }
                 }
             }
+            self.learn_from_bounds(inference, site.span);
             match round {
                 Need::Nothing => continue,
                 Need::Guidance => self.unify(inference, site.result, site.expected, site.span, false),
@@ -137,7 +140,9 @@ impl Checker<'_> {
     fn hint_for(&self, inference: &Inference, param: TypeId, round: Need) -> TypeId {
         let may_widen = |at: usize| match round {
             Need::Nothing if self.param_position(param).is_some() => inference.is_open(at),
-            Need::Nothing | Need::Guidance => inference.is_open(at) && self.is_number(inference.args[at]),
+            Need::Nothing | Need::Guidance => {
+                inference.is_open(at) && self.model.is_number(inference.args[at])
+            }
             _ => false,
         };
         let settled = |(at, &arg)| if may_widen(at) { Type::UNKNOWN } else { arg };
@@ -159,7 +164,7 @@ impl Checker<'_> {
             _ if arg.is_untyped() => {}
             Some(at) if inference.args[at] == Type::UNKNOWN => inference.decide(at, arg.ty, arg.span, true),
             Some(at) if inference.is_open(at) => {
-                let proto = matches!(self.kind_of(arg.ty), Type::Proto(_)).then_some(arg.ty);
+                let proto = matches!(self.kind_of(arg.ty), Type::Proto(..)).then_some(arg.ty);
                 if let Some(wider) = self
                     .meet_types(inference.args[at], arg.ty)
                     .or(proto)
@@ -169,7 +174,48 @@ impl Checker<'_> {
                 }
             }
             Some(_) => {}
+            None if matches!(self.kind_of(param), Type::Proto(..)) => {
+                self.unify(inference, param, arg.ty, arg.span, true);
+                self.unify_with_methods(inference, param, arg.ty, arg.span);
+            }
             None => self.unify(inference, param, arg.ty, arg.span, true),
+        }
+    }
+
+    /// With `S: Source[T]`, the methods of what `S` stands for tell `T`.
+    fn learn_from_bounds(&self, inference: &mut Inference, span: Span) {
+        let open = |inference: &Inference| inference.args.iter().filter(|&&arg| arg == Type::UNKNOWN).count();
+        let before = open(inference);
+        for (at, &param) in inference.generics.iter().enumerate().filter(|_| before > 0) {
+            let (ty, span) = (inference.args[at], inference.source(at).unwrap_or(span));
+            for proto in self.model.protos_of(param).filter(|&proto| self.model.types.has_param(proto)) {
+                self.unify_with_methods(inference, proto, ty, span);
+            }
+        }
+        if open(inference) < before {
+            self.learn_from_bounds(inference, span);
+        }
+    }
+
+    /// Decides the type parameters in `proto` so that `ty` meets it.
+    fn unify_with_methods(&self, inference: &mut Inference, proto: TypeId, ty: TypeId, span: Span) {
+        let (model, types) = (&*self.model, &self.model.types);
+        let args = model.requirement_args(proto, Type::UNKNOWN);
+        for &requirement in model.requirements(proto) {
+            let is_plain = |method: &Instance| {
+                model.signature(method.symbol).generics.len() <= types.list(method.args).len()
+            };
+            let found = match model.implementation(ty, requirement).filter(is_plain) {
+                Some(method) => types.substitute_from(model.symbols[method.symbol].ty, method.args),
+                None if model.is_number(ty) => self.intern(Type::Func(types.intern_list(&[ty]), ty)),
+                None => continue,
+            };
+            let wanted = types.substitute(model.symbols[requirement].ty, &args);
+            for (part, actual) in
+                types.parts(types.get(wanted)).into_iter().zip(types.parts(types.get(found)))
+            {
+                self.unify(inference, part, actual, span, true);
+            }
         }
     }
 
@@ -186,7 +232,7 @@ impl Checker<'_> {
                 continue;
             };
             if inference.args[at] == Type::UNKNOWN
-                || inference.is_open(at) && self.is_number(inference.args[at])
+                || inference.is_open(at) && self.model.is_number(inference.args[at])
             {
                 let ty = self.widest_default(self.default_type(constant), inference.args[at]);
                 inference.decide(at, ty, constant.span, true);
@@ -225,8 +271,13 @@ impl Checker<'_> {
             (List(inner) | Array(inner, _), List(actual) | Array(actual, _) | View(actual)) => {
                 self.unify(inference, inner, actual, span, exact)
             }
-            (Struct(a, _), Struct(b, _)) | (Enum(a, _), Enum(b, _)) if a != b => {}
-            (Struct(..), Struct(..)) | (Enum(..), Enum(..)) | (Func(..), Func(..)) => {
+            (Struct(a, _), Struct(b, _)) | (Enum(a, _), Enum(b, _)) | (Proto(a, _), Proto(b, _))
+                if a != b => {}
+            (Struct(..), Struct(..))
+            | (Enum(..), Enum(..))
+            | (Func(..), Func(..))
+            | (Tuple(_), Tuple(_))
+            | (Proto(..), Proto(..)) => {
                 for (part, actual) in types.parts(shape).into_iter().zip(types.parts(actual_shape)) {
                     self.unify(inference, part, actual, span, exact);
                 }
@@ -237,6 +288,7 @@ impl Checker<'_> {
 
     /// Reports a type argument that nothing has decided, unless an earlier mistake is to blame.
     pub(super) fn conclude(&mut self, inference: &mut Inference, span: Span, mut excused: bool) {
+        self.learn_from_bounds(inference, span);
         for at in 0..inference.args.len() {
             if inference.args[at] != Type::UNKNOWN {
                 continue;

@@ -13,7 +13,7 @@ use crate::types::{Detail, SymbolData, Type, TypeId, TypeList};
 
 impl Checker<'_> {
     /// A length or the value of a variant is computed while types are still being declared.
-    fn refuse_before_types(&mut self, span: Span) -> Option<Operand> {
+    pub(super) fn refuse_before_types(&mut self, span: Span) -> Option<Operand> {
         self.declaring.deferred.is_some().then(|| {
             self.fail(errors::not_constant(span, "a length or a variant's value needs a number here"), &[])
         })
@@ -73,11 +73,29 @@ impl Checker<'_> {
         }
     }
 
-    /// Without a type for them, elements meet as the arguments for one type parameter do.
     fn elements(&mut self, elements: &[ast::ExprId], hint: TypeId, span: Span) -> (Few<ExprId>, TypeId) {
-        let wanted = self.element_hint(hint).unwrap_or(Type::UNKNOWN);
+        self.meet_all(elements, self.element_hint(hint).unwrap_or(Type::UNKNOWN), span)
+    }
+
+    /// Checks values that must have one type. Where that is not known, they meet as the arguments for one type parameter do.
+    pub(super) fn meet_all(
+        &mut self,
+        elements: &[ast::ExprId],
+        wanted: TypeId,
+        span: Span,
+    ) -> (Few<ExprId>, TypeId) {
         if !self.model.types.has_unknown(wanted) {
             return (elements.iter().map(|&element| self.value(element, wanted)).collect(), wanted);
+        }
+        let ast = self.ast;
+        let as_tuple = |&element: &ast::ExprId| match ast[element].kind {
+            ast::ExprKind::Tuple(parts) => Some((&ast[parts], ast[element].span)),
+            _ => None,
+        };
+        if let Some(rows) = elements.iter().map(as_tuple).collect::<Option<Vec<_>>>()
+            && rows.iter().all(|(parts, _)| parts.len() == rows[0].0.len())
+        {
+            return self.tuples(&rows, wanted);
         }
         let mut count = 0;
         let param = self.model.types.fill_unknown(wanted, &mut || {
@@ -142,7 +160,7 @@ impl Checker<'_> {
     }
 
     /// Whether `whole` is `partial` with types in the place of each `Unknown`.
-    fn fills_in(&self, partial: TypeId, whole: TypeId) -> bool {
+    pub(super) fn fills_in(&self, partial: TypeId, whole: TypeId) -> bool {
         let types = &self.model.types;
         if partial == Type::UNKNOWN || self.types_agree(partial, whole) {
             return true;
@@ -180,7 +198,9 @@ impl Checker<'_> {
                 return self.code(ExprKind::Variant { index, payload }, ty, span);
             }
             (Some(args), [_, ..]) if args.len() == params.len() => {
-                let (operands, ty) = self.parts(ty, &params, args, hint, span);
+                let (labels, args): (Few<_>, Few<_>) = args.iter().map(|&arg| self.ast.label_of(arg)).unzip();
+                self.check_labels(variant, &labels, span);
+                let (operands, ty) = self.parts(ty, &params, &args, hint, span);
                 let payload = self.run(operands);
                 return self.code(ExprKind::Variant { index, payload }, ty, span);
             }
@@ -193,7 +213,33 @@ impl Checker<'_> {
             args.map(<[_]>::len),
             self.declared_at(variant),
         ));
-        self.abandon_call(None, args.unwrap_or_default(), span)
+        let args = Few::from_iter(args.into_iter().flatten().map(|&arg| self.ast.label_of(arg).1));
+        self.abandon_call(None, &args, span)
+    }
+
+    /// The parts of a payload are all given by position, or all by name in the declared order.
+    pub(super) fn check_labels(&mut self, variant: SymbolId, labels: &[Option<ast::IdentId>], span: Span) {
+        if labels.iter().all(Option::is_none) {
+            return;
+        }
+        let names = self.model.payload_names(variant);
+        for (position, &label) in labels.iter().enumerate() {
+            match label.zip(names.get(position)) {
+                Some((label, &part)) if self.ast[label].name == self.tree()[part].name => {
+                    self.note_member(label, part)
+                }
+                _ => {
+                    let names = Vec::from_iter(names.iter().map(|&part| self.name_of(part)));
+                    let span = label.map_or(span, |label| self.ast[label].span);
+                    return self.report(errors::wrong_labels(
+                        span,
+                        self.name_of(variant),
+                        &names,
+                        self.declared_at(variant),
+                    ));
+                }
+            }
+        }
     }
 
     /// The enum `ty`, if its variant with the one payload `param` can carry `void`, as in `.Ok()`.
@@ -227,7 +273,7 @@ impl Checker<'_> {
                 span,
             );
         };
-        let (indices, params) = self.fields_named(symbol, ty, fields);
+        let (indices, params) = self.fields_named(symbol, ty, fields.iter().map(|field| field.name));
         let args: Few<ast::ExprId> = fields.iter().map(|field| field.value).collect();
         let (operands, ty) = self.parts(ty, &params, &args, hint, span);
         let Some(indices) = indices.into_iter().collect::<Option<Few<u32>>>() else {
@@ -241,7 +287,7 @@ impl Checker<'_> {
         self.code(ExprKind::Struct(fields), ty, span)
     }
 
-    fn struct_named(&mut self, written: ast::ExprId) -> Option<(SymbolId, TypeId)> {
+    pub(super) fn struct_named(&mut self, written: ast::ExprId) -> Option<(SymbolId, TypeId)> {
         let span = self.ast[written].span;
         let ty = match self.term(written, Type::UNKNOWN) {
             Term::Type(ty) => ty,
@@ -259,29 +305,25 @@ impl Checker<'_> {
         None
     }
 
-    /// The position and declared type of each field that a literal gives; no position where that is a mistake.
-    fn fields_named(
+    /// The position and declared type of each field that a literal or a pattern gives; no position where that is a mistake.
+    pub(super) fn fields_named(
         &mut self,
         symbol: SymbolId,
         ty: TypeId,
-        fields: &[FieldValue],
+        names: impl Iterator<Item = ast::IdentId>,
     ) -> (Few<Option<u32>>, Few<TypeId>) {
         let mut given: Few<Option<Span>> = Few::from_elem(None, self.model.decl(symbol).members.len());
-        let found = fields.iter().map(|field| {
+        let found = names.map(|name| {
             let Some((member, &SymbolData { detail: Detail::Field { index, .. }, .. })) =
-                self.model.symbols.resolve_member(symbol, self.ast[field.name].name)
+                self.model.symbols.resolve_member(symbol, self.ast[name].name)
             else {
-                self.unknown_member(ty, field.name, false, &[]);
+                self.unknown_member(ty, name, false, &[]);
                 return (None, Type::ERROR);
             };
-            self.note_member(field.name, member);
-            let earlier = given[index as usize].replace(self.ast[field.name].span);
+            self.note_member(name, member);
+            let earlier = given[index as usize].replace(self.ast[name].span);
             if let Some(earlier) = earlier {
-                self.report(errors::field_given_twice(
-                    self.ast[field.name].span,
-                    earlier,
-                    self.spelling(field.name),
-                ));
+                self.report(errors::field_given_twice(self.ast[name].span, earlier, self.spelling(name)));
             }
             (earlier.is_none().then_some(index), self.model.symbols[member].ty)
         });

@@ -4,8 +4,10 @@
 //! may be `Unknown`. A hint only guides what cannot tell its own type: a constant, `.Variant`, `[]`, a function
 //! literal. Whether the result fits is a separate step, `coerce`.
 
+mod assign;
 mod call;
 mod cast;
+mod choice;
 mod closure;
 mod coerce;
 mod comparison;
@@ -14,15 +16,20 @@ mod expr;
 mod fold;
 mod format;
 mod infer;
+mod iterate;
 mod literal;
 mod loops;
 mod macros;
 mod need;
 mod operand;
 mod operators;
+mod overload;
 mod pattern;
+mod pattern_parts;
 mod stmt;
 mod term;
+mod tries;
+mod tuple;
 
 pub(super) use constant::Constants;
 pub(super) use fold::Fault;
@@ -31,7 +38,7 @@ pub(super) use operators::Link;
 
 use std::mem::{replace, take};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::comparison::compares_two;
 use super::checker::{Buffers, Syntax};
@@ -49,11 +56,13 @@ pub(super) struct Frame {
     pub body: Body,
     /// What the innermost function returns, and where it says so.
     result: Option<(TypeId, Span)>,
-    /// What `?` was applied to, and where, in function literals whose result was not known yet.
-    early_tries: Vec<(TypeId, Span)>,
+    /// Each `?` in a function literal whose result was not known yet.
+    early_tries: Vec<ExprId>,
     /// The loops, deferred code and function literals around the code at hand.
     around: Vec<Around>,
     loop_count: u32,
+    /// Those made by `var name = &place`.
+    place_names: FxHashSet<LocalId>,
     closure_depth: u32,
     macro_locals: FxHashMap<(Context, SymbolId), LocalId>,
     expansions: FxHashMap<Id<Use>, Id<Expansion>>,
@@ -79,6 +88,7 @@ struct Around {
 enum AroundKind {
     Loop {
         id: LoopId,
+        label: Option<SymbolId>,
         has_break: bool,
     },
     Defer,
@@ -217,6 +227,17 @@ impl Checker<'_> {
             (None, _) => {}
         }
         local
+    }
+
+    /// A new local that no code can name, and the statement that gives it `value`.
+    fn put_aside(&mut self, value: ExprId, kind: LocalKind) -> (LocalId, Stmt) {
+        let local = self.bind_symbol(None, self.type_of(value), kind);
+        self.frame.body.lenders.extend(self.frame.body.lent(value).map(|place| (local, place)));
+        (local, Stmt::Let(local, value))
+    }
+
+    fn read(&mut self, local: LocalId, span: Span) -> Operand {
+        self.code(ExprKind::Local(local), self.frame.body[local].ty, span)
     }
 
     #[inline]

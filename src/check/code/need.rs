@@ -5,7 +5,7 @@ use super::operand::Value;
 use crate::check::Checker;
 use crate::expand::Context;
 use crate::symbols::SymbolId;
-use crate::syntax::ast::{self, ExprKind};
+use crate::syntax::ast::{self, ExprKind, StmtKind};
 use crate::syntax::operator::UnaryOp;
 use crate::types::{SymbolKind, Type, TypeId};
 
@@ -103,6 +103,21 @@ impl Checker<'_> {
                 least(self, &mut [right, left].into_iter())
             }
             ExprKind::List(elements) => least(self, &mut ast[elements].iter().copied()).of_whole(),
+            ExprKind::Choice(stmt) => {
+                let mut values = branch_values(ast, stmt);
+                values.retain(|&value| !self.is_only_statement_here(value));
+                least(self, &mut values.into_iter()).of_whole()
+            }
+            ExprKind::Labelled { value, .. } => least(self, &mut [value].into_iter()),
+            ExprKind::Tuple(parts) => {
+                let needs = ast[parts].iter().map(|&part| least(self, &mut [part].into_iter()));
+                needs.max().unwrap_or(Need::Nothing).of_whole()
+            }
+            ExprKind::Map(entries) => {
+                let needs =
+                    [0, 1].map(|first| least(self, &mut ast[entries].iter().copied().skip(first).step_by(2)));
+                needs[0].max(needs[1]).of_whole()
+            }
             ExprKind::Repeat { value, .. } => least(self, &mut [value].into_iter()).of_whole(),
             ExprKind::Closure(function)
                 if self.ast[function].params.iter().any(|param| param.ty.is_none()) =>
@@ -188,4 +203,18 @@ impl Checker<'_> {
         let mentioned = || self.model.types.all_parts(signature.params.clone());
         signature.generics.iter().any(|&param| !mentioned().contains(&self.model.symbols[param].ty))
     }
+}
+
+/// The last expression of each branch of an `if` or `match`.
+fn branch_values(ast: &ast::Ast, stmt: ast::StmtId) -> Vec<ast::ExprId> {
+    let blocks: Vec<ast::BlockId> = match ast[stmt].kind {
+        StmtKind::If { branches, otherwise } => {
+            ast[branches].iter().map(|it| it.body).chain(otherwise).collect()
+        }
+        StmtKind::Match { cases, .. } => ast[cases].iter().map(|case| case.body).collect(),
+        StmtKind::Expr(value) => return vec![value],
+        _ => return Vec::new(),
+    };
+    let lasts = blocks.into_iter().filter_map(|block| ast[ast[block].stmts].last());
+    lasts.flat_map(|&last| branch_values(ast, last)).collect()
 }

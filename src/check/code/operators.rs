@@ -8,7 +8,7 @@ use super::operand::{Operand, Operation, Value};
 use crate::check::{Checker, errors};
 use crate::source::{Id, Span};
 use crate::syntax::ast;
-use crate::syntax::operator::{BinaryOp, UnaryOp};
+use crate::syntax::operator::{BinaryOp, Operator, UnaryOp};
 use crate::types::body::{Conversion, ExprKind, LocalKind, Stmt};
 use crate::types::{Bound, IntType, Type, TypeId};
 
@@ -30,12 +30,17 @@ fn result_type(op: BinaryOp, operands: TypeId) -> TypeId {
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: Operand, span: Span) -> Operand {
+        if let Some(method) =
+            self.own_operator(operand.ty, Operator::Negate).filter(|_| op == UnaryOp::Negate)
+        {
+            return self.apply(method, operand, None, span);
+        }
         let operand = if op == UnaryOp::Not { self.truth(operand) } else { operand };
         let (ty, int) = (operand.ty, Type::as_int(operand.ty));
         let allowed = match op {
             UnaryOp::Not => ty == Type::BOOL,
             UnaryOp::Complement => operand.is_integer(),
-            _ => operand.is_untyped() || self.is_number(ty),
+            _ => operand.is_untyped() || self.model.is_number(ty),
         };
         match (op, operand.value) {
             _ if !allowed => self.fail(errors::bad_operand(span, op, &self.describe(operand)), &[operand]),
@@ -74,14 +79,15 @@ impl Checker<'_> {
         }
         let (op, hint) = (link.op, self.first_hint(link.op, hint));
         // The side that can tell its own type is checked first, as the context of the other.
-        let gives_context = op.is_comparison() || op == BinaryOp::Add;
+        let gives_context =
+            op.is_comparison() || op == BinaryOp::Add || !op.is_shift() && self.is_choice(link.left);
         let (mut left, mut right);
         if gives_context && self.may_need_context(link.left) && self.leans_on(link.left, link.right) {
             right = self.expr(link.right, hint);
-            left = self.expr(link.left, self.context_for(op, right));
+            left = self.beside(op, right, link.left);
         } else {
             left = self.expr(link.left, hint);
-            right = self.expr(link.right, self.context_for(op, left));
+            right = self.right_of(op, left, link.right);
         }
         let (mut set_aside, mut length) = (None, 0);
         loop {
@@ -97,7 +103,7 @@ impl Checker<'_> {
                 (left, length) = (self.set_aside(left, link.span, &mut set_aside), 0);
             }
             link = self.spine.pop().expect("there is more of the chain");
-            right = self.expr(link.right, self.context_for(link.op, left));
+            right = self.right_of(link.op, left, link.right);
         }
     }
 
@@ -112,12 +118,12 @@ impl Checker<'_> {
     /// Gives `value` a local, which `block` declares.
     #[cold]
     fn set_aside(&mut self, value: Operand, span: Span, block: &mut Option<Id<Vec<Stmt>>>) -> Operand {
-        let local = self.bind_symbol(None, value.ty, LocalKind::Let);
-        let declaration = Stmt::Let(local, self.emit(value));
+        let value = self.emit(value);
+        let (local, declaration) = self.put_aside(value, LocalKind::Let);
         let blocks = &mut self.frame.body.blocks;
         let block = *block.get_or_insert_with(|| blocks.alloc(Vec::new()));
         blocks[block].push(declaration);
-        self.code(ExprKind::Local(local), value.ty, span)
+        self.read(local, span)
     }
 
     #[cold]
@@ -140,8 +146,32 @@ impl Checker<'_> {
             || need > Need::Nothing && need > self.need(right)
     }
 
+    /// Checks the right operand of `op`.
     #[inline]
-    pub(super) fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
+    pub(super) fn right_of(&mut self, op: BinaryOp, left: Operand, right: ast::ExprId) -> Operand {
+        match self.own_operand_type(op, left.ty) {
+            Some(wanted) => self.expr(right, wanted),
+            None => self.beside(op, left, right),
+        }
+    }
+
+    /// Checks an operand of `op`, given the `other`.
+    #[inline]
+    fn beside(&mut self, op: BinaryOp, other: Operand, operand: ast::ExprId) -> Operand {
+        let mut hint = self.context_for(op, other);
+        if self.is_choice(operand) {
+            // A choice of integer constants is an `int`, which these types would not meet.
+            let is_apart = Type::as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
+            if self.model.is_number(other.ty) {
+                hint = if is_apart && !op.is_shift() { other.ty } else { Type::UNKNOWN };
+            }
+            hint = self.as_guide(operand, hint);
+        }
+        self.expr(operand, hint)
+    }
+
+    #[inline]
+    fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
         match op {
             _ if op.is_comparison() => other.ty,
             BinaryOp::Add if Type::as_int(other.ty).is_none() => {
@@ -164,6 +194,9 @@ impl Checker<'_> {
             let (left, right) = (self.truth(left), self.truth(right));
             return self.combine(op, left, right, span);
         }
+        if let Some(method) = self.own_operator(left.ty, Operator::Binary(op)) {
+            return self.apply(method, left, Some(right), span);
+        }
         if left.is_untyped() && (right.is_untyped() || op.is_shift()) {
             return self.untyped_binary(op, left, right, span);
         }
@@ -183,10 +216,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn right_operand(&mut self, op: BinaryOp, right: Operand, work: TypeId) -> Operand {
-        if op.is_shift()
-            || right.ty != work && !op.is_comparison() && matches!(self.kind_of(work), Type::Pointer(_))
-        {
+        let is_moved = || {
+            right.ty != work
+                && !op.is_comparison()
+                && matches!(self.kind_of(work), Type::Pointer(_) | Type::Char)
+        };
+        if op.is_shift() || is_moved() {
             self.any_integer(right)
+        } else if (work, right.ty) == (Type::STR, Type::CHAR) {
+            right
         } else {
             self.coerce(right, work)
         }
@@ -208,6 +246,10 @@ impl Checker<'_> {
         }
         let work = match self.kind_of(left.ty) {
             _ if op.is_shift() => Some(left.ty),
+            Type::Char if right.is_integer() && matches!(op, BinaryOp::Add | BinaryOp::Subtract) => {
+                return Some(left.ty);
+            }
+            Type::Str if right.ty == Type::CHAR && op == BinaryOp::Add => Some(left.ty),
             Type::Pointer(target) if !op.is_comparison() => {
                 let has_size = target != Type::VOID && !self.is_opaque(target);
                 (has_size && right.is_integer()).then_some(left.ty)
@@ -239,7 +281,7 @@ impl Checker<'_> {
             (true, false) => (right, left),
         };
         let is_float = matches!(self.kind_of(typed.ty), Type::Float(_));
-        (is_float || constant.is_untyped_integer() && self.is_number(typed.ty)).then_some(typed.ty)
+        (is_float || constant.is_untyped_integer() && self.model.is_number(typed.ty)).then_some(typed.ty)
     }
 
     pub(super) fn meet_types(&self, a: TypeId, b: TypeId) -> Option<TypeId> {
@@ -256,9 +298,8 @@ impl Checker<'_> {
         use BinaryOp::*;
         match (op, self.kind_of(ty)) {
             (_, Type::Int(_)) | (Add, Type::Str | Type::List(_)) | (Add | Subtract, Type::Pointer(_)) => true,
-            (Add | Subtract | Multiply | Divide, _) => self.is_number(ty),
-            (Equal | NotEqual, _) => self.model.satisfies(ty, Bound::Eq).is_ok(),
-            _ => op.is_comparison() && self.model.satisfies(ty, Bound::Ord).is_ok(),
+            (Add | Subtract | Multiply | Divide, _) => self.model.is_number(ty),
+            _ => op.is_comparison() && self.model.may_compare(ty, Bound::for_comparison(op)),
         }
     }
 
@@ -321,6 +362,10 @@ impl Checker<'_> {
         let ty = result_type(op, left.ty);
         match (left.value, right.value) {
             _ if left.ty == Type::ERROR || right.ty == Type::ERROR => self.spoiled(span, &[left, right]),
+            (Value::Int(a), Value::Int(b)) if ty == Type::CHAR => {
+                let moved = self.fold_integers(op, a, b, Type::int(IntType::U8), span);
+                if self.is_error(moved.ty) { moved } else { Operand { ty, ..moved } }
+            }
             (Value::Int(a), Value::Int(b)) => self.fold_integers(op, a, b, left.ty, span),
             (Value::Float(a), Value::Float(b)) => match fold::floats(op, a, b) {
                 Some(value) => Operand::float(value, ty, span),

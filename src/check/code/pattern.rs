@@ -1,60 +1,57 @@
-//! Patterns, and the statements that hold them.
+//! Patterns: the names that they bind, and the constants that they compare with.
 
 use super::operand::Value;
-use super::term::Term;
 use crate::check::{Checker, errors};
-use crate::source::{Names, Run, Span};
-use crate::symbols::NodeId;
+use crate::source::{Few, Names, Span};
+use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::{self, IdentId, PatternId, PatternKind};
-use crate::types::body::{Case, Condition, ExprId, LocalKind, Match, Pattern, Stmt};
-use crate::types::{Detail, SymbolKind, Type, TypeId};
+use crate::types::body::{ExprId, LocalId, LocalKind, Pattern};
+use crate::types::{SymbolKind, Type, TypeId};
 
 /// What becomes of the names in a pattern.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Binding {
-    As(LocalKind),
-    /// Alternatives bind nothing.
-    Refused,
+pub(super) struct Binder {
+    pub kind: LocalKind,
+    /// The place that is matched, if it is lent.
+    lender: Option<ExprId>,
+    bound: Few<(SymbolId, LocalId)>,
 }
 
 impl Checker<'_> {
-    pub(super) fn match_(&mut self, subject: ast::ExprId, cases: &[ast::Case]) -> (Stmt, bool) {
-        let (subject, mut all_end) = (self.subject(subject), true);
-        let cases = cases.iter().map(|case| {
-            let pattern = self.pattern_for(case.pattern, subject);
-            let guard = case.guard.map(|guard| self.condition(guard));
-            let (body, ends) = self.block(case.body);
-            all_end &= ends;
-            Case { pattern, guard, body: body.into(), span: self.ast[case.pattern].span }
-        });
-        (Stmt::Match(Box::new(Match { subject, cases: cases.collect() })), all_end)
-    }
-
-    pub(super) fn head(&mut self, condition: ast::Condition) -> Condition {
-        match condition {
-            ast::Condition::Test(test) => Condition::Test(self.condition(test)),
-            ast::Condition::Case { pattern, subject } => {
-                let subject = self.subject(subject);
-                Condition::Case(Box::new(self.pattern_for(pattern, subject)), subject)
-            }
-        }
-    }
-
     /// What the names that are bound to the parts of `subject` are.
     pub(super) fn binding_kind(&self, subject: ExprId) -> LocalKind {
-        if self.is_loan(self.operand_of(subject)) { LocalKind::Place } else { LocalKind::Bound }
+        if self.frame.body.lent(subject).is_some() { LocalKind::Place } else { LocalKind::Bound }
     }
 
-    fn pattern_for(&mut self, pattern: PatternId, subject: ExprId) -> Pattern {
-        self.pattern(pattern, self.type_of(subject), Binding::As(self.binding_kind(subject)))
+    pub(super) fn pattern_for(&mut self, pattern: PatternId, subject: ExprId) -> Pattern {
+        self.pattern_binding(pattern, subject, self.binding_kind(subject))
     }
 
-    fn pattern(&mut self, pattern: PatternId, ty: TypeId, binding: Binding) -> Pattern {
+    pub(super) fn pattern_binding(
+        &mut self,
+        pattern: PatternId,
+        subject: ExprId,
+        kind: LocalKind,
+    ) -> Pattern {
+        let mut binder = Binder { kind, lender: self.frame.body.lent(subject), bound: Few::new() };
+        self.pattern(pattern, self.type_of(subject), &mut binder)
+    }
+
+    pub(super) fn pattern(&mut self, pattern: PatternId, ty: TypeId, binder: &mut Binder) -> Pattern {
         let ast::Pattern { kind, span } = self.ast[pattern];
         match kind {
             PatternKind::Error => Pattern::Error,
+            PatternKind::Rest(None) => Pattern::Any,
+            PatternKind::New(ident) => self.name_pattern(ident, ty, binder),
             PatternKind::Name(name) if let Some(ident) = self.bound_name(name) => {
-                self.name_pattern(ident, ty, binding)
+                let member = self
+                    .model
+                    .owner(ty)
+                    .and_then(|owner| self.tree().lookup_member(owner, self.ast[ident].name));
+                if member.is_some_and(|member| self.model.symbols[member].kind == SymbolKind::Variant) {
+                    self.bind(ident, Type::ERROR, LocalKind::Var);
+                    return self.bad_pattern(errors::variant_without_dot(span, self.spelling(ident)));
+                }
+                self.name_pattern(ident, ty, binder)
             }
             PatternKind::Name(value) | PatternKind::Value(value) => self.value_pattern(value, ty),
             PatternKind::Range { start, end, inclusive } => {
@@ -70,34 +67,77 @@ impl Checker<'_> {
                 }
             }
             PatternKind::Variant { owner, name, payload } => {
-                self.variant_pattern(owner, name, payload, ty, binding, span)
+                self.variant_pattern(owner, name, payload, ty, binder, span)
             }
-            PatternKind::Alternatives(parts) => Pattern::Alternatives(
-                self.ast[parts].iter().map(|&part| self.pattern(part, ty, Binding::Refused)).collect(),
-            ),
+            PatternKind::Tuple(parts) => self.tuple_pattern(&self.ast[parts], ty, binder, span),
+            PatternKind::Struct { ty: written, fields } => {
+                self.struct_pattern(written, &self.ast[fields], ty, binder)
+            }
+            PatternKind::List(parts) => self.list_pattern(&self.ast[parts], ty, binder, span),
+            PatternKind::Labelled { pattern, .. } | PatternKind::Rest(Some(pattern)) => {
+                self.pattern(pattern, ty, binder)
+            }
+            PatternKind::Alternatives(all) => self.alternatives(&self.ast[all], ty, binder),
         }
+    }
+
+    fn alternatives(&mut self, written: &[PatternId], ty: TypeId, binder: &mut Binder) -> Pattern {
+        let reported = self.found.diagnostics.len();
+        let all = Vec::from_iter(written.iter().map(|&one| self.pattern(one, ty, binder)));
+        if self.found.diagnostics.len() > reported || self.is_error(ty) {
+            return Pattern::Error;
+        }
+        for (one, &syntax) in all.iter().zip(written) {
+            let (mut names, span) = (one.names(), self.ast[syntax].span);
+            names.sort_unstable();
+            if let Some(&(symbol, _)) =
+                binder.bound.iter().find(|(_, local)| names.binary_search(local).is_err())
+            {
+                return self.bad_pattern(errors::alternative_lacks_name(
+                    span,
+                    self.name_of(symbol),
+                    self.declared_at(symbol),
+                ));
+            } else if let Some(twice) = names.windows(2).find(|pair| pair[0] == pair[1]) {
+                let name = &self.parsed.names[self.frame.body[twice[0]].name];
+                return self.bad_pattern(errors::name_bound_twice(span, name));
+            }
+        }
+        Pattern::Alternatives(all)
     }
 
     fn bound_name(&self, name: ast::ExprId) -> Option<IdentId> {
-        let NodeId::Bound(ident) = self.node(self.named_by(name)?) else { return None };
-        Some(ident)
+        let ast::ExprKind::Name(ident) = self.ast[name].kind else { return None };
+        matches!(self.node(self.meaning(ident)?), NodeId::Bound(_)).then_some(ident)
     }
 
-    fn name_pattern(&mut self, ident: IdentId, ty: TypeId, binding: Binding) -> Pattern {
+    fn name_pattern(&mut self, ident: IdentId, ty: TypeId, binder: &mut Binder) -> Pattern {
         let ast::Ident { name, span } = self.ast[ident];
-        if name == Names::DISCARD {
+        let Some(symbol) = self.meaning(ident).filter(|_| name != Names::DISCARD) else {
             return Pattern::Any;
-        }
-        let variant = self.model.owner(ty).and_then(|owner| self.tree().lookup_member(owner, name));
-        let mistake = match binding {
-            _ if variant.is_some_and(|variant| self.model.symbols[variant].kind == SymbolKind::Variant) => {
-                errors::variant_without_dot(span, self.spelling(ident))
-            }
-            Binding::As(kind) => return Pattern::Bind(self.bind(ident, ty, kind)),
-            Binding::Refused => errors::alternative_binds(span),
         };
-        self.bind(ident, Type::ERROR, LocalKind::Var);
-        self.bad_pattern(mistake)
+        if let Some(earlier) = self.local_of(symbol).filter(|_| self.declared_at(symbol) != span) {
+            self.check_same_binding(earlier, ty, binder.kind, span);
+            return Pattern::Bind(earlier);
+        }
+        let local = self.bind(ident, ty, binder.kind);
+        let lender = binder.lender.filter(|_| binder.kind == LocalKind::Place);
+        self.frame.body.lenders.extend(lender.map(|place| (local, place)));
+        binder.bound.push((symbol, local));
+        Pattern::Bind(local)
+    }
+
+    /// A later alternative binds `earlier` again, at `span`.
+    fn check_same_binding(&mut self, earlier: LocalId, ty: TypeId, kind: LocalKind, span: Span) {
+        let first = self.frame.body[earlier];
+        if !self.types_agree(first.ty, ty) || first.kind != kind {
+            let show =
+                |ty, kind| format!("{}{}", if kind == LocalKind::Place { "&" } else { "" }, self.show(ty));
+            self.report(errors::alternatives_differ(
+                (span, show(ty, kind)),
+                (first.declared, show(first.ty, first.kind)),
+            ));
+        }
     }
 
     fn value_pattern(&mut self, value: ast::ExprId, ty: TypeId) -> Pattern {
@@ -123,74 +163,7 @@ impl Checker<'_> {
         Some(end - i128::from(!inclusive))
     }
 
-    fn variant_pattern(
-        &mut self,
-        owner: Option<ast::ExprId>,
-        name: IdentId,
-        payload: Option<Run<PatternId>>,
-        ty: TypeId,
-        binding: Binding,
-        span: Span,
-    ) -> Pattern {
-        let parts = payload.map_or(&[][..], |payload| &self.ast[payload]);
-        let Some((index, types)) =
-            self.variant_shape(owner, name, payload.map(|payload| payload.len()), ty, span)
-        else {
-            parts.iter().for_each(|&part| drop(self.pattern(part, Type::ERROR, binding)));
-            self.frame.body.has_errors = true;
-            return Pattern::Error;
-        };
-        let payload = types
-            .iter()
-            .enumerate()
-            .map(|(at, &ty)| parts.get(at).map_or(Pattern::Any, |&part| self.pattern(part, ty, binding)));
-        Pattern::Variant { index, payload: payload.collect() }
-    }
-
-    /// The position of a variant of `ty` and the types that it carries, if the pattern has as many parts.
-    fn variant_shape(
-        &mut self,
-        owner: Option<ast::ExprId>,
-        name: IdentId,
-        given: Option<usize>,
-        ty: TypeId,
-        span: Span,
-    ) -> Option<(u32, Vec<TypeId>)> {
-        let Type::Enum(symbol, args) = self.kind_of(ty) else {
-            if !self.is_error(ty) {
-                self.report(errors::variant_of_non_enum(span, &self.show(ty)));
-            }
-            return None;
-        };
-        match owner.map(|owner| self.term(owner, Type::UNKNOWN)) {
-            Some(Term::Type(named))
-                if named == ty
-                    || self.model.types.has_unknown(named) && self.model.owner(named) == Some(symbol) => {}
-            Some(Term::Value(operand)) if self.is_error(operand.ty) => return None,
-            Some(_) => self.report(errors::variant_of_other_enum(span, &self.show(ty))),
-            None => {}
-        }
-        let variant = match self.member_of_type(ty, name, span) {
-            Term::Variant(variant, _) => variant,
-            Term::FromInt(_) => return self.report_none(self.no_such_member(ty, name, true)),
-            _ => return None,
-        };
-        let Detail::Variant { index, .. } = self.model.symbols[variant].detail else { return None };
-        let types = self.model.payload(variant, args).to_vec();
-        if given == Some(types.len()).filter(|&count| count > 0) || given == Some(0) && types == [Type::VOID]
-        {
-            return Some((index, types));
-        }
-        self.report_none(errors::wrong_payload(
-            span,
-            self.name_of(variant),
-            types.len(),
-            given,
-            self.declared_at(variant),
-        ))
-    }
-
-    fn report_none<T>(&mut self, diagnostic: crate::diagnostic::Diagnostic) -> Option<T> {
+    pub(super) fn report_none<T>(&mut self, diagnostic: crate::diagnostic::Diagnostic) -> Option<T> {
         self.report(diagnostic);
         None
     }

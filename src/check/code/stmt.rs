@@ -5,13 +5,15 @@ use super::operand::Operand;
 use crate::check::{Checker, errors};
 use crate::source::{Names, Span};
 use crate::syntax::ast::{self, Binding, StmtKind};
-use crate::syntax::operator::BinaryOp;
 use crate::types::Type;
-use crate::types::body::{Block, Branch, ExprId, ExprKind, FormatTarget, If, LocalKind, Stmt};
+use crate::types::body::{Block, ExprId, ExprKind, FormatTarget, LocalKind, Stmt, Unpack};
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: ast::BlockId) -> (Vec<Stmt>, bool) {
-        let written = &self.ast[self.ast[block].stmts];
+        self.statements(&self.ast[self.ast[block].stmts])
+    }
+
+    pub(super) fn statements(&mut self, written: &[ast::StmtId]) -> (Vec<Stmt>, bool) {
         let (mut stmts, mut ends) = (Vec::with_capacity(written.len()), false);
         self.frame.block_depth += 1;
         for &stmt in written {
@@ -27,7 +29,7 @@ impl Checker<'_> {
         stmts.into()
     }
 
-    fn stmt(&mut self, id: ast::StmtId, out: &mut Vec<Stmt>) -> bool {
+    pub(super) fn stmt(&mut self, id: ast::StmtId, out: &mut Vec<Stmt>) -> bool {
         let ast::Stmt { kind, span } = self.ast[id];
         if self.expander.is_expanding() && self.expander.count_node().map_err(|stop| self.stop(stop)).is_err()
         {
@@ -42,8 +44,16 @@ impl Checker<'_> {
                 out.extend(self.let_(variable));
                 return false;
             }
-            StmtKind::Expr(expr) => {
-                return self.expanded(expr, |this, expr| this.expr_stmt(expr, out)).unwrap_or(true);
+            StmtKind::Unpack(unpack) => (self.unpack(self.ast[unpack]), false),
+            StmtKind::ShortBody(value)
+                if self.frame.result.is_some_and(|(result, _)| result != Type::VOID)
+                    && !self.is_only_statement(value) =>
+            {
+                (self.return_(Some(value), span), true)
+            }
+            StmtKind::Expr(expr) | StmtKind::ShortBody(expr) => {
+                let is_body = matches!(kind, StmtKind::ShortBody(_));
+                return self.expanded(expr, |this, expr| this.expr_stmt(expr, is_body, out)).unwrap_or(true);
             }
             StmtKind::Assign { op: None, target, value } => (self.assign(target, value), false),
             StmtKind::Assign { op: Some(op), target, value } => {
@@ -54,14 +64,13 @@ impl Checker<'_> {
                 let (block, ends) = self.block(block);
                 (Stmt::Block(Box::new(block.into())), ends)
             }
-            StmtKind::If { branches, otherwise } => self.if_(&self.ast[branches], otherwise),
-            StmtKind::Loop { head, body } => self.loop_(self.ast[head], body, span),
-            StmtKind::Match { subject, cases } => self.match_(subject, &self.ast[cases]),
+            StmtKind::If { .. } | StmtKind::Match { .. } => self.branching(id, None),
+            StmtKind::Loop { label, head, body } => self.loop_(label, self.ast[head], body, span),
             StmtKind::Defer(deferred) => (self.defer(deferred, span), false),
             StmtKind::Return(value) => (self.return_(value, span), true),
-            StmtKind::Break | StmtKind::Continue => {
-                let is_break = matches!(kind, StmtKind::Break);
-                out.extend(self.loop_to_leave(is_break, span).map(if is_break {
+            StmtKind::Break(label) | StmtKind::Continue(label) => {
+                let is_break = matches!(kind, StmtKind::Break(_));
+                out.extend(self.loop_to_leave(is_break, label, span).map(if is_break {
                     Stmt::Break
                 } else {
                     Stmt::Continue
@@ -84,6 +93,9 @@ impl Checker<'_> {
             Some(value) if name == Names::DISCARD && stated == Type::UNKNOWN => {
                 return Some(self.discard(value));
             }
+            Some(value) if variable.ty.is_none() && self.is_ampersand(value) => {
+                return Some(self.name_place(variable, value));
+            }
             Some(value) => self.initial_value(value, stated),
             None => {
                 let zero =
@@ -99,50 +111,35 @@ impl Checker<'_> {
         Some(Stmt::Let(self.bind(variable.name, ty, kind), value))
     }
 
-    fn discard(&mut self, value: ast::ExprId) -> Stmt {
-        let value = self.expr(value, Type::UNKNOWN);
-        Stmt::Discard(self.emit(value))
-    }
-
-    fn assign(&mut self, target: ast::ExprId, value: ast::ExprId) -> Stmt {
-        if self.ast.is_discard(target) {
-            return self.discard(value);
+    /// `var name = &place`
+    fn name_place(&mut self, variable: ast::Variable, place: ast::ExprId) -> Stmt {
+        if variable.binding == Binding::Let {
+            self.report(errors::place_named_by_let(self.ast[place].span, self.spelling(variable.name)));
         }
-        let place = self.target(target);
-        let value = self.value(value, place.ty);
-        Stmt::Assign { place: self.emit(place), value }
+        let place = self.subject(place);
+        let local = self.bind(variable.name, self.type_of(place), LocalKind::Place);
+        self.frame.body.lenders.extend(self.frame.body.lent(place).map(|place| (local, place)));
+        self.frame.place_names.insert(local);
+        Stmt::Let(local, place)
     }
 
-    /// Whether it is a place that may change is for a later pass, but a constant will be gone by then.
-    fn target(&mut self, target: ast::ExprId) -> Operand {
-        let place = self.expr(target, Type::UNKNOWN);
-        if matches!(place.value, super::operand::Value::Code(_)) {
-            return place;
-        }
-        let declared = self.named_by(target).map_or(Span::NONE, |constant| self.declared_at(constant));
-        self.fail(errors::constant_assigned(place.span, declared), &[place])
-    }
-
-    /// `target op= value`, or without a value, `++` or `--`.
-    fn update(&mut self, op: BinaryOp, target: ast::ExprId, value: Option<ast::ExprId>, span: Span) -> Stmt {
-        let place = self.target(target);
-        let operand = value.map_or(Operand::int(1, Type::UNKNOWN, span), |value| {
-            self.expr(value, self.context_for(op, place))
+    fn unpack(&mut self, ast::Unpack { binding, pattern, ty, value, otherwise }: ast::Unpack) -> Stmt {
+        let stated = ty.map_or(Type::UNKNOWN, |ty| self.variable_type(ty));
+        let subject = self.initial_value(value, stated);
+        let otherwise = otherwise.map(|block| {
+            let (stmts, ends) = self.block(block);
+            if !ends {
+                self.report(errors::else_reaches_end(self.ast[block].span));
+            }
+            stmts.into()
         });
-        let Some(work) = self.working_type(op, place, operand, span) else {
-            let spoiled = self.spoiled(span, &[place, operand]);
-            return Stmt::Discard(self.emit(spoiled));
-        };
-        if work != place.ty && Type::as_int(work).is_none() {
-            self.report(errors::update_changes_type(span, op, &self.show(place.ty), &self.show(work)));
-        }
-        let operand = self.right_operand(op, operand, work);
-        let (place, operand) = (self.emit(place), self.emit(operand));
-        Stmt::Update { op, place, operand, work }
+        let kind = if binding == Binding::Var { LocalKind::Var } else { LocalKind::Let };
+        let (span, pattern) = (self.ast[pattern].span, self.pattern_binding(pattern, subject, kind));
+        Stmt::Unpack(Box::new(Unpack { pattern, subject, otherwise, span }))
     }
 
     /// A call; or after expansion, the block that a macro or its argument stands for.
-    fn expr_stmt(&mut self, expr: ast::ExprId, out: &mut Vec<Stmt>) -> bool {
+    fn expr_stmt(&mut self, expr: ast::ExprId, is_body: bool, out: &mut Vec<Stmt>) -> bool {
         if let ast::ExprKind::Block(block) = self.ast[expr].kind {
             // Such a block is no level of nesting as the user sees it, and needs no braces if it declares nothing.
             self.frame.block_depth -= 1;
@@ -163,10 +160,12 @@ impl Checker<'_> {
             return !self.is_call(value);
         }
         if !self.is_call(value) {
-            self.report(errors::not_a_statement(
-                span,
-                matches!(self.ast[expr].kind, ast::ExprKind::Unary(..)),
-            ));
+            self.report(match is_body {
+                true => errors::short_body_without_result(span),
+                false => {
+                    errors::not_a_statement(span, matches!(self.ast[expr].kind, ast::ExprKind::Unary(..)))
+                }
+            });
             // If it was meant as the function's result, the missing `return` is no second mistake.
             return true;
         }
@@ -182,26 +181,13 @@ impl Checker<'_> {
 
     fn is_call(&self, expr: ExprId) -> bool {
         match self.frame.body[expr].kind {
-            ExprKind::Call { .. }
-            | ExprKind::CallValue { .. }
-            | ExprKind::Format(_)
-            | ExprKind::FromInt(_) => true,
-            ExprKind::Try(operand) => self.is_call(operand),
+            ExprKind::Call { callee, .. } => {
+                self.model.signature(self.frame.body[callee].symbol).operator.is_none()
+            }
+            ExprKind::CallValue { .. } | ExprKind::Format(_) | ExprKind::FromInt(_) => true,
+            ExprKind::Try { operand, .. } => self.is_call(operand),
             _ => false,
         }
-    }
-
-    fn if_(&mut self, branches: &[ast::Branch], otherwise: Option<ast::BlockId>) -> (Stmt, bool) {
-        let mut all_end = true;
-        let branches = branches.iter().map(|branch| {
-            let (setup, condition) = (self.lone_stmt(branch.setup), self.head(branch.condition));
-            let (body, ends) = self.block(branch.body);
-            all_end &= ends;
-            Branch { setup, condition, body: body.into() }
-        });
-        let branches = branches.collect();
-        let (otherwise, ends) = otherwise.map_or((Vec::new(), false), |block| self.block(block));
-        (Stmt::If(Box::new(If { branches, otherwise: otherwise.into() })), all_end && ends)
     }
 
     fn defer(&mut self, deferred: ast::StmtId, span: Span) -> Stmt {

@@ -92,18 +92,19 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn local_named(&mut self, name: IdentId, span: Span) -> Option<Operand> {
         let symbol = self.meaning(name).filter(|_| !self.frame.is_constant)?;
-        let local = match self.expander.context {
-            None => (*self.slots.get(symbol.index())?)?,
-            Some(_) => self.macro_local(symbol)?,
-        };
+        let local = self.local_of(symbol)?;
         if self.frame.closure_depth > 0 {
             self.capture(local);
         }
-        Some(self.code(ExprKind::Local(local), self.frame.body[local].ty, span))
+        Some(self.read(local, span))
     }
 
-    fn macro_local(&self, symbol: SymbolId) -> Option<LocalId> {
-        self.frame.macro_locals.get(&(self.expander.context, symbol)).copied()
+    #[inline]
+    pub(super) fn local_of(&self, symbol: SymbolId) -> Option<LocalId> {
+        match self.expander.context {
+            None => *self.slots.get(symbol.index())?,
+            context => self.frame.macro_locals.get(&(context, symbol)).copied(),
+        }
     }
 
     /// Notes a use of `local` in each open function literal that does not declare it.
@@ -169,7 +170,10 @@ impl Checker<'_> {
     fn dotted(&mut self, name: IdentId, hint: TypeId, span: Span) -> Term {
         match self.kind_of(hint) {
             Type::Enum(..) | Type::Error => self.member_of_type(hint, name, span),
-            Type::Unknown | Type::Place(_) | Type::Pointer(_) | Type::Proto(_) => {
+            Type::Struct(owner, _) if self.tree().lookup_member(owner, self.ast[name].name).is_some() => {
+                self.member_of_type(hint, name, span)
+            }
+            Type::Unknown | Type::Place(_) | Type::Pointer(_) | Type::Proto(..) => {
                 Term::Value(self.fail(errors::unknown_enum(span, self.spelling(name)), &[]))
             }
             _ => Term::Value(self.fail(errors::variant_of_non_enum(span, &self.show(hint)), &[])),
@@ -189,6 +193,9 @@ impl Checker<'_> {
                 self.note_member(name, variant);
                 return Term::Variant(variant, ty);
             }
+            (Some(function), ..) if self.model.symbols[function].kind == SymbolKind::Function => {
+                return self.function_of_type(ty, function, name, span);
+            }
             (Some(member), ..) => self.fail(
                 errors::member_needs_value(span, self.model.symbols[member].kind.noun(), self.spelling(name)),
                 &[],
@@ -200,6 +207,18 @@ impl Checker<'_> {
             }
             _ => self.unknown_member(ty, name, true, &[]),
         })
+    }
+
+    fn function_of_type(&mut self, ty: TypeId, symbol: SymbolId, name: IdentId, span: Span) -> Term {
+        if let Some(refused) = self.refuse_in_constant(span, "a function is called when the program runs") {
+            return Term::Value(refused);
+        }
+        self.note_member(name, symbol);
+        let types = &self.model.types;
+        let known = |arg| if types.has_unknown(arg) { Type::UNKNOWN } else { arg };
+        let mut type_args = Few::from_iter(types.parts(types.get(ty)).into_iter().map(known));
+        type_args.resize(self.model.signature(symbol).generics.len(), Type::UNKNOWN);
+        Term::Function(Callee { symbol, type_args, receiver: None, span: self.ast[name].span })
     }
 
     fn member_of_value(&mut self, base: Operand, name: IdentId, span: Span) -> Term {
@@ -242,7 +261,7 @@ impl Checker<'_> {
         self.found.members.extend(self.own.is_none().then_some((self.ast[name].span, member)));
         let data = &self.model.symbols[member];
         if data.module != self.written_in()
-            && data.kind != SymbolKind::Variant
+            && !matches!(data.kind, SymbolKind::Variant | SymbolKind::PayloadPart)
             && self.spelling(name).starts_with('_')
             && !self.in_library()
         {

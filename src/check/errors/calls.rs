@@ -35,6 +35,27 @@ pub fn wrong_payload(
         .label(declared, "declared here")
 }
 
+pub fn wrong_labels(span: Span, variant: &str, names: &[&str], declared: Span) -> Diagnostic {
+    let (message, help) = match names {
+        [] => (format!("the parts of `{variant}` have no names"), "give them by position".to_owned()),
+        _ => (
+            format!("these are not the names of the parts of `{variant}`, in their order"),
+            format!("write `.{variant}({}: …)`, or leave out all the names", names.join(": …, ")),
+        ),
+    };
+    Diagnostic::new(Code::UnknownMember, message)
+        .label(span, "this differs")
+        .label(declared, "declared here")
+        .help(help)
+}
+
+pub fn misplaced_label(span: Span, value: Span) -> Diagnostic {
+    Diagnostic::new(Code::UnsupportedUse, "an argument has no name")
+        .label(span, "only the parts of a variant may be named")
+        .help("give the arguments by position")
+        .fix(Span::new(span.start, value.start), "")
+}
+
 pub fn wrong_closure_arity(span: Span, expected: &str, wanted: usize, given: usize) -> Diagnostic {
     Diagnostic::new(
         Code::MismatchedTypes,

@@ -3,10 +3,10 @@
 use crate::check::Checker;
 use crate::check::code::Operand;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::IdentId;
-use crate::syntax::operator::BinaryOp;
+use crate::syntax::operator::{BinaryOp, Operator};
 use crate::types::{Bound, SymbolKind, Type, TypeId, Unmet};
 
 /// What other languages call the library's methods.
@@ -41,7 +41,7 @@ impl Checker<'_> {
         let before = Span::new(span.start, span.start);
         let wraps = |outer: TypeId, inner: TypeId| {
             self.wrapper_of(outer).is_some_and(|(_, args)| {
-                args[0] == inner || inner == Type::UNKNOWN && self.is_number(args[0])
+                args[0] == inner || inner == Type::UNKNOWN && self.model.is_number(args[0])
             })
         };
         match (self.kind_of(found.ty), self.kind_of(wanted)) {
@@ -87,7 +87,7 @@ impl Checker<'_> {
             (_, Type::Bool) if self.is_wrapper(found.ty) => {
                 diagnostic.help("test it with `if case`, or with a method such as `is_some()` or `is_ok()`")
             }
-            _ if wraps(found.ty, wanted) || self.is_wrapper(found.ty) && self.is_number(wanted) => {
+            _ if wraps(found.ty, wanted) || self.is_wrapper(found.ty) && self.model.is_number(wanted) => {
                 diagnostic.help(TAKE_OUT)
             }
             _ => diagnostic,
@@ -118,14 +118,27 @@ impl Checker<'_> {
     }
 
     fn operand_advice(&self, op: BinaryOp, left: Operand, right: Operand) -> Option<String> {
-        let is_number = |operand: Operand| operand.is_untyped() || self.is_number(operand.ty);
+        let is_number = |operand: Operand| operand.is_untyped() || self.model.is_number(operand.ty);
         let either = |ty| left.ty == ty || right.ty == ty;
-        let bound = if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) { Bound::Eq } else { Bound::Ord };
+        let bound = Bound::for_comparison(op);
+        let may_define = |operand: Operand| {
+            let is_users = |owner: SymbolId| !self.parsed.modules[self.model.symbols[owner].module].built_in;
+            matches!(self.kind_of(operand.ty), Type::Struct(owner, _) | Type::Enum(owner, _) if is_users(owner))
+                && !op.is_comparison()
+                && Operator::Binary(op).word().is_some()
+        };
         Some(match self.meet(left, right) {
+            _ if may_define(left) => {
+                let (own, operand) = (self.show(left.ty), self.show(self.default_type(right)));
+                format!("a type may define it: `func ({own}) {}(other: {operand}) -> {own}`", op.spelling())
+            }
+            _ if may_define(right) => {
+                "the left operand picks the method, so put the struct or enum first".to_owned()
+            }
             Some(ty) if op.is_comparison() => {
                 self.why_unmet(ty, bound, self.model.satisfies(ty, bound).err()?)
             }
-            Some(ty) if matches!(self.kind_of(ty), Type::Param(..)) && !self.is_number(ty) => {
+            Some(ty) if matches!(self.kind_of(ty), Type::Param(..)) && !self.model.is_number(ty) => {
                 self.why_unmet(ty, Bound::Number, Unmet::Part(ty))
             }
             Some(_) if op.is_wrapping() && left.is_integer() => {
@@ -138,7 +151,8 @@ impl Checker<'_> {
             None if is_number(left) && is_number(right) => "convert one of them with `as`".to_owned(),
             None if self.is_wrapper(left.ty) != self.is_wrapper(right.ty) => TAKE_OUT.to_owned(),
             _ if either(Type::STR) && op == BinaryOp::Add => {
-                "`+` joins two strings; use `format(…)`, or `push` for a `char`".to_owned()
+                "`+` adds a string or a `char` to the end of a string; for anything else use `format(…)`"
+                    .to_owned()
             }
             _ if either(Type::STR) && either(Type::CHAR) => {
                 "a `char` is written in single quotes, as in 'a'".to_owned()
@@ -192,12 +206,22 @@ impl Checker<'_> {
                 format!("give the type parameter that bound: `{shown}: {bound_name}`")
             }
             Unmet::Lacks { requirement } | Unmet::Differs { requirement, .. } => {
+                let args = if let Bound::Proto(proto) = bound {
+                    self.model.requirement_args(proto, ty)
+                } else {
+                    Few::new()
+                };
+                let wanted = self.model.types.substitute(self.model.symbols[requirement].ty, &args);
                 format!(
                     "`{shown}` needs a method `{}` of type `{}`",
                     self.name_of(requirement),
-                    self.show(self.model.symbols[requirement].ty)
+                    self.show(wanted)
                 )
             }
+            Unmet::Unhashed(part) => format!(
+                "`{}` has its own `==`, so it needs a method `hash() -> u64` that agrees with that; `hash_of(x)` helps to write one",
+                self.show(part)
+            ),
             Unmet::Part(_) => {
                 let lack = match bound {
                     Bound::Eq => "has no `==`",
@@ -254,14 +278,31 @@ impl Checker<'_> {
         let diagnostic =
             Diagnostic::new(Code::UnknownMember, format!("`{}` has no {what} `{written}`", self.show(ty)))
                 .label(span, "not found");
+        let sources = &self.parsed.sources;
+        let before = sources.text(Span::new(sources[sources.file_at(span.start)].start, span.start));
+        let starts_line =
+            before.strip_suffix('.').is_some_and(|text| text.trim_end_matches([' ', '\t']).ends_with('\n'));
+        if starts_line && written.starts_with(char::is_uppercase) {
+            return diagnostic.help(format!(
+                "a line that begins with `.` continues the one before: write the enum's name, as in `Type.{written}`, or end that line with `;`"
+            ));
+        }
+        let member = self.model.owner(ty).and_then(|owner| tree.lookup_member(owner, self.ast[name].name));
+        if !of_type && member.is_some_and(|member| self.model.symbols[member].kind == SymbolKind::Function) {
+            return diagnostic
+                .help(format!("this function has no `self`: call it as `{}.{written}(…)`", self.show(ty)));
+        }
         let owners: Vec<SymbolId> = match self.kind_of(ty) {
-            Type::Param(param, _) => self.model.protos_of(param).collect(),
+            Type::Param(param, _) => {
+                self.model.protos_of(param).filter_map(|proto| self.model.owner(proto)).collect()
+            }
             _ => self.model.owner(ty).into_iter().collect(),
         };
         let scopes = owners.iter().filter_map(|&owner| tree[owner].members);
         let members = self.shared.suggestions.afford(scopes.map(|scope| tree.symbols_in(scope)));
-        let members =
-            members.filter(|&member| (self.model.symbols[member].kind == SymbolKind::Variant) == of_type);
+        let members = members.filter(|&member| {
+            matches!(self.model.symbols[member].kind, SymbolKind::Variant | SymbolKind::Function) == of_type
+        });
         let visible = members.filter(|&member| {
             self.model.symbols[member].exported || self.model.symbols[member].module == self.written_in()
         });
@@ -283,8 +324,10 @@ impl Checker<'_> {
                     .help(format!("`{written}(a, b)` takes two values; use it in a loop over the elements"));
             }
             Type::Struct(..) if of_type => {
-                return diagnostic.help("a type has no functions of its own: make a value with a `{ }` literal, and call methods on that");
+                let owner = self.model.owner(ty).map_or("Type", |owner| self.name_of(owner));
+                diagnostic.help(format!("a function of a type is declared as `func {owner}.{written}(…)`; a literal, `{owner}{{…}}`, needs none"))
             }
+            Type::Tuple(_) => diagnostic.help("the parts of a tuple are `.0`, `.1` and so on"),
             Type::Int(_) | Type::Float(_) if !of_type && !written.starts_with("to_") => diagnostic
                 .help("numbers have no methods: there are `abs(x)`, `min(a, b)`, `max(a, b)` and `std/math`"),
             Type::Param(..) => {

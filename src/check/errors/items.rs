@@ -203,3 +203,21 @@ pub fn private_type_in_export(
     .label(declared, "but not this")
     .help(format!("export `{private}` too"))
 }
+
+pub fn bad_operator(span: Span, problem: &str) -> Diagnostic {
+    Diagnostic::new(Code::BadOperator, problem)
+        .label(span, "declared here")
+        .help("operators look like `func (Vec2) *(by: f64) -> Vec2` and `func (Vec2) <(other: Vec2) -> bool`; in a proto, the own type is `Self`")
+}
+
+pub fn only_a_bound(span: Span, proto: &str, declared: Span) -> Diagnostic {
+    Diagnostic::new(Code::MisusedType, format!("`{proto}` mentions `Self`, so it is a bound and not a type"))
+        .label(span, "two such values could hold different types")
+        .label(declared, "declared here")
+        .help(format!("use a type parameter: `[T: {proto}]`"))
+}
+
+pub fn payload_partly_named(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::BadEnum, "a variant names all the parts of its payload, or none")
+        .label(span, "this one differs from the first")
+}

@@ -94,8 +94,10 @@ pub fn unsupported(span: Span, verb: &str, found: &str, help: &str) -> Diagnosti
 }
 
 pub fn unasked_ampersand(span: Span, wants_value: bool) -> Diagnostic {
-    let diagnostic =
-        Diagnostic::new(Code::MisusedAmpersand, "`&` needs a `&T` parameter or a declared pointer type");
+    let diagnostic = Diagnostic::new(
+        Code::MisusedAmpersand,
+        "`&` needs a `&T` parameter, a `var` of its own or a declared pointer type",
+    );
     if wants_value {
         diagnostic
             .label(span, "a value is wanted here")
@@ -103,8 +105,8 @@ pub fn unasked_ampersand(span: Span, wants_value: bool) -> Diagnostic {
             .fix(Span::new(span.start, span.start + 1), "")
     } else {
         diagnostic
-            .label(span, "nothing here asks for a pointer")
-            .help("state the type, as in `let p: *int = &x`")
+            .label(span, "nothing here takes a place")
+            .help("to change a place through a name, write `var name = &place`; a pointer needs its type, as in `let p: *int = &x`")
     }
 }
 
@@ -157,4 +159,20 @@ pub fn unknown_enum(span: Span, variant: &str) -> Diagnostic {
 pub fn variant_of_non_enum(span: Span, wanted: &str) -> Diagnostic {
     Diagnostic::new(Code::MismatchedTypes, format!("expected `{wanted}`, found a variant"))
         .label(span, format!("`{wanted}` is not an enum"))
+}
+
+pub fn no_such_part(span: Span, base: &str, index: u32, count: usize) -> Diagnostic {
+    let help = match count {
+        0 => "only a tuple has numbered parts; an element of a list is `xs[i]`".to_owned(),
+        _ => format!("its parts are numbered from 0 to {}", count - 1),
+    };
+    Diagnostic::new(Code::UnknownMember, format!("{base} has no part {index}"))
+        .label(span, "not found")
+        .help(help)
+}
+
+pub fn key_given_twice(span: Span, earlier: Span) -> Diagnostic {
+    Diagnostic::new(Code::FieldGivenTwice, "this key is given twice")
+        .label(span, "this value would replace the first")
+        .label(earlier, "first given here")
 }

@@ -13,7 +13,7 @@ use super::summary::defaults;
 use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::body::ExprId;
-use crate::types::{Instance, SymbolKind, Type, TypeId, Types, Use};
+use crate::types::{Bound, Instance, SymbolKind, Type, TypeId, Types, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
@@ -24,9 +24,9 @@ pub(super) enum Node {
     /// Every function value of this type.
     Values(TypeId),
     /// This method of every type that is converted to the proto.
-    Dispatch(SymbolId, SymbolId),
+    Dispatch(TypeId, SymbolId),
     Print(TypeId),
-    Compare(TypeId),
+    Compare(TypeId, Bound),
     /// The defaults in this type's zero value.
     Zero(TypeId),
     /// A use of a global or constant.
@@ -49,7 +49,7 @@ pub(super) struct Calls<'a> {
     pub instances: Vec<Instance>,
     pub values: FxHashMap<TypeId, Vec<Node>>,
     /// The types that are converted to each proto.
-    pub converted: FxHashMap<SymbolId, Vec<TypeId>>,
+    pub converted: FxHashMap<TypeId, Vec<TypeId>>,
     known: RefCell<FxHashMap<Node, Rc<[Edge]>>>,
 }
 
@@ -98,11 +98,11 @@ impl<'a> Calls<'a> {
             Node::Dispatch(proto, requirement) => converted(proto)
                 .filter_map(|&ty| self.callee(model.implementation(ty, requirement)?, &[]))
                 .collect(),
-            Node::Print(ty) if let Type::Proto(proto) = model.types.get(ty) => {
-                converted(proto).filter_map(|&held| self.on_parts(Node::Print, held)).collect()
+            Node::Print(ty) if let Type::Proto(..) = model.types.get(ty) => {
+                converted(ty).filter_map(|&held| self.on_parts(Node::Print, held)).collect()
             }
             Node::Print(ty) => self.printed_through(ty),
-            Node::Compare(ty) => self.compared_through(ty),
+            Node::Compare(ty, bound) => self.compared_through(ty, bound),
             Node::Zero(ty) => {
                 defaults(model, ty, &[]).into_iter().flat_map(|used| self.targets(used, &[])).collect()
             }
@@ -119,7 +119,7 @@ impl<'a> Calls<'a> {
             Use::Call(callee) | Use::Value(callee, _) => self.callee(callee, args),
             Use::CallValue(ty) => Some(Node::Values(given(ty))),
             Use::Print(ty) => self.on_parts(Node::Print, given(ty)),
-            Use::Compare(ty) => self.on_parts(Node::Compare, given(ty)),
+            Use::Compare(ty, bound) => self.on_parts(|ty| Node::Compare(ty, bound), given(ty)),
             Use::Entry(map) if let Type::Struct(_, args) = model.types.get(given(map)) => {
                 let hooks = [model.library.map_find, model.library.map_add];
                 let hooks = hooks.map(|symbol| self.callee(Instance { symbol, args }, &[]));
@@ -149,19 +149,17 @@ impl<'a> Calls<'a> {
             let is_concrete = given.iter().all(|&ty| model.types.is_concrete(ty));
             return Some(if is_concrete { Node::Code(called) } else { Node::code(called.symbol) });
         }
-        match model.types.get(*given.first()?) {
-            Type::Proto(proto) if model.symbols[called.symbol].kind == SymbolKind::Requirement => {
-                Some(Node::Dispatch(proto, called.symbol))
-            }
-            _ => None,
-        }
+        let proto = *given.last().filter(|&&ty| matches!(model.types.get(ty), Type::Proto(..)))?;
+        (model.symbols[called.symbol].kind == SymbolKind::Requirement)
+            .then_some(Node::Dispatch(proto, called.symbol))
     }
 
     /// The node for printing or comparing a `ty`, unless that plainly calls nothing.
-    pub fn on_parts(&self, node: fn(TypeId) -> Node, ty: TypeId) -> Option<Node> {
+    pub fn on_parts(&self, node: impl FnOnce(TypeId) -> Node, ty: TypeId) -> Option<Node> {
         use Type::*;
         let types = &self.program.model().types;
-        let has_parts = matches!(types.get(ty), List(_) | Array(..) | Struct(..) | Enum(..) | Proto(_));
+        let has_parts =
+            matches!(types.get(ty), List(_) | Array(..) | Struct(..) | Enum(..) | Tuple(_) | Proto(..));
         (has_parts && types.is_concrete(ty)).then(|| node(ty))
     }
 
@@ -176,16 +174,24 @@ impl<'a> Calls<'a> {
         }
     }
 
-    pub fn compared_through(&self, ty: TypeId) -> Vec<Node> {
+    pub fn compared_through(&self, ty: TypeId, bound: Bound) -> Vec<Node> {
         let model = self.program.model();
         let (method, parts) = match (model.types.get(ty), model.stand_in(ty)) {
+            _ if let Some(own) = model.own_comparison(ty, bound) => (Some(own), Few::new()),
             (_, Some((method, result))) => (Some(method), Few::from_elem(result, 1)),
             (Type::Struct(symbol, args), _) if symbol == model.library.map => {
                 (Some(Instance { symbol: model.library.map_equals, args }), Few::new())
             }
             _ => (None, model.contents(ty)),
         };
-        let parts = parts.into_iter().filter_map(|part| self.on_parts(Node::Compare, part));
-        parts.chain(method.and_then(|method| self.callee(method, &[]))).collect()
+        let mut nodes = Vec::from_iter(method.and_then(|method| self.callee(method, &[])));
+        for part in parts {
+            nodes.extend(self.on_parts(|ty| Node::Compare(ty, bound), part));
+            // Parts that are `==` are skipped.
+            if bound == Bound::Ord && model.has_own_comparison(part) {
+                nodes.extend(self.on_parts(|ty| Node::Compare(ty, Bound::Eq), part));
+            }
+        }
+        nodes
     }
 }

@@ -44,6 +44,9 @@ impl<'a> Unit<'a> {
             Part::Stmt(&(Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. })) => {
                 (place, How::Assigned, value)
             }
+            Part::Stmt(&(Stmt::Apply { place, call: by } | Stmt::Redirect { name: place, place: by })) => {
+                (place, How::Assigned, by)
+            }
             Part::Stmt(_) => return None,
             Part::Expr(expr) => match self.body[expr].kind {
                 ExprKind::Lend(place) => (place, How::Lent, expr),

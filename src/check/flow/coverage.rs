@@ -9,27 +9,47 @@
 //! .None                           true      is left, so .Some(false) is missing
 //! .Some(true)
 //! ```
+//!
+//! A struct or a tuple is like an enum of one variant. A list has a variant for each length that the patterns can tell
+//! apart, of which the last stands for all longer ones too.
 
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
-use crate::types::body::{Match, Pattern};
+use crate::types::body::{ExprId, Match, Pattern, Unpack};
 use crate::types::{Type, TypeId};
 
 /// The problem is NP-hard, so there is a limit on the cells that one `match` may look at.
 const MOST_CELLS: usize = 20_000_000;
 
-pub(super) fn check(unit: Unit, matching: &Match) -> Option<Diagnostic> {
-    let ty = unit.body[matching.subject].ty;
+pub(super) fn check_match(unit: Unit, matching: &Match) -> Option<Diagnostic> {
     if matching.cases.iter().any(|case| has_error(&case.pattern)) {
         return None;
     }
-    let unguarded = matching.cases.iter().filter(|case| case.guard.is_none());
+    let unguarded = matching.cases.iter().filter(|case| case.guard.is_none()).map(|case| &case.pattern);
+    check(unit, matching.subject, unguarded, |value| errors::missing_case(unit, matching, value))
+}
+
+pub(super) fn check_unpack(unit: Unit, unpack: &Unpack) -> Option<Diagnostic> {
+    if unpack.otherwise.is_some() || has_error(&unpack.pattern) {
+        return None;
+    }
+    check(unit, unpack.subject, [&unpack.pattern].into_iter(), |value| {
+        errors::pattern_may_not_fit(unit, unpack, value)
+    })
+}
+
+fn check<'a>(
+    unit: Unit<'a>,
+    subject: ExprId,
+    patterns: impl Iterator<Item = &'a Pattern>,
+    report: impl FnOnce(&str) -> Diagnostic,
+) -> Option<Diagnostic> {
     let mut search = Search { unit, cells_left: MOST_CELLS };
-    match search.missing(unguarded.map(|case| vec![&case.pattern]).collect(), &[ty]) {
+    match search.missing(patterns.map(|pattern| vec![pattern]).collect(), &[unit.body[subject].ty]) {
         Ok(None) | Err(Stop::EarlierError) => None,
-        Ok(Some(mut values)) => Some(errors::missing_case(unit, matching, &values.pop()?)),
-        Err(Stop::TooHard) => Some(errors::match_too_complex(unit, matching.subject)),
+        Ok(Some(mut values)) => Some(report(&values.pop()?)),
+        Err(Stop::TooHard) => Some(errors::match_too_complex(unit, subject)),
     }
 }
 
@@ -41,10 +61,20 @@ enum Stop {
     EarlierError,
 }
 
-/// A variant or a `bool`.
 struct Shape {
-    variant: Option<SymbolId>,
+    form: Form,
     payload: Vec<TypeId>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Bool(bool),
+    Variant(SymbolId),
+    Struct(SymbolId),
+    Tuple,
+    List,
+    /// A list with any number of further elements at this position.
+    Longer(usize),
 }
 
 struct Search<'a> {
@@ -56,12 +86,12 @@ impl<'a> Search<'a> {
     /// A value for each column, written as a pattern, such that no row matches them all.
     fn missing(&mut self, rows: Vec<Row<'a>>, types: &[TypeId]) -> Result<Option<Vec<String>>, Stop> {
         self.spend((rows.len() + 1) * (types.len() + 1))?;
-        if rows.iter().any(|row| row.iter().all(|pattern| takes_anything(pattern))) {
+        if rows.iter().any(|row| row.iter().all(|pattern| pattern.takes_anything())) {
             return Ok(None);
         }
         let Some((&ty, rest)) = types.split_last() else { return Ok(Some(Vec::new())) };
         let (heads, open) = split_first_column(rows);
-        let shapes = self.shapes(ty)?;
+        let shapes = self.shapes(ty, &heads)?;
         let mut named: Vec<Vec<(&Pattern, Row)>> = shapes.iter().flatten().map(|_| Vec::new()).collect();
         let Some(shapes) = shapes else {
             let value = unlisted_value(ty, heads.iter().map(|&(head, _)| head).collect());
@@ -72,8 +102,14 @@ impl<'a> Search<'a> {
             let indices = match *head {
                 Pattern::Variant { index, .. } => index as usize..=index as usize,
                 Pattern::Between(first, last) => first as usize..=last as usize,
+                Pattern::List { ref parts, rest } if shapes.len() > 1 => match rest {
+                    Some(_) => parts.len() - 1..=shapes.len() - 1,
+                    None => parts.len()..=parts.len(),
+                },
+                Pattern::Fields(_) | Pattern::List { .. } => 0..=0,
                 _ => return Err(Stop::EarlierError),
             };
+            self.spend(indices.clone().count() * row.len())?;
             for index in indices {
                 named.get_mut(index).ok_or(Stop::EarlierError)?.push((head, row.clone()));
             }
@@ -82,18 +118,18 @@ impl<'a> Search<'a> {
             let anything = vec!["_".to_owned(); shapes[index].payload.len()];
             let is_whole_value = rest.is_empty() && open.is_empty();
             let value = match is_any_named || is_whole_value {
-                true => self.spell(index, &shapes[index], anything),
+                true => self.spell(&shapes[index], anything),
                 false => "_".to_owned(),
             };
             return Ok(self.missing(open, rest)?.map(|values| with(values, value)));
         }
-        for (index, (shape, rows)) in shapes.iter().zip(named).enumerate() {
+        for (shape, rows) in shapes.iter().zip(named) {
             let wildcards = open.iter().map(|row| (&Pattern::Any, row.clone()));
             let rows = rows.into_iter().chain(wildcards).map(|(head, row)| unpack(head, row, shape));
             let types: Vec<TypeId> = rest.iter().chain(shape.payload.iter().rev()).copied().collect();
             if let Some(mut values) = self.missing(rows.collect(), &types)? {
                 let payload = values.drain(rest.len()..).rev().collect();
-                return Ok(Some(with(values, self.spell(index, shape, payload))));
+                return Ok(Some(with(values, self.spell(shape, payload))));
             }
         }
         Ok(None)
@@ -107,17 +143,30 @@ impl<'a> Search<'a> {
     }
 
     /// The shapes that a value of type `ty` can have, unless the type needs a catch-all.
-    fn shapes(&mut self, ty: TypeId) -> Result<Option<Vec<Shape>>, Stop> {
+    fn shapes(&mut self, ty: TypeId, heads: &[(&Pattern, Row)]) -> Result<Option<Vec<Shape>>, Stop> {
         let model = self.unit.model;
         Ok(match model.types.get(ty) {
             Type::Error => return Err(Stop::EarlierError),
-            Type::Bool => Some([false, true].map(|_| Shape { variant: None, payload: Vec::new() }).into()),
+            Type::Bool => {
+                Some([false, true].map(|it| Shape { form: Form::Bool(it), payload: Vec::new() }).into())
+            }
+            Type::Tuple(_) | Type::Struct(..) | Type::List(_) | Type::Array(..) | Type::View(_)
+                if heads.is_empty() =>
+            {
+                None
+            }
+            Type::Tuple(_) => Some(vec![Shape { form: Form::Tuple, payload: model.fields_of(ty).to_vec() }]),
+            Type::Struct(symbol, _) => {
+                Some(vec![Shape { form: Form::Struct(symbol), payload: model.fields_of(ty).to_vec() }])
+            }
+            Type::List(element) | Type::View(element) => Some(self.lengths(element, None, heads)?),
+            Type::Array(element, length) => Some(self.lengths(element, Some(length as usize), heads)?),
             Type::Enum(symbol, _) if model.decl(symbol).incomplete => return Err(Stop::EarlierError),
             Type::Enum(symbol, args) => {
                 let variants = &model.decl(symbol).members;
                 self.spend(variants.len())?;
                 let shape = |&variant| Shape {
-                    variant: Some(variant),
+                    form: Form::Variant(variant),
                     payload: model.payload(variant, args).to_vec(),
                 };
                 Some(variants.iter().map(shape).collect())
@@ -126,13 +175,57 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn spell(&self, index: usize, shape: &Shape, payload: Vec<String>) -> String {
-        let Some(variant) = shape.variant else { return (index == 1).to_string() };
-        let name = self.unit.name(variant);
-        match shape.payload[..] {
-            [] => format!(".{name}"),
-            [only] if only == Type::VOID => format!(".{name}()"),
-            _ => format!(".{name}({})", payload.join(", ")),
+    /// The shapes of a list, or of an array that has a `length`.
+    fn lengths(
+        &mut self,
+        element: TypeId,
+        length: Option<usize>,
+        heads: &[(&Pattern, Row)],
+    ) -> Result<Vec<Shape>, Stop> {
+        let (mut exact, mut before, mut after) = (0, 0, 0);
+        for (head, _) in heads {
+            match **head {
+                Pattern::List { ref parts, rest: Some(at) } => {
+                    (before, after) = (before.max(at as usize), after.max(parts.len() - 1 - at as usize));
+                }
+                _ => exact = exact.max(head.parts().len() + 1),
+            }
+        }
+        let (shape, most) =
+            (|form, count| Shape { form, payload: vec![element; count] }, exact.max(before + after));
+        self.spend(most * if length.is_some() { 1 } else { most })?;
+        Ok(match length {
+            Some(length) if length <= most => vec![shape(Form::List, length)],
+            Some(_) => vec![shape(Form::Longer(before), most)],
+            None => (0..most)
+                .map(|count| shape(Form::List, count))
+                .chain([shape(Form::Longer(most - after), most)])
+                .collect(),
+        })
+    }
+
+    fn spell(&self, shape: &Shape, mut payload: Vec<String>) -> String {
+        let unit = self.unit;
+        match shape.form {
+            Form::Bool(value) => value.to_string(),
+            Form::Variant(variant) => match shape.payload[..] {
+                [] => format!(".{}", unit.name(variant)),
+                [only] if only == Type::VOID => format!(".{}()", unit.name(variant)),
+                _ => format!(".{}({})", unit.name(variant), payload.join(", ")),
+            },
+            Form::Struct(symbol) => {
+                let fields =
+                    unit.model.decl(symbol).members.iter().zip(payload).filter(|(_, value)| value != "_");
+                let fields =
+                    Vec::from_iter(fields.map(|(&field, value)| format!("{}: {value}", unit.name(field))));
+                format!("{}{{{}}}", unit.name(symbol), fields.join(", "))
+            }
+            Form::Tuple => format!("({})", payload.join(", ")),
+            Form::List => format!("[{}]", payload.join(", ")),
+            Form::Longer(at) => {
+                payload.insert(at, "..".to_owned());
+                format!("[{}]", payload.join(", "))
+            }
         }
     }
 }
@@ -144,7 +237,7 @@ fn split_first_column(rows: Vec<Row<'_>>) -> (Vec<(&Pattern, Row<'_>)>, Vec<Row<
     while let Some(mut row) = pending.pop() {
         match row.pop() {
             Some(Pattern::Alternatives(all)) => pending.extend(all.iter().map(|one| with(row.clone(), one))),
-            Some(head) if !takes_anything(head) => heads.push((head, row)),
+            Some(head) if !head.takes_anything() => heads.push((head, row)),
             _ => open.push(row),
         }
     }
@@ -153,8 +246,13 @@ fn split_first_column(rows: Vec<Row<'_>>) -> (Vec<(&Pattern, Row<'_>)>, Vec<Row<
 
 /// Puts the patterns for the payload of `shape` in front of `row`.
 fn unpack<'a>(head: &'a Pattern, mut row: Row<'a>, shape: &Shape) -> Row<'a> {
-    let written = if let Pattern::Variant { payload, .. } = head { &payload[..] } else { &[] };
-    row.extend((0..shape.payload.len()).rev().map(|index| written.get(index).unwrap_or(&Pattern::Any)));
+    let (before, after) = match *head {
+        Pattern::List { ref parts, rest: Some(at) } => (&parts[..at as usize], &parts[at as usize + 1..]),
+        _ => (head.parts(), &[][..]),
+    };
+    let between =
+        std::iter::repeat_n(&Pattern::Any, shape.payload.len().saturating_sub(before.len() + after.len()));
+    row.extend(before.iter().chain(between).chain(after).rev());
     row
 }
 
@@ -188,14 +286,6 @@ fn with<T>(mut list: Vec<T>, last: T) -> Vec<T> {
     list
 }
 
-fn takes_anything(pattern: &Pattern) -> bool {
-    matches!(pattern, Pattern::Any | Pattern::Bind(_))
-}
-
 fn has_error(pattern: &Pattern) -> bool {
-    match pattern {
-        Pattern::Error => true,
-        Pattern::Variant { payload: parts, .. } | Pattern::Alternatives(parts) => parts.iter().any(has_error),
-        _ => false,
-    }
+    matches!(pattern, Pattern::Error) || pattern.parts().iter().any(has_error)
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Name, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
-use crate::types::body::{ExprId, ExprKind, Match};
+use crate::types::body::{ExprId, ExprKind, Match, Unpack};
 use crate::types::{Conformance, SymbolKind, Type, TypeId};
 
 /// A longer chain of calls is shown by its two ends.
@@ -143,9 +143,11 @@ pub(super) fn overlapping_loans(unit: Unit, first: ExprId, second: ExprId, overl
         if overlap { "they may overlap" } else { "looking one up may insert a key, which moves the other" };
     let help = match is_element(first) && is_element(second) {
         true => {
-            "all indices count as equal: pass the indices instead, as `xs.swap(i, j)` does, or lend a copy"
+            "all indices count as equal: pass the list and the indices, as `xs.swap(i, j)` does; or take one out with `var first = replace(&xs[i], …)`, which copies nothing, and put it back afterwards"
         }
-        false => "copy one into a `var`, lend that, and assign it back afterwards",
+        false => {
+            "take one out with `var first = replace(&place, …)`, which copies nothing, lend that, and put it back afterwards"
+        }
     };
     let diagnostic =
         Diagnostic::new(Code::OverlappingLoans, format!("cannot lend {one} and {other} to one call: {why}"))
@@ -155,35 +157,91 @@ pub(super) fn overlapping_loans(unit: Unit, first: ExprId, second: ExprId, overl
     unit.traced(second, diagnostic)
 }
 
-fn during_loan(unit: Unit, message: String, cause: (ExprId, Span, &str), lent: ExprId) -> Diagnostic {
-    let diagnostic = Diagnostic::new(Code::LentPlaceNamed, message)
-        .label(cause.1, cause.2)
-        .label(unit.span(lent), "lent here, until the end of the body");
+/// The loan of a named place lasts until it is last `needed`.
+fn during_loan(
+    unit: Unit,
+    message: String,
+    cause: (ExprId, Span, &str),
+    lent: ExprId,
+    needed: Option<ExprId>,
+) -> Diagnostic {
+    let diagnostic = Diagnostic::new(Code::LentPlaceNamed, message).label(cause.1, cause.2);
+    let diagnostic = match needed {
+        Some(needed) if unit.span(needed) < cause.1 => diagnostic
+            .label(unit.span(lent), "lent here")
+            .label(unit.span(needed), "this still needs it afterwards: in a later round, as deferred code, or as the place that changes last"),
+        Some(needed) => diagnostic.label(unit.span(lent), "lent here").label(unit.span(needed), "and still needed here"),
+        None => diagnostic.label(unit.span(lent), "lent here, until the end of the body"),
+    };
     unit.traced(lent, unit.traced(cause.0, diagnostic))
 }
 
-pub(super) fn lent_place_named(unit: Unit, named: ExprId, lent: ExprId) -> Diagnostic {
+pub(super) fn lent_place_named(
+    unit: Unit,
+    named: ExprId,
+    lent: ExprId,
+    needed: Option<ExprId>,
+) -> Diagnostic {
     let used = quote(unit, named);
     let message = format!("cannot use {used} while {} is lent", unless_same(quote(unit, lent), &used));
-    during_loan(unit, message, (named, unit.span(named), "used here"), lent)
-        .help("use the names that are bound to its parts, and read what else you need beforehand; or do without the `&`")
+    during_loan(unit, message, (named, unit.span(named), "used here"), lent, needed).help(match needed {
+        Some(_) => "use the name, or read what else you need into a `let` before the place is named",
+        None => "use the names that are bound to its parts, and read what else you need beforehand; or do without the `&`",
+    })
 }
 
-pub(super) fn lent_entry_may_move(unit: Unit, changed: ExprId, lent: ExprId) -> Diagnostic {
+pub(super) fn lent_entry_may_move(
+    unit: Unit,
+    changed: ExprId,
+    lent: ExprId,
+    needed: Option<ExprId>,
+) -> Diagnostic {
     let message = format!("cannot change {} while {} is lent", quote(unit, changed), quote(unit, lent));
     during_loan(
         unit,
         message,
         (changed, unit.span(changed), "this may insert a key, which moves every entry"),
         lent,
+        needed,
     )
     .help("change the map afterwards")
 }
 
-pub(super) fn lent_place_captured(unit: Unit, literal: ExprId, head: Span, lent: ExprId) -> Diagnostic {
+pub(super) fn lent_place_captured(
+    unit: Unit,
+    literal: ExprId,
+    head: Span,
+    lent: ExprId,
+    needed: Option<ExprId>,
+) -> Diagnostic {
     let message = format!("cannot capture the variable that holds {} while that is lent", quote(unit, lent));
-    during_loan(unit, message, (literal, head, "this copies the whole variable"), lent)
+    during_loan(unit, message, (literal, head, "this copies the whole variable"), lent, needed)
         .help("put the part that the function needs in a `let`, and use that")
+}
+
+pub(super) fn name_leaves_its_place(unit: Unit, name: ExprId, place: ExprId) -> Diagnostic {
+    let moved = quote(unit, name);
+    let diagnostic =
+        Diagnostic::new(Code::MisplacedName, format!("{moved} can only move to a part of what it names"))
+            .label(unit.span(place), format!("this is no part of {moved}"))
+            .help("give the other place a name of its own, with `var`");
+    unit.traced(place, diagnostic)
+}
+
+pub(super) fn name_used_after_move(unit: Unit, used: ExprId, moved_to: ExprId) -> Diagnostic {
+    let message = format!("cannot use {} after the name that was matched has moved", quote(unit, used));
+    let diagnostic = Diagnostic::new(Code::MisplacedName, message)
+        .label(unit.span(used), "used here")
+        .label(unit.span(moved_to), "this may have moved it")
+        .help("make the move the last thing that uses the pattern's names");
+    unit.traced(used, diagnostic)
+}
+
+pub(super) fn changing_operator(program: Program, method: SymbolId, reason: Span) -> Diagnostic {
+    Diagnostic::new(Code::BadOperator, format!("`{}` must not change `self`", program.name(method)))
+        .label(reason, "changed here")
+        .label(program.declaration(method), "this is called wherever the type is compared or computed with")
+        .help("change a copy: `var result = self`")
 }
 
 pub(super) fn guard_changes(unit: Unit, changed: ExprId, subject: ExprId) -> Diagnostic {
@@ -215,8 +273,14 @@ pub(super) fn global_in_use(calls: &Calls, loan: &GlobalLoan, path: &[Node]) -> 
             format!("this call may use the global `{name}` while it is lent"),
         )
         .label(call, reaches)
-        .label(place, "lent here, until the end of the body")
+        .label(place, "lent here")
         .help("make the call afterwards, or do without the `&`"),
+        Hold::Updated => Diagnostic::new(
+            Code::LentGlobalUsed,
+            format!("this may change the global `{name}` while a part of it is being updated"),
+        )
+        .label(call, reaches)
+        .help("keep the operator, `==` or `hash` from changing the global"),
         Hold::Matched => Diagnostic::new(
             Code::GuardChanges,
             format!("this guard may change the global `{name}`, which is being matched"),
@@ -274,10 +338,10 @@ fn describe(program: Program, node: Node) -> String {
         Node::Dispatch(proto, method) => format!(
             "may run `{}` of any type that is used as `{}`",
             program.name(method),
-            program.name(proto)
+            program.show(proto)
         ),
         Node::Print(ty) => format!("may print a `{}`, through `to_str`", program.show(ty)),
-        Node::Compare(ty) => format!("may compare a `{}`", program.show(ty)),
+        Node::Compare(ty, _) => format!("may compare a `{}`", program.show(ty)),
         Node::Zero(ty) => format!("uses the defaults of `{}`", program.show(ty)),
         Node::Global(global) => format!("uses `{}`", program.name(global)),
         Node::Change(global) => format!("changes `{}`", program.name(global)),
@@ -286,7 +350,9 @@ fn describe(program: Program, node: Node) -> String {
 
 pub(super) fn missing_case(unit: Unit, matching: &Match, value: &str) -> Diagnostic {
     let ty = unit.body[matching.subject].ty;
-    let is_listable = matches!(unit.model.types.get(ty), Type::Enum(..) | Type::Bool);
+    let is_listable = matches!(unit.model.types.get(ty), Type::Enum(..) | Type::Bool)
+        || value != "_" && value.starts_with(['(', '['])
+        || value.ends_with('}');
     let shown = unit.model.show(ty, &unit.parsed.names);
     let message = match value {
         "_" => "this `match` needs a catch-all, `case _`".to_owned(),
@@ -302,6 +368,20 @@ pub(super) fn missing_case(unit: Unit, matching: &Match, value: &str) -> Diagnos
     let diagnostic = Diagnostic::new(Code::MissingCase, message)
         .label(unit.span(matching.subject), format!("this has type `{shown}`"));
     unit.traced(matching.subject, diagnostic.help(help))
+}
+
+pub(super) fn pattern_may_not_fit(unit: Unit, unpack: &Unpack, value: &str) -> Diagnostic {
+    let diagnostic = Diagnostic::new(Code::MissingCase, "this pattern does not fit every value")
+        .label(
+            unpack.span,
+            if value == "_" {
+                "other values are possible".to_owned()
+            } else {
+                format!("`{value}` does not fit")
+            },
+        )
+        .help("use `let … = value else { … }`, with a block that leaves, or test the value with `if case`");
+    unit.traced(unpack.subject, diagnostic)
 }
 
 pub(super) fn match_too_complex(unit: Unit, subject: ExprId) -> Diagnostic {

@@ -6,9 +6,9 @@ use super::place::{Place, Step, Variable};
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
-use crate::types::Use;
-use crate::types::body::{Case, Condition, ExprId, ExprKind, LocalId, LocalKind, LoopHead, Pattern, Stmt};
+use crate::types::body::{Case, Condition, ExprId, ExprKind, LocalKind, LoopHead, Pattern, Stmt};
 use crate::types::walk::Part;
+use crate::types::{Bound, Type, Use};
 
 /// While `call` runs, `place` is held, which is all or part of `global`.
 #[derive(Clone)]
@@ -27,6 +27,26 @@ pub(super) enum Hold {
     LentAround,
     /// A guard may read the matched place, but not change it.
     Matched,
+    /// Compiled code goes on with the place after an operator, or a key's `hash`, has run.
+    Updated,
+}
+
+impl GlobalLoan {
+    /// The loan during `call`, if `place` is in a global and the call runs any code.
+    pub fn of(unit: Unit, place: ExprId, call: ExprId, hold: Hold) -> Option<GlobalLoan> {
+        let (global, mut uses) = (unit.global_around(place)?, Vec::new());
+        unit.uses_of(call, &mut |used| match used {
+            Use::Global(_) | Use::Value(..) => {}
+            Use::Entry(map) if hold == Hold::Updated => {
+                let key = unit.model.contents(map).first().copied().filter(|&key| !Type::is_primitive(key));
+                uses.extend(
+                    key.into_iter().flat_map(|key| [Bound::Hash, Bound::Eq].map(|it| Use::Compare(key, it))),
+                );
+            }
+            _ => uses.push(used),
+        });
+        (!uses.is_empty()).then_some(GlobalLoan { owner: unit.owner, global, place, call, uses, hold })
+    }
 }
 
 pub(super) fn check<'a>(
@@ -36,14 +56,15 @@ pub(super) fn check<'a>(
     found: &mut Vec<Diagnostic>,
 ) {
     let mut checker = Checker { unit, global_loans, found };
+    checker.update(part);
     match part {
         Part::Expr(expr) => checker.call(expr),
         Part::Stmt(Stmt::If(whole)) => {
-            whole.branches.iter().for_each(|branch| checker.condition(&branch.condition, &branch.body));
+            whole.branches.iter().for_each(|branch| checker.conditions(&branch.conditions, &branch.body));
         }
         Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
-            LoopHead::While { condition: Some(condition), .. } => checker.condition(condition, &looping.body),
-            LoopHead::Each { source, .. } => checker.region(*source, None, &looping.body),
+            LoopHead::While { conditions, .. } => checker.conditions(conditions, &looping.body),
+            LoopHead::Each { source, .. } => checker.region(*source, &[], &looping.body, false),
             _ => {}
         },
         Part::Stmt(Stmt::Match(matching)) => {
@@ -60,10 +81,20 @@ struct Checker<'a, 'out> {
 }
 
 impl<'a> Checker<'a, '_> {
-    fn lent(&self, expr: ExprId) -> Option<ExprId> {
-        match self.unit.body[expr].kind {
-            ExprKind::Lend(place) => Some(place),
-            _ => None,
+    /// Notes the code that runs while a global is being updated.
+    fn update(&mut self, part: Part<'a>) {
+        let unit = self.unit;
+        let library = unit.model.library;
+        if let Part::Stmt(&Stmt::Apply { place, call }) = part
+            && unit.place(place).is_some_and(|place| place.is_in_collection())
+        {
+            self.note(place, call, Hold::Updated);
+        }
+        let Some(change) = library.equal.and_then(|_| unit.change(part)) else { return };
+        for whole in std::iter::successors(Some(change.place), |&place| Some(unit.step(place)?.0)) {
+            if let ExprKind::Entry { map, .. } = unit.body[whole].kind {
+                self.note(map, whole, Hold::Updated);
+            }
         }
     }
 
@@ -73,7 +104,7 @@ impl<'a> Checker<'a, '_> {
             return;
         };
         let receiver = unit.change(Part::Expr(call)).map(|change| change.place);
-        let mut lent = unit.body[args].iter().filter_map(|&arg| self.lent(arg));
+        let mut lent = unit.body[args].iter().filter_map(|&arg| unit.body.lent(arg));
         let Some(first) = receiver.or_else(|| lent.next()) else { return };
         let others: Vec<ExprId> = lent.collect();
         let loans = [first].into_iter().chain(others.iter().copied());
@@ -90,11 +121,14 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn condition(&mut self, condition: &Condition, body: &'a [Stmt]) {
-        if let Condition::Case(pattern, subject) = condition
-            && binds(pattern, &|_| true)
-        {
-            self.region(*subject, None, body);
+    fn conditions(&mut self, conditions: &[Condition], body: &'a [Stmt]) {
+        for (position, condition) in conditions.iter().enumerate() {
+            if let Condition::Case(pattern, subject) = condition
+                && pattern.binds()
+            {
+                let later = Vec::from_iter(conditions[position + 1..].iter().map(Condition::tested));
+                self.region(*subject, &later, body, true);
+            }
         }
     }
 
@@ -102,21 +136,21 @@ impl<'a> Checker<'a, '_> {
         if let Some(guard) = case.guard {
             self.guard(subject, &case.pattern, guard);
         }
-        if binds(&case.pattern, &|_| true) {
-            self.region(subject, case.guard, &case.body);
+        if case.pattern.binds() {
+            self.region(subject, case.guard.as_slice(), &case.body, true);
         }
     }
 
     fn guard(&mut self, subject: ExprId, pattern: &Pattern, guard: ExprId) {
         let unit = self.unit;
         let (subject, hold) =
-            self.lent(subject).map_or((subject, Hold::Matched), |lent| (lent, Hold::LentAround));
+            unit.body.lent(subject).map_or((subject, Hold::Matched), |lent| (lent, Hold::LentAround));
         let matched = unit.place(subject);
         let is_matched = |place: &Place| {
             let is_bound =
                 |local| place.variable == Variable::Local(local) && unit.body[local].kind == LocalKind::Place;
             matched.as_ref().is_some_and(|matched| place.overlaps(matched) || place.shares_map_with(matched))
-                || binds(pattern, &is_bound)
+                || pattern.names().into_iter().any(is_bound)
         };
         unit.body.walk_expr(guard, &mut |part| {
             if let Some(change) = unit.change(part)
@@ -130,9 +164,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// If `source` lends a place, checks the code that runs during the loan.
-    fn region(&mut self, source: ExprId, guard: Option<ExprId>, body: &'a [Stmt]) {
+    fn region(&mut self, source: ExprId, guard: &[ExprId], body: &'a [Stmt], is_pattern: bool) {
         let unit = self.unit;
-        let Some(lent) = self.lent(source) else { return };
+        let Some(lent) = unit.body.lent(source) else { return };
+        if is_pattern && unit.is_in_moving_name(lent) {
+            return;
+        }
         let Some(place) = unit.place(lent) else { return };
         let mut loan = Loan { unit, lent, place, found: self.found };
         walk_case(unit, guard, body, &mut |part| loan.check(part));
@@ -143,24 +180,13 @@ impl<'a> Checker<'a, '_> {
 
     /// Returns whether what is inside `part` runs here, which the body of a function literal does not.
     fn note_if_call(&mut self, place: ExprId, part: Part, hold: Hold) -> bool {
-        use ExprKind::*;
         let Part::Expr(expr) = part else { return true };
-        match self.unit.body[expr].kind {
-            Call { .. } | CallValue { .. } | Callback(_) | Format(_) | Entry { .. } => {
-                self.note(place, expr, hold)
-            }
-            Closure(_) => return false,
-            _ => {}
-        }
-        true
+        self.note(place, expr, hold);
+        !matches!(self.unit.body[expr].kind, ExprKind::Closure(_))
     }
 
     fn note(&mut self, place: ExprId, call: ExprId, hold: Hold) {
-        if let Some(global) = self.unit.global_around(place) {
-            let mut uses = Vec::new();
-            self.unit.uses_of(call, &mut |used| uses.push(used));
-            self.global_loans.push(GlobalLoan { owner: self.unit.owner, global, place, call, uses, hold });
-        }
+        self.global_loans.extend(GlobalLoan::of(self.unit, place, call, hold));
     }
 }
 
@@ -182,19 +208,25 @@ impl<'a> Loan<'a, '_> {
             && changed.shares_map_with(&self.place)
             && !changed.overlaps(&self.place)
         {
-            self.found.push(errors::lent_entry_may_move(unit, change.place, self.lent));
+            self.found.push(errors::lent_entry_may_move(unit, change.place, self.lent, None));
         }
         let Part::Expr(expr) = part else { return true };
         if let ExprKind::Closure(closure) = unit.body[expr].kind
             && self.place.is_in_collection()
             && unit.body[closure].captures.iter().any(|&local| self.place.variable == Variable::Local(local))
         {
-            self.found.push(errors::lent_place_captured(unit, expr, unit.body[closure].span, self.lent));
+            self.found.push(errors::lent_place_captured(
+                unit,
+                expr,
+                unit.body[closure].span,
+                self.lent,
+                None,
+            ));
             return false;
         }
         let Some(named) = unit.place(expr) else { return true };
         if named.overlaps(&self.place) {
-            self.found.push(errors::lent_place_named(unit, expr, self.lent));
+            self.found.push(errors::lent_place_named(unit, expr, self.lent, None));
         }
         self.check_operands(expr);
         false
@@ -217,19 +249,10 @@ impl<'a> Loan<'a, '_> {
 
 fn walk_case<'a>(
     unit: Unit<'a>,
-    guard: Option<ExprId>,
+    guard: &[ExprId],
     body: &'a [Stmt],
     mut visit: &mut dyn FnMut(Part<'a>) -> bool,
 ) {
-    guard.into_iter().for_each(|guard| unit.body.walk_expr(guard, &mut visit));
+    guard.iter().for_each(|&guard| unit.body.walk_expr(guard, &mut visit));
     unit.body.walk_block(body, &mut visit);
-}
-
-/// Whether `pattern` binds a local that is `wanted`.
-fn binds(pattern: &Pattern, wanted: &impl Fn(LocalId) -> bool) -> bool {
-    match pattern {
-        Pattern::Bind(local) => wanted(*local),
-        Pattern::Variant { payload, .. } => payload.iter().any(|part| binds(part, wanted)),
-        _ => false,
-    }
 }

@@ -50,12 +50,12 @@ pub(super) struct Search<'a> {
     pending: Vec<(Work, Blame)>,
     seen_nodes: FxHashSet<Node>,
     seen_types: Vec<bool>,
-    seen_conversions: FxHashSet<(TypeId, SymbolId)>,
+    seen_conversions: FxHashSet<(TypeId, TypeId)>,
     aggregates: Vec<(TypeId, Blame)>,
     /// Changing methods that meet a plain `func` only by way of a bound that nobody had to check.
     misfits: Vec<(SymbolId, SymbolId, Blame)>,
     budget: usize,
-    printed: FxHashSet<SymbolId>,
+    printed: FxHashSet<TypeId>,
     found: Vec<Diagnostic>,
     /// False for code that is looked at but is not in the program, whose function values nothing can call.
     is_live: bool,
@@ -185,13 +185,16 @@ impl<'a> Search<'a> {
                 Work::Type(ty) => self.expand_type(ty, blame),
                 Work::Node(Node::Code(instance)) => self.expand_code(instance, blame),
                 Work::Node(Node::Print(ty)) => self.admit_type(ty).map(|()| {
-                    if let Type::Proto(proto) = self.calls.program.model().types.get(ty) {
-                        self.printed.insert(proto);
+                    if let Type::Proto(..) = self.calls.program.model().types.get(ty) {
+                        self.printed.insert(ty);
                     }
                     self.calls.printed_through(ty).into_iter().for_each(|node| self.add_node(node, blame));
                 }),
-                Work::Node(Node::Compare(ty)) => self.admit_type(ty).map(|()| {
-                    self.calls.compared_through(ty).into_iter().for_each(|node| self.add_node(node, blame));
+                Work::Node(Node::Compare(ty, bound)) => self.admit_type(ty).map(|()| {
+                    self.calls
+                        .compared_through(ty, bound)
+                        .into_iter()
+                        .for_each(|node| self.add_node(node, blame));
                 }),
                 Work::Node(_) => Ok(()),
             };
@@ -204,8 +207,15 @@ impl<'a> Search<'a> {
         self.admit_type(ty)?;
         let model = self.calls.program.model();
         let shape = model.types.get(ty);
-        if let Type::Array(..) | Type::Struct(..) | Type::Enum(..) = shape {
+        if let Type::Array(..) | Type::Struct(..) | Type::Enum(..) | Type::Tuple(_) = shape {
             self.aggregates.push((ty, blame));
+        }
+        if matches!(shape, Type::Proto(proto, args) if args != Types::NONE && !model.decl(proto).is_only_bound)
+        {
+            let args = model.requirement_args(ty, ty);
+            for &requirement in model.requirements(ty) {
+                self.add_type(model.types.substitute(model.symbols[requirement].ty, &args), blame);
+            }
         }
         if let Type::Struct(symbol, args) = shape
             && args != Types::NONE
@@ -235,7 +245,9 @@ impl<'a> Search<'a> {
 
     fn admit_type(&mut self, ty: TypeId) -> Result<(), Excess> {
         match self.calls.program.model().types.get(ty) {
-            Type::Struct(symbol, args) | Type::Enum(symbol, args) if args != Types::NONE => {
+            Type::Struct(symbol, args) | Type::Enum(symbol, args) | Type::Proto(symbol, args)
+                if args != Types::NONE =>
+            {
                 self.admit(symbol, args, 0)
             }
             _ => Ok(()),
@@ -277,7 +289,7 @@ impl<'a> Search<'a> {
                 }
                 Use::Literal(ty, _) => self.add_value(given(ty), Some(Node::Literal(code, at))),
                 Use::Convert(from, to) => self.add_conversion(given(from), given(to), blame),
-                Use::Print(_) | Use::Compare(_) | Use::Entry(_) => {}
+                Use::Print(_) | Use::Compare(..) | Use::Entry(_) => {}
                 _ => continue,
             }
             self.calls.targets(used, args).into_iter().for_each(|node| self.add_node(node, blame));
@@ -305,17 +317,16 @@ impl<'a> Search<'a> {
     /// A proto value carries all the methods of what it holds, and the way to print it.
     fn add_conversion(&mut self, from: TypeId, to: TypeId, blame: Blame) {
         let model = self.calls.program.model();
-        let Type::Proto(proto) = model.types.get(to) else { return };
         if !self.is_live
+            || !matches!(model.types.get(to), Type::Proto(..))
             || from == to
             || !model.types.is_concrete(from)
-            || !self.seen_conversions.insert((from, proto))
+            || !self.seen_conversions.insert((from, to))
         {
             return;
         }
-        self.calls.converted.entry(proto).or_default().push(from);
-        let methods =
-            model.decl(proto).members.iter().filter_map(|&member| model.implementation(from, member));
+        self.calls.converted.entry(to).or_default().push(from);
+        let methods = model.requirements(to).iter().filter_map(|&member| model.implementation(from, member));
         let nodes: Vec<Node> = methods
             .filter_map(|method| self.calls.callee(method, &[]))
             .chain(self.calls.on_parts(Node::Print, from))

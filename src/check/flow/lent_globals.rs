@@ -65,8 +65,11 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
 }
 
 fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList]) -> Vec<Question<'a>> {
-    let forbidden =
-        if loan.hold == Hold::Matched { Node::Change(loan.global) } else { Node::Global(loan.global) };
+    let forbidden = if matches!(loan.hold, Hold::Matched | Hold::Updated) {
+        Node::Change(loan.global)
+    } else {
+        Node::Global(loan.global)
+    };
     let instances = if instances.is_empty() { &[Types::NONE] } else { instances };
     let types = &calls.program.model().types;
     let starts = instances

@@ -9,7 +9,7 @@ use super::{Program, errors};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::symbols::SymbolId;
-use crate::types::{Checked, Conformance, SymbolKind, Use};
+use crate::types::{Bound, Checked, Conformance, SymbolKind, Use};
 
 /// For each changing method that has a body, a place where it changes `self`.
 pub(super) type Reasons = FxHashMap<SymbolId, Span>;
@@ -60,5 +60,21 @@ pub(super) fn check_conformances<'a>(
         .map(|taken| {
             errors::changing_method_for_plain_func(program, taken, reasons.get(&taken.method).copied())
         })
+        .collect()
+}
+
+/// An operator leaves its operands as they are, and so does the `hash` that goes with an `==`.
+pub(super) fn check_operators(program: Program, reasons: &Reasons) -> Vec<Diagnostic> {
+    let model = program.model();
+    let must_not_change = |method: SymbolId| {
+        let signature = model.signature(method);
+        let hash = || model.own_comparison(signature.receiver?, Bound::Hash);
+        signature.operator.is_some() || hash().is_some_and(|hash| hash.symbol == method)
+    };
+    let mut changing = Vec::from_iter(reasons.iter().filter(|&(&method, _)| must_not_change(method)));
+    changing.sort_unstable();
+    changing
+        .into_iter()
+        .map(|(&method, &reason)| errors::changing_operator(program, method, reason))
         .collect()
 }

@@ -15,6 +15,8 @@ mod instances;
 mod lent_globals;
 mod methods;
 mod mutability;
+mod names;
+mod paths;
 mod place;
 mod summary;
 
@@ -84,14 +86,21 @@ impl Report {
     fn check_bodies(&mut self, program: Program, owners: &[SymbolId]) {
         let check = |(): &mut (), &owner: &SymbolId| {
             let (unit, mut found, mut loans) = (program.unit(owner)?, Vec::new(), Vec::new());
-            let mutability = Mutability::new(unit, &self.reasons);
+            let (mutability, mut names_places) = (Mutability::new(unit, &self.reasons), false);
             unit.body.scan(|part| {
                 mutability.check(unit, part, &mut found);
                 exclusivity::check(unit, part, &mut loans, &mut found);
-                if let Part::Stmt(Stmt::Match(matching)) = part {
-                    found.extend(coverage::check(unit, matching));
+                match part {
+                    Part::Stmt(Stmt::Match(matching)) => found.extend(coverage::check_match(unit, matching)),
+                    Part::Stmt(Stmt::Unpack(unpack)) => found.extend(coverage::check_unpack(unit, unpack)),
+                    _ => {}
                 }
+                names_places |=
+                    matches!(part, Part::Stmt(&Stmt::Let(_, value)) if unit.body.lent(value).is_some());
             });
+            if names_places {
+                names::check(unit, &mut loans, &mut found);
+            }
             (found.len() + loans.len() > 0).then(|| Box::new((found, loans)))
         };
         for (&owner, outcome) in owners.iter().zip(parallel::map(owners, || (), check)) {
@@ -123,6 +132,7 @@ impl Report {
         diagnostics: &mut Vec<Diagnostic>,
     ) {
         let mut found = methods::check_conformances(Program { checked, parsed }, conformances, &self.reasons);
+        found.extend(methods::check_operators(Program { checked, parsed }, &self.reasons));
         found.extend(self.of_bodies.values().flat_map(|(found, _)| found).cloned());
         // A method that is too changing for a proto in the source is so in every instance.
         let is_explained = !found.is_empty();

@@ -42,7 +42,9 @@ impl<'a> Mutability<'a> {
     pub fn check<'u>(&self, unit: Unit<'u>, part: Part<'u>, found: &mut Vec<Diagnostic>) {
         let refused = match part {
             Part::Stmt(&Stmt::Eval(call)) => self.lost_change(unit, call),
-            Part::Stmt(&Stmt::Return(Some(call))) if unit.body[call].ty == Type::VOID => {
+            Part::Stmt(&(Stmt::Return(Some(call)) | Stmt::Yield(call)))
+                if unit.body[call].ty == Type::VOID =>
+            {
                 self.lost_change(unit, call)
             }
             _ => {
@@ -93,9 +95,10 @@ impl<'a> Mutability<'a> {
             ExprKind::Error(_) => None,
             _ if unit.model.types.has_error(expr.ty) => None,
             ExprKind::Slice { .. } => Some(Obstacle::Slice),
-            ExprKind::Call { .. } | ExprKind::CallValue { .. } | ExprKind::Binary(..) => {
-                Some(Obstacle::Temporary)
-            }
+            ExprKind::Call { .. }
+            | ExprKind::CallValue { .. }
+            | ExprKind::Binary(..)
+            | ExprKind::Choice(_) => Some(Obstacle::Temporary),
             _ => {
                 let is_path =
                     || unit.parsed.sources.text(expr.span).chars().all(|c| c == '.' || is_xid_continue(c));

@@ -5,7 +5,7 @@ use crate::symbols::SymbolId;
 use crate::types::body::{Body, ExprId, ExprKind, LocalId};
 use crate::types::{Model, Type};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Variable {
     Local(LocalId),
     Global(SymbolId),
@@ -28,6 +28,19 @@ pub(super) struct Place {
 }
 
 impl Body {
+    /// The local that `expr` is all or part of.
+    pub(crate) fn local_around(&self, model: &Model, expr: ExprId) -> Option<LocalId> {
+        match self[self.whole(model, expr)?].kind {
+            ExprKind::Local(local) => Some(local),
+            _ => None,
+        }
+    }
+
+    /// `local`, the local that lends it if it is bound through `&`, and so on.
+    pub(crate) fn lenders_of(&self, model: &Model, local: LocalId) -> impl Iterator<Item = LocalId> {
+        std::iter::successors(Some(local), |&local| self.local_around(model, self.lender(local)?))
+    }
+
     /// What `expr` is one step away from.
     fn step(&self, model: &Model, expr: ExprId) -> Option<(ExprId, Step)> {
         let is_pointer = |base: ExprId| matches!(model.types.get(self[base].ty), Type::Pointer(_));
@@ -72,6 +85,14 @@ impl Unit<'_> {
             ExprKind::Global(global) => Some(global),
             _ => None,
         }
+    }
+
+    pub(super) fn local_around(self, expr: ExprId) -> Option<LocalId> {
+        self.body.local_around(self.model, expr)
+    }
+
+    pub(super) fn lenders_of(self, local: LocalId) -> impl Iterator<Item = LocalId> {
+        self.body.lenders_of(self.model, local)
     }
 
     pub(super) fn place(self, mut expr: ExprId) -> Option<Place> {

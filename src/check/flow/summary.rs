@@ -8,7 +8,9 @@ use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, LocalKind, Piece};
 use crate::types::walk::Part;
-use crate::types::{Detail, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use};
+use crate::types::{
+    Bound, Detail, ErrorConversion, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use,
+};
 
 pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolId, body: &Body) -> Summary {
     let unit = Unit { parsed, model, owner, body };
@@ -68,8 +70,9 @@ impl<'a> Unit<'a> {
         match body[expr].kind {
             ExprKind::Call { callee, .. } => match self.model.signature(body[callee].symbol).intrinsic {
                 None => found(Use::Call(body[callee])),
-                Some(Intrinsic::HashOf | Intrinsic::SortsBefore) => {
-                    found(Use::Compare(self.model.types.list(body[callee].args)[0]))
+                Some(intrinsic @ (Intrinsic::HashOf | Intrinsic::SortsBefore)) => {
+                    let bound = if intrinsic == Intrinsic::HashOf { Bound::Hash } else { Bound::Ord };
+                    found(Use::Compare(self.model.types.list(body[callee].args)[0], bound))
                 }
                 Some(_) => {}
             },
@@ -80,7 +83,17 @@ impl<'a> Unit<'a> {
             ExprKind::Global(global) => found(Use::Global(global)),
             ExprKind::Convert(Conversion::ToProto, value) => found(Use::Convert(body[value].ty, ty)),
             ExprKind::Binary(op, left, _) if op.is_comparison() && has_parts(&body[left].ty) => {
-                found(Use::Compare(body[left].ty));
+                found(Use::Compare(body[left].ty, Bound::for_comparison(op)));
+            }
+            ExprKind::Map(_) => found(Use::Entry(ty)),
+            ExprKind::Try { operand, into }
+                if let Some(args) = self.model.args_of(body[operand].ty, self.model.library.result) =>
+            {
+                match self.model.error_conversion(args[1], into) {
+                    Some(ErrorConversion::Text) => found(Use::Print(args[1])),
+                    Some(ErrorConversion::Proto) => found(Use::Convert(args[1], into)),
+                    _ => {}
+                }
             }
             ExprKind::Format(format) => {
                 let values = body[format].pieces.iter().filter_map(|piece| match *piece {
@@ -102,6 +115,9 @@ impl<'a> Unit<'a> {
 pub(super) fn defaults(model: &Model, ty: TypeId, given: &[(u32, ExprId)]) -> Vec<Use> {
     match model.types.get(ty) {
         Type::Array(element, 1..) => vec![Use::Zero(element)],
+        Type::Tuple(parts) if given.is_empty() => {
+            model.types.list(parts).iter().map(|&part| Use::Zero(part)).collect()
+        }
         Type::Struct(symbol, args) => {
             let default = |(&field, ty): (&SymbolId, TypeId)| match model.symbols[field].detail {
                 Detail::Field { has_default: true, .. } => Some(Use::Default(field)),

@@ -40,6 +40,7 @@ impl Checker<'_> {
     ) {
         for (position, (&param, &arg)) in generics.iter().zip(args).enumerate() {
             for bound in self.model.bounds_of(param).to_vec() {
+                let bound = bound.substituted(&self.model.types, args);
                 if let Err(unmet) = self.conform(arg, bound, source(position)) {
                     self.report(self.unmet_bound(arg, bound, unmet, source(position), Some(param)));
                     break;
@@ -55,12 +56,12 @@ impl Checker<'_> {
         if !self.conforming.insert((ty, proto)) {
             return Ok(());
         }
-        for requirement in self.model.decl(proto).members.clone() {
+        for requirement in self.model.requirements(proto).to_vec() {
             let Some(method) = self.model.implementation(ty, requirement) else { continue };
             self.found.conformances.push(Conformance { method: method.symbol, requirement, span });
             let name = self.name_of(requirement);
             if name.starts_with('_')
-                && self.model.symbols[method.symbol].module != self.model.symbols[proto].module
+                && self.model.symbols[method.symbol].module != self.model.symbols[requirement].module
             {
                 self.report(errors::private_member(span, "method", name, self.declared_at(method.symbol)));
             }

@@ -3,6 +3,7 @@
 mod attributes;
 mod bounds;
 mod foreign;
+mod operators;
 mod register;
 mod rules;
 mod shapes;
@@ -67,7 +68,7 @@ impl<'a> Checker<'a> {
             SymbolTableFactory::new(self.shared.nodes).derive(|_, _| Progress::Waiting).register;
         self.declaring.deferred = Some(Vec::new());
         for (symbol, item) in self.items() {
-            if matches!(item.kind, ItemKind::Struct { .. } | ItemKind::Enum { .. } | ItemKind::Alias { .. }) {
+            if self.generics_of_type(symbol).is_some() && !matches!(item.kind, ItemKind::Error) {
                 self.require(symbol);
             }
         }
@@ -135,6 +136,7 @@ impl<'a> Checker<'a> {
             ItemKind::Enum { generics, repr, variants, .. } => {
                 self.declare_enum(symbol, generics, *repr, variants)
             }
+            ItemKind::Proto { generics, .. } => self.declare_bounds(generics),
             ItemKind::Alias { generics, ty } => self.declare_alias(symbol, generics, *ty),
             ItemKind::Variable(variable) if self.model.symbols[symbol].kind == SymbolKind::Constant => {
                 self.define_constant(symbol, *variable);

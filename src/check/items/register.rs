@@ -6,6 +6,7 @@ use crate::symbols::{
     BuiltIn, Meanings, NodeId, ScopeKind, SymbolId, SymbolTable, SymbolTableFactory, SymbolTree,
 };
 use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
+use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, Module, ModuleId, Parsed};
 use crate::types::{Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
 
@@ -56,6 +57,9 @@ fn find_library(parsed: &Parsed, tree: &SymbolTree) -> Library {
         exit: member(prelude, "exit"),
         string_from_c: member(prelude, "_string_from_c"),
         to_str: parsed.names.find("to_str"),
+        equal: parsed.names.find(Operator::EQUAL.method_name()),
+        less: parsed.names.find(Operator::LESS.method_name()),
+        hash: parsed.names.find("hash"),
         stand_in: parsed.names.find("_stand_in"),
     }
 }
@@ -88,8 +92,8 @@ impl Deriver<'_> {
                 let failed =
                     matches!(item.kind, ItemKind::Import { .. }) && !self.parsed.imports.contains_key(&id);
                 let kind = if failed { SymbolKind::Invalid } else { self.item_kind(id) };
-                let exported =
-                    if kind == SymbolKind::Method { self.goes_with_type(symbol) } else { item.exported };
+                let is_in_type = self.nodes.tree[self.nodes.tree[symbol].scope].kind == ScopeKind::Type;
+                let exported = if is_in_type { self.goes_with_type(symbol) } else { item.exported };
                 self.with_type_decl(symbol, id, SymbolData { exported, ..plain(kind) })
             }
             NodeId::Member(item, index) => {
@@ -104,6 +108,8 @@ impl Deriver<'_> {
                 ty: self.types.intern(Type::Param(symbol, index)),
                 ..plain(SymbolKind::TypeParam)
             },
+            NodeId::PayloadPart(_) => plain(SymbolKind::PayloadPart),
+            NodeId::Label => plain(SymbolKind::Label),
             NodeId::MacroParam(_) => plain(SymbolKind::MacroParam),
             NodeId::Receiver | NodeId::Param(_) => SymbolData { mutable: true, ..plain(SymbolKind::Param) },
             NodeId::Local(_) if binding == Some(Binding::Const) => plain(SymbolKind::Constant),
@@ -117,7 +123,7 @@ impl Deriver<'_> {
         match self.parsed[item].kind {
             ItemKind::Error => SymbolKind::Invalid,
             ItemKind::Import { .. } => SymbolKind::Import,
-            ItemKind::Function(function) if self.parsed.ast(item.file)[function].receiver.is_some() => {
+            ItemKind::Function(function) if self.parsed.ast(item.file)[function].has_self() => {
                 SymbolKind::Method
             }
             ItemKind::Function(_) => SymbolKind::Function,
@@ -151,8 +157,8 @@ impl Deriver<'_> {
             ItemKind::Enum { generics, variants, incomplete, .. } => {
                 (generics, variants.iter().map(|variant| variant.name).collect(), *incomplete)
             }
-            ItemKind::Proto { methods, incomplete } => {
-                (&[], methods.iter().map(|method| method.name).collect(), *incomplete)
+            ItemKind::Proto { generics, methods, incomplete } => {
+                (generics, methods.iter().map(|method| method.name).collect(), *incomplete)
             }
             ItemKind::Alias { generics, .. } => (generics, Vec::new(), false),
             _ => return data,
@@ -165,13 +171,16 @@ impl Deriver<'_> {
         let ty = self.types.intern(match data.kind {
             SymbolKind::Struct => Type::Struct(symbol, args),
             SymbolKind::Enum => Type::Enum(symbol, args),
-            SymbolKind::Proto => Type::Proto(symbol),
+            SymbolKind::Proto => Type::Proto(symbol, args),
             _ => Type::Error,
         });
         let members: Vec<SymbolId> = members.into_iter().filter_map(declared).collect();
         let tags =
             if data.kind == SymbolKind::Enum { (0..members.len() as i128).collect() } else { Vec::new() };
+        let self_type = NodeId::Generic(id, generics.len() as u32);
+        let mut mentioned = item.idents.clone().filter_map(|ident| declared(IdentId::new(ident as usize)));
         let decl = TypeDecl {
+            is_only_bound: data.kind == SymbolKind::Proto && mentioned.any(|it| self.nodes[it] == self_type),
             generics,
             members,
             repr: IntType::I32,

@@ -122,11 +122,15 @@ impl<'a> Checker<'a> {
     fn signatures_agree(&self, stated: &Signature, defined: &Signature) -> bool {
         let renamed: Vec<TypeId> =
             defined.generics.iter().map(|&param| self.model.symbols[param].ty).collect();
-        let same_bounds =
-            |(&a, &b): (&SymbolId, &SymbolId)| self.model.bounds_of(a) == self.model.bounds_of(b);
+        let same_bounds = |(&a, &b): (&SymbolId, &SymbolId)| {
+            let stated =
+                self.model.bounds_of(a).iter().map(|bound| bound.substituted(&self.model.types, &renamed));
+            stated.eq(self.model.bounds_of(b).iter().copied())
+        };
         let same_type =
             |(&a, &b): (&TypeId, &TypeId)| self.types_agree(self.model.types.substitute(a, &renamed), b);
         stated.generics.len() == defined.generics.len()
+            && stated.receiver.is_some() == defined.receiver.is_some()
             && stated.params.len() == defined.params.len()
             && stated.generics.iter().zip(&defined.generics).all(same_bounds)
             && stated
@@ -153,12 +157,12 @@ impl<'a> Checker<'a> {
             _ => vec![data.ty],
         };
         let bounds = generics.iter().flat_map(|&param| self.model.bounds_of(param));
-        mentioned.extend(bounds.filter_map(|bound| {
-            if let Bound::Proto(proto) = *bound { Some(self.intern(Type::Proto(proto))) } else { None }
-        }));
+        mentioned.extend(
+            bounds.filter_map(|bound| if let Bound::Proto(proto) = *bound { Some(proto) } else { None }),
+        );
         let private =
             self.model.types.all_parts(mentioned).into_iter().find_map(|part| match self.kind_of(part) {
-                Type::Struct(ty, _) | Type::Enum(ty, _) | Type::Proto(ty)
+                Type::Struct(ty, _) | Type::Enum(ty, _) | Type::Proto(ty, _)
                     if !self.model.symbols[ty].exported =>
                 {
                     Some(ty)

@@ -113,9 +113,8 @@ impl Checker<'_> {
 
     fn held_directly(&self, ty: TypeId) -> Few<TypeId> {
         match self.kind_of(ty) {
-            Type::Struct(symbol, args) => self.model.fields(symbol, args),
             Type::Array(element, _) => Few::from_elem(element, 1),
-            _ => Few::new(),
+            _ => self.model.fields_of(ty),
         }
     }
 

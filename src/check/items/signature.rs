@@ -30,6 +30,7 @@ impl Checker<'_> {
         }
         self.model.open().symbols[symbol].mutable = signature.receiver.is_some()
             && signature.intrinsic.is_some_and(Intrinsic::changes_first_argument);
+        self.check_operator(symbol, &mut signature, false);
         self.set_signature(symbol, signature);
     }
 
@@ -49,6 +50,7 @@ impl Checker<'_> {
                 };
             }
             signature.receiver = self.owner_of(symbol).map(|proto| self.model.symbols[proto].ty);
+            self.check_operator(symbol, &mut signature, true);
             self.set_signature(symbol, signature);
         }
     }
@@ -84,11 +86,12 @@ impl Checker<'_> {
         }
         Signature {
             generics,
-            receiver,
+            receiver: receiver.filter(|_| function.has_self()),
             params,
             result: self.result_type(function.result),
             linkage: Linkage::Crow,
             intrinsic: None,
+            operator: function.operator,
             built_in: self.in_library(),
             inline_hint: attributes.inline,
             unchecked: attributes.unchecked,
@@ -118,9 +121,10 @@ impl Checker<'_> {
         // No instance of the type breaks the type's own bounds, so a method need not repeat them.
         for (&param, &original) in params.iter().zip(&declared) {
             let own = self.model.bounds_of(param);
-            let inherited = self.model.bounds_of(original).iter().filter(|bound| !own.contains(bound));
-            self.model.open().symbols[param].detail =
-                Detail::Bounds(Arc::new(own.iter().chain(inherited).copied().collect()));
+            let inherited =
+                self.model.bounds_of(original).iter().map(|it| it.substituted(&self.model.types, &args));
+            let all = own.iter().copied().chain(inherited.filter(|bound| !own.contains(bound))).collect();
+            self.model.open().symbols[param].detail = Detail::Bounds(Arc::new(all));
         }
         self.model.types.substitute(self.model.symbols[owner].ty, &args)
     }

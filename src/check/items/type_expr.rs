@@ -35,11 +35,21 @@ impl Checker<'_> {
 
     /// A type of which there can be a value, which an opaque struct is not.
     pub(in crate::check) fn value_type(&mut self, written: ExprId) -> TypeId {
-        let ty = self.any_type(written);
+        let ty = self.pointer_target(written);
         if self.is_opaque(ty) {
             return self.bad_type(errors::opaque_by_value(self.ast[written].span, &self.show(ty)));
         }
         ty
+    }
+
+    fn pointer_target(&mut self, written: ExprId) -> TypeId {
+        let ty = self.any_type(written);
+        match self.kind_of(ty) {
+            Type::Proto(proto, _) if self.model.decl(proto).is_only_bound => self.bad_type(
+                errors::only_a_bound(self.ast[written].span, &self.show(ty), self.declared_at(proto)),
+            ),
+            _ => ty,
+        }
     }
 
     pub(in crate::check) fn is_opaque(&self, ty: TypeId) -> bool {
@@ -60,7 +70,12 @@ impl Checker<'_> {
                 return self.applied_type(base, &args, span);
             }
             ExprKind::Paren(inner) => return self.any_type(inner),
-            ExprKind::Unary(UnaryOp::Star, target) => Type::Pointer(self.any_type(target)),
+            ExprKind::Unary(UnaryOp::Star, target) => Type::Pointer(self.pointer_target(target)),
+            ExprKind::Tuple(parts) => {
+                let parts: Vec<TypeId> =
+                    self.ast[parts].iter().map(|&part| self.variable_type(part)).collect();
+                Type::Tuple(self.model.types.intern_list(&parts))
+            }
             ExprKind::Unary(UnaryOp::Ampersand, _) => {
                 return self.bad_type(errors::place_type_outside_params(span));
             }

@@ -32,8 +32,7 @@ impl Checker<'_> {
     ) {
         self.declare_bounds(generics);
         for variant in variants {
-            let types: Vec<TypeId> =
-                self.ast[variant.payload].iter().map(|&ty| self.value_type(ty)).collect();
+            let types = self.payload_types(&self.ast[variant.payload]);
             let (types, own) = (self.model.types.intern_list(&types), self.model.symbols[symbol].ty);
             let Some(data) =
                 self.meaning(variant.name).map(|variant| &mut self.model.open().symbols[variant])
@@ -64,6 +63,20 @@ impl Checker<'_> {
             let decl = Arc::make_mut(decl);
             (decl.repr, decl.tags) = (repr, tags);
         }
+    }
+
+    fn payload_types(&mut self, parts: &[ExprId]) -> Vec<TypeId> {
+        let is_named = |&part: &ExprId| self.ast.label_of(part).0.is_some();
+        if let Some(&odd) = parts.iter().find(|&part| is_named(part) != is_named(&parts[0])) {
+            self.report(errors::payload_partly_named(self.ast[odd].span));
+        }
+        let types = parts.iter().map(|&part| {
+            let (name, written) = self.ast.label_of(part);
+            let ty = self.value_type(written);
+            name.into_iter().for_each(|name| self.set_type(name, ty));
+            ty
+        });
+        types.collect()
     }
 
     fn tag_type(&mut self, written: ExprId) -> IntType {
@@ -117,7 +130,7 @@ impl Checker<'_> {
         }
         let ty = self.any_type(written);
         match self.kind_of(ty) {
-            Type::Proto(proto) => return Some(Bound::Proto(proto)),
+            Type::Proto(..) => return Some(Bound::Proto(ty)),
             Type::Error => {}
             _ => self.report(errors::not_a_bound(self.ast[written].span, &self.show(ty))),
         }

@@ -9,7 +9,7 @@ use std::mem;
 use super::Lowering;
 use super::place::Access;
 use super::stmt::never_ends;
-use crate::mir::{Block, ExprId, Passing, StmtKind};
+use crate::mir::{Block, ExprId, Label, Passing, Stmt, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Branch, Condition};
 
@@ -32,14 +32,18 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn if_statement(&mut self, branches: &'a [Branch], otherwise: &'a [checked::Stmt]) {
-        let (Condition::Test(first) | Condition::Case(_, first)) = branches[0].condition;
-        self.site = self.site_of(first);
+        self.site = self.site_of(branches[0].conditions[0].tested());
         self.draft.held += i32::from(!branches[0].setup.is_empty());
+        let plain = branches.iter().take_while(|branch| branch.conditions.len() == 1).count();
+        let (branches, later) = branches.split_at(plain);
+        if branches.is_empty() {
+            return self.with_several_conditions(later, otherwise);
+        }
         let mut arms = Vec::with_capacity(branches.len());
         for branch in branches {
             let (prelude, (test, bindings)) = self.capture(|this| {
                 branch.setup.iter().for_each(|stmt| this.statement(stmt));
-                this.condition(&branch.condition)
+                this.condition(&branch.conditions[0])
             });
             let body = self.block(|this| {
                 this.draft.out.extend(bindings);
@@ -47,8 +51,50 @@ impl<'a> Lowering<'a, '_> {
             });
             arms.push(Arm { prelude, test, body });
         }
-        let otherwise = self.block(|this| this.statements(otherwise));
+        let otherwise = self.block(|this| this.with_several_conditions(later, otherwise));
         self.chain(arms, otherwise);
+    }
+
+    /// Each branch is an `if` inside an `if`, and goes on to the next branch unless its body leaves a labelled block.
+    fn with_several_conditions(&mut self, branches: &'a [Branch], otherwise: &'a [checked::Stmt]) {
+        if branches.is_empty() {
+            return self.statements(otherwise);
+        }
+        let (label, mut is_left) = (self.new_label(), false);
+        let block = self.block(|this| {
+            for (index, branch) in branches.iter().enumerate() {
+                branch.setup.iter().for_each(|stmt| this.statement(stmt));
+                this.when_all(&branch.conditions, &mut |this| {
+                    let start = this.draft.out.len();
+                    this.statements(&branch.body);
+                    let has_more = index + 1 < branches.len() || !otherwise.is_empty();
+                    if has_more && !never_ends(&this.draft.out[start..]) {
+                        this.emit(StmtKind::Break(label));
+                        is_left = true;
+                    }
+                });
+            }
+            this.statements(otherwise);
+        });
+        self.emit_left(is_left.then_some(label), block);
+    }
+
+    fn emit_left(&mut self, label: Option<Label>, block: Block) {
+        match (label, &block[..]) {
+            (Some(label), _) => self.emit(StmtKind::Labelled(label, block)),
+            (None, [Stmt { kind: StmtKind::If { .. }, .. }]) => self.draft.out.extend(block),
+            (None, _) => self.emit(StmtKind::Block(block)),
+        }
+    }
+
+    fn when_all(&mut self, conditions: &'a [Condition], body: &mut dyn FnMut(&mut Self)) {
+        let Some((first, later)) = conditions.split_first() else { return body(self) };
+        let (test, bindings) = self.condition(first);
+        let rest = self.block(|this| {
+            this.draft.out.extend(bindings);
+            this.when_all(later, body);
+        });
+        self.chain(vec![Arm { prelude: Vec::new(), test, body: rest }], Vec::new());
     }
 
     /// The test of an `if` or `loop`, and the statements that bind its names once it has passed.
@@ -124,7 +170,7 @@ impl<'a> Lowering<'a, '_> {
             }
             this.draft.out.extend(otherwise);
         });
-        self.emit(if is_left { StmtKind::Labelled(label, block) } else { StmtKind::Block(block) });
+        self.emit_left(is_left.then_some(label), block);
     }
 
     fn chain_by_flag(&mut self, arms: Vec<Arm>, otherwise: Block) {

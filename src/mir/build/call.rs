@@ -9,6 +9,7 @@ use super::order::Order;
 use super::place::{Access, Lookup};
 use crate::mir::{ExprId, ExprKind, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef};
 use crate::source::{Few, Run};
+use crate::syntax::operator::Operator;
 use crate::types::{Instance, Intrinsic, Linkage, SymbolKind, body as checked};
 
 /// How the first operand of a call is taken.
@@ -40,7 +41,9 @@ impl Lowering<'_, '_> {
         }
         let first = if self.builder.is_changing(declared.symbol) || self.builder.is_changing(callee.symbol) {
             First::Changed
-        } else if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement {
+        } else if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement
+            && !self.is_on_number(callee)
+        {
             First::Held
         } else {
             First::Argument
@@ -50,18 +53,23 @@ impl Lowering<'_, '_> {
         if result == TypeDef::VOID { self.as_value(call) } else { call }
     }
 
+    fn is_on_number(&self, requirement: Instance) -> bool {
+        self.model.is_number(self.model.called_on(requirement))
+    }
+
     /// Lowers the operands of a call. Those that are lent come back as places that are not yet wrapped for change.
     pub(super) fn arguments(
         &mut self,
         args: impl Iterator<Item = checked::ExprId> + Clone,
         first: First,
     ) -> Run<ExprId> {
-        let (start, mut loans) = (self.mark(), Few::new());
+        let (start, mut loans, mut values) = (self.mark(), Few::new(), Few::new());
         for (position, arg) in args.clone().enumerate() {
             let place = match self.source.body[arg].kind {
                 checked::ExprKind::Lend(place) => place,
                 _ if position == 0 && first == First::Changed => arg,
                 _ => {
+                    values.push((self.mark(), arg));
                     self.push(arg);
                     continue;
                 }
@@ -75,6 +83,9 @@ impl Lowering<'_, '_> {
             self.precede_lookup(start..loan.slots.start, loan.lookup);
             self.precede_lookup(loan.slots.end..self.mark(), loan.lookup);
             changed |= loan.lookup.effects.changing();
+            for &(slot, arg) in &values {
+                self.draft.pending[slot].early |= self.reads_part_by_name(arg, loan.place);
+            }
         }
         if first == First::Held {
             self.precede(start..start + 1, changed);
@@ -113,7 +124,14 @@ impl Lowering<'_, '_> {
     pub(super) fn apply(&mut self, callee: Instance, args: Run<ExprId>) -> ExprId {
         let signature = self.model.signature(callee.symbol);
         if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement {
-            return self.call_through_table(callee, args);
+            return match (
+                signature.operator.filter(|_| self.is_on_number(callee)),
+                &self.draft.operands[args],
+            ) {
+                (Some(Operator::Binary(op)), &[left, right]) => self.arithmetic(op, left, right),
+                (Some(_), &[operand]) => self.negate(operand),
+                _ => self.call_through_table(callee, args),
+            };
         } else if let Some(intrinsic) = signature.intrinsic {
             return self.intrinsic(intrinsic, callee, args);
         }
@@ -131,8 +149,19 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn call_derived(&mut self, derived: Derived, args: &[ExprId]) -> ExprId {
-        let (function, args) = (self.builder.derived(derived), self.draft.operands.add(args.iter().copied()));
-        self.call_function(function, args, derived.effects())
+        let (function, effects) = (self.builder.derived(derived), derived.effects(self.model));
+        let mut args = Few::from_slice(args);
+        if derived.compares_by_calls(self.model) && !self.source.keeps_site {
+            // The program's own `==` could change what is only lent.
+            let passings = self.builder.program[function].param_types().map(|(_, passing)| passing);
+            for (arg, passing) in args.iter_mut().zip(passings) {
+                if passing != Passing::Place && self.effects(*arg).conflicts_with(effects) {
+                    *arg = self.spill(*arg);
+                }
+            }
+        }
+        let args = self.draft.operands.add(args);
+        self.call_function(function, args, effects)
     }
 
     pub(super) fn call_function(

@@ -5,11 +5,16 @@ use super::derive::Derived;
 use super::nodes::{INT, U64};
 use crate::mir::{Check, ExprId, ExprKind, StorageOp, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp::{self, *};
-use crate::types::{Instance, IntType, Type, TypeId};
+use crate::types::{Bound, Instance, IntType, Type, TypeId};
 
 impl Lowering<'_, '_> {
     /// Compares two settled operands, of which the first has the type `ty`.
     pub(super) fn compare(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
+        if let Some(own) = self.model.own_comparison(ty, Bound::for_comparison(op)) {
+            let swaps = matches!(op, Greater | LessEqual);
+            let answer = self.apply_to(own, &if swaps { [right, left] } else { [left, right] });
+            return if matches!(op, Equal | Less | Greater) { answer } else { self.not(answer) };
+        }
         match (self.shape(self.ty(left)), op) {
             (TypeKind::Int(_), _) if self.ty(left) != self.ty(right) => self.compare_mixed(op, left, right),
             (

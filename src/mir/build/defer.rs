@@ -17,7 +17,8 @@ use super::nodes::INT;
 use super::unwind::Cleanup;
 use crate::mir::{ExprId, ExprKind, Label, LocalId, Passing, StmtKind, TypeDef};
 use crate::syntax::operator::BinaryOp;
-use crate::types::body::{self as checked, LoopHead, LoopId};
+use crate::types::body::{self as checked, LoopId};
+use crate::types::walk::Part;
 
 /// The most statements that copying deferred code may add to a function.
 const MOST_COPIED: usize = 200;
@@ -179,10 +180,8 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn shares_deferred_code(&mut self) -> bool {
         let body = self.source.body;
         *self.source.shares_deferred_code.get_or_insert_with(|| {
-            let tries = body.exprs.iter().filter(|(_, expr)| matches!(expr.kind, checked::ExprKind::Try(_)));
-            let mut census = Census { exits: tries.count(), ..Census::default() };
-            census.count(&body.block, false);
-            body.closures.iter().for_each(|(_, closure)| census.count(&closure.body, false));
+            let mut census = Census::default();
+            census.count(body, &body.block, false);
             (census.nests && census.exits > 0) || census.deferred * census.exits > MOST_COPIED
         })
     }
@@ -204,31 +203,24 @@ struct Census {
 }
 
 impl Census {
-    fn count(&mut self, block: &[checked::Stmt], is_deferred: bool) {
+    fn count(&mut self, body: &checked::Body, block: &[checked::Stmt], is_deferred: bool) {
         use checked::Stmt::*;
-        for stmt in block {
-            self.deferred += usize::from(is_deferred);
-            match stmt {
-                Break(_) | Continue(_) | Return(_) => self.exits += 1,
-                Defer(inner) => {
+        body.walk_block(block, &mut |part| {
+            self.deferred += usize::from(is_deferred && matches!(part, Part::Stmt(_)));
+            match part {
+                Part::Stmt(Break(_) | Continue(_) | Return(_) | Yield(_)) => self.exits += 1,
+                Part::Stmt(Defer(inner)) => {
                     self.nests |= is_deferred;
                     self.deferred += usize::from(inner.is_empty());
-                    self.count(inner, true);
+                    self.count(body, inner, true);
+                    return false;
                 }
-                Block(inner) => self.count(inner, is_deferred),
-                If(whole) => {
-                    whole.branches.iter().for_each(|branch| self.count(&branch.body, is_deferred));
-                    self.count(&whole.otherwise, is_deferred);
+                Part::Expr(expr) => {
+                    self.exits += usize::from(matches!(body[expr].kind, checked::ExprKind::Try { .. }))
                 }
-                Match(choice) => choice.cases.iter().for_each(|case| self.count(&case.body, is_deferred)),
-                Loop(repeated) => {
-                    if let LoopHead::While { step, .. } = &repeated.head {
-                        self.count(step, is_deferred);
-                    }
-                    self.count(&repeated.body, is_deferred);
-                }
-                Let(..) | Assign { .. } | Update { .. } | Eval(_) | Discard(_) => {}
+                Part::Stmt(_) => {}
             }
-        }
+            true
+        });
     }
 }

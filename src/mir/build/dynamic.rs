@@ -24,10 +24,10 @@ const ERASED: u32 = 1;
 impl Builder<'_> {
     /// The table of the proto `to` for a `held`. A method of the library blames `site`, where the value was converted.
     fn table(&self, to: TypeId, held: TypeId, site: Site) -> GlobalId {
-        let (model, proto) = (self.model, self.proto_of(to));
-        let requirements = &model.decl(proto).members;
+        let (model, proto) = (self.model, self.model.owner(to));
+        let requirements = model.requirements(to);
         let own = model.owner(held).filter(|&owner| !self.program[model.symbols[owner].module].built_in);
-        let declared = own.or(requirements.is_empty().then_some(proto));
+        let declared = own.or(proto.filter(|_| requirements.is_empty()));
         let site = declared.map_or(site, |symbol| Site::offset(model.symbols.tree[symbol].span.start));
         *self.tables.value((to, held, site), || {
             let ty = self.program.element(self.program.part(self.ty(to), CALLED as usize));
@@ -37,18 +37,11 @@ impl Builder<'_> {
                 code: self.program.part(ty, slot),
                 site,
             });
-            let printer = self.generics.printed.contains(&proto).then_some(Derived::WriteHeld(held, site));
+            let printer = self.generics.printed.contains(&to).then_some(Derived::WriteHeld(held, site));
             let thunks = methods.chain(printer).map(|thunk| Static::Function(self.derived(thunk))).collect();
-            let name = format!("{}_as_{}", self.type_hint(held), self.name_of(proto));
+            let name = format!("{}_as_{}", self.type_hint(held), self.type_hint(to));
             self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never)
         })
-    }
-
-    fn proto_of(&self, ty: TypeId) -> SymbolId {
-        match self.model.types.get(ty) {
-            Type::Proto(proto) => proto,
-            other => unreachable!("{other:?} is not a proto"),
-        }
     }
 }
 
@@ -176,22 +169,22 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn call_through_table(&mut self, callee: Instance, args: Run<ExprId>) -> ExprId {
-        let proto = self.builder.proto_of(self.model.types.list(callee.args)[0]);
-        let slot = self.model.decl(proto).members.partition_point(|&earlier| earlier < callee.symbol);
+        let slot = self
+            .model
+            .requirements(self.model.called_on(callee))
+            .partition_point(|&earlier| earlier < callee.symbol);
         self.call_slot(slot as u32, args)
     }
 
     /// Adds the text of what the proto `value` holds to `text`.
     pub(super) fn write_proto(&mut self, text: ExprId, value: ExprId, ty: TypeId, quoted: bool) -> ExprId {
-        let (slot, quoted) =
-            (self.model.decl(self.builder.proto_of(ty)).members.len() as u32, self.bool(quoted));
+        let (slot, quoted) = (self.model.requirements(ty).len() as u32, self.bool(quoted));
         let args = self.draft.operands.add([value, text, quoted]);
         self.call_slot(slot, args)
     }
 
-    /// `value`, which is that of `expr`, as the proto `to`.
-    pub(super) fn erase(&mut self, value: ExprId, expr: checked::ExprId, to: TypeId) -> ExprId {
-        let held = self.type_of(expr);
+    /// `value`, which is a `held` that comes from `expr`, as the proto `to`.
+    pub(super) fn erase(&mut self, value: ExprId, held: TypeId, to: TypeId, expr: checked::ExprId) -> ExprId {
         if held == to {
             return value;
         }
@@ -229,7 +222,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn method_thunk(&mut self, held: TypeId, requirement: SymbolId) {
         let method =
-            self.model.implementation(held, requirement).expect("the checker has seen to the bounds");
+            self.instantiate(Instance { symbol: requirement, args: self.model.types.intern_list(&[held]) });
         let mut args = vec![self.payload(held)];
         args.extend(self.forwarded(1));
         let call = self.apply_to(method, &args);
@@ -243,7 +236,7 @@ impl Lowering<'_, '_> {
             this.put(&mut text, value, held, FormatSpec::default(), quoted);
             this.flush(&mut text);
         };
-        if matches!(self.model.types.get(held), Type::Str | Type::Char | Type::Proto(_)) {
+        if matches!(self.model.types.get(held), Type::Str | Type::Char | Type::Proto(..)) {
             let quoted = self.local(quoted);
             self.when(quoted, |this| {
                 write(this, true);

@@ -6,7 +6,7 @@ use super::nodes::ISIZE;
 use super::order::Order;
 use super::place::Access;
 use crate::mir::{Check, ExprId, ExprKind, StorageOp, Ty, TypeDef, TypeKind};
-use crate::source::Run;
+use crate::source::{Few, Run};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Conversion};
 use crate::types::{Bits, TypeId};
@@ -110,7 +110,9 @@ impl Lowering<'_, '_> {
                 let number = self.expr(number);
                 self.call_derived(derived, &[number])
             }
-            Try(operand) => self.unwrap_or_return(operand),
+            Try { operand, into } => self.unwrap_or_return(operand, into),
+            Choice(block) => self.choice(&body[block], ty),
+            Map(entries) => self.map_literal(&body[entries], checked_type),
             Format(format) => self.format(&body[format], ty),
             Then(first, value) => {
                 body[first].iter().for_each(|stmt| self.statement(stmt));
@@ -137,6 +139,12 @@ impl Lowering<'_, '_> {
         if op.is_comparison() {
             let ty = self.type_of(left);
             self.compare(op, first, second, ty)
+        } else if self.owns(first) && self.ty(second) == TypeDef::CHAR {
+            let text = self.spent_local(first).unwrap_or_else(|| self.variable("text", first));
+            self.draft.held -= i32::from(self.spent_local(first).is_some());
+            let place = self.local(text);
+            self.append(place, second);
+            self.last_use(text)
         } else if self.owns(first) {
             self.storage(StorageOp::Concat, &[first, second], self.ty(first))
         } else {
@@ -179,7 +187,10 @@ impl Lowering<'_, '_> {
             Conversion::ArrayToList => self.array_to_list(value, ty),
             // The call makes the pointer, so that no temporary can come between the two.
             Conversion::StrToCstr => value,
-            Conversion::ToProto => self.erase(value, operand, to),
+            Conversion::ToProto => {
+                let held = self.type_of(operand);
+                self.erase(value, held, to, operand)
+            }
         }
     }
 
@@ -205,14 +216,25 @@ impl Lowering<'_, '_> {
         for bound in &mut operands[1..] {
             *bound = self.convert(*bound, ISIZE, Check::Wrapping);
         }
+        let whole = self.type_of(base);
+        self.slice_of(whole, operands, self.bounds_check(), ty)
+    }
+
+    /// The `operands` are a `whole`, a start and perhaps an end.
+    pub(super) fn slice_of(
+        &mut self,
+        whole: TypeId,
+        mut operands: Few<ExprId>,
+        check: Check,
+        ty: Ty,
+    ) -> ExprId {
         let TypeKind::Array(_, length) = *self.shape(self.ty(operands[0])) else {
-            return self.storage(StorageOp::Slice(self.bounds_check()), &operands, ty);
+            return self.storage(StorageOp::Slice(check), &operands, ty);
         };
-        if end.is_none() {
+        if operands.len() == 2 {
             operands.push(self.int(length.into(), ISIZE));
         }
-        let array = self.type_of(base);
-        self.call_derived(Derived::ArraySlice(array), &operands)
+        self.call_derived(Derived::ArraySlice(whole), &operands)
     }
 
     /// The slice's own check would show a bound that is too large for an `isize` as a negative number.
@@ -242,6 +264,20 @@ impl Lowering<'_, '_> {
         self.aggregate(&elements, ty)
     }
 
+    fn map_literal(&mut self, entries: &[checked::ExprId], ty: TypeId) -> ExprId {
+        let empty = self.zero(ty);
+        if entries.is_empty() {
+            return empty;
+        }
+        let map = self.variable("map", empty);
+        for entry in entries.chunks(2) {
+            let ([key, value], place) = (self.pair(entry[0], entry[1]), self.local(map));
+            let call = self.call_derived(Derived::MapSet(ty), &[place, key, value]);
+            self.discard(call);
+        }
+        self.last_use(map)
+    }
+
     pub(super) fn repeated(&mut self, value: ExprId, count: ExprId, ty: Ty) -> ExprId {
         let is_array = matches!(self.shape(ty), TypeKind::Array(..));
         if is_array && (self.is_all_zero(value) || self.constant(count) == Some(0)) {
@@ -252,27 +288,5 @@ impl Lowering<'_, '_> {
         let value = if converts && self.effects(value).does_something() { self.spill(value) } else { value };
         let count = self.convert_exactly(count, ISIZE);
         self.storage(StorageOp::Repeat, &[value, count], ty)
-    }
-
-    /// `operand?`
-    fn unwrap_or_return(&mut self, operand: checked::ExprId) -> ExprId {
-        let checked_type = self.type_of(operand);
-        let is_option = self.model.args_of(checked_type, self.model.library.option).is_some();
-        let (success, failure) = if is_option { (1, 0) } else { (0, 1) };
-        let raw = self.expr(operand);
-        let subject = self.subject(raw, Access::Read, false);
-        let tested = self.repeat(subject.place);
-        let failed = self.is_variant(tested, failure);
-        self.when(failed, |this| {
-            let error = (!is_option).then(|| {
-                let whole = this.take_apart(subject);
-                this.carried(whole, failure, 0)
-            });
-            let result = this.variant(this.result(), failure, error.as_slice());
-            this.return_value(Some(result));
-        });
-        let whole = self.take_apart(subject);
-        let payload = self.carried(whole, success, 0);
-        if self.ty(payload) == TypeDef::VOID { self.all_zero(TypeDef::VOID) } else { payload }
     }
 }

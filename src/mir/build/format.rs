@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
         matches!(self.shape(ty), Bool | Char | Int(_) | Float(_) | Str | Pointer(_))
     }
 
-    fn empty_text(&mut self) -> LocalId {
+    pub(super) fn empty_text(&mut self) -> LocalId {
         let empty = self.all_zero(TypeDef::STR);
         self.variable("text", empty)
     }
@@ -143,7 +143,7 @@ impl Lowering<'_, '_> {
     fn write_parts(&mut self, variable: LocalId, value: ExprId, ty: TypeId, quoted: bool) {
         let text = self.local(variable);
         let call = match self.model.types.get(ty) {
-            Type::Proto(_) => self.write_proto(text, value, ty, quoted),
+            Type::Proto(..) => self.write_proto(text, value, ty, quoted),
             _ => self.call_derived(Derived::Write(ty), &[text, value]),
         };
         self.discard(call);

@@ -1,7 +1,8 @@
 //! Names for instances. Each depends only on what it names, so that an edit elsewhere does not change it.
 
 use super::Builder;
-use crate::symbols::SymbolId;
+use crate::symbols::{ScopeKind, SymbolId};
+use crate::syntax::operator::Operator;
 use crate::types::{Instance, Type, TypeId, Types};
 
 /// A type may have thousands of parts. Past this length a hint stops growing, and the back end tells clashes apart.
@@ -27,9 +28,21 @@ impl Builder<'_> {
                 own_args = &own_args[types.parts(types.get(receiver)).len()..];
             }
         }
-        add_word(&mut hint, self.name_of(instance.symbol));
+        let tree = &self.model.symbols.tree;
+        let scope = &tree[tree[instance.symbol].scope];
+        if let Some(owner) =
+            scope.owner.filter(|_| scope.kind == ScopeKind::Type && signature.receiver.is_none())
+        {
+            add_word(&mut hint, self.name_of(owner));
+        }
+        add_word(&mut hint, self.word_for(instance.symbol));
         own_args.iter().for_each(|&arg| self.add_type_hint(&mut hint, arg));
         hint
+    }
+
+    /// The name of a function, or the word for an operator.
+    pub(super) fn word_for(&self, function: SymbolId) -> &str {
+        self.model.signature(function).operator.and_then(Operator::word).unwrap_or(self.name_of(function))
     }
 
     pub(super) fn name_of(&self, symbol: SymbolId) -> &str {
@@ -42,13 +55,14 @@ impl Builder<'_> {
         }
         let kind = self.model.types.get(ty);
         match kind {
-            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => {
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol, _) => {
                 add_word(hint, self.name_of(symbol));
             }
             Type::Pointer(_) => add_word(hint, "ptr"),
             Type::Place(_) => add_word(hint, "ref"),
             Type::List(_) => add_word(hint, "list"),
             Type::Array(_, length) => add_word(hint, &format!("array{length}")),
+            Type::Tuple(_) => add_word(hint, "tuple"),
             Type::Func(..) => add_word(hint, "func"),
             Type::Int(int) => add_word(hint, int.name()),
             _ => add_word(hint, &self.model.show(ty, &self.program.names)),

@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
                     (Some(Binding::Local(local)), _) => {
                         self.draft.locals[local.index()].0.passing == Passing::Place
                     }
-                    _ => false,
+                    (binding, _) => matches!(binding, Some(Binding::Pointer(_))),
                 }
             }
             checked::ExprKind::Global(symbol) => self.model.symbols[symbol].mutable,

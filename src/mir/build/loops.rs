@@ -7,10 +7,8 @@ use super::defer::Scope;
 use super::effects::Effects;
 use super::nodes::ISIZE;
 use super::place::{Access, HASH, KEY, VALUE};
-use crate::mir::{
-    Block, Check, ExprId, ExprKind, Label, LocalId, Loop, Passing, StmtKind, StorageOp, TypeKind,
-};
-use crate::source::Names;
+use crate::mir::{Block, Check, ExprId, Label, LocalId, Loop, Passing, StmtKind, TypeKind};
+use crate::source::{Names, Span};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Condition, LoopHead};
 
@@ -26,11 +24,11 @@ impl<'a> Lowering<'a, '_> {
         let label = self.new_label();
         self.scopes.push(Scope::Loop(*id, label));
         let mut lowered = match *head {
-            LoopHead::While { ref setup, ref condition, ref step } => {
-                self.while_loop(label, setup, condition.as_ref(), step, body)
+            LoopHead::While { ref setup, ref conditions, ref step } => {
+                self.while_loop(label, setup, conditions, step, body)
             }
-            LoopHead::Range { counter, start, end, inclusive } => {
-                self.range_loop(label, counter, [start, end], inclusive, body)
+            LoopHead::Range { counter, start, end, inclusive, step } => {
+                self.range_loop(label, counter, [Some(start), Some(end), step], inclusive, body)
             }
             LoopHead::Each { key, item, source } => self.each_loop(label, key, item, source, body),
         };
@@ -50,25 +48,25 @@ impl<'a> Lowering<'a, '_> {
         &mut self,
         label: Label,
         setup: &'a [checked::Stmt],
-        condition: Option<&'a Condition>,
+        conditions: &'a [Condition],
         step: &'a [checked::Stmt],
         body: &'a [checked::Stmt],
     ) -> Loop {
-        if let Some(&(Condition::Test(expr) | Condition::Case(_, expr))) = condition {
-            self.site = self.site_of(expr);
+        if let Some(first) = conditions.first() {
+            self.site = self.site_of(first.tested());
         }
         let held = self.draft.held;
         let setup = self.block(|this| setup.iter().for_each(|stmt| this.statement(stmt)));
         let (body, condition) = self.capture(|this| {
             let mut head = Head { label, start: this.draft.out.len(), test: None };
-            match condition {
-                Some(&Condition::Test(test)) => this.go_on_if_all(test, &mut head),
-                Some(case) => {
-                    let (test, bindings) = this.condition(case);
+            for condition in conditions {
+                if let Condition::Test(test) = *condition {
+                    this.go_on_if_all(test, &mut head);
+                } else {
+                    let (test, bindings) = this.condition(condition);
                     test.into_iter().for_each(|holds| this.go_on_if(holds, &mut head));
                     this.draft.out.extend(bindings);
                 }
-                None => {}
             }
             this.statements(body);
             head.test
@@ -100,52 +98,12 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// The body of a loop, with what it may do.
-    fn loop_body(&mut self, body: &'a [checked::Stmt]) -> (Block, Effects) {
+    pub(super) fn loop_body(&mut self, body: &'a [checked::Stmt]) -> (Block, Effects) {
         let before = mem::take(&mut self.draft.emitted);
         let block = self.block(|this| this.statements(body));
         let effects = self.draft.emitted;
         self.draft.emitted |= before;
         (block, effects)
-    }
-
-    fn range_loop(
-        &mut self,
-        label: Label,
-        counter: checked::LocalId,
-        bounds: [checked::ExprId; 2],
-        inclusive: bool,
-        body: &'a [checked::Stmt],
-    ) -> Loop {
-        self.site = self.site_of(bounds[0]);
-        let [start, end] = self.pair(bounds[0], bounds[1]);
-        let counter = self.declare(counter);
-        let (body, effects) = self.loop_body(body);
-        let (setup, end) = self.capture(|this| {
-            this.initialise(counter, start);
-            let is_cheap = match this.kind(end) {
-                ExprKind::Storage(StorageOp::Len, list) => {
-                    !inclusive && this.is_trivial(this.draft.operands[list][0])
-                }
-                _ => this.is_trivial(end),
-            };
-            if is_cheap && !this.effects(end).conflicts_with(effects) {
-                return end;
-            }
-            let end = this.variable("end", end);
-            this.local(end)
-        });
-        let step = self.block(|this| {
-            let greatest = this.int_type(this.ty(end)).map(|int| int.max());
-            if inclusive && this.constant(end).is_none_or(|end| Some(end) == greatest) {
-                let (count, end) = (this.local(counter), this.repeat(end));
-                let is_last = this.safely(BinaryOp::Equal, count, end);
-                this.when(is_last, |this| this.emit(StmtKind::Break(label)));
-            }
-            this.increment(counter);
-        });
-        let count = self.local(counter);
-        let condition = self.safely(if inclusive { BinaryOp::LessEqual } else { BinaryOp::Less }, count, end);
-        Loop { label, setup, condition: Some(condition), step, body, makes_progress: false }
     }
 
     fn increment(&mut self, counter: LocalId) {
@@ -165,9 +123,9 @@ impl<'a> Lowering<'a, '_> {
         self.site = self.site_of(source);
         let (raw, access) = self.lent_or_read(source);
         let is_map = matches!(self.shape(self.ty(raw)), TypeKind::Struct(..));
-        let [key, item] = [key, Some(item)].map(|name| {
-            name.filter(|&name| self.source.body[name].name != Names::DISCARD).map(|name| self.declare(name))
-        });
+        let is_used = |local: checked::Local| local.name != Names::DISCARD || local.declared == Span::NONE;
+        let [key, item] = [key, Some(item)]
+            .map(|name| name.filter(|&name| is_used(self.source.body[name])).map(|name| self.declare(name)));
         let (rest, effects) = self.loop_body(body);
         let name = self.name("index");
         let counter = key.filter(|_| !is_map).unwrap_or_else(|| self.new_local(name, ISIZE, Passing::Value));

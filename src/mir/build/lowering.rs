@@ -55,6 +55,8 @@ pub(super) enum Binding {
     Local(LocalId),
     /// A place that is repeated at each use: a capture, or a pattern's name in a guard.
     Alias(ExprId),
+    /// What this variable points to: a name for a place that may move, or is chosen by a branch.
+    Pointer(LocalId),
 }
 
 /// A body as it is being written.
@@ -77,6 +79,8 @@ pub(super) struct Draft {
     pub takes_site: bool,
     /// Where the result waits while shared deferred code runs.
     pub result_slot: Option<LocalId>,
+    /// What a `Yield` assigns. Without one it returns.
+    pub destination: Option<LocalId>,
 }
 
 impl<'a> Source<'a> {
@@ -192,8 +196,11 @@ impl<'a, 'm> Lowering<'a, 'm> {
         self.model.types.substitute(ty, self.source.args)
     }
 
+    /// An operator that a proto asks for stays a requirement on a number.
     pub fn instantiate(&self, callee: Instance) -> Instance {
-        self.model.instantiate(callee, self.source.args).expect("the checker has seen to the bounds")
+        let of_number =
+            || Instance { args: self.model.types.substitute_list(callee.args, self.source.args), ..callee };
+        self.model.instantiate(callee, self.source.args).unwrap_or_else(of_number)
     }
 
     #[inline]

@@ -9,6 +9,7 @@
 
 mod branch;
 mod call;
+mod choice;
 mod compare;
 mod defer;
 mod derive;
@@ -27,12 +28,15 @@ mod instances;
 mod intrinsic;
 mod loops;
 mod lowering;
+mod names;
 mod nodes;
 mod number;
 mod numbering;
 mod order;
 mod pattern;
+mod pattern_names;
 mod place;
+mod range;
 mod sites;
 mod stmt;
 mod types;

@@ -2,9 +2,11 @@
 
 use super::Lowering;
 use super::derive::Derived;
-use crate::mir::{Check, ExprId, ExprKind, Ty, TypeKind};
+use super::format::Text;
+use super::nodes::ISIZE;
+use crate::mir::{Check, ExprId, ExprKind, Sink, Ty, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp;
-use crate::types::IntType;
+use crate::types::{IntType, Type};
 
 /// The least and the greatest value that something may have.
 type Range = (i128, i128);
@@ -20,6 +22,9 @@ impl Lowering<'_, '_> {
             WrappingMultiply => Multiply,
             _ => op,
         };
+        if ty == TypeDef::CHAR {
+            return self.move_char(op, left, right);
+        }
         let Some(int) = self.int_type(ty) else { return self.safely(plain, left, right) };
         let unless = |is_safe: bool, check| if is_safe { Check::Safe } else { check };
         let count = || self.constant(right);
@@ -37,6 +42,47 @@ impl Lowering<'_, '_> {
             _ => Check::Safe,
         };
         self.node_in_line(ExprKind::Binary { op: plain, check, left, right }, ty)
+    }
+
+    /// `c + n` or `c - n`, for an integer of any type.
+    fn move_char(&mut self, op: BinaryOp, char: ExprId, by: ExprId) -> ExprId {
+        let byte = TypeDef::int(IntType::U8);
+        let (char, by, op) = if self.convert_check(by, byte, self.overflow()) == Check::Checked {
+            let [char, by] = [char, by].map(|operand| self.pin_value(operand, false));
+            self.check_char_move(op, char, by);
+            (char, by, if op == BinaryOp::Add { BinaryOp::WrappingAdd } else { BinaryOp::WrappingSubtract })
+        } else {
+            (char, by, op)
+        };
+        let [left, right] = [char, by].map(|operand| self.convert(operand, byte, Check::Wrapping));
+        let moved = self.arithmetic(op, left, right);
+        self.convert(moved, TypeDef::CHAR, Check::Wrapping)
+    }
+
+    /// Compares the distance with how far the `char` is from each end, since their sum might fit no type.
+    fn check_char_move(&mut self, op: BinaryOp, char: ExprId, by: ExprId) {
+        let ends = if op == BinaryOp::Add { [0, 255] } else { [255, 0] };
+        let faults = [(BinaryOp::Less, ends[0]), (BinaryOp::Greater, ends[1])].map(|(beyond, end)| {
+            let (code, by, end) = (self.repeat(char), self.repeat(by), self.int(end, ISIZE));
+            let code = self.convert(code, ISIZE, Check::Safe);
+            let (from, to) = if op == BinaryOp::Add { (code, end) } else { (end, code) };
+            let room = self.safely(BinaryOp::Subtract, to, from);
+            let by = if self.convert_check(by, ISIZE, Check::Checked) == Check::Safe {
+                self.convert(by, ISIZE, Check::Safe)
+            } else {
+                by
+            };
+            self.compare(beyond, by, room, Type::ISIZE)
+        });
+        let overflows = self.safely(BinaryOp::Or, faults[0], faults[1]);
+        self.when(overflows, |this| {
+            let (mut message, char, by) = (Text::to(Sink::Panic), this.repeat(char), this.repeat(by));
+            message.add(b"integer overflow: ");
+            this.put_inner(&mut message, char, Type::CHAR);
+            message.add(format!(" {} ", op.spelling()).as_bytes());
+            this.put_inner(&mut message, by, Type::ISIZE);
+            this.flush(&mut message);
+        });
     }
 
     pub(super) fn negate(&mut self, operand: ExprId) -> ExprId {

@@ -8,11 +8,11 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use super::branch::Arm;
 use super::effects::Effects;
-use super::lowering::Binding;
+use super::nodes::ISIZE;
 use super::place::Access;
-use crate::mir::{Block, ExprId, StmtKind, Switch, TypeDef, TypeKind};
+use crate::mir::{Block, Check, ExprId, StmtKind, Switch, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp;
-use crate::types::body::{self as checked, Case, Match, Pattern};
+use crate::types::body::{Case, Match, Pattern, Unpack};
 
 /// With fewer cases an `if` reads better.
 const FEWEST_SWITCH_CASES: usize = 3;
@@ -24,7 +24,7 @@ pub(super) struct Subject {
     /// Pinned and checked, to be repeated.
     pub place: ExprId,
     /// It is a temporary, so its parts can be moved out.
-    is_temporary: bool,
+    pub is_temporary: bool,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -85,13 +85,27 @@ impl<'a> Lowering<'a, '_> {
     fn case_test(&mut self, case: &Case, subject: Subject) -> Option<ExprId> {
         let test = self.test(&case.pattern, subject.place);
         let Some(guard) = case.guard else { return test };
-        self.each_name(&case.pattern, subject.place, &mut |this, name, part| {
-            this.source.bindings[name.index()] = Some(Binding::Alias(part));
-        });
+        let guarded = |this: &mut Self| {
+            this.bind_for_guard(&case.pattern, subject);
+            this.expr(guard)
+        };
         Some(match test {
-            Some(test) => self.logical(BinaryOp::And, test, |this| this.expr(guard)),
-            None => self.expr(guard),
+            Some(test) => self.logical(BinaryOp::And, test, guarded),
+            None => guarded(self),
         })
+    }
+
+    pub(super) fn unpack(&mut self, Unpack { pattern, subject, otherwise, .. }: &'a Unpack) {
+        self.site = self.site_of(*subject);
+        let (raw, access) = self.lent_or_read(*subject);
+        let subject = self.subject(raw, access, false);
+        if let Some(otherwise) = otherwise
+            && let Some(fits) = self.test(pattern, subject.place)
+        {
+            let fails = self.not(fits);
+            self.when(fails, |this| this.statements(otherwise));
+        }
+        self.bind_names(pattern, subject);
     }
 
     fn case_body(&mut self, case: &'a Case, subject: Subject) -> Block {
@@ -99,35 +113,6 @@ impl<'a> Lowering<'a, '_> {
             this.bind_names(&case.pattern, subject);
             this.statements(&case.body);
         })
-    }
-
-    pub(super) fn bind_names(&mut self, pattern: &Pattern, subject: Subject) {
-        if binds(pattern) {
-            let whole = self.take_apart(subject);
-            self.each_name(pattern, whole, &mut |this, name, part| {
-                let local = this.declare(name);
-                this.initialise(local, part);
-            });
-        }
-    }
-
-    fn each_name(
-        &mut self,
-        pattern: &Pattern,
-        place: ExprId,
-        visit: &mut impl FnMut(&mut Self, checked::LocalId, ExprId),
-    ) {
-        match pattern {
-            Pattern::Bind(name) => visit(self, *name, place),
-            Pattern::Variant { index, payload } => {
-                for (position, inner) in (0..).zip(payload).filter(|(_, inner)| binds(inner)) {
-                    let whole = self.take_apart(Subject { place, is_temporary: self.at(place).spent });
-                    let part = self.carried(whole, *index, position);
-                    self.each_name(inner, part, visit);
-                }
-            }
-            _ => {}
-        }
     }
 
     /// Whether `pattern` matches what is in the pinned `place`; nothing if it always does.
@@ -140,11 +125,12 @@ impl<'a> Lowering<'a, '_> {
                     (self.repeat(place), self.string(&self.source.body[string], TypeDef::STR));
                 Some(self.safely(BinaryOp::Equal, value, wanted))
             }
-            Pattern::Variant { index, ref payload } => {
-                let whole = self.repeat(place);
-                let mut tests = vec![self.is_variant(whole, index)];
-                for (position, inner) in (0..).zip(payload).filter(|(_, inner)| !matches_all(inner)) {
-                    let part = self.carried(place, index, position);
+            Pattern::Variant { .. } | Pattern::Fields(_) | Pattern::List { .. } => {
+                let mut tests = Vec::from_iter(self.has_shape(pattern, place));
+                for (position, inner) in
+                    (0..).zip(pattern.parts()).filter(|(_, inner)| !inner.takes_anything())
+                {
+                    let part = self.part_for(pattern, place, position);
                     tests.extend(self.test(inner, part));
                 }
                 self.join(BinaryOp::And, &tests)
@@ -154,6 +140,53 @@ impl<'a> Lowering<'a, '_> {
                     patterns.iter().map(|pattern| self.test(pattern, place)).collect();
                 self.join(BinaryOp::Or, &tests?)
             }
+        }
+    }
+
+    /// Whether the pinned `place` has the variant or the length that `pattern` asks for.
+    fn has_shape(&mut self, pattern: &Pattern, place: ExprId) -> Option<ExprId> {
+        match *pattern {
+            Pattern::Variant { index, .. } => {
+                let whole = self.repeat(place);
+                Some(self.is_variant(whole, index))
+            }
+            Pattern::List { ref parts, rest } if matches!(self.shape(self.ty(place)), TypeKind::List(_)) => {
+                let (op, count) = match rest {
+                    Some(_) => (BinaryOp::GreaterEqual, Some(parts.len() - 1).filter(|&count| count > 0)?),
+                    None => (BinaryOp::Equal, parts.len()),
+                };
+                let length = self.less_than_length(place, 0);
+                Some(self.with_int(op, length, count as i128))
+            }
+            _ => None,
+        }
+    }
+
+    /// What the part of `pattern` at `position` is matched with, in a `whole` that has its shape.
+    pub(super) fn part_for(&mut self, pattern: &Pattern, whole: ExprId, position: u32) -> ExprId {
+        match *pattern {
+            Pattern::Variant { index, .. } => self.carried(whole, index, position),
+            Pattern::List { ref parts, rest } => {
+                let index = match rest {
+                    Some(rest) if position > rest => {
+                        self.less_than_length(whole, parts.len() as u32 - position)
+                    }
+                    _ => self.int(position.into(), ISIZE),
+                };
+                self.element(whole, index, Check::Safe)
+            }
+            _ => self.field(whole, position),
+        }
+    }
+
+    /// The length of the pinned `sequence`, less `count`.
+    pub(super) fn less_than_length(&mut self, sequence: ExprId, count: u32) -> ExprId {
+        let sequence = self.repeat(sequence);
+        let length = self.length(sequence);
+        match self.constant(length) {
+            _ if count == 0 => length,
+            Some(length) => self.int(length - i128::from(count), ISIZE),
+            None => self.with_int(BinaryOp::Subtract, length, count.into()),
         }
     }
 
@@ -199,7 +232,7 @@ impl<'a> Lowering<'a, '_> {
         for case in cases {
             if case.guard.is_some() {
                 return None;
-            } else if matches_all(&case.pattern) {
+            } else if case.pattern.takes_anything() {
                 break;
             }
             let mut values = Vec::new();
@@ -215,7 +248,7 @@ impl<'a> Lowering<'a, '_> {
             Pattern::Between(least, greatest) if greatest - least < WIDEST_SWITCH_RANGE => {
                 values.extend(least..=greatest);
             }
-            Pattern::Variant { index, ref payload } if payload.iter().all(matches_all) => {
+            Pattern::Variant { index, ref payload } if payload.iter().all(Pattern::takes_anything) => {
                 values.push(self.variants(self.ty(place))[index as usize].tag);
             }
             Pattern::Alternatives(ref patterns) => {
@@ -238,17 +271,5 @@ impl<'a> Lowering<'a, '_> {
         };
         let switch = Switch { value: self.noted(value), cases, otherwise };
         self.emit(StmtKind::Switch(Box::new(switch)));
-    }
-}
-
-fn matches_all(pattern: &Pattern) -> bool {
-    matches!(pattern, Pattern::Any | Pattern::Bind(_))
-}
-
-fn binds(pattern: &Pattern) -> bool {
-    match pattern {
-        Pattern::Bind(_) => true,
-        Pattern::Variant { payload, .. } => payload.iter().any(binds),
-        _ => false,
     }
 }

@@ -8,7 +8,7 @@ use super::derive::Derived;
 use super::effects::Effects;
 use super::lowering::Binding;
 use super::order::Order;
-use crate::mir::{Check, ExprId, ExprKind, LocalId, Ty, TypeKind};
+use crate::mir::{Check, ExprId, ExprKind, LocalId, StorageOp, Ty, TypeKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body as checked;
 
@@ -53,6 +53,7 @@ impl Lowering<'_, '_> {
             checked::ExprKind::Local(local) => only(match self.binding(local) {
                 Binding::Local(local) => self.draft.locals[local.index()].1,
                 Binding::Alias(alias) => self.effects(alias),
+                Binding::Pointer(pointer) => self.draft.locals[pointer.index()].1 | Effects::READS_MEMORY,
             }),
             checked::ExprKind::Global(symbol) if self.model.symbols[symbol].mutable => {
                 only(Effects::READS_MEMORY)
@@ -79,14 +80,12 @@ impl Lowering<'_, '_> {
                 lookup
             }
             checked::ExprKind::Entry { map, key } => {
-                let Lookup { effects, unshares, .. } = {
-                    let lookup = self.gather(map, access);
-                    self.push_before(key, lookup);
-                    lookup
-                };
+                let lookup @ Lookup { effects, unshares, .. } = self.gather(map, access);
+                self.push_before(key, lookup);
+                let finding = Derived::MapGet(self.type_of(map)).effects(self.model);
                 let insertion = if changes { effects.changing() } else { Effects::NONE };
                 Lookup {
-                    effects: effects | insertion | Effects::VISIBLE,
+                    effects: effects | insertion | finding,
                     unshares: unshares || changes,
                     inserts: changes,
                 }
@@ -185,6 +184,7 @@ impl Lowering<'_, '_> {
         match self.binding(local) {
             Binding::Local(local) => self.local(local),
             Binding::Alias(place) => self.repeat(place),
+            Binding::Pointer(pointer) => self.target_of(pointer),
         }
     }
 
@@ -294,6 +294,14 @@ impl Lowering<'_, '_> {
             }
             ExprKind::Deref { pointer, .. } => {
                 ExprKind::Deref { pointer: self.repeat(pointer), check: Check::Safe }
+            }
+            // The position of an element that a pattern counts from the end.
+            ExprKind::Binary { op, check, left, right } => {
+                ExprKind::Binary { op, check, left: self.repeat(left), right: self.repeat(right) }
+            }
+            ExprKind::Storage(StorageOp::Len, list) => {
+                let list = self.repeat(self.draft.operands[list][0]);
+                return self.length(list);
             }
             leaf => leaf,
         };

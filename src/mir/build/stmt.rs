@@ -54,7 +54,11 @@ impl<'a> Lowering<'a, '_> {
         let (outer, start) = (mem::take(&mut self.draft.held), self.draft.out.len());
         self.statement(stmt);
         let held = mem::replace(&mut self.draft.held, outer);
-        if held > 0 && !(is_last || self.is_deep() || matches!(stmt, checked::Stmt::Let(..))) {
+        if held > 0
+            && !(is_last
+                || self.is_deep()
+                || matches!(stmt, checked::Stmt::Let(..) | checked::Stmt::Unpack(_)))
+        {
             let block = self.draft.out.split_off(start);
             self.emit(StmtKind::Block(block));
         }
@@ -68,12 +72,22 @@ impl<'a> Lowering<'a, '_> {
         | Update { place: expr, .. }
         | Eval(expr)
         | Discard(expr)
+        | Yield(expr)
+        | Apply { place: expr, .. }
+        | Redirect { place: expr, .. }
         | Return(Some(expr)) = *stmt
         {
             self.site = self.site_of(expr);
         }
         match *stmt {
+            Let(name, value) if let Some(place) = self.source.body.lent(value) => {
+                self.name_place(name, place)
+            }
             Let(local, value) => self.let_statement(local, value),
+            Unpack(ref unpack) => self.unpack(unpack),
+            Redirect { name, place } => self.redirect(name, place),
+            Apply { place, call } => self.apply_operator(place, call),
+            Yield(value) => self.yield_value(value),
             Assign { place, value } => self.assignment(place, value),
             Update { op, place, operand, work } => self.update(op, place, operand, work),
             Eval(expr) | Discard(expr) => {
@@ -87,6 +101,9 @@ impl<'a> Lowering<'a, '_> {
             Defer(ref only) => self.scoped(only),
             Break(id) => self.leave(Exit::Break(id), None),
             Continue(id) => self.leave(Exit::Continue(id), None),
+            Return(Some(value)) if let checked::ExprKind::Choice(block) = self.source.body[value].kind => {
+                self.choose(&self.source.body[block], None);
+            }
             Return(value) => {
                 let value = value.map(|value| self.expr(value));
                 self.return_value(value);
@@ -111,7 +128,7 @@ impl<'a> Lowering<'a, '_> {
             let set = Derived::MapSet(self.type_of(map));
             let (function, args) =
                 (self.builder.derived(set), self.arguments([map, key, value].into_iter(), First::Changed));
-            let call = self.call_function(function, args, set.effects());
+            let call = self.call_function(function, args, set.effects(self.model));
             return self.discard(call);
         }
         let (place, value) = self.place_and_value(place, value, None);
@@ -153,7 +170,8 @@ impl<'a> Lowering<'a, '_> {
         value: checked::ExprId,
         op: Option<Ty>,
     ) -> (ExprId, ExprId) {
-        if let (checked::ExprKind::Local(_), None) = (self.source.body[place].kind, op) {
+        let overlaps = self.reads_part_by_name(value, place);
+        if let (checked::ExprKind::Local(_), None, false) = (self.source.body[place].kind, op, overlaps) {
             let value = self.expr(value);
             return (self.expr(place), value);
         }
@@ -169,6 +187,7 @@ impl<'a> Lowering<'a, '_> {
                 self.push_before(value, lookup);
             }
         }
+        self.draft.pending.last_mut().expect("just pushed").early |= overlaps;
         self.settle(first, Order::Any);
         let both = (self.look_up(place, Access::Change, &mut next), self.next_operand(&mut next));
         self.draft.pending.truncate(first);
@@ -179,14 +198,35 @@ impl<'a> Lowering<'a, '_> {
         let work = self.lower_type(work);
         let (place, operand) = self.place_and_value(place, operand, Some(work));
         if self.owns(place) {
-            let append = self.storage(StorageOp::Append, &[place, operand], TypeDef::VOID);
-            return self.discard(append);
+            return self.append(place, operand);
         }
         let current = self.pin(place, false);
         let target = self.repeat(current);
         let current = self.convert_exactly(current, work);
         let result = self.arithmetic(op, current, operand);
         let result = self.convert_exactly(result, self.ty(target));
+        self.assign(target, result);
+    }
+
+    /// Adds a list or a string to the end of another, or a `char` to that of a string.
+    pub(super) fn append(&mut self, place: ExprId, more: ExprId) {
+        let op = if self.ty(more) == self.ty(place) { StorageOp::Append } else { StorageOp::Push };
+        let append = self.storage(op, &[place, more], TypeDef::VOID);
+        self.discard(append);
+    }
+
+    /// `place op= operand` as a call.
+    fn apply_operator(&mut self, place: checked::ExprId, call: checked::ExprId) {
+        let body = self.source.body;
+        let checked::ExprKind::Call { callee, args } = body[call].kind else {
+            unreachable!("an operator is called")
+        };
+        let ty = self.lower_type(body[place].ty);
+        let (place, operand) = self.place_and_value(place, body[args][1], Some(ty));
+        let current = self.locate(place, true);
+        let target = self.repeat(current);
+        self.site = self.site_of(call);
+        let result = self.apply_to(self.instantiate(body[callee]), &[current, operand]);
         self.assign(target, result);
     }
 

@@ -112,7 +112,7 @@ impl Builder<'_> {
     /// The module that a type, and what is derived for it, belongs to.
     pub(super) fn module_of(&self, ty: TypeId) -> ModuleId {
         match self.model.types.get(ty) {
-            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol) => {
+            Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol, _) => {
                 self.model.symbols[symbol].module
             }
             _ => Module::PRELUDE,
@@ -240,8 +240,9 @@ impl Maker<'_> {
                 let fields = vec![self.field_named("code", code), self.field_named("env", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
             }
-            Type::Proto(proto) => {
-                let table = self.table_type(proto, &hint);
+            Type::Tuple(parts) => TypeKind::Struct(name, self.numbered_fields(self.model.types.list(parts))),
+            Type::Proto(..) => {
+                let table = self.table_type(ty, &hint);
                 let table = self.shaped(Shape::Pointer(table), Layout::POINTER, false);
                 let fields =
                     vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
@@ -252,20 +253,23 @@ impl Maker<'_> {
     }
 
     /// A slot for each method, and then one that prints the payload, if any value of the proto is printed.
-    fn table_type(&mut self, proto: SymbolId, hint: &str) -> Ty {
+    fn table_type(&mut self, proto: TypeId, hint: &str) -> Ty {
         let (model, builder) = (self.model, self.builder);
-        let slots = model.decl(proto).members.iter().map(|&requirement| {
+        let args = model.requirement_args(proto, proto);
+        let slots = model.requirements(proto).iter().map(|&requirement| {
+            let given = |&ty: &TypeId| model.types.substitute(ty, &args);
             let signature = model.signature(requirement);
+            let params = Vec::from_iter(signature.params.iter().map(given));
             let passing = if builder.is_changing(requirement) { Passing::Place } else { Passing::Lent };
-            let ty = self.erased_code_type(passing, &signature.params, signature.result);
-            Field { name: model.symbols.tree[requirement].name, ty, symbol: None }
+            let ty = self.erased_code_type(passing, &params, given(&signature.result));
+            self.field_named(builder.word_for(requirement), ty)
         });
         let mut slots = Vec::from_iter(slots);
         if builder.generics.printed.contains(&proto) {
             let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
             slots.push(self.field_named("write", code));
         }
-        self.add_struct(&format!("{hint}_table"), model.symbols[proto].module, slots)
+        self.add_struct(&format!("{hint}_table"), builder.module_of(proto), slots)
     }
 
     fn struct_kind(&mut self, name: TypeName, symbol: SymbolId, args: TypeList) -> TypeKind {
@@ -282,17 +286,24 @@ impl Maker<'_> {
         TypeKind::Struct(name, fields.collect())
     }
 
+    fn numbered_fields(&mut self, types: &[TypeId]) -> Vec<Field> {
+        let fields = types.iter().enumerate().map(|(index, &ty)| {
+            let ty = self.reserve(ty);
+            self.field_named(&format!("v{index}"), ty)
+        });
+        fields.collect()
+    }
+
     fn variant(&mut self, owner: TypeId, hint: &str, symbol: SymbolId, args: TypeList, tag: i128) -> Variant {
         let (name, values) = (self.model.symbols.tree[symbol].name, self.model.payload(symbol, args));
         let mut payload = match *values {
             [] => None,
             [only] => Some(self.reserve(only)),
             _ => {
-                let fields = values.iter().enumerate().map(|(index, &value)| {
-                    let ty = self.reserve(value);
-                    self.field_named(&format!("v{index}"), ty)
-                });
-                let fields = fields.collect();
+                let mut fields = self.numbered_fields(values);
+                for (field, part) in fields.iter_mut().zip(self.model.payload_names(symbol)) {
+                    (field.name, field.symbol) = (self.model.symbols.tree[part].name, Some(part));
+                }
                 let hint = format!("{hint}_{}", &self.builder.program[name]);
                 Some(self.add_struct(&hint, self.builder.module_of(owner), fields))
             }
@@ -307,9 +318,9 @@ impl Maker<'_> {
         let model = self.model;
         let kind = model.types.get(ty);
         match kind {
-            Type::Str | Type::List(_) | Type::Func(..) | Type::Proto(_) => return true,
+            Type::Str | Type::List(_) | Type::Func(..) | Type::Proto(..) => return true,
             Type::Array(element, 1..) => return self.owns(element),
-            Type::Struct(..) | Type::Enum(..) => {}
+            Type::Struct(..) | Type::Enum(..) | Type::Tuple(_) => {}
             _ => return false,
         }
         if let Some(known) = self.types.owning.get(ty) {

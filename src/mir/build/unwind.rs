@@ -68,6 +68,7 @@ impl<'a> Lowering<'a, '_> {
             let is_variable = !matches!(body[source].kind, LocalKind::Let | LocalKind::Bound);
             let (ty, may_change) = match self.source.bindings[source.index()]? {
                 Binding::Local(local) => (self.draft.locals[local.index()].0.ty, is_variable),
+                Binding::Pointer(pointer) => (self.draft.locals[pointer.index()].0.ty, true),
                 Binding::Alias(place) => (self.ty(place), false),
             };
             Some(Used { source, ty, passing: if may_change { Passing::Place } else { Passing::Lent } })
@@ -87,13 +88,17 @@ impl<'a> Lowering<'a, '_> {
             self.draft.locals[position + 1].0.name = self.name("address");
             let (local, target) =
                 (self.new_local(name, ty, passing), self.target_of(LocalId::new(position + 1)));
+            let is_pointer = matches!(self.source.bindings[source.index()], Some(Binding::Pointer(_)));
             self.bind(source, local);
+            if is_pointer {
+                self.source.bindings[source.index()] = Some(Binding::Pointer(local));
+            }
             self.initialise(local, target);
         }
         self.statements(block);
     }
 
-    fn target_of(&mut self, pointer: LocalId) -> ExprId {
+    pub(super) fn target_of(&mut self, pointer: LocalId) -> ExprId {
         let pointer = self.local(pointer);
         self.deref(pointer, Check::Safe)
     }
@@ -102,7 +107,10 @@ impl<'a> Lowering<'a, '_> {
         let armed = self.local(cleanup.armed);
         let mut args = vec![self.address_of(armed, Passing::Place)];
         for used in &cleanup.used {
-            let place = self.variable_named(used.source);
+            let place = match self.source.bindings[used.source.index()] {
+                Some(Binding::Pointer(pointer)) => self.local(pointer),
+                _ => self.variable_named(used.source),
+            };
             args.push(self.address_of(place, used.passing));
         }
         let args = self.draft.operands.add(args);

@@ -16,6 +16,7 @@ impl Builder<'_> {
         let model = self.model;
         match model.types.get(ty) {
             Type::Array(element, 1..) => self.is_zeroed(element),
+            Type::Tuple(parts) => model.types.list(parts).iter().all(|&part| self.is_zeroed(part)),
             Type::Enum(symbol, _) => model.decl(symbol).tags.first().is_none_or(|&tag| tag == 0),
             Type::Struct(symbol, args) => *self.types.zeroed.value(ty, || {
                 model.decl(symbol).members.iter().all(|field| !self.values.contains_key(field))
@@ -59,25 +60,29 @@ impl<'a, 'm> Lowering<'a, 'm> {
         }
     }
 
+    /// Of a struct or a tuple.
     pub(super) fn struct_literal(&mut self, ty: TypeId, written: &[(u32, checked::ExprId)]) -> ExprId {
-        let Type::Struct(symbol, args) = self.model.types.get(ty) else { unreachable!("not a struct") };
-        let (fields, lowered) = (&self.model.decl(symbol).members, self.builder.ty(ty));
+        let (fields, args) = match self.model.types.get(ty) {
+            Type::Struct(symbol, args) => (&self.model.decl(symbol).members[..], self.model.types.list(args)),
+            _ => (&[][..], &[][..]),
+        };
+        let lowered = self.builder.ty(ty);
         if written.is_empty() && self.builder.is_zeroed(ty) {
             return self.all_zero(lowered);
         }
         let as_declared = written.is_sorted_by_key(|&(index, _)| index);
         let order = if as_declared { Order::LeftToRight } else { Order::Any };
         let values = self.all_in_order(written.iter().map(|&(_, value)| value), order);
-        if as_declared && values.len() == fields.len() {
+        if as_declared && Some(values.len()) == self.shape(lowered).part_count() {
             return self.aggregate(&values, lowered);
         }
-        let mut parts = vec![None; fields.len()];
+        let types = self.model.fields_of(ty);
+        let mut parts = vec![None; types.len()];
         for (&(index, _), value) in written.iter().zip(values) {
             parts[index as usize] = Some(value);
         }
-        let (types, args) = (self.model.fields(symbol, args), self.model.types.list(args));
-        let parts = parts.into_iter().zip(fields.iter().zip(types)).map(|(part, (field, ty))| {
-            part.unwrap_or_else(|| match self.builder.values.get(field) {
+        let parts = parts.into_iter().zip(types).enumerate().map(|(index, (part, ty))| {
+            part.unwrap_or_else(|| match fields.get(index).and_then(|field| self.builder.values.get(field)) {
                 Some(default) => self.inline(Source { keeps_site: true, ..Source::new(default, args) }),
                 None => self.zero(ty),
             })

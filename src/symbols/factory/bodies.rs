@@ -1,123 +1,13 @@
-//! Walks signatures and code in source order, so that a local is visible from the end of its declaration.
+//! Walks code in source order, so that a local is visible from the end of its declaration.
 //!
 //! A macro's body and its arguments are each resolved here, where they are written. That is all there is to hygiene.
 
-use super::SymbolTreeFactory;
-use crate::diagnostic::Code;
-use crate::source::{Names, Run, Span};
-use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
-use crate::syntax::ItemId;
+use super::{SymbolTreeFactory, errors};
+use crate::source::{Run, Span};
+use crate::symbols::{NodeId, ScopeKind, SymbolId};
 use crate::syntax::ast::*;
 
 impl SymbolTreeFactory<'_> {
-    pub(super) fn walk_items(&mut self) {
-        let scope = self.scope_of(self.module);
-        for &item in &self.parsed.modules[self.module].items {
-            self.within(scope, |this| this.item(item));
-        }
-    }
-
-    fn item(&mut self, id: ItemId) {
-        self.turn_to(id.file);
-        let item = &self.parsed[id];
-        let own = self.meanings[item.name.index()].filter(|&symbol| self.node(symbol) == NodeId::Item(id));
-        match &item.kind {
-            ItemKind::Error | ItemKind::Import { .. } => {}
-            ItemKind::Variable(variable) => self.each([variable.ty, variable.value]),
-            ItemKind::Function(function) => {
-                self.open_function(own, item.span);
-                self.named_function(id, &self.ast[*function]);
-            }
-            ItemKind::Struct { generics, fields, .. } => {
-                self.open_generics(id, generics);
-                fields.iter().for_each(|field| self.each([Some(field.ty), field.default]));
-            }
-            ItemKind::Enum { generics, repr, variants, .. } => {
-                self.open_generics(id, generics);
-                self.each([*repr]);
-                for variant in variants {
-                    self.exprs(variant.payload);
-                    self.each([variant.value]);
-                }
-            }
-            ItemKind::Alias { generics, ty } => {
-                self.open_generics(id, generics);
-                self.expr(*ty);
-            }
-            ItemKind::Proto { methods, .. } => {
-                for method in methods {
-                    self.within(self.scope, |this| {
-                        this.open_function(
-                            this.meanings[method.name.index()],
-                            this.ast[method.function].span,
-                        );
-                        this.named_function(id, &this.ast[method.function]);
-                    });
-                }
-            }
-            ItemKind::Macro { params, body } => {
-                self.open_function(own, item.span);
-                for (index, &param) in params.iter().enumerate() {
-                    self.declare(param, NodeId::MacroParam(index as u32));
-                }
-                self.possible_format(*body);
-                self.expr(*body);
-            }
-        }
-    }
-
-    fn open(&mut self, kind: ScopeKind, span: Span) {
-        self.scope = self.tree.open(kind, self.scope, span);
-    }
-
-    fn open_function(&mut self, owner: Option<SymbolId>, span: Span) {
-        self.open(ScopeKind::Function, span);
-        if let Some(owner) = owner {
-            self.tree.attach(owner, self.scope);
-        }
-    }
-
-    fn open_generics(&mut self, item: ItemId, generics: &[Generic]) {
-        if !generics.is_empty() {
-            self.open(ScopeKind::Generics, self.parsed[item].span);
-            self.generics(item, generics.iter());
-        }
-    }
-
-    fn generics<'g>(&mut self, item: ItemId, generics: impl Iterator<Item = &'g Generic>) {
-        for (index, generic) in generics.enumerate() {
-            generic.bounds.iter().for_each(|&bound| self.expr(bound));
-            self.declare(generic.name, NodeId::Generic(item, index as u32));
-        }
-    }
-
-    fn named_function(&mut self, item: ItemId, function: &Function) {
-        let mut inherited = function.receiver.as_ref().map_or(&[][..], |receiver| &receiver.generics);
-        if let (Some(Receiver { type_name: None, .. }), [element]) = (function.receiver.as_deref(), inherited)
-            && self.tree.lookup(self.scope, self.ast[element.name].name) == Some(BuiltIn::Str.symbol())
-        {
-            // The library's `([str])` declares nothing.
-            self.resolve(element.name);
-            inherited = &[];
-        }
-        self.generics(item, inherited.iter().chain(&function.generics));
-        if let Some(receiver) = &function.receiver {
-            self.tree.declare(self.scope, Names::SELF, receiver.span);
-            self.nodes.push(NodeId::Receiver);
-        }
-        self.function(function);
-    }
-
-    fn function(&mut self, function: &Function) {
-        // All types come first, so that a parameter may have the name of one.
-        function.params.iter().for_each(|param| self.each([param.ty]));
-        self.each([function.result]);
-        for param in &function.params {
-            self.declare(param.name, NodeId::Param(param.name));
-        }
-        function.body.into_iter().for_each(|body| self.outermost_block(body));
-    }
-
     /// Its locals share a scope with the parameters.
     pub(super) fn outermost_block(&mut self, body: BlockId) {
         self.tree.reserve(self.scope, self.declarations(body).count());
@@ -141,7 +31,7 @@ impl SymbolTreeFactory<'_> {
     fn declarations(&self, block: BlockId) -> impl Iterator<Item = &StmtId> {
         self.ast[self.ast[block].stmts]
             .iter()
-            .filter(|&&stmt| matches!(self.ast[stmt].kind, StmtKind::Let(_)))
+            .filter(|&&stmt| matches!(self.ast[stmt].kind, StmtKind::Let(_) | StmtKind::Unpack(_)))
     }
 
     fn stmts(&mut self, block: BlockId) {
@@ -151,28 +41,44 @@ impl SymbolTreeFactory<'_> {
     fn stmt(&mut self, id: StmtId) {
         let Stmt { kind, span } = self.ast[id];
         match kind {
-            StmtKind::Error | StmtKind::Break | StmtKind::Continue => {}
+            StmtKind::Error => {}
+            StmtKind::Break(label) | StmtKind::Continue(label) => {
+                label.into_iter().for_each(|it| self.jump_to(it))
+            }
+            StmtKind::Unpack(unpack) => {
+                let Unpack { pattern, ty, value, otherwise, .. } = self.ast[unpack];
+                self.each([ty, Some(value)]);
+                otherwise.into_iter().for_each(|block| self.block(block));
+                self.pattern(pattern);
+            }
             StmtKind::Let(variable) => {
                 let outer = self.declaring.replace(variable.name);
                 self.each([variable.ty, variable.value]);
                 self.declaring = outer;
                 self.declare(variable.name, NodeId::Local(id));
             }
-            StmtKind::Assign { op: None, target, value } if self.ast.is_discard(target) => self.expr(value),
+            StmtKind::Assign { op: None, target, value } => {
+                self.target(target);
+                self.expr(value);
+            }
             StmtKind::Assign { target, value, .. } => self.each([Some(target), Some(value)]),
-            StmtKind::Step { target: expr, .. } | StmtKind::Expr(expr) => self.expr(expr),
+            StmtKind::Step { target: expr, .. } | StmtKind::Expr(expr) | StmtKind::ShortBody(expr) => {
+                self.expr(expr)
+            }
             StmtKind::Return(value) => self.each([value]),
             StmtKind::Block(block) => self.block(block),
             StmtKind::Defer(deferred) => self.scoped(span, |this| this.stmt(deferred)),
             StmtKind::If { branches, otherwise } => self.within(self.scope, |this| {
                 for branch in &this.ast[branches] {
                     this.setup(branch.setup, span);
-                    this.guarded(Some(branch.condition), branch.body);
+                    this.guarded(branch.conditions, branch.body);
                 }
                 otherwise.into_iter().for_each(|block| this.block(block));
             }),
-            StmtKind::Loop { head, body } => {
-                self.within(self.scope, |this| this.loop_(this.ast[head], body, span))
+            StmtKind::Loop { label, head, body } => {
+                let outer = self.labels.len();
+                self.within(self.scope, |this| this.loop_(label, this.ast[head], body, span));
+                self.labels.truncate(outer);
             }
             StmtKind::Match { subject, cases } => {
                 self.expr(subject);
@@ -189,36 +95,75 @@ impl SymbolTreeFactory<'_> {
         }
     }
 
-    fn guarded(&mut self, condition: Option<Condition>, body: BlockId) {
-        match condition {
-            Some(Condition::Case { pattern, subject }) => {
-                self.expr(subject);
-                self.case(pattern, None, body);
-            }
-            Some(Condition::Test(test)) => {
-                self.expr(test);
-                self.block(body);
-            }
-            None => self.block(body),
+    fn target(&mut self, target: ExprId) {
+        match self.ast[target].kind {
+            ExprKind::Tuple(parts) => self.ast[parts].iter().for_each(|&part| self.target(part)),
+            _ if self.ast.is_discard(target) => {}
+            _ => self.expr(target),
         }
     }
 
-    fn loop_(&mut self, head: Loop, body: BlockId, span: Span) {
-        let (names, operands) = match head {
-            Loop::Range { counter, start, end, .. } => ([Some(counter), None], [Some(start), Some(end)]),
-            Loop::Each { key, item, source } => ([key, Some(item)], [Some(source), None]),
-            Loop::While { setup, condition, step } => {
-                self.setup(setup, span);
-                self.guarded(condition, body);
-                return step.into_iter().for_each(|step| self.stmt(step));
+    fn guarded(&mut self, conditions: Run<Condition>, body: BlockId) {
+        self.within(self.scope, |this| {
+            this.conditions(conditions, body);
+            this.block(body);
+        });
+    }
+
+    /// Each `case` opens a scope, which lasts to the end of the `body`.
+    fn conditions(&mut self, conditions: Run<Condition>, body: BlockId) {
+        for &condition in &self.ast[conditions] {
+            let (Condition::Test(expr) | Condition::Case { subject: expr, .. }) = condition;
+            self.expr(expr);
+            if let Condition::Case { pattern, .. } = condition {
+                self.open(ScopeKind::Block, self.ast[pattern].span.to(self.ast[body].span));
+                self.pattern(pattern);
             }
-        };
-        self.each(operands);
-        self.open(ScopeKind::Block, span);
-        for name in names.into_iter().flatten() {
-            self.declare(name, NodeId::Bound(name));
+        }
+    }
+
+    fn loop_(&mut self, label: Option<IdentId>, head: Loop, body: BlockId, span: Span) {
+        match head {
+            Loop::Range { counter, start, end, step, .. } => {
+                self.each([Some(start), Some(end), step]);
+                self.open(ScopeKind::Block, span);
+                self.declare(counter, NodeId::Bound(counter));
+            }
+            Loop::Each { key, item, source } => {
+                self.expr(source);
+                self.open(ScopeKind::Block, span);
+                key.into_iter().chain([item]).for_each(|pattern| self.pattern(pattern));
+            }
+            Loop::While { setup, conditions, step } => {
+                self.setup(setup, span);
+                step.into_iter().for_each(|step| self.stmt(step));
+                self.conditions(conditions, body);
+            }
+        }
+        if let Some(label) = label {
+            if let Some(outer) = self.label_named(label) {
+                let Ident { name, span } = self.ast[label];
+                self.diagnostics.push(errors::label_hides_label(
+                    &self.parsed.names[name],
+                    span,
+                    self.tree[outer].span,
+                ));
+            }
+            let label = self.declare_hidden(label, NodeId::Label);
+            self.labels.push(label);
         }
         self.block(body);
+    }
+
+    fn label_named(&self, ident: IdentId) -> Option<SymbolId> {
+        self.labels.iter().copied().rfind(|&label| self.tree[label].name == self.ast[ident].name)
+    }
+
+    fn jump_to(&mut self, label: IdentId) {
+        self.meanings[label.index()] = self.label_named(label);
+        if self.meanings[label.index()].is_none() {
+            self.report_unknown_label(label);
+        }
     }
 
     fn case(&mut self, pattern: PatternId, guard: Option<ExprId>, body: BlockId) {
@@ -229,48 +174,16 @@ impl SymbolTreeFactory<'_> {
         });
     }
 
-    fn pattern(&mut self, pattern: PatternId) {
-        let parts = match self.ast[pattern].kind {
-            PatternKind::Error => return,
-            PatternKind::Name(name) => return self.pattern_name(name),
-            PatternKind::Value(value) => return self.expr(value),
-            PatternKind::Range { start, end, .. } => return self.each([Some(start), Some(end)]),
-            PatternKind::Alternatives(parts) => {
-                // They may bind nothing, so a name that two of them try to bind is one mistake, not two.
-                let reported = self.diagnostics.len();
-                self.ast[parts].iter().for_each(|&part| self.pattern(part));
-                let mut added = self.diagnostics.split_off(reported);
-                added.retain(|diagnostic| diagnostic.code != Code::DeclaredTwice);
-                return self.diagnostics.extend(added);
-            }
-            PatternKind::Variant { owner, payload, .. } => {
-                self.each([owner]);
-                payload.unwrap_or(Run::EMPTY)
-            }
-        };
-        self.ast[parts].iter().for_each(|&part| self.pattern(part));
-    }
-
-    fn pattern_name(&mut self, name: ExprId) {
-        let ExprKind::Name(ident) = self.ast[name].kind else { return };
-        match self.tree.lookup(self.scope, self.ast[ident].name) {
-            Some(symbol) if self.node(symbol).compares_in_pattern(self.parsed, self.ast) => {
-                self.meanings[ident.index()] = Some(symbol)
-            }
-            _ => drop(self.declare(ident, NodeId::Bound(ident))),
-        }
-    }
-
-    fn each<const N: usize>(&mut self, exprs: [Option<ExprId>; N]) {
+    pub(super) fn each<const N: usize>(&mut self, exprs: [Option<ExprId>; N]) {
         exprs.into_iter().flatten().for_each(|expr| self.expr(expr));
     }
 
-    fn exprs(&mut self, exprs: Run<ExprId>) {
+    pub(super) fn exprs(&mut self, exprs: Run<ExprId>) {
         self.ast[exprs].iter().for_each(|&expr| self.expr(expr));
     }
 
     /// Goes down the left operand in a loop, since a chain of operators may be of any length.
-    fn expr(&mut self, mut expr: ExprId) {
+    pub(super) fn expr(&mut self, mut expr: ExprId) {
         while let ExprKind::Binary(_, left, right) = self.ast[expr].kind {
             self.expr(right);
             expr = left;
@@ -291,7 +204,12 @@ impl SymbolTreeFactory<'_> {
             }
             Error | Int(_) | Float(_) | Char(_) | Bool(_) | Str(_) | Null | Dotted(_) => {}
             Binary(..) => self.expr(expr),
-            Paren(inner) | Unary(_, inner) | Try(inner) => self.expr(inner),
+            Choice(stmt) => self.stmt(stmt),
+            Paren(inner)
+            | Unary(_, inner)
+            | Try(inner)
+            | Part { base: inner, .. }
+            | Labelled { value: inner, .. } => self.expr(inner),
             Cast { value, ty: other } | Repeat { value, count: other } => {
                 self.each([Some(value), Some(other)])
             }
@@ -299,7 +217,7 @@ impl SymbolTreeFactory<'_> {
                 self.expr(base);
                 self.each(self.ast[bounds]);
             }
-            List(elements) => self.exprs(elements),
+            List(elements) | Tuple(elements) | Map(elements) => self.exprs(elements),
             Call { callee: base, args } | Index { base, args } | Macro { path: base, args } => {
                 let callee = self.operand(base).map(|callee| self.node(callee));
                 if callee.is_some_and(|callee| callee.may_take_format(self.parsed))
@@ -327,7 +245,7 @@ impl SymbolTreeFactory<'_> {
     }
 
     /// Resolves the `{names}` in a string literal, and sets their faults aside for the checker.
-    fn possible_format(&mut self, expr: ExprId) {
+    pub(super) fn possible_format(&mut self, expr: ExprId) {
         let ExprKind::Str(literal) = self.ast[expr].kind else { return };
         let Some(Ok(pieces)) = &self.ast[literal].format else { return };
         let reported = self.diagnostics.len();

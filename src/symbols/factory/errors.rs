@@ -44,10 +44,20 @@ pub(super) fn nameless_item(span: Span) -> Diagnostic {
     Diagnostic::new(Code::MisusedDiscard, "an item cannot be named `_`").label(span, "give this a name")
 }
 
+pub(super) fn label_hides_label(name: &str, inner: Span, outer: Span) -> Diagnostic {
+    Diagnostic::new(Code::DeclaredTwice, format!("the label `{name}` hides another"))
+        .label(inner, "used again here")
+        .label(outer, "a loop around it has the same label")
+        .help("rename one of them")
+}
+
 pub(super) fn bad_receiver(span: Span, problem: &str) -> Diagnostic {
-    Diagnostic::new(Code::BadReceiver, "a method must be on a struct or enum of its own module")
-        .label(span, problem)
-        .help("write a function that takes the value as a parameter")
+    Diagnostic::new(
+        Code::BadReceiver,
+        "a method or function of a type must be on a struct or enum of its own module",
+    )
+    .label(span, problem)
+    .help("write a function that takes the value as a parameter")
 }
 
 impl SymbolTreeFactory<'_> {
@@ -78,6 +88,10 @@ impl SymbolTreeFactory<'_> {
             unknown.help(format!("add `import \"std/{written}\"`"))
         } else if let Some((module, _)) = IMPORTED_NAMES.iter().find(|(_, names)| names.contains(&written)) {
             unknown.help(format!("add `import \"std/{module}\"`, and write `{module}.{written}`"))
+        } else if matches!(written, "u128" | "i128") {
+            unknown.help("the widest integers are `i64` and `u64`; `math.multiply_wide` gives both halves of a product")
+        } else if written == "Self" {
+            unknown.help("`Self` exists only in a proto; write the name of the type")
         } else if written == "len" {
             unknown.help("it is a method: write `value.len()`")
         } else {
@@ -86,6 +100,17 @@ impl SymbolTreeFactory<'_> {
             let candidates = self.suggestions.afford(scopes).map(|symbol| self.spelling(symbol));
             unknown.did_you_mean(span, written, candidates.chain(built_in))
         };
+        self.diagnostics.push(diagnostic);
+    }
+
+    #[cold]
+    pub(super) fn report_unknown_label(&mut self, ident: IdentId) {
+        let (written, span) = (&self.parsed.names[self.ast[ident].name], self.ast[ident].span);
+        let diagnostic =
+            Diagnostic::new(Code::BadJump, format!("no loop around this has the label `{written}`"))
+                .label(span, "not found")
+                .help(format!("write `{written}:` before the `loop`"))
+                .did_you_mean(span, written, self.labels.iter().map(|&label| self.spelling(label)));
         self.diagnostics.push(diagnostic);
     }
 

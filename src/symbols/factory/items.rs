@@ -3,7 +3,7 @@
 use super::{SymbolTreeFactory, errors};
 use crate::source::Names;
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId, SymbolTree};
-use crate::syntax::ast::{ExprKind, IdentId, ItemKind, Receiver};
+use crate::syntax::ast::{ExprKind, IdentId, ItemKind, Receiver, Variant};
 use crate::syntax::{ItemId, Module};
 
 impl<'a> SymbolTreeFactory<'a> {
@@ -87,7 +87,20 @@ impl<'a> SymbolTreeFactory<'a> {
         };
         let scope = self.open_members(symbol, ScopeKind::Type, item.span);
         for (index, member) in members.into_iter().enumerate() {
-            self.within(scope, |this| this.declare(member, NodeId::Member(id, index as u32)));
+            let member = self.within(scope, |this| this.declare(member, NodeId::Member(id, index as u32)));
+            if let ItemKind::Enum { variants, .. } = &item.kind {
+                self.enter_payload(member, &variants[index]);
+            }
+        }
+    }
+
+    fn enter_payload(&mut self, symbol: SymbolId, variant: &Variant) {
+        for (position, &part) in (0..).zip(&self.ast[variant.payload]) {
+            let (Some(name), _) = self.ast.label_of(part) else { continue };
+            let scope = self.tree[symbol].members;
+            let scope =
+                scope.unwrap_or_else(|| self.open_members(symbol, ScopeKind::Type, self.ast[part].span));
+            self.within(scope, |this| this.declare(name, NodeId::PayloadPart(position)));
         }
     }
 

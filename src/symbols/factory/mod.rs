@@ -6,6 +6,8 @@
 mod bodies;
 mod errors;
 mod items;
+mod patterns;
+mod signatures;
 
 use std::mem::take;
 use std::sync::Arc;
@@ -64,6 +66,8 @@ pub struct SymbolTreeFactory<'a> {
     scope: ScopeId,
     /// The local whose value is being walked.
     declaring: Option<IdentId>,
+    /// Those of the loops around the code at hand. They are in no scope's table, since no other name hides them.
+    labels: Vec<SymbolId>,
 }
 
 impl<'a> SymbolTreeFactory<'a> {
@@ -138,6 +142,7 @@ impl<'a> SymbolTreeFactory<'a> {
             module: Module::PRELUDE,
             scope: SymbolTree::ROOT,
             declaring: None,
+            labels: Vec::new(),
         }
     }
 

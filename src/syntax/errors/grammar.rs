@@ -134,6 +134,41 @@ pub fn let_with_pattern(span: Span) -> Diagnostic {
         .fix(span, "case")
 }
 
+pub fn and_after_case(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::ForeignSyntax, "a `case` is joined to a further condition with a comma")
+        .label(span, "this would belong to the value that is matched")
+        .help("write `if case .Some(x) = value, x > 0 { … }`")
+        .fix(span, ",")
+}
+
+pub fn rest_in_struct(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::ForeignSyntax, "the pattern of a struct needs no `..`")
+        .label(span, "fields that are left out fit anything")
+        .fix(span, "")
+}
+
+pub fn tuple_of_one(comma: Span) -> Diagnostic {
+    Diagnostic::new(Code::UnexpectedToken, "a tuple has at least two parts")
+        .label(comma, "nothing follows this comma")
+        .fix(comma, "")
+}
+
+pub fn map_type_in_brackets(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::ForeignSyntax, "the type of a map is written `Map[K, V]`")
+        .label(span, "only a map's literal has this")
+}
+
+pub fn undefinable_operator(span: Span, derived_from: Option<&str>) -> Diagnostic {
+    let help = match derived_from {
+        Some(basic) => format!("define `{basic}`, from which this one follows"),
+        None => "a type may define `+`, `-`, `*`, `/`, `%`, `==` and `<`; `+=` and its kin follow from those"
+            .to_owned(),
+    };
+    Diagnostic::new(Code::BadOperator, "this operator cannot be defined")
+        .label(span, "not one of a type's own")
+        .help(help)
+}
+
 pub fn variant_without_dot(span: Span, name: &str) -> Diagnostic {
     Diagnostic::new(Code::ForeignSyntax, "a variant in a pattern starts with a dot")
         .label(span, "without a dot this is a new name")

@@ -104,6 +104,7 @@ impl<'a> Lexer<'a> {
                     in_function = self.skips_bodies && skip::starts_function(&bytes[at..]);
                 }
             }
+            in_function &= kind != TokenKind::Assign;
             if byte == b'{'
                 && std::mem::take(&mut in_function)
                 && let Some(after) = self.skip_body(at)
@@ -155,7 +156,8 @@ impl<'a> Lexer<'a> {
     /// Takes in any letters that touch the digits, so that `12px` is one wrong number.
     fn number(&self, at: usize) -> Read {
         let mut end = word_end(self.text, at);
-        if matches!(self.byte(at + 1), b'x' | b'o' | b'b') {
+        // `t.0.1` has two parts, and no float.
+        if matches!(self.byte(at + 1), b'x' | b'o' | b'b') || self.follows(TokenKind::Dot) {
             return (Some(TokenKind::Int), end);
         }
         if self.byte(end) == b'.' && self.byte(end + 1).is_ascii_digit() {

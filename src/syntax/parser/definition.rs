@@ -5,7 +5,7 @@ use nom::combinator::cond;
 use nom::sequence::preceded;
 
 use super::combinators::*;
-use super::expr::{block_expression, expression};
+use super::expr::{block_expression, expression, labelled};
 use super::foreign;
 use super::function::named_function;
 use super::input::{Input, Parse};
@@ -89,7 +89,7 @@ fn enumeration(input: Input<'_>) -> Parse<'_, ItemKind> {
 fn variant(start: Input<'_>) -> Parse<'_, Variant> {
     let input = if start.kind() == Func { start.fail(errors::method_in_type(start.span())) } else { start };
     let (input, name) = first_name(input)?;
-    (cond(input.kind_on_line() == OpenParen, expr_list(OpenParen, ty)), after(Assign, expression))
+    (cond(input.kind_on_line() == OpenParen, expr_list(OpenParen, labelled(ty))), after(Assign, expression))
         .map(|(payload, value)| Variant {
             name,
             payload: payload.unwrap_or(Run::EMPTY),
@@ -105,9 +105,10 @@ fn alias(input: Input<'_>) -> Parse<'_, ItemKind> {
 }
 
 fn proto(input: Input<'_>) -> Parse<'_, ItemKind> {
+    let (input, generics) = generics(input)?;
     let (rest, (methods, incomplete)) = body(requirement).parse(input)?;
     let methods = methods.into_iter().flatten().collect();
-    Ok((rest, unless_head_is_faulty(input, ItemKind::Proto { methods, incomplete })))
+    Ok((rest, unless_head_is_faulty(input, ItemKind::Proto { generics, methods, incomplete })))
 }
 
 fn requirement(start: Input<'_>) -> Parse<'_, Option<Requirement>> {
@@ -118,6 +119,9 @@ fn requirement(start: Input<'_>) -> Parse<'_, Option<Requirement>> {
     }
     if input.advance().kind() == OpenParen {
         return Ok((input.advance().expected("a name"), None));
+    }
+    if input.advance().kind() == Name && input.advance().advance().kind() == Dot {
+        return Ok((input.advance().advance().expected("`(`"), None));
     }
     let (input, (name, function)) = named_function(input, false)?;
     Ok((input, Some(Requirement { name, changing, function, doc: start.doc() })))

@@ -20,6 +20,24 @@ pub fn expression(start: Input<'_>) -> Parse<'_, ExprId> {
     if operator_above(input, 0).is_some() { operators(input, left, 0) } else { Ok((input, left)) }
 }
 
+/// An expression that stops before any `&&` or `||`.
+pub fn below_logic(start: Input<'_>) -> Parse<'_, ExprId> {
+    let (input, left) = operand(start)?;
+    operators(input, left, And.binary().map_or(0, |(_, precedence)| precedence))
+}
+
+/// `name: …` if that comes next, and else just `rule`.
+pub fn labelled<'a>(mut rule: impl Rule<'a, ExprId>) -> impl Rule<'a, ExprId> {
+    move |start: Input<'a>| {
+        if !start.is_at_label() {
+            return rule.parse(start);
+        }
+        let (input, name) = word(start)?;
+        let (input, value) = rule.parse(input.advance())?;
+        input.expr_since(start, ExprKind::Labelled { name, value })
+    }
+}
+
 /// The operators that follow `left` and bind more tightly than `floor`, with their right operands.
 fn operators(mut input: Input<'_>, mut left: ExprId, floor: u8) -> Parse<'_, ExprId> {
     let mut comparison: Option<Span> = None;
@@ -120,6 +138,7 @@ pub fn member(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
     let input = input.advance();
     match input.kind_on_line() {
         Name => word.map(|name| ExprKind::Member { base, name }).parse(input),
+        Int if let Ok(index) = input.text().parse() => Ok((input.advance(), ExprKind::Part { base, index })),
         _ if matches!(input.ast()[base].kind, ExprKind::Int(_)) => {
             Ok((input.fail(errors::bare_point(input.gap())), ExprKind::Error))
         }
@@ -128,7 +147,7 @@ pub fn member(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
 }
 
 fn call(input: Input<'_>, callee: ExprId) -> Parse<'_, ExprKind> {
-    expr_list(OpenParen, expression).map(|args| ExprKind::Call { callee, args }).parse(input)
+    expr_list(OpenParen, labelled(expression)).map(|args| ExprKind::Call { callee, args }).parse(input)
 }
 
 fn try_operator(input: Input<'_>, value: ExprId) -> Parse<'_, ExprKind> {
@@ -202,7 +221,7 @@ fn cannot_be_body(input: Input<'_>) -> bool {
         joins && !input.remaining()[ahead].starts_line
     };
     match (kind(1), kind(2)) {
-        (Name, Colon) => !matches!(kind(3), Assign | Colon),
+        (Name, Colon) => !matches!(kind(3), Assign | Colon | Loop),
         (Name, CloseBrace) => goes_on(3),
         (Name, Comma) => kind(4) != Assign,
         (CloseBrace, _) => goes_on(2),

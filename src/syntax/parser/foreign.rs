@@ -4,6 +4,7 @@
 use super::combinators::word;
 use super::control::loop_statement;
 use super::input::{Context, Input, Parse};
+use super::pattern::starts_loop_names;
 use crate::syntax::ast::{Binding, StmtKind, Variable};
 use crate::syntax::errors;
 use crate::syntax::token::Token;
@@ -41,8 +42,8 @@ fn unusual_statement(start: Input<'_>) -> Option<Parse<'_, StmtKind>> {
 fn other_loop(start: Input<'_>) -> Parse<'_, StmtKind> {
     start.report(errors::foreign_word(start.span(), start.text(), "loop"));
     match (start.text(), start.advance().kind()) {
-        ("for", OpenParen) => Ok((start.halt(), StmtKind::Error)),
-        _ => loop_statement(start),
+        ("for", OpenParen) if !starts_loop_names(start.advance()) => Ok((start.halt(), StmtKind::Error)),
+        _ => loop_statement(start, None),
     }
 }
 

@@ -83,7 +83,9 @@ fn path_problem(path: &str) -> Option<&'static str> {
     if path.is_empty() {
         return Some("a width or a number of decimals in braces needs a name, as in `{:>{width}}`");
     }
-    if path.split(['.']).any(|part| part.is_empty() || word_len(part) < part.len()) {
+    let is_name = |part: &str| !part.is_empty() && word_len(part) == part.len();
+    let is_number = |part: &str| !part.starts_with('+') && part.parse::<u32>().is_ok();
+    if path.split(['.']).enumerate().any(|(at, part)| !(is_name(part) || at > 0 && is_number(part))) {
         return Some("only a name or a path such as `a.b` can stand here; pass anything else as an argument");
     }
     (path.bytes().filter(|&byte| byte == b'.').count() >= super::combinators::MAX_NESTING as usize)
@@ -94,8 +96,12 @@ fn path_expr(input: Input<'_>, path: &str, start: u32) -> ExprId {
     let (mut at, mut expr) = (start, None);
     for part in path.split(['.']) {
         let end = at + part.len() as u32;
-        let name = input.add_ident(part, Span::new(at, end));
-        let kind = expr.map_or(ExprKind::Name(name), |base| ExprKind::Member { base, name });
+        let name = || input.add_ident(part, Span::new(at, end));
+        let kind = match expr {
+            Some(base) if let Ok(index) = part.parse() => ExprKind::Part { base, index },
+            Some(base) => ExprKind::Member { base, name: name() },
+            None => ExprKind::Name(name()),
+        };
         (at, expr) = (end + 1, Some(input.add_expr(kind, Span::new(start, end))));
     }
     expr.expect("a path has a first part")

@@ -4,18 +4,25 @@ use nom::Parser;
 
 use super::combinators::*;
 use super::input::{Input, Parse};
-use super::stmt::block;
+use super::stmt::{block, short_body};
 use super::types::{function_type, generics, result, ty};
 use crate::source::Id;
 use crate::syntax::ast::{ExprKind, Function, IdentId, Param, Receiver};
 use crate::syntax::errors;
+use crate::syntax::operator::{BinaryOp, Operator};
 use crate::syntax::token::TokenKind::*;
 
 /// From `func` on. Only a function that `is_defined` here has a body.
 pub fn named_function(start: Input<'_>, is_defined: bool) -> Parse<'_, (IdentId, Id<Function>)> {
-    let (input, (receiver, name, generics)) = (receiver, name, generics).parse(start.advance())?;
+    let (input, mut receiver) = receiver(start.advance())?;
+    let (mut input, ((mut name, operator), mut own)) = (name_or_operator, generics).parse(input)?;
+    if receiver.is_none() && operator.is_none() && input.kind_on_line() == Dot {
+        let span = input.since(start.advance());
+        receiver = Some(Box::new(Receiver { type_name: Some(name), generics: own, has_self: false, span }));
+        (input, (name, own)) = (self::name, generics).parse(input.advance())?;
+    }
     let (input, signature) = signature(input, typed_parameter)?;
-    let function = Function { receiver, generics, ..signature };
+    let function = Function { receiver, operator, generics: own, ..signature };
     if is_defined && function.variadic {
         refuse_variadic(input, start);
     }
@@ -24,11 +31,32 @@ pub fn named_function(start: Input<'_>, is_defined: bool) -> Parse<'_, (IdentId,
         let function = Function { deferred, span: input.since(start), ..function };
         return Ok((input, (name, input.ast().functions.alloc(function))));
     }
-    if !is_defined && input.kind() == OpenBrace {
+    let has_body = matches!(input.kind(), OpenBrace | Assign);
+    if !is_defined && has_body {
         input.report(errors::unwanted_body(input.span()));
     }
-    let (input, function) = finish(input, start, function, is_defined || input.kind() == OpenBrace)?;
+    let (input, function) = finish(input, start, function, is_defined || has_body)?;
     Ok((input, (name, function)))
+}
+
+fn name_or_operator(start: Input<'_>) -> Parse<'_, (IdentId, Option<Operator>)> {
+    let operator = match (start.kind_on_line(), start.remaining()) {
+        (Minus, [_, open, close, ..]) if (open.kind, close.kind) == (OpenParen, CloseParen) => {
+            Operator::Negate
+        }
+        (kind, _) if let Some((op, _)) = kind.binary() => Operator::Binary(op),
+        (OperatorAssign | Bang | Tilde | OpenBracket | PlusPlus | MinusMinus, _) => {
+            let input = start.fail(errors::undefinable_operator(start.span(), None));
+            return first_name.map(|name| (name, None)).parse(input);
+        }
+        _ => return name.map(|name| (name, None)).parse(start),
+    };
+    if let (Operator::Binary(op), None) = (operator, operator.word()) {
+        let derived_from = op.is_comparison().then_some(if op == BinaryOp::NotEqual { "==" } else { "<" });
+        start.report(errors::undefinable_operator(start.span(), derived_from));
+    }
+    let name = start.add_ident(operator.method_name(), start.span());
+    Ok((start.advance(), (name, operator.word().map(|_| operator))))
 }
 
 /// From `func` on, in an expression, where a function's type may stand too: `Stack[func(int)]`.
@@ -87,6 +115,7 @@ fn signature<'a>(input: Input<'a>, mut parameter: impl Rule<'a, Param>) -> Parse
         rest,
         Function {
             receiver,
+            operator: None,
             generics,
             params,
             variadic,
@@ -105,12 +134,14 @@ fn finish<'a>(
     mut function: Function,
     has_body: bool,
 ) -> Parse<'a, Id<Function>> {
-    function.incomplete = input.is_halted() || (has_body && !matches!(input.kind_on_line(), OpenBrace | End));
+    function.incomplete =
+        input.is_halted() || (has_body && !matches!(input.kind_on_line(), OpenBrace | Assign | End));
     if function.incomplete {
         function.result = Some(input.missing());
     }
     if has_body {
-        (input, function.body) = block.map(Some).parse(input)?;
+        let body = if input.kind() == Assign { short_body } else { block };
+        (input, function.body) = body.map(Some).parse(input)?;
     }
     if function.incomplete {
         input.damage(start);
@@ -131,7 +162,7 @@ fn receiver(start: Input<'_>) -> Parse<'_, Option<Box<Receiver>>> {
         return Ok((start, None));
     }
     let (input, (type_name, generics)) = bracketed(OpenParen, (receiver_name, generics)).parse(start)?;
-    Ok((input, Some(Box::new(Receiver { type_name, generics, span: input.since(start) }))))
+    Ok((input, Some(Box::new(Receiver { type_name, generics, has_self: true, span: input.since(start) }))))
 }
 
 fn receiver_name(start: Input<'_>) -> Parse<'_, Option<IdentId>> {

@@ -40,8 +40,8 @@ fn advice(input: Input) -> Option<&'static str> {
             "a range stands only in `loop i in a..b`, a pattern, or a slice `xs[a..b]`"
         }
         (Dot, Int, _) => "a float needs a digit on both sides of its point, as in `0.5`",
-        (Question, _, _) if on_line => "there is no `?:` operator; use `if` and `else`",
-        (_, If | Match, _) if on_line => "`if` and `match` are statements, and have no value",
+        (Question, _, _) if on_line => "there is no `?:` operator; write `if condition { a } else { b }`",
+        (_, If, _) if on_line => "the condition comes first: `if condition { a } else { b }`",
         (_, Else | Elif, _) => "`else` and `elif` follow the `}` of an `if`",
         (_, Pipe, _) if on_line => {
             "patterns are parted by commas, and a function value is written `func(x) { … }`"
@@ -49,6 +49,8 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, kind, _) if kind.binary().is_some() && !on_line => {
             "to go on with an expression, put the operator at the end of the line before"
         }
+        (_, Name, _) if input.text() == "step" => "the step of a range comes after `by`",
+        (_, Name, _) if input.text() == "by" => "only a range has a step, as in `loop i in 0..n by 2`",
         (_, Name, _) if input.text() == "and" => "Crow spells this `&&`",
         (_, Name, _) if input.text() == "or" => "Crow spells this `||`",
         (OpenParen | Comma, kind, Colon | Comma | CloseParen) if kind.is_keyword() => KEYWORD,
@@ -56,17 +58,19 @@ fn advice(input: Input) -> Option<&'static str> {
             "each attribute has brackets of its own, as in `[[a]] [[b]]`"
         }
         (_, Comma, _) if on_line && matches!(first_on_line(input), Let | Var | Return) => {
-            "there are no tuples: to keep values together, use a struct or a list"
+            "a tuple and its pattern go in parentheses, as in `let (a, b) = (1, 2)`"
         }
         (OpenBrace, Int | Float | Char | Str | True | False, Comma | CloseBrace) => {
             "a struct literal names its fields, as in `Point{x: 1, y: 2}`"
         }
-        (Let | Var, OpenParen, _) => "there are no tuples: declare one name at a time, or use a struct",
+        (Let | Var, OpenParen, _) => {
+            "only a local takes a pattern; give each global a declaration of its own"
+        }
         (_, In, _) if on_line && before.kind != Loop => {
             "`in` follows the names of a `loop`; to search, use `.contains(x)`"
         }
         (Assign, OpenBrace, Str | Int | CloseBrace) if on_line => {
-            "a list is written `[a, b]`; a map starts empty, as `Map[K, V]{}`"
+            "a list is written `[a, b]`, and a map `[key: value]`, or `[:]` if it is empty"
         }
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
         _ => return None,

@@ -104,6 +104,13 @@ impl<'a> Input<'a> {
         if line_ends { TokenKind::End } else { self.kind() }
     }
 
+    /// Whether a name and one colon come next.
+    #[inline]
+    pub fn is_at_label(self) -> bool {
+        use TokenKind::{Colon, Name};
+        matches!(self.remaining(), [Token { kind: Name, .. }, Token { kind: Colon, .. }, next, ..] if next.kind != Colon)
+    }
+
     #[inline]
     pub fn context(self) -> Context {
         self.state.mode.context.get()

@@ -1,15 +1,21 @@
 //! Blocks, and the statements that have no body of their own.
 
 use nom::Parser;
+use nom::combinator::{cond, opt};
+use nom::sequence::preceded;
 
 use super::combinators::*;
 use super::control::{if_statement, loop_statement, match_statement};
 use super::expr::{block_expression, expression};
 use super::foreign;
 use super::input::{Context, Input, Parse};
+use super::pattern::{pattern, starts_unpacking};
 use super::recover::Boundary;
 use super::types::ty;
-use crate::syntax::ast::{Binding, Block, BlockId, Expr, ExprId, ExprKind, Stmt, StmtId, StmtKind, Variable};
+use crate::source::Span;
+use crate::syntax::ast::{
+    Binding, Block, BlockId, Expr, ExprId, ExprKind, Stmt, StmtId, StmtKind, Unpack, Variable,
+};
 use crate::syntax::operator::BinaryOp;
 use crate::syntax::token::TokenKind::*;
 use crate::syntax::{errors, lexer};
@@ -40,9 +46,19 @@ pub fn block<'a>(start: Input<'a>) -> Parse<'a, BlockId> {
 
 /// Stands for a block that a mistake has hidden.
 pub fn missing_block(input: Input<'_>) -> BlockId {
-    let (mut ast, span) = (input.ast(), input.gap());
-    let error = ast.stmts.alloc(Stmt { kind: StmtKind::Error, span });
-    let stmts = ast.stmt_runs.add([error]);
+    lone_block(input, StmtKind::Error, input.gap())
+}
+
+/// From the `=` on.
+pub fn short_body(start: Input<'_>) -> Parse<'_, BlockId> {
+    let (input, value) = nested(expression).parse(start.advance())?;
+    Ok((input, lone_block(input, StmtKind::ShortBody(value), input.since(start))))
+}
+
+fn lone_block(input: Input<'_>, kind: StmtKind, span: Span) -> BlockId {
+    let mut ast = input.ast();
+    let only = ast.stmts.alloc(Stmt { kind, span });
+    let stmts = ast.stmt_runs.add([only]);
     ast.blocks.alloc(Block { stmts, span })
 }
 
@@ -50,12 +66,17 @@ fn statement(start: Input<'_>) -> Parse<'_, StmtId> {
     let (input, kind) = match start.kind() {
         Let | Var | Const => return local(start),
         If => if_statement(start)?,
-        Loop => loop_statement(start)?,
+        Loop => loop_statement(start, None)?,
         Match => match_statement(start)?,
         Defer => deferred.map(StmtKind::Defer).parse(start.advance())?,
         OpenBrace => block.map(StmtKind::Block).parse(start)?,
-        Break => (start.advance(), StmtKind::Break),
-        Continue => (start.advance(), StmtKind::Continue),
+        jump @ (Break | Continue) => cond(start.advance().kind_on_line() == Name, word)
+            .map(if jump == Break { StmtKind::Break } else { StmtKind::Continue })
+            .parse(start.advance())?,
+        Name if start.is_at_label() && start.advance().advance().kind() == Loop => {
+            let (input, label) = word(start)?;
+            loop_statement(input.advance(), Some(label))?
+        }
         Return => match start.advance().kind_on_line() {
             End | Semicolon | CloseBrace => (start.advance(), StmtKind::Return(None)),
             _ => expression.map(|value| StmtKind::Return(Some(value))).parse(start.advance())?,
@@ -119,7 +140,19 @@ fn trailing_block(input: Input<'_>, expr: ExprId) -> Parse<'_, StmtKind> {
     Ok((input, StmtKind::Expr(expr)))
 }
 
+fn unpack(start: Input<'_>) -> Parse<'_, StmtId> {
+    let binding = if start.kind() == Var { Binding::Var } else { Binding::Let };
+    let otherwise = opt(preceded(token_anywhere(Else), block));
+    let (input, (pattern, ty, (), value, otherwise)) =
+        (pattern, after(Colon, ty), require(Assign), expression, otherwise).parse(start.advance())?;
+    let unpack = input.ast().unpacks.alloc(Unpack { binding, pattern, ty, value, otherwise });
+    input.stmt_since(start, StmtKind::Unpack(unpack))
+}
+
 pub fn local(start: Input<'_>) -> Parse<'_, StmtId> {
+    if start.kind() != Const && starts_unpacking(start.advance()) {
+        return unpack(start);
+    }
     let (input, variable) = variable(start, false)?;
     input.stmt_since(start, StmtKind::Let(variable))
 }

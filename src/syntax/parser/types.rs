@@ -5,7 +5,7 @@ use nom::combinator::opt;
 use nom::multi::separated_list1;
 use nom::sequence::preceded;
 
-use super::atom::name_expr;
+use super::atom::{name_expr, parenthesised};
 use super::combinators::*;
 use super::expr::{expression, link, member};
 use super::input::{Input, Parse};
@@ -21,7 +21,7 @@ pub fn ty<'a>(start: Input<'a>) -> Parse<'a, ExprId> {
         Star => prefixed(UnaryOp::Star)?,
         Ampersand => prefixed(UnaryOp::Ampersand)?,
         OpenBracket => nested(bracketed(OpenBracket, list_or_array)).parse(start)?,
-        OpenParen => nested(bracketed(OpenParen, ty)).map(ExprKind::Paren).parse(start)?,
+        OpenParen => parenthesised(start, ty)?,
         Func => function_type(start)?,
         _ => (start.expected("a type"), ExprKind::Error),
     };
@@ -56,6 +56,9 @@ fn list_or_array(input: Input<'_>) -> Parse<'_, ExprKind> {
         return Ok((input.fail(errors::brackets_after_type(input.span())), ExprKind::Error));
     }
     let (input, (value, count)) = (ty, after(Semicolon, expression)).parse(input)?;
+    if input.kind() == Colon {
+        return Ok((input.fail(errors::map_type_in_brackets(input.span())), ExprKind::Error));
+    }
     Ok((
         input,
         count.map_or_else(

@@ -1,13 +1,11 @@
 //! Equality and order, part by part. The first difference decides.
 
-use rustc_hash::FxHashSet;
-
 use super::Derived;
 use crate::mir::build::Lowering;
 use crate::mir::build::nodes::{INT, ISIZE};
 use crate::mir::{ExprId, LocalId};
 use crate::syntax::operator::BinaryOp;
-use crate::types::{Type, TypeId};
+use crate::types::{Bound, Type, TypeId};
 
 impl Lowering<'_, '_> {
     pub(super) fn derive_equal(&mut self, ty: TypeId) {
@@ -58,6 +56,16 @@ impl Lowering<'_, '_> {
     pub(super) fn decide_unless_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
         match self.model.types.get(ty) {
             Type::Void => {}
+            _ if self.model.has_own_comparison(ty) => {
+                let pair = [left, right].map(|value| self.pin(value, false));
+                let [left, right] = pair.map(|value| self.repeat(value));
+                let differ = self.compare(BinaryOp::NotEqual, left, right, ty);
+                self.when(differ, |this| {
+                    let precedes = this.compare(BinaryOp::Less, pair[0], pair[1], ty);
+                    this.when(precedes, |this| this.return_int(-1));
+                    this.return_int(1);
+                });
+            }
             Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool => {
                 let [left, right] = [left, right].map(|value| self.pin(value, false));
                 for (op, order) in [(BinaryOp::Less, -1), (BinaryOp::NotEqual, 1)] {
@@ -89,7 +97,7 @@ impl Lowering<'_, '_> {
             let follows = self.safely(BinaryOp::GreaterEqual, left, right);
             let precedes = self.not(follows);
             self.safely(BinaryOp::And, is_number, precedes)
-        } else if self.holds_float(ty) {
+        } else if self.model.own_comparison(ty, Bound::Ord).is_none() && self.holds_float(ty) {
             let order = self.call_derived(Derived::SortOrder(ty), &pair);
             self.with_int(BinaryOp::Less, order, 0)
         } else {
@@ -107,7 +115,9 @@ impl Lowering<'_, '_> {
                     self.when(decides, |this| this.return_int(order));
                 }
             }
-            Type::Struct(..) | Type::Enum(..) | Type::List(_) | Type::Array(..) => {
+            Type::Struct(..) | Type::Enum(..) | Type::List(_) | Type::Array(..) | Type::Tuple(_)
+                if !self.model.has_own_comparison(ty) =>
+            {
                 let order = self.call_derived(Derived::SortOrder(ty), &pair);
                 self.decide_unless_zero(order);
             }
@@ -116,14 +126,7 @@ impl Lowering<'_, '_> {
     }
 
     fn holds_float(&self, ty: TypeId) -> bool {
-        let (mut seen, mut waiting) = (FxHashSet::default(), vec![ty]);
-        while let Some(ty) = waiting.pop() {
-            if let Type::Float(_) = self.model.types.get(ty) {
-                return true;
-            }
-            waiting.extend(self.model.contents(ty).into_iter().filter(|&part| seen.insert(part)));
-        }
-        false
+        self.model.holds(ty, |part| matches!(self.model.types.get(part), Type::Float(_)))
     }
 
     fn tags(&mut self, pair: [LocalId; 2]) -> [ExprId; 2] {
@@ -184,7 +187,7 @@ impl Lowering<'_, '_> {
             Type::Enum(..) => {
                 self.for_each_variant(pair[0], |this, variant| visit_parts(this, Some(variant)))
             }
-            Type::Struct(..) => visit_parts(self, None),
+            Type::Struct(..) | Type::Tuple(_) => visit_parts(self, None),
             _ => {}
         }
     }

@@ -6,7 +6,7 @@ use crate::mir::build::Lowering;
 use crate::mir::build::nodes::U64;
 use crate::mir::{Check, ExprId, LocalId, StorageOp};
 use crate::syntax::operator::BinaryOp;
-use crate::types::{IntType, Type, TypeId};
+use crate::types::{Bound, IntType, Type, TypeId};
 
 const WORD: TypeId = Type::int(IntType::U64);
 /// The multiplier of the mixer `mx3`, by Jon Maiga.
@@ -26,6 +26,9 @@ impl Lowering<'_, '_> {
     fn absorb(&mut self, value: ExprId, ty: TypeId, state: ExprId) -> ExprId {
         let (value, ty) = if ty == Type::STR {
             (self.storage(StorageOp::HashBytes, &[value], U64), WORD)
+        } else if let Some(own) = self.model.own_comparison(ty, Bound::Hash) {
+            let word = self.apply_to(own, &[value]);
+            (self.spill(word), WORD)
         } else if self.shape(self.ty(value)).is_scalar() {
             (self.convert(value, U64, Check::Wrapping), WORD)
         } else {
@@ -87,7 +90,7 @@ impl Lowering<'_, '_> {
                 self.fold(state, tag, Type::int(self.model.decl(symbol).repr));
                 self.for_each_variant(value, |this, variant| fold_all(this, Some(variant)));
             }
-            Type::Struct(..) => fold_all(self, None),
+            Type::Struct(..) | Type::Tuple(_) => fold_all(self, None),
             _ => {}
         }
     }

@@ -15,7 +15,7 @@ use crate::mir::{
 };
 use crate::parallel::lock;
 use crate::symbols::SymbolId;
-use crate::types::{Instance, IntType, Type, TypeId};
+use crate::types::{Instance, IntType, Model, Type, TypeId};
 
 /// A thunk is called through a pointer, so it has a site of its own to blame. The others blame their caller.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -63,14 +63,25 @@ pub(super) enum Derived {
 
 impl Derived {
     /// What a call does, beside changing what it is lent.
-    pub fn effects(self) -> Effects {
+    pub fn effects(self, model: &Model) -> Effects {
         use Derived::*;
         match self {
+            _ if self.compares_by_calls(model) => Effects::CALL,
             Equal(_) | Order(_) | SortOrder(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
             MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) | CheckedEnum(_) => {
                 Effects::VISIBLE | Effects::SHARES
             }
             _ => Effects::CALL,
+        }
+    }
+
+    /// Whether it may run the program's own `==`, `<` or `hash`.
+    pub fn compares_by_calls(self, model: &Model) -> bool {
+        use Derived::*;
+        match self {
+            Equal(ty) | Order(ty) | SortOrder(ty) | Hash(ty) => model.compares_by_calls(ty),
+            MapGet(map) | MapSet(map) | MapSlot(map) => model.compares_by_calls(model.contents(map)[0]),
+            _ => false,
         }
     }
 }
@@ -143,7 +154,7 @@ impl Builder<'_> {
                 (of_function(self, function, "thunk"), of_code(self, code), site)
             }
             Method { held, requirement, code, site } => {
-                (of_type(self, held, self.name_of(requirement)), of_code(self, code), site)
+                (of_type(self, held, self.word_for(requirement)), of_code(self, code), site)
             }
             WriteHeld(held, site) => {
                 (of_type(self, held, "write"), (WRITE_HELD.to_vec(), TypeDef::VOID), site)

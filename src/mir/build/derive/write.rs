@@ -1,9 +1,10 @@
-//! The text of a struct, enum, list, array or map.
+//! The text of a struct, enum, tuple, list, array or map.
 
 use crate::mir::build::Lowering;
 use crate::mir::build::format::Text;
 use crate::mir::build::place::{KEY, VALUE};
 use crate::mir::{ExprId, LocalId};
+use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
 use crate::syntax::operator::BinaryOp;
@@ -16,11 +17,12 @@ impl Lowering<'_, '_> {
             Type::Struct(symbol, args) if symbol == self.model.library.map => {
                 self.write_map(text, value, &self.model.types.list(args));
             }
-            Type::Struct(symbol, _) => self.write_named(text, value, ty, symbol, None),
+            Type::Struct(symbol, _) => self.write_named(text, value, ty, Some(symbol), None),
+            Type::Tuple(_) => self.write_named(text, value, ty, None, None),
             Type::Enum(symbol, _) => {
                 let variants = &self.model.decl(symbol).members;
                 self.for_each_variant(value, |this, variant| {
-                    this.write_named(text, value, ty, variants[variant as usize], Some(variant));
+                    this.write_named(text, value, ty, Some(variants[variant as usize]), Some(variant));
                 });
             }
             Type::List(element) | Type::Array(element, 1..) => self.write_sequence(text, value, element),
@@ -28,31 +30,29 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// `Point{x: 1, y: 2}`, `Circle(1.0)` or `None`.
+    /// `Point{x: 1, y: 2}`, `Circle(1.0)`, `None`, or without a `symbol` `(1, 2)`.
     fn write_named(
         &mut self,
         text: LocalId,
         value: LocalId,
         ty: TypeId,
-        symbol: SymbolId,
+        symbol: Option<SymbolId>,
         variant: Option<u32>,
     ) {
         let (mut text, parts) = (Text::onto(text), self.parts(ty, variant));
-        let [open, close] = match variant {
-            None => ["{", "}"],
-            Some(_) if parts.is_empty() => ["", ""],
-            Some(_) => ["(", ")"],
+        let ([open, close], names) = match (symbol, variant) {
+            (Some(symbol), None) => (["{", "}"], Few::from_slice(&self.model.decl(symbol).members)),
+            _ if parts.is_empty() => (["", ""], Few::new()),
+            _ => (["(", ")"], symbol.map(|variant| self.model.payload_names(variant)).unwrap_or_default()),
         };
-        text.add(self.builder.name_of(symbol).as_bytes());
+        text.add(symbol.map_or("", |symbol| self.builder.name_of(symbol)).as_bytes());
         text.add(open.as_bytes());
         for part in parts {
             if part.position > 0 {
                 text.add(b", ");
             }
-            if variant.is_none() {
-                text.add(
-                    self.builder.name_of(self.model.decl(symbol).members[part.position as usize]).as_bytes(),
-                );
+            if let Some(&name) = names.get(part.position as usize) {
+                text.add(self.builder.name_of(name).as_bytes());
                 text.add(b": ");
             }
             let place = self.part_of(value, part);
@@ -100,7 +100,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Adds a value as it stands inside another.
-    pub(super) fn put_inner(&mut self, text: &mut Text, value: ExprId, ty: TypeId) {
+    pub(in crate::mir::build) fn put_inner(&mut self, text: &mut Text, value: ExprId, ty: TypeId) {
         self.put(text, value, ty, FormatSpec::default(), true);
     }
 
