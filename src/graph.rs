@@ -1,4 +1,5 @@
-//! Directed graphs: their cycles, and facts that flow along their edges. Nothing here recurses, so a chain of any length is fine.
+//! Directed graphs: their cycles, and facts that flow along their edges.
+//! Nothing here recurses, so a chain of any length is fine.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;

@@ -8,8 +8,8 @@
 //!                                   loop j in 0..n { c[i][j] = 0 }
 //! ```
 //!
-//! Only what the first iteration is sure to do is hoisted, so nothing is copied that would not have been. The hoisted code
-//! cannot panic over an index: the check in the loop still does that, at the right moment.
+//! Only what the first iteration is sure to do is hoisted, so nothing is copied that would not have been. The hoisted
+//! code cannot panic over an index: the check in the loop still does that, at the right moment.
 
 use super::edit::Edits;
 use super::invariant::Hoister;

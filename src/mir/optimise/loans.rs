@@ -7,6 +7,7 @@ use super::timeline::{PointId, Timeline, Use};
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Few;
+use crate::types::Bits;
 
 /// Gives each `Lent` parameter the place itself, or a copy where the call could change that place.
 pub fn lend_arguments(context: &Context, body: &mut Body, params: usize) {
@@ -107,6 +108,45 @@ pub fn lend_locals(
         remove_aliases(body, timeline);
     }
     changed
+}
+
+/// A loop over a huge array that might change walks a list of copies. If it stays as it is, the array will do.
+fn lend_array(context: &Context, body: &mut Body, timeline: &Timeline, items: LocalId) -> Option<()> {
+    let first_operand = |expr: ExprId, wanted| match body[expr].kind {
+        ExprKind::Storage(op, args) if op == wanted => Some(body[args][0]),
+        _ => None,
+    };
+    let value = timeline.initial_value(items).filter(|_| body[items].temporary)?;
+    let array = first_operand(first_operand(value, StorageOp::FromRaw)?, StorageOp::Data)?;
+    let (ty, &TypeKind::Array(_, count)) = (body[array].ty, &context.types[body[array].ty].kind) else {
+        return None;
+    };
+    let mut uses = timeline.accesses_of(items).skip(1);
+    let head = uses.next()?;
+    let ExprKind::Binary { right: length, .. } = body[timeline.point(head.point).value?].kind else {
+        return None;
+    };
+    let in_use = timeline.locals[items.index()].declared + 1..timeline.last_use(items) + 1;
+    let fits = first_operand(length, StorageOp::Len) == head.expr
+        && uses.all(|used| !used.place.path.is_exact() && !used.kind.changes())
+        && body.is_variable(array)
+        && body.operand(value, 1).and_then(|copied| body.constant(copied)) == Some(count.into())
+        && !timeline.may_change(context, body, timeline.place(body, array), in_use);
+    fits.then_some(())?;
+    for used in timeline.accesses_of(items).filter_map(|used| used.expr) {
+        let root = body.spine(body.source(used)).last()?;
+        body.exprs[root].ty = ty;
+    }
+    body.set(length, ExprKind::Int(Bits::from_int(count.into())));
+    body.unwrap(value, array);
+    (body.locals[items].ty, body.locals[items].passing, body.locals[items].changed) =
+        (ty, Passing::Lent, false);
+    Some(())
+}
+
+pub fn lend_arrays(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    let locals = (timeline.params..timeline.locals.len()).map(LocalId::new);
+    locals.filter_map(|local| lend_array(context, body, timeline, local)).count() > 0
 }
 
 /// The initial value of a local that only ever holds a copy of a place, and that place.

@@ -79,6 +79,7 @@ fn settle_ownership(
     let lend_after_moves: Pass = &|context, body, timeline| loans::lend_locals(context, body, timeline, None);
     let passes: [(bool, Pass); _] = [
         (has_temporaries, &temporaries::fold_temporaries),
+        (has_owners && work.has_loops, &loans::lend_arrays),
         (has_copies, &in_place::update_in_place),
         (has_owners, lend_before_moves),
         (has_copies, &moves::move_last_uses),

@@ -1,8 +1,8 @@
 //! Calls a function value directly where its code is known, so that the back end can inline it.
 //!
 //! A function that calls one of its parameters, or hands it to one that does, gets a clone for each function that
-//! it is given: `xs.sort_by(func(a, b) { … })` gets a sort of its own, as it would from a C++ template. The clones are
-//! planned from the summaries. If nothing needs a function as it was, it becomes its own first clone.
+//! it is given: `xs.sort_by(func(a, b) { … })` gets a sort of its own, as it would from a C++ template. The clones
+//! are planned from the summaries. If nothing needs a function as it was, it becomes its own first clone.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! Finds the least and the greatest value of each index over all iterations, and what must hold of those for it to be good.
+//! Finds the least and the greatest value of each index over all iterations, and what must hold of those.
 
 use super::guard::{Guard, Value};
 use super::shape::{Counting, ShortLoop, ShortLoops};
@@ -68,7 +68,8 @@ impl<'a> Analysis<'a> {
         analysis.range = Some(analysis.counter_range(counting)?);
         analysis.gather(&repeat.body, false);
         let of_the_head = analysis.needless.len();
-        // In `if i > 0 { xs[i - 1] }` a test for all iterations would always fail. Such an index comes last, and adds none.
+        // In `if i > 0 { xs[i - 1] }` a test for all iterations would always fail.
+        // Such an index comes last, and adds none.
         analysis.candidates.sort_by_key(|&(_, is_fenced)| is_fenced);
         for (node, is_fenced) in std::mem::take(&mut analysis.candidates) {
             analysis.guard.is_open = !is_fenced;

@@ -1,4 +1,5 @@
-//! Loop versioning: makes the checks of all iterations of a loop at once, before it. If they pass, a copy without them runs instead.
+//! Loop versioning: makes the checks of all iterations of a loop at once, before it.
+//! If they pass, a copy without them runs instead.
 //!
 //! ```text
 //! loop j in 0..n {               if 0 <= at && n <= len(xs) && at + n <= len(ys) && is_unique(xs) {
