@@ -32,10 +32,12 @@ pub fn has_the_shape(context: &Context, body: &Body) -> bool {
     else {
         return false;
     };
-    let only_reads = |(_, node): (ExprId, &Expr)| match node.kind {
-        Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) | Call { .. } => true,
-        Zero | Int(_) | Float(_) | Binary { .. } | Convert(..) | Storage(StorageOp::Len, _) => true,
-        _ => false,
+    let only_reads = |(_, &Expr { kind, .. }): (ExprId, &Expr)| {
+        matches!(kind, Local(_) | Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) | Call { .. })
+            || matches!(
+                kind,
+                Zero | Int(_) | Float(_) | Binary { .. } | Convert(..) | Storage(StorageOp::Len, _)
+            )
     };
     let kind = &context.types[body[value].ty].kind;
     matches!(kind, TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Bool | TypeKind::Char)

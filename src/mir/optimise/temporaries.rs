@@ -13,18 +13,27 @@ use crate::mir::*;
 const FARTHEST: PointId = 8;
 const MOST_NODES: usize = 7;
 
+/// A temporary's value, and its only use.
+#[derive(Clone, Copy)]
+struct Fold<'a> {
+    declared: PointId,
+    value: ExprId,
+    used: &'a Access,
+}
+
 pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
-    let fold = |(local, _): (LocalId, _)| {
+    let foldable = |(local, _): (LocalId, _)| {
         let (declared, value) = (timeline.locals[local.index()].declared, timeline.initial_value(local)?);
         let mut uses = timeline.accesses_of(local).skip(1);
         let used = uses.next().filter(|used| !used.aliased && uses.next().is_none())?;
+        let fold = Fold { declared, value, used };
         let fits = matches!(body[body.source(used.expr?)].kind, ExprKind::Local(_))
             && timeline.point(used.point).within == timeline.point(declared).within
-            && (is_same_number(context, body, timeline, declared, value, used)
-                || is_copy_of_target(context, body, timeline, declared, value, used));
+            && (is_same_number(context, body, timeline, fold)
+                || is_copy_of_target(context, body, timeline, fold));
         fits.then_some((*timeline.point(declared), value, used.expr?))
     };
-    let folds = Vec::from_iter(body.locals.iter().filter(|(_, local)| local.temporary).filter_map(fold));
+    let folds = Vec::from_iter(body.locals.iter().filter(|(_, local)| local.temporary).filter_map(foldable));
     let mut edits = Edits::default();
     for (declaration, mut value, used) in folds {
         let Some(spot) = declaration.spot else { continue };
@@ -42,14 +51,8 @@ pub fn fold_temporaries(context: &Context, body: &mut Body, timeline: &mut Timel
 }
 
 /// Whether the value is a number that would come out the same where it is used.
-fn is_same_number(
-    context: &Context,
-    body: &Body,
-    timeline: &Timeline,
-    declared: PointId,
-    value: ExprId,
-    used: &Access,
-) -> bool {
+fn is_same_number(context: &Context, body: &Body, timeline: &Timeline, fold: Fold) -> bool {
+    let Fold { declared, value, used } = fold;
     let mut nodes = 0;
     let mut is_unfit = |node: ExprId| {
         nodes += 1;
@@ -72,14 +75,8 @@ fn is_same_number(
 }
 
 /// Whether the value is a copy of the place that its use assigns, which nothing changes until then.
-fn is_copy_of_target(
-    context: &Context,
-    body: &Body,
-    timeline: &Timeline,
-    declared: PointId,
-    value: ExprId,
-    used: &Access,
-) -> bool {
+fn is_copy_of_target(context: &Context, body: &Body, timeline: &Timeline, fold: Fold) -> bool {
+    let Fold { declared, value, used } = fold;
     let (ExprKind::Copy(source), Some(target)) = (body[value].kind, timeline.point(used.point).target) else {
         return false;
     };
