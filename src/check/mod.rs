@@ -110,7 +110,7 @@ impl Report {
 
     /// About what is never used. These hold only for a program without errors, where no part is missing.
     pub fn unused(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
-        self.usage.warnings(parsed, checked)
+        [self.usage.warnings(parsed, checked), self.flow.lost_writes(parsed, checked)].concat()
     }
 
     /// Those of the checker, and the `earlier` ones, less what only follows from a syntax error.

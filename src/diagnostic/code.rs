@@ -113,6 +113,7 @@ codes! {
     UnusedImport = 903,
     UnusedItem = 904,
     UnusedLocal = 905,
+    LostWrite = 906,
     CannotCross = 910,
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crowc::diagnostic::Code;
 use fastrand::Rng;
 use indoc::formatdoc;
 
@@ -10,6 +11,9 @@ use crate::support::{CROWC, Project, Ran, lasting_folder};
 use crate::text::commas;
 use crate::trials::Subject;
 
+/// The warnings that random code earns.
+const POINTLESS: [Code; 5] =
+    [Code::EmptyRange, Code::UnusedImport, Code::UnusedItem, Code::UnusedLocal, Code::LostWrite];
 const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "main.cpp", "-o", "program"];
 
 /// One way to build a program.
@@ -77,8 +81,14 @@ pub fn check(subjects: &[&Subject], route: &Route) -> Vec<String> {
 fn build(project: &Project, route: &Route) -> Result<(), String> {
     let step = |tool: &str, args: &[&[&str]]| {
         let Ran { status, stderr, .. } = project.run(tool, &args.concat());
-        let errors = stderr.lines().filter(|line| !line.contains(": warning[")).take(20).collect::<Vec<_>>();
-        if status == Some(0) { Ok(()) } else { Err(format!("{tool} failed\n{}", errors.join("\n"))) }
+        let is_expected =
+            |line: &str| POINTLESS.iter().any(|code| line.contains(&format!(": warning[{code}]")));
+        let errors = stderr.lines().filter(|line| !is_expected(line)).take(20).collect::<Vec<_>>();
+        if status == Some(0) && errors.is_empty() {
+            Ok(())
+        } else {
+            Err(format!("{tool} failed\n{}", errors.join("\n")))
+        }
     };
     let reading = &["main.crow", "--message-format", "short"];
     if route.through_llvm {

@@ -13,6 +13,7 @@ mod exclusivity;
 mod initialisers;
 mod instances;
 mod lent_globals;
+mod lost_writes;
 mod methods;
 mod mutability;
 mod names;
@@ -26,6 +27,7 @@ use rustc_hash::FxHashSet;
 
 use self::exclusivity::GlobalLoan;
 use self::instances::Search;
+use self::lost_writes::{Warnings, Write, Writes};
 use self::methods::Reasons;
 use self::mutability::Mutability;
 pub(super) use self::summary::summarise;
@@ -43,6 +45,7 @@ pub(super) struct Report {
     reasons: Reasons,
     /// Most bodies have no entry.
     of_bodies: BTreeMap<SymbolId, (Vec<Diagnostic>, Vec<GlobalLoan>)>,
+    lost_writes: BTreeMap<SymbolId, Vec<Write>>,
     of_program: Vec<Diagnostic>,
 }
 
@@ -87,7 +90,9 @@ impl Report {
         let check = |(): &mut (), &owner: &SymbolId| {
             let (unit, mut found, mut loans) = (program.unit(owner)?, Vec::new(), Vec::new());
             let (mutability, mut names_places) = (Mutability::new(unit, &self.reasons), false);
+            let mut writes = Writes::default();
             unit.body.scan(|part| {
+                writes.note(unit, part);
                 mutability.check(unit, part, &mut found);
                 exclusivity::check(unit, part, &mut loans, &mut found);
                 match part {
@@ -101,12 +106,18 @@ impl Report {
             if names_places {
                 names::check(unit, &mut loans, &mut found);
             }
-            (found.len() + loans.len() > 0).then(|| Box::new((found, loans)))
+            let lost = writes.lost(unit);
+            (found.len() + loans.len() + lost.len() > 0).then(|| Box::new((found, loans, lost)))
         };
         for (&owner, outcome) in owners.iter().zip(parallel::map(owners, || (), check)) {
-            match outcome {
-                Some(outcome) => self.of_bodies.insert(owner, *outcome),
-                None => self.of_bodies.remove(&owner),
+            let (found, loans, lost) = outcome.map_or_else(Default::default, |outcome| *outcome);
+            match found.len() + loans.len() {
+                0 => self.of_bodies.remove(&owner),
+                _ => self.of_bodies.insert(owner, (found, loans)),
+            };
+            match lost.len() {
+                0 => self.lost_writes.remove(&owner),
+                _ => self.lost_writes.insert(owner, lost),
             };
         }
     }
@@ -121,6 +132,11 @@ impl Report {
             });
         (checked.initialisers, checked.instances) = outcome.unwrap_or_default();
         self.of_program = found;
+    }
+
+    pub fn lost_writes(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
+        let mut warnings = Warnings::new(Program { checked, parsed }, &self.reasons);
+        self.lost_writes.iter().flat_map(|(&owner, lost)| warnings.about(owner, lost)).collect()
     }
 
     /// Adds to the `diagnostics` so far.

@@ -72,7 +72,7 @@ impl<'a> Mutability<'a> {
         matches!(obstacle, Obstacle::Slice | Obstacle::Temporary).then_some((change, obstacle))
     }
 
-    fn obstacle(&self, unit: Unit, place: ExprId) -> Option<Obstacle> {
+    pub fn obstacle(&self, unit: Unit, place: ExprId) -> Option<Obstacle> {
         if matches!(unit.step(place), Some((base, Step::Element)) if unit.body[base].ty == Type::STR) {
             return Some(Obstacle::StringByte);
         }

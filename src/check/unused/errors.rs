@@ -15,10 +15,7 @@ pub fn unused_import(name: &str, span: Span, import: &Item) -> Diagnostic {
 pub fn unused_item(kind: SymbolKind, name: &str, span: Span, item: &Item) -> Diagnostic {
     let warning = Diagnostic::new(Code::UnusedItem, format!("the {} `{name}` is never used", kind.noun()))
         .label(span, "")
-        .help(match kind {
-            SymbolKind::Method => format!("remove it, or name it `_{name}` to keep it"),
-            _ => format!("remove it, export it, or name it `_{name}` to keep it"),
-        });
+        .help(format!("remove it, or name it `_{name}` to keep it"));
     match kind {
         // Its initialiser may have effects.
         SymbolKind::Global => warning.fix(span, format!("_{name}")),
@@ -26,9 +23,10 @@ pub fn unused_item(kind: SymbolKind, name: &str, span: Span, item: &Item) -> Dia
     }
 }
 
-pub fn unused_local(name: &str, span: Span) -> Diagnostic {
+pub fn unused_local(name: &str, span: Span, is_field_too: bool) -> Diagnostic {
+    let quiet = if is_field_too { format!("{name}: _") } else { format!("_{name}") };
     Diagnostic::new(Code::UnusedLocal, format!("`{name}` is never used"))
         .label(span, "")
-        .help(format!("if that is meant, name it `_{name}`"))
-        .fix(span, format!("_{name}"))
+        .help(format!("if that is meant, write `{quiet}`"))
+        .fix(span, quiet)
 }

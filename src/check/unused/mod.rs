@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Few, Name};
 use crate::symbols::{Branch, NodeId, Symbol, SymbolId};
-use crate::syntax::ast::{Ast, IdentId, ItemKind, Loop};
+use crate::syntax::ast::{Ast, Function, IdentId, ItemKind, Loop};
 use crate::syntax::{ItemId, Module, Parsed};
 use crate::types::{Checked, SymbolKind};
 
@@ -92,9 +92,8 @@ impl Usage {
             if checked.nodes[symbol] != NodeId::Item(id) || parsed.names[name].starts_with('_') {
                 continue;
             }
-            if data.kind == SymbolKind::Method {
-                let is_operator = !parsed.names[name].starts_with(unicode_ident::is_xid_start);
-                if data.exported || is_operator || called_unseen.contains(&name) {
+            if let Some(method) = as_member(parsed, id) {
+                if data.exported || method.operator.is_some() || called_unseen.contains(&name) {
                     continue;
                 }
                 self.methods.entry(name).or_insert(symbol);
@@ -118,7 +117,9 @@ impl Usage {
         }
         if !matches!(item.kind, ItemKind::Macro { .. }) {
             let unused = locals.into_iter().filter(|local| self.counts[local.index()] == 1);
-            self.of_items.extend(unused.filter_map(|local| unused_local(parsed, checked.nodes.tree[local])));
+            self.of_items.extend(unused.filter_map(|local| {
+                unused_local(parsed, ast, checked.nodes[local], checked.nodes.tree[local])
+            }));
         }
     }
 
@@ -141,8 +142,9 @@ impl Usage {
             items.extend(item.filter(|item| self.needs_use[item.index()]));
         }
         let unused = (0..counts.len()).filter(|&index| counts[index] == 1 && is_local(branch.nodes[index]));
-        let warnings =
-            unused.filter_map(|index| unused_local(parsed, branch.tree[SymbolId::new(first_local + index)]));
+        let warnings = unused.filter_map(|index| {
+            unused_local(parsed, ast, branch.nodes[index], branch.tree[SymbolId::new(first_local + index)])
+        });
         BodyUsage { items, warnings: warnings.collect() }
     }
 
@@ -157,7 +159,7 @@ impl Usage {
         let items = self.watched.iter().filter_map(|&(symbol, id)| {
             let (Symbol { name, span, .. }, kind) =
                 (checked.nodes.tree[symbol], checked.model.symbols[symbol].kind);
-            let counted = if kind == SymbolKind::Method { self.methods[&name] } else { symbol };
+            let counted = if as_member(parsed, id).is_some() { self.methods[&name] } else { symbol };
             (self.counts[counted.index()] == 0).then(|| match kind {
                 SymbolKind::Import => errors::unused_import(&parsed.names[name], span, &parsed[id]),
                 _ => errors::unused_item(kind, &parsed.names[name], span, &parsed[id]),
@@ -166,6 +168,12 @@ impl Usage {
         let locals = self.of_items.iter().chain(self.of_bodies.iter().flat_map(|body| &body.warnings));
         items.chain(locals.cloned()).collect()
     }
+}
+
+/// A method, or a function of a type.
+fn as_member(parsed: &Parsed, id: ItemId) -> Option<&Function> {
+    let ItemKind::Function(function) = parsed[id].kind else { return None };
+    Some(&parsed.ast(id.file)[function]).filter(|function| function.receiver.is_some())
 }
 
 /// The counters of ranges need no use: in `loop round in 0..3`, the name only says what is repeated.
@@ -180,7 +188,14 @@ fn is_local(node: NodeId) -> bool {
     matches!(node, NodeId::Local(_) | NodeId::Bound(_))
 }
 
-fn unused_local(parsed: &Parsed, Symbol { name, span, .. }: Symbol) -> Option<Diagnostic> {
+fn unused_local(
+    parsed: &Parsed,
+    ast: &Ast,
+    node: NodeId,
+    Symbol { name, span, .. }: Symbol,
+) -> Option<Diagnostic> {
     let name = &parsed.names[name];
-    (!name.starts_with('_')).then(|| errors::unused_local(name, span))
+    // In `Point{x}`, the field and the local are two identifiers in one place.
+    let is_field_too = matches!(node, NodeId::Bound(ident) if ident.index().checked_sub(1).is_some_and(|field| ast[IdentId::new(field)].span == span));
+    (!name.starts_with('_')).then(|| errors::unused_local(name, span, is_field_too))
 }

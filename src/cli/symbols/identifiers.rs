@@ -74,8 +74,10 @@ fn in_braces(ast: &Ast) -> impl Iterator<Item = IdentId> {
     let pieces =
         ast.strings.iter().filter_map(|(_, literal)| literal.format.as_ref()?.as_ref().ok()).flatten();
     let paths = pieces.flat_map(FormatPiece::paths);
-    let base =
-        |&path: &ExprId| if let ExprKind::Member { base, .. } = ast[path].kind { Some(base) } else { None };
+    let base = |&path: &ExprId| match ast[path].kind {
+        ExprKind::Member { base, .. } | ExprKind::Part { base, .. } => Some(base),
+        _ => None,
+    };
     paths.flat_map(move |path| successors(Some(path), base)).filter_map(|part| match ast[part].kind {
         ExprKind::Name(name) | ExprKind::Member { name, .. } => Some(name),
         _ => None,
