@@ -15,7 +15,7 @@ pub struct Facts {
     pub(super) sets: Sets,
     /// By type, the types of the lists, strings and boxes that a value may hold at any depth, itself included.
     pub(super) storage: Vec<Set>,
-    /// By type: it is small, and neither owns storage nor points to any.
+    /// By type: it neither owns storage nor points to any.
     pub(super) is_plain: Vec<bool>,
     pub(super) measures: Measures,
     pub(super) globals: Vec<GlobalFacts>,
@@ -48,7 +48,7 @@ impl Facts {
             changes: global.changes,
             escapes: global.linkage != crate::types::Linkage::Crow,
         };
-        let is_plain = |ty: &TypeDef| !ty.is_worth_lending() && !matches!(ty.kind, TypeKind::Pointer(_));
+        let is_plain = |ty: &TypeDef| !ty.owns && !matches!(ty.kind, TypeKind::Pointer(_));
         Facts {
             callees: Callees::new(program),
             storage: storage_held(&program.types, &mut sets),

@@ -117,16 +117,19 @@ fn survey(
 ) -> (Work, bool) {
     use StorageOp::*;
     let is_plain = |ty: Ty| context.facts.is_plain[ty.index()];
+    let is_large = |ty: Ty| context.types[ty].is_worth_lending();
     let (mut work, mut allocates) = (Work::default(), false);
-    let mut storage = function.param_types().any(|(ty, passing)| passing != Passing::Value || !is_plain(ty));
+    let mut storage = function.param_types().any(|(ty, passing)| passing != Passing::Value || is_large(ty));
     let lends = |callee| context.callees.passings[context.callees.params(callee)].contains(&Passing::Place);
     let (body, mut moves) = (&function.body, Few::new());
     for (id, expr) in body.exprs.iter() {
         storage = storage || !is_plain(expr.ty);
         match expr.kind {
             ExprKind::Local(_) | ExprKind::Int(_) | ExprKind::Field { .. } => continue,
-            ExprKind::Call { callee, .. } => {
-                storage = storage || lends(context.callees.function(callee));
+            ExprKind::Call { callee, args } => {
+                storage = storage
+                    || lends(context.callees.function(callee))
+                    || body[args].iter().any(|&arg| is_large(body[arg].ty));
                 notes.push(Note::Call(callee, id));
             }
             ExprKind::CallCode { code, .. } => {

@@ -11,6 +11,7 @@ use crate::syntax::operator::BinaryOp;
 
 impl Prover<'_> {
     /// For a list or a string, the result is about its length.
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, expr: ExprId) -> Number {
         match self.body[expr].kind {
             ExprKind::Int(_) => Number::constant(self.body.constant(expr).unwrap_or(0)),
@@ -203,6 +204,7 @@ impl Prover<'_> {
     }
 
     /// The result of an operation whose exact result is `exact`.
+    #[inline(always)]
     fn fit(&mut self, expr: ExprId, check: Check, exact: Number) -> Number {
         let whole = self.range_of(self.body[expr].ty);
         match (exact.range.within(whole), check) {
