@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -278,6 +279,15 @@ void demand_apart(const First& first, const Rest&... rest) {
   if constexpr (sizeof...(Rest) > 1) detail::demand_apart(rest...);
 }
 
+#ifdef __cpp_lib_three_way_comparison
+// As Crow compares the parts of a value: those that are `==` are skipped, and the first others decide.
+template <class T>
+std::partial_ordering order(const T& a, const T& b) {
+  using Order = std::partial_ordering;
+  return a == b ? Order::equivalent : a < b ? Order::less : b < a ? Order::greater : Order::unordered;
+}
+#endif
+
 [[noreturn]] inline void damaged() {
   throw Panic("a value from Crow was left half changed by an earlier panic", "");
 }
@@ -310,4 +320,4 @@ namespace crow::detail::@PREFIX@ {
 @CONVERSIONS@
 }  // namespace crow::detail::@PREFIX@
 
-@DEFINITIONS@@RESTORE@#endif
+@DEFINITIONS@@HASHES@@RESTORE@#endif

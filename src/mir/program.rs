@@ -6,6 +6,7 @@ use super::{Body, Local, LocalId, Passing, Ty, TypeDef};
 use crate::source::{Arena, Id, Name, Names, Sources, Table};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
+use crate::syntax::operator::Operator;
 use crate::syntax::{Module, ModuleId};
 use crate::types::{Bits, Linkage};
 
@@ -134,6 +135,8 @@ pub struct Function {
     pub symbol: Option<SymbolId>,
     /// For a method, the type of `self`, which is the first parameter.
     pub receiver: Option<Ty>,
+    /// What an exported method is to a host, unless it is called by its name.
+    pub overload: Option<Overload>,
     /// The first locals of the body. A function that is defined elsewhere has a body with only these.
     pub param_count: u32,
     pub result: Ty,
@@ -151,6 +154,29 @@ pub struct Function {
     pub linkage: Linkage,
     pub site: Site,
     pub body: Body,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overload {
+    Operator(Operator),
+    Hash,
+}
+
+impl Overload {
+    pub const EQUAL: Overload = Overload::Operator(Operator::EQUAL);
+    pub const LESS: Overload = Overload::Operator(Operator::LESS);
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Overload::Operator(operator) => operator.word().expect("a type may define it"),
+            Overload::Hash => "hash_of",
+        }
+    }
+
+    /// Whether it is `==`, `<` or the hash that goes with them.
+    pub fn compares(self) -> bool {
+        matches!(self, Overload::EQUAL | Overload::LESS | Overload::Hash)
+    }
 }
 
 /// Which of the globals that change freely a function may come to.
@@ -175,6 +201,7 @@ impl Function {
             module,
             symbol: None,
             receiver: None,
+            overload: None,
             param_count: params.len() as u32,
             result,
             takes_site: false,

@@ -58,6 +58,7 @@ pub struct TypeName {
     pub module: ModuleId,
     /// The struct or enum that this is, or is an instance of.
     pub symbol: Option<SymbolId>,
+    pub is_tuple: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

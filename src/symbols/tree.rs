@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::{Arena, Id, Name, Span};
+use crate::source::{Arena, Few, Id, Name, Span};
 
 pub type SymbolId = Id<Symbol>;
 pub type ScopeId = Id<Scope>;
@@ -171,6 +171,13 @@ impl SymbolTree {
     /// What a lookup in this very scope can find, in no particular order.
     pub fn symbols_in(&self, scope: ScopeId) -> impl ExactSizeIterator<Item = SymbolId> {
         self[scope].table.values().copied()
+    }
+
+    /// What the scope that `owner` opens has in it, in the order of declaration.
+    pub fn members_of(&self, owner: SymbolId) -> Few<SymbolId> {
+        let mut members = Few::from_iter(self[owner].members.into_iter().flat_map(|it| self.symbols_in(it)));
+        members.sort_unstable();
+        members
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = (SymbolId, &Symbol)> {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
-use super::{Instance, Model, TypeId};
+use super::{Bound, Instance, Model, TypeId};
 use crate::source::{FileId, Span};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::ast::IdentId;
@@ -47,6 +47,8 @@ pub struct Instances {
     pub functions: Vec<Instance>,
     /// Those that only a host calls: a map crosses as a handle, which is of no use without its methods.
     pub exported: Vec<Instance>,
+    /// How a host may compare the types whose comparison runs the program's own code.
+    pub compared: Vec<(TypeId, Bound)>,
     /// The protos of which a value may be printed.
     pub printed: FxHashSet<TypeId>,
 }

@@ -91,11 +91,7 @@ impl Model {
 
     /// The names of what a variant carries, in order, if it has any.
     pub fn payload_names(&self, variant: SymbolId) -> Few<SymbolId> {
-        let tree = &self.symbols.tree;
-        let mut names =
-            Few::from_iter(tree[variant].members.into_iter().flat_map(|scope| tree.symbols_in(scope)));
-        names.sort_unstable();
-        names
+        self.symbols.tree.members_of(variant)
     }
 
     /// The types of the fields of a struct or the parts of a tuple.
@@ -197,13 +193,10 @@ impl Model {
 
     /// The methods that a type shows to other modules, as they are declared.
     pub fn public_methods(&self, owner: SymbolId) -> Vec<SymbolId> {
-        let tree = &self.symbols.tree;
-        let mut methods: Vec<_> =
-            tree[owner].members.into_iter().flat_map(|scope| tree.symbols_in(scope)).collect();
+        let mut methods = self.symbols.tree.members_of(owner).into_vec();
         methods.retain(|&member| {
             self.symbols[member].exported && self.symbols[member].kind == SymbolKind::Method
         });
-        methods.sort_unstable();
         methods
     }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Bound, Instance, IntType, Model, SymbolKind, Type, TypeId};
+use crate::source::Few;
 
 /// How `?` makes an error into the one that its function returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,16 @@ impl Model {
     pub fn compares_by_calls(&self, ty: TypeId) -> bool {
         self.library.equal.or(self.library.less).is_some()
             && *self.memo.compares_by_calls.value(ty, || self.holds(ty, |part| self.has_own_comparison(part)))
+    }
+
+    /// The ways to compare a `ty` that a host cannot derive from its parts.
+    pub fn comparisons_by_calls(&self, ty: TypeId) -> Few<Bound> {
+        let applies = |&bound: &Bound| match bound {
+            _ if !self.compares_by_calls(ty) => false,
+            Bound::Hash => self.satisfies(ty, bound).is_ok(),
+            _ => self.may_compare(ty, bound),
+        };
+        [Bound::Eq, Bound::Ord, Bound::Hash].into_iter().filter(applies).collect()
     }
 
     /// Whether `ty`, or any value inside one, is `wanted`.

@@ -10,23 +10,13 @@
 #include "kinds.hpp"
 #include "time.hpp"
 
-#define CHECK(...) ((__VA_ARGS__) ? void() : (std::fprintf(stderr, "line %d failed\n", __LINE__), std::exit(1)))
+#include "check.hpp"
 
 using namespace kinds;
 using Strings = std::vector<std::string>;
 using Ints = std::vector<int>;
 
 static const Ints early = TABLE();
-
-template <class Call>
-std::string panic_of(Call call) {
-  try {
-    call();
-  } catch (const crow::Panic& panic) {
-    return panic.what();
-  }
-  return "no panic";
-}
 
 extern "C" int kinds_table_size();
 extern "C" int host_reenter() {

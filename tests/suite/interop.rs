@@ -24,7 +24,7 @@ pub fn compilers() -> impl Iterator<Item = &'static str> {
 
 /// Both libraries of `tests/interop`, translated, beside their callers.
 fn libraries() -> Project {
-    let project = project_with(&["kinds.crow", "time.crow", "caller.cpp", "caller.rs"]);
+    let project = project_with(&["kinds.crow", "time.crow", "check.hpp", "caller.cpp", "caller.rs"]);
     for name in ["kinds", "time"] {
         let [source, body, header, rust] = ["crow", "cpp", "hpp", "rs"].map(|end| format!("{name}.{end}"));
         let ran = project.crowc(&[&source, "-o", &body, "--header", &header, "--rust", &rust]).exits(0);
@@ -60,6 +60,42 @@ fn every_type_crosses_from_rust() {
     let link = ["-Clink-arg=kinds.o", "-Clink-arg=time.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc"];
     project.run("rustc", &[&["--edition=2024", "-Dwarnings", "caller.rs"][..], &link].concat()).ok();
     assert_eq!(project.run("./caller", &[]).ok(), "done\n");
+}
+
+/// The library `name` of `tests/interop`, translated, beside its callers of the same name.
+fn library(name: &str) -> Project {
+    let [source, cpp, rust] = ["crow", "cpp", "rs"].map(|end| format!("{name}.{end}"));
+    let project = project_with(&[&source, &cpp, &rust, "check.hpp"]);
+    let outputs = ["-o", "library.cpp", "--header", "library.hpp", "--rust", "library.rs"];
+    assert_eq!(project.crowc(&[&[&*source][..], &outputs].concat()).exits(0).stderr, "");
+    project
+}
+
+fn run_cpp_host(project: &Project, caller: &str, compiler: &str, flags: &[&str]) {
+    project.run(compiler, &[flags, &STRICT, &[caller, "library.cpp", "-o", "host"]].concat()).ok();
+    assert_eq!(project.run("./host", &[]).ok(), "done\n", "{compiler}");
+}
+
+fn run_rust_host(project: &Project, caller: &str) {
+    project.run("c++", &["-std=c++17", "-fPIC", "-c", "library.cpp"]).ok();
+    let link = ["-Clink-arg=library.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc", "-Clink-arg=-lgcc_s"];
+    project.run("rustc", &[&["--edition=2024", "-Dwarnings", caller, "-o", "host"][..], &link].concat()).ok();
+    assert_eq!(project.run("./host", &[]).ok(), "done\n");
+}
+
+#[test]
+fn tuples_named_payloads_and_operators_reach_cpp() {
+    let project = library("operators");
+    let builds =
+        [&["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"][..], &["-std=c++20"]];
+    compilers()
+        .zip(builds)
+        .for_each(|(compiler, flags)| run_cpp_host(&project, "operators.cpp", compiler, flags));
+}
+
+#[test]
+fn tuples_named_payloads_and_operators_reach_rust() {
+    run_rust_host(&library("operators"), "operators.rs");
 }
 
 #[test]

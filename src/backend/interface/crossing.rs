@@ -1,14 +1,17 @@
 //! Which types cross, and in what shape.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Case, Crossing, Documented, EnumKind, Holds, Interface, Part, Shape, TypeRef};
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
-use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
+use crate::mir::{Field, Overload, Program, Ty, TypeKind, TypeName, Variant};
 use crate::source::{Few, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
+
+/// The longest tuple for which Rust implements its traits.
+const LONGEST_TUPLE: usize = 12;
 
 pub struct Describer<'p> {
     pub program: &'p Program,
@@ -22,11 +25,15 @@ pub struct Describer<'p> {
     /// Types that contain each other through no list.
     cycles: Components<Ty>,
     symbols: FxHashMap<String, u32>,
+    /// The types for which the program exports a comparison.
+    compared: FxHashSet<Ty>,
 }
 
 impl<'p> Describer<'p> {
     pub fn new(program: &'p Program, name: &str) -> Self {
         let prefix = format!("crow_lib_{}", mangle(name));
+        let functions = program.functions.iter().map(|(_, function)| function);
+        let comparisons = functions.filter(|it| it.exported && it.overload.is_some_and(Overload::compares));
         Describer {
             program,
             interface: Interface { free_symbol: format!("{prefix}_Free"), prefix, ..Interface::default() },
@@ -36,6 +43,7 @@ impl<'p> Describer<'p> {
             holds: Vec::new(),
             cycles: Components::default(),
             symbols: FxHashMap::default(),
+            compared: comparisons.filter_map(|function| function.receiver).collect(),
         }
     }
 
@@ -73,7 +81,10 @@ impl<'p> Describer<'p> {
         for members in &self.groups.all()[self.holds.len()..] {
             let inner = members.iter().flat_map(|&member| parts(program, member));
             let inner = inner.filter_map(|part| self.holds.get(self.groups.find(part)?).copied());
-            let own = members.iter().map(|&member| own_holds(program, member));
+            let own = members.iter().map(|member| Holds {
+                own_comparison: self.compared.contains(member),
+                ..own_holds(program, *member)
+            });
             self.holds.push(own.chain(inner).fold(Holds::default(), Holds::with));
         }
         self.holds[group]
@@ -87,13 +98,13 @@ impl<'p> Describer<'p> {
         let (program, holds) = (self.program, self.holds(ty));
         let name = match &program[ty].kind {
             TypeKind::Enum(name, ..) if matches!(prelude_name(program, name), "Option" | "Result") => None,
-            TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) => Some(name),
+            TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) if !name.is_tuple => Some(name),
             _ => None,
         };
         let user = name.map(|name| name.module).filter(|&own| !program[own].built_in).unwrap_or(user);
         let definition = name.map(|name| (self.label(name.name, name.symbol), self.module(user)));
-        let size = program[ty].size;
-        let id = self.interface.types.alloc(Crossing { ty, size, shape: Shape::Void, holds, definition });
+        let (size, shape, exports) = (program[ty].size, Shape::Void, Vec::new());
+        let id = self.interface.types.alloc(Crossing { ty, size, shape, holds, definition, exports });
         self.known.insert(ty, id);
         self.interface.types[id].shape = self.shape(ty, user);
         id
@@ -113,12 +124,13 @@ impl<'p> Describer<'p> {
             }
             &TypeKind::Array(element, length) => Shape::Array(self.crossing(element, user), length),
             &TypeKind::List(element) => Shape::List(self.crossing(element, user)),
-            TypeKind::Struct(name, fields) if is_handle(program, fields) => {
+            TypeKind::Struct(name, _) if is_handle(program, ty) => {
                 let module = self.module(user);
                 let symbol = self.symbol(module, &program[name.name]);
                 let (clone_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
                 Shape::Handle { clone_symbol, drop_symbol, is_map: prelude_name(program, name) == "Map" }
             }
+            TypeKind::Struct(name, fields) if name.is_tuple => Shape::Tuple(self.fields(fields, user)),
             TypeKind::Struct(_, fields) => Shape::Struct(self.fields(fields, user)),
             TypeKind::Enum(name, tag, variants) => {
                 let kind = match prelude_name(program, name) {
@@ -147,7 +159,7 @@ impl<'p> Describer<'p> {
         let part = |field: &Field| {
             let offset = end.next_multiple_of(self.program[field.ty].align);
             end = offset + self.program[field.ty].size;
-            let label = self.label(field.name, field.symbol);
+            let label = field.symbol.map(|_| self.label(field.name, field.symbol)).unwrap_or_default();
             Part { label, ty: self.crossing(field.ty, user), offset, is_recursive: false }
         };
         fields.iter().map(part).collect()
@@ -160,7 +172,11 @@ impl<'p> Describer<'p> {
         let mut values = match content.or(variant.payload).map(|payload| (payload, &program[payload].kind)) {
             None => Vec::new(),
             Some((_, TypeKind::Struct(_, fields))) if variant.arity > 1 => self.fields(fields, user),
-            Some((ty, _)) => self.fields(&[Field { name: variant.name, ty, symbol: None }], user),
+            Some((ty, _)) => {
+                let symbol = program.nodes.tree.members_of(variant.symbol).first().copied();
+                let name = symbol.map_or(variant.name, |part| program.nodes.tree[part].name);
+                self.fields(&[Field { name, ty, symbol }], user)
+            }
         };
         let in_place =
             |ty: Ty| if let TypeKind::List(_) = program[ty].kind { Few::new() } else { parts(program, ty) };
@@ -192,16 +208,15 @@ pub fn is_private(program: &Program, field: &Field) -> bool {
     program[field.name].starts_with('_')
 }
 
-fn is_handle(program: &Program, fields: &[Field]) -> bool {
-    fields.iter().any(|field| is_private(program, field))
+fn is_handle(program: &Program, ty: Ty) -> bool {
+    // The parts of a payload are public whatever their names.
+    matches!(&program[ty].kind, TypeKind::Struct(TypeName { symbol: Some(_), .. }, fields)
+        if fields.iter().any(|field| is_private(program, field)))
 }
 
 /// What crosses with a type.
 fn parts(program: &Program, ty: Ty) -> Few<Ty> {
-    match &program[ty].kind {
-        TypeKind::Struct(_, fields) if is_handle(program, fields) => Few::new(),
-        kind => kind.held().into_iter().flatten().collect(),
-    }
+    if is_handle(program, ty) { Few::new() } else { program[ty].kind.held().into_iter().flatten().collect() }
 }
 
 fn own_holds(program: &Program, ty: Ty) -> Holds {
@@ -213,7 +228,10 @@ fn own_holds(program: &Program, ty: Ty) -> Holds {
         TypeKind::Pointer(_) => Holds { pointer: true, ..none },
         TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holds { storage: true, ..special },
         TypeKind::Erased | TypeKind::Code(_) | TypeKind::Opaque(_) => Holds { code: true, ..special },
-        TypeKind::Struct(_, fields) if is_handle(program, fields) => Holds { handle: true, ..special },
+        _ if is_handle(program, ty) => Holds { handle: true, ..special },
+        TypeKind::Struct(name, parts) if name.is_tuple => {
+            Holds { long_tuple: parts.len() > LONGEST_TUPLE, ..special }
+        }
         TypeKind::Struct(_, fields) if !fields.is_empty() => none,
         TypeKind::Enum(_, _, variants) if kind.is_scalar() && !variants.is_empty() => {
             Holds { plain_enum: true, disorder: !variants.is_sorted_by_key(|variant| variant.tag), ..none }
@@ -232,6 +250,8 @@ impl Holds {
             code: self.code || other.code,
             plain_enum: self.plain_enum || other.plain_enum,
             disorder: self.disorder || other.disorder,
+            own_comparison: self.own_comparison || other.own_comparison,
+            long_tuple: self.long_tuple || other.long_tuple,
             special: self.special || other.special,
         }
     }

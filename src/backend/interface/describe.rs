@@ -1,11 +1,15 @@
 //! Finds a program's exports and lays out the frame of each.
 
+use rustc_hash::FxHashMap;
+
 use super::crossing::{Describer, is_private};
 use super::{
     Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Shape, Slot, Target, TypeRef,
 };
 use crate::diagnostic::{Code, Diagnostic};
-use crate::mir::{ExprKind, Function, FunctionId, GlobalUse, Passing, Program, StmtKind, Ty, TypeKind};
+use crate::mir::{
+    ExprKind, Function, FunctionId, GlobalUse, Overload, Passing, Program, StmtKind, Ty, TypeKind,
+};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
 use crate::types::IntType;
@@ -17,8 +21,10 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
     for (id, _) in program.modules.iter().filter(|(_, module)| module.is_root) {
         describer.module(id);
     }
+    let mut declared = FxHashMap::default();
     for &ty in &program.exported_types {
         let (TypeKind::Struct(name, _) | TypeKind::Enum(name, ..)) = &program[ty].kind else { continue };
+        declared.extend(name.symbol.map(|symbol| (symbol, ty)));
         if describer.holds(ty).code {
             let help = "make a field private by starting its name with `_`, and the type crosses as a handle";
             warnings.extend(name.symbol.map(|symbol| cannot_cross(program, symbol, "it", help)));
@@ -26,21 +32,27 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
             describer.crossing(ty, name.module);
         }
     }
-    let exports = program.functions.iter().filter(|(_, function)| function.exported);
-    let (library, own): (Vec<_>, Vec<_>) =
-        exports.partition(|(_, function)| program[function.module].built_in);
-    for (id, function) in own {
+    // These are wanted only if their type turns out to cross.
+    let mut members: FxHashMap<Ty, Vec<FunctionId>> = FxHashMap::default();
+    for (id, function) in program.functions.iter().filter(|(_, function)| function.exported) {
+        if program[function.module].built_in || function.overload.is_some_and(Overload::compares) {
+            function.receiver.into_iter().for_each(|ty| members.entry(ty).or_default().push(id));
+            continue;
+        }
+        let tree = &program.nodes.tree;
+        let owner =
+            function.receiver.or_else(|| declared.get(&tree[tree[function.symbol?].scope].owner?).copied());
         match describer.obstacle(function) {
-            // The warning about a type stands for its methods too.
-            Some(_) if function.receiver.is_some_and(|ty| describer.holds(ty).code) => {}
+            // The warning about a type stands for its functions too.
+            _ if owner.is_some_and(|ty| describer.holds(ty).code) => {}
             Some(part) => {
                 let help = "keep it in a private field of an exported struct, which crosses as a handle";
                 warnings.extend(function.symbol.map(|symbol| cannot_cross(program, symbol, &part, help)));
             }
-            None => describer.function(id, function.module),
+            None => describer.function(id, owner, function.module),
         }
     }
-    describer.members_of_handles(&library);
+    describer.add_members(&members);
     (describer.interface, warnings)
 }
 
@@ -63,38 +75,47 @@ impl Describer<'_> {
         }
     }
 
-    /// Gives handles the library's methods and a method for each public field, whose types may be handles in turn.
-    fn members_of_handles(&mut self, library: &[(FunctionId, &Function)]) {
+    /// Gives each type its `members`, and a handle a method for each public field. These may mention further types.
+    fn add_members(&mut self, members: &FxHashMap<Ty, Vec<FunctionId>>) {
         let program = self.program;
         let mut next = 0;
         while next < self.interface.types.len() {
             let crossing = &self.interface[TypeRef::new(next)];
             next += 1;
-            let (Shape::Handle { .. }, Some((_, module))) = (&crossing.shape, &crossing.definition) else {
-                continue;
-            };
-            let (ty, user) = (crossing.ty, self.modules[*module]);
-            for &(id, method) in library.iter().filter(|(_, method)| method.receiver == Some(ty)) {
-                if self.obstacle(method).is_none() {
-                    self.function(id, user);
+            let Some((_, module)) = crossing.definition else { continue };
+            let (ty, user, is_handle) =
+                (crossing.ty, self.modules[module], matches!(crossing.shape, Shape::Handle { .. }));
+            for &id in members.get(&ty).into_iter().flatten() {
+                if self.obstacle(&program[id]).is_none() {
+                    self.function(id, Some(ty), user);
                 }
             }
-            let TypeKind::Struct(_, fields) = &program[ty].kind else { continue };
+            let (TypeKind::Struct(_, fields), true) = (&program[ty].kind, is_handle) else { continue };
             for (index, field) in fields.iter().enumerate().filter(|(_, field)| !is_private(program, field)) {
                 if !self.holds(field.ty).code {
                     let (label, params) =
                         (self.label(field.name, field.symbol), [("self", ty, Passing::Lent)]);
                     let export = self.export(label, user, Target::Field(index), &params, field.ty);
-                    self.interface.exports.push(Export { receiver: self.find(ty), ..export });
+                    self.add(Export { owner: self.find(ty), is_method: true, ..export });
                 }
             }
         }
     }
 
-    fn function(&mut self, id: FunctionId, module: ModuleId) {
+    fn add(&mut self, export: Export) {
+        if let Some(owner) = export.owner {
+            self.interface.types[owner].exports.push(self.interface.exports.len());
+        }
+        self.interface.exports.push(export);
+    }
+
+    fn function(&mut self, id: FunctionId, owner: Option<Ty>, module: ModuleId) {
         let (program, function) = (self.program, &self.program[id]);
         let symbol = function.symbol.map(|symbol| &program.nodes.tree[symbol]);
-        let label = self.label(symbol.map_or(function.name, |symbol| symbol.name), function.symbol);
+        let mut label = self.label(symbol.map_or(function.name, |symbol| symbol.name), function.symbol);
+        if let Some(overload) = function.overload {
+            overload.word().clone_into(&mut label.name);
+        }
         // What opens no scope is not a function of the source, but reads a constant or a global.
         if let Some(value) =
             literal_of(program, function).filter(|_| symbol.is_some_and(|s| s.members.is_none()))
@@ -105,8 +126,11 @@ impl Describer<'_> {
         let params = function.params().map(|param| &function.body[param]);
         let params: Vec<_> = params.map(|param| (&program[param.name], param.ty, param.passing)).collect();
         let export = self.export(label, module, Target::Function(id), &params, function.result);
-        self.interface.exports.push(Export {
-            receiver: function.receiver.and_then(|ty| self.find(ty)),
+        let owner = owner.and_then(|ty| self.find(ty));
+        self.add(Export {
+            owner,
+            is_method: owner.is_some() && function.receiver.is_some(),
+            overload: function.overload,
             needs_lock: function.global_use != GlobalUse::None,
             may_keep: export.may_keep || function.global_use == GlobalUse::Storage,
             ..export
@@ -149,7 +173,9 @@ impl Describer<'_> {
         let mut export = Export {
             label,
             module,
-            receiver: None,
+            owner: None,
+            is_method: false,
+            overload: None,
             target,
             params,
             result,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::header_operators::overload_name;
 use super::spelling::{Language, Spelling, doc_lines, indent};
 use super::{Case, Documented, EnumKind, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
 use crate::backend::cpp::{push_float, push_integer, push_string_literal};
@@ -24,6 +25,7 @@ pub fn header(interface: &Interface) -> String {
         ("DECLARATIONS", &header.declarations()),
         ("CONVERSIONS", &header.conversions()),
         ("DEFINITIONS", &header.definitions()),
+        ("HASHES", &header.hashes()),
         ("RESTORE", &restore),
     ];
     let mut text = String::new();
@@ -82,6 +84,12 @@ impl Header<'_> {
             Shape::Pointer(target) => target.map_or("void".to_owned(), |target| self.ty(target)) + "*",
             Shape::Array(element, length) => format!("std::array<{}, {length}>", self.ty(*element)),
             Shape::List(element) => format!("std::vector<{}>", self.ty(*element)),
+            Shape::Tuple(parts) => {
+                format!(
+                    "std::tuple<{}>",
+                    Vec::from_iter(parts.iter().map(|part| self.ty(part.ty))).join(", ")
+                )
+            }
             Shape::Enum(EnumKind::Option, _, cases) => {
                 format!("std::optional<{}>", self.part_type(&cases[1].parts[0]))
             }
@@ -100,36 +108,48 @@ impl Header<'_> {
         if part.is_recursive { format!("crow::Box<{}>", self.ty(part.ty)) } else { self.ty(part.ty) }
     }
 
-    fn param_type(&self, slot: &Slot) -> String {
+    pub fn param_type(&self, slot: &Slot) -> String {
         match self.interface[slot.ty].shape {
             _ if slot.mode != Mode::In => format!("{}&", self.ty(slot.ty)),
             Shape::Str => "std::string_view".to_owned(),
             Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
             Shape::Enum(EnumKind::Plain, ..) => self.ty(slot.ty),
-            Shape::Array(..) | Shape::Struct(_) | Shape::Enum(..) | Shape::Handle { .. } => {
+            Shape::Array(..)
+            | Shape::Struct(_)
+            | Shape::Tuple(_)
+            | Shape::Enum(..)
+            | Shape::Handle { .. } => {
                 format!("const {}&", self.ty(slot.ty))
             }
             _ => self.ty(slot.ty),
         }
     }
 
-    /// The class that an export is a member of. A plain enum can have none, so its methods take it as an argument.
+    /// The class that an export is a member of. Operators stand beside theirs, and a plain enum can have no members.
     pub fn class_of(&self, index: usize) -> Option<TypeRef> {
-        self.interface.exports[index].receiver.filter(|&ty| !self.is_plain_enum(ty))
+        let export = &self.interface.exports[index];
+        export.owner.filter(|&ty| export.overload.is_none() && !self.interface.is_plain_enum(ty))
     }
 
-    fn is_plain_enum(&self, id: TypeRef) -> bool {
-        matches!(self.interface[id].shape, Shape::Enum(EnumKind::Plain, ..))
+    /// Whether the first parameter is `*this`.
+    pub fn has_this(&self, index: usize) -> bool {
+        self.interface.exports[index].is_method && self.class_of(index).is_some()
     }
 
     pub fn signature(&self, index: usize, scope: &str) -> String {
-        let (export, is_member) = (&self.interface.exports[index], self.class_of(index).is_some());
-        let params = export.params.iter().zip(&self.names.params[index]).skip(is_member.into());
+        let (export, has_this) = (&self.interface.exports[index], self.has_this(index));
+        let params = export.params.iter().zip(&self.names.params[index]).skip(has_this.into());
         let params: Vec<String> =
             params.map(|(slot, name)| format!("{} {name}", self.param_type(slot))).collect();
         let result = export.result.as_ref().map_or("void".to_owned(), |slot| self.ty(slot.ty));
-        let constness = if is_member && export.params[0].mode == Mode::In { " const" } else { "" };
-        format!("inline {result} {scope}{}({}){constness}", self.names.exports[index], params.join(", "))
+        let constness = if has_this && export.params[0].mode == Mode::In { " const" } else { "" };
+        let name = export.overload.map_or_else(|| self.names.exports[index].clone(), overload_name);
+        format!("inline {result} {scope}{name}({}){constness}", params.join(", "))
+    }
+
+    /// The member that holds a part of a variant.
+    pub fn part_name(&self, id: TypeRef, variant: usize, position: usize) -> String {
+        self.names.part(id, variant, position).cloned().unwrap_or_else(|| format!("_{position}"))
     }
 
     /// Puts each text into the namespace of its module. The inner namespace keeps two libraries' symbols apart.
@@ -159,11 +179,14 @@ impl Header<'_> {
         let functions = (0..self.interface.exports.len()).filter(|&index| self.class_of(index).is_none());
         let functions =
             functions.map(|index| (self.interface.exports[index].module, self.declaration(index)));
-        self.in_namespaces(forward.chain(classes).chain(functions))
+        self.in_namespaces(forward.chain(classes).chain(functions).chain(self.implied_operators()))
     }
 
     fn declaration(&self, index: usize) -> String {
-        format!("{}{};\n", doc(&self.interface.exports[index].label), self.signature(index, ""))
+        let is_static = self.class_of(index).is_some() && !self.has_this(index);
+        let (doc, storage) =
+            (doc(&self.interface.exports[index].label), if is_static { "static " } else { "" });
+        format!("{doc}{storage}{};\n", self.signature(index, ""))
     }
 
     fn constant(&self, index: usize) -> String {
@@ -205,7 +228,7 @@ impl Header<'_> {
         }
         let parts: Vec<&Part> = match &self.interface[id].shape {
             Shape::Array(element, _) => return self.place_after_contents(*element, placed, order),
-            Shape::Struct(parts) => parts.iter().collect(),
+            Shape::Struct(parts) | Shape::Tuple(parts) => parts.iter().collect(),
             Shape::Enum(_, _, cases) => cases.iter().flat_map(|case| &case.parts).collect(),
             _ => Vec::new(),
         };
@@ -218,7 +241,7 @@ impl Header<'_> {
 
     fn class(&self, id: TypeRef) -> Option<(usize, String)> {
         let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
-        let (label, module) = crossing.definition.as_ref().filter(|_| !self.is_plain_enum(id))?;
+        let (label, module) = crossing.definition.as_ref().filter(|_| !self.interface.is_plain_enum(id))?;
         let members = &self.names.members[id.index()];
         let mut body: String = match &crossing.shape {
             Shape::Struct(parts) => {
@@ -226,7 +249,7 @@ impl Header<'_> {
                     |(part, name): (&Part, _)| format!("{}{} {name};\n", doc(&part.label), self.ty(part.ty));
                 parts.iter().zip(members).map(field).collect()
             }
-            Shape::Enum(_, _, cases) => self.alternatives(name, cases, members),
+            Shape::Enum(_, _, cases) => self.alternatives(id, cases),
             Shape::Handle { clone_symbol, drop_symbol, is_map } => {
                 let zero = if *is_map {
                     format!("{{crow::detail::zeros<{}>}}", crossing.size)
@@ -237,29 +260,24 @@ impl Header<'_> {
             }
             _ => return None,
         };
-        body.extend(
-            self.names.methods[id.index()]
-                .iter()
-                .flat_map(|&index| ["\n".to_owned(), self.declaration(index)]),
-        );
+        let functions = crossing.exports.iter().filter(|&&index| self.class_of(index).is_some());
+        body.extend(functions.flat_map(|&index| ["\n".to_owned(), self.declaration(index)]));
         let mut text = format!("{}struct {name} {{\n{}}};\n", doc(label), indent(&body, "  "));
-        if !crossing.holds.handle {
+        if self.interface.derives_comparison(id) {
             let ty = self.ty(id);
             text += &format!("inline bool operator==(const {ty}& a, const {ty}& b);\n");
-            text +=
-                &format!("inline bool operator!=(const {ty}& a, const {ty}& b) {{ return !(a == b); }}\n");
+            text += &self.inequality(id);
         }
         Some((*module, text))
     }
 
-    fn alternatives(&self, name: &str, cases: &[Case], members: &[String]) -> String {
+    fn alternatives(&self, id: TypeRef, cases: &[Case]) -> String {
+        let (name, members) = (&self.names.types[id.index()], &self.names.members[id.index()]);
         let mut body = String::new();
-        for (case, member) in cases.iter().zip(members) {
-            let values = case
-                .parts
-                .iter()
-                .enumerate()
-                .map(|(index, part)| format!(" {} _{index};", self.part_type(part)));
+        for (variant, (case, member)) in cases.iter().zip(members).enumerate() {
+            let values = case.parts.iter().enumerate();
+            let values = values
+                .map(|(at, part)| format!(" {} {};", self.part_type(part), self.part_name(id, variant, at)));
             body += &format!("{}struct {member} {{{} }};\n", doc(&case.label), values.collect::<String>());
         }
         body += &format!("\nstd::variant<{}> variant;\n\n", members.join(", "));
@@ -275,7 +293,12 @@ impl Header<'_> {
     fn macro_shields(&self) -> (String, String) {
         let names = &self.names;
         let lists = [&names.modules, &names.types, &names.exports, &names.constants];
-        let all = lists.into_iter().chain(&names.members).chain(&names.params).flatten();
+        let all = lists
+            .into_iter()
+            .chain(&names.members)
+            .chain(&names.params)
+            .chain(names.parts.iter().flatten())
+            .flatten();
         let risky: BTreeSet<&String> =
             all.filter(|&name| name.is_ascii() && !matches!(&**name, "" | "defined")).collect();
         let hide = risky.iter().map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n"));

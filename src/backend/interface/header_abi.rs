@@ -4,8 +4,9 @@
 use indoc::formatdoc;
 
 use super::header::{Header, int_name};
+use super::plan::{Put, Step};
 use super::spelling::indent;
-use super::{Case, EnumKind, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, EnumKind, Export, Mode, Part, Shape, Slot, TypeRef};
 use crate::types::IntType;
 
 /// The host may be compiled without stack probes, so a larger frame is on the heap.
@@ -86,41 +87,34 @@ impl Header<'_> {
 
     fn put(&self, id: TypeRef) -> String {
         let crossing = &self.interface[id];
-        match &crossing.shape {
-            _ if !crossing.holds.special => "store(at, value);".to_owned(),
-            Shape::Str => "lend(at, value.data(), value.size());".to_owned(),
+        match self.interface.put_plan(id) {
+            Put::Bytes => "store(at, value);".to_owned(),
             // A `vector<bool>` has no array of its own to lend.
-            Shape::List(element) if matches!(self.interface[*element].shape, Shape::Bool) => {
+            Put::Lend if matches!(crossing.shape, Shape::List(of) if matches!(self.interface[of].shape, Shape::Bool)) => {
                 "std::copy(value.begin(), value.end(), arena.list(at, value.size(), 1));".to_owned()
             }
-            Shape::List(element) if !self.interface[*element].holds.special => {
-                "lend(at, value.data(), value.size());".to_owned()
-            }
-            Shape::List(element) | Shape::Array(element, _) => {
-                let (size, index) = (self.interface[*element].size, element.index());
-                let list = if let Shape::List(_) = crossing.shape {
-                    &format!("at = arena.list(at, value.size(), {size});\n")
-                } else {
-                    ""
-                };
+            Put::Lend => "lend(at, value.data(), value.size());".to_owned(),
+            Put::Elements { element, size, is_list } => {
+                let list =
+                    if is_list { &format!("at = arena.list(at, value.size(), {size});\n") } else { "" };
                 format!(
-                    "{list}for (std::size_t i = 0; i != value.size(); ++i) put_{index}(value[i], at + i * {size}, arena);"
+                    "{list}for (std::size_t i = 0; i != value.size(); ++i) put_{element}(value[i], at + i * {size}, arena);"
                 )
             }
-            Shape::Struct(parts) if !parts.is_empty() => {
-                let fields = parts.iter().zip(&self.names.members[id.index()]);
-                fields
-                    .map(|(part, name)| put_part(part, &format!("value.{name}")))
-                    .collect::<Vec<_>>()
-                    .join("\n")
+            Put::Parts(parts) => {
+                let put = |(position, part)| match self.names.members[id.index()].get(position) {
+                    Some(name) => put_part(part, &format!("value.{name}")),
+                    None => put_part(part, &format!("std::get<{position}>(value)")),
+                };
+                Vec::from_iter(parts.iter().enumerate().map(put)).join("\n")
             }
-            Shape::Enum(kind, tag, cases) if !cases.is_empty() => self.put_cases(*kind, *tag, cases),
-            Shape::Handle { .. } => format!("std::memcpy(at, value.crow_handle.get(), {});", crossing.size),
-            _ => "*at = 0;".to_owned(),
+            Put::Cases(kind, tag, cases) => self.put_cases(id, kind, tag, cases),
+            Put::Handle => format!("std::memcpy(at, value.crow_handle.get(), {});", crossing.size),
+            Put::Nothing => "*at = 0;".to_owned(),
         }
     }
 
-    fn put_cases(&self, kind: EnumKind, tag: IntType, cases: &[Case]) -> String {
+    fn put_cases(&self, id: TypeRef, kind: EnumKind, tag: IntType, cases: &[Case]) -> String {
         let which = match kind {
             EnumKind::Option => "value ? 1 : 0",
             EnumKind::Result => "value ? 0 : 1",
@@ -137,7 +131,7 @@ impl Header<'_> {
                 let value = match kind {
                     EnumKind::Result if index == 1 => "value.error()".to_owned(),
                     EnumKind::Option | EnumKind::Result => "*value".to_owned(),
-                    _ => format!("std::get<{index}>(value.variant)._{position}"),
+                    _ => format!("std::get<{index}>(value.variant).{}", self.part_name(id, index, position)),
                 };
                 body += &(put_part(part, &value) + "\n");
             }
@@ -158,6 +152,7 @@ impl Header<'_> {
             Shape::List(element) => each("get_list", element),
             Shape::Array(element, _) => each("get_array", element),
             Shape::Struct(parts) => format!("return {{{}}};", get_parts(parts, "at")),
+            Shape::Tuple(parts) => format!("return {ty}{{{}}};", get_parts(parts, "at")),
             Shape::Enum(kind, tag, cases) if !cases.is_empty() => {
                 let arm = |(index, case): (usize, &Case)| {
                     let start = format!("at + {}", case.offset);
@@ -204,41 +199,10 @@ impl Header<'_> {
         self.names.members[id.index()].iter().map(define).collect()
     }
 
-    fn equality(&self, id: TypeRef) -> Option<String> {
-        let all = |tests: Vec<String>| if tests.is_empty() { "true".to_owned() } else { tests.join(" && ") };
-        let body = match &self.interface[id].shape {
-            _ if self.interface[id].holds.handle => return None,
-            Shape::Struct(_) => {
-                let fields =
-                    self.names.members[id.index()].iter().map(|name| format!("a.{name} == b.{name}"));
-                format!("return {};", all(fields.collect()))
-            }
-            Shape::Enum(EnumKind::Tagged, _, cases) => {
-                let arm = |(index, case): (usize, &Case)| {
-                    let same = |part| {
-                        format!(
-                            "std::get<{index}>(a.variant)._{part} == std::get<{index}>(b.variant)._{part}"
-                        )
-                    };
-                    format!("    case {index}: return {};\n", all((0..case.parts.len()).map(same).collect()))
-                };
-                let arms: String = cases.iter().enumerate().map(arm).collect();
-                format!(
-                    "if (a.variant.index() != b.variant.index()) return false;\n  switch (a.variant.index()) {{\n{arms}  }}\n  return true;"
-                )
-            }
-            _ => return None,
-        };
-        let ty = self.ty(id);
-        Some(format!(
-            "inline bool operator==([[maybe_unused]] const {ty}& a, [[maybe_unused]] const {ty}& b) {{\n  {body}\n}}\n"
-        ))
-    }
-
     fn call(&self, index: usize) -> String {
         let (export, class) = (&self.interface.exports[index], self.class_of(index));
         let mut names: Vec<&str> = self.names.params[index].iter().map(String::as_str).collect();
-        if class.is_some() {
+        if self.has_this(index) {
             names[0] = "(*this)";
         }
         let mut body = String::new();
@@ -246,50 +210,8 @@ impl Header<'_> {
         if let lent @ [_, _, ..] = &lent.map(|(_, &name)| name).collect::<Vec<_>>()[..] {
             body += &format!("crow::detail::demand_apart({});\n", lent.join(", "));
         }
-        for (slot, name) in export.params.iter().zip(&names) {
-            if slot.mode == Mode::Direct && self.needs_check(slot.ty) {
-                body += &format!("crow_abi::check_{}({name});\n", slot.ty.index());
-            }
-            let at = format!("crow_frame + {}", slot.offset);
-            body += &match (&self.interface[slot.ty].shape, slot.mode) {
-                (Shape::Handle { .. }, Mode::Direct) => {
-                    format!("crow::detail::store({at}, {name}.crow_handle.get());\n")
-                }
-                (_, Mode::Direct) => format!("crow::detail::store({at}, &{name});\n"),
-                _ => format!("crow_abi::put_{}({name}, {at}, crow_arena);\n", slot.ty.index()),
-            };
-        }
-        body += &format!(
-            "if (!{}(crow_frame)) crow::detail::fail(crow_frame, {});\n",
-            export.symbol, self.interface.free_symbol
-        );
-        body.extend(
-            export
-                .release_symbol
-                .iter()
-                .map(|symbol| format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")),
-        );
-        // All is read before anything is assigned, since an output may point into an argument.
-        let get = |slot: &Slot| format!("crow_abi::get_{}(crow_frame + {})", slot.ty.index(), slot.offset);
-        let changed = || export.params.iter().enumerate().filter(|(_, slot)| slot.mode == Mode::InOut);
         let is_large = export.frame_size > LARGEST_ON_STACK;
-        body.extend(changed().map(|(position, slot)| match is_large {
-            true => format!(
-                "const std::unique_ptr<{}> crow_changed_{position}(new auto({}));\n",
-                self.ty(slot.ty),
-                get(slot)
-            ),
-            false => format!("auto crow_changed_{position} = {};\n", get(slot)),
-        }));
-        body.extend(export.result.iter().map(|slot| format!("auto crow_result = {};\n", get(slot))));
-        body.extend(changed().map(|(position, _)| {
-            format!(
-                "{} = std::move({}crow_changed_{position});\n",
-                names[position],
-                if is_large { "*" } else { "" }
-            )
-        }));
-        body.extend(export.result.iter().map(|_| "return crow_result;\n"));
+        body.extend(self.interface.call_plan(export).iter().map(|step| self.step(export, step, &names)));
         let scope = class.map(|class| format!("{}::", self.names.types[class.index()])).unwrap_or_default();
         let (head, size, prefix) = (self.signature(index, &scope), export.frame_size, &self.interface.prefix);
         let frame = match is_large {
@@ -304,6 +226,48 @@ impl Header<'_> {
               {frame};
             {body}}}
         "}
+    }
+
+    fn step(&self, export: &Export, step: &Step, names: &[&str]) -> String {
+        let is_large = export.frame_size > LARGEST_ON_STACK;
+        let at = |slot: &Slot| format!("crow_frame + {}", slot.offset);
+        let get = |slot: &Slot| format!("crow_abi::get_{}({})", slot.ty.index(), at(slot));
+        match *step {
+            Step::Address(position, slot) => {
+                let (name, index) = (names[position], slot.ty.index());
+                let check = if self.needs_check(slot.ty) {
+                    &format!("crow_abi::check_{index}({name});\n")
+                } else {
+                    ""
+                };
+                format!("{check}crow::detail::store({}, &{name});\n", at(slot))
+            }
+            Step::HandleAddress(position, slot) => {
+                format!("crow::detail::store({}, {}.crow_handle.get());\n", at(slot), names[position])
+            }
+            Step::Put(position, slot) => {
+                format!("crow_abi::put_{}({}, {}, crow_arena);\n", slot.ty.index(), names[position], at(slot))
+            }
+            Step::Call => {
+                let (symbol, free) = (&export.symbol, &self.interface.free_symbol);
+                format!("if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
+            }
+            Step::Guard(symbol) => {
+                format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")
+            }
+            Step::ReadChanged(position, slot) if is_large => {
+                let (ty, value) = (self.ty(slot.ty), get(slot));
+                format!("const std::unique_ptr<{ty}> crow_changed_{position}(new auto({value}));\n")
+            }
+            Step::ReadChanged(position, slot) => format!("auto crow_changed_{position} = {};\n", get(slot)),
+            Step::ReadResult(slot) => format!("auto crow_result = {};\n", get(slot)),
+            Step::Release => String::new(),
+            Step::AssignChanged(position) => {
+                let star = if is_large { "*" } else { "" };
+                format!("{} = std::move({star}crow_changed_{position});\n", names[position])
+            }
+            Step::ReturnResult => "return crow_result;\n".to_owned(),
+        }
     }
 }
 

@@ -9,15 +9,18 @@ mod crossing;
 mod describe;
 mod header;
 mod header_abi;
+mod header_operators;
+mod plan;
 mod rust;
 mod rust_abi;
+mod rust_operators;
 mod spelling;
 
 pub use describe::describe;
 pub use header::header;
 pub use rust::rust;
 
-use crate::mir::{FunctionId, Passing, Ty};
+use crate::mir::{FunctionId, Overload, Passing, Ty};
 use crate::source::{Arena, Id};
 use crate::syntax::ast::index_by;
 use crate::types::{FloatType, IntType};
@@ -57,6 +60,8 @@ pub(super) struct Crossing {
     pub holds: Holds,
     /// For a type that the interface must define, its name and the index of its module.
     pub definition: Option<(Documented, usize)>,
+    /// The indices of the exports that belong to it.
+    pub exports: Vec<usize>,
 }
 
 #[derive(Debug)]
@@ -72,6 +77,7 @@ pub(super) enum Shape {
     Array(TypeRef, u64),
     List(TypeRef),
     Struct(Vec<Part>),
+    Tuple(Vec<Part>),
     Enum(EnumKind, IntType, Vec<Case>),
     /// A value that stays Crow's. The zero value of a `Map` is known, so the caller can make one.
     Handle {
@@ -103,11 +109,15 @@ pub(super) struct Holds {
     pub plain_enum: bool,
     /// An enum whose order is not that of its values.
     pub disorder: bool,
+    /// A type that only Crow can compare.
+    pub own_comparison: bool,
+    /// A tuple of more parts than Rust can print or compare.
+    pub long_tuple: bool,
     /// Anything that C, C++ and Rust would not all lay out as Crow does.
     pub special: bool,
 }
 
-/// A field, or one value of a variant.
+/// A field, a part of a tuple, or one value of a variant. Its name is empty if only its position tells it.
 #[derive(Debug)]
 pub(super) struct Part {
     pub label: Documented,
@@ -131,8 +141,11 @@ pub(super) struct Case {
 pub(super) struct Export {
     pub label: Documented,
     pub module: usize,
-    /// For a method, the type of its first parameter.
-    pub receiver: Option<TypeRef>,
+    /// The type that it belongs to.
+    pub owner: Option<TypeRef>,
+    /// Its first parameter is `self`.
+    pub is_method: bool,
+    pub overload: Option<Overload>,
     pub target: Target,
     pub params: Vec<Slot>,
     pub result: Option<Slot>,
@@ -190,16 +203,25 @@ impl Export {
     pub fn outputs(&self) -> impl Iterator<Item = &Slot> {
         self.params.iter().filter(|slot| slot.mode == Mode::InOut).chain(&self.result)
     }
+
+    /// Whether an operator has two operands and gives its own type, so that `a += b` can stand for `a = a + b`.
+    pub fn has_compound_form(&self) -> bool {
+        self.params.len() == 2 && self.result.as_ref().map(|slot| slot.ty) == self.owner
+    }
 }
 
 impl Interface {
-    fn methods_of(&self) -> Vec<Vec<usize>> {
-        let mut methods = vec![Vec::new(); self.types.len()];
-        for (index, export) in self.exports.iter().enumerate() {
-            if let Some(receiver) = export.receiver {
-                methods[receiver.index()].push(index);
-            }
-        }
-        methods
+    fn is_plain_enum(&self, id: TypeRef) -> bool {
+        matches!(self[id].shape, Shape::Enum(EnumKind::Plain, ..))
+    }
+
+    /// The index of the export that is this operator of the type.
+    fn overload(&self, id: TypeRef, overload: Overload) -> Option<usize> {
+        self[id].exports.iter().copied().find(|&index| self.exports[index].overload == Some(overload))
+    }
+
+    /// Whether the host compares a struct or enum part by part.
+    fn derives_comparison(&self, id: TypeRef) -> bool {
+        !self[id].holds.handle && !self[id].holds.own_comparison
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::spelling::{Contents, Language, Spelling, doc_lines, indent};
-use super::{Case, Documented, EnumKind, Holds, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, Documented, EnumKind, Export, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
 use crate::backend::identifier::{Words, portable};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
@@ -84,6 +84,7 @@ impl Bindings<'_> {
             Shape::Pointer(Some(target)) => format!("*mut {}", self.ty(*target)),
             Shape::Array(element, length) => format!("[{}; {length}]", self.ty(*element)),
             Shape::List(element) => format!("::std::vec::Vec<{}>", self.ty(*element)),
+            Shape::Tuple(parts) => format!("({})", self.part_types(parts)),
             Shape::Enum(kind, _, cases) => {
                 let name = if *kind == EnumKind::Option { "option::Option" } else { "result::Result" };
                 format!("::std::{name}<{}>", self.part_types(cases.iter().flat_map(|case| &case.parts)))
@@ -136,7 +137,8 @@ impl Bindings<'_> {
 
     fn module(&self, contents: &Contents) -> String {
         let constants = contents.constants.iter().map(|&index| self.constant(index));
-        let types = contents.types.iter().map(|&id| self.definition(id) + &self.methods(id));
+        let types =
+            contents.types.iter().map(|&id| self.definition(id) + &self.methods(id) + &self.operators(id));
         let functions = contents.functions.iter().map(|&index| self.function(index));
         constants.chain(types).chain(functions).collect::<Vec<_>>().join("\n")
     }
@@ -171,15 +173,20 @@ impl Bindings<'_> {
                 )
             }
             Shape::Enum(kind, tag, cases) => {
-                let variant = |(case, name): (&Case, _)| match &case.parts[..] {
+                let field = |(part, name): (&Part, &String)| format!("{name}: {}", self.part_types([part]));
+                let variant = |((case, name), names): ((&Case, _), &Vec<String>)| match &case.parts[..] {
                     _ if *kind == EnumKind::Plain => format!("{}{name} = {},\n", doc(&case.label), case.tag),
                     [] => format!("{}{name},\n", doc(&case.label)),
+                    parts if !names.is_empty() => {
+                        let fields = Vec::from_iter(parts.iter().zip(names).map(field)).join(", ");
+                        format!("{}{name} {{ {fields} }},\n", doc(&case.label))
+                    }
                     parts => format!("{}{name}({}),\n", doc(&case.label), self.part_types(parts)),
                 };
                 (
                     (!crossing.holds.special).then(|| int_name(*tag)),
                     "enum",
-                    cases.iter().zip(members).map(variant).collect(),
+                    cases.iter().zip(members).zip(&self.names.parts[id.index()]).map(variant).collect(),
                 )
             }
             _ => (
@@ -190,13 +197,13 @@ impl Bindings<'_> {
         };
         let doc = crossing.definition.as_ref().map(|(label, _)| doc(label)).unwrap_or_default();
         let layout = layout.map(|layout| format!("#[repr({layout})]\n")).unwrap_or_default();
-        let derives = derives(crossing.holds, self.is_copy(id));
+        let derives = self.derives(id);
         format!("{doc}{layout}#[derive({derives})]\npub {keyword} {name} {{\n{}}}\n", indent(&body, "    "))
     }
 
     fn methods(&self, id: TypeRef) -> String {
-        let mut methods: Vec<String> =
-            self.names.methods[id.index()].iter().map(|&index| self.function(index)).collect();
+        let named = self.names.methods[id.index()].iter().filter(|&&index| !self.is_trait_method(index));
+        let mut methods: Vec<String> = named.map(|&index| self.function(index)).collect();
         if let Shape::Handle { is_map: true, .. } = self.interface[id].shape {
             let new =
                 "/// An empty map.\npub fn new() -> Self {\n    ::std::default::Default::default()\n}\n";
@@ -210,17 +217,19 @@ impl Bindings<'_> {
         }
     }
 
+    pub fn is_unsafe(&self, export: &Export) -> bool {
+        export.params.iter().chain(&export.result).any(|slot| self.interface[slot.ty].holds.pointer)
+    }
+
     fn function(&self, index: usize) -> String {
         let export = &self.interface.exports[index];
         let (mut params, mut arguments) = (Vec::new(), Vec::new());
         for (position, (slot, name)) in export.params.iter().zip(&self.names.params[index]).enumerate() {
             let (param, argument) = match slot.mode {
-                Mode::In if position == 0 && export.receiver.is_some() => {
+                Mode::In if position == 0 && export.is_method => {
                     ("&self".to_owned(), if self.is_copy(slot.ty) { "*self" } else { "self" }.to_owned())
                 }
-                _ if position == 0 && export.receiver.is_some() => {
-                    ("&mut self".to_owned(), "self".to_owned())
-                }
+                _ if position == 0 && export.is_method => ("&mut self".to_owned(), "self".to_owned()),
                 _ => {
                     // These would be patterns.
                     let name = if ["None", "Some", "Ok", "Err"].contains(&&**name) {
@@ -235,41 +244,24 @@ impl Bindings<'_> {
             arguments.push(argument);
         }
         let mut doc = doc(&export.label);
-        let is_unsafe =
-            export.params.iter().chain(&export.result).any(|slot| self.interface[slot.ty].holds.pointer);
+        let is_unsafe = self.is_unsafe(export);
         if is_unsafe {
             doc += "///\n/// # Safety\n///\n/// Each pointer must be valid for all that the Crow function does with it.\n";
         }
-        let (name, prefix, safety) =
-            (&self.names.exports[index], &self.interface.prefix, if is_unsafe { "unsafe " } else { "" });
-        let (params, arguments, result) =
-            (params.join(", "), arguments.join(", "), self.result_type(export.result.as_ref()));
+        let (name, safety) = (&self.names.exports[index], if is_unsafe { "unsafe " } else { "" });
+        let (params, result) = (params.join(", "), self.result_type(export.result.as_ref()));
+        let call = self.call_of(index, &arguments.join(", "));
         indoc::formatdoc! {"
             {doc}#[inline]
             pub {safety}fn {name}({params}){result} {{
-                unsafe {{ super::{prefix}::call_{index}({arguments}) }}
+                {call}
             }}
         "}
     }
 }
 
-fn derives(holds: Holds, is_copy: bool) -> String {
-    let (compares, is_exact) = (!holds.handle, !holds.handle && !holds.float);
-    let traits = [
-        ("Clone", true),
-        ("Copy", is_copy),
-        ("Debug", true),
-        ("PartialEq", compares),
-        ("Eq", is_exact),
-        ("PartialOrd", compares && !holds.disorder),
-        ("Ord", is_exact && !holds.disorder),
-        ("Hash", is_exact),
-    ];
-    traits.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
-}
-
 /// Code in a comment is Crow. So from where a block of it may start, the comment is hidden while rustdoc looks for tests.
-fn doc(label: &Documented) -> String {
+pub fn doc(label: &Documented) -> String {
     let mut may_be_code = false;
     let convert = |line: String| {
         may_be_code |= ["```", "~~~", "    "].iter().any(|start| line.contains(start));

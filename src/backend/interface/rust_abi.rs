@@ -3,9 +3,10 @@
 
 use indoc::formatdoc;
 
+use super::plan::{Put, Step};
 use super::rust::{Bindings, int_name};
 use super::spelling::indent;
-use super::{Case, EnumKind, Export, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, EnumKind, Export, Part, Shape, Slot, TypeRef};
 use crate::types::IntType;
 
 impl Bindings<'_> {
@@ -63,33 +64,28 @@ impl Bindings<'_> {
 
     fn put(&self, id: TypeRef) -> String {
         let crossing = &self.interface[id];
-        match &crossing.shape {
-            _ if !crossing.holds.special => format!("at.cast::<{}>().write(*value);", self.ty(id)),
-            Shape::Str => "lend(value.as_bytes(), at);".to_owned(),
-            Shape::List(element) if !self.interface[*element].holds.special => "lend(value, at);".to_owned(),
-            Shape::List(element) | Shape::Array(element, _) => {
-                let (size, index) = (self.interface[*element].size, element.index());
-                let first = if let Shape::List(_) = crossing.shape {
-                    &format!("arena.list(at, value.len(), {size})")
-                } else {
-                    "at"
-                };
+        match self.interface.put_plan(id) {
+            Put::Bytes => format!("at.cast::<{}>().write(*value);", self.ty(id)),
+            Put::Lend if matches!(crossing.shape, Shape::Str) => "lend(value.as_bytes(), at);".to_owned(),
+            Put::Lend => "lend(value, at);".to_owned(),
+            Put::Elements { element, size, is_list } => {
+                let first = if is_list { &format!("arena.list(at, value.len(), {size})") } else { "at" };
                 formatdoc! {"
                     let first = {first};
                     for (index, element) in value.iter().enumerate() {{
-                        put_{index}(element, first.add(index * {size}), arena);
+                        put_{element}(element, first.add(index * {size}), arena);
                     }}"}
             }
-            Shape::Struct(parts) => {
-                let fields = parts.iter().zip(&self.names.members[id.index()]);
-                fields
-                    .map(|(part, name)| put_part(part, &format!("&value.{name}")))
-                    .collect::<Vec<_>>()
-                    .join("\n")
+            Put::Parts(parts) => {
+                let put = |(position, part)| match self.names.members[id.index()].get(position) {
+                    Some(name) => put_part(part, &format!("&value.{name}")),
+                    None => put_part(part, &format!("&value.{position}")),
+                };
+                Vec::from_iter(parts.iter().enumerate().map(put)).join("\n")
             }
-            Shape::Enum(_, tag, cases) if !cases.is_empty() => self.put_cases(id, *tag, cases),
-            Shape::Handle { .. } => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
-            _ => "at.write(0);".to_owned(),
+            Put::Cases(_, tag, cases) => self.put_cases(id, tag, cases),
+            Put::Handle => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
+            Put::Nothing => "at.write(0);".to_owned(),
         }
     }
 
@@ -117,7 +113,12 @@ impl Bindings<'_> {
             Shape::Enum(EnumKind::Option | EnumKind::Result, ..) => case.label.name.clone(),
             _ => format!("{}::{}", self.ty(id), self.names.members[id.index()][index]),
         };
-        if parts.is_empty() { path } else { format!("{path}({})", parts.join(", ")) }
+        let named = |(position, part)| Some(format!("{}: {part}", self.names.part(id, index, position)?));
+        match parts.iter().enumerate().map(named).collect::<Option<Vec<_>>>() {
+            _ if parts.is_empty() => path,
+            Some(fields) => format!("{path} {{ {} }}", fields.join(", ")),
+            None => format!("{path}({})", parts.join(", ")),
+        }
     }
 
     fn get(&self, id: TypeRef) -> String {
@@ -141,6 +142,9 @@ impl Bindings<'_> {
                     fields.map(|(part, name)| format!("    {name}: {},\n", get_part(part, "at"))).collect();
                 format!("{} {{\n{fields}}}", self.ty(id))
             }
+            Shape::Tuple(parts) => {
+                format!("({})", Vec::from_iter(parts.iter().map(|part| get_part(part, "at"))).join(", "))
+            }
             Shape::Enum(_, tag, cases) => {
                 let arm = |(index, case): (usize, &Case)| {
                     let start = format!("at.add({})", case.offset);
@@ -161,27 +165,14 @@ impl Bindings<'_> {
     fn call(&self, index: usize, export: &Export) -> String {
         let (symbol, words) = (&export.symbol, export.frame_size / 8);
         let mut externs = format!("fn {symbol}(frame: *mut u8) -> bool;");
-        let (mut params, mut body) = (Vec::new(), String::new());
-        for (position, slot) in export.params.iter().enumerate() {
-            params.push(format!("argument_{position}: {}", self.param_type(slot)));
-            body += &self.put_argument(slot, &format!("argument_{position}"));
-        }
-        body += &format!("if !{symbol}(frame) {{\n    fail(frame);\n}}\n");
         if let Some(release) = &export.release_symbol {
             externs +=
                 &format!("\n    }}\n    unsafe extern \"C\" {{\n        fn {release}(frame: *mut u8);");
-            body += &format!("let _outputs = Outputs(frame, {release});\n");
         }
-        // All is read before anything is assigned, since an output may point into an argument.
-        let get = |slot: &Slot| format!("get_{}(frame.add({}))", slot.ty.index(), slot.offset);
-        let changed = || export.params.iter().enumerate().filter(|(_, slot)| slot.mode == Mode::InOut);
-        body.extend(changed().map(|(position, slot)| format!("let changed_{position} = {};\n", get(slot))));
-        body.extend(export.result.iter().map(|slot| format!("let result = {};\n", get(slot))));
-        if export.release_symbol.is_some() {
-            body += "drop(_outputs);\n";
-        }
-        body.extend(changed().map(|(position, _)| format!("*argument_{position} = changed_{position};\n")));
-        body.extend(export.result.iter().map(|_| "result\n"));
+        let param = |(position, slot)| format!("argument_{position}: {}", self.param_type(slot));
+        let params = Vec::from_iter(export.params.iter().enumerate().map(param));
+        let body: String =
+            self.interface.call_plan(export).iter().map(|step| self.step(export, step)).collect();
         let (params, result, body) =
             (params.join(", "), self.result_type(export.result.as_ref()), indent(&body, "        "));
         formatdoc! {r#"
@@ -198,17 +189,30 @@ impl Bindings<'_> {
         "#}
     }
 
-    fn put_argument(&self, slot: &Slot, name: &str) -> String {
-        let at = format!("frame.add({})", slot.offset);
-        match (&self.interface[slot.ty].shape, slot.mode) {
-            (Shape::Handle { .. }, Mode::Direct) => {
-                format!("{at}.cast::<*mut u8>().write({name}.crow_handle.value);\n")
+    fn step(&self, export: &Export, step: &Step) -> String {
+        let at = |slot: &Slot| format!("frame.add({})", slot.offset);
+        let get = |slot: &Slot| format!("get_{}({})", slot.ty.index(), at(slot));
+        match *step {
+            Step::Address(position, slot) => {
+                format!("{}.cast::<*mut {}>().write(argument_{position});\n", at(slot), self.ty(slot.ty))
             }
-            (_, Mode::Direct) => format!("{at}.cast::<*mut {}>().write({name});\n", self.ty(slot.ty)),
-            (Shape::Enum(_, tag, cases), _) if self.optional_view(slot).is_some() => {
-                format!("let (value, at) = ({name}, {at});\n{}\n", self.put_cases(slot.ty, *tag, cases))
+            Step::HandleAddress(position, slot) => {
+                format!("{}.cast::<*mut u8>().write(argument_{position}.crow_handle.value);\n", at(slot))
             }
-            _ => format!("put_{}(&{name}, {at}, arena);\n", slot.ty.index()),
+            Step::Put(position, slot) => match &self.interface[slot.ty].shape {
+                Shape::Enum(_, tag, cases) if self.optional_view(slot).is_some() => {
+                    let cases = self.put_cases(slot.ty, *tag, cases);
+                    format!("let (value, at) = (argument_{position}, {});\n{cases}\n", at(slot))
+                }
+                _ => format!("put_{}(&argument_{position}, {}, arena);\n", slot.ty.index(), at(slot)),
+            },
+            Step::Call => format!("if !{}(frame) {{\n    fail(frame);\n}}\n", export.symbol),
+            Step::Guard(release) => format!("let outputs = Outputs(frame, {release});\n"),
+            Step::ReadChanged(position, slot) => format!("let changed_{position} = {};\n", get(slot)),
+            Step::ReadResult(slot) => format!("let result = {};\n", get(slot)),
+            Step::Release => "drop(outputs);\n".to_owned(),
+            Step::AssignChanged(position) => format!("*argument_{position} = changed_{position};\n"),
+            Step::ReturnResult => "result\n".to_owned(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The name of everything in an interface, in one language.
 
-use super::{EnumKind, Interface, Shape, TypeRef};
+use super::{Case, EnumKind, Export, Interface, Shape, TypeRef};
 use crate::backend::identifier::{Identifiers, Legaliser};
 use crate::source::Names;
 
@@ -21,7 +21,9 @@ pub struct Spelling {
     pub types: Vec<String>,
     /// The fields or variants of each type.
     pub members: Vec<Vec<String>>,
-    /// The exports that are methods of each type.
+    /// For each variant of each type, the names of its parts, if they have any.
+    pub parts: Vec<Vec<Vec<String>>>,
+    /// The exports that are named within each type, or beside it if it can have no members.
     pub methods: Vec<Vec<usize>>,
     pub exports: Vec<String>,
     pub params: Vec<Vec<String>>,
@@ -46,7 +48,8 @@ impl Spelling {
             modules: Identifiers::new(&Names::default(), language.legal_module).distinct_texts(&modules, &[]),
             types: vec![String::new(); interface.types.len()],
             members: vec![Vec::new(); interface.types.len()],
-            methods: interface.methods_of(),
+            parts: vec![Vec::new(); interface.types.len()],
+            methods: interface.types.iter().map(|(id, _)| methods_of(interface, id, language)).collect(),
             exports: vec![String::new(); interface.exports.len()],
             params: vec![Vec::new(); interface.exports.len()],
             constants: vec![String::new(); interface.constants.len()],
@@ -54,12 +57,11 @@ impl Spelling {
         };
         let names = Names::default();
         let mut identifiers = Identifiers::new(&names, language.legal);
-        let contents = contents(interface);
+        let contents = contents(interface, language);
         for module in &contents {
             let items = spelling.name_items(interface, module, &mut identifiers);
-            let (bare, classes): (Vec<TypeRef>, _) = module.types.iter().partition(|&&ty| {
-                language.has_classes && matches!(interface[ty].shape, Shape::Enum(EnumKind::Plain, ..))
-            });
+            let (bare, classes): (Vec<TypeRef>, _) =
+                module.types.iter().partition(|&&ty| language.has_classes && interface.is_plain_enum(ty));
             classes.iter().for_each(|&ty| spelling.name_members(interface, ty, language, &mut identifiers));
             for ty in &bare {
                 spelling.members[ty.index()] = identifiers.distinct_texts(&member_hints(interface, *ty), &[]);
@@ -83,18 +85,29 @@ impl Spelling {
         Spelling { contents, ..spelling }
     }
 
+    /// The name of a part of a variant, if it has one.
+    pub fn part(&self, ty: TypeRef, variant: usize, position: usize) -> Option<&String> {
+        self.parts[ty.index()].get(variant)?.get(position)
+    }
+
     fn name_items(
         &mut self,
         interface: &Interface,
         module: &Contents,
         identifiers: &mut Identifiers,
     ) -> Vec<String> {
-        let functions = module.functions.iter().map(|&index| &interface.exports[index].label);
+        let functions = Vec::from_iter(module.functions.iter().map(|&index| {
+            let export = &interface.exports[index];
+            match export.owner.and_then(|owner| interface[owner].definition.as_ref()) {
+                Some((owner, _)) => format!("{}_{}", owner.name, export.label.name),
+                None => export.label.name.clone(),
+            }
+        }));
         let constants = module.constants.iter().map(|&index| &interface.constants[index].label);
         let types =
             module.types.iter().filter_map(|&ty| interface[ty].definition.as_ref()).map(|(label, _)| label);
-        let hints: Vec<&str> =
-            functions.chain(constants).chain(types).map(|label| label.name.as_str()).collect();
+        let hints = functions.iter().chain(constants.chain(types).map(|label| &label.name));
+        let hints = Vec::from_iter(hints.map(String::as_str));
         let items = identifiers.distinct_texts(&hints, &[]);
         let mut names = items.iter().cloned();
         module.functions.iter().zip(&mut names).for_each(|(&index, name)| self.exports[index] = name);
@@ -120,6 +133,13 @@ impl Spelling {
         let mut names = identifiers.distinct_texts(&hints.concat(), &reserved);
         self.set_methods(ty, names.split_off(hints[0].len()));
         self.members[ty.index()] = names;
+        if let Shape::Enum(_, _, cases) = &interface[ty].shape {
+            let name_parts = |case: &Case| {
+                let named = case.parts.iter().map(|part| &*part.label.name).filter(|name| !name.is_empty());
+                identifiers.distinct_texts(&Vec::from_iter(named), &[])
+            };
+            self.parts[ty.index()] = cases.iter().map(name_parts).collect();
+        }
     }
 
     fn method_hints<'i>(&self, interface: &'i Interface, ty: TypeRef) -> Vec<&'i str> {
@@ -139,7 +159,22 @@ fn member_hints(interface: &Interface, ty: TypeRef) -> Vec<&str> {
     }
 }
 
-fn contents(interface: &Interface) -> Vec<Contents> {
+/// Whether it is named among the items of its module. A function of a plain enum has no argument to tell it from another's.
+fn stands_alone(interface: &Interface, export: &Export, language: &Language) -> bool {
+    export
+        .owner
+        .is_none_or(|owner| language.has_classes && !export.is_method && interface.is_plain_enum(owner))
+}
+
+/// Operators come last, so that a method keeps its name beside the word for one.
+fn methods_of(interface: &Interface, ty: TypeRef, language: &Language) -> Vec<usize> {
+    let mut methods = interface[ty].exports.clone();
+    methods.retain(|&index| !stands_alone(interface, &interface.exports[index], language));
+    methods.sort_by_key(|&index| interface.exports[index].overload.is_some());
+    methods
+}
+
+fn contents(interface: &Interface, language: &Language) -> Vec<Contents> {
     let mut contents = vec![Contents::default(); interface.modules.len()];
     for (id, crossing) in interface.types.iter() {
         if let Some((_, module)) = crossing.definition {
@@ -148,7 +183,7 @@ fn contents(interface: &Interface) -> Vec<Contents> {
     }
     for (index, export) in interface.exports.iter().enumerate() {
         contents[export.module].exports.push(index);
-        contents[export.module].functions.extend(export.receiver.is_none().then_some(index));
+        contents[export.module].functions.extend(stands_alone(interface, export, language).then_some(index));
     }
     for (index, constant) in interface.constants.iter().enumerate() {
         contents[constant.module].constants.push(index);

@@ -91,7 +91,7 @@ impl<'a> Search<'a> {
             }
         }
         self.add_declarations();
-        let exported = self.add_exported_maps();
+        let for_hosts = self.add_for_hosts();
         let mut functions = Vec::new();
         // What comes first in the source is blamed first.
         self.pending.reverse();
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
                 errors::changing_method_for_plain_func(program, &taken, None)
             }));
         }
-        Some((self.calls, Instances { functions, exported, printed: self.printed }))
+        Some((self.calls, Instances { functions, printed: self.printed, ..for_hosts }))
     }
 
     /// The types that only declarations mention, and the errors that `main` and tests print.
@@ -143,10 +143,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The methods of every map that an export of a root module leads to.
-    fn add_exported_maps(&mut self) -> Vec<Instance> {
+    /// The methods of every map, and the comparisons of every type, that an export of a root module leads to.
+    fn add_for_hosts(&mut self) -> Instances {
         let program = self.calls.program;
-        let (model, mut seen, mut exported) = (program.model(), FxHashSet::default(), Vec::new());
+        let (model, mut seen, mut wanted) = (program.model(), FxHashSet::default(), Instances::default());
         let (map, methods) = (model.library.map, model.public_methods(model.library.map));
         for (symbol, data) in model.symbols.register.iter() {
             let is_export = data.exported && program.parsed.modules[data.module].is_root;
@@ -171,12 +171,19 @@ impl<'a> Search<'a> {
                 {
                     for method in methods.iter().map(|&symbol| Instance { symbol, args }) {
                         self.add_node(Node::Code(method), Blame::Declaration(symbol));
-                        exported.push(method);
+                        wanted.exported.push(method);
+                    }
+                } else if let Type::Struct(owner, _) | Type::Enum(owner, _) = model.types.get(ty)
+                    && !program.is_built_in(owner)
+                {
+                    for bound in model.comparisons_by_calls(ty) {
+                        self.add_node(Node::Compare(ty, bound), Blame::Declaration(symbol));
+                        wanted.compared.push((ty, bound));
                     }
                 }
             }
         }
-        exported
+        wanted
     }
 
     fn expand(&mut self) -> Result<(), (Excess, Blame)> {

@@ -1,11 +1,13 @@
 //! What a library needs beside its exported functions, so that C++ and Rust can use all that it exports.
 
 use super::lowering::Source;
+use super::nodes::U64;
 use super::numbering::Roots;
 use super::{Builder, Goal};
-use crate::mir::{Function, FunctionId, Site};
+use crate::mir::{Function, FunctionId, Overload, Site, TypeDef};
 use crate::symbols::SymbolId;
-use crate::types::{SymbolKind, TypeId, Types, body as checked};
+use crate::syntax::operator::Operator;
+use crate::types::{Bound, SymbolKind, TypeId, Types, body as checked};
 
 impl Builder<'_> {
     pub(super) fn is_library(&self) -> bool {
@@ -13,6 +15,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn declare_exports(&self, items: &[SymbolId], roots: &mut Roots) {
+        let comparisons = self.generics.compared.iter();
+        roots.exported.extend(comparisons.map(|&(ty, bound)| self.define_comparison(ty, bound)));
         if !self.is_library() {
             return;
         }
@@ -26,6 +30,31 @@ impl Builder<'_> {
             .exported
             .extend(items.iter().filter(is_exported_value).filter_map(|&symbol| self.define_getter(symbol)));
         roots.exported.extend(self.generics.exported.iter().map(|&method| self.function(method)));
+    }
+
+    /// Defines a function that does what `==`, `<` or hashing does on a `ty`.
+    fn define_comparison(&self, ty: TypeId, bound: Bound) -> FunctionId {
+        let (overload, count, result) = match bound {
+            Bound::Eq => (Overload::EQUAL, 2, TypeDef::BOOL),
+            Bound::Ord => (Overload::LESS, 2, TypeDef::BOOL),
+            _ => (Overload::Hash, 1, U64),
+        };
+        let name = format!("{}_{}_for_host", self.type_hint(ty), overload.word());
+        let blank = self.blank(&name, self.module_of(ty), &vec![self.looked_at(ty); count], result);
+        let function = Function { receiver: Some(self.ty(ty)), overload: Some(overload), ..blank };
+        let function = self.program.add_function(function);
+        self.define(&mut Vec::new(), function, |lowering| {
+            let answer = if let Overload::Operator(Operator::Binary(op)) = overload {
+                let [left, right] = lowering.params(["left", "right"]).map(|param| lowering.local(param));
+                lowering.compare(op, left, right, ty)
+            } else {
+                let [value] = lowering.params(["value"]).map(|param| lowering.local(param));
+                let seed = lowering.int(0, U64);
+                lowering.hash(value, ty, seed)
+            };
+            lowering.give(answer);
+        });
+        function
     }
 
     /// Defines a function that gives the value of a constant or global.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::derive::Derived;
 use super::numbering::Roots;
 use super::{Bodies, Builder, Goal};
-use crate::mir::{Function, FunctionId, GlobalId, Passing, Site, Ty, TypeDef};
+use crate::mir::{Function, FunctionId, GlobalId, Overload, Passing, Site, Ty, TypeDef};
 use crate::parallel;
 use crate::source::Few;
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
@@ -106,6 +106,9 @@ impl Builder<'_> {
         }
         let name = self.function_hint(instance);
         let is_generic = instance.args != Types::NONE;
+        let overload = signature.operator.map(Overload::Operator);
+        // A host reaches it through `define_comparison`.
+        let compares = overload.is_some_and(Overload::compares);
         let mut function = self.blank(&name, data.module, &params, result);
         if !self.program[data.module].built_in {
             function.site = Site::offset(self.model.symbols.tree[instance.symbol].span.start);
@@ -113,9 +116,10 @@ impl Builder<'_> {
         Function {
             symbol: Some(instance.symbol),
             receiver,
+            overload,
             exported: data.exported
                 && self.program[data.module].is_root
-                && !(is_generic || is_foreign || gives_status),
+                && !(is_generic || is_foreign || gives_status || compares),
             generated: is_generic,
             inline_hint: signature.inline_hint,
             linkage: if needs_entry { Linkage::Crow } else { signature.linkage.clone() },

@@ -208,7 +208,7 @@ impl Maker<'_> {
     }
 
     fn type_name(&mut self, hint: &str, module: ModuleId) -> TypeName {
-        TypeName { name: self.builder.program.names.intern(hint), module, symbol: None }
+        TypeName { name: self.builder.program.names.intern(hint), module, symbol: None, is_tuple: false }
     }
 
     fn add_struct(&mut self, hint: &str, module: ModuleId, fields: Vec<Field>) -> Ty {
@@ -240,7 +240,10 @@ impl Maker<'_> {
                 let fields = vec![self.field_named("code", code), self.field_named("env", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
             }
-            Type::Tuple(parts) => TypeKind::Struct(name, self.numbered_fields(self.model.types.list(parts))),
+            Type::Tuple(parts) => {
+                let fields = self.numbered_fields(self.model.types.list(parts));
+                TypeKind::Struct(TypeName { is_tuple: true, ..name }, fields)
+            }
             Type::Proto(..) => {
                 let table = self.table_type(ty, &hint);
                 let table = self.shaped(Shape::Pointer(table), Layout::POINTER, false);

@@ -178,7 +178,7 @@ impl Builder<'_> {
     }
 
     /// A parameter that is only read.
-    fn looked_at(&self, ty: TypeId) -> (Ty, Passing) {
+    pub(super) fn looked_at(&self, ty: TypeId) -> (Ty, Passing) {
         let ty = self.ty(ty);
         (ty, if self.program[ty].is_worth_lending() { Passing::Lent } else { Passing::Value })
     }
