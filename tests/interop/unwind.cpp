@@ -27,6 +27,9 @@ static void show(Call call) {
 int main(int count, char**) {
   if (count > 1) return is_red(7);
   for (int at = 0; at != 5; ++at) show([&] { unwind::steps(at); });
+  for (int at = 0; at != 4; ++at) show([&] { unwind::named(at); });
+  for (int at = 0; at != 2; ++at) show([&] { unwind::only_by_name({"row", {}}, at); });
+  for (int at = 0; at != 3; ++at) show([&] { note(unwind::chosen(at).c_str()); });
   std::string text = "text";
   show([&] { unwind::twice(text); });
   interruption = [] { throw std::runtime_error("disk on fire"); };
