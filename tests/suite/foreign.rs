@@ -177,12 +177,15 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
     let source = r#"
         import "std/os"
         enum Colour { Red, Green }
+        struct Pixel { colour: Colour }
+        func fetched() -> Pixel { var pixel = Pixel{};  store_in(&pixel);  return pixel }
         [[extern("C")]] {
           decl func strlen(text: str) -> usize
           decl func atoi(text: cstr) -> int
           decl func printf(format: str, ...) -> int
           decl func seven() -> Colour
           decl func store(colour: *Colour)
+          [[name("store")]] decl func store_in(pixel: *Pixel)
           decl func visit(f: func(Colour) -> str) -> int
           decl func thrower()
           decl var current: Colour
@@ -204,6 +207,15 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
             case "returned" { call_cut() }
             case "result" { colour = seven() }
             case "stored" { store(&colour) }
+            case "passed" { store(&colour);  _ = name(colour);  return }
+            case "copied" { let pixel = fetched();  match pixel.colour { case .Red {} case .Green {} } }
+            case "lent" { var pixel = fetched();  match &pixel.colour { case .Red {} case .Green {} } }
+            case "shown" { _ = format("{}", fetched()) }
+            case "element" {
+              var all = [Colour.Red]
+              store(all.ptr())
+              loop one in all { match one { case .Red {} case _ {} } }
+            }
             case "callback" { _ = visit(name) }
             case "global" { colour = current }
             case _ { thrower() }
@@ -223,7 +235,10 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
         }"#;
     let panics = [
         ("a NUL", "str literal cstr variadic extra value returned"),
-        ("7 is no variant of Colour\n  at main.crow:", "result stored callback global"),
+        (
+            "7 is no variant of Colour\n  at main.crow:",
+            "result stored passed copied lent shown element callback global",
+        ),
         ("disk on fire", "exception"),
     ];
     let project = Project::new(&[("main.crow", source), ("other.cpp", other)]);

@@ -21,7 +21,10 @@ impl Lowering<'_, '_> {
         self.site = self.site_of(expr);
         let mut lowered = match self.source.body[expr] {
             // The commonest kinds stay clear of the large frame of `tree`.
-            checked::Expr { kind: checked::ExprKind::Local(local), .. } => self.variable_named(local),
+            checked::Expr { kind: checked::ExprKind::Local(local), .. } => {
+                let place = self.variable_named(local);
+                if self.source.exposures.is_empty() { place } else { self.checked_if_shared(place, expr) }
+            }
             checked::Expr { kind: checked::ExprKind::Int(bits), ty, .. } => self.integer(bits, ty),
             checked::Expr { kind: checked::ExprKind::Binary(op, left, right), .. } => {
                 self.binary(op, left, right)
@@ -65,11 +68,7 @@ impl Lowering<'_, '_> {
                     }
                     _ => self.place(expr, Access::Read),
                 };
-                if self.is_users_enum(place) && self.is_shared_with_c(expr) {
-                    self.received_from_c(place, checked_type)
-                } else {
-                    place
-                }
+                self.checked_if_shared(place, expr)
             }
             AddressOf(place) => {
                 let place = self.place(place, Access::Change);

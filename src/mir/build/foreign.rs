@@ -1,5 +1,7 @@
 //! The edge between Crow and C, where a `str` is a NUL-terminated pointer and a function is a bare address.
 
+use rustc_hash::FxHashSet;
+
 use super::derive::Derived;
 use super::escape::Exposure;
 use super::format::Text;
@@ -9,8 +11,40 @@ use crate::mir::{
     Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StmtKind, StorageOp, Switch, Ty, TypeDef,
     TypeKind,
 };
+use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
-use crate::types::{Detail, Instance, Linkage, Type, TypeId, Types, body as checked};
+use crate::types::{Detail, Instance, Linkage, Model, Type, TypeId, Types, body as checked};
+
+/// The enums without payloads that lie behind a pointer which C is given, or in a global of its own.
+pub(super) fn enums_c_may_store(model: &Model, items: &[SymbolId]) -> FxHashSet<TypeId> {
+    let mut waiting = Vec::new();
+    for data in items.iter().map(|&item| &model.symbols[item]) {
+        match &data.detail {
+            Detail::Foreign(_) => waiting.push(data.ty),
+            Detail::Function(function) if data.exported || function.linkage != Linkage::Crow => {
+                let leads_on =
+                    |ty: &&TypeId| matches!(model.types.get(**ty), Type::Pointer(_) | Type::Func(..));
+                waiting.extend(function.params.iter().chain([&function.result]).filter(leads_on));
+            }
+            _ => {}
+        }
+    }
+    let mut reached = FxHashSet::default();
+    while let Some(ty) = waiting.pop() {
+        match model.types.get(ty) {
+            _ if !reached.insert(ty) => {}
+            Type::Pointer(inner) | Type::Array(inner, _) => waiting.push(inner),
+            Type::Func(params, result) => waiting.extend(model.types.list(params).iter().chain([&result])),
+            Type::Struct(symbol, args) => {
+                waiting.extend(model.decl(symbol).members.iter().map(|&field| model.symbols[field].ty));
+                waiting.extend(model.types.list(args));
+            }
+            _ => {}
+        }
+    }
+    reached.retain(|&ty| model.is_plain_enum(ty));
+    reached
+}
 
 impl Builder<'_> {
     /// What C has for a parameter or result of type `ty`.
@@ -67,8 +101,29 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// What `expr` reads from `place`, checked if it is an enum that C may have stored there.
+    #[inline(never)]
+    pub(super) fn checked_if_shared(&mut self, place: ExprId, expr: checked::ExprId) -> ExprId {
+        if !(self.is_users_enum(place) && self.is_shared_with_c(expr)) {
+            return place;
+        }
+        let ty = self.type_of(expr);
+        self.received_from_c(place, ty)
+    }
+
+    /// Checks an enum whose variants are about to be told apart. What C has stored may have been copied anywhere,
+    /// as a part of a struct or a list.
+    pub(super) fn check_if_from_c(&mut self, ty: TypeId, value: impl FnOnce(&mut Self) -> ExprId) {
+        let ty = if let Type::Place(lent) = self.model.types.get(ty) { lent } else { ty };
+        if self.builder.enums_c_may_store.contains(&ty) {
+            let value = value(self);
+            let checked = self.received_from_c(value, ty);
+            self.discard(checked);
+        }
+    }
+
     /// Whether `value` is an enum without payloads, outside the library.
-    pub(super) fn is_users_enum(&self, value: ExprId) -> bool {
+    fn is_users_enum(&self, value: ExprId) -> bool {
         matches!(self.shape(self.ty(value)), TypeKind::Enum(..))
             && self.builder.plain_enum(self.ty(value)).is_some()
             && !self.source.keeps_site
@@ -76,7 +131,7 @@ impl Lowering<'_, '_> {
 
     /// Whether `place` lies where C may have stored any number: behind a pointer, in a variable whose address is
     /// taken, or in a global of its own.
-    pub(super) fn is_shared_with_c(&self, place: checked::ExprId) -> bool {
+    fn is_shared_with_c(&self, place: checked::ExprId) -> bool {
         let Some(whole) = self.source.body.whole(self.model, place) else { return true };
         match self.source.body[whole].kind {
             checked::ExprKind::Global(symbol) => {

@@ -46,7 +46,7 @@ mod zero;
 use std::mem::take;
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::derive::Derived;
 use self::growing::Growing;
@@ -75,6 +75,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         generics: &instances,
         goal,
         main,
+        enums_c_may_store: foreign::enums_c_may_store(&model, &items),
         program: Growing::new(sources, names, modules),
         instances: instance_register(&nodes),
         types: Default::default(),
@@ -116,6 +117,7 @@ struct Builder<'m> {
     generics: &'m Instances,
     goal: Goal,
     main: Option<SymbolId>,
+    enums_c_may_store: FxHashSet<TypeId>,
     program: Growing,
     /// The MIR register.
     instances: SymbolTable<Handle>,

@@ -50,16 +50,12 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn match_statement(&mut self, Match { subject, cases }: &'a Match) {
         self.site = self.site_of(*subject);
-        let (mut raw, access) = self.lent_or_read(*subject);
-        if access == Access::Read
-            && self.is_users_enum(raw)
-            && self.kind(raw).is_place()
-            && self.is_shared_with_c(*subject)
-        {
-            let ty = self.type_of(*subject);
-            raw = self.received_from_c(raw, ty);
-        }
+        let (raw, access) = self.lent_or_read(*subject);
+        let stored = self.kind(raw).is_place().then(|| self.type_of(*subject));
         let subject = self.subject(raw, access, cases.iter().any(|case| case.guard.is_some()));
+        if let Some(ty) = stored {
+            self.check_if_from_c(ty, |this| this.repeat(subject.place));
+        }
         match self.switch_values(cases, subject.place) {
             Some(values) => self.switch(cases, values, subject),
             None => self.tests(cases, subject),

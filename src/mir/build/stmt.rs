@@ -171,9 +171,9 @@ impl<'a> Lowering<'a, '_> {
         op: Option<Ty>,
     ) -> (ExprId, ExprId) {
         let overlaps = self.reads_part_by_name(value, place);
-        if let (checked::ExprKind::Local(_), None, false) = (self.source.body[place].kind, op, overlaps) {
+        if let (checked::ExprKind::Local(local), None, false) = (self.source.body[place].kind, op, overlaps) {
             let value = self.expr(value);
-            return (self.expr(place), value);
+            return (self.variable_named(local), value);
         }
         let mut next = self.mark();
         let first = next;

@@ -20,6 +20,7 @@ impl Lowering<'_, '_> {
             Type::Struct(symbol, _) => self.write_named(text, value, ty, Some(symbol), None),
             Type::Tuple(_) => self.write_named(text, value, ty, None, None),
             Type::Enum(symbol, _) => {
+                self.check_if_from_c(ty, |this| this.local(value));
                 let variants = &self.model.decl(symbol).members;
                 self.for_each_variant(value, |this, variant| {
                     this.write_named(text, value, ty, Some(variants[variant as usize]), Some(variant));
