@@ -62,7 +62,10 @@ CROW_FAST void drop(T& value) {
 
 template <class T>
 inline void copy_each(void* to, const void* from, isize count) noexcept {
-  for (isize i = 0; i < count; ++i) new (static_cast<T*>(to) + i) Slot<T>{{}, static_cast<const T*>(from)[i]};
+  // A resource has no copy constructor, and its list is never shared.
+  if constexpr (__is_constructible(T, const T&)) {
+    for (isize i = 0; i < count; ++i) new (static_cast<T*>(to) + i) Slot<T>{{}, static_cast<const T*>(from)[i]};
+  }
 }
 
 template <class T>
@@ -150,6 +153,22 @@ struct Array {
     Array array{};
     for (isize i = 0; i < isize(N); ++i) array[i] = element;
     return array;
+  }
+};
+
+// It is never copied, and drops its elements from the first to the last.
+template <class T, usize N>
+struct ResourceArray : Array<T, N> {
+  ResourceArray() noexcept : Array<T, N>() {}
+  template <class... Rest>
+  ResourceArray(T first, Rest... rest) noexcept : Array<T, N>{{crow::take(first), crow::take(rest)...}} {}
+  ResourceArray(ResourceArray&&) = default;
+  ~ResourceArray() {
+    for (isize i = 0; i < isize(N); ++i) crow::take((*this)[i]);
+  }
+  void operator=(ResourceArray other) noexcept {
+    crow::drop(*this);
+    crow::move_to(this, other);
   }
 };
 

@@ -59,6 +59,7 @@ codes! {
     TypeContainsItself = 213,
     BadEnum = 214,
     BadOperator = 215,
+    BadResource = 216,
 
     // Types and expressions.
     MismatchedTypes = 300,
@@ -102,6 +103,11 @@ codes! {
     RunawayGeneric = 412,
     InstanceTooLarge = 413,
     MisplacedName = 414,
+    UsedAfterMove = 415,
+    CannotMove = 416,
+    ChangedWhileBorrowed = 417,
+    ResourceCopied = 418,
+    MisusedResource = 419,
 
     // Macros and limits.
     NestedTooDeeply = 500,

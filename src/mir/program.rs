@@ -84,7 +84,7 @@ impl Program {
     }
 }
 
-/// A global is never dropped.
+/// A global is never dropped by itself.
 #[derive(Clone, Debug)]
 pub struct Global {
     pub name: Name,

@@ -3,7 +3,7 @@
 //! Two rules hold for every type. A value may be relocated by copying its bytes. And all-zero bytes are a valid value
 //! that owns nothing, which is what a move leaves behind.
 
-use super::{Passing, Program};
+use super::{FunctionId, Passing, Program};
 use crate::source::{Few, Id, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
@@ -20,6 +20,11 @@ pub struct TypeDef {
     pub align: u64,
     /// It holds counted storage, so a copy takes a share and a drop gives one up.
     pub owns: bool,
+    /// It is never copied, its storage is never shared, and dropping it can be seen. It also `owns`.
+    pub is_resource: bool,
+    /// Of a resource: `(&T)`, which drops the resources in a value in their order, and leaves none. The code calls this
+    /// wherever the language says. What drops a struct by itself, as unwinding and a list do, must call it first.
+    pub dropper: Option<FunctionId>,
 }
 
 #[derive(Clone, Debug)]
@@ -193,6 +198,17 @@ impl TypeDef {
 }
 
 impl TypeDef {
+    pub fn pointer(target: Ty) -> TypeDef {
+        TypeDef {
+            kind: TypeKind::Pointer(target),
+            size: 8,
+            align: 8,
+            owns: false,
+            is_resource: false,
+            dropper: None,
+        }
+    }
+
     /// Referring to such a value is cheaper than copying it.
     pub fn is_worth_lending(&self) -> bool {
         self.owns || self.size > 16

@@ -37,6 +37,7 @@ pub(super) struct Memo {
     met: Interner<(TypeId, Bound)>,
     zeroless: Interner<TypeId, Option<TypeId>>,
     pub compares_by_calls: Interner<TypeId, bool>,
+    pub marked_part: Interner<TypeId, Option<TypeId>>,
 }
 
 /// The questions that are being answered, so that one which needs itself ends.
@@ -244,6 +245,7 @@ impl Model {
     fn find_zeroless(&self, ty: TypeId) -> Option<TypeId> {
         match self.types.get(ty) {
             Type::Struct(symbol, _) if self.decl(symbol).contains_itself => None,
+            _ if self.is_marked(ty) => Some(ty),
             Type::Func(..) | Type::Proto(..) | Type::Param(..) | Type::View(_) => Some(ty),
             Type::Array(element, 1..) => self.zeroless_part(element),
             Type::Tuple(parts) => self.types.list(parts).iter().find_map(|&part| self.zeroless_part(part)),

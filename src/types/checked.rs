@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
-use super::{Bound, Instance, Model, TypeId};
+use super::{Bound, Instance, Model, Ownership, TypeId};
 use crate::source::{FileId, Span};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable};
 use crate::syntax::ast::IdentId;
@@ -51,6 +51,8 @@ pub struct Instances {
     pub compared: Vec<(TypeId, Bound)>,
     /// The protos of which a value may be printed.
     pub printed: FxHashSet<TypeId>,
+    /// For each body, generic or not, that has to do with resources.
+    pub ownership: FxHashMap<Instance, Ownership>,
 }
 
 /// A method was taken to meet a requirement before it was known whether it is changing.

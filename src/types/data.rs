@@ -134,6 +134,8 @@ pub struct TypeDecl {
     pub tags: Vec<i128>,
     /// A proto that mentions `Self`, and so is no type.
     pub is_only_bound: bool,
+    /// It has `[[resource]]`.
+    pub is_marked: bool,
     /// A foreign struct without fields.
     pub opaque: bool,
     /// That has been reported, and no walk may go round it.
@@ -176,6 +178,8 @@ pub enum Intrinsic {
     Reserve,
     /// `truncate(&sequence, length)`
     Truncate,
+    /// `skip_first(&list, count)`: leaves out so many elements, which own nothing, in constant time.
+    SkipFirst,
     /// `pop_last(&list) -> T`; the list is not empty.
     PopLast,
     /// `ptr(sequence) -> *T`: the first element, unshared first if the sequence is a place that may change.
@@ -207,6 +211,7 @@ impl Intrinsic {
             "push" => Intrinsic::Push,
             "reserve" => Intrinsic::Reserve,
             "truncate" => Intrinsic::Truncate,
+            "skip_first" => Intrinsic::SkipFirst,
             "pop_last" => Intrinsic::PopLast,
             "ptr" => Intrinsic::Ptr,
             "data_of" => Intrinsic::DataOf,
@@ -223,6 +228,6 @@ impl Intrinsic {
 
     pub fn changes_first_argument(self) -> bool {
         use Intrinsic::*;
-        matches!(self, Push | Reserve | Truncate | PopLast | TakeFrom)
+        matches!(self, Push | Reserve | Truncate | SkipFirst | PopLast | TakeFrom)
     }
 }

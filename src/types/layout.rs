@@ -55,7 +55,19 @@ impl Model {
         *self.layouts.known.value(ty, || self.lay_out(ty))
     }
 
+    /// A marked type ends in a flag that tells whether it has yet to be dropped.
     fn lay_out(&self, ty: TypeId) -> Layout {
+        match self.types.get(ty) {
+            _ if !self.is_marked(ty) => self.unmarked_layout(ty),
+            Type::Struct(symbol, args) if !self.decl(symbol).contains_itself => {
+                self.struct_layout(&[&self.fields(symbol, args)[..], &[Type::BOOL]].concat())
+            }
+            _ => Layout::of_struct([self.unmarked_layout(ty), Layout::scalar(1)]),
+        }
+    }
+
+    /// The layout that `ty` would have without `[[resource]]`.
+    pub fn unmarked_layout(&self, ty: TypeId) -> Layout {
         match self.types.get(ty) {
             Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
             Type::Float(FloatType::F32) => Layout::scalar(4),

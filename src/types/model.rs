@@ -13,6 +13,8 @@ pub struct Model {
     pub types: Types,
     pub symbols: SymbolTable<SymbolData>,
     pub library: Library,
+    /// Some type is marked `[[resource]]`. Without one, nothing about resources is worked out.
+    pub has_resources: bool,
     pub(super) layouts: Layouts,
     pub(super) memo: Memo,
 }
@@ -36,11 +38,12 @@ pub struct Library {
     pub exit: SymbolId,
     /// `_string_from_c(text: cstr) -> str`
     pub string_from_c: SymbolId,
-    /// These four are missing if no file has the name.
+    /// These are missing if no file has the name.
     pub to_str: Option<Name>,
     pub equal: Option<Name>,
     pub less: Option<Name>,
     pub hash: Option<Name>,
+    pub drop: Option<Name>,
     /// `_stand_in() -> S`: a type of the library that has this method is compared and hashed as its result.
     pub stand_in: Option<Name>,
 }
@@ -54,7 +57,9 @@ pub struct Instance {
 
 impl Model {
     pub fn new(types: Types, symbols: SymbolTable<SymbolData>, library: Library) -> Model {
-        Model { types, symbols, library, layouts: Layouts::default(), memo: Memo::default() }
+        let is_marked = |data: &SymbolData| matches!(&data.detail, Detail::Type(decl) if decl.is_marked);
+        let has_resources = symbols.register.iter().any(|(_, data)| is_marked(data));
+        Model { types, symbols, library, has_resources, layouts: Layouts::default(), memo: Memo::default() }
     }
 
     pub fn signature(&self, function: SymbolId) -> &Arc<Signature> {
@@ -139,10 +144,11 @@ impl Model {
         }
     }
 
-    /// An enum in which no variant has a payload.
+    /// An enum in which no variant has a payload, and which is no resource.
     pub fn is_plain_enum(&self, ty: TypeId) -> bool {
         let is_bare = |&variant: &SymbolId| matches!(self.symbols[variant].detail, Detail::Variant { payload, .. } if payload == Types::NONE);
         matches!(self.types.get(ty), Type::Enum(symbol, _) if self.decl(symbol).members.iter().all(is_bare))
+            && !self.is_marked(ty)
     }
 
     /// What indexing a list, array or string gives.

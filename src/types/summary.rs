@@ -27,6 +27,8 @@ pub enum Use {
     Print(TypeId),
     /// A value of this type is compared or hashed, as this bound allows.
     Compare(TypeId, Bound),
+    /// A value of this type is dropped. No summary lists this, since it depends on the instance.
+    Drop(TypeId),
     /// `map[key]`, on this type of map.
     Entry(TypeId),
     /// From a type to a proto.

@@ -340,7 +340,8 @@ impl<'p> Emitter<'p> {
     }
 
     pub fn braced_parts<T: Copy>(&mut self, ty: Ty, parts: &[T], write: impl FnMut(&mut Self, T)) {
-        let is_array = matches!(self.program[ty].kind, TypeKind::Array(_, 1..));
+        let is_array =
+            matches!(self.program[ty].kind, TypeKind::Array(_, 1..)) && !self.program[ty].is_resource;
         self.put(if is_array { "{{" } else { "{" });
         self.commas(parts.iter().copied(), write);
         self.put(if is_array { "}}" } else { "}" });

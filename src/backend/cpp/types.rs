@@ -2,7 +2,7 @@
 
 use super::emitter::Emitter;
 use super::names::Item;
-use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, Variant};
+use crate::mir::{Field, FunctionId, Passing, Signature, Ty, TypeDef, TypeKind, Variant};
 use crate::source::Name;
 use crate::syntax::ModuleId;
 use crate::types::{FloatType, IntType};
@@ -32,7 +32,7 @@ impl<'p> Emitter<'p> {
                 self.put("*");
             }
             TypeKind::Array(element, length) => {
-                self.runtime("Array");
+                self.runtime(if self.program[ty].is_resource { "ResourceArray" } else { "Array" });
                 self.put("<");
                 self.ty(*element);
                 self.put(", ");
@@ -168,10 +168,12 @@ impl<'p> Emitter<'p> {
 
     pub fn define_type(&mut self, ty: Ty) {
         let kind = &self.program[ty].kind;
+        let dropper = self.program[ty].dropper.filter(|_| matches!(kind, TypeKind::Struct(..)));
+        dropper.into_iter().for_each(|dropper| self.prototype(dropper, !self.plan.is_split));
         self.enter(Some(self.home(ty)));
         let names = &self.names.types[ty.index()];
         let mut members = [&names.members[..], &names.payloads].concat();
-        if let TypeKind::Enum(..) = kind {
+        if dropper.is_some() || matches!(kind, TypeKind::Enum(..)) {
             members.extend(ENUM_WORDS.map(|word| self.identifiers.intern(word)));
         }
         members.iter().for_each(|&member| self.identifiers.set_hides(member, true));
@@ -179,7 +181,10 @@ impl<'p> Emitter<'p> {
         self.line("struct ");
         self.name(self.own_name(ty));
         self.braces(|this| match kind {
-            TypeKind::Struct(_, fields) => this.fields(ty, fields),
+            TypeKind::Struct(_, fields) => {
+                this.fields(ty, fields);
+                dropper.into_iter().for_each(|dropper| this.resource_members(ty, fields, dropper));
+            }
             TypeKind::Enum(_, tag, variants) => this.tagged_union(ty, *tag, variants),
             _ => {}
         });
@@ -195,6 +200,40 @@ impl<'p> Emitter<'p> {
             self.member(ty, index);
             self.put(";");
         }
+    }
+
+    /// A struct that is moved and never copied, and that drops its resources in Crow's order.
+    fn resource_members(&mut self, ty: Ty, fields: &[Field], dropper: FunctionId) {
+        let (name, whole) = (&self.program[self.own_name(ty)], self.capture(|this| this.ty(ty)));
+        let members =
+            Vec::from_iter((0..fields.len()).map(|index| self.capture(|this| this.member(ty, index))));
+        let initialisers = |value: &dyn Fn(&str) -> String| {
+            Vec::from_iter(members.iter().map(|member| format!("{member}({})", value(member)))).join(", ")
+        };
+        let moved = |owner: &str| initialisers(&|member| format!("TAKE({owner}{member})"));
+        self.line_of(&[name, "() noexcept : ", &initialisers(&|_| String::new()), " {}"]);
+        self.line_of(&[name, "("]);
+        self.commas(fields.iter().zip(&members), |this, (field, member)| {
+            this.member_type(field.ty);
+            this.out.extend([" ", member]);
+        });
+        self.out.extend([") noexcept : ", &moved(""), " {}"]);
+        self.line_of(&[name, "(", &whole, "&& other) noexcept : ", &moved("other."), " {"]);
+        let is_flag = |field: &&Field| field.ty == TypeDef::BOOL && field.symbol.is_none();
+        if let Some((_, flag)) = fields.last().filter(is_flag).zip(members.last()) {
+            self.out.extend([" other.", flag, " = false; "]);
+        }
+        self.put("}");
+        self.line_of(&["~", name, "() { "]);
+        self.function_name(dropper);
+        self.put("(*this); }");
+        self.assignment_operator(&whole);
+    }
+
+    fn assignment_operator(&mut self, whole: &str) {
+        self.line_of(&["void operator=(", whole, " other) noexcept { CROW_DROP(*this); "]);
+        self.runtime("relocate");
+        self.put("(this, &other, sizeof other); }\n");
     }
 
     fn enumerators(&mut self, ty: Ty, tag: IntType, variants: &[Variant]) {
@@ -252,15 +291,9 @@ impl<'p> Emitter<'p> {
         }
         self.put(" {}");
         self.line_of(&["explicit ", name, "(", int_name(tag), " tag) noexcept : tag(tag) {}"]);
-        self.line_of(&[name, "(const ", whole, "& other) noexcept : tag(other.tag)"]);
-        self.for_payload_held(ty, payloads, |this, member, payload| match this.program[payload].owns {
-            true => {
-                this.out.extend(["new (&", member, ") "]);
-                this.runtime("Slot");
-                this.out.extend(["<decltype(", member, ")>{{}, other.", member, "}"]);
-            }
-            false => this.out.extend([member, " = other.", member]),
-        });
+        if !self.program[ty].is_resource {
+            self.copy_constructor(ty, whole, payloads);
+        }
         self.line_of(&[name, "(", whole, "&& other) noexcept : tag(other.tag)"]);
         self.for_payload_held(ty, payloads, |this, member, payload| {
             this.move_into(member, &["other.", member].concat(), payload)
@@ -269,9 +302,24 @@ impl<'p> Emitter<'p> {
         let owning: Vec<_> =
             payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
         self.for_payload_held(ty, &owning, |this, member, _| this.out.extend(["CROW_DROP(", member, ")"]));
-        self.line_of(&["void operator=(", whole, " other) noexcept { CROW_DROP(*this); "]);
-        self.runtime("relocate");
-        self.put("(this, &other, sizeof other); }\n");
+        self.assignment_operator(whole);
+    }
+
+    fn copy_constructor(&mut self, ty: Ty, whole: &str, payloads: &[(usize, Ty)]) {
+        self.line_of(&[
+            &self.program[self.own_name(ty)],
+            "(const ",
+            whole,
+            "& other) noexcept : tag(other.tag)",
+        ]);
+        self.for_payload_held(ty, payloads, |this, member, payload| match this.program[payload].owns {
+            true => {
+                this.out.extend(["new (&", member, ") "]);
+                this.runtime("Slot");
+                this.out.extend(["<decltype(", member, ")>{{}, other.", member, "}"]);
+            }
+            false => this.out.extend([member, " = other.", member]),
+        });
     }
 
     fn for_payload_held(&mut self, ty: Ty, payloads: &[(usize, Ty)], action: impl Fn(&mut Self, &str, Ty)) {

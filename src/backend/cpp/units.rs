@@ -62,8 +62,10 @@ impl Fragments {
     }
 
     /// What some unit needs and does not define.
-    fn shared_between(&self, units: &[Unit]) -> FxHashSet<Item> {
-        let mut shared = FxHashSet::default();
+    fn shared_between(&self, program: &Program, units: &[Unit]) -> FxHashSet<Item> {
+        // A destructor calls its dropper in whichever unit uses the type.
+        let mut shared =
+            FxHashSet::from_iter(program.types.iter().filter_map(|(_, ty)| ty.dropper.map(Item::Function)));
         for unit in units {
             let own = FxHashSet::from_iter(&unit.items);
             shared.extend(self.needs_of(unit).filter(|item| !own.contains(item)));
@@ -93,7 +95,7 @@ pub fn unit_files(program: &Program, plan: &Plan) -> Vec<(String, String)> {
     let core = [BANNER, "#define CROW_DEFINES_RUNTIME\n", &include, &emitter.epilogue(&cut)].concat();
     let mut files = vec![(RUNTIME_HEADER.to_owned(), header), ("crow.runtime.cpp".to_owned(), core)];
     // The optimiser does better where it sees all calls, but a module's text then depends on who calls into it.
-    let shared = (!plan.options.unoptimised).then(|| fragments.shared_between(&units));
+    let shared = (!plan.options.unoptimised).then(|| fragments.shared_between(program, &units));
     let write = |(): &mut (), unit: Unit| {
         let mut emitter = Emitter::new(program, plan);
         emitter.out = [BANNER, &include].concat();

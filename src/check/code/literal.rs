@@ -273,6 +273,18 @@ impl Checker<'_> {
                 span,
             );
         };
+        if self.model.is_marked(self.model.symbols[symbol].ty)
+            && self.model.symbols[symbol].module != self.module
+        {
+            let is_private = |&field: &SymbolId| !self.model.symbols[field].exported;
+            if let Some(field) = self.model.decl(symbol).members.iter().copied().find(is_private) {
+                self.report(errors::sealed_resource(
+                    self.ast[written].span,
+                    self.name_of(symbol),
+                    self.name_of(field),
+                ));
+            }
+        }
         let (indices, params) = self.fields_named(symbol, ty, fields.iter().map(|field| field.name));
         let args: Few<ast::ExprId> = fields.iter().map(|field| field.value).collect();
         let (operands, ty) = self.parts(ty, &params, &args, hint, span);

@@ -240,6 +240,7 @@ impl Checker<'_> {
 
     pub(in crate::check) fn why_zeroless(&self, ty: TypeId, part: TypeId) -> String {
         let reason = match self.kind_of(part) {
+            _ if self.model.is_marked(part) => "a resource has none; an `Option` of one starts as `.None`",
             Type::Enum(..) => "an enum has one only if its first variant carries nothing",
             Type::Param(..) => "a type parameter may stand for a type without one",
             _ => "function values and protos have none",

@@ -221,3 +221,21 @@ pub fn payload_partly_named(span: Span) -> Diagnostic {
     Diagnostic::new(Code::BadEnum, "a variant names all the parts of its payload, or none")
         .label(span, "this one differs from the first")
 }
+
+pub fn resource_is_no_type(mark: Span) -> Diagnostic {
+    Diagnostic::new(Code::BadResource, "only a struct or an enum can be a resource")
+        .label(mark, "this is on something else")
+        .help("to own something that C defines, mark a struct that holds the pointer to it")
+}
+
+pub fn bad_drop(name: Span) -> Diagnostic {
+    Diagnostic::new(Code::BadResource, "the `drop` of a resource takes nothing and gives nothing")
+        .label(name, "this has a parameter, a result or a bound of its own")
+        .help("to report a failure, add a method such as `close` that the caller can check")
+}
+
+pub fn sealed_resource(literal: Span, ty: &str, field: &str) -> Diagnostic {
+    Diagnostic::new(Code::Private, format!("a `{ty}` can only be made in its own module"))
+        .label(literal, format!("this resource has the private field `{field}`"))
+        .help("call a function of that module which makes one")
+}

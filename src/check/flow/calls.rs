@@ -4,6 +4,7 @@
 //! the graph as small as the program.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -27,6 +28,7 @@ pub(super) enum Node {
     Dispatch(TypeId, SymbolId),
     Print(TypeId),
     Compare(TypeId, Bound),
+    Drop(TypeId),
     /// The defaults in this type's zero value.
     Zero(TypeId),
     /// A use of a global or constant.
@@ -50,13 +52,43 @@ pub(super) struct Calls<'a> {
     pub values: FxHashMap<TypeId, Vec<Node>>,
     /// The types that are converted to each proto.
     pub converted: FxHashMap<TypeId, Vec<TypeId>>,
+    /// The resources that each body may drop.
+    drops: FxHashMap<Instance, Vec<(Use, ExprId)>>,
     known: RefCell<FxHashMap<Node, Rc<[Edge]>>>,
 }
 
 impl<'a> Calls<'a> {
     pub fn new(program: Program<'a>) -> Self {
-        let (instances, values, converted, known) = Default::default();
-        Calls { program, instances, values, converted, known }
+        let (instances, values, converted, drops, known) = Default::default();
+        Calls { program, instances, values, converted, drops, known }
+    }
+
+    pub fn add_drops(&mut self, code: Instance, drops: impl Iterator<Item = (TypeId, ExprId)>) {
+        self.drops.insert(code, drops.map(|(ty, expr)| (Use::Drop(ty), expr)).collect());
+    }
+
+    /// The shortest way from one of `starts` to a node that `is_goal`, both included.
+    pub fn way(
+        &self,
+        starts: impl IntoIterator<Item = Node>,
+        is_goal: impl Fn(Node) -> bool,
+    ) -> Option<Vec<Node>> {
+        let mut queue = VecDeque::from_iter(starts);
+        let mut came_from = FxHashMap::from_iter(queue.iter().map(|&start| (start, None)));
+        while let Some(node) = queue.pop_front() {
+            if is_goal(node) {
+                let mut way = Vec::from_iter(std::iter::successors(Some(node), |node| came_from[node]));
+                way.reverse();
+                return Some(way);
+            }
+            for next in self.successors(node) {
+                came_from.entry(next).or_insert_with(|| {
+                    queue.push_back(next);
+                    Some(node)
+                });
+            }
+        }
+        None
     }
 
     fn edges(&self, node: Node) -> Rc<[Edge]> {
@@ -92,7 +124,11 @@ impl<'a> Calls<'a> {
                 let edges = |&(used, expr): &(Use, ExprId)| {
                     self.targets(used, args).into_iter().map(move |it| (it, Some(expr)))
                 };
-                return uses.iter().flat_map(edges).collect();
+                return uses
+                    .iter()
+                    .chain(self.drops.get(&code).into_iter().flatten())
+                    .flat_map(edges)
+                    .collect();
             }
             Node::Values(ty) => self.values.get(&ty).cloned().unwrap_or_default(),
             Node::Dispatch(proto, requirement) => converted(proto)
@@ -103,6 +139,11 @@ impl<'a> Calls<'a> {
             }
             Node::Print(ty) => self.printed_through(ty),
             Node::Compare(ty, bound) => self.compared_through(ty, bound),
+            Node::Drop(ty) => {
+                let own = model.drop_method(ty).and_then(|method| self.callee(method, &[]));
+                let parts = model.contents(ty).into_iter().filter(|&part| model.is_resource(part));
+                own.into_iter().chain(parts.map(Node::Drop)).collect()
+            }
             Node::Zero(ty) => {
                 defaults(model, ty, &[]).into_iter().flat_map(|used| self.targets(used, &[])).collect()
             }
@@ -130,6 +171,7 @@ impl<'a> Calls<'a> {
                     .flatten()
                     .collect();
             }
+            Use::Drop(ty) => model.is_resource(given(ty)).then(|| Node::Drop(given(ty))),
             Use::Global(global) => Some(Node::Global(global)),
             Use::Default(field) => Some(Node::code(field)),
             Use::Zero(ty) => Some(Node::Zero(ty)),

@@ -17,7 +17,7 @@ use crate::types::{Conformance, SymbolKind, Type, TypeId};
 const MOST_STEPS_LABELLED: usize = 20;
 
 /// The text of `expr` in backticks, or `this` if it is long.
-fn quote(unit: Unit, expr: ExprId) -> String {
+pub(super) fn quote(unit: Unit, expr: ExprId) -> String {
     let text =
         Some(unit.span(expr)).filter(|&span| span != Span::NONE).map(|span| unit.parsed.sources.text(span));
     text.filter(|text| text.len() <= 40 && !text.contains('\n'))
@@ -275,6 +275,13 @@ pub(super) fn global_in_use(calls: &Calls, loan: &GlobalLoan, path: &[Node]) -> 
         .label(call, reaches)
         .label(place, "lent here")
         .help("make the call afterwards, or do without the `&`"),
+        Hold::Borrowed => Diagnostic::new(
+            Code::ChangedWhileBorrowed,
+            format!("this may change the global `{name}` while it is borrowed"),
+        )
+        .label(call, reaches)
+        .label(place, "borrowed here: a resource is not copied")
+        .help("move the value into a local first, with `replace` or `take`"),
         Hold::Updated => Diagnostic::new(
             Code::LentGlobalUsed,
             format!("this may change the global `{name}` while a part of it is being updated"),
@@ -314,7 +321,7 @@ pub(super) fn initialiser_cycle(calls: &Calls, first: SymbolId, cycle: &[Node]) 
     label_path(diagnostic, calls, cycle).help(help)
 }
 
-fn label_path(diagnostic: Diagnostic, calls: &Calls, path: &[Node]) -> Diagnostic {
+pub(super) fn label_path(diagnostic: Diagnostic, calls: &Calls, path: &[Node]) -> Diagnostic {
     let program = calls.program;
     let mut steps = calls.along(path);
     steps.retain(|&(_, span)| outside_library(program.parsed, span) != Span::NONE);
@@ -342,6 +349,7 @@ fn describe(program: Program, node: Node) -> String {
         ),
         Node::Print(ty) => format!("may print a `{}`, through `to_str`", program.show(ty)),
         Node::Compare(ty, _) => format!("may compare a `{}`", program.show(ty)),
+        Node::Drop(ty) => format!("may drop a `{}`", program.show(ty)),
         Node::Zero(ty) => format!("uses the defaults of `{}`", program.show(ty)),
         Node::Global(global) => format!("uses `{}`", program.name(global)),
         Node::Change(global) => format!("changes `{}`", program.name(global)),

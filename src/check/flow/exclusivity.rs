@@ -27,6 +27,8 @@ pub(super) enum Hold {
     LentAround,
     /// A guard may read the matched place, but not change it.
     Matched,
+    /// A resource is read where it is.
+    Borrowed,
     /// Compiled code goes on with the place after an operator, or a key's `hash`, has run.
     Updated,
 }
@@ -46,6 +48,14 @@ impl GlobalLoan {
             _ => uses.push(used),
         });
         (!uses.is_empty()).then_some(GlobalLoan { owner: unit.owner, global, place, call, uses, hold })
+    }
+
+    /// The loan of `place`, if it is in a global, while `value` may be dropped.
+    pub fn over_drop(unit: Unit, place: ExprId, value: ExprId) -> Option<GlobalLoan> {
+        let ty =
+            Some(unit.body[value].ty).filter(|&ty| unit.model.has_resources && !Type::is_primitive(ty))?;
+        let (global, uses) = (unit.global_around(place)?, vec![Use::Drop(ty)]);
+        Some(GlobalLoan { owner: unit.owner, global, place, call: value, uses, hold: Hold::LentAround })
     }
 }
 
@@ -180,6 +190,16 @@ impl<'a> Checker<'a, '_> {
 
     /// Returns whether what is inside `part` runs here, which the body of a function literal does not.
     fn note_if_call(&mut self, place: ExprId, part: Part, hold: Hold) -> bool {
+        let given_up = match part {
+            Part::Stmt(&(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Assign { value, .. })) => {
+                Some(value)
+            }
+            Part::Expr(expr) if !self.unit.is_place(expr) => Some(expr),
+            _ => None,
+        };
+        let given_up =
+            given_up.filter(|&value| hold == Hold::LentAround && self.unit.body.lent(value).is_none());
+        self.global_loans.extend(given_up.and_then(|value| GlobalLoan::over_drop(self.unit, place, value)));
         let Part::Expr(expr) = part else { return true };
         self.note(place, expr, hold);
         !matches!(self.unit.body[expr].kind, ExprKind::Closure(_))

@@ -169,7 +169,10 @@ impl<'a> Search<'a> {
                 if let Type::Struct(owner, args) = model.types.get(ty)
                     && owner == map
                 {
-                    for method in methods.iter().map(|&symbol| Instance { symbol, args }) {
+                    let must_copy = |method| program.name(method) == "get" && model.is_resource(ty);
+                    for method in
+                        methods.iter().filter(|&&it| !must_copy(it)).map(|&symbol| Instance { symbol, args })
+                    {
                         self.add_node(Node::Code(method), Blame::Declaration(symbol));
                         wanted.exported.push(method);
                     }
@@ -223,6 +226,9 @@ impl<'a> Search<'a> {
             for &requirement in model.requirements(ty) {
                 self.add_type(model.types.substitute(model.symbols[requirement].ty, &args), blame);
             }
+        }
+        if let Some(node) = model.drop_method(ty).and_then(|method| self.calls.callee(method, &[])) {
+            self.add_node(node, blame);
         }
         if let Type::Struct(symbol, args) = shape
             && args != Types::NONE

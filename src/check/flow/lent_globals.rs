@@ -3,8 +3,6 @@
 //! Asking this of each loan separately would take quadratic time. So the graph is reduced to its components, and one
 //! pass over those settles the question for 64 globals at once, as the bits of a word.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Node};
@@ -54,9 +52,8 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
             reached[component] = next.iter().fold(reached[component], |bits, &next| bits | reached[next]);
         }
         for (bit, group) in batch.iter().enumerate() {
-            let leads_there = |node| reached[index(node)] >> bit & 1 == 1;
-            for question in group.iter().filter(|question| leads_there(question.start)) {
-                let path = shortest_path(calls, question, leads_there);
+            for question in group.iter().filter(|question| reached[index(question.start)] >> bit & 1 == 1) {
+                let path = calls.way([question.start], |node| node == question.forbidden).unwrap_or_default();
                 found.extend(errors::global_in_use(calls, question.loan, &path));
             }
         }
@@ -65,7 +62,7 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
 }
 
 fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList]) -> Vec<Question<'a>> {
-    let forbidden = if matches!(loan.hold, Hold::Matched | Hold::Updated) {
+    let forbidden = if matches!(loan.hold, Hold::Matched | Hold::Borrowed | Hold::Updated) {
         Node::Change(loan.global)
     } else {
         Node::Global(loan.global)
@@ -76,21 +73,4 @@ fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList])
         .iter()
         .flat_map(|&args| loan.uses.iter().flat_map(move |&used| calls.targets(used, types.list(args))));
     starts.map(|start| Question { loan, start, forbidden }).collect()
-}
-
-fn shortest_path(calls: &Calls, question: &Question, leads_there: impl Fn(Node) -> bool) -> Vec<Node> {
-    let mut came_from = FxHashMap::from_iter([(question.start, None)]);
-    let mut queue = VecDeque::from([question.start]);
-    while let Some(node) = queue.pop_front().filter(|_| !came_from.contains_key(&question.forbidden)) {
-        for next in calls.successors(node).into_iter().filter(|&next| leads_there(next)) {
-            came_from.entry(next).or_insert_with(|| {
-                queue.push_back(next);
-                Some(node)
-            });
-        }
-    }
-    let mut path: Vec<Node> =
-        std::iter::successors(Some(question.forbidden), |node| came_from[node]).collect();
-    path.reverse();
-    path
 }

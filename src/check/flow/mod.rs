@@ -17,6 +17,7 @@ mod lost_writes;
 mod methods;
 mod mutability;
 mod names;
+mod ownership;
 mod paths;
 mod place;
 mod summary;
@@ -47,6 +48,8 @@ pub(super) struct Report {
     of_bodies: BTreeMap<SymbolId, (Vec<Diagnostic>, Vec<GlobalLoan>)>,
     lost_writes: BTreeMap<SymbolId, Vec<Write>>,
     of_program: Vec<Diagnostic>,
+    /// The receivers that a method takes, which therefore need not be variables.
+    taken_receivers: FxHashSet<Span>,
 }
 
 impl Report {
@@ -81,7 +84,7 @@ impl Report {
         self.check_bodies(program, &owners);
         let lends = self.of_bodies.get(&owners[0]).is_some_and(|(_, loans)| !loans.is_empty());
         let is_same = program.summary(owners[0]).is_some_and(|now| now.says_the_same(before));
-        if lends || !is_same || !self.of_program.is_empty() {
+        if lends || checked.model.has_resources || !is_same || !self.of_program.is_empty() {
             self.check_program(parsed, checked);
         }
     }
@@ -123,13 +126,18 @@ impl Report {
     }
 
     fn check_program(&mut self, parsed: &Parsed, checked: &mut Checked) {
-        let loans = Vec::from_iter(self.of_bodies.values().flat_map(|(_, loans)| loans).cloned());
+        let mut loans = Vec::from_iter(self.of_bodies.values().flat_map(|(_, loans)| loans).cloned());
         let mut found = Vec::new();
-        let outcome =
-            Search::new(Program { checked, parsed }).run(&loans, &mut found).map(|(calls, instances)| {
+        let outcome = Search::new(Program { checked, parsed }).run(&loans, &mut found).map(
+            |(mut calls, mut instances)| {
+                if checked.model.has_resources {
+                    let outcome = ownership::check(&mut calls, &instances.functions, &mut loans, &mut found);
+                    (instances.ownership, self.taken_receivers) = outcome;
+                }
                 found.extend(lent_globals::check(&calls, &loans));
                 (initialisers::order(&calls, &mut found), instances)
-            });
+            },
+        );
         (checked.initialisers, checked.instances) = outcome.unwrap_or_default();
         self.of_program = found;
     }
@@ -149,7 +157,12 @@ impl Report {
     ) {
         let mut found = methods::check_conformances(Program { checked, parsed }, conformances, &self.reasons);
         found.extend(methods::check_operators(Program { checked, parsed }, &self.reasons));
-        found.extend(self.of_bodies.values().flat_map(|(found, _)| found).cloned());
+        let is_taken = |it: &Diagnostic| {
+            it.code == Code::Unchangeable
+                && it.span().is_some_and(|span| self.taken_receivers.contains(&span))
+        };
+        found
+            .extend(self.of_bodies.values().flat_map(|(found, _)| found).filter(|it| !is_taken(it)).cloned());
         // A method that is too changing for a proto in the source is so in every instance.
         let is_explained = !found.is_empty();
         let is_news = |it: &&Diagnostic| !is_explained || it.code != Code::ChangingMethodForPlainFunc;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::How;
 use super::exclusivity::{GlobalLoan, Hold};
@@ -14,7 +14,7 @@ use crate::types::body::{ExprId, ExprKind, LocalId, Stmt};
 use crate::types::walk::Part;
 
 pub(super) fn check(unit: Unit, global_loans: &mut Vec<GlobalLoan>, found: &mut Vec<Diagnostic>) {
-    let paths = Paths::of(unit);
+    let paths = Paths::of(unit, &FxHashSet::default());
     let names = Names::new(unit, &paths);
     unit.body.scan(|part| match part {
         Part::Stmt(&Stmt::Let(name, value)) if let Some(place) = unit.body.lent(value) => {
@@ -82,10 +82,14 @@ impl<'a> Names<'a> {
         if unit.global_around(lent).is_some() {
             let own =
                 points[declared..end].iter().filter(|it| !it.is_echo && it.depth == points[declared].depth);
-            global_loans.extend(own.filter_map(|point| match point.event {
-                Event::Run(call) => GlobalLoan::of(unit, lent, call, Hold::LentAround),
-                _ => None,
-            }));
+            for point in own {
+                if let Event::Run(call) = point.event {
+                    global_loans.extend(GlobalLoan::of(unit, lent, call, Hold::LentAround));
+                }
+                if let Event::Run(value) | Event::Assign(value) | Event::Read(value) = point.event {
+                    global_loans.extend(GlobalLoan::over_drop(unit, lent, value));
+                }
+            }
         }
         let needed = match points[last].event {
             Event::Capture(_, literal) => Some(literal),

@@ -7,6 +7,8 @@
 use std::mem::{replace, take};
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::Unit;
 use super::changes::How;
 use super::place::Step;
@@ -26,6 +28,8 @@ pub(super) enum Event {
     Change(ExprId, How),
     /// `place = value`, which does not read the place.
     Assign(ExprId),
+    /// A loop without `&` goes on to the next element of this.
+    Round(ExprId),
     /// What was lent or matched here is still needed.
     Hold(ExprId),
     /// The name and its new place.
@@ -55,9 +59,10 @@ pub(super) struct Paths {
 }
 
 impl Paths {
-    pub fn of(unit: Unit) -> Paths {
+    /// A receiver that is `moved` is read in its turn, like any argument.
+    pub fn of(unit: Unit, moved: &FxHashSet<ExprId>) -> Paths {
         let mut builder =
-            Builder { unit, paths: Paths::default(), from: Few::new(), jumps: Vec::new(), depth: 0 };
+            Builder { unit, moved, paths: Paths::default(), from: Few::new(), jumps: Vec::new(), depth: 0 };
         builder.point(Event::Nothing);
         builder.block(&unit.body.block);
         builder.paths
@@ -91,7 +96,7 @@ impl Event {
         use Event::*;
         match self {
             Read(place) | Change(place, _) | Assign(place) | Hold(place) | Redirect(place, _) => Some(place),
-            Nothing | Declare(_) | Capture(..) | Run(_) => None,
+            Nothing | Declare(_) | Round(_) | Capture(..) | Run(_) => None,
         }
     }
 
@@ -117,6 +122,7 @@ type Origins = Few<u32>;
 
 struct Builder<'a> {
     unit: Unit<'a>,
+    moved: &'a FxHashSet<ExprId>,
     paths: Paths,
     from: Origins,
     /// Those that have yet to land.
@@ -188,6 +194,7 @@ impl<'a> Builder<'a> {
         let (events, onward) = (Vec::from_iter(events.filter(is_outer)), take(&mut self.from));
         while let Some(&(goal, _)) = leaving.last() {
             self.from.extend(leaving.extract_if(.., |jump| jump.0 == goal).flat_map(|(_, from)| from));
+            self.point(Event::Nothing);
             events.iter().for_each(|&event| self.point(event).is_echo = true);
             self.jump(goal);
         }
@@ -307,7 +314,7 @@ impl<'a> Builder<'a> {
     }
 
     fn loop_(&mut self, Loop { id, head, body }: &'a Loop) {
-        let (mut names, mut lent) = (Few::new(), None);
+        let (mut names, mut lent, mut borrowed) = (Few::new(), None, None);
         let (conditions, step) = match *head {
             LoopHead::While { ref setup, ref conditions, ref step } => {
                 self.block(setup);
@@ -321,12 +328,13 @@ impl<'a> Builder<'a> {
             LoopHead::Each { key, item, source } => {
                 self.expr(source);
                 lent = self.unit.body.lent(source);
+                borrowed = lent.is_none().then_some(source);
                 names.extend(key.into_iter().chain([item]));
                 (&[][..], &[][..])
             }
         };
         let (start, first) = (self.now(), self.jumps.len());
-        self.point(lent.map_or(Event::Nothing, Event::Hold));
+        self.point(lent.map(Event::Hold).or(borrowed.map(Event::Round)).unwrap_or(Event::Nothing));
         let exhausted = if names.is_empty() { Origins::new() } else { self.fork() };
         self.declare(names);
         let failed = self.guarded(conditions, body);
@@ -372,7 +380,7 @@ impl<'a> Builder<'a> {
         let (unit, body) = (self.unit, self.unit.body);
         match body[expr].kind {
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) | ExprKind::Zero => {}
-            kind if unit.step(expr).is_some() || matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)) => {
+            _ if unit.is_place(expr) => {
                 self.store(expr, &[], Event::Read(expr));
             }
             ExprKind::Lend(place) => self.store(place, &[], Event::Change(place, How::Lent)),
@@ -416,7 +424,7 @@ impl<'a> Builder<'a> {
 
     fn call(&mut self, call: ExprId, args: &[ExprId]) {
         let (unit, mut lent) = (self.unit, Few::new());
-        let receiver = unit.change(Part::Expr(call));
+        let receiver = unit.change(Part::Expr(call)).filter(|change| !self.moved.contains(&change.place));
         for &arg in args {
             match (unit.body.lent(arg), receiver.filter(|change| change.place == arg)) {
                 (Some(place), _) => lent.push((place, How::Lent)),

@@ -65,6 +65,11 @@ impl Body {
         Some(expr)
     }
 
+    pub(crate) fn is_place(&self, model: &Model, expr: ExprId) -> bool {
+        matches!(self[expr].kind, ExprKind::Local(_) | ExprKind::Global(_))
+            || self.step(model, expr).is_some()
+    }
+
     pub(crate) fn is_through_pointer(&self, model: &Model, expr: ExprId) -> bool {
         matches!(self.step(model, expr), Some((_, Step::Pointee)))
     }
@@ -77,6 +82,10 @@ impl Unit<'_> {
 
     pub(super) fn whole(self, expr: ExprId) -> Option<ExprId> {
         self.body.whole(self.model, expr)
+    }
+
+    pub(super) fn is_place(self, expr: ExprId) -> bool {
+        self.body.is_place(self.model, expr)
     }
 
     /// The global that `expr` is all or part of.
@@ -115,6 +124,10 @@ impl Unit<'_> {
 }
 
 impl Place {
+    pub fn whole(variable: Variable) -> Place {
+        Place { variable, steps: Vec::new() }
+    }
+
     /// Whether one is all or part of the other.
     pub fn overlaps(&self, other: &Place) -> bool {
         let Some(shared) = self.shared_steps(other) else { return false };

@@ -4,7 +4,7 @@ use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::syntax::ast::{Attribute, ExprKind, Item, ItemKind};
 
-const KNOWN: [&str; 7] = ["inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
+const KNOWN: [&str; 8] = ["resource", "inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Language {
@@ -18,6 +18,7 @@ pub(super) struct Attributes {
     pub language: Option<(Language, Span)>,
     pub name: Option<(String, Span)>,
     pub test: Option<Span>,
+    pub resource: Option<Span>,
     pub inline: bool,
     pub unchecked: bool,
     /// These two are the library's alone.
@@ -37,6 +38,12 @@ impl Checker<'_> {
         {
             self.report(errors::test_is_no_function(test));
         }
+        let is_type = matches!(item.kind, ItemKind::Struct { .. } | ItemKind::Enum { .. } | ItemKind::Error);
+        if let Some(mark) = found.resource.filter(|mark| mark.start >= item.span.start)
+            && (!is_type || item.is_decl)
+        {
+            self.report(errors::resource_is_no_type(mark));
+        }
         found
     }
 
@@ -50,6 +57,7 @@ impl Checker<'_> {
         match (name, &texts.collect::<Vec<_>>()[..]) {
             ("inline" | "constexpr", []) => found.inline = true,
             ("unchecked", []) => found.unchecked = true,
+            ("resource", []) => found.resource = Some(span),
             ("test", []) => found.test = Some(span),
             ("extern", [Some("C")]) => found.language = Some((Language::C, span)),
             ("extern", [Some("C++"), Some(header)]) if is_header_name(header) => {

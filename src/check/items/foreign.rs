@@ -79,6 +79,7 @@ impl Checker<'_> {
         while let Some(part) = pending.pop() {
             let inner = match self.kind_of(part) {
                 Type::Error | Type::Int(_) | Type::Float(_) | Type::Bool | Type::Char => continue,
+                _ if self.model.is_marked(part) => return Some(part),
                 Type::Enum(..) if self.model.is_plain_enum(part) => continue,
                 Type::Pointer(target) if target == Type::VOID => continue,
                 Type::Pointer(target) => Few::from_elem(target, 1),

@@ -60,6 +60,7 @@ fn find_library(parsed: &Parsed, tree: &SymbolTree) -> Library {
         equal: parsed.names.find(Operator::EQUAL.method_name()),
         less: parsed.names.find(Operator::LESS.method_name()),
         hash: parsed.names.find("hash"),
+        drop: parsed.names.find("drop"),
         stand_in: parsed.names.find("_stand_in"),
     }
 }
@@ -185,6 +186,9 @@ impl Deriver<'_> {
             members,
             repr: IntType::I32,
             tags,
+            is_marked: matches!(data.kind, SymbolKind::Struct | SymbolKind::Enum)
+                && !item.is_decl
+                && item.attributes.iter().any(|attribute| &self.parsed.names[attribute.name] == "resource"),
             opaque: item.is_decl,
             contains_itself: false,
             incomplete,

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::{IdentId, Item, ItemKind};
 use crate::syntax::doc_text;
-use crate::types::{Bound, Detail, Linkage, Signature, SymbolKind, Type, TypeId};
+use crate::types::{Bound, Detail, Instance, Linkage, Signature, SymbolKind, Type, TypeId, Types};
 
 impl<'a> Checker<'a> {
     pub(in crate::check) fn check_item_rules(&mut self) {
@@ -50,6 +50,9 @@ impl<'a> Checker<'a> {
             if signature.test && (item.is_decl || !self.is_entry_point(&signature)) {
                 self.report(errors::bad_test(span));
             }
+            if self.model.is_drop(Instance { symbol, args: Types::NONE }) && !self.suits_drop(&signature) {
+                self.report(errors::bad_drop(span));
+            }
         } else if kind != SymbolKind::Global {
             let attributes = self.attributes(item);
             if item.is_decl && attributes.language.is_none() && kind != SymbolKind::Invalid {
@@ -59,6 +62,21 @@ impl<'a> Checker<'a> {
         if matches!(kind, SymbolKind::Struct | SymbolKind::Enum) {
             self.ask(super::Deferred::Size { ty: self.model.symbols[symbol].ty, span });
         }
+    }
+
+    /// It must serve every instance of its type, and nobody is there to give it arguments or to take a result.
+    fn suits_drop(&self, signature: &Signature) -> bool {
+        let Some(owner) = signature.receiver.and_then(|receiver| self.model.owner(receiver)) else {
+            return true;
+        };
+        let declared = &self.model.decl(owner).generics;
+        let asks_no_more = |(&own, &its): (&SymbolId, &SymbolId)| {
+            self.model.bounds_of(own).len() <= self.model.bounds_of(its).len()
+        };
+        signature.params.is_empty()
+            && (signature.result == Type::VOID || self.is_error(signature.result))
+            && signature.generics.len() == declared.len()
+            && signature.generics.iter().zip(declared).all(asks_no_more)
     }
 
     /// Whether a function can be `main` or a test.

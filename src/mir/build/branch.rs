@@ -9,7 +9,7 @@ use std::mem;
 use super::Lowering;
 use super::place::Access;
 use super::stmt::never_ends;
-use crate::mir::{Block, ExprId, Label, Passing, Stmt, StmtKind};
+use crate::mir::{Block, ExprId, Label, LocalId, Passing, Stmt, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Branch, Condition};
 
@@ -34,7 +34,10 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn if_statement(&mut self, branches: &'a [Branch], otherwise: &'a [checked::Stmt]) {
         self.site = self.site_of(branches[0].conditions[0].tested());
         self.draft.held += i32::from(!branches[0].setup.is_empty());
-        let plain = branches.iter().take_while(|branch| branch.conditions.len() == 1).count();
+        let plain = branches
+            .iter()
+            .take_while(|branch| matches!(&branch.conditions[..], [only] if !self.is_moved(only.tested())))
+            .count();
         let (branches, later) = branches.split_at(plain);
         if branches.is_empty() {
             return self.with_several_conditions(later, otherwise);
@@ -64,7 +67,8 @@ impl<'a> Lowering<'a, '_> {
         let block = self.block(|this| {
             for (index, branch) in branches.iter().enumerate() {
                 branch.setup.iter().for_each(|stmt| this.statement(stmt));
-                this.when_all(&branch.conditions, &mut |this| {
+                let mut taken = Vec::new();
+                this.when_all(&branch.conditions, &mut taken, &mut |this| {
                     let start = this.draft.out.len();
                     this.statements(&branch.body);
                     let has_more = index + 1 < branches.len() || !otherwise.is_empty();
@@ -73,6 +77,7 @@ impl<'a> Lowering<'a, '_> {
                         is_left = true;
                     }
                 });
+                taken.into_iter().rev().for_each(|operand| this.drop_local(operand));
             }
             this.statements(otherwise);
         });
@@ -87,12 +92,19 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn when_all(&mut self, conditions: &'a [Condition], body: &mut dyn FnMut(&mut Self)) {
+    /// Adds to `taken` the operands that the patterns take.
+    fn when_all(
+        &mut self,
+        conditions: &'a [Condition],
+        taken: &mut Vec<LocalId>,
+        body: &mut dyn FnMut(&mut Self),
+    ) {
         let Some((first, later)) = conditions.split_first() else { return body(self) };
         let (test, bindings) = self.condition(first);
+        taken.extend(self.youngest_resource().filter(|_| self.is_moved(first.tested())));
         let rest = self.block(|this| {
             this.draft.out.extend(bindings);
-            this.when_all(later, body);
+            this.when_all(later, taken, body);
         });
         self.chain(vec![Arm { prelude: Vec::new(), test, body: rest }], Vec::new());
     }

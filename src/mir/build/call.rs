@@ -39,7 +39,9 @@ impl Lowering<'_, '_> {
             let sequence = self.unshared(sequence);
             return self.data(sequence);
         }
-        let first = if self.builder.is_changing(declared.symbol) || self.builder.is_changing(callee.symbol) {
+        let first = if self.builder.takes(callee, 0) {
+            First::Argument
+        } else if self.builder.is_changing(declared.symbol) || self.builder.is_changing(callee.symbol) {
             First::Changed
         } else if self.model.symbols[callee.symbol].kind == SymbolKind::Requirement
             && !self.is_on_number(callee)

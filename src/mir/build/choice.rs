@@ -10,7 +10,7 @@ use crate::types::{ErrorConversion, TypeId, body as checked};
 impl<'a> Lowering<'a, '_> {
     pub(super) fn choice(&mut self, block: &'a [checked::Stmt], ty: Ty) -> ExprId {
         let zero = self.all_zero(ty);
-        let chosen = self.variable("chosen", zero);
+        let chosen = self.variable_or_temporary("chosen", zero);
         self.choose(block, Some(chosen));
         self.last_use(chosen)
     }
@@ -23,7 +23,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn yield_value(&mut self, value: checked::ExprId) {
-        let value = self.expr(value);
+        let value = self.unheld(value);
         match self.draft.destination {
             None => self.return_value(Some(value)),
             Some(_) if self.ty(value) == TypeDef::VOID => self.discard(value),

@@ -39,6 +39,8 @@ pub(super) enum Deferred<'a> {
     Block(&'a [checked::Stmt]),
     /// In a library, where unwinding must run it too.
     Function(Cleanup),
+    /// The resource in this pinned place, if it is still there.
+    Drop(ExprId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,16 +64,30 @@ impl<'a> Lowering<'a, '_> {
             _ => None,
         });
         let floor = target.as_ref().map_or(0, |&(index, _)| index);
-        let region = self.scopes[floor..].iter_mut().rev().find_map(|scope| match scope {
-            Scope::Region { label, exit: taken, exits } => Some((*label, *taken, number_of(exit, exits))),
-            _ => None,
-        });
-        if let Some((label, taken, number)) = region {
-            return self.leave_region(label, taken, number, value);
+        if let Some(resource) = value.filter(|&value| self.is_resource(value)) {
+            value = Some(self.owned(resource));
+        }
+        let region =
+            self.scopes.iter_mut().enumerate().skip(floor).rev().find_map(|(index, scope)| match scope {
+                Scope::Region { label, exit: taken, exits } => {
+                    Some((index, *label, *taken, number_of(exit, exits)))
+                }
+                _ => None,
+            });
+        if let Some((index, label, taken, number)) = region {
+            self.set_result(value);
+            self.run_deferred(index);
+            self.set_to(taken, number);
+            return self.emit(StmtKind::Break(label));
         }
         if self.scopes[floor..].iter().any(|scope| matches!(scope, Scope::Deferred(_))) {
-            value = value.map(|value| {
-                if self.effects(value).is_fixed() { value } else { self.spill_as("result", value) }
+            value = value.map(|value| match self.effects(value).is_fixed() {
+                true => value,
+                false if self.is_resource(value) => {
+                    let result = self.variable("result", value);
+                    self.local(result)
+                }
+                false => self.spill_as("result", value),
             });
             self.run_deferred(floor);
         }
@@ -99,6 +115,7 @@ impl<'a> Lowering<'a, '_> {
     fn run_now(&mut self, deferred: Deferred<'a>) {
         match deferred {
             Deferred::Block(block) => self.scoped(block),
+            Deferred::Drop(place) => self.drop_resource(place),
             Deferred::Function(cleanup) => {
                 let call = self.call_cleanup(&cleanup);
                 self.discard(call);
@@ -113,19 +130,18 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn leave_region(&mut self, label: Label, taken: LocalId, number: usize, value: Option<ExprId>) {
+    fn set_result(&mut self, value: Option<ExprId>) {
         if let Some(value) = value {
             let slot = self.draft.result_slot.unwrap_or_else(|| {
                 let name = self.name("result");
                 self.new_local(name, self.result(), Passing::Value)
             });
             self.draft.result_slot = Some(slot);
-            if !matches!(self.kind(value), ExprKind::Local(local) if local == slot) {
+            let source = if let ExprKind::Move(place) = self.kind(value) { place } else { value };
+            if !matches!(self.kind(source), ExprKind::Local(local) if local == slot) {
                 self.set(slot, value);
             }
         }
-        self.set_to(taken, number);
-        self.emit(StmtKind::Break(label));
     }
 
     fn set_to(&mut self, variable: LocalId, number: usize) {
@@ -133,7 +149,7 @@ impl<'a> Lowering<'a, '_> {
         self.set(variable, number);
     }
 
-    /// Lowers the rest of a block, from its first `defer` on.
+    /// Lowers the rest of a block, from the first statement on that defers something.
     pub(super) fn region(&mut self, rest: &'a [checked::Stmt]) {
         let [armed, exit] = ["armed", "exit"].map(|name| {
             let zero = self.int(0, INT);
@@ -148,6 +164,12 @@ impl<'a> Lowering<'a, '_> {
                     this.set_to(armed, deferred.len());
                 } else {
                     this.contained(stmt, false);
+                    if let Some(Scope::Deferred(drop)) =
+                        this.scopes.pop_if(|scope| matches!(scope, Scope::Deferred(_)))
+                    {
+                        deferred.push(drop);
+                        this.set_to(armed, deferred.len());
+                    }
                 }
             }
         });
@@ -179,11 +201,13 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn shares_deferred_code(&mut self) -> bool {
         let body = self.source.body;
-        *self.source.shares_deferred_code.get_or_insert_with(|| {
-            let mut census = Census::default();
+        let shares = self.source.shares_deferred_code.unwrap_or_else(|| {
+            let owners = body.locals.iter().filter(|&(local, _)| self.holds_resource(local));
+            let mut census = Census { deferred: owners.count(), ..Census::default() };
             census.count(body, &body.block, false);
             (census.nests && census.exits > 0) || census.deferred * census.exits > MOST_COPIED
-        })
+        });
+        *self.source.shares_deferred_code.insert(shares)
     }
 }
 
@@ -196,7 +220,7 @@ fn number_of(exit: Exit, exits: &mut Vec<Exit>) -> usize {
 #[derive(Default)]
 struct Census {
     exits: usize,
-    /// How many statements are deferred.
+    /// How many statements are deferred, and resources dropped.
     deferred: usize,
     /// A `defer` stands in deferred code, so copies would be copied.
     nests: bool,

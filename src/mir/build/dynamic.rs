@@ -75,8 +75,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn closure(&mut self, id: Id<checked::Closure>, expr: checked::ExprId, ty: Ty) -> ExprId {
         let closure = &self.source.body[id];
-        let captures: Few<ExprId> =
-            closure.captures.iter().map(|&local| self.variable_named(local)).collect();
+        let captures: Few<ExprId> = closure.captures.iter().map(|&local| self.captured(local)).collect();
         let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
             let site = self.lasting_site(expr);
             let made = self.closure_code(id, &captures, ty, site);
@@ -91,6 +90,12 @@ impl Lowering<'_, '_> {
             None => self.all_zero(TypeDef::ERASED),
         };
         self.function_with(code, env, ty)
+    }
+
+    /// A copy of the local, or for a resource its address.
+    fn captured(&mut self, local: checked::LocalId) -> ExprId {
+        let place = self.variable_named(local);
+        if self.is_resource(place) { self.address_of(place, Passing::Lent) } else { place }
     }
 
     /// The code of a function literal, and the struct of what it captures.
@@ -138,7 +143,9 @@ impl Lowering<'_, '_> {
         for (index, local) in (0..).zip(&closure.captures) {
             let erased = self.local(erased);
             let captured = self.node(ExprKind::Unbox(erased), env.expect("there are captures"));
-            self.source.bindings[local.index()] = Some(Binding::Alias(self.field(captured, index)));
+            let field = self.field(captured, index);
+            let place = if self.holds_resource(*local) { self.deref(field, Check::Safe) } else { field };
+            self.source.bindings[local.index()] = Some(Binding::Alias(place));
         }
         self.statements(&closure.body);
     }

@@ -10,7 +10,7 @@ use crate::source::Run;
 use crate::symbols::SymbolId;
 use crate::syntax::Module;
 use crate::syntax::ast::FormatSpec;
-use crate::types::{Instance, Linkage, Types};
+use crate::types::{Instance, Linkage, SymbolKind, Types};
 
 impl Builder<'_> {
     /// Whether this function is what the program runs.
@@ -18,30 +18,43 @@ impl Builder<'_> {
         self.goal == Goal::Program && self.main == Some(symbol)
     }
 
-    pub(super) fn choose_main(&self, roots: &mut Roots) {
+    pub(super) fn choose_main(&self, items: &[SymbolId], initialisers: &[SymbolId], roots: &mut Roots) {
+        let without_value = items.iter().filter(|symbol| !self.values.contains_key(symbol));
+        let is_dropped = |&symbol: &SymbolId| {
+            let data = &self.model.symbols[symbol];
+            data.kind == SymbolKind::Global && self.model.is_resource(data.ty)
+        };
+        let dropped = Vec::from_iter(without_value.chain(initialisers).copied().filter(is_dropped));
         roots.main = match (self.goal, self.main) {
-            (Goal::Tests, _) => {
-                Some(self.entry_point("run_test", |lowering| lowering.run_chosen_test(&roots.tests)))
-            }
+            (Goal::Tests, _) => Some(
+                self.entry_point("run_test", &dropped, |lowering| lowering.run_chosen_test(&roots.tests)),
+            ),
             (Goal::Program, Some(symbol)) => {
                 let main = self.function(Instance { symbol, args: Types::NONE });
                 let gives_status = self.program[main].result == INT;
-                Some(if gives_status {
+                Some(if gives_status && dropped.is_empty() {
                     main
                 } else {
-                    self.entry_point("run_main", |lowering| lowering.run(main))
+                    self.entry_point("run_main", &dropped, |lowering| lowering.run(main))
                 })
             }
             _ => None,
         };
     }
 
-    fn entry_point(&self, name: &str, write: impl FnOnce(&mut Lowering)) -> FunctionId {
+    /// The `globals` are dropped when it returns, last first.
+    fn entry_point(&self, name: &str, globals: &[SymbolId], write: impl FnOnce(&mut Lowering)) -> FunctionId {
         let module = self.root_module();
         let site = Site::offset(self.program.sources[self.program[module].file].start);
         let function = Function { site, ..self.blank(name, module, &[], INT) };
         let function = self.program.add_function(function);
-        self.define(&mut Vec::new(), function, write);
+        self.define(&mut Vec::new(), function, |lowering| {
+            for &global in globals {
+                let place = lowering.global(global);
+                lowering.drop_at_end(place);
+            }
+            write(lowering)
+        });
         function
     }
 }
@@ -49,12 +62,17 @@ impl Builder<'_> {
 impl Lowering<'_, '_> {
     /// Calls a `main` or a test, and returns the exit status.
     fn run(&mut self, function: FunctionId) {
+        let floor = self.scopes.len();
         self.site = self.builder.program[function].site;
         let call = self.call_function(function, Run::EMPTY, Effects::CALL);
         let symbol = self.builder.program[function].symbol.expect("the user has written it");
         match self.model.args_of(self.model.signature(symbol).result, self.model.library.result) {
             Some(args) => {
                 let result = self.variable("result", call);
+                if self.builder.program[self.ty(call)].is_resource {
+                    let place = self.local(result);
+                    self.drop_at_end(place);
+                }
                 let [tested, whole] = [(); 2].map(|()| self.local(result));
                 let failed = self.is_variant(tested, 1);
                 self.when(failed, |this| {
@@ -70,6 +88,7 @@ impl Lowering<'_, '_> {
             None => self.discard(call),
         }
         self.return_int(0);
+        self.scopes.truncate(floor);
     }
 
     pub(super) fn return_int(&mut self, value: i128) {

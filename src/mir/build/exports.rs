@@ -57,12 +57,13 @@ impl Builder<'_> {
         function
     }
 
-    /// Defines a function that gives the value of a constant or global.
+    /// Defines a function that gives the value of a constant or global, which takes a copy.
     fn define_getter(&self, symbol: SymbolId) -> Option<FunctionId> {
         let (model, data) = (self.model, &self.model.symbols[symbol]);
         let literal = self.literal_of(symbol);
         let ty = literal.map_or(data.ty, |(_, ty)| ty);
-        if data.kind == SymbolKind::Constant && !self.values.contains_key(&symbol) {
+        if model.is_resource(ty) || (data.kind == SymbolKind::Constant && !self.values.contains_key(&symbol))
+        {
             return None;
         }
         let (name, result) = (format!("get_{}", self.name_of(symbol)), self.ty(ty));

@@ -16,11 +16,17 @@ const DEEPEST_TREE: u8 = 40;
 
 impl Lowering<'_, '_> {
     /// Emits what has to be a statement, and gives the rest of `expr` as a raw tree.
+    #[inline]
     pub(super) fn expr(&mut self, expr: checked::ExprId) -> ExprId {
+        let raw = self.unheld(expr);
+        if self.source.ownership.is_some() { self.hold_if_owned(expr, raw) } else { raw }
+    }
+
+    /// As `expr`, for a value that is consumed before anything else happens.
+    pub(super) fn unheld(&mut self, expr: checked::ExprId) -> ExprId {
         let outer = self.site;
         self.site = self.site_of(expr);
         let mut lowered = match self.source.body[expr] {
-            // The commonest kinds stay clear of the large frame of `tree`.
             checked::Expr { kind: checked::ExprKind::Local(local), .. } => {
                 let place = self.variable_named(local);
                 if self.source.exposures.is_empty() { place } else { self.checked_if_shared(place, expr) }
@@ -45,7 +51,7 @@ impl Lowering<'_, '_> {
             ty if ty == TypeDef::F32 || ty == TypeDef::F64 => {
                 self.node(ExprKind::Float(Bits::from_float(bits.unsigned() as f64)), ty)
             }
-            ty => self.node_in_line(ExprKind::Int(bits), ty),
+            ty => self.node(ExprKind::Int(bits), ty),
         }
     }
 
@@ -138,6 +144,9 @@ impl Lowering<'_, '_> {
         if op.is_comparison() {
             let ty = self.type_of(left);
             self.compare(op, first, second, ty)
+        } else if self.is_resource(first) {
+            self.move_elements(first, second);
+            first
         } else if self.owns(first) && self.ty(second) == TypeDef::CHAR {
             let text = self.spent_local(first).unwrap_or_else(|| self.variable("text", first));
             self.draft.held -= i32::from(self.spent_local(first).is_some());
@@ -183,6 +192,12 @@ impl Lowering<'_, '_> {
             }
             // A view of a list is a list already.
             Conversion::ArrayToList if self.ty(value) == ty => value,
+            Conversion::ArrayToList if self.is_resource(value) => {
+                let list = self.temporary(ty);
+                let list = self.last_use(list);
+                self.move_elements(list, value);
+                list
+            }
             Conversion::ArrayToList => self.array_to_list(value, ty),
             // The call makes the pointer, so that no temporary can come between the two.
             Conversion::StrToCstr => value,
@@ -268,7 +283,7 @@ impl Lowering<'_, '_> {
         if entries.is_empty() {
             return empty;
         }
-        let map = self.variable("map", empty);
+        let map = self.variable_or_temporary("map", empty);
         for entry in entries.chunks(2) {
             let ([key, value], place) = (self.pair(entry[0], entry[1]), self.local(map));
             let call = self.call_derived(Derived::MapSet(ty), &[place, key, value]);

@@ -9,7 +9,7 @@ use crate::mir::{
 };
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
-use crate::types::{Bits, Detail, Linkage, SymbolKind, Types};
+use crate::types::{Bits, Detail, Instance, Linkage, SymbolKind, Types};
 
 impl Builder<'_> {
     pub(super) fn add_global(
@@ -60,7 +60,11 @@ impl Builder<'_> {
             symbol: Some(symbol),
             ty: self.ty(data.ty),
             initial: Static::Zero,
-            changes: if data.mutable { Changes::Freely } else { Changes::Never },
+            changes: if data.mutable || self.model.is_resource(data.ty) {
+                Changes::Freely
+            } else {
+                Changes::Never
+            },
             linkage: match &data.detail {
                 Detail::Foreign(linkage) => Linkage::clone(linkage),
                 _ => Linkage::Crow,
@@ -123,19 +127,25 @@ impl Lowering<'_, '_> {
     fn initialise_global(&mut self, symbol: SymbolId) -> Option<Static> {
         let model = self.model;
         self.site = Site::offset(model.symbols.tree[symbol].span.start);
-        let start = self.draft.out.len();
+        let (start, frame) = (self.draft.out.len(), self.open_frame());
         let value = match self.builder.values.get(&symbol) {
             Some(body) => {
                 let exposures = super::escape::exposures(model, &self.builder.program.modules, body, false);
-                self.inline(Source { exposures, ..Source::new(body, model.types.list(Types::NONE)) })
+                let ownership = self.builder.generics.ownership.get(&Instance { symbol, args: Types::NONE });
+                self.inline(Source {
+                    exposures,
+                    ownership,
+                    ..Source::new(body, model.types.list(Types::NONE))
+                })
             }
             None => self.zero(model.symbols[symbol].ty),
         };
         let known = self.known_value(value).filter(|_| self.draft.out.len() == start);
         if known.is_none() {
             let place = self.global(symbol);
-            self.store(place, value);
+            if self.is_resource(place) { self.overwrite(place, value) } else { self.store(place, value) }
         }
+        self.close_frame(frame);
         known
     }
 

@@ -101,8 +101,14 @@ impl Builder<'_> {
             result = TypeDef::int(IntType::I32);
         }
         let receiver = signature.receiver.map(|_| params[0].0);
-        if receiver.is_some() && self.is_changing(instance.symbol) {
-            params[0].1 = Passing::Place;
+        for (position, param) in params.iter_mut().enumerate() {
+            if self.takes(instance, position) {
+                continue;
+            } else if position == 0 && receiver.is_some() && self.is_changing(instance.symbol) {
+                param.1 = Passing::Place;
+            } else if param.1 == Passing::Value && self.program[param.0].is_resource {
+                param.1 = Passing::Lent;
+            }
         }
         let name = self.function_hint(instance);
         let is_generic = instance.args != Types::NONE;
@@ -151,6 +157,12 @@ impl Builder<'_> {
         result: Ty,
     ) -> Function {
         Function::blank(self.program.names.intern(name), module, params, result)
+    }
+
+    /// Whether the argument at `position` is a resource that the function takes.
+    pub(super) fn takes(&self, function: Instance, position: usize) -> bool {
+        self.model.has_resources
+            && self.generics.ownership.get(&function).is_some_and(|it| it.takes(position))
     }
 
     /// Whether a method, or a requirement, takes its receiver as a place.

@@ -18,7 +18,17 @@ impl Lowering<'_, '_> {
             Intrinsic::Len => return self.length(first),
             Intrinsic::Push => return self.storage(StorageOp::Push, &operands, TypeDef::VOID),
             Intrinsic::Reserve => StorageOp::Reserve,
+            Intrinsic::Truncate if self.is_resource(first) => {
+                return self.truncate_resources(first, operands[1]);
+            }
             Intrinsic::Truncate => StorageOp::Truncate,
+            Intrinsic::SkipFirst => {
+                let list = self.pin(first, false);
+                let whole = self.repeat(list);
+                let rest = self.storage(StorageOp::Slice(Check::Safe), &[whole, operands[1]], self.ty(list));
+                self.overwrite(list, rest);
+                return self.all_zero(TypeDef::VOID);
+            }
             Intrinsic::PopLast => StorageOp::Pop,
             Intrinsic::FromRaw => StorageOp::FromRaw,
             Intrinsic::TakeFrom => return self.take(first),

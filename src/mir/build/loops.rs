@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Lowering;
-use super::defer::Scope;
+use super::defer::{Exit, Scope};
 use super::effects::Effects;
 use super::nodes::ISIZE;
 use super::place::{Access, HASH, KEY, VALUE};
@@ -14,7 +14,7 @@ use crate::types::body::{self as checked, Condition, LoopHead};
 
 /// The condition of a loop, as far as it needs no statements. The body begins at `start`.
 struct Head {
-    label: Label,
+    id: checked::LoopId,
     start: usize,
     test: Option<ExprId>,
 }
@@ -25,10 +25,13 @@ impl<'a> Lowering<'a, '_> {
         self.scopes.push(Scope::Loop(*id, label));
         let mut lowered = match *head {
             LoopHead::While { ref setup, ref conditions, ref step } => {
-                self.while_loop(label, setup, conditions, step, body)
+                self.while_loop(*id, label, setup, conditions, step, body)
             }
             LoopHead::Range { counter, start, end, inclusive, step } => {
                 self.range_loop(label, counter, [Some(start), Some(end), step], inclusive, body)
+            }
+            LoopHead::Each { key, item, source } if self.is_view(item) => {
+                self.resource_loop(label, key, item, source, body)
             }
             LoopHead::Each { key, item, source } => self.each_loop(label, key, item, source, body),
         };
@@ -46,6 +49,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn while_loop(
         &mut self,
+        id: checked::LoopId,
         label: Label,
         setup: &'a [checked::Stmt],
         conditions: &'a [Condition],
@@ -57,8 +61,10 @@ impl<'a> Lowering<'a, '_> {
         }
         let held = self.draft.held;
         let setup = self.block(|this| setup.iter().for_each(|stmt| this.statement(stmt)));
+        self.start_rounds();
         let (body, condition) = self.capture(|this| {
-            let mut head = Head { label, start: this.draft.out.len(), test: None };
+            let round = this.open_frame();
+            let mut head = Head { id, start: this.draft.out.len(), test: None };
             for condition in conditions {
                 if let Condition::Test(test) = *condition {
                     this.go_on_if_all(test, &mut head);
@@ -69,6 +75,7 @@ impl<'a> Lowering<'a, '_> {
                 }
             }
             this.statements(body);
+            this.close_frame(round);
             head.test
         });
         let step = self.block(|this| this.statements(step));
@@ -91,14 +98,21 @@ impl<'a> Lowering<'a, '_> {
     fn go_on_if(&mut self, holds: ExprId, head: &mut Head) {
         if self.draft.out.len() > head.start {
             let fails = self.not(holds);
-            self.when(fails, |this| this.emit(StmtKind::Break(head.label)));
+            self.when(fails, |this| this.leave(Exit::Break(head.id), None));
         } else {
             head.test = Some(head.test.map_or(holds, |earlier| self.safely(BinaryOp::And, earlier, holds)));
         }
     }
 
+    /// What the head has made so far outlives the loop, so no `break` or `continue` drops it.
+    pub(super) fn start_rounds(&mut self) {
+        let own = self.scopes.iter().rposition(|scope| matches!(scope, Scope::Loop(..))).unwrap_or_default();
+        self.scopes[own..].rotate_left(1);
+    }
+
     /// The body of a loop, with what it may do.
     pub(super) fn loop_body(&mut self, body: &'a [checked::Stmt]) -> (Block, Effects) {
+        self.start_rounds();
         let before = mem::take(&mut self.draft.emitted);
         let block = self.block(|this| this.statements(body));
         let effects = self.draft.emitted;
@@ -182,7 +196,7 @@ impl<'a> Lowering<'a, '_> {
         self.when(is_hole, |this| this.emit(StmtKind::Continue(label)));
     }
 
-    fn counting(
+    pub(super) fn counting(
         &mut self,
         label: Label,
         mut setup: Block,

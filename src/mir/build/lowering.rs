@@ -18,7 +18,7 @@ use crate::mir::{
 };
 use crate::source::{Id, Name, Names, Pool};
 use crate::types::body::{self as checked, LocalKind};
-use crate::types::{Instance, Model, TypeId, Types};
+use crate::types::{Instance, Model, Ownership, TypeId, Types};
 
 pub(super) struct Lowering<'a, 'm> {
     pub builder: &'a Builder<'m>,
@@ -38,6 +38,8 @@ pub(super) struct Lowering<'a, 'm> {
 pub(super) struct Source<'a> {
     pub body: &'a checked::Body,
     pub args: &'a [TypeId],
+    /// Only a body that has to do with resources has one.
+    pub ownership: Option<&'a Ownership>,
     pub unchecked: bool,
     /// Its own positions are of no use to the user, so all of it is blamed on the site at hand.
     pub keeps_site: bool,
@@ -74,6 +76,10 @@ pub(super) struct Draft {
     pub emitted: Effects,
     /// How many variables the statement at hand has declared that should not outlive it.
     pub held: i32,
+    /// The variables for the resources that the open statements have made, whose `Let`s are still to come.
+    pub temporaries: Vec<LocalId>,
+    /// One of them that the names of a `let` are parts of.
+    pub outliving: Option<LocalId>,
     pub depth: u32,
     pub labels: u32,
     pub takes_site: bool,
@@ -88,6 +94,7 @@ impl<'a> Source<'a> {
         Source {
             body,
             args,
+            ownership: None,
             unchecked: false,
             keeps_site: false,
             bindings: vec![None; body.locals.len()],
@@ -145,6 +152,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
         let source = Source {
             unchecked: model.signature(instance.symbol).unchecked,
             keeps_site: in_library,
+            ownership: builder.generics.ownership.get(&instance),
             exposures: exposures(model, &builder.program.modules, body, in_library),
             ..Source::new(body, model.types.list(instance.args))
         };
@@ -153,7 +161,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             for index in 0..params {
                 this.bind(Id::new(index), LocalId::new(index));
             }
-            this.statements(&body.block);
+            this.with_taken_params(params, |this| this.statements(&body.block));
         });
     }
 
@@ -239,7 +247,9 @@ impl<'a, 'm> Lowering<'a, 'm> {
         (local.name, local.temporary) = (name, is_nameless);
         let exposure = self.source.exposures.get(source.index()).copied().unwrap_or_default();
         local.escapes = exposure == Exposure::AddressTaken;
-        if !matches!(declared.kind, LocalKind::Let | LocalKind::Bound) {
+        if !matches!(declared.kind, LocalKind::Let | LocalKind::Bound)
+            || self.builder.program[local.ty].is_resource
+        {
             *reading = Effects::reading(id);
         }
         if exposure != Exposure::Hidden || (local.passing == Passing::Place && !self.source.keeps_site) {
@@ -302,6 +312,15 @@ impl<'a, 'm> Lowering<'a, 'm> {
     }
 
     pub fn assign(&mut self, place: ExprId, value: ExprId) {
+        if self.is_resource(place) {
+            self.replace_resource(place, value)
+        } else {
+            self.overwrite(place, value)
+        }
+    }
+
+    /// Assigns to a place that holds no resource.
+    pub fn overwrite(&mut self, place: ExprId, value: ExprId) {
         let (place, value) = (self.for_change(place), self.owned(value));
         let kind = StmtKind::Assign { place: self.noted(place), value: self.noted(value) };
         self.emit(kind);
@@ -309,7 +328,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
 
     pub fn set(&mut self, local: LocalId, value: ExprId) {
         let place = self.local(local);
-        self.assign(place, value);
+        self.overwrite(place, value);
     }
 
     /// Evaluates `value` now, if that can show, and forgets it.

@@ -37,6 +37,8 @@ mod pattern;
 mod pattern_names;
 mod place;
 mod range;
+mod resource;
+mod resource_loop;
 mod sites;
 mod stmt;
 mod types;
@@ -89,8 +91,10 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     let mut roots = builder.roots(&items);
     builder.initialise_globals(&items, &initialisers, &mut roots);
     builder.declare_exports(&items, &mut roots);
-    builder.choose_main(&mut roots);
+    builder.choose_main(&items, &initialisers, &mut roots);
     builder.lower_all(defined, bodies);
+    roots.droppers = builder.droppers();
+    builder.lower_derived();
 
     Program { docs, libraries, ..numbering::number(builder.program, roots, nodes) }
 }
@@ -164,6 +168,10 @@ impl Builder<'_> {
                 Lowering::of_instance(self, drafts, id, instance, body);
             },
         );
+        self.lower_derived();
+    }
+
+    fn lower_derived(&self) {
         let next_wave = || Some(take(&mut *lock(&self.queue))).filter(|wave| !wave.is_empty());
         while let Some(wave) = next_wave() {
             parallel::map(wave, Vec::new, |drafts, (id, derived)| {

@@ -56,12 +56,6 @@ impl Lowering<'_, '_> {
 
     #[inline]
     pub(super) fn node(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
-        self.node_in_line(kind, ty)
-    }
-
-    /// As `node`, for the busiest callers: where the kind is known, little is left of working out its effects.
-    #[inline]
-    pub(super) fn node_in_line(&mut self, kind: ExprKind, ty: Ty) -> ExprId {
         self.node_with(kind, ty, self.own_effects(kind))
     }
 
@@ -86,7 +80,8 @@ impl Lowering<'_, '_> {
             effects |= self.at(operand).effects;
             depth = self.at(operand).depth.max(depth);
         });
-        let spent = matches!(expr.kind, ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } if self.at(base).spent);
+        // The `drop` of a resource still needs its parts.
+        let spent = matches!(expr.kind, ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } if self.at(base).spent && !self.is_resource(base));
         Node { expr, effects, depth: depth.saturating_add(1), spent }
     }
 
@@ -115,6 +110,8 @@ impl Lowering<'_, '_> {
     pub(super) fn owned(&mut self, raw: ExprId) -> ExprId {
         if !self.kind(raw).is_place() || !self.owns(raw) {
             raw
+        } else if self.is_resource(raw) {
+            self.give_up(raw)
         } else if self.at(raw).spent {
             self.draft.held -= i32::from(matches!(self.kind(raw), ExprKind::Local(_)));
             self.take(raw)
@@ -138,7 +135,7 @@ impl Lowering<'_, '_> {
 
     #[inline]
     pub(super) fn local(&mut self, local: LocalId) -> ExprId {
-        self.node_in_line(ExprKind::Local(local), self.draft.locals[local.index()].0.ty)
+        self.node(ExprKind::Local(local), self.draft.locals[local.index()].0.ty)
     }
 
     /// The last use of a variable of the compiler's own.
@@ -174,10 +171,7 @@ impl Lowering<'_, '_> {
 
     #[inline]
     pub(super) fn field(&mut self, base: ExprId, index: u32) -> ExprId {
-        self.node_in_line(
-            ExprKind::Field { base, index },
-            self.builder.program.part(self.ty(base), index as usize),
-        )
+        self.node(ExprKind::Field { base, index }, self.builder.program.part(self.ty(base), index as usize))
     }
 
     pub(super) fn field_of(&mut self, local: LocalId, index: u32) -> ExprId {
@@ -256,12 +250,17 @@ impl Lowering<'_, '_> {
     pub(super) fn variants(&self, ty: Ty) -> &[Variant] {
         match self.shape(ty) {
             TypeKind::Enum(_, _, variants) => variants,
+            TypeKind::Struct(_, marked) => self.variants(marked[0].ty),
             other => unreachable!("{other:?} has no variants"),
         }
     }
 
     /// The variant of `ty` that carries `values`. A `void` may be left out.
     pub(super) fn variant(&mut self, ty: Ty, variant: u32, values: &[ExprId]) -> ExprId {
+        if let TypeKind::Struct(_, marked) = self.shape(ty) {
+            let parts = [self.variant(marked[0].ty, variant, values), self.bool(true)];
+            return self.aggregate(&parts, ty);
+        }
         let payload = self.variants(ty)[variant as usize].payload.map(|payload| {
             let content = self.boxed_type(payload).unwrap_or(payload);
             let value = match *values {
@@ -276,6 +275,7 @@ impl Lowering<'_, '_> {
 
     /// The value at `position` in the payload of `base`, which is known to hold `variant`.
     pub(super) fn carried(&mut self, base: ExprId, variant: u32, position: u32) -> ExprId {
+        let base = self.unmarked_enum(base);
         let Variant { payload, arity, .. } = self.variants(self.ty(base))[variant as usize];
         let payload = payload.expect("the variant carries something");
         let mut place = self.node(ExprKind::Payload { base, variant }, payload);
@@ -292,7 +292,13 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// A marked enum is the first field of a struct.
+    fn unmarked_enum(&mut self, value: ExprId) -> ExprId {
+        if let TypeKind::Struct(..) = self.shape(self.ty(value)) { self.field(value, 0) } else { value }
+    }
+
     pub(super) fn tag(&mut self, value: ExprId) -> ExprId {
+        let value = self.unmarked_enum(value);
         self.node(ExprKind::Tag(value), self.tag_type(self.ty(value)))
     }
 

@@ -41,7 +41,7 @@ impl Lowering<'_, '_> {
             }
             _ => Check::Safe,
         };
-        self.node_in_line(ExprKind::Binary { op: plain, check, left, right }, ty)
+        self.node(ExprKind::Binary { op: plain, check, left, right }, ty)
     }
 
     /// `c + n` or `c - n`, for an integer of any type.

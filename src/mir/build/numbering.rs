@@ -6,6 +6,8 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
+use rustc_hash::FxHashMap;
+
 use super::growing::{Definition, Growing};
 use crate::mir::{
     Block, Body, Changes, ExprKind, Function, FunctionId, Global, GlobalId, Piece, Program, Static, StmtKind,
@@ -27,6 +29,7 @@ pub(super) struct Roots {
     pub tests: Vec<FunctionId>,
     pub initialiser: Option<FunctionId>,
     pub main: Option<FunctionId>,
+    pub droppers: FxHashMap<Ty, FunctionId>,
 }
 
 /// An id that a body holds.
@@ -157,7 +160,7 @@ pub(super) fn number(old: Growing, mut roots: Roots, nodes: SymbolTable<NodeId>)
     let all = named.iter_mut().chain(tests).chain(initialiser).chain(exported).chain(main);
     all.for_each(|function| new.functions.change(function));
 
-    let Roots { exported, exported_types, tests, initialiser, main, .. } = roots;
+    let Roots { exported, exported_types, tests, initialiser, main, droppers, .. } = roots;
     let mut program = Program::new(sources, names, modules, nodes);
     (program.exported_types, program.tests, program.initialiser, program.main) =
         (exported_types, tests, initialiser, main);
@@ -173,6 +176,7 @@ pub(super) fn number(old: Growing, mut roots: Roots, nodes: SymbolTable<NodeId>)
         } else if let Some(old) = new.types.waiting.pop_front() {
             let mut ty = take_once(&mut types[old]);
             new.parts(&mut ty.kind);
+            ty.dropper = droppers.get(&Ty::new(old)).map(|&dropper| new.functions.of(dropper));
             program.types.alloc(ty);
         } else {
             break;

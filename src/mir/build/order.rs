@@ -112,6 +112,9 @@ impl Lowering<'_, '_> {
     pub(super) fn spill_as(&mut self, name: &str, value: ExprId) -> ExprId {
         if self.spent_local(value).is_some() {
             return value;
+        } else if self.is_resource(value) {
+            // The checker has seen to it that a borrowed place stays as it is.
+            return if self.kind(value).is_place() { self.locate(value, true) } else { self.hold(value) };
         }
         let local = self.variable(name, value);
         self.last_use(local)

@@ -30,6 +30,9 @@ pub(super) struct Subject {
 impl<'a> Lowering<'a, '_> {
     /// Makes `raw` ready to be looked at several times, with guards in between if `is_guarded`.
     pub(super) fn subject(&mut self, raw: ExprId, access: Access, is_guarded: bool) -> Subject {
+        if self.is_resource(raw) {
+            return Subject { place: self.locate(raw, true), is_temporary: false };
+        }
         let guard_may_change =
             is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
         let is_cheap = !self.builder.program[self.ty(raw)].is_worth_lending() && !self.is_trivial(raw);
@@ -94,13 +97,20 @@ impl<'a> Lowering<'a, '_> {
     pub(super) fn unpack(&mut self, Unpack { pattern, subject, otherwise, .. }: &'a Unpack) {
         self.site = self.site_of(*subject);
         let (raw, access) = self.lent_or_read(*subject);
-        let subject = self.subject(raw, access, false);
+        let (is_taken, subject) = (self.is_moved(*subject), self.subject(raw, access, false));
+        let is_named = is_taken || pattern.names().into_iter().any(|name| self.holds_resource(name));
+        let owner =
+            self.root_of(subject.place).filter(|root| is_named && self.draft.temporaries.contains(root));
         if let Some(otherwise) = otherwise
             && let Some(fits) = self.test(pattern, subject.place)
         {
             let fails = self.not(fits);
-            self.when(fails, |this| this.statements(otherwise));
+            self.when(fails, |this| {
+                owner.into_iter().for_each(|owner| this.drop_local(owner));
+                this.statements(otherwise)
+            });
         }
+        self.draft.outliving = owner;
         self.bind_names(pattern, subject);
     }
 

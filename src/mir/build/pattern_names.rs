@@ -16,6 +16,9 @@ impl Lowering<'_, '_> {
             _ if !pattern.binds() => {}
             Pattern::Alternatives(all) => self.bind_first_that_fits(all, subject, true),
             _ => self.each_name(pattern, subject, &mut |this, name, part| {
+                if this.is_view(name) {
+                    return this.source.bindings[name.index()] = Some(Binding::Alias(part));
+                }
                 let local = this.declare(name);
                 this.initialise(local, part);
             }),
@@ -39,7 +42,7 @@ impl Lowering<'_, '_> {
     fn bind_first_that_fits(&mut self, alternatives: &[Pattern], subject: Subject, may_change: bool) {
         for name in alternatives[0].names() {
             let declared = self.source.body[name];
-            let local = if declared.kind == LocalKind::Place && may_change {
+            let local = if (declared.kind == LocalKind::Place && may_change) || self.holds_resource(name) {
                 self.declare_pointer(name)
             } else {
                 let ty = self.lower_type(declared.ty);
@@ -63,7 +66,8 @@ impl Lowering<'_, '_> {
     fn assign_name(&mut self, name: checked::LocalId, part: ExprId) {
         match self.source.bindings[name.index()] {
             Some(Binding::Pointer(pointer)) => {
-                let address = self.address(part);
+                let may_change = self.source.body[name].kind == LocalKind::Place || self.is_taken(name);
+                let address = self.address_of(part, if may_change { Passing::Place } else { Passing::Lent });
                 self.set(pointer, address);
             }
             Some(Binding::Local(local)) => self.set(local, part),

@@ -29,7 +29,7 @@ pub(super) struct Lookup {
     pub effects: Effects,
     /// It goes through storage that it unshares, so a copy of that must be taken first.
     pub unshares: bool,
-    /// It may add a key to a map, which takes a statement.
+    /// It may add a key to a map, or looks for a resource in one, which takes a statement.
     pub inserts: bool,
 }
 
@@ -84,11 +84,8 @@ impl Lowering<'_, '_> {
                 self.push_before(key, lookup);
                 let finding = Derived::MapGet(self.type_of(map)).effects(self.model);
                 let insertion = if changes { effects.changing() } else { Effects::NONE };
-                Lookup {
-                    effects: effects | insertion | finding,
-                    unshares: unshares || changes,
-                    inserts: changes,
-                }
+                let inserts = changes || self.model.is_resource(self.type_of(map));
+                Lookup { effects: effects | insertion | finding, unshares: unshares || changes, inserts }
             }
             _ => {
                 self.push(place);
@@ -145,8 +142,11 @@ impl Lowering<'_, '_> {
                 let ty = self.type_of(map);
                 let (map, key) = (self.look_up(map, access, next), self.next_operand(next));
                 match access {
+                    Access::Read if self.is_resource(map) => {
+                        self.entry_in_place(Derived::MapFind(ty), map, key)
+                    }
                     Access::Read => self.call_derived(Derived::MapGet(ty), &[map, key]),
-                    Access::Change => self.entry_for_change(Derived::MapSlot(ty), map, key),
+                    Access::Change => self.entry_in_place(Derived::MapSlot(ty), map, key),
                 }
             }
             _ => self.next_operand(next),
@@ -160,7 +160,7 @@ impl Lowering<'_, '_> {
         self.draft.pending[*next - 1].value
     }
 
-    fn entry_for_change(&mut self, slot: Derived, map: ExprId, key: ExprId) -> ExprId {
+    fn entry_in_place(&mut self, slot: Derived, map: ExprId, key: ExprId) -> ExprId {
         let map = self.pin(map, false);
         let again = self.repeat(map);
         let position = self.call_derived(slot, &[map, key]);

@@ -18,7 +18,7 @@ impl<'a> Lowering<'a, '_> {
         let (floor, start) = (self.scopes.len(), self.draft.out.len());
         for (index, stmt) in block.iter().enumerate() {
             match stmt {
-                checked::Stmt::Defer(_) if self.shares_deferred_code() => {
+                _ if self.defers(stmt) && self.shares_deferred_code() => {
                     self.region(&block[index..]);
                     break;
                 }
@@ -52,7 +52,11 @@ impl<'a> Lowering<'a, '_> {
     /// Lowers a statement, in a block of its own if its temporaries would otherwise keep storage shared after it.
     pub(super) fn contained(&mut self, stmt: &'a checked::Stmt, is_last: bool) {
         let (outer, start) = (mem::take(&mut self.draft.held), self.draft.out.len());
-        self.statement(stmt);
+        if self.source.ownership.is_some() {
+            self.with_resources(stmt)
+        } else {
+            self.statement(stmt)
+        }
         let held = mem::replace(&mut self.draft.held, outer);
         if held > 0
             && !(is_last
@@ -105,7 +109,7 @@ impl<'a> Lowering<'a, '_> {
                 self.choose(&self.source.body[block], None);
             }
             Return(value) => {
-                let value = value.map(|value| self.expr(value));
+                let value = value.map(|value| self.unheld(value));
                 self.return_value(value);
             }
         }
@@ -197,7 +201,9 @@ impl<'a> Lowering<'a, '_> {
     fn update(&mut self, op: BinaryOp, place: checked::ExprId, operand: checked::ExprId, work: TypeId) {
         let work = self.lower_type(work);
         let (place, operand) = self.place_and_value(place, operand, Some(work));
-        if self.owns(place) {
+        if self.is_resource(place) {
+            return self.move_elements(place, operand);
+        } else if self.owns(place) {
             return self.append(place, operand);
         }
         let current = self.pin(place, false);

@@ -28,6 +28,7 @@ struct Making {
     lowered: ByType<Ty>,
     shapes: FxHashMap<Shape, Ty>,
     owning: ByType<bool>,
+    marked: FxHashMap<Ty, TypeId>,
     /// Those that are not yet in the program.
     new: Vec<TypeDef>,
     /// Named types get an id first and their parts afterwards, since they may mention each other.
@@ -95,6 +96,11 @@ impl Builder<'_> {
         self.make(|maker| maker.add_struct(hint, module, fields))
     }
 
+    /// The marked type that `ty` is.
+    pub(super) fn marked(&self, ty: Ty) -> Option<TypeId> {
+        self.program[ty].is_resource.then(|| lock(&self.types.making).marked.get(&ty).copied())?
+    }
+
     /// If `ty` is an enum without payloads, whether its tags ascend.
     pub(super) fn plain_enum(&self, ty: Ty) -> Option<bool> {
         let kind @ TypeKind::Enum(_, _, variants) = &self.program[ty].kind else { return None };
@@ -151,6 +157,7 @@ impl Maker<'_> {
             _ => {
                 let id = self.add_type_for(ty, TypeKind::Void);
                 self.types.unfinished.push((id, ty));
+                self.types.marked.extend(self.model.is_marked(ty).then_some((id, ty)));
                 return id;
             }
         };
@@ -160,13 +167,21 @@ impl Maker<'_> {
     }
 
     fn add_type(&mut self, kind: TypeKind, Layout { size, align }: Layout, owns: bool) -> Ty {
-        self.types.new.push(TypeDef { kind, size, align, owns });
+        let is_resource = self.model.has_resources
+            && kind.held().into_iter().flatten().any(|part| self.def(part).is_resource);
+        self.types.new.push(TypeDef { kind, size, align, owns, is_resource, dropper: None });
         Ty::new(self.builder.program.types.count() + self.types.new.len() - 1)
+    }
+
+    fn def(&self, ty: Ty) -> &TypeDef {
+        let done = &self.builder.program.types;
+        done.get(ty.index()).unwrap_or_else(|| &self.types.new[ty.index() - done.count()])
     }
 
     fn add_type_for(&mut self, ty: TypeId, kind: TypeKind) -> Ty {
         let owns = self.owns(ty);
         let id = self.add_type(kind, self.model.layout(ty), owns);
+        self.types.new.last_mut().expect("just added").is_resource = self.model.is_resource(ty);
         self.types.lowered.set(ty, id)
     }
 
@@ -196,6 +211,7 @@ impl Maker<'_> {
         for &param in params {
             all.push(match self.model.types.get(param) {
                 Type::Place(target) => (self.reserve(target), Passing::Place),
+                _ if self.model.is_resource(param) => (self.reserve(param), Passing::Lent),
                 _ => (self.reserve(param), Passing::Value),
             });
         }
@@ -212,17 +228,37 @@ impl Maker<'_> {
     }
 
     fn add_struct(&mut self, hint: &str, module: ModuleId, fields: Vec<Field>) -> Ty {
-        let (done, new) = (&self.builder.program.types, &self.types.new);
-        let mut types = fields
-            .iter()
-            .map(|field| done.get(field.ty.index()).unwrap_or_else(|| &new[field.ty.index() - done.count()]));
+        let mut types = fields.iter().map(|field| self.def(field.ty));
         let layout = Layout::of_struct(types.clone().map(|ty| Layout { size: ty.size, align: ty.align }));
         let owns = types.any(|ty| ty.owns);
         let name = self.type_name(hint, module);
         self.add_type(TypeKind::Struct(name, fields), layout, owns)
     }
 
+    /// A marked type is a struct that ends in its flag. The rest is its fields, or the enum that it would otherwise be.
     fn named_kind(&mut self, ty: TypeId) -> TypeKind {
+        let (name, mut fields) = match self.unmarked_kind(ty) {
+            kind if !self.model.is_marked(ty) => return kind,
+            TypeKind::Struct(name, fields) => (name, fields),
+            TypeKind::Enum(name, repr, variants) => {
+                let inner =
+                    self.type_name(&[&self.builder.program[name.name], "_value"].concat(), name.module);
+                let owns =
+                    variants.iter().flat_map(|variant| variant.payload).any(|payload| self.def(payload).owns);
+                let inner = self.add_type(
+                    TypeKind::Enum(inner, repr, variants),
+                    self.model.unmarked_layout(ty),
+                    owns,
+                );
+                (name, vec![self.field_named("value", inner)])
+            }
+            other => unreachable!("{other:?} cannot be marked"),
+        };
+        fields.push(self.field_named("alive", TypeDef::BOOL));
+        TypeKind::Struct(name, fields)
+    }
+
+    fn unmarked_kind(&mut self, ty: TypeId) -> TypeKind {
         let hint = self.builder.type_hint(ty);
         let name = self.type_name(&hint, self.builder.module_of(ty));
         match self.model.types.get(ty) {
@@ -322,6 +358,7 @@ impl Maker<'_> {
         let kind = model.types.get(ty);
         match kind {
             Type::Str | Type::List(_) | Type::Func(..) | Type::Proto(..) => return true,
+            _ if model.is_resource(ty) => return true,
             Type::Array(element, 1..) => return self.owns(element),
             Type::Struct(..) | Type::Enum(..) | Type::Tuple(_) => {}
             _ => return false,

@@ -13,7 +13,9 @@
 use super::Lowering;
 use super::effects::Effects;
 use super::lowering::Binding;
-use crate::mir::{Check, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, StmtKind, Ty, TypeDef};
+use crate::mir::{
+    Check, ExprId, ExprKind, Function, FunctionId, Local, LocalId, Passing, StmtKind, Ty, TypeDef,
+};
 use crate::source::Few;
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::walk::Part;
@@ -67,9 +69,12 @@ impl<'a> Lowering<'a, '_> {
         let describe = |source: checked::LocalId| {
             let is_variable = !matches!(body[source].kind, LocalKind::Let | LocalKind::Bound);
             let (ty, may_change) = match self.source.bindings[source.index()]? {
-                Binding::Local(local) => (self.draft.locals[local.index()].0.ty, is_variable),
+                Binding::Local(local) => {
+                    let Local { ty, passing, .. } = self.draft.locals[local.index()].0;
+                    (ty, passing != Passing::Lent && (is_variable || self.is_taken(source)))
+                }
                 Binding::Pointer(pointer) => (self.draft.locals[pointer.index()].0.ty, true),
-                Binding::Alias(place) => (self.ty(place), false),
+                Binding::Alias(place) => (self.ty(place), self.is_taken(source)),
             };
             Some(Used { source, ty, passing: if may_change { Passing::Place } else { Passing::Lent } })
         };
@@ -117,8 +122,8 @@ impl<'a> Lowering<'a, '_> {
         self.call_function(cleanup.function, args, Effects::CALL)
     }
 
-    fn address_of(&mut self, place: ExprId, passing: Passing) -> ExprId {
-        if let ExprKind::Local(local) = self.kind(place) {
+    pub(super) fn address_of(&mut self, place: ExprId, passing: Passing) -> ExprId {
+        if let Some(local) = self.root_of(place) {
             self.draft.locals[local.index()].0.escapes = true;
         }
         let (place, pointer) = (self.passed(place, passing), self.builder.pointer_to(self.ty(place)));

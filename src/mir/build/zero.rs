@@ -15,6 +15,7 @@ impl Builder<'_> {
     pub(super) fn is_zeroed(&self, ty: TypeId) -> bool {
         let model = self.model;
         match model.types.get(ty) {
+            _ if model.is_marked(ty) => false,
             Type::Array(element, 1..) => self.is_zeroed(element),
             Type::Tuple(parts) => model.types.list(parts).iter().all(|&part| self.is_zeroed(part)),
             Type::Enum(symbol, _) => model.decl(symbol).tags.first().is_none_or(|&tag| tag == 0),
@@ -33,6 +34,16 @@ impl<'a, 'm> Lowering<'a, 'm> {
         match self.model.types.get(ty) {
             Type::Enum(..) if !self.variants(lowered).is_empty() => self.variant(lowered, 0, &[]),
             _ if self.builder.is_zeroed(ty) => self.all_zero(lowered),
+            Type::Array(element, length) if self.model.is_resource(ty) => {
+                let array = self.temporary(lowered);
+                let length = self.int(length.into(), ISIZE);
+                self.count_up_to(length, |this, counter, _| {
+                    let (array, zero) = (this.local(array), this.zero(element));
+                    let place = this.element_at(array, counter);
+                    this.overwrite(place, zero);
+                });
+                self.last_use(array)
+            }
             Type::Array(element, length) => {
                 let (element, length) = (self.zero(element), self.int(length.into(), ISIZE));
                 self.repeated(element, length, lowered)
@@ -87,7 +98,10 @@ impl<'a, 'm> Lowering<'a, 'm> {
                 None => self.zero(ty),
             })
         });
-        let parts: Vec<ExprId> = parts.collect();
+        let mut parts: Vec<ExprId> = parts.collect();
+        if self.model.is_marked(ty) {
+            parts.push(self.bool(true));
+        }
         self.aggregate(&parts, lowered)
     }
 

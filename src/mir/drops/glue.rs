@@ -72,7 +72,7 @@ impl<'p> Glue<'p> {
     }
 
     fn pointer_to(&mut self, target: Ty) -> Ty {
-        let pointer = TypeDef { kind: TypeKind::Pointer(target), size: 8, align: 8, owns: false };
+        let pointer = TypeDef::pointer(target);
         *self.pointers.entry(target).or_insert_with(|| self.program.types.alloc(pointer))
     }
 }
@@ -106,11 +106,20 @@ impl Editor<'_, '_> {
                 let copy = self.read(copy);
                 out.push(self.stmt(StmtKind::Return(Some(copy))));
             }
-            Job::Drop => self.for_each_owning_part(params[0], &mut out, |editor, part| {
-                let whole = editor.read(params[0]);
-                let part = part(editor, whole);
-                editor.drop(part)
-            }),
+            Job::Drop => {
+                if let TypeDef { kind: TypeKind::Struct(..), dropper: Some(callee), .. } = self.program()[ty]
+                {
+                    let whole = self.read(params[0]);
+                    let args = self.body.operands.add([whole]);
+                    let call = self.expr(ExprKind::Call { callee, args }, TypeDef::VOID);
+                    out.push(self.stmt(StmtKind::Eval(call)));
+                }
+                self.for_each_owning_part(params[0], &mut out, |editor, part| {
+                    let whole = editor.read(params[0]);
+                    let part = part(editor, whole);
+                    editor.drop(part)
+                });
+            }
             Job::Assign => {
                 let (old, new) = (self.read(params[0]), self.read(params[1]));
                 let old = self.hold(old, &mut out);

@@ -69,6 +69,11 @@ impl<'a> Context<'a> {
         !facts.unwinds && !facts.sets.intersect(self.effects.pointees, facts.storage[ty.index()])
     }
 
+    /// Whether a panic may run a `drop` on a local of this type, which no statement shows.
+    pub fn is_seen_by_unwinding(&self, ty: Ty) -> bool {
+        self.facts.unwinds && self.types[ty].is_resource
+    }
+
     /// Whether it uses a global that owns storage, and whether it changes one.
     pub fn touches_global_storage(&self, effects: Effects) -> (bool, bool) {
         let owns = |globals| self.facts.sets.has_any(globals, 0..self.facts.globals.len() as u32);

@@ -158,7 +158,9 @@ impl Facts {
     }
 
     fn lend_parameters(&mut self, program: &mut Program) {
-        let worth_lending: Vec<bool> = program.types.iter().map(|(_, ty)| ty.is_worth_lending()).collect();
+        // Whether a function takes a resource is part of its meaning.
+        let worth_lending =
+            Vec::from_iter(program.types.iter().map(|(_, ty)| ty.is_worth_lending() && !ty.is_resource));
         let Facts { callees, needs, .. } = self;
         let settle = |param: usize, ty: Ty, passing: &mut Passing| {
             if *passing == Passing::Value

@@ -114,6 +114,7 @@ fn move_source(mover: &mut Mover, at: PointId, target: ExprId) -> bool {
     };
     let Some(copy) = timeline.at(at).iter().rfind(is_source) else { return false };
     let is_unseen = match copy.place.root {
+        Root::Local(local) if context.is_seen_by_unwinding(body[local].ty) => false,
         Root::Local(local) if body[local].passing == Passing::Value => !body[local].escapes,
         Root::Local(_) => context.may_empty_lent_place(body[target].ty),
         root @ Root::Global(_) => {

@@ -33,7 +33,9 @@ pub fn lend_arguments(context: &Context, body: &mut Body, params: usize) {
                     handed.push(body.place(body.source(arg), &home))
                 }
                 (Passing::Lent, ExprKind::Copy(place)) => lent.push((arg, place)),
-                (Passing::Lent, kind) if kind.is_place() => lent.push((arg, arg)),
+                (Passing::Lent, kind) if kind.is_place() && !context.types[body[arg].ty].is_resource => {
+                    lent.push((arg, arg))
+                }
                 _ => {}
             }
         }

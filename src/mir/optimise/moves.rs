@@ -64,12 +64,14 @@ fn move_from_results(context: &Context, body: &mut Body, timeline: &Timeline) ->
 }
 
 /// The builder moves from a temporary at its last use. As a copy, that can also become a loan.
-pub fn undo_move_of_temporary(body: &mut Body, node: ExprId) {
+pub fn undo_move_of_temporary(context: &Context, body: &mut Body, node: ExprId) {
     let place = body.source(node);
     if let Place { root: Root::Local(local), path } =
         body.place(place, &|local| Place::whole(Root::Local(local)))
         && matches!(body[local], Local { temporary: true, passing: Passing::Value, escapes: false, .. })
         && path.is_exact()
+        && !context.types[body[local].ty].is_resource
+        && !context.types[body[node].ty].is_resource
     {
         body.set(node, ExprKind::Copy(place));
     }
@@ -78,6 +80,7 @@ pub fn undo_move_of_temporary(body: &mut Body, node: ExprId) {
 fn movable(context: &Context, body: &Body, access: &Access) -> Option<Slot> {
     let (Root::Local(local), Use::Take(taker)) = (access.place.root, access.kind) else { return None };
     let is_ours = match body[local].passing {
+        _ if context.is_seen_by_unwinding(body[local].ty) => false,
         Passing::Value => true,
         Passing::Lent => false,
         Passing::Place => context.may_empty_lent_place(body[access.expr?].ty),

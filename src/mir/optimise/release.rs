@@ -51,7 +51,10 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline
 }
 
 fn is_ours(context: &Context, local: &Local) -> bool {
-    local.passing == Passing::Value && !local.escapes && context.owns(local.ty)
+    local.passing == Passing::Value
+        && !local.escapes
+        && context.owns(local.ty)
+        && !context.types[local.ty].is_resource
 }
 
 /// On each path, the first point with room for a statement at which a local is dead but may hold a value.

@@ -156,7 +156,7 @@ fn survey(
     }
     work.handles_storage = storage && function.is_defined();
     let body = &mut function.body;
-    moves.into_iter().for_each(|node| moves::undo_move_of_temporary(body, node));
+    moves.into_iter().for_each(|node| moves::undo_move_of_temporary(context, body, node));
     work.has_loops = any_statement(&body.block, &mut |stmt| matches!(stmt.kind, StmtKind::Loop(_)));
     (work, allocates || work.unshares || work.has_checks)
 }

@@ -66,7 +66,7 @@ impl Writes {
         locals.sort_unstable();
         locals.dedup();
         locals.truncate(MOST_LOCALS);
-        let (paths, mut lost) = (Paths::of(unit), Vec::new());
+        let (paths, mut lost) = (Paths::of(unit, &Default::default()), Vec::new());
         for locals in locals.chunks(64) {
             lost.extend(lost_among(unit, &paths, locals, &writes));
         }
@@ -102,7 +102,7 @@ fn lost_among(unit: Unit, paths: &Paths, locals: &[LocalId], writes: &[Write]) -
                     live[at].read = bit_around(place);
                 }
             }
-            Event::Nothing | Event::Hold(_) | Event::Redirect(..) | Event::Run(_) => {}
+            Event::Nothing | Event::Round(_) | Event::Hold(_) | Event::Redirect(..) | Event::Run(_) => {}
         }
     }
     // Deferred code is at several points.
@@ -140,7 +140,8 @@ impl Unit<'_> {
             };
             local = lender;
         }
-        let is_copy = matches!(self.body[local].kind, LocalKind::Var | LocalKind::Param);
+        let is_copy = matches!(self.body[local].kind, LocalKind::Var | LocalKind::Param)
+            && !self.model.is_resource(self.body[local].ty);
         (is_copy && self.body[local].declared != Span::NONE).then_some(local)
     }
 

@@ -2,6 +2,7 @@
 //! operations behind `map[key]`, and thunks. Each is made once, when it is first called.
 
 mod compare;
+mod drop;
 mod hash;
 mod operations;
 mod write;
@@ -36,6 +37,8 @@ pub(super) enum Derived {
     FromInt { option: TypeId, number: TypeId },
     /// `(map, key) -> value`
     MapGet(TypeId),
+    /// `(map, key) -> isize`: the position of the key's entry, which must exist.
+    MapFind(TypeId),
     /// `(&map, key, value)`
     MapSet(TypeId),
     /// `(&map, key) -> isize`: the position of the key's entry, which is added if it is missing.
@@ -46,6 +49,10 @@ pub(super) enum Derived {
     WrappingDivide(IntType),
     /// `(enum) -> enum`: panics on a number that is no variant.
     CheckedEnum(TypeId),
+    /// `(&resource)`
+    Drop(Ty),
+    /// `(&resource, new)`: stores, and then drops what was there.
+    Replace(Ty),
 
     /// The code of a named function as a value.
     Value { function: Instance, code: Ty, site: Site },
@@ -67,10 +74,10 @@ impl Derived {
         use Derived::*;
         match self {
             _ if self.compares_by_calls(model) => Effects::CALL,
+            MapSet(map) if model.is_resource(map) => Effects::CALL,
             Equal(_) | Order(_) | SortOrder(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
-            MapGet(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_) | CheckedEnum(_) => {
-                Effects::VISIBLE | Effects::SHARES
-            }
+            MapGet(_) | MapFind(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_)
+            | CheckedEnum(_) => Effects::VISIBLE | Effects::SHARES,
             _ => Effects::CALL,
         }
     }
@@ -80,7 +87,9 @@ impl Derived {
         use Derived::*;
         match self {
             Equal(ty) | Order(ty) | SortOrder(ty) | Hash(ty) => model.compares_by_calls(ty),
-            MapGet(map) | MapSet(map) | MapSlot(map) => model.compares_by_calls(model.contents(map)[0]),
+            MapGet(map) | MapFind(map) | MapSet(map) | MapSlot(map) => {
+                model.compares_by_calls(model.contents(map)[0])
+            }
             _ => false,
         }
     }
@@ -111,12 +120,13 @@ impl Builder<'_> {
             FromInt { option, number } => {
                 (types.parts(types.get(option))[0], "from_int", vec![self.looked_at(number)], self.ty(option))
             }
-            MapGet(map) | MapSet(map) | MapSlot(map) => {
+            MapGet(map) | MapFind(map) | MapSet(map) | MapSlot(map) => {
                 let args = types.parts(types.get(map));
                 let (place, key, value) =
                     ((self.ty(map), Passing::Place), self.looked_at(args[0]), self.ty(args[1]));
                 match derived {
                     MapGet(_) => (map, "at", vec![self.looked_at(map), key], value),
+                    MapFind(_) => (map, "find", vec![self.looked_at(map), key], ISIZE),
                     MapSet(_) => (map, "set", vec![place, key, (value, Passing::Value)], TypeDef::VOID),
                     _ => (map, "slot", vec![place, key], ISIZE),
                 }
@@ -131,6 +141,8 @@ impl Builder<'_> {
                 vec![self.looked_at(Type::int(int)); 2],
                 TypeDef::int(int),
             ),
+            Drop(ty) => return self.describe_dropping("drop", ty, &[]),
+            Replace(ty) => return self.describe_dropping("replace", ty, &[(ty, Passing::Value)]),
             _ => return self.describe_thunk(derived),
         };
         let name = format!("{verb}_{}", self.type_hint(ty));
@@ -186,6 +198,7 @@ impl Builder<'_> {
 
 impl Lowering<'_, '_> {
     pub(super) fn derive(&mut self, derived: Derived) {
+        let frame = self.open_frame();
         match derived {
             Derived::Equal(ty) => self.derive_equal(ty),
             Derived::Order(ty) => self.derive_order(ty, Self::decide_unless_equal),
@@ -198,6 +211,9 @@ impl Lowering<'_, '_> {
             }
             Derived::FromInt { option, .. } => self.derive_from_int(option),
             Derived::MapGet(map) => self.derive_map_get(map),
+            Derived::MapFind(map) => self.derive_map_find(map),
+            Derived::Drop(ty) => self.derive_drop(ty),
+            Derived::Replace(_) => self.derive_replace(),
             Derived::MapSet(map) => self.derive_map_set(map),
             Derived::MapSlot(map) => self.derive_map_slot(map),
             Derived::ArraySlice(_) => self.derive_array_slice(),
@@ -209,6 +225,7 @@ impl Lowering<'_, '_> {
             Derived::Callback(function, _) | Derived::EntryFromC(function, _) => self.enter_from_c(function),
             Derived::CallIntoC(ty, _) => self.call_into_c(ty),
         }
+        self.close_frame(frame);
     }
 
     /// What is compared or hashed in place of these values, and its type.

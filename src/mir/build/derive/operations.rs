@@ -17,6 +17,13 @@ impl Lowering<'_, '_> {
         self.give(value);
     }
 
+    pub(super) fn derive_map_find(&mut self, ty: TypeId) {
+        let [map, key] = self.params(["map", "key"]);
+        let position = self.find_or(ty, map, key, |this, _| this.key_not_found(ty, key));
+        let position = self.local(position);
+        self.give(position);
+    }
+
     pub(super) fn derive_map_set(&mut self, ty: TypeId) {
         let [map, key, value] = self.params(["map", "key", "value"]);
         let position = self.find_or(ty, map, key, |this, _| {

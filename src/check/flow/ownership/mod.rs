@@ -1,0 +1,164 @@
+//! The rules of resources: what is moved, what is borrowed, and what neither allows.
+//!
+//! Whether a `T` is moved or copied depends on what it stands for, so each instance that has to do with a resource is
+//! looked at by itself. [`roles`] says what a body does with each resource, given what its callees take, and is
+//! repeated until no parameter changes its mind. Only then do the checks run.
+
+mod callbacks;
+mod errors;
+mod functions;
+mod loans;
+mod roles;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::roles::Roles;
+use super::calls::{Calls, Node};
+use super::exclusivity::GlobalLoan;
+use super::{Program, Unit};
+use crate::diagnostic::Diagnostic;
+use crate::parallel;
+use crate::source::Span;
+use crate::types::body::{ExprId, LocalId};
+use crate::types::{Instance, Ownership, SymbolKind, TypeId, Types, Use};
+
+type Known = FxHashMap<Instance, Ownership>;
+
+/// One instance of a body. A generic one without type arguments stands for what is so whatever they are.
+#[derive(Clone, Copy)]
+struct Code<'a> {
+    unit: Unit<'a>,
+    instance: Instance,
+}
+
+/// Gives what each body moves, and where a receiver is taken. Adds the `loans` of globals that are borrowed.
+pub(super) fn check(
+    calls: &mut Calls,
+    instances: &[Instance],
+    loans: &mut Vec<GlobalLoan>,
+    found: &mut Vec<Diagnostic>,
+) -> (Known, FxHashSet<Span>) {
+    let program = calls.program;
+    let written = program.units().map(|unit| Instance { symbol: unit.owner, args: Types::NONE });
+    let codes = written.chain(instances.iter().copied()).filter_map(|instance| Code::of(program, instance));
+    let codes = Vec::from_iter(codes.filter(|code| !code.unit.body.has_errors && code.has_resources()));
+    let known = settle(&codes);
+
+    let check = |(): &mut (), &code: &Code| {
+        let mut roles = Roles::of(code, &known);
+        let (mut found, mut loans) = (std::mem::take(&mut roles.found), Vec::new());
+        loans::check(code, &roles, &mut loans, &mut found);
+        callbacks::check(program, code, &mut found);
+        functions::check(program, code, &known, &mut found);
+        (roles, loans, found)
+    };
+    let (mut receivers, mut faulty) = (FxHashSet::default(), Vec::new());
+    for (code, (roles, more_loans, errors)) in codes.iter().zip(parallel::map(&codes, || (), check)) {
+        calls.add_drops(code.instance, roles.dropped.into_iter().map(|expr| (code.type_of(expr), expr)));
+        loans.extend(more_loans);
+        if code.instance.args == Types::NONE {
+            receivers.extend(roles.taken_receivers.into_iter().map(|receiver| code.unit.span(receiver)));
+            found.extend(errors);
+        } else {
+            faulty.extend(errors.into_iter().next().map(|first| (code.instance, first)));
+        }
+    }
+    blame_givers(calls, faulty, found);
+    functions::check_globals(calls, found);
+    (known, receivers)
+}
+
+/// The least solution: no parameter takes unless something makes it.
+fn settle(codes: &[Code]) -> Known {
+    let mut callers: FxHashMap<Instance, Vec<usize>> = FxHashMap::default();
+    for (index, code) in codes.iter().enumerate() {
+        for (_, &callee) in code.unit.body.callees.iter() {
+            code.callee(callee).into_iter().for_each(|callee| callers.entry(callee).or_default().push(index));
+        }
+    }
+    let (mut known, mut waiting, mut is_waiting) =
+        (Known::default(), Vec::from_iter(0..codes.len()), vec![true; codes.len()]);
+    while let Some(index) = waiting.pop() {
+        let code = codes[index];
+        let (now, params) = (Roles::of(code, &known).ownership, code.param_count());
+        let taken = |ownership: &Ownership| (0..params).filter(|&at| ownership.takes(at)).count();
+        let has_changed = known.get(&code.instance).map_or(0, taken) != taken(&now);
+        known.insert(code.instance, now);
+        is_waiting[index] = false;
+        let affected = callers.get(&code.instance).into_iter().flatten().filter(|_| has_changed);
+        waiting.extend(affected.filter(|&&caller| !std::mem::replace(&mut is_waiting[caller], true)));
+    }
+    known
+}
+
+/// What is wrong only in some instances is the mistake of the code that gave them a resource.
+fn blame_givers(calls: &Calls, faulty: Vec<(Instance, Diagnostic)>, found: &mut Vec<Diagnostic>) {
+    /// Each takes a search of the whole program.
+    const MOST_EXPLAINED: usize = 20;
+    let (program, reported) = (calls.program, FxHashSet::from_iter(found.iter().map(Diagnostic::span)));
+    let model = program.model();
+    let is_news = |(_, fault): &(Instance, Diagnostic)| !reported.contains(&fault.span());
+    let gives = |node: Node| match node {
+        Node::Code(code) | Node::Literal(code, _) => {
+            !model.types.list(code.args).iter().any(|&ty| model.is_resource(ty))
+        }
+        _ => false,
+    };
+    for (instance, fault) in faulty.into_iter().filter(is_news).take(MOST_EXPLAINED) {
+        let own = program.units().filter(|unit| !program.is_built_in(unit.owner));
+        let way = calls.way(own.map(|unit| Node::code(unit.owner)), |node| node == Node::Code(instance));
+        let way = way.unwrap_or_default();
+        let steps = way.iter().rposition(|&node| gives(node)).map(|giver| calls.along(&way[giver..]));
+        found.push(errors::generic_copies(program, instance, &steps.unwrap_or_default(), fault));
+    }
+}
+
+impl<'a> Code<'a> {
+    fn of(program: Program<'a>, instance: Instance) -> Option<Self> {
+        Some(Code { unit: program.unit(instance.symbol)?, instance })
+    }
+
+    fn given(self, ty: TypeId) -> TypeId {
+        self.unit.model.types.substitute_from(ty, self.instance.args)
+    }
+
+    fn type_of(self, expr: ExprId) -> TypeId {
+        self.given(self.unit.body[expr].ty)
+    }
+
+    fn is_resource(self, expr: ExprId) -> bool {
+        self.unit.model.is_resource(self.type_of(expr))
+    }
+
+    fn holds_resource(self, local: LocalId) -> bool {
+        self.unit.model.is_resource(self.given(self.unit.body[local].ty))
+    }
+
+    /// Even in the type of a function value that it names, or perhaps in the methods of a proto.
+    fn has_resources(self) -> bool {
+        let (body, model) = (self.unit.body, self.unit.model);
+        let used =
+            body.summary.types.iter().map(|&(ty, _)| ty).chain(body.locals.iter().map(|(_, it)| it.ty));
+
+        model
+            .types
+            .all_parts(used.map(|ty| self.given(ty)).collect())
+            .into_iter()
+            .any(|ty| model.is_resource(ty))
+            || body.summary.uses.iter().any(|(used, _)| matches!(used, Use::Convert(..)))
+    }
+
+    fn callee(self, written: Instance) -> Option<Instance> {
+        self.unit.model.instantiate(written, self.unit.model.types.list(self.instance.args))
+    }
+
+    /// `self` included.
+    fn param_count(self) -> usize {
+        let model = self.unit.model;
+        if !matches!(model.symbols[self.unit.owner].kind, SymbolKind::Function | SymbolKind::Method) {
+            return 0;
+        }
+        let signature = model.signature(self.unit.owner);
+        signature.params.len() + usize::from(signature.receiver.is_some())
+    }
+}

@@ -1,0 +1,79 @@
+//! Loops over resources, which read each element where it is or move it out.
+
+use super::Lowering;
+use super::lowering::Binding;
+use super::nodes::ISIZE;
+use super::place::{KEY, VALUE};
+use crate::mir::{Check, ExprId, Label, Loop, Passing, StorageOp, TypeDef, TypeKind};
+use crate::syntax::operator::BinaryOp;
+use crate::types::body as checked;
+
+impl<'a> Lowering<'a, '_> {
+    /// A loop that takes its operand drops what is left of each element at the end of its round.
+    pub(super) fn resource_loop(
+        &mut self,
+        label: Label,
+        key: Option<checked::LocalId>,
+        item: checked::LocalId,
+        source: checked::ExprId,
+        body: &'a [checked::Stmt],
+    ) -> Loop {
+        self.site = self.site_of(source);
+        let raw = self.expr(source);
+        let (walked, name) = (self.locate(raw, true), self.name("index"));
+        let (counter, is_map) = (
+            self.new_local(name, ISIZE, Passing::Value),
+            matches!(self.shape(self.ty(walked)), TypeKind::Struct(..)),
+        );
+        let sequence = self.repeat(walked);
+        let sequence = if is_map { self.field(sequence, 0) } else { sequence };
+        let length = self.length(sequence);
+        self.start_rounds();
+        self.counting(label, Vec::new(), counter, length, |this| {
+            let (round, whole) = (this.open_frame(), this.repeat(walked));
+            if is_map {
+                this.skip_hole(walked, counter, label);
+            }
+            if let Some(key) = key {
+                let value = if is_map { this.entry_part(whole, counter, KEY) } else { this.local(counter) };
+                let local = this.declare(key);
+                this.initialise(local, value);
+            }
+            let element =
+                if is_map { this.entry_part(whole, counter, VALUE) } else { this.element_at(whole, counter) };
+            this.source.bindings[item.index()] = Some(Binding::Alias(element));
+            if this.is_moved(source) {
+                this.drop_at_end(element);
+            }
+            this.statements(body);
+            this.close_frame(round);
+        })
+    }
+
+    /// Moves all the elements of the temporary `from` to the end of `list`.
+    pub(super) fn move_elements(&mut self, list: ExprId, from: ExprId) {
+        let list = if self.is_trivial(list) { list } else { self.locate(list, true) };
+        let length = self.less_than_length(from, 0);
+        self.count_up_to(length, |this, counter, _| {
+            let (list, from) = (this.repeat(list), this.repeat(from));
+            let element = this.element_at(from, counter);
+            let push = this.storage(StorageOp::Push, &[list, element], TypeDef::VOID);
+            this.discard(push);
+        });
+    }
+
+    /// Drops the elements by calls that the optimiser can see, before the runtime lets go of them.
+    pub(super) fn truncate_resources(&mut self, list: ExprId, length: ExprId) -> ExprId {
+        let (list, length) = (self.locate(list, true), self.pin_value(length, true));
+        let (whole, kept) = (self.less_than_length(list, 0), self.repeat(length));
+        let count = self.safely(BinaryOp::Subtract, whole, kept);
+        self.count_up_to(count, |this, counter, _| {
+            let (kept, counter) = (this.repeat(length), this.local(counter));
+            let index = this.safely(BinaryOp::Add, kept, counter);
+            let element = this.element(list, index, Check::Safe);
+            this.drop_resource(element);
+        });
+        let list = self.repeat(list);
+        self.storage(StorageOp::Truncate, &[list, length], TypeDef::VOID)
+    }
+}
