@@ -67,9 +67,9 @@ CROW_API void crow_close_file(void* file) {
   fclose(static_cast<FILE*>(file));
 }
 
-static int crow_open_descriptor(const char* path, int flags) {
+static int crow_open_descriptor(const char* path, int flags, int permissions = 0666) {
   int fd;
-  do fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+  do fd = open(path, flags | O_CLOEXEC | O_NOCTTY, permissions);
   while (fd < 0 && errno == EINTR);
   return fd;
 }

@@ -1,5 +1,6 @@
 // What `std/` calls: bytes, descriptors, the environment, the clock and mathematics.
 #pragma once
+#include "bytes.hpp"
 #include "process.hpp"
 
 #include <unistd.h>
@@ -102,10 +103,14 @@ CROW_API u8* crow_getenv(const void* name) {
 }
 
 #include <time.h>
-CROW_API f64 crow_now() {
+static f64 crow_read_clock(clockid_t clock) {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return f64(now.tv_sec) + f64(now.tv_nsec) / 1e9;
+}
+
+CROW_API f64 crow_now() {
+  return crow_read_clock(CLOCK_MONOTONIC);
 }
 
 // A C++ compiler that sees a constant argument rounds the result by its own rule, not as the C library does.
@@ -128,6 +133,10 @@ CROW_INLINE f64 crow_ceil(f64 x) {
 
 CROW_INLINE f64 crow_round(f64 x) {
   return __builtin_round(x);
+}
+
+CROW_INLINE f64 crow_trunc(f64 x) {
+  return __builtin_trunc(x);
 }
 
 CROW_INLINE f64 crow_exp(f64 x) {
@@ -154,12 +163,70 @@ CROW_INLINE f64 crow_tan(f64 x) {
   return __builtin_tan(crow_unforeseen(x));
 }
 
+CROW_INLINE f64 crow_log10(f64 x) {
+  return __builtin_log10(crow_unforeseen(x));
+}
+
+CROW_INLINE f64 crow_asin(f64 x) {
+  return __builtin_asin(crow_unforeseen(x));
+}
+
+CROW_INLINE f64 crow_acos(f64 x) {
+  return __builtin_acos(crow_unforeseen(x));
+}
+
+CROW_INLINE f64 crow_atan(f64 x) {
+  return __builtin_atan(crow_unforeseen(x));
+}
+
+CROW_INLINE f64 crow_hypot(f64 x, f64 y) {
+  return __builtin_hypot(crow_unforeseen(x), y);
+}
+
+CROW_INLINE f64 crow_fmod(f64 x, f64 y) {
+  return __builtin_fmod(x, y);
+}
+
 CROW_INLINE f64 crow_pow(f64 x, f64 y) {
   return __builtin_pow(crow_unforeseen(x), crow_unforeseen(y));
 }
 
 CROW_INLINE f64 crow_atan2(f64 y, f64 x) {
   return __builtin_atan2(crow_unforeseen(y), x);
+}
+
+CROW_INLINE u64 crow_to_bits(f64 x) {
+  u64 bits;
+  crow_copy_bytes(&bits, &x, 8);
+  return bits;
+}
+
+CROW_INLINE f64 crow_from_bits(u64 bits) {
+  f64 x;
+  crow_copy_bytes(&x, &bits, 8);
+  return x;
+}
+
+// The float nearest to `digits` times ten to a power within 27 of zero, for which the power of five fits a `u64`.
+CROW_API f64 crow_scale_decimal(u64 digits, int exponent) {
+  u64 fives = 1;
+  for (u64 left = u64(exponent < 0 ? -exponent : exponent), square = 5; left != 0; left >>= 1, square *= square) {
+    if (left & 1) fives *= square;
+  }
+  f64 value;
+  if (exponent >= 0) {
+    value = f64(crow_u128(digits) * fives);
+  } else if ((digits | fives) >> 53 == 0 || digits == 0) {
+    value = f64(digits) / f64(fives);
+  } else {
+    // A quotient of 62 or 63 bits, the last of which tells of a remainder, is rounded as the true one would be.
+    const int shift = 62 + __builtin_clzll(digits) - __builtin_clzll(fives);
+    const crow_u128 scaled = crow_u128(digits) << shift;
+    const u64 quotient = u64(scaled / fives);
+    value = f64(i64(quotient | (crow_u128(quotient) * fives != scaled)));
+    exponent -= shift;
+  }
+  return value * crow_from_bits(u64(1023 + exponent) << 52);
 }
 
 CROW_INLINE int crow_count_ones(u64 bits) {

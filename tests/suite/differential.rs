@@ -10,10 +10,10 @@ use crate::support::{Project, REPOSITORY, Run, lasting_folder};
 
 /// Questions, each with the answer that Rust gives.
 #[derive(Default)]
-struct Quiz(Vec<(String, String)>);
+pub struct Quiz(Vec<(String, String)>);
 
 impl Quiz {
-    fn ask(&mut self, question: String, answer: String) {
+    pub fn ask(&mut self, question: String, answer: String) {
         self.0.push((question, answer));
     }
 
@@ -24,20 +24,24 @@ impl Quiz {
         );
     }
 
-    fn mark(self) {
-        static PROGRAM: LazyLock<String> = LazyLock::new(|| {
-            let program = lasting_folder("answers").display().to_string();
-            let source = format!("{REPOSITORY}/tests/differential/answers.crow");
-            Project::new(&[]).crowc(&["build", &source, "-o", &program]).ok();
-            program
-        });
-        let input: String = self.0.iter().flat_map(|(question, _)| [question, "\n"]).collect();
-        let output = Command::new(&*PROGRAM).ran_with_input(&input).ok();
-        assert_eq!(output.lines().count(), self.0.len());
-        for (answer, (question, expected)) in output.lines().zip(&self.0) {
+    pub fn mark(self) {
+        for (answer, (question, expected)) in answers(self.0.iter().map(|pair| &pair.0)).iter().zip(&self.0) {
             assert_eq!(answer, expected, "{question}");
         }
     }
+}
+
+pub fn answers(questions: impl Iterator<Item = impl AsRef<str>>) -> Vec<String> {
+    static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+        let program = lasting_folder("answers").display().to_string();
+        let source = format!("{REPOSITORY}/tests/differential/answers.crow");
+        Project::new(&[]).crowc(&["build", &source, "-o", &program]).ok();
+        program
+    });
+    let input: String = questions.map(|question| format!("{}\n", question.as_ref())).collect();
+    let output = Command::new(&*PROGRAM).ran_with_input(&input).ok();
+    assert_eq!(output.lines().count(), input.lines().count());
+    output.lines().map(String::from).collect()
 }
 
 #[test]
@@ -116,6 +120,14 @@ fn string_functions() {
         let found =
             format!("{:?} {} {starts} {ends} {}", text.find(other), text.contains(other), text < other);
         quiz.ask_about_strings("search", &[text, other], found);
+        let (before, after) = text.split_once(other).unzip();
+        let (start, end) = (Some(text.trim_ascii_start()), Some(text.trim_ascii_end()));
+        let parts = [before, after, text.strip_prefix(other), text.strip_suffix(other), start, end];
+        quiz.ask_about_strings(
+            "ends",
+            &[text, other],
+            format!("{:?} {:?}", text.rfind(other), parts.map(|part| part.map(hex))),
+        );
         if !other.is_empty() {
             quiz.ask_about_strings("split", &[text, other], hex_list(text.split(other)));
             quiz.ask_about_strings("replace", &[text, other, new], hex(text.replace(other, new)));
@@ -149,7 +161,10 @@ fn bytes_and_code_points() {
         bytes.extend((0..rng.u8(..2)).map(|_| rng.char(..)).collect::<String>().bytes());
         let text = String::from_utf8_lossy(&bytes);
         let points: Vec<_> = text.chars().map(u32::from).collect();
-        quiz.ask(format!("string unicode {}", hex(&bytes)), format!("{points:?} {}", hex(&*text)));
+        quiz.ask(
+            format!("string unicode {}", hex(&bytes)),
+            format!("{points:?} {} {}", hex(&*text), text.as_bytes() == bytes),
+        );
     }
     quiz.mark();
 }
@@ -181,8 +196,28 @@ fn parsing_numbers() {
     for _ in 0..3000 {
         let short = format!("{}.{}e{}", rng.i32(..), rng.u32(..) >> rng.u8(..32), rng.i8(-30..30));
         let limit = (i128::from(rng.choice([i64::MIN, i64::MAX]).unwrap()) + rng.i128(-11..11)).to_string();
-        for text in [made_of(&mut rng, PARTS, 5), format!("{:e}", f64::from_bits(rng.u64(..))), short, limit]
-        {
+        // Up to 19 digits, and just at or beside the middle between two floats.
+        let (long, middle) =
+            (rng.u64(..) >> rng.u8(..12), (rng.u64(1 << 52..1 << 53) * 2 + 1) * 125 + rng.u64(..3) - 1);
+        let (long, middle) = (format!("{long}e{}", rng.i8(-30..30)), format!("{middle}e-3"));
+        let base = rng.u32(2..=36);
+        for text in [&made_of(&mut rng, PARTS, 3), &limit, &format!("-8{:015x}", rng.u8(..2))] {
+            for base in [base, 10, 16] {
+                quiz.ask_about_strings(
+                    "base",
+                    &[text, &base.to_string()],
+                    format!("{:?}", i64::from_str_radix(text, base).ok()),
+                );
+            }
+        }
+        for text in [
+            made_of(&mut rng, PARTS, 5),
+            format!("{:e}", f64::from_bits(rng.u64(..))),
+            short,
+            limit,
+            long,
+            middle,
+        ] {
             let float =
                 text.parse::<f64>().map_or("None".into(), |float| format!("Some({})", shortest(float)));
             quiz.ask_about_strings("parse", &[&text], format!("{:?} {float}", text.parse::<i64>().ok()));
@@ -236,7 +271,7 @@ fn shortest<F: Copy + Debug + PartialEq + std::fmt::LowerExp + std::str::FromStr
     }
 }
 
-fn made_of(rng: &mut Rng, parts: &[&str], most: usize) -> String {
+pub fn made_of(rng: &mut Rng, parts: &[&str], most: usize) -> String {
     (0..rng.usize(..=most)).map(|_| *rng.choice(parts).unwrap()).collect()
 }
 
@@ -250,7 +285,7 @@ fn spaced(items: &[impl Debug]) -> String {
     items.iter().map(|item| format!(" {item:?}")).collect()
 }
 
-fn hex(bytes: impl AsRef<[u8]>) -> String {
+pub fn hex(bytes: impl AsRef<[u8]>) -> String {
     bytes.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -7,15 +7,16 @@ use crowc::Compiler;
 use crowc::check::Reach;
 use crowc::diagnostic::Format;
 use crowc::driver::Disk;
+use crowc::syntax::LIBRARY_MODULES;
 use indoc::{formatdoc, indoc};
 
 use crate::support::{Project, REPOSITORY, Run};
 
 #[test]
 fn every_body_checks_without_a_warning() {
-    let source =
-        "#include <core/core.cw>\nimport (\"std/collections\"; \"std/io\"; \"std/math\"; \"std/os\")\n";
-    let project = Project::new(&[("main.crow", source)]);
+    let imports = LIBRARY_MODULES.iter().map(|name| format!("import \"std/{name}\"\n"));
+    let source = format!("#include <core/core.cw>\n{}", imports.collect::<String>());
+    let project = Project::new(&[("main.crow", &source)]);
     let disk = Disk::default();
     let mut compiler = Compiler { reach: Reach::WholeLibrary, ..Compiler::new(&disk, &[], Format::Plain) };
     compiler.check(&[project.path("main.crow")], |_, _| ()).unwrap();
@@ -37,6 +38,13 @@ fn panics_are_reported_at_the_users_call() {
         ("list.swap(0, -1)", "index out of bounds"),
         ("deque.at(0)", "index out of bounds"),
         ("list.resize(-1, 0)", "value out of range"),
+        ("list.truncate(-1)", "value out of range"),
+        (r#""1".parse_int_base(37)"#, "value out of range"),
+        (r#"list.find(0).expect("no zero")"#, "no zero"),
+        (r#"list.find(0).ok_or(7).expect("no zero")"#, "no zero: 7"),
+        ("dice.below(0)", "value out of range"),
+        ("math.gcd(i64.MIN, 0)", "integer overflow"),
+        (r#"csv.write([], '"')"#, "value out of range"),
         ("list.reserve(isize.MAX)", "out of memory"),
         ("list.sum()", "integer overflow"),
         ("abs(i8.MIN)", "integer overflow"),
@@ -49,9 +57,9 @@ fn panics_are_reported_at_the_users_call() {
     ];
     let arms = cases.iter().enumerate().map(|(i, (call, _))| format!("case \"{i}\" {{ {call} }}\n"));
     let source = formatdoc! {r#"
-        import ("std/collections"; "std/os")
+        import ("std/collections"; "std/csv"; "std/math"; "std/os"; "std/random")
         func main() {{
-          var list = [1, int.MAX]
+          var (list, dice) = ([1, int.MAX], random.Random.seeded(1))
           var deque: collections.Deque[int]
           match os.args()[0] {{
         {}case _ {{}} }} }}
@@ -130,6 +138,9 @@ fn the_reference_lists_every_public_item_with_its_comment() {
     let mut expected = BTreeSet::new();
     for file in fs::read_dir(format!("{REPOSITORY}/runtime/std")).unwrap() {
         let (source, mut comment) = (fs::read_to_string(file.unwrap().path()).unwrap(), Vec::new());
+        if source.contains("Programs cannot import it.") {
+            continue;
+        }
         for line in source.lines().map(str::trim) {
             if let Some(text) = line.strip_prefix("/// ") {
                 comment.push(text);
@@ -153,10 +164,15 @@ fn the_reference_lists_every_public_item_with_its_comment() {
 fn public_head<'a>(line: &'a str, source: &str) -> Option<&'a str> {
     let item = if line.starts_with("[[") { line.split_once("]] ")?.1 } else { line };
     let declared = item.trim_start_matches("export ").trim_start_matches("decl ");
-    let public = match declared.strip_prefix("func (").and_then(|method| method.split_once(") ")) {
+    let method = declared.strip_prefix("func (").and_then(|method| method.split_once(") "));
+    let of_type = || declared.strip_prefix("func ")?.split('(').next()?.split_once('.');
+    let public = match method.or_else(of_type) {
         Some((receiver, name)) => {
             let owner = receiver.split('[').next()?;
-            !name.starts_with('_') && !source.contains(&format!("\nstruct {owner}["))
+            !name.starts_with('_')
+                && (owner.is_empty()
+                    || source.contains(&format!("export struct {owner}"))
+                    || !source.contains(&format!("struct {owner}")))
         }
         None => item.starts_with("export "),
     };

@@ -6,6 +6,7 @@ mod cmake;
 mod command;
 mod cpp;
 mod differential;
+mod differential_modules;
 mod explain;
 mod flow;
 mod foreign;

@@ -87,7 +87,7 @@ pub fn unit_files(program: &Program, plan: &Plan) -> Vec<(String, String)> {
     let fragments = Fragments::new(program, plan);
     let units = if plan.options.unoptimised { balanced } else { by_module }(program, plan, &fragments);
     let mut emitter = Emitter::new(program, plan);
-    let cut = runtime::cut_with(runtime::public_names(), plan.options.unoptimised);
+    let cut = runtime::cut_with(runtime::public_names(program), plan.options.unoptimised);
     let (prologue, unit) = (emitter.prologue(&cut), plan.options.unit());
     let holes = [("BANNER", BANNER), ("PROLOGUE", &prologue), ("UNIT", &unit)];
     let header = filled(include_str!("../../../cpp-templates/shared.hpp"), &holes);

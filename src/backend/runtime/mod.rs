@@ -40,7 +40,12 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/cpp/stack.hpp"),
 ];
 
+/// Few programs call the functions with this prefix, and the others do not pay for reading or compiling them.
+const OS_PREFIX: &str = "crow_os_";
+const OS: &str = include_str!("../../../runtime/os.hpp");
+
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(HEADERS));
+static WITH_OS: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(&[HEADERS, &[OS]].concat()));
 
 struct Runtime {
     pieces: Vec<Piece>,
@@ -64,14 +69,15 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
 /// With `out_of_line`, the core's fast paths stand below like its other functions, and `CROW_INLINE` must say so.
 pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line: bool) -> Cut {
     let names: Vec<&str> = names.into_iter().collect();
-    let seen = RUNTIME.reach(&names, Piece::declaration);
-    let needed = RUNTIME.reach(&names, |piece| piece.text);
+    let runtime = if names.iter().any(|name| name.starts_with(OS_PREFIX)) { &WITH_OS } else { &RUNTIME };
+    let seen = runtime.reach(&names, Piece::declaration);
+    let needed = runtime.reach(&names, |piece| piece.text);
     let mut guard = Tokens::new(BASE);
     guard.next();
     let base = &BASE[guard.start..];
     let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
     let (mut wrappers, mut included) = (String::new(), FxHashSet::default());
-    for (index, piece) in RUNTIME.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
+    for (index, piece) in runtime.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
         let mut piece = *piece;
         piece.prototype = piece.prototype.or(piece.inline_prototype.filter(|_| out_of_line));
         if seen[index] {
@@ -90,9 +96,13 @@ pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line
     cut
 }
 
-/// Every name that generated code may use.
-pub(crate) fn public_names() -> impl Iterator<Item = &'static str> {
-    RUNTIME.pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
+/// Every name that the code generated for this program may use.
+pub(crate) fn public_names(program: &Program) -> impl Iterator<Item = &'static str> {
+    let calls_os = program.functions.iter().any(
+        |(_, function)| matches!(&function.linkage, Linkage::Runtime(name) if name.starts_with(OS_PREFIX)),
+    );
+    let runtime = if calls_os { &WITH_OS } else { &RUNTIME };
+    runtime.pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
 }
 
 /// Whether `namespace crow` has a function of this name, which a call with a list among its arguments would find.
@@ -104,8 +114,8 @@ pub(crate) fn has_wrapper(name: &str) -> bool {
 }
 
 /// The whole core as one C++ file, in which every function that is not `static` has its C name.
-pub fn core() -> String {
-    let cut = cut(public_names().filter(|name| name.starts_with("crow_")));
+pub fn core(program: &Program) -> String {
+    let cut = cut(public_names(program).filter(|name| name.starts_with("crow_")));
     let mut text = String::new();
     let holes = [("INCLUDES", &*cut.includes), ("RUNTIME", &(cut.above + &cut.below))];
     fill(&mut text, include_str!("../../../cpp-templates/core.cpp"), &holes);
@@ -218,7 +228,7 @@ mod tests {
 
     #[test]
     fn every_piece_of_the_core_has_a_name_that_mentions_find() {
-        for piece in RUNTIME.pieces.iter().filter(|piece| !piece.is_wrapper) {
+        for piece in WITH_OS.pieces.iter().filter(|piece| !piece.is_wrapper) {
             assert!(piece.name.starts_with("crow_"), "{}", piece.text);
         }
     }
