@@ -11,12 +11,17 @@ pub type Name = &'static str;
 /// Tells statements, macros and variables apart. Each line of the text ends in the id of what stands on it.
 pub type Id = usize;
 
+/// The method that is unary minus. Any other operator has its own spelling for a name.
+pub const NEGATION: Name = "unary -";
+
 #[derive(Default)]
 pub struct Program {
     pub structs: Vec<Struct>,
     pub enums: Vec<Enum>,
     /// The first input of each method is its receiver.
     pub proto: Vec<(Name, Signature)>,
+    /// The type that the proto, if it is generic, calls by its parameter's name.
+    pub proto_argument: Option<Type>,
     pub constants: Vec<(Name, i128)>,
     /// The first is `trial`: see [`crate::trials`].
     pub globals: Vec<Global>,
@@ -24,6 +29,8 @@ pub struct Program {
     /// The last is `run`, where the program starts.
     pub functions: Vec<Function>,
     pub has_pointers: bool,
+    /// A struct is marked as one if it has a `drop`.
+    pub has_resources: bool,
 }
 
 pub struct Struct {
@@ -43,6 +50,8 @@ pub struct Enum {
     pub name: Name,
     pub is_generic: bool,
     pub variants: Vec<Variant>,
+    /// The names of the parts of each payload, if they have any.
+    pub labels: Vec<Name>,
 }
 
 pub type Variant = (Name, Vec<Type>);
@@ -69,6 +78,8 @@ pub enum MacroBody {
 pub struct Function {
     pub name: Name,
     pub form: Form,
+    /// The type that it is a function of, or nothing.
+    pub owner: Name,
     pub parameters: Vec<Variable>,
     pub signature: Signature,
     pub body: Block,
@@ -128,24 +139,37 @@ pub enum Kind {
     Cast,
     /// An implicit conversion, which the text does not show.
     Convert,
+    /// Or a map, with keys and values by turns.
     List,
     Repeat,
     EmptyMap,
-    /// The field that each operand is for.
+    /// Or a tuple. With the field that each operand is for.
     Struct(Vec<usize>),
     Variant {
         tag: usize,
         qualified: bool,
+        labelled: bool,
     },
     /// `&place`, or the receiver of a changing method.
     Lend,
     Call(Callee),
     Closure(Box<Function>),
     FunctionName(usize),
-    Try,
+    /// With the error type of the function, if that is another.
+    Try(Option<Type>),
+    /// An `if` or `match` whose blocks end in a `Give` or a jump.
+    Choice(Box<Stmt>),
+    /// The condition `case pattern = operand`.
+    Case(Box<Pattern>),
+    /// Conditions with commas.
+    All,
+    /// `_` as a target.
+    Discard,
+    /// A variable that is moved, or an operand that a pattern takes. The text does not show it.
+    Move,
     /// `println` or `format` of the operands, and then of the variables, which it names in its format.
     Format(Vec<Variable>),
-    /// An operand of a `Format` whose hole has a spec.
+    /// An operand of a `Format` whose hole has a spec. Any further operands name its width and decimals.
     Styled(Spec),
 }
 
@@ -193,7 +217,19 @@ pub enum Action {
         variable: Variable,
         annotated: bool,
     },
+    /// `let` or `var` with a pattern, and perhaps a block for `else`.
+    Destructure {
+        pattern: Pattern,
+        changeable: bool,
+    },
+    NamePlace(Variable),
+    /// Moves a name to a part of its place.
+    Redirect(Variable),
     Assign,
+    /// The operands are a tuple and then its targets.
+    AssignParts,
+    /// The value of a branch. It counts as a part of the statement around it.
+    Give,
     /// `op=` or `++`, with the type in which it works.
     Update(&'static str, Type),
     Evaluate,
@@ -203,17 +239,16 @@ pub enum Action {
     IfLet,
     /// The operands are the subject and then the guards.
     Match(Vec<Case>),
-    IfCase(Pattern),
-    LoopCase(Pattern),
     /// The blocks are the declaration, the step and the body. The first two stand on the loop's line, and have its id.
     Loop,
+    /// The operands are the bounds, and perhaps a step.
     Range {
         counter: Variable,
         inclusive: bool,
     },
     Each {
         key: Option<Variable>,
-        element: Variable,
+        element: Pattern,
     },
     Break(Id),
     Continue(Id),
@@ -238,7 +273,13 @@ pub enum Pattern {
     Bind(Variable),
     Equal(Expr),
     Range(i128, i128),
-    Variant(Name, Vec<Pattern>),
+    /// With the labels that are written.
+    Variant(Name, Vec<Name>, Vec<Pattern>),
+    /// Of a struct or tuple.
+    Fields(Type, Vec<(usize, Pattern)>),
+    List(Vec<Pattern>),
+    /// `..` or `name..` in a list.
+    Rest(Option<Variable>),
     Either(Vec<Pattern>),
 }
 
@@ -252,13 +293,23 @@ impl Program {
                 self.enums[*index].variants.iter().map(own).collect()
             }
             Type::Option(payload) => vec![("None", vec![]), ("Some", vec![(**payload).clone()])],
-            Type::Result(payload) => vec![("Ok", vec![(**payload).clone()]), ("Err", vec![Type::Str])],
+            Type::Result(payload, error) => {
+                vec![("Ok", vec![(**payload).clone()]), ("Err", vec![(**error).clone()])]
+            }
             _ => Vec::new(),
         }
     }
 
-    /// None, unless it is a struct.
+    pub fn labels(&self, ty: &Type) -> Vec<Name> {
+        if let Type::Enum(index, _) = ty { self.enums[*index].labels.clone() } else { Vec::new() }
+    }
+
+    /// None, unless it is a struct or tuple.
     pub fn fields(&self, ty: &Type) -> Vec<Field> {
+        if let Type::Tuple(parts) = ty {
+            let field = |(ty, name): (&Type, _)| Field { name, ty: ty.clone(), default: None };
+            return parts.iter().zip(["0", "1", "2"]).map(field).collect();
+        }
         let Type::Struct(index, _) = ty else { return Vec::new() };
         self.structs[*index]
             .fields
@@ -295,6 +346,24 @@ impl Declaration {
     }
 }
 
+impl Pattern {
+    /// The patterns in it that bind a name.
+    pub fn binders(&mut self) -> Vec<&mut Pattern> {
+        match self {
+            Pattern::Bind(_) | Pattern::Rest(Some(_)) => vec![self],
+            Pattern::Variant(_, _, parts) | Pattern::List(parts) => {
+                parts.iter_mut().flat_map(Self::binders).collect()
+            }
+            Pattern::Fields(_, parts) => parts.iter_mut().flat_map(|(_, part)| part.binders()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn name(&self) -> Option<&Variable> {
+        if let Pattern::Bind(name) | Pattern::Rest(Some(name)) = self { Some(name) } else { None }
+    }
+}
+
 impl Expr {
     pub fn new(kind: Kind, operands: impl Into<Vec<Expr>>, ty: &Type) -> Expr {
         Expr { kind, operands: operands.into(), ty: ty.clone() }
@@ -306,6 +375,19 @@ impl Expr {
 
     pub fn variable(variable: &Variable) -> Expr {
         Expr::new(Kind::Variable(variable.clone()), [], &variable.ty)
+    }
+
+    pub fn tuple(parts: Vec<Expr>) -> Expr {
+        let ty = Type::Tuple(parts.iter().map(|it| it.ty.clone()).collect());
+        Expr::new(Kind::Struct((0..parts.len()).collect()), parts, &ty)
+    }
+
+    pub fn fits(self, pattern: Pattern) -> Expr {
+        Expr::new(Kind::Case(pattern.into()), [self], &Type::Bool)
+    }
+
+    pub fn is_place(&self) -> bool {
+        matches!(self.kind, Kind::Variable(_) | Kind::Field(_) | Kind::Index)
     }
 
     /// An operation that has the type of its left operand.
@@ -325,6 +407,17 @@ impl Expr {
 
     pub fn cast(self, ty: &Type) -> Expr {
         Expr::new(Kind::Cast, [self], ty)
+    }
+
+    /// The expected type reaches each branch of a choice.
+    pub fn converted(mut self, ty: &Type) -> Expr {
+        let Kind::Choice(stmt) = &mut self.kind else { return Expr::new(Kind::Convert, [self], ty) };
+        for last in stmt.blocks.iter_mut().filter_map(|block| block.last_mut()) {
+            if let Action::Give = last.action {
+                last.operands[0] = last.operands[0].clone().converted(ty);
+            }
+        }
+        Expr { ty: ty.clone(), ..self }
     }
 
     pub fn lend(self) -> Expr {

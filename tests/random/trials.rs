@@ -83,15 +83,18 @@ fn find(block: &mut Block, id: Id) -> Option<(&mut Block, usize)> {
     if let Some(at) = block.iter().position(|stmt| stmt.id == id && id != 0) {
         return Some((block, at));
     }
-    block.iter_mut().find_map(|Stmt { blocks, operands, .. }| {
-        let in_blocks = blocks.iter_mut().find_map(|inner| find(inner, id));
-        in_blocks.or_else(|| operands.iter_mut().find_map(|operand| find_in_closures(operand, id)))
-    })
+    block.iter_mut().find_map(|stmt| find_inside(stmt, id))
 }
 
-fn find_in_closures(expr: &mut Expr, id: Id) -> Option<(&mut Block, usize)> {
+fn find_inside(Stmt { blocks, operands, .. }: &mut Stmt, id: Id) -> Option<(&mut Block, usize)> {
+    let in_blocks = blocks.iter_mut().find_map(|inner| find(inner, id));
+    in_blocks.or_else(|| operands.iter_mut().find_map(|operand| find_in_operand(operand, id)))
+}
+
+fn find_in_operand(expr: &mut Expr, id: Id) -> Option<(&mut Block, usize)> {
     match &mut expr.kind {
         Kind::Closure(function) => find(&mut function.body, id),
-        _ => expr.operands.iter_mut().find_map(|operand| find_in_closures(operand, id)),
+        Kind::Choice(stmt) => find_inside(stmt, id),
+        _ => expr.operands.iter_mut().find_map(|operand| find_in_operand(operand, id)),
     }
 }

@@ -68,8 +68,8 @@ pub enum Type {
     Array(Rc<Type>, usize),
     Map(Rc<Type>, Rc<Type>),
     Option(Rc<Type>),
-    /// Its error is always a `str`.
-    Result(Rc<Type>),
+    Result(Rc<Type>, Rc<Type>),
+    Tuple(Rc<[Type]>),
     /// With its type argument, if it is generic.
     Struct(usize, Option<Rc<Type>>),
     Enum(usize, Option<Rc<Type>>),
@@ -92,6 +92,8 @@ pub struct Input {
     pub lent: bool,
     /// It is lent as a `*T`.
     pub is_pointer: bool,
+    /// It is a resource that the body moves or changes.
+    pub taken: bool,
 }
 
 impl Type {
@@ -105,12 +107,16 @@ impl Type {
         Type::Option(self.clone().into())
     }
 
+    pub fn or_error(&self, error: &Type) -> Type {
+        Type::Result(self.clone().into(), error.clone().into())
+    }
+
     pub fn by_value(&self) -> Input {
-        Input { ty: self.clone(), lent: false, is_pointer: false }
+        Input { ty: self.clone(), lent: false, is_pointer: false, taken: false }
     }
 
     pub fn lent(&self) -> Input {
-        Input { ty: self.clone(), lent: true, is_pointer: false }
+        Input { lent: true, ..self.by_value() }
     }
 
     pub fn int(&self) -> Option<Int> {
@@ -145,12 +151,13 @@ impl Type {
         matches!(self, Type::List(_) | Type::Array(..) | Type::Str)
     }
 
-    /// With `argument` for `T`, which stands only by itself, in a list, in an option or as a type argument.
+    /// With `argument` for `T`, which stands only by itself, in a list, option or tuple, or as a type argument.
     pub fn instance(&self, argument: &Type) -> Type {
         match self {
             Type::Parameter => argument.clone(),
             Type::List(element) => element.instance(argument).list(),
             Type::Option(payload) => payload.instance(argument).option(),
+            Type::Tuple(parts) => Type::Tuple(parts.iter().map(|it| it.instance(argument)).collect()),
             Type::Struct(index, Some(own)) => Type::Struct(*index, Some(own.instance(argument).into())),
             Type::Enum(index, Some(own)) => Type::Enum(*index, Some(own.instance(argument).into())),
             _ => self.clone(),

@@ -133,14 +133,14 @@ impl Generator {
     fn argument(&mut self, callee: &Callee, earlier: &[Expr], ty: &Type, depth: usize) -> Expr {
         match (callee, earlier) {
             (Callee::Function(..), _) => self.wanted(ty, depth),
-            (Callee::Macro(_) | Callee::Prelude(_), _) => self.varying(ty, depth),
+            (Callee::Macro(_) | Callee::Prelude(_) | Callee::Kit(_), _) => self.varying(ty, depth),
             (_, []) | (Callee::LibraryMethod("map"), _) => self.typed(ty, depth),
             (Callee::LibraryMethod("sort_by"), _) => self.order(ty),
             (Callee::LibraryMethod(_), [map]) if matches!(map.ty, Type::Map(..)) => self.key(ty, depth),
             (Callee::LibraryMethod("resize"), [_]) => self.varying(ty, depth).with_number("%", 5),
             (Callee::LibraryMethod("insert" | "remove"), [list])
             | (Callee::LibraryMethod("swap"), [list, ..]) => {
-                Expr::new(Kind::Convert, [self.index(&list.operands[0], depth)], ty)
+                self.index(&list.operands[0], depth).converted(ty)
             }
             _ => self.wanted(ty, depth),
         }
@@ -173,7 +173,7 @@ impl Generator {
     ) -> Expr {
         self.uses |= INDIRECT;
         let function = self.within(|it| {
-            it.context.inner_loop = None;
+            it.context.loops.clear();
             it.context.visible.iter_mut().for_each(|it| it.changeable &= it.uses() != 0);
             // It captures whole variables, and may outlive what a local pointer points to.
             let captured = it.nameable(|it| !it.variable.is_pointer());
@@ -182,7 +182,14 @@ impl Generator {
                 .retain(|it| it.nesting == 0 || captured.iter().any(|own| own.id == it.variable.id));
             let parameters: Vec<_> = signature.inputs.iter().map(|input| it.parameter(input)).collect();
             let body = body(it, &parameters);
-            Function { name: "", form: Form::Literal, parameters, signature: (**signature).clone(), body }
+            Function {
+                name: "",
+                form: Form::Literal,
+                owner: "",
+                parameters,
+                signature: (**signature).clone(),
+                body,
+            }
         });
         Expr::new(Kind::Closure(function.into()), [], &Type::Function(signature.clone()))
     }

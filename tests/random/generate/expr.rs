@@ -8,7 +8,7 @@ pub const COMPARISONS: &[&str] = &["==", "!=", "<", "<=", ">", ">="];
 
 /// crowc works such an expression out itself, and refuses it if it would panic.
 pub fn is_constant(expr: &Expr) -> bool {
-    !expr.any(&|kind| matches!(kind, Kind::Variable(_) | Kind::Call(_) | Kind::Format(_)))
+    !expr.any(&|kind| matches!(kind, Kind::Variable(_) | Kind::Call(_) | Kind::Format(_) | Kind::Choice(_)))
 }
 
 impl Generator {
@@ -16,6 +16,7 @@ impl Generator {
     pub(super) fn wanted(&mut self, ty: &Type, depth: usize) -> Expr {
         self.one_of(&[
             (8, &|it| Some(it.typed(ty, depth))),
+            (1, &|it| it.choice(ty, depth.checked_sub(1)?, Self::wanted)),
             (3, &|it| match depth {
                 0 => Some(it.constant(ty)),
                 _ => Some(it.literal(ty, depth, &|it, part| it.wanted(part, depth - 1))),
@@ -31,7 +32,7 @@ impl Generator {
                         .clone(),
                     _ => return None,
                 };
-                Some(Expr::new(Kind::Convert, [it.varying(&source, depth)], ty))
+                Some(it.varying(&source, depth).converted(ty))
             }),
         ])
     }
@@ -58,7 +59,8 @@ impl Generator {
             (7, &|it| it.call_giving(depth, |result| result == ty)),
             (1, &|it| it.chance(60).then(|| it.typed(ty, depth).through("show"))),
             (1, &|it| it.part_of_value(ty, depth)),
-            (1, &|it| it.attempt(ty, depth)),
+            (3, &|it| it.attempt(ty, depth)),
+            (2, &|it| it.choice(ty, depth, Self::typed)),
             (12, &|it| match ty {
                 Type::Int(int) => Some(it.arithmetic(*int, depth)),
                 Type::F32 | Type::F64 => Some(it.float_arithmetic(ty, depth)),
@@ -81,18 +83,37 @@ impl Generator {
     }
 
     fn attempt(&mut self, ty: &Type, depth: usize) -> Option<Expr> {
-        let wrapped = match self.context.result {
-            Some(Type::Option(_)) => ty.option(),
-            Some(Type::Result(_)) => Type::Result(ty.clone().into()),
+        let (wrapped, conversion) = match self.context.result.clone()? {
+            Type::Option(_) => (ty.option(), None),
+            Type::Result(_, wanted) => {
+                let given = self.error_for(&wanted);
+                (ty.or_error(&given), (given != *wanted).then(|| (*wanted).clone()))
+            }
             _ => return None,
         };
-        self.palette.contains(ty).then(|| Expr::new(Kind::Try, [self.varying(&wrapped, depth)], ty))
+        self.palette
+            .contains(ty)
+            .then(|| Expr::new(Kind::Try(conversion), [self.varying(&wrapped, depth)], ty))
+    }
+
+    /// An error type that `?` can turn into the one `wanted`.
+    fn error_for(&mut self, wanted: &Type) -> Type {
+        let payloads: Vec<_> = self.program.variants(wanted).into_iter().map(|it| it.1).collect();
+        let is_unique =
+            |it: &&Vec<Type>| it.len() == 1 && payloads.iter().filter(|other| other == it).count() == 1;
+        let mut choices = match wanted {
+            Type::Str => vec![self.any_type()],
+            Type::Proto => self.plain_structs(),
+            _ => payloads.iter().filter(is_unique).flatten().cloned().collect(),
+        };
+        choices.push(wanted.clone());
+        self.pick(&choices)
     }
 
     fn sequence(&mut self, ty: &Type, depth: usize) -> Expr {
         let first = self.typed(ty, depth);
         if self.chance(50) {
-            return first.with("+", self.typed(ty, depth));
+            return first.with("+", self.addition(ty, depth));
         }
         if *ty == Type::Str && self.chance(30) {
             return self.format(ty, depth);
@@ -101,6 +122,15 @@ impl Generator {
         let count = usize::from(has_start) + usize::from(has_end);
         let bounds = self.several(count..=count, |it| it.index(&first, depth));
         Expr::new(Kind::Slice(has_start, has_end), [vec![first], bounds].concat(), ty)
+    }
+
+    /// What can be joined to a list or string.
+    pub(super) fn addition(&mut self, ty: &Type, depth: usize) -> Expr {
+        if *ty == Type::Str && self.chance(30) {
+            self.typed(&Type::Char, depth)
+        } else {
+            self.typed(ty, depth)
+        }
     }
 
     /// A `bool`, or at times an integer.

@@ -18,6 +18,9 @@ impl Generator {
             if self.chance(20) {
                 self.printer(&owner);
             }
+            if self.chance(30) {
+                self.comparisons(&owner);
+            }
         }
         if self.chance(50) {
             self.choose_theme();
@@ -32,6 +35,8 @@ impl Generator {
                 (2, &|it| it.generic_function()),
                 (5, &Self::method),
                 (2, &Self::proto),
+                (4, &Self::operator),
+                (3, &Self::iterator),
                 (2, &|it| it.macro_item()),
             ]);
         }
@@ -77,10 +82,10 @@ impl Generator {
         });
         offer.uses = uses;
         self.own.push(offer);
-        self.program.functions.push(Function { name, form, parameters, signature, body });
+        self.program.functions.push(Function { name, form, owner: "", parameters, signature, body });
     }
 
-    fn any_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
+    pub(super) fn any_body(&mut self, parameters: &[Variable], itself: &Offer) -> Block {
         let (signature, mut body) = (&itself.signature, Vec::new());
         if matches!(itself.callee, Callee::Method(_)) && signature.inputs[0].lent {
             body.push(self.sure_change(&parameters[0]));
@@ -152,6 +157,7 @@ impl Generator {
     fn plain_function(&mut self) -> Option<()> {
         let (name, signature) = (self.names.fresh(), self.signature(&[]));
         self.function(name, Form::Plain, signature.clone(), Self::any_body);
+        self.perhaps_adopt(false);
         if self.chance(25) {
             self.add_callable(Type::Function(signature.into()));
         }
@@ -160,16 +166,32 @@ impl Generator {
 
     fn generic_function(&mut self) -> Option<()> {
         self.generic(Form::Generic, &[Type::Parameter.by_value()]);
+        self.perhaps_adopt(true);
         Some(())
+    }
+
+    /// Makes the latest function one of a type.
+    fn perhaps_adopt(&mut self, is_generic: bool) {
+        let owner = self.rng.choice(self.declared_types()).filter(|ty| ty.argument().is_some() == is_generic);
+        if let Some(owner) = owner.filter(|_| self.chance(60)) {
+            self.program.functions.last_mut().unwrap().owner = self.program.name(&owner);
+        }
     }
 
     /// A function or method whose inputs start with `first`.
     fn generic(&mut self, form: Form, first: &[Input]) {
+        self.with_type_parameter(|it| {
+            let (name, signature) = (it.names.fresh(), it.signature(first));
+            it.function(name, form, signature, Self::any_body);
+        });
+    }
+
+    pub(super) fn with_type_parameter(&mut self, work: impl FnOnce(&mut Self)) {
         let outside = self.palette.clone();
+        let pair = Type::Tuple([outside[0].clone(), Type::Parameter].into());
         self.palette =
-            [&outside[..4], &[Type::Parameter, Type::Parameter.list()], &self.generic_types()].concat();
-        let (name, signature) = (self.names.fresh(), self.signature(first));
-        self.function(name, form, signature, Self::any_body);
+            [&outside[..4], &[Type::Parameter, Type::Parameter.list(), pair], &self.generic_types()].concat();
+        work(self);
         self.palette = outside;
     }
 
@@ -194,6 +216,8 @@ impl Generator {
                 own.inputs[0].ty = owner;
                 self.function(name, Form::Method, own, Self::any_body);
             }
+            let argument = signature.inputs.last().map(|it| it.ty.clone()).filter(|ty| *ty != Type::Proto);
+            self.program.proto_argument = argument.filter(|_| self.chance(60));
             self.program.proto.push((name, signature.clone()));
             self.own.push(Offer { callee: Callee::Method(name), signature, uses: ANYTHING });
             self.add_callable(Type::Proto);
@@ -241,11 +265,39 @@ impl Generator {
         body
     }
 
+    /// Something that needs too much around it to come up often by chance.
+    fn rarity(&mut self) -> Block {
+        let declared = |it: &mut Self, fits: &dyn Fn(&Self, &Type) -> bool| {
+            let ty =
+                it.rng.choice(it.palette.iter().filter(|ty| fits(it, ty)).cloned().collect::<Vec<_>>())?;
+            let value = it.constant(&ty);
+            Some(it.bind(&ty, true, true, Some(value)))
+        };
+        self.one_of(&[
+            (4, &|it| {
+                Some([declared(it, &Self::holds_itself)?.1].into_iter().chain(it.named_place()).collect())
+            }),
+            (3, &|it| Some(vec![it.named_place()?])),
+            (2, &|it| Some(vec![it.stepped_loop()])),
+            (2, &|it| Some(vec![it.nest(2)])),
+            (8, &|it| Some(vec![it.iteration()?])),
+            (8, &|it| {
+                let is_operand = |it: &Self, ty: &Type| it.offers.iter().any(|offer| offer.updates(ty));
+                let (variable, declaration) = declared(it, &is_operand)?;
+                let place = Expr::variable(&variable);
+                let update = it
+                    .own_operation(&place)
+                    .map(|(op, value, ty)| it.stmt(Action::Update(op, ty), [place, value], []));
+                Some([declaration].into_iter().chain(update).collect())
+            }),
+        ])
+    }
+
     /// Calls it, or some instance of it.
     pub(super) fn visit(&mut self, own: &Offer) -> Option<Stmt> {
         let offer = self.offer(|it| match (&it.callee, &own.callee) {
             (Callee::Function(a, _), Callee::Function(b, _)) | (Callee::Macro(a), Callee::Macro(b)) => a == b,
-            (Callee::Method(a), Callee::Method(b)) => a == b,
+            (Callee::Method(a), Callee::Method(b)) | (Callee::Kit(a), Callee::Kit(b)) => a == b,
             _ => false,
         })?;
         let call = self.call(&offer, None, 2)?;
@@ -260,6 +312,8 @@ impl Generator {
             let mut body =
                 vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
             body.extend(if it.theme.is_some() { it.drills() } else { it.tour() });
+            it.room = 3;
+            body.extend(it.rarity());
             body.extend(it.observation(70));
             body
         });
@@ -267,6 +321,7 @@ impl Generator {
         self.program.functions.push(Function {
             name: "run",
             form: Form::Plain,
+            owner: "",
             parameters: vec![chosen],
             signature,
             body,

@@ -5,7 +5,7 @@ use super::call::Offer;
 use super::place::Part;
 use super::scope::ANYTHING;
 use crate::tree::Callee::{self, LibraryMethod, Prelude};
-use crate::tree::{Action, Expr, Form, Kind, Stmt};
+use crate::tree::{Action, Expr, Form, Kind, Stmt, Variable};
 use crate::types::{Input, Signature, Type};
 
 impl Generator {
@@ -35,7 +35,7 @@ impl Generator {
                 offer(LibraryMethod("keys"), &[value], &key.list());
                 offer(LibraryMethod("values"), &[value], &entry.list());
             }
-            Type::Option(payload) | Type::Result(payload) => {
+            Type::Option(payload) | Type::Result(payload, _) => {
                 offer(LibraryMethod("unwrap"), &[value], payload);
                 offer(LibraryMethod("unwrap_or"), &[value, &payload.by_value()], payload);
                 let is_option = matches!(ty, Type::Option(_));
@@ -69,8 +69,10 @@ impl Generator {
                         &Type::Void,
                     );
                 }
-                if self.has_order(element) {
+                if self.has_true_order(element) {
                     offer(LibraryMethod("sort"), &[lent], &Type::Void);
+                }
+                if self.has_order(element) {
                     offer(LibraryMethod("contains"), &[value, item], &Type::Bool);
                 }
                 if element.int().is_some() {
@@ -94,25 +96,30 @@ impl Generator {
     }
 
     /// The parts that have an order, or a length.
-    fn sort_keys(&self, element: &Type) -> Vec<Part> {
+    pub(super) fn sort_keys(&self, element: &Type) -> Vec<Part> {
         let is_key =
-            |part: &Part| part.stays_put() && (self.has_order(&part.ty) || part.ty.element().is_some());
+            |part: &Part| part.stays_put() && (self.has_true_order(&part.ty) || part.ty.element().is_some());
         self.parts(element).into_iter().filter(is_key).collect()
+    }
+
+    /// The part of a variable, or something coarser.
+    pub(super) fn sort_key(&mut self, part: Part) -> impl Fn(&mut Self, &Variable) -> Expr + use<> {
+        let by_length = part.ty.element().is_some() && (!self.has_true_order(&part.ty) || self.chance(50));
+        let modulus = self.pick(&[2, 3, 100]);
+        move |it, whole| match part.of(&it.program, Expr::variable(whole)) {
+            key if by_length => key.length(),
+            key if key.ty.int().is_some() => key.with_number("%", modulus),
+            key => key,
+        }
     }
 
     /// For `sort_by`: a true order without effects, and with ties to show that the sort is stable.
     pub(super) fn order(&mut self, ty: &Type) -> Expr {
         let Type::Function(signature) = ty else { unreachable!("not a function") };
         let part = self.pick(&self.sort_keys(&signature.inputs[0].ty));
-        let by_length = part.ty.element().is_some() && (!self.has_order(&part.ty) || self.chance(50));
-        let (op, modulus) = (self.pick(&["<", ">"]), self.pick(&[2, 3, 100]));
+        let (key, op) = (self.sort_key(part), self.pick(&["<", ">"]));
         let mut less = self.closure(signature, |it, parameters| {
-            let key = |at: usize| match part.of(&it.program, Expr::variable(&parameters[at])) {
-                key if by_length => key.length(),
-                key if key.ty.int().is_some() => key.with_number("%", modulus),
-                key => key,
-            };
-            let test = key(0).test(op, key(1));
+            let test = key(it, &parameters[0]).test(op, key(it, &parameters[1]));
             // With id 0 it is never taken out, and whatever stood in for it might be no true order.
             vec![Stmt { id: 0, ..it.stmt(Action::Return, [test], []) }]
         });

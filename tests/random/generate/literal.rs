@@ -81,7 +81,22 @@ impl Generator {
             Type::Array(element, length) => {
                 (Kind::List, self.several(*length..=*length, |it| part(it, element)))
             }
-            Type::Map(..) => (Kind::EmptyMap, Vec::new()),
+            Type::Map(..) if self.chance(20) => (Kind::EmptyMap, Vec::new()),
+            Type::Map(key, value) => {
+                let mut operands: Vec<Expr> = Vec::new();
+                for _ in 0..self.rng.usize(..if depth == 0 { 1 } else { 4 }) {
+                    let key = self.key(key, 0);
+                    let may_repeat =
+                        operands.iter().step_by(2).any(|earlier| match (&earlier.kind, &key.kind) {
+                            (Kind::Scalar(a, _), Kind::Scalar(b, _)) => a == b,
+                            (Kind::Str(a), Kind::Str(b)) => a == b,
+                            _ => true,
+                        });
+                    operands.extend([if may_repeat { key.through("same") } else { key }, part(self, value)]);
+                }
+                (Kind::List, operands)
+            }
+            Type::Tuple(types) => return Expr::tuple(types.iter().map(|it| part(self, it)).collect()),
             Type::Struct(..) => self.struct_literal(ty, part),
             Type::Proto => {
                 let held = self.pick(&self.plain_structs());
@@ -92,8 +107,11 @@ impl Generator {
                 let variants = self.program.variants(ty);
                 let is_enum = matches!(ty, Type::Enum(..));
                 let tag = if is_enum && depth == 0 { 0 } else { self.rng.usize(..variants.len()) };
-                let qualified = is_enum && self.chance(50);
-                (Kind::Variant { tag, qualified }, variants[tag].1.iter().map(|it| part(self, it)).collect())
+                let (qualified, labelled) = (is_enum && self.chance(50), self.chance(50));
+                (
+                    Kind::Variant { tag, qualified, labelled },
+                    variants[tag].1.iter().map(|it| part(self, it)).collect(),
+                )
             }
         };
         Expr::new(kind, operands, ty)
@@ -112,7 +130,7 @@ impl Generator {
     pub(super) fn typed_literal(&mut self, ty: &Type, depth: usize) -> Expr {
         let inner = depth.saturating_sub(1);
         without_context(match ty {
-            Type::List(_) => self.literal(ty, depth, &|it, part| it.typed(part, inner)),
+            Type::List(_) | Type::Tuple(_) => self.literal(ty, depth, &|it, part| it.typed(part, inner)),
             _ if depth == 0 => self.constant_within(ty, 1),
             _ => self.literal(ty, depth, &|it, part| it.wanted(part, inner)),
         })
@@ -125,7 +143,8 @@ pub fn without_context(mut literal: Expr) -> Expr {
         (Type::Int(_) | Type::F32 | Type::F64, _) => return literal.cast(ty),
         (Type::Enum(..), Kind::Variant { qualified, .. }) => *qualified = true,
         (Type::List(_), _) if literal.operands.is_empty() => return literal.through("same"),
-        (Type::Array(..) | Type::Option(_) | Type::Result(_) | Type::Proto, _) => {
+        (Type::Array(..) | Type::Option(_) | Type::Result(..) | Type::Proto, _)
+        | (Type::Map(..), Kind::List) => {
             return literal.through("same");
         }
         _ => {}

@@ -2,6 +2,7 @@
 
 use super::Generator;
 use super::expr::COMPARISONS;
+use super::pattern::Binding;
 use super::place::is_plain;
 use super::scope::Role;
 use super::stmt::DEPTH;
@@ -17,14 +18,19 @@ impl Generator {
             (8, &|it| it.within(Self::scan).map(|block| vec![it.stmt(Action::Block, [], [block])])),
             (2, &|it| it.guarded_access().map(|stmt| vec![stmt])),
             (2, &|it| Some(vec![it.sweep()])),
+            (2, &|it| Some(vec![it.stepped_loop()])),
+            (8, &|it| Some(vec![it.iteration()?])),
         ])
     }
 
     /// `make` declares the loop's variables and gives its parts.
-    fn looping(&mut self, make: impl FnOnce(&mut Self) -> (Action, Vec<Expr>, Vec<Block>)) -> Stmt {
+    pub(super) fn looping(
+        &mut self,
+        make: impl FnOnce(&mut Self) -> (Action, Vec<Expr>, Vec<Block>),
+    ) -> Stmt {
         let id = self.id();
         let (action, operands, blocks) = self.within(|it| {
-            it.context.inner_loop = Some(id);
+            it.context.loops.push(id);
             make(it)
         });
         Stmt { id, action, operands, blocks, stand_in: None }
@@ -32,14 +38,15 @@ impl Generator {
 
     pub(super) fn over_range(
         &mut self,
-        bounds: [Expr; 2],
+        bounds: impl Into<Vec<Expr>>,
         inclusive: bool,
         body: impl FnOnce(&mut Self, Expr) -> Block,
     ) -> Stmt {
+        let bounds = bounds.into();
         self.looping(|it| {
             let counter = it.declare(&bounds[1].ty, false, Role::Counter);
             let body = it.within(|it| body(it, Expr::variable(&counter)));
-            (Action::Range { counter, inclusive }, bounds.into(), vec![body])
+            (Action::Range { counter, inclusive }, bounds, vec![body])
         })
     }
 
@@ -49,6 +56,19 @@ impl Generator {
             if self.chance(70) { Expr::number(0, &ty) } else { self.varying(&ty, 1).with_number("&", 1) };
         let end = self.varying(&ty, DEPTH - 1).with_number("&", 3);
         self.over_range([start, end], inclusive, |it, _| body(it))
+    }
+
+    /// Loops that are sure to run, with jumps from the innermost to any of them.
+    pub(super) fn nest(&mut self, depth: usize) -> Stmt {
+        let bounds = [0, 2].map(|bound| Expr::number(bound, &Type::ISIZE).cast(&Type::ISIZE));
+        self.over_range(bounds, false, |it, counter| {
+            let mut body = vec![it.report(counter)];
+            body.extend(it.chance(40).then(|| it.deferral()).flatten());
+            body.extend(it.statements(0..=1));
+            body.extend(if depth > 1 { Some(it.nest(depth - 1)) } else { it.early_exit() });
+            body.extend(it.observation(25));
+            body
+        })
     }
 
     /// Arithmetic on each of a run of numbers at the edge of a type, so that any overflow that can happen does.
@@ -71,6 +91,39 @@ impl Generator {
             let limit = Expr::number(first + it.rng.i128(0..=count), &ty);
             let condition = counter.test(it.pick(COMPARISONS), limit);
             it.under(condition, vec![report])
+        })
+    }
+
+    /// A few steps, up or down, that may come to the edge of a type or pass over most of it.
+    pub(super) fn stepped_loop(&mut self) -> Stmt {
+        let (int, step_type) = (self.pick(&Int::ALL), self.pick(&Int::ALL));
+        let ty = if self.chance(15) { Type::Char } else { Type::Int(int) };
+        let int = ty.int().unwrap_or(Int::U8);
+        let span = self.pick(&[0, 1, 5, 6, 7, int.max() / 2, int.max(), int.max() - int.min()]);
+        let low = self.pick(&[int.min(), int.max() - span, (-3).clamp(int.min(), int.max() - span)]);
+        let step = (span / self.rng.i128(1..=4) + self.rng.i128(0..=1)).max(1) * self.pick(&[1, -1]);
+        let step = if self.chance(10) { self.pick(&[step_type.min(), step_type.max()]) } else { step };
+        let step_type =
+            Type::Int([step_type].into_iter().chain(Int::ALL).find(|it| it.holds(step)).unwrap_or(step_type));
+        let step = step.clamp(step_type.int().unwrap().min(), step_type.int().unwrap().max());
+        let mut operands = Vec::from([low, low + span].map(|it| Expr::number(it, &Type::Int(int)).cast(&ty)));
+        if (step < 0) != self.chance(10) {
+            operands.reverse();
+        }
+        operands.push(Expr::number(step, &step_type).cast(&step_type));
+        for (operand, at) in operands.iter_mut().zip(0..) {
+            if at == 2 && step == 0 || self.chance(40) {
+                *operand = operand.clone().through(self.pick(&[
+                    "same",
+                    "same",
+                    if ty == Type::Char { "same" } else { "show" },
+                ]));
+            }
+        }
+        let inclusive = self.chance(50);
+        self.over_range(operands, inclusive, |it, counter| {
+            let first = it.report(counter.cast(&Type::Int(int)));
+            [vec![first], if ty != Type::Char && it.chance(40) { it.block() } else { Vec::new() }].concat()
         })
     }
 
@@ -102,7 +155,7 @@ impl Generator {
                 Type::Map(key, _) => Some(it.declare(key, false, Role::Local)),
                 _ => it.chance(50).then(|| it.declare(&Type::ISIZE, false, Role::Counter)),
             };
-            let element = it.declare(&subject.ty.element().unwrap(), is_lent, Role::Local);
+            let element = it.sure_pattern(&subject.ty.element().unwrap(), Binding::of(&subject), 1);
             if let Some(root) = subject.root().filter(|_| it.chance(50)) {
                 it.focus = root.id;
             }
@@ -111,13 +164,14 @@ impl Generator {
     }
 
     fn case_loop(&mut self) -> Option<Stmt> {
-        let list = self.changeable(0, |ty| matches!(ty, Type::List(_)))?;
+        let list = self.changeable(1, |ty| matches!(ty, Type::List(_)))?;
         let element = list.ty.element()?;
         let pop = Expr::new(Kind::Call(Callee::LibraryMethod("pop")), [list.lend()], &element.option());
-        Some(self.looping(|it| {
+        Some(self.within(|it| {
             let pattern =
-                Pattern::Variant("Some", vec![Pattern::Bind(it.declare(&element, false, Role::Local))]);
-            (Action::LoopCase(pattern), vec![pop], vec![it.block()])
+                Pattern::Variant("Some", Vec::new(), vec![it.sure_pattern(&element, Binding::Fixed, 1)]);
+            let head = it.and_more(pop.fits(pattern));
+            it.looping(|it| (Action::Loop, vec![head], vec![Vec::new(), Vec::new(), it.block()]))
         }))
     }
 
@@ -149,7 +203,10 @@ impl Generator {
         afterwards.iter().for_each(|print| self.keep_names(&print.operands[0]));
         let bounds = [Expr::number(self.pick(&[0, 0, 0, 1, 1, -1]), &Type::ISIZE), self.near(length)];
         if self.chance(40) {
-            let inclusive = self.chance(15);
+            let (step, [low, high]) = (self.pick(&[1, 1, 1, 2, -1, -1, -2]), bounds);
+            let inclusive = self.chance(if step < 0 { 70 } else { 15 });
+            let mut bounds = if step < 0 { vec![high.with_number("-", 1), low] } else { vec![low, high] };
+            bounds.extend((step != 1).then(|| Expr::number(step, &Type::ISIZE)));
             block.push(self.over_range(bounds, inclusive, |it, counter| it.accesses(&sequence, counter)));
         } else {
             block.extend(self.counting_loop(&sequence, bounds));
@@ -169,7 +226,7 @@ impl Generator {
         let (condition, step) = (counter.clone().test(test, limit), self.count(&counter, op));
         let mut outside = Some(declaration);
         let repeat = self.looping(|it| {
-            let id = it.context.inner_loop.unwrap();
+            let id = *it.context.loops.last().unwrap();
             let mut body = it.within(|it| it.accesses(sequence, counter));
             let (mut condition, mut in_head) = (Some(condition), [None, None]);
             match it.rng.u32(..6) {

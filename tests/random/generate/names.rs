@@ -24,7 +24,10 @@ impl Names {
     pub fn new(rng: &mut Rng) -> Names {
         let mut unused: Vec<Name> = AWKWARD.split_whitespace().collect();
         rng.shuffle(&mut unused);
-        Names { locals: unused.split_off(unused.len() - 12), unused }
+        let locals = unused.split_off(unused.len() - 12);
+        // As methods, these mean something to Crow.
+        unused.retain(|name| !["next", "hash", "drop"].contains(name));
+        Names { locals, unused }
     }
 
     /// For what prints, since the oracle's strings are ASCII.

@@ -53,7 +53,7 @@ impl Generator {
     }
 
     /// A value that has the type whatever its context, and most likely holds `source`.
-    fn around(&mut self, ty: &Type, source: &Expr, layers: usize) -> Expr {
+    pub(super) fn around(&mut self, ty: &Type, source: &Expr, layers: usize) -> Expr {
         if *ty == source.ty && (layers == 0 || self.chance(85)) {
             return if self.chance(25) { self.echo(source) } else { self.view(source) };
         }

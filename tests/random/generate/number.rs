@@ -32,6 +32,11 @@ impl Generator {
                 let source = if it.chance(85) { it.any_int() } else { it.pick(&[Type::Bool, Type::Char]) };
                 Some(it.typed(&source, depth).cast(ty))
             }),
+            // Only its number is shown, since the oracle's strings are ASCII.
+            (1, &|it| {
+                let (op, distance) = (it.pick(&["+", "-"]), it.any_int());
+                Some(it.varying(&Type::Char, depth).with(op, it.typed(&distance, depth)).cast(ty))
+            }),
             (4, &|it| it.any_float().map(|source| it.typed(&source, depth).cast(ty))),
             (3, &|it| it.call_giving(depth, |result| result.int().is_some()).map(as_wanted)),
             (2, &|it| {

@@ -18,18 +18,26 @@ impl Generator {
             let float = self.pick(&[Type::F32, Type::F64]);
             self.palette.push(float);
         }
-        for _ in 0..self.rng.usize(2..=4) {
+        for _ in 0..self.rng.usize(2..=5) {
             let part = self.any_type();
             let ty = self.one_of(&[
                 (4, &|_| Some(Type::Str)),
                 (1, &|it| Some(it.pick(&[Type::Bool, Type::Char]))),
                 (7, &|_| Some(part.list())),
                 (2, &|it| Some(Type::Array(part.clone().into(), it.rng.usize(1..=3)))),
-                (1, &|it| {
-                    Some(Type::Map(it.pick(&[Type::Str, it.palette[0].clone()]).into(), part.clone().into()))
+                (4, &|it| {
+                    Some(Type::Tuple([vec![part.clone()], it.several(1..=2, Self::any_type)].concat().into()))
+                }),
+                (3, &|it| {
+                    let other = Some(it.any_type()).filter(|ty| it.has_order(ty)).unwrap_or(Type::Str);
+                    let latest = it.palette.last().filter(|ty| it.has_order(ty)).unwrap_or(&other).clone();
+                    Some(Type::Map(
+                        it.pick(&[Type::Str, it.palette[0].clone(), other, latest]).into(),
+                        part.clone().into(),
+                    ))
                 }),
                 (2, &|_| Some(part.option())),
-                (1, &|_| Some(Type::Result(part.clone().into()))),
+                (1, &|it| Some(part.or_error(&it.error_type()))),
                 (5, &|it| Some(it.structure(false))),
                 (3, &|it| Some(it.enumeration(false))),
                 (2, &|it| Some(it.structure(true).instance(&part))),
@@ -43,6 +51,11 @@ impl Generator {
             let tree = self.tree(is_generic).instance(&part);
             self.palette.extend([tree.list(), tree]);
         }
+    }
+
+    fn error_type(&mut self) -> Type {
+        let others = self.palette.iter().filter(|ty| matches!(ty, Type::Enum(..) | Type::Proto));
+        self.pick(&others.cloned().chain([Type::Str]).collect::<Vec<_>>())
     }
 
     /// Each struct and enum, with `T` for any type argument.
@@ -113,8 +126,14 @@ impl Generator {
         // So that a call can pass one place both ways.
         let twin = inputs.iter().find(|it| it.lent).map(|it| it.ty.by_value());
         inputs.extend(twin.filter(|_| self.chance(40)));
-        let results =
-            [Type::Void, self.any_int(), self.any_type(), self.any_type(), self.any_type().option()];
+        let results = [
+            Type::Void,
+            self.any_int(),
+            self.any_type(),
+            self.any_type(),
+            self.any_type().option(),
+            self.any_int().or_error(&self.error_type()),
+        ];
         Signature { inputs, result: self.pick(&results) }
     }
 
@@ -128,7 +147,7 @@ impl Generator {
         }
     }
 
-    fn structure(&mut self, is_generic: bool) -> Type {
+    pub(super) fn structure(&mut self, is_generic: bool) -> Type {
         let fields = self.several(1..=3, |it| {
             let ty = it.part_type(is_generic);
             let default = ty.int().filter(|_| it.chance(40)).map(|int| it.number(int));
@@ -169,7 +188,9 @@ impl Generator {
             };
             (it.names.fresh_ascii(), it.several(0..=2, part))
         }));
-        self.program.enums.push(Enum { name: self.names.fresh_ascii(), is_generic, variants });
+        let labels =
+            if self.chance(50) { self.several(2..=2, |it| it.names.fresh_ascii()) } else { Vec::new() };
+        self.program.enums.push(Enum { name: self.names.fresh_ascii(), is_generic, variants, labels });
         ty
     }
 
@@ -179,7 +200,8 @@ impl Generator {
         while let Some(whole) = found.get(next).cloned() {
             let payloads = self.program.variants(&whole).into_iter().flat_map(|(_, parts)| parts);
             let fields = self.program.fields(&whole).into_iter().map(|field| field.ty);
-            for part in payloads.chain(fields).chain(whole.element()) {
+            let key = if let Type::Map(key, _) = &whole { Some((**key).clone()) } else { None };
+            for part in payloads.chain(fields).chain(key).chain(whole.element()) {
                 found.extend((!found.contains(&part)).then_some(part));
             }
             next += 1;
@@ -204,6 +226,12 @@ impl Generator {
     pub(super) fn has_order(&self, ty: &Type) -> bool {
         self.has_equality(ty)
             && !self.involves(ty, &|it| matches!(it, Type::Map(..) | Type::Parameter | Type::F32 | Type::F64))
+    }
+
+    /// What has only one of `==` and `<` for its own cannot be sorted.
+    pub(super) fn has_true_order(&self, ty: &Type) -> bool {
+        let has_own = |ty: &Type, op| self.program.method(self.program.name(ty), op).is_some();
+        self.has_order(ty) && !self.involves(ty, &|it| has_own(it, "==") != has_own(it, "<"))
     }
 
     pub(super) fn has_zero(&self, ty: &Type) -> bool {

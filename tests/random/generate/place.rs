@@ -29,6 +29,10 @@ impl Part {
         self.steps.iter().all(Option::is_some)
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     /// It must stay put.
     pub fn of(&self, program: &Program, whole: Expr) -> Expr {
         self.steps.iter().flatten().fold(whole, |base, &field| base.field(program, field))
@@ -69,7 +73,7 @@ fn is_in_map(place: &Expr) -> bool {
 
 /// Whether it may be written twice.
 pub fn is_plain(expr: &Expr) -> bool {
-    !expr.any(&|kind| matches!(kind, Kind::Closure(_)))
+    !expr.any(&|kind| matches!(kind, Kind::Closure(_) | Kind::Choice(_)))
 }
 
 impl Generator {
@@ -150,6 +154,10 @@ impl Generator {
         let index = match (step, &base.ty) {
             (Some(field), _) => return base.field(&self.program, field),
             (None, Type::Map(key, _)) => self.key(key, depth),
+            (None, _) if self.chance(3) => {
+                let start = Expr::new(Kind::Scalar(97, "'a'".into()), [], &Type::Char).through("same");
+                start.with("-", Expr::number(self.rng.i128(96..=97), &Type::ISIZE))
+            }
             (None, _) => self.index(&base, depth),
         };
         base.at(index)
@@ -166,7 +174,8 @@ impl Generator {
         match ty {
             _ if depth > 0 && self.chance(25) => self.wanted(ty, depth - 1),
             Type::Str => Expr::new(Kind::Str(self.pick(&["a", "ab"])), [], ty),
-            _ => Expr::number(self.rng.i128(0..2), ty),
+            Type::Int(_) => Expr::number(self.rng.i128(0..2), ty),
+            _ => self.constant(ty),
         }
     }
 

@@ -48,7 +48,7 @@ impl Generator {
 
     pub(super) fn input(&mut self, ty: Type, lent: bool) -> Input {
         let may_point = self.program.has_pointers && !self.palette.contains(&Type::Parameter);
-        Input { ty, lent, is_pointer: lent && may_point && self.chance(50) }
+        Input { ty, lent, is_pointer: lent && may_point && self.chance(50), taken: false }
     }
 
     pub(super) fn parameter(&mut self, input: &Input) -> Variable {

@@ -24,6 +24,25 @@ impl Generator {
         Expr::new(Kind::Format(named), arguments, ty)
     }
 
+    /// A print whose width, and any decimals, are variables that may be out of range.
+    pub(super) fn print_to_width(&mut self) -> Block {
+        let ty = self.any_float().filter(|_| self.chance(50)).unwrap_or_else(|| self.any_type());
+        let (mut block, mut counts) = (Vec::new(), Vec::new());
+        for _ in 0..1 + usize::from(ty.is_float()) {
+            let ty = self.any_int();
+            let value = self.varying(&ty, 1).with_number("%", 23);
+            let (count, mut declaration) = self.bind(&ty, false, false, Some(value));
+            declaration.stand_in = Some(Expr::number(5, &ty));
+            block.push(declaration);
+            counts.push(Expr::variable(&count));
+        }
+        let align = self.pick(&[None, Some('<'), Some('^'), Some('>')]);
+        let spec = Spec { align, fill: align.and(self.pick(&[None, Some('*')])), ..Spec::default() };
+        let styled = Expr::new(Kind::Styled(spec), [vec![self.typed(&ty, 1)], counts].concat(), &Type::Str);
+        block.push(self.evaluate(Expr::new(Kind::Format(Vec::new()), [styled], &Type::Void)));
+        block
+    }
+
     fn perhaps_styled(&mut self, value: Expr) -> Expr {
         let is_number = value.ty.int().is_some() || value.ty.is_float();
         if !self.chance(if is_number { 30 } else { 8 }) {
@@ -57,8 +76,9 @@ impl Generator {
                 body.push(it.within(|it| {
                     let names: Vec<_> = parts.iter().map(|ty| it.declare(ty, false, Role::Local)).collect();
                     let block = vec![it.give_text(names.iter().map(Expr::variable).collect())];
-                    let pattern = Pattern::Variant(name, names.into_iter().map(Pattern::Bind).collect());
-                    it.stmt(Action::IfCase(pattern), [receiver.clone()], [block])
+                    let pattern =
+                        Pattern::Variant(name, Vec::new(), names.into_iter().map(Pattern::Bind).collect());
+                    it.stmt(Action::If, [receiver.clone().fits(pattern)], [block])
                 }));
             }
             let fields =

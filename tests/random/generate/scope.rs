@@ -21,7 +21,8 @@ pub struct Context {
     pub lent: Vec<Path>,
     /// The globals among them, which no callee may use.
     pub banned: Uses,
-    pub inner_loop: Option<Id>,
+    /// Those that a jump may go to, the outermost first.
+    pub loops: Vec<Id>,
     /// What `return` takes, where it is allowed.
     pub result: Option<Type>,
     /// A macro's arguments could break any rule about loans, guards, `defer` or closures, so its body has none.
@@ -70,13 +71,14 @@ impl Generator {
         self.declare_as(name, ty, changeable, role)
     }
 
-    pub(super) fn local_name(&mut self) -> Name {
+    pub(super) fn can_declare(&self, name: Name) -> bool {
         let Context { visible, nesting, kept, .. } = &self.context;
-        let is_free = |name: &Name| {
-            !kept.contains(name)
-                && !visible.iter().any(|it| it.variable.name == *name && it.nesting == *nesting)
-        };
-        let name = self.rng.choice(self.names.locals.iter().copied().filter(is_free).collect::<Vec<_>>());
+        !kept.contains(&name) && !visible.iter().any(|it| it.variable.name == name && it.nesting == *nesting)
+    }
+
+    pub(super) fn local_name(&mut self) -> Name {
+        let free: Vec<_> = self.names.locals.iter().copied().filter(|name| self.can_declare(name)).collect();
+        let name = self.rng.choice(free);
         name.unwrap_or_else(|| self.names.fresh())
     }
 

@@ -67,6 +67,10 @@ impl Generator {
                 Some(vec![it.evaluate(print)])
             }),
             (3, &Self::copy_and_change),
+            (1, &|it| it.chance(50).then(|| it.print_to_width())),
+            (2, &|it| it.destructuring().map(|stmt| vec![stmt])),
+            (2, &|it| it.tuple_assignment().map(|stmt| vec![stmt])),
+            (4 * nested, &|it| it.named_place().map(|stmt| vec![stmt])),
             (4, &|it| it.local_pointer().map(|stmt| vec![stmt])),
             (2 * nested, &|it| it.drill().map(|stmt| vec![stmt])),
             (2, &|it| it.early_exit().map(|stmt| vec![stmt])),
@@ -145,6 +149,25 @@ impl Generator {
         self.stmt(Action::Assign, [place, value], [])
     }
 
+    /// Often the same places stand on both sides, in another order.
+    fn tuple_assignment(&mut self) -> Option<Stmt> {
+        let first = self.changeable(1, |_| true)?;
+        let is_rotation = is_plain(&first) && self.chance(50);
+        let others = self.several(1..=2, |it| it.changeable(1, |ty| !is_rotation || *ty == first.ty));
+        let mut targets: Vec<Expr> = [first].into_iter().chain(others.into_iter().flatten()).collect();
+        let ty = Type::Tuple(targets.iter().map(|it| it.ty.clone()).collect());
+        let value = if is_rotation && targets.iter().all(is_plain) {
+            Expr::tuple([&targets[1..], &targets[..1]].concat())
+        } else if self.chance(25) {
+            let at = self.rng.usize(..targets.len());
+            targets[at] = Expr::new(Kind::Discard, [], &targets[at].ty);
+            self.typed(&ty, DEPTH)
+        } else {
+            self.literal(&ty, DEPTH, &|it, part| it.wanted(part, DEPTH - 1))
+        };
+        (targets.len() > 1).then(|| self.stmt(Action::AssignParts, [vec![value], targets].concat(), []))
+    }
+
     /// `++` or `--`.
     pub(super) fn count(&mut self, place: &Expr, op: &'static str) -> Stmt {
         self.stmt(Action::Update(op, place.ty.clone()), [place.clone(), Expr::number(1, &place.ty)], [])
@@ -163,8 +186,8 @@ impl Generator {
                     Type::F32 | Type::F64 => {
                         (it.pick(float::OPERATORS), it.float_operand(ty, DEPTH), ty.clone())
                     }
-                    Type::Str | Type::List(_) => ("+", it.typed(ty, DEPTH - 1), ty.clone()),
-                    _ => return None,
+                    Type::Str | Type::List(_) => ("+", it.addition(ty, DEPTH - 1), ty.clone()),
+                    _ => it.own_operation(place)?,
                 };
                 Some(it.stmt(Action::Update(op, works_in), [place.clone(), value], []))
             }),
@@ -180,7 +203,7 @@ impl Generator {
             }),
             (2, &|it| {
                 let joins = is_plain(place) && matches!(ty, Type::Str | Type::List(_));
-                let value = joins.then(|| place.clone().with("+", it.typed(ty, DEPTH - 1)))?;
+                let value = joins.then(|| place.clone().with("+", it.addition(ty, DEPTH - 1)))?;
                 Some(it.stmt(Action::Assign, [place.clone(), value], []))
             }),
         ])
@@ -222,19 +245,22 @@ impl Generator {
     }
 
     fn leave(&mut self, result: &Type) -> Stmt {
-        let value = (*result != Type::Void).then(|| self.wanted(result, DEPTH));
-        self.stmt(Action::Return, Vec::from_iter(value), [])
+        if *result == Type::Void {
+            return self.stmt(Action::Return, [], []);
+        }
+        let value = self.wanted(result, DEPTH);
+        self.last_return(value)
     }
 
     pub(super) fn jump(&mut self) -> Option<Stmt> {
-        let action = match self.context.inner_loop.filter(|_| self.chance(85)) {
+        let action = match self.rng.choice(self.context.loops.clone()).filter(|_| self.chance(85)) {
             Some(id) => self.pick(&[Action::Break(id), Action::Continue(id)]),
             _ => return self.context.result.clone().map(|result| self.leave(&result)),
         };
         Some(self.stmt(action, [], []))
     }
 
-    fn early_exit(&mut self) -> Option<Stmt> {
+    pub(super) fn early_exit(&mut self) -> Option<Stmt> {
         let jump = self.jump()?;
         let condition = self.condition(1);
         let before = self.chance(30).then(|| self.block());
@@ -243,10 +269,10 @@ impl Generator {
         Some(self.stmt(Action::If, [condition], [before]))
     }
 
-    fn deferral(&mut self) -> Option<Stmt> {
+    pub(super) fn deferral(&mut self) -> Option<Stmt> {
         (!self.context.in_macro).then(|| {
             let block = self.within(|it| {
-                (it.context.inner_loop, it.context.result) = (None, None);
+                (it.context.loops, it.context.result) = (Vec::new(), None);
                 it.block()
             });
             self.stmt(Action::Defer, [], [block])

@@ -2,7 +2,7 @@
 
 use super::place::{Place, Purpose, position};
 use super::value::{Closure, Map};
-use super::{Flow, Meaning, Oracle, Scope, Stop, Value, library, operator};
+use super::{Flow, Meaning, Oracle, Scope, Stop, Value, compare, library, operator};
 use crate::tree::*;
 use crate::types::Type;
 
@@ -28,13 +28,26 @@ impl<'p> Oracle<'p> {
                 let inner = self.bind_arguments(it, operands, scope);
                 self.on_line(it.id, |oracle| oracle.evaluate(body, &inner))?
             }
+            Kind::Choice(stmt) => match self.statement(stmt, scope) {
+                Err(Stop::Give(value)) => value,
+                ended => ended.map(|()| unreachable!("a branch gave nothing"))?,
+            },
+            Kind::Move => {
+                let route = self.route(&operands[0], scope)?;
+                self.look_up(route, Purpose::Read)?.take()
+            }
             Kind::Call(callee) => {
                 let arguments = self.arguments(operands, scope)?;
                 self.call(callee, arguments, &expr.ty)?
             }
             _ => {
-                let values = operands.iter().map(|it| self.evaluate(it, scope)).collect::<Flow<_>>()?;
-                self.combine(expr, values, scope)?
+                let places = operands.iter().map(|it| self.operand(it, scope)).collect::<Flow<Vec<_>>>()?;
+                let only_reads = matches!(expr.kind, Kind::Format(_) | Kind::Binary(_));
+                self.combine(
+                    expr,
+                    places.iter().map(if only_reads { Place::get } else { Place::take }).collect(),
+                    scope,
+                )?
             }
         };
         self.spend(value.size())?;
@@ -47,33 +60,56 @@ impl<'p> Oracle<'p> {
         Ok(match (&expr.kind, ty) {
             (Kind::Scalar(number, _), _) => Value::scalar(*number, ty),
             (Kind::Float(number), _) => Value::rounded(*number, ty),
-            (Kind::Styled(spec), _) => Value::Printed(self.styled(&parts[0], *spec)?),
+            (Kind::Styled(spec), _) => {
+                Value::Printed(self.styled(&parts[0], self.or_panic(with_counts(*spec, &parts[1..]))?)?)
+            }
             (Kind::Str(text), _) => Value::str(text),
             (Kind::Slice(has_start, _), _) => self.or_panic(slice(parts, *has_start))?,
             (Kind::Unary(op), _) => self.or_panic(operator::unary(op, &parts[0], ty))?,
+            (Kind::Binary(op), Type::Bool) => Value::Bool(compare::holds(program, op, &parts[0], &parts[1])),
             (Kind::Binary(op), _) => {
                 self.or_panic(operator::binary(op, parts.remove(0), parts.remove(0), ty))?
             }
             (Kind::Cast, _) => operator::cast(&parts[0], ty),
             (Kind::Convert, _) => self.or_panic(operator::convert(parts.remove(0), ty))?,
+            (Kind::List, Type::Map(..)) => {
+                let mut map = Map::default();
+                for entry in parts.chunks(2) {
+                    match map.position(program, &entry[0]) {
+                        Some(at) => self.discard(std::mem::replace(&mut map.values[at], entry[1].clone()))?,
+                        None => {
+                            map.keys.push(entry[0].clone());
+                            map.values.push(entry[1].clone());
+                        }
+                    }
+                }
+                Value::Map(map)
+            }
             (Kind::List, _) => Value::List(parts),
             (Kind::Repeat, _) => Value::List(vec![parts[0].clone(); parts[1].number() as usize]),
             (Kind::EmptyMap, _) => Value::Map(Map::default()),
-            (Kind::Struct(order), Type::Struct(index, _)) => {
+            (Kind::Struct(order), _) => {
                 let field = |field| match order.iter().position(|&it| it == field) {
                     Some(at) => parts[at].clone(),
                     None => Value::default(program, ty, field).unwrap(),
                 };
-                Value::structure(program, *index, (0..program.fields(ty).len()).map(field).collect())
+                Value::structure(program, ty, (0..program.fields(ty).len()).map(field).collect())
             }
-            (&Kind::Variant { tag, .. }, _) => {
-                Value::Variant { owner: program.name(ty), tag, name: program.variants(ty)[tag].0, parts }
-            }
+            (&Kind::Variant { tag, .. }, _) => Value::variant(program, ty, tag, parts),
             (Kind::Closure(function), _) => Value::Function(Closure(function, scope.captured())),
             (Kind::FunctionName(index), _) => {
                 Value::Function(Closure(&program.functions[*index], Scope::default()))
             }
-            (Kind::Try, _) => parts[0].payload().ok_or_else(|| Stop::Return(parts.remove(0)))?,
+            (Kind::Try(wanted), _) => match (parts[0].payload(), wanted) {
+                (Some(payload), _) => payload,
+                (None, None) => return Err(Stop::Return(parts.remove(0))),
+                (None, Some(wanted)) => {
+                    let Type::Result(_, given) = &expr.operands[0].ty else { unreachable!("not a result") };
+                    let error = self.converted(parts[0].parts()[0].clone(), given, wanted)?;
+                    *parts[0].parts_mut() = vec![error];
+                    return Err(Stop::Return(parts.remove(0)));
+                }
+            },
             (Kind::Format(named), _) => {
                 for variable in named {
                     let Meaning::Place(place) = self.meaning(variable, scope) else {
@@ -91,13 +127,30 @@ impl<'p> Oracle<'p> {
         })
     }
 
+    /// What `?` makes of an error.
+    fn converted(&mut self, error: Value<'p>, given: &Type, wanted: &Type) -> Flow<'p> {
+        let wrapper =
+            self.program.variants(wanted).iter().position(|(_, parts)| parts[..] == [given.clone()]);
+        Ok(match (wanted, wrapper) {
+            (Type::Str, _) => Value::str(&self.text(&error)?),
+            (_, Some(tag)) => Value::variant(self.program, wanted, tag, vec![error]),
+            _ => error,
+        })
+    }
+
     fn call(&mut self, callee: &Callee, mut arguments: Vec<Place<'p>>, result: &Type) -> Flow<'p> {
         let program = self.program;
         match *callee {
             Callee::Function(index, _) => self.invoke(&program.functions[index], Scope::default(), arguments),
-            Callee::Method(name) => {
-                let method = program.method(arguments[0].get().owner(), name).unwrap();
-                self.invoke(method, Scope::default(), arguments)
+            Callee::Method(name) => self.invoke_method(name, arguments),
+            Callee::Kit("added") => self.invoke_method("+", arguments),
+            Callee::Kit("collect") => {
+                let mut all = Vec::new();
+                self.iterate(arguments.remove(0), |_, _, item| {
+                    all.push(item.take());
+                    Ok(())
+                })?;
+                Ok(Value::List(all))
             }
             Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
             Callee::Kit(name) => {
@@ -105,7 +158,7 @@ impl<'p> Oracle<'p> {
                     let text = self.text(&arguments[0].get())?;
                     self.output += &format!("<{text}>");
                 }
-                Ok(arguments[0].get())
+                Ok(arguments[0].take())
             }
             Callee::LibraryMethod(name @ ("map" | "filter")) => {
                 let mut kept = Vec::new();
@@ -120,10 +173,15 @@ impl<'p> Oracle<'p> {
                 Ok(Value::List(kept))
             }
             Callee::LibraryMethod("sort_by") => self.sort_by(&arguments[0], &arguments[1].get()),
+            Callee::LibraryMethod("clear") => {
+                let mut emptied = arguments[0].get();
+                emptied.parts_mut().clear();
+                self.discard(arguments[0].replace(emptied)).map(|()| Value::Void)
+            }
             Callee::Prelude("swap") => Ok(arguments[0].replace(arguments[1].replace(arguments[0].get()))),
             Callee::Prelude(name) | Callee::LibraryMethod(name) => {
-                let rest: Vec<_> = arguments[1..].iter().map(Place::get).collect();
-                self.or_panic(arguments[0].with(|first| library::call(name, first, &rest, result)))
+                let rest: Vec<_> = arguments[1..].iter().map(Place::take).collect();
+                self.or_panic(arguments[0].with(|first| library::call(program, name, first, &rest, result)))
             }
             Callee::Macro(_) => unreachable!("a macro's arguments are not values"),
         }
@@ -151,6 +209,14 @@ impl<'p> Oracle<'p> {
         let Value::Function(Closure(function, captured)) = function else { unreachable!("not a function") };
         self.invoke(function, captured.clone(), arguments)
     }
+}
+
+/// With the width, and perhaps the decimals, that names give.
+fn with_counts(mut spec: Spec, counts: &[Value]) -> Result<Spec, &'static str> {
+    for (count, value) in [&mut spec.width, &mut spec.decimals].into_iter().zip(counts) {
+        *count = Some(u16::try_from(value.number()).or(Err("value out of range"))?.into());
+    }
+    Ok(spec)
 }
 
 fn slice(operands: Vec<Value>, has_start: bool) -> Result<Value, &'static str> {

@@ -31,19 +31,18 @@ pub fn unary<'p>(op: &str, operand: &Value, ty: &Type) -> Checked<Value<'p>> {
     }
 }
 
-/// `ty` is that of the result.
+/// Any but a comparison. `ty` is that of the result.
 pub fn binary<'p>(op: &str, mut left: Value<'p>, right: Value<'p>, ty: &Type) -> Checked<Value<'p>> {
     Ok(match (op, ty) {
         (_, Type::Int(int)) => Value::Int(arithmetic(op, left.number(), right.number(), *int)?),
         (_, Type::F32 | Type::F64) => {
             Value::rounded(of_floats(op, left.float().unwrap(), right.float().unwrap()), ty)
         }
-        ("==", _) => Value::Bool(left == right),
-        ("!=", _) => Value::Bool(left != right),
-        ("<", _) => Value::Bool(left < right),
-        ("<=", _) => Value::Bool(left <= right),
-        (">", _) => Value::Bool(left > right),
-        (">=", _) => Value::Bool(left >= right),
+        (_, Type::Char) => Value::Char(arithmetic(op, left.number(), right.number(), Int::U8)? as u8),
+        (_, Type::Str) if matches!(right, Value::Char(_)) => {
+            left.parts_mut().push(right);
+            left
+        }
         _ => {
             left.parts_mut().extend_from_slice(right.parts());
             left

@@ -40,6 +40,11 @@ impl<'p> Place<'p> {
         self.with(|value| value.clone())
     }
 
+    /// Moves the value out.
+    pub fn take(&self) -> Value<'p> {
+        self.replace(Value::Void)
+    }
+
     pub fn replace(&self, new: Value<'p>) -> Value<'p> {
         self.with(|value| std::mem::replace(value, new))
     }
@@ -69,9 +74,9 @@ impl<'p> Oracle<'p> {
                 Meaning::Expr(argument, scope, line) => {
                     Place::new(self.on_line(line, |it| it.evaluate(argument, &scope))?)
                 }
-                Meaning::Block(..) => unreachable!("a block is not a value"),
+                _ => unreachable!("not a value"),
             },
-            _ => Place::new(self.evaluate(expr, scope)?),
+            _ => self.operand(expr, scope)?,
         };
         Ok(Route(start, Vec::new()))
     }
@@ -88,7 +93,7 @@ impl<'p> Oracle<'p> {
                 _ => Value::zero(self.program, ty),
             };
             let found = place.with(|whole| match whole {
-                Value::Map(map) => map.position(step).map(Ok).unwrap_or_else(|| {
+                Value::Map(map) => map.position(self.program, step).map(Ok).unwrap_or_else(|| {
                     map.values.push(filler().ok_or("key not found")?);
                     map.keys.push(step.clone());
                     Ok(map.keys.len() - 1)
@@ -111,7 +116,7 @@ impl<'p> Oracle<'p> {
         for expr in exprs {
             routes.push(match expr.kind {
                 Kind::Lend => self.route(expr, scope)?,
-                _ => Route(Place::new(self.evaluate(expr, scope)?), Vec::new()),
+                _ => Route(self.operand(expr, scope)?, Vec::new()),
             });
         }
         routes.into_iter().map(|route| self.look_up(route, Purpose::Change)).collect()

@@ -19,6 +19,9 @@ impl<'p> Oracle<'p> {
             let text = self.invoke(printer, Scope::default(), vec![Place::new(value.clone())])?;
             *value = Value::Printed(text.to_string());
         }
+        if let Value::Map(map) = value {
+            map.keys.iter_mut().try_for_each(|key| self.apply_printers(key))?;
+        }
         (0..value.parts().len()).try_for_each(|at| self.apply_printers(&mut value.parts_mut()[at]))
     }
 

@@ -39,12 +39,13 @@ impl<'p> Oracle<'p> {
                 let owner = self.program.name(&expr.operands[0].ty);
                 self.block_uses(&self.program.method(owner, name).unwrap().body, global)
             }
+            Kind::Choice(stmt) => self.block_uses(std::slice::from_ref(stmt), global),
             _ => false,
         };
         directly || expr.operands.iter().any(|operand| self.uses(operand, global))
     }
 
-    fn block_uses(&self, block: &Block, global: &Variable) -> bool {
+    fn block_uses(&self, block: &[Stmt], global: &Variable) -> bool {
         block.iter().any(|stmt| {
             stmt.operands.iter().any(|operand| self.uses(operand, global))
                 || stmt.blocks.iter().any(|inner| self.block_uses(inner, global))

@@ -3,13 +3,13 @@
 use std::fmt::{self, Display};
 
 use super::Scope;
+use super::compare::equal;
 use super::print::shortest;
 use crate::text::{commas, variant};
 use crate::tree::{Function, Name, Program};
 use crate::types::Type;
 
-/// The derived order is Crow's.
-#[derive(Clone, PartialEq, PartialOrd)]
+#[derive(Clone)]
 pub enum Value<'p> {
     Void,
     Int(i128),
@@ -21,6 +21,7 @@ pub enum Value<'p> {
     /// Or an array.
     List(Vec<Value<'p>>),
     Map(Map<'p>),
+    /// Or a tuple, whose name is empty.
     Struct {
         name: Name,
         fields: Vec<Name>,
@@ -31,6 +32,7 @@ pub enum Value<'p> {
         owner: Name,
         tag: usize,
         name: Name,
+        labels: Vec<Name>,
         parts: Vec<Value<'p>>,
     },
     Function(Closure<'p>),
@@ -38,7 +40,7 @@ pub enum Value<'p> {
     Printed(String),
 }
 
-#[derive(Clone, Default, PartialOrd)]
+#[derive(Clone, Default)]
 pub struct Map<'p> {
     pub keys: Vec<Value<'p>>,
     pub values: Vec<Value<'p>>,
@@ -47,28 +49,9 @@ pub struct Map<'p> {
 #[derive(Clone)]
 pub struct Closure<'p>(pub &'p Function, pub Scope<'p>);
 
-impl Map<'_> {
-    pub fn position(&self, key: &Value) -> Option<usize> {
-        self.keys.iter().position(|it| it.to_string() == key.to_string())
-    }
-}
-
-impl PartialEq for Map<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        let is_in_other = |(key, value)| other.position(key).map(|at| &other.values[at]) == Some(value);
-        self.keys.len() == other.keys.len() && self.keys.iter().zip(&self.values).all(is_in_other)
-    }
-}
-
-impl PartialEq for Closure<'_> {
-    fn eq(&self, _: &Self) -> bool {
-        unreachable!("functions are not compared")
-    }
-}
-
-impl PartialOrd for Closure<'_> {
-    fn partial_cmp(&self, _: &Self) -> Option<std::cmp::Ordering> {
-        None
+impl<'p> Map<'p> {
+    pub fn position(&self, program: &'p Program, key: &Value<'p>) -> Option<usize> {
+        self.keys.iter().position(|it| equal(program, it, key))
     }
 }
 
@@ -93,12 +76,26 @@ impl<'p> Value<'p> {
 
     pub fn option(payload: Option<Self>) -> Self {
         let tag = usize::from(payload.is_some());
-        Value::Variant { owner: "", tag, name: ["None", "Some"][tag], parts: payload.into_iter().collect() }
+        Value::Variant {
+            owner: "",
+            tag,
+            name: ["None", "Some"][tag],
+            labels: Vec::new(),
+            parts: payload.into_iter().collect(),
+        }
     }
 
-    pub fn structure(program: &Program, index: usize, parts: Vec<Self>) -> Self {
-        let it = &program.structs[index];
-        Value::Struct { name: it.name, fields: it.fields.iter().map(|it| it.name).collect(), parts }
+    pub fn structure(program: &Program, ty: &Type, parts: Vec<Self>) -> Self {
+        Value::Struct {
+            name: program.name(ty),
+            fields: program.fields(ty).iter().map(|it| it.name).collect(),
+            parts,
+        }
+    }
+
+    pub fn variant(program: &Program, ty: &Type, tag: usize, parts: Vec<Self>) -> Self {
+        let name = program.variants(ty)[tag].0;
+        Value::Variant { owner: program.name(ty), tag, name, labels: program.labels(ty), parts }
     }
 
     pub fn zero(program: &Program, ty: &Type) -> Option<Self> {
@@ -108,13 +105,13 @@ impl<'p> Value<'p> {
             Type::List(_) => Value::List(Vec::new()),
             Type::Array(element, length) => Value::List(vec![Value::zero(program, element)?; *length]),
             Type::Map(..) => Value::Map(Map::default()),
-            Type::Struct(index, _) => {
+            Type::Struct(..) | Type::Tuple(_) => {
                 let parts = (0..program.fields(ty).len()).map(|field| Value::default(program, ty, field));
-                Value::structure(program, *index, parts.collect::<Option<_>>()?)
+                Value::structure(program, ty, parts.collect::<Option<_>>()?)
             }
             _ => {
-                let (name, _) = program.variants(ty).into_iter().next().filter(|it| it.1.is_empty())?;
-                Value::Variant { owner: program.name(ty), tag: 0, name, parts: Vec::new() }
+                program.variants(ty).first().filter(|it| it.1.is_empty())?;
+                Value::variant(program, ty, 0, Vec::new())
             }
         })
     }
@@ -204,6 +201,7 @@ impl Display for Value<'_> {
             Value::Map(map) => {
                 write!(out, "{{{}}}", commas(map.keys.iter().map(Value::quoted).zip(parts).map(labelled)))
             }
+            Value::Struct { name: "", .. } => write!(out, "({})", commas(parts)),
             Value::Struct { name, fields, .. } => {
                 write!(
                     out,
@@ -211,7 +209,7 @@ impl Display for Value<'_> {
                     commas(fields.iter().map(|it| it.to_string()).zip(parts).map(labelled))
                 )
             }
-            Value::Variant { name, .. } => variant(name, parts).fmt(out),
+            Value::Variant { name, labels, .. } => variant(name, labels, parts).fmt(out),
             Value::Function(_) => "<func>".fmt(out),
         }
     }

@@ -1,6 +1,6 @@
 //! Spells expressions.
 
-use super::{Text, commas, variant};
+use super::{Text, commas, path, variant};
 use crate::tree::*;
 use crate::types::Type;
 
@@ -23,12 +23,15 @@ const POSTFIX: usize = PREFIX + 1;
 
 fn level(expr: &Expr) -> usize {
     match &expr.kind {
-        Kind::Binary(op) => LEVELS.iter().position(|level| level.contains(op)).unwrap(),
+        Kind::Call(Callee::Method(NEGATION)) => PREFIX,
+        Kind::Binary(op) | Kind::Call(Callee::Method(op)) => {
+            LEVELS.iter().position(|level| level.contains(op)).unwrap_or(POSTFIX)
+        }
         Kind::Cast => CAST,
         Kind::Unary(_) | Kind::Scalar(..=-1, _) | Kind::Closure(_) => PREFIX,
         Kind::Float(number) if number.is_sign_negative() => PREFIX,
         Kind::Variable(variable) if variable.is_pointer() => PREFIX,
-        Kind::Convert => level(&expr.operands[0]),
+        Kind::Convert | Kind::Move => level(&expr.operands[0]),
         _ => POSTFIX,
     }
 }
@@ -40,8 +43,12 @@ fn hole(operand: &Expr) -> String {
     };
     let flags = [Some(':'), fill, align, plus.then_some('+'), zero.then_some('0')];
     let mut text: String = flags.into_iter().flatten().collect();
-    text.extend(width.map(|width| width.to_string()));
-    text.extend(decimals.map(|decimals| format!(".{decimals}")));
+    let count = |at: usize, fixed: Option<usize>| match operand.operands.get(at).and_then(Expr::root) {
+        Some(variable) => Some(format!("{{{}}}", variable.name)),
+        None => fixed.map(|it| it.to_string()),
+    };
+    text.extend(count(1, width));
+    text.extend(count(2, decimals).map(|decimals| format!(".{decimals}")));
     text.extend(base);
     text
 }
@@ -74,13 +81,23 @@ impl Text<'_> {
                 format!("{}[{}..{}]", first(POSTFIX), bound(has_start, 1), bound(has_end, operands.len() - 1))
             }
             Kind::Unary(op) => format!("{op}{}", first(POSTFIX)),
-            Kind::Binary(op) => {
+            Kind::Call(Callee::Method(NEGATION)) => format!("-{}", first(POSTFIX)),
+            Kind::Binary(op) | Kind::Call(Callee::Method(op)) if level(expr) < CAST => {
                 let level = level(expr);
                 let left = first(level + usize::from(level == COMPARISON));
                 format!("{left} {op} {}", self.operand(&operands[1], level + 1))
             }
             Kind::Cast => format!("{} as {}", first(CAST), self.ty(ty)),
-            Kind::Convert | Kind::Styled(_) => first(0),
+            Kind::Convert | Kind::Styled(_) | Kind::Move => first(0),
+            Kind::Choice(stmt) => self.stmt(stmt),
+            Kind::Discard => "_".into(),
+            Kind::Binary(_) | Kind::Case(_) | Kind::All => unreachable!("not an expression"),
+            Kind::List if matches!(ty, Type::Map(..)) => {
+                let entries =
+                    operands.chunks(2).map(|it| format!("{}: {}", self.expr(&it[0]), self.expr(&it[1])));
+                if operands.is_empty() { "[:]".into() } else { format!("[{}]", commas(entries)) }
+            }
+            Kind::Struct(_) if matches!(ty, Type::Tuple(_)) => format!("({})", self.exprs(operands)),
             Kind::List => format!("[{}]", self.exprs(operands)),
             Kind::Repeat => format!("[{}; {}]", first(0), self.expr(&operands[1])),
             Kind::EmptyMap => format!("{}{{}}", self.ty(ty)),
@@ -90,16 +107,20 @@ impl Text<'_> {
                 };
                 format!("{}{{{}}}", self.ty(ty), commas(order.iter().zip(operands).map(field)))
             }
-            Kind::Variant { tag, qualified } => {
+            Kind::Variant { tag, qualified, labelled } => {
                 let owner = if *qualified { self.ty(ty) } else { String::new() };
                 let name = self.program.variants(ty)[*tag].0;
-                format!("{owner}.{}", variant(name, operands.iter().map(|it| self.expr(it))))
+                let labels = if *labelled { self.program.labels(ty) } else { Vec::new() };
+                format!("{owner}.{}", variant(name, &labels, operands.iter().map(|it| self.expr(it))))
             }
             Kind::Lend => format!("&{}", first(PREFIX)),
             Kind::Call(callee) => self.call(callee, operands),
-            Kind::Closure(function) => self.function(function),
-            Kind::FunctionName(index) => self.program.functions[*index].name.into(),
-            Kind::Try => format!("{}?", first(POSTFIX)),
+            Kind::Closure(function) => match self.function(function) {
+                text if text.ends_with('\n') => format!("({text})"),
+                text => text,
+            },
+            Kind::FunctionName(index) => path(&self.program.functions[*index], ""),
+            Kind::Try(_) => format!("{}?", first(POSTFIX)),
             Kind::Format(named) => {
                 let holes = operands.iter().map(hole).chain(named.iter().map(|it| it.name.into()));
                 let format = holes.map(|name| format!("{{{name}}}")).collect::<Vec<_>>().join(" ");
@@ -122,13 +143,13 @@ impl Text<'_> {
     fn call(self, callee: &Callee, operands: &[Expr]) -> String {
         let (head, arguments) = match callee {
             Callee::Function(index, argument) => {
-                let argument = argument.as_ref().map(|it| format!("[{}]", self.ty(it))).unwrap_or_default();
-                (format!("{}{argument}", self.program.functions[*index].name), operands)
+                (path(&self.program.functions[*index], &self.type_argument(argument.as_ref())), operands)
             }
             Callee::Method(name) | Callee::LibraryMethod(name) => {
                 (format!("{}.{name}", self.owner(&operands[0])), &operands[1..])
             }
             Callee::Prelude(name) => ((*name).into(), operands),
+            Callee::Kit(name @ ("collect" | "added")) => (format!("kit.{name}"), operands),
             Callee::Kit(name) => (format!("kit.{name}[{}]", self.ty(&operands[0].ty)), operands),
             Callee::Value => (self.operand(&operands[0], POSTFIX), &operands[1..]),
             Callee::Macro(index) => (format!("{}!", self.program.macros[*index].name), operands),

@@ -1,13 +1,14 @@
 //! Spells a program as Crow, with no more parentheses than the grammar needs.
 
 mod expr;
+mod stmt;
 
 use crate::tree::*;
 use crate::types::{Input, Type};
 
 /// The text of each item. Every line that can panic ends in a comment with its id.
 pub fn items(program: &Program) -> Vec<String> {
-    let text = Text { program, id: 0, depth: 0 };
+    let text = Text { program, id: 0, depth: 0, loops: &[] };
     let mut items = vec!["import \"kit\"".to_owned()];
     items.extend(program.constants.iter().map(|(name, number)| format!("const {name} = {number}")));
     items.extend(program.structs.iter().map(|it| text.structure(it)));
@@ -31,16 +32,26 @@ pub struct Text<'a> {
     /// Of the statement that is being spelled.
     id: Id,
     depth: usize,
+    /// Those around it, the outermost first.
+    loops: &'a [Id],
 }
 
 pub fn commas(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().collect::<Vec<_>>().join(", ")
 }
 
-/// `Name` or `Name(parts)`.
-pub fn variant(name: Name, parts: impl IntoIterator<Item = String>) -> String {
-    let parts = Vec::from_iter(parts);
+/// `Name` or `Name(parts)`, with any labels.
+pub fn variant(name: Name, labels: &[Name], parts: impl IntoIterator<Item = String>) -> String {
+    let labelled =
+        |(at, part): (usize, String)| labels.get(at).map_or(String::new(), |it| format!("{it}: ")) + &part;
+    let parts: Vec<_> = parts.into_iter().enumerate().map(labelled).collect();
     if parts.is_empty() { name.to_owned() } else { format!("{name}({})", commas(parts)) }
+}
+
+/// The name of a function, with the type that it may belong to.
+fn path(function: &Function, brackets: &str) -> String {
+    let Function { owner, name, .. } = function;
+    if owner.is_empty() { format!("{name}{brackets}") } else { format!("{owner}{brackets}.{name}") }
 }
 
 fn type_parameters(is_generic: bool) -> &'static str {
@@ -61,11 +72,11 @@ impl Text<'_> {
             Type::Array(element, length) => format!("[{}; {length}]", self.ty(element)),
             Type::Map(key, value) => format!("Map[{}, {}]", self.ty(key), self.ty(value)),
             Type::Option(payload) => format!("Option[{}]", self.ty(payload)),
-            Type::Result(payload) => format!("Result[{}, str]", self.ty(payload)),
-            Type::Struct(..) | Type::Enum(..) => match ty.argument() {
-                Some(argument) => format!("{}[{}]", self.program.name(ty), self.ty(argument)),
-                None => self.program.name(ty).into(),
-            },
+            Type::Result(payload, error) => format!("Result[{}, {}]", self.ty(payload), self.ty(error)),
+            Type::Tuple(parts) => format!("({})", commas(parts.iter().map(|it| self.ty(it)))),
+            Type::Struct(..) | Type::Enum(..) => {
+                self.program.name(ty).to_owned() + &self.type_argument(ty.argument())
+            }
             Type::Function(it) => {
                 format!(
                     "func({}){}",
@@ -73,9 +84,13 @@ impl Text<'_> {
                     self.result(&it.result)
                 )
             }
-            Type::Proto => "Any".into(),
+            Type::Proto => format!("Any{}", self.type_argument(self.program.proto_argument.as_ref())),
             Type::Parameter => "T".into(),
         }
+    }
+
+    fn type_argument(self, argument: Option<&Type>) -> String {
+        argument.map(|it| format!("[{}]", self.ty(it))).unwrap_or_default()
     }
 
     fn input(self, input: &Input) -> String {
@@ -93,7 +108,8 @@ impl Text<'_> {
             format!("{}: {}{default}", field.name, self.ty(&field.ty))
         };
         format!(
-            "struct {}{} {{ {} }}",
+            "{}struct {}{} {{ {} }}",
+            if self.program.method(it.name, "drop").is_some() { "[[resource]]\n" } else { "" },
             it.name,
             type_parameters(it.is_generic),
             commas(it.fields.iter().map(field))
@@ -101,19 +117,25 @@ impl Text<'_> {
     }
 
     fn enumeration(self, it: &Enum) -> String {
-        let variants =
-            it.variants.iter().map(|(name, parts)| variant(name, parts.iter().map(|it| self.ty(it))));
+        let variants = it
+            .variants
+            .iter()
+            .map(|(name, parts)| variant(name, &it.labels, parts.iter().map(|it| self.ty(it))));
         format!("enum {}{} {{ {} }}", it.name, type_parameters(it.is_generic), commas(variants))
     }
 
     fn proto(self) -> String {
+        let argument = self.program.proto_argument.as_ref();
         let methods = self.program.proto.iter().map(|(name, it)| {
+            let mut it = it.clone();
+            let types = it.inputs.iter_mut().map(|it| &mut it.ty).chain([&mut it.result]);
+            types.filter(|ty| Some(&**ty) == argument).for_each(|ty| *ty = Type::Parameter);
             let inputs =
                 it.inputs[1..].iter().zip('a'..).map(|(it, name)| format!("{name}: {}", self.input(it)));
             let keyword = if it.inputs[0].lent { "var func" } else { "func" };
             format!("  {keyword} {name}({}){}\n", commas(inputs), self.result(&it.result))
         });
-        format!("proto Any {{\n{}}}", methods.collect::<String>())
+        format!("proto Any{} {{\n{}}}", type_parameters(argument.is_some()), methods.collect::<String>())
     }
 
     fn definition(self, it: &Macro) -> String {
@@ -126,25 +148,48 @@ impl Text<'_> {
 
     pub fn function(self, it: &Function) -> String {
         let head = match it.form {
-            Form::Plain => format!("func {}", it.name),
-            Form::Generic => format!("func {}[T: Eq]", it.name),
+            Form::Plain => format!("func {}", path(it, "")),
+            Form::Generic => format!("func {}", path(it, "[T: Eq]")),
+            Form::Method if it.name == NEGATION => format!("func ({}) -", self.receiver(it)),
             Form::Method => format!("func ({}) {}", self.receiver(it), it.name),
             Form::Literal => "func".into(),
             Form::Bare => {
                 let parameters = commas(it.parameters.iter().map(|it| it.name.into()));
-                return format!("func({parameters}) {}", self.block(&it.body));
+                return format!("func({parameters}) {}", self.body(it));
             }
         };
         let parameters =
             it.parameters.iter().zip(&it.signature.inputs).skip((it.form == Form::Method).into());
         let parameters = commas(parameters.map(|(it, input)| format!("{}: {}", it.name, self.input(input))));
-        format!("{head}({parameters}){} {}", self.result(&it.signature.result), self.block(&it.body))
+        format!("{head}({parameters}){} {}", self.result(&it.signature.result), self.body(it))
     }
 
-    /// `to_str` has no bound, since every instance is to print through it.
+    /// `= value`, for most bodies that allow it.
+    fn body(self, function: &Function) -> String {
+        let [stmt] = &function.body[..] else { return self.block(&function.body) };
+        let value = match (&stmt.action, &stmt.operands[..]) {
+            _ if stmt.id % 4 == 3 => None,
+            (Action::Return, [value]) => Some(value),
+            (Action::Evaluate, [call]) if matches!(call.kind, Kind::Call(_) | Kind::Format(_)) => Some(call),
+            _ => None,
+        };
+        match value.map(|it| Text { id: stmt.id, ..self }.expr(it)) {
+            None => self.block(&function.body),
+            Some(value) if stmt.id == 0 => format!("= {value}"),
+            Some(value) => {
+                format!("= // {}\n{}{value} // {}\n", self.id, "  ".repeat(self.depth + 1), stmt.id)
+            }
+        }
+    }
+
+    /// What every instance is to print and compare through has no bound.
     fn receiver(self, method: &Function) -> String {
         let owner = self.ty(&method.parameters[0].ty);
-        if method.name == "to_str" { owner } else { owner.replace("[T]", "[T: Eq]") }
+        if ["to_str", "==", "<", "hash"].contains(&method.name) {
+            owner
+        } else {
+            owner.replace("[T]", "[T: Eq]")
+        }
     }
 
     fn declare(self, variable: &Variable, annotated: bool, value: Option<String>) -> String {
@@ -153,113 +198,5 @@ impl Text<'_> {
         let ty = if annotated { format!(": {mark}{}", self.ty(&variable.ty)) } else { String::new() };
         let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
         format!("{keyword} {}{ty}{value}", variable.name)
-    }
-
-    fn braces(self, lines: impl Iterator<Item = (Id, String)>) -> String {
-        let indent = "  ".repeat(self.depth);
-        let lines: String = lines.map(|(id, line)| format!("{indent}  {line} // {id}\n")).collect();
-        format!("{{ // {}\n{lines}{indent}}}", self.id)
-    }
-
-    fn block(self, block: &Block) -> String {
-        self.braces(
-            block.iter().map(|it| (it.id, Text { id: it.id, depth: self.depth + 1, ..self }.stmt(it))),
-        )
-    }
-
-    /// An expression that a block follows.
-    fn head(self, expr: &Expr) -> String {
-        if let Kind::Lend = expr.kind {
-            let place = self.head(&expr.operands[0]);
-            return format!("&{place}");
-        }
-        let has_literal = expr.any(&|kind| matches!(kind, Kind::Struct(_) | Kind::EmptyMap));
-        if has_literal && expr.root().is_none() { format!("({})", self.expr(expr)) } else { self.expr(expr) }
-    }
-
-    fn stmt(self, stmt: &Stmt) -> String {
-        let expr = |index: usize| self.expr(&stmt.operands[index]);
-        let head = |index: usize| self.head(&stmt.operands[index]);
-        let block = |index: usize| self.block(&stmt.blocks[index]);
-        let otherwise = || match stmt.blocks.get(stmt.operands.len()) {
-            Some(block) => format!(" else {}", self.block(block)),
-            None => String::new(),
-        };
-        match &stmt.action {
-            Action::Declare { variable, annotated } => {
-                self.declare(variable, *annotated, stmt.operands.first().map(|it| self.expr(it)))
-            }
-            Action::Assign => format!("{} = {}", expr(0), expr(1)),
-            Action::Update(op @ ("+" | "-"), Type::Int(_)) if expr(1) == "1" => {
-                format!("{}{op}{op}", expr(0))
-            }
-            Action::Update(op, _) => format!("{} {op}= {}", expr(0), expr(1)),
-            Action::Evaluate if stmt.operands[0].ty == Type::Void => expr(0),
-            Action::Evaluate => format!("_ = {}", expr(0)),
-            Action::If => {
-                let branches =
-                    (0..stmt.operands.len()).map(|index| format!("if {} {}", head(index), block(index)));
-                branches.collect::<Vec<_>>().join(" el") + &otherwise()
-            }
-            Action::IfLet => {
-                let [Stmt { action: Action::Declare { variable, annotated }, operands, .. }, branch] =
-                    &stmt.blocks[0][..]
-                else {
-                    unreachable!("not a declaration and a branch")
-                };
-                let declaration = self.declare(variable, *annotated, Some(self.head(&operands[0])));
-                self.stmt(branch).replacen("if", &format!("if {declaration};"), 1)
-            }
-            Action::Match(cases) => format!("match {} {}", head(0), self.cases(stmt, cases)),
-            Action::IfCase(it) => {
-                format!("if case {} = {} {}{}", self.pattern(it), head(0), block(0), otherwise())
-            }
-            Action::LoopCase(it) => format!("loop case {} = {} {}", self.pattern(it), head(0), block(0)),
-            Action::Loop => {
-                let [declaration, step] =
-                    [0, 1].map(|index| stmt.blocks[index].first().map(|it| self.stmt(it)));
-                let parts = [declaration, stmt.operands.first().map(|it| self.head(it)), step];
-                format!("loop {} {}", parts.into_iter().flatten().collect::<Vec<_>>().join("; "), block(2))
-            }
-            Action::Range { counter, inclusive } => {
-                let dots = if *inclusive { "..=" } else { ".." };
-                format!("loop {} in {}{dots}{} {}", counter.name, head(0), head(1), block(0))
-            }
-            Action::Each { key, element } => {
-                let names = commas(key.iter().chain([element]).map(|it| it.name.into()));
-                format!("loop {names} in {} {}", head(0), block(0))
-            }
-            Action::Break(_) => "break".into(),
-            Action::Continue(_) => "continue".into(),
-            Action::Return => format!("return {}", self.exprs(&stmt.operands)),
-            Action::Defer => format!("defer {}", block(0)),
-            Action::Block => block(0),
-            Action::Expand(index) => {
-                format!("{}!({}) {}", self.program.macros[*index].name, self.exprs(&stmt.operands), block(0))
-            }
-            Action::Splice(parameter) => parameter.name.into(),
-        }
-    }
-
-    fn cases(self, stmt: &Stmt, cases: &[Case]) -> String {
-        let inner = Text { depth: self.depth + 1, ..self };
-        self.braces(cases.iter().zip(&stmt.blocks).map(|(case, block)| {
-            let guard = case.guard.map(|index| format!(" if {}", inner.head(&stmt.operands[index])));
-            let pattern = self.pattern(&case.pattern);
-            (stmt.id, format!("case {pattern}{} {}", guard.unwrap_or_default(), inner.block(block)))
-        }))
-    }
-
-    fn pattern(self, pattern: &Pattern) -> String {
-        match pattern {
-            Pattern::Any => "_".into(),
-            Pattern::Bind(variable) => variable.name.into(),
-            Pattern::Equal(literal) => self.expr(literal),
-            Pattern::Range(first, last) => format!("{first}..={last}"),
-            Pattern::Variant(name, parts) => {
-                format!(".{}", variant(name, parts.iter().map(|it| self.pattern(it))))
-            }
-            Pattern::Either(choices) => commas(choices.iter().map(|it| self.pattern(it))),
-        }
     }
 }
