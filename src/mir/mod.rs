@@ -1,11 +1,11 @@
 //! The mid-level IR: typed, monomorphic and structured. All that the language defines is decided here, once, so
 //! that a back end only spells it out.
 
-mod build;
 mod code;
 #[cfg(feature = "cli")]
 mod drops;
 mod huge_globals;
+mod lower;
 mod optimise;
 mod place;
 #[cfg(feature = "cli")]
@@ -16,11 +16,11 @@ mod ty;
 mod verify;
 mod visit;
 
-pub use build::{Goal, Handle, instance_register, lower};
 pub use code::*;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};
 pub use huge_globals::allocate_huge_globals;
+pub use lower::{Goal, Handle, instance_register, lower};
 pub use optimise::{Facts, Scratch, analyse, optimise, pass_sites_on};
 #[cfg(feature = "cli")]
 pub use print::print;

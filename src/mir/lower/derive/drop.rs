@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Derived;
-use crate::mir::build::{Builder, Lowering};
+use crate::mir::lower::{Builder, Lowering};
 use crate::mir::{
     ExprKind, Function, FunctionId, LocalId, Loop, Passing, Site, StmtKind, Switch, Ty, TypeDef, TypeKind,
 };
@@ -11,7 +11,7 @@ use crate::syntax::Module;
 
 impl Builder<'_> {
     /// One for each resource type, since unwinding or a host may drop what no code does.
-    pub(in crate::mir::build) fn droppers(&self) -> FxHashMap<Ty, FunctionId> {
+    pub(in crate::mir::lower) fn droppers(&self) -> FxHashMap<Ty, FunctionId> {
         let types = (0..self.program.types.count()).map(Ty::new).filter(|&ty| self.program[ty].is_resource);
         types.map(|ty| (ty, self.derived(Derived::Drop(ty)))).collect()
     }

@@ -1,8 +1,8 @@
 //! The text of a struct, enum, tuple, list, array or map.
 
-use crate::mir::build::Lowering;
-use crate::mir::build::format::Text;
-use crate::mir::build::place::{KEY, VALUE};
+use crate::mir::lower::Lowering;
+use crate::mir::lower::format::Text;
+use crate::mir::lower::place::{KEY, VALUE};
 use crate::mir::{ExprId, LocalId};
 use crate::source::Few;
 use crate::symbols::SymbolId;
@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Adds a value as it stands inside another.
-    pub(in crate::mir::build) fn put_inner(&mut self, text: &mut Text, value: ExprId, ty: TypeId) {
+    pub(in crate::mir::lower) fn put_inner(&mut self, text: &mut Text, value: ExprId, ty: TypeId) {
         self.put(text, value, ty, FormatSpec::default(), true);
     }
 

@@ -2,8 +2,8 @@
 //! No part is hashed apart and then combined, so equal parts cannot cancel out.
 
 use super::Derived;
-use crate::mir::build::Lowering;
-use crate::mir::build::nodes::U64;
+use crate::mir::lower::Lowering;
+use crate::mir::lower::nodes::U64;
 use crate::mir::{Check, ExprId, LocalId, StorageOp};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bound, IntType, Type, TypeId};
@@ -14,7 +14,7 @@ const MULTIPLIER: i128 = 0xbea2_25f9_eb34_556d;
 
 impl Lowering<'_, '_> {
     /// The runtime seeds the hash of a string by itself.
-    pub(in crate::mir::build) fn hash(&mut self, value: ExprId, ty: TypeId, seed: ExprId) -> ExprId {
+    pub(in crate::mir::lower) fn hash(&mut self, value: ExprId, ty: TypeId, seed: ExprId) -> ExprId {
         if ty == Type::STR {
             self.discard(seed);
             return self.storage(StorageOp::HashBytes, &[value], U64);

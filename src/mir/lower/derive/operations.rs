@@ -1,8 +1,8 @@
 //! Operators that take several statements, and so are functions.
 
-use crate::mir::build::Lowering;
-use crate::mir::build::format::Text;
-use crate::mir::build::place::VALUE;
+use crate::mir::lower::Lowering;
+use crate::mir::lower::format::Text;
+use crate::mir::lower::place::VALUE;
 use crate::mir::{Check, ExprId, ExprKind, LocalId, Sink, StmtKind, StorageOp, Switch};
 use crate::symbols::SymbolId;
 use crate::syntax::operator::BinaryOp;
@@ -101,7 +101,7 @@ impl Lowering<'_, '_> {
         self.give(list);
     }
 
-    pub(in crate::mir::build) fn fail_slice(&mut self, whole: LocalId, start: LocalId, end: Option<LocalId>) {
+    pub(in crate::mir::lower) fn fail_slice(&mut self, whole: LocalId, start: LocalId, end: Option<LocalId>) {
         let mut message = Text::to(Sink::Panic);
         let end = match end {
             Some(end) => self.local(end),

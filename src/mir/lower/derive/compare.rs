@@ -1,8 +1,8 @@
 //! Equality and order, part by part. The first difference decides.
 
 use super::Derived;
-use crate::mir::build::Lowering;
-use crate::mir::build::nodes::{INT, ISIZE};
+use crate::mir::lower::Lowering;
+use crate::mir::lower::nodes::{INT, ISIZE};
 use crate::mir::{ExprId, LocalId};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bound, Type, TypeId};
@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The order in which the library sorts. It is total, which `<` is not once there is a NaN.
-    pub(in crate::mir::build) fn sorts_before(&mut self, pair: [ExprId; 2], ty: TypeId) -> ExprId {
+    pub(in crate::mir::lower) fn sorts_before(&mut self, pair: [ExprId; 2], ty: TypeId) -> ExprId {
         if let Type::Float(_) = self.model.types.get(ty) {
             let [left, right] = pair.map(|value| self.pin_value(value, false));
             let [same, again] = [(); 2].map(|()| self.repeat(left));
