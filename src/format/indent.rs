@@ -9,6 +9,7 @@ use crate::syntax::token::TokenKind::{self, *};
 
 pub struct Indenter {
     current: Frame,
+    /// An `if` or `match` that is a value has a frame too, which lasts until its `choice_end`.
     outer: Vec<Frame>,
 }
 
@@ -24,11 +25,12 @@ struct Frame {
     head: usize,
     /// In the head of an `if` or its kin, where `,` and `;` end no element.
     in_head: bool,
+    choice_end: Option<u32>,
 }
 
 impl Frame {
     fn new(opener: (TokenKind, Role), inside: usize) -> Frame {
-        Frame { opener, inside, element: inside, head: inside, in_head: false }
+        Frame { opener, inside, element: inside, head: inside, in_head: false, choice_end: None }
     }
 }
 
@@ -50,11 +52,12 @@ impl Indenter {
     pub fn starts_element(&self, token: &Token, previous: (TokenKind, Role)) -> bool {
         match previous {
             (OpenParen | OpenBracket | OpenBrace, _) => true,
+            _ if self.current.choice_end.is_some() => false,
             _ if !token.starts_line => matches!(previous.0, Comma | Semicolon) && !self.current.in_head,
             _ if token.kind == OpenBrace && !self.in_brackets() => true,
             (Comma | Semicolon, _) => !self.current.in_head,
             (_, Role::Operand) if self.in_brackets() => matches!(token.kind, Name | Str),
-            (_, Role::Operand) => !matches!(token.kind, Dot | Arrow),
+            (_, Role::Operand) => !matches!(token.kind, Dot | Arrow | Assign),
             (_, Role::AttributeEnd) | (PlusPlus | MinusMinus | Break | Continue | Return, _) => true,
             _ => false,
         }
@@ -65,7 +68,7 @@ impl Indenter {
         match kind {
             CloseParen | CloseBracket | CloseBrace => self.current.inside - 1,
             _ if starts_element => self.current.inside,
-            OpenBrace => self.current.head,
+            OpenBrace | Else | Elif => self.current.head,
             _ => self.current.element + 1,
         }
     }
@@ -77,9 +80,14 @@ impl Indenter {
 
     /// Takes note of a token that was written on a line at `level`.
     #[inline]
-    pub fn pass(&mut self, (kind, role): (TokenKind, Role), starts_element: bool, level: usize) {
+    pub fn pass(&mut self, token: &Token, role: Role, starts_element: bool, level: usize) {
+        let kind = token.kind;
         if starts_element {
             (self.current.element, self.current.head) = (level, level);
+        }
+        if let Role::Choice(end) = role {
+            let choice = Frame { element: level, head: level, choice_end: Some(end), ..self.current };
+            self.outer.push(std::mem::replace(&mut self.current, choice));
         }
         match kind {
             If | Elif | Loop | Match | Case if role == Role::Plain => self.current.in_head = true,
@@ -89,9 +97,16 @@ impl Indenter {
                 self.open((kind, role), self.current.head);
             }
             OpenParen | OpenBracket | OpenBrace => self.open((kind, role), level),
-            CloseParen | CloseBracket | CloseBrace => self.current = self.outer.pop().unwrap_or(self.current),
+            CloseParen | CloseBracket | CloseBrace => self.close(),
             _ => {}
         }
+        if self.current.choice_end == Some(token.span.end) {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        self.current = self.outer.pop().unwrap_or(self.current);
     }
 
     fn open(&mut self, opener: (TokenKind, Role), level: usize) {

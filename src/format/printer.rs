@@ -30,7 +30,7 @@ pub fn print(text: &str, lexed: &Lexed, mut roles: Roles) -> String {
             break;
         }
         page.token(token, space, || indenter.level(token.kind, starts_element));
-        indenter.pass(right, starts_element, page.level);
+        indenter.pass(token, role, starts_element, page.level);
         previous = (token, role);
     }
     if !page.out.is_empty() {

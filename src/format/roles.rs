@@ -1,6 +1,7 @@
 //! What a token is for, where its kind leaves that open: `-` may negate or subtract, and `{` may start a literal.
 
-use crate::syntax::ast::{Ast, ExprKind};
+use crate::source::Id;
+use crate::syntax::ast::{Ast, Expr, ExprId, ExprKind, Function, IdentId, ItemKind, Loop, PatternKind};
 use crate::syntax::token::Token;
 use crate::syntax::token::TokenKind::*;
 
@@ -16,6 +17,8 @@ pub enum Role {
     Postfix,
     /// The last `]` of an attribute.
     AttributeEnd,
+    /// The `if` or `match` of a value that ends at this offset.
+    Choice(u32),
 }
 
 /// Gives the tokens their roles, in order.
@@ -26,16 +29,42 @@ pub struct Roles {
 
 impl Roles {
     pub fn new(ast: &Ast) -> Roles {
-        let literals = ast.exprs.iter().filter_map(|(_, expr)| match expr.kind {
-            ExprKind::Struct { ty, .. } => Some((ast[ty].span.end + 1, Role::Postfix)),
+        let after = |expr: ExprId, role| (ast[expr].span.end + 1, role);
+        let in_expr = |&Expr { kind, span }: &Expr| match kind {
+            ExprKind::Struct { ty, .. } => Some(after(ty, Role::Postfix)),
+            ExprKind::Choice(_) => Some((span.start + 1, Role::Choice(span.end))),
+            // Without its space, `1 .0` would be a float.
+            ExprKind::Part { base, .. } if matches!(ast[base].kind, ExprKind::Int(_)) => {
+                Some(after(base, Role::Plain))
+            }
             _ => None,
-        });
+        };
+        let mut marks = Vec::from_iter(ast.exprs.iter().filter_map(|(_, expr)| in_expr(expr)));
+        marks.extend(ast.patterns.iter().filter_map(|(_, pattern)| match pattern.kind {
+            PatternKind::Struct { ty, .. } => Some(after(ty, Role::Postfix)),
+            _ => None,
+        }));
+        // The word `by`.
+        marks.extend(ast.loops.iter().filter_map(|(_, head)| match *head {
+            Loop::Range { end, step: Some(_), .. } => Some(after(end, Role::Plain)),
+            _ => None,
+        }));
         let receivers = ast.functions.iter().filter_map(|(_, function)| function.receiver.as_ref());
-        let attributes = ast.items.iter().flat_map(|(_, item)| &item.attributes);
-        let mut marks: Vec<_> = literals
-            .chain(receivers.map(|receiver| (receiver.span.start + 1, Role::Plain)))
-            .chain(attributes.map(|attribute| (attribute.span.end, Role::AttributeEnd)))
-            .collect();
+        marks.extend(receivers.filter(|it| it.has_self).map(|it| (it.span.start + 1, Role::Plain)));
+        for (_, item) in ast.items.iter() {
+            marks.extend(item.attributes.iter().map(|attribute| (attribute.span.end, Role::AttributeEnd)));
+            // An operator that is being declared is a name.
+            let operator = |name: IdentId, function: Id<Function>| {
+                ast[function].operator.map(|_| (ast[name].span.end, Role::Operand))
+            };
+            match &item.kind {
+                ItemKind::Function(function) => marks.extend(operator(item.name, *function)),
+                ItemKind::Proto { methods, .. } => {
+                    marks.extend(methods.iter().filter_map(|method| operator(method.name, method.function)));
+                }
+                _ => {}
+            }
+        }
         marks.sort_unstable_by(|a, b| b.cmp(a));
         marks.dedup();
         Roles { marks }

@@ -12,6 +12,7 @@ pub fn between(left: (TokenKind, Role), right: (TokenKind, Role), in_literal: bo
         | ((Plus, _), (Plus, _))
         | ((Ampersand, _), (Ampersand, _))
         | ((DotDot, _), (Dot, _)) => true,
+        ((Comma, _), (DotDot, _)) => true,
         ((OpenBrace, _), (CloseBrace, _)) => false,
         ((_, Role::Prefix) | (Dot | Bang | DotDot | DotDotEqual, _), _) => false,
         (_, (_, Role::Postfix) | (DotDot | DotDotEqual | PlusPlus | MinusMinus | Question, _)) => false,

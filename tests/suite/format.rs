@@ -13,6 +13,7 @@ use crate::format_safety::assert_formats_safely;
 use crate::support::{CROWC, Project, REPOSITORY, Run};
 
 const WHOLE_GRAMMAR: &str = include_str!("../golden/run/syntax/whole_grammar.crow");
+const SHORT_FORMS: &str = include_str!("../golden/run/syntax/short_forms.crow");
 
 /// The Crow files in `folder` that are UTF-8, without their byte-order marks.
 fn crow_files(folder: &str) -> Vec<(PathBuf, String)> {
@@ -63,7 +64,7 @@ fn every_file_in_the_project_formats_safely_with_comments_between_all_its_tokens
 #[test]
 fn a_comment_with_a_line_end_formats_safely_wherever_it_parses() {
     let mut tried = 0;
-    for item in WHOLE_GRAMMAR.split("\n\n") {
+    for item in WHOLE_GRAMMAR.split("\n\n").chain(SHORT_FORMS.split("\n\n")) {
         for index in 0..lex(item, 0).tokens.len() {
             let comment = [" // c\n", " /* c\n  d */ "][index % 2];
             let text = with_inserted(item, comment, |other, _| other == index);
@@ -85,11 +86,18 @@ fn the_library_and_the_examples_are_formatted() {
 
 #[test]
 fn the_style_does_not_depend_on_the_spacing_given() {
-    let spread = with_inserted(WHOLE_GRAMMAR, " \t ", |_, _| true).replace('\n', " \r\n");
-    let unindented: String = WHOLE_GRAMMAR.lines().flat_map(|line| [line.trim_start(), "\n"]).collect();
-    for text in [WHOLE_GRAMMAR, &spread, &unindented] {
-        assert_eq!(format(text).unwrap(), WHOLE_GRAMMAR);
+    for tidy in [WHOLE_GRAMMAR, SHORT_FORMS] {
+        let spread = with_inserted(tidy, " \t ", |_, _| true).replace('\n', " \r\n");
+        let unindented: String = tidy.lines().flat_map(|line| [line.trim_start(), "\n"]).collect();
+        for text in [tidy, &spread, &unindented] {
+            assert_eq!(format(text).unwrap(), tidy);
+        }
     }
+}
+
+#[test]
+fn a_part_of_a_number_does_not_become_a_float() {
+    assert_eq!(format("let x = 1 . 0\nlet y = t . 0 . 1").unwrap(), "let x = 1 .0\nlet y = t.0.1\n");
 }
 
 #[test]
