@@ -8,6 +8,7 @@ use lsp_types::{Location, Position, Range};
 
 use super::files::Files;
 use super::lines::Lines;
+use super::typed;
 use super::workspace::Workspace;
 use crate::Compiler;
 use crate::check::Reach;
@@ -16,6 +17,7 @@ use crate::source::{FileId, Sources, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::Bodies;
 use crate::syntax::ast::Ast;
+use crate::types::Detail;
 
 pub struct Analysis {
     pub front_end: crate::Analysis,
@@ -59,6 +61,7 @@ impl Analysis {
             let lexical = self.identifiers().filter_map(|(ident, symbol)| Some((ident.span, symbol?)));
             let all = lexical.chain(self.checked.members.iter().copied());
             let mut all = Vec::from_iter(all.map(|(span, symbol)| Occurrence { span, symbol }));
+            all.extend(typed::operator_uses(self));
             all.sort_by_key(|occurrence| (occurrence.span, std::cmp::Reverse(occurrence.symbol)));
             all.dedup();
             all
@@ -71,14 +74,13 @@ impl Analysis {
         &from[..from.partition_point(|occurrence| occurrence.span.start < span.end)]
     }
 
-    /// The name that the cursor is in, or just after.
+    /// The name that the cursor is in, or just after; or else the operator.
     pub fn occurrence_at(&self, file: &Path, position: Position) -> Option<Occurrence> {
         let offset = self.offset(file, position)?;
         let all = self.occurrences();
-        all[all.partition_point(|occurrence| occurrence.span.end < offset)..]
-            .first()
-            .copied()
-            .filter(|found| found.span.start <= offset)
+        let from = &all[all.partition_point(|occurrence| occurrence.span.end < offset)..];
+        let touched = from.iter().copied().take_while(|found| found.span.start <= offset);
+        touched.min_by_key(|found| self.is_operator(found.symbol))
     }
 
     pub fn offset(&self, file: &Path, position: Position) -> Option<u32> {
@@ -121,6 +123,16 @@ impl Analysis {
     pub fn ast_of(&self, symbol: SymbolId) -> &Ast {
         let span = self.declaration(symbol);
         if span == Span::NONE { &self.parsed.trees[0] } else { self.parsed.ast_at(span) }
+    }
+
+    pub fn is_operator(&self, symbol: SymbolId) -> bool {
+        matches!(&self.checked.model.symbols[symbol].detail, Detail::Function(it) if it.operator.is_some())
+    }
+
+    /// The module, type, variant or function that `symbol` is declared directly in.
+    pub fn owner(&self, symbol: SymbolId) -> Option<SymbolId> {
+        let tree = &self.checked.nodes.tree;
+        tree[tree[symbol].scope].owner
     }
 
     pub fn is_built_in(&self, symbol: SymbolId) -> bool {

@@ -7,14 +7,14 @@ use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, Completion
 
 use super::analysis::Analysis;
 use super::client::Client;
-use super::describe;
 use super::files::key_of;
 use super::repair::{self, Repaired};
 use super::workspace::Workspace;
+use super::{describe, typed};
 use crate::source::{FileId, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
 use crate::syntax::ModuleId;
-use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternKind};
+use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternId, PatternKind, StmtKind};
 use crate::syntax::token::TokenKind;
 use crate::types::{SymbolKind, Type, TypeId};
 
@@ -24,8 +24,12 @@ enum Context {
     Bare,
     /// After a value, or after the name of a type or an import, which is given.
     Member(Option<SymbolId>),
-    Variant,
-    FieldOfLiteral,
+    /// After a dot that stands for the expected type.
+    Dotted,
+    VariantPattern,
+    /// In a struct's literal or pattern.
+    FieldName,
+    Label,
 }
 
 pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {
@@ -79,20 +83,25 @@ fn context(analysis: &Analysis, file: FileId, ident: IdentId) -> Context {
     };
     let in_expr = ast.exprs.iter().find_map(|(_, expr)| match expr.kind {
         ExprKind::Member { base, name } if name == ident => Some(Context::Member(named(base))),
-        ExprKind::Dotted(name) if name == ident => Some(Context::Variant),
+        ExprKind::Dotted(name) if name == ident => Some(Context::Dotted),
         ExprKind::Struct { fields, .. }
             if ast[fields].iter().any(|field| ast[field.name].span == ast[ident].span) =>
         {
-            Some(Context::FieldOfLiteral)
+            Some(Context::FieldName)
         }
         _ => None,
     });
-    let is_pattern = || {
-        ast.patterns
-            .iter()
-            .any(|(_, pattern)| matches!(pattern.kind, PatternKind::Variant { name, .. } if name == ident))
-    };
-    in_expr.unwrap_or_else(|| if is_pattern() { Context::Variant } else { Context::Bare })
+    let is_field = |&field: &PatternId| matches!(ast[field].kind, PatternKind::Labelled { name, .. } if ast[name].span == ast[ident].span);
+    let in_pattern = ast.patterns.iter().filter_map(|(_, pattern)| match pattern.kind {
+        PatternKind::Variant { name, .. } if name == ident => Some(Context::VariantPattern),
+        PatternKind::Struct { fields, .. } if ast[fields].iter().any(is_field) => Some(Context::FieldName),
+        _ => None,
+    });
+    let in_jump = ast.stmts.iter().filter_map(|(_, stmt)| match stmt.kind {
+        StmtKind::Break(label) | StmtKind::Continue(label) if label == Some(ident) => Some(Context::Label),
+        _ => None,
+    });
+    in_expr.into_iter().chain(in_pattern).chain(in_jump).next().unwrap_or(Context::Bare)
 }
 
 struct Completer<'a> {
@@ -148,21 +157,46 @@ impl Completer<'_> {
         let of_searched =
             |kinds: &[SymbolKind]| searched.map_or(Vec::new(), |&(_, ty)| self.members_of(ty, kinds));
         let symbols = match context {
-            Context::Member(Some(base)) => match model.symbols[base].kind {
-                Import => self.exports(base),
-                Enum | Alias | BuiltInType => return self.statics(model.symbols[base].ty),
-                _ => of_searched(&[Field, Method, Requirement]),
+            Context::Member(base) => match base.map(|base| (base, model.symbols[base].kind)) {
+                Some((base, Import)) => self.exports(base),
+                Some((base, Struct | Enum | Alias | BuiltInType)) => {
+                    return self.statics(model.symbols[base].ty);
+                }
+                _ => match searched.map_or(&[][..], |&(_, ty)| typed::tuple_parts(analysis, ty)) {
+                    [] => of_searched(&[Field, Method, Requirement]),
+                    parts => return self.numbered(parts),
+                },
             },
-            Context::Member(None) => of_searched(&[Field, Method, Requirement]),
-            Context::FieldOfLiteral => of_searched(&[Field]),
-            Context::Variant | Context::Bare => of_searched(&[Variant]),
+            Context::FieldName => of_searched(&[Field]),
+            Context::Dotted => of_searched(&[Variant, Function]),
+            Context::Label => self.labels(),
+            Context::VariantPattern | Context::Bare => of_searched(&[Variant]),
         };
         self.items(symbols)
     }
 
+    fn numbered(&self, parts: &[TypeId]) -> Vec<CompletionItem> {
+        let item = |(number, &ty): (usize, &TypeId)| CompletionItem {
+            detail: Some(describe::show(self.analysis, ty)),
+            ..plain(&number.to_string(), CompletionItemKind::FIELD)
+        };
+        parts.iter().enumerate().map(item).collect()
+    }
+
+    /// Those of the loops around the word.
+    fn labels(&self) -> Vec<SymbolId> {
+        let file = self.analysis.parsed.sources.file_at(self.word.start);
+        let ast = self.analysis.parsed.ast(file);
+        let labels = ast.stmts.iter().filter_map(|(_, stmt)| match stmt.kind {
+            StmtKind::Loop { label, body, .. } if ast[body].span.contains(self.word) => label,
+            _ => None,
+        });
+        labels.filter_map(|label| self.analysis.checked.meaning(file, label)).collect()
+    }
+
     /// What may follow the name of a type.
     fn statics(&self, ty: TypeId) -> Vec<CompletionItem> {
-        let mut items = self.items(self.members_of(ty, &[SymbolKind::Variant]));
+        let mut items = self.items(self.members_of(ty, &[SymbolKind::Variant, SymbolKind::Function]));
         if Type::as_int(ty).is_some() {
             items.extend(["MAX", "MIN"].map(|name| plain(name, CompletionItemKind::CONSTANT)));
         } else if self.analysis.checked.model.is_plain_enum(ty) {
@@ -184,6 +218,7 @@ impl Completer<'_> {
         let is_offered = |&member: &SymbolId| {
             let data = &model.symbols[member];
             kinds.contains(&data.kind)
+                && !self.analysis.is_operator(member)
                 && (data.module == self.module || !self.analysis.name(member).starts_with('_'))
                 && (data.kind != SymbolKind::Method || model.method(ty, tree[member].name).is_some())
         };
@@ -201,7 +236,8 @@ impl Completer<'_> {
         let items = parsed.imports.get(&item).into_iter().flat_map(|&module| &parsed.modules[module].items);
         let exported = items.filter(|&&item| parsed[item].exported);
         let symbols = exported.filter_map(|&item| checked.meaning(item.file, parsed[item].name));
-        symbols.filter(|&symbol| checked.model.symbols[symbol].kind != SymbolKind::Method).collect()
+        let tree = &checked.nodes.tree;
+        symbols.filter(|&symbol| tree[tree[symbol].scope].kind != ScopeKind::Type).collect()
     }
 
     fn items(&self, mut symbols: Vec<SymbolId>) -> Vec<CompletionItem> {

@@ -4,6 +4,7 @@ use super::analysis::Analysis;
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
 use crate::syntax::ast::{Ast, Binding, Function, Generic, ItemKind, StmtKind, Variable};
+use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, doc_text};
 use crate::types::{SymbolKind, Type, TypeId};
 
@@ -75,8 +76,13 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
         NodeId::Generic(item, index) => {
             generic(analysis, item, index).map_or(name.to_owned(), |generic| bounded(analysis, ast, generic))
         }
-        NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver | NodeId::PayloadPart(_) => typed(""),
-        NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) | NodeId::Label => name.to_owned(),
+        NodeId::Param(_) | NodeId::Bound(_) | NodeId::Receiver => typed(""),
+        NodeId::PayloadPart(position) => {
+            let variant = analysis.owner(symbol).and_then(|variant| declared_callable(analysis, variant));
+            variant.and_then(|it| it.params.into_iter().nth(position as usize)).unwrap_or_else(|| typed(""))
+        }
+        NodeId::Label => format!("{name}: loop"),
+        NodeId::BuiltIn(_) | NodeId::Module(_) | NodeId::MacroParam(_) => name.to_owned(),
     }
 }
 
@@ -147,7 +153,10 @@ fn declared_callable(analysis: &Analysis, symbol: SymbolId) -> Option<Callable> 
 
 fn function(analysis: &Analysis, keyword: &str, name: &str, function: &Function) -> Callable {
     let ast = analysis.parsed.ast_at(function.span);
-    let receiver = function.receiver.as_ref().map(|receiver| format!("{} ", analysis.text(receiver.span)));
+    let receiver = function.receiver.as_ref().map(|receiver| {
+        format!("{}{}", analysis.text(receiver.span), if receiver.has_self { ' ' } else { '.' })
+    });
+    let name = if function.operator == Some(Operator::Negate) { "-" } else { name };
     let mut head = format!("{keyword} {}{name}", receiver.unwrap_or_default());
     if !function.generics.is_empty() {
         let generics: Vec<String> =
@@ -167,6 +176,7 @@ fn generic(analysis: &Analysis, item: ItemId, index: u32) -> Option<&Generic> {
     match &analysis.parsed[item].kind {
         ItemKind::Struct { generics, .. }
         | ItemKind::Enum { generics, .. }
+        | ItemKind::Proto { generics, .. }
         | ItemKind::Alias { generics, .. } => generics.get(index as usize),
         ItemKind::Function(id) => {
             let inherited = ast[*id].receiver.iter().flat_map(|receiver| &receiver.generics);
@@ -185,7 +195,7 @@ fn type_of(analysis: &Analysis, symbol: SymbolId) -> Option<TypeId> {
     Some(analysis.checked.model.symbols[symbol].ty).filter(|&ty| ty != Type::UNKNOWN && ty != Type::ERROR)
 }
 
-fn show(analysis: &Analysis, ty: TypeId) -> String {
+pub fn show(analysis: &Analysis, ty: TypeId) -> String {
     analysis.checked.model.show(ty, &analysis.parsed.names)
 }
 

@@ -20,6 +20,7 @@ mod server;
 mod signature;
 mod tokens;
 mod transport;
+mod typed;
 mod workspace;
 
 use std::io;

@@ -11,26 +11,36 @@ use lsp_types::{
 use rustc_hash::FxHashSet;
 
 use super::analysis::{Analysis, Occurrence};
-use super::describe;
 use super::files::{Overrides, key_of};
 use super::workspace::Workspace;
+use super::{describe, typed};
 use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::ItemKind;
-use crate::types::{Bound, SymbolKind};
+use crate::types::{Bound, SymbolKind, Type, Types};
 
 pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
-    let (analysis, found) = look_up(workspace, &params.text_document_position_params)?;
-    let (kind, mut text) = (workspace.client.hover_markup(), describe::declaration(&analysis, found.symbol));
+    let at = &params.text_document_position_params;
+    let file = key_of(&at.text_document.uri);
+    let analysis = workspace.analysis(&file);
+    let found = analysis.occurrence_at(&file, at.position);
+    let (span, mut text) = match found {
+        Some(found) => (found.span, describe::declaration(&analysis, found.symbol)),
+        None => {
+            let (number, ty) = typed::tuple_part_at(&analysis, analysis.offset(&file, at.position)?)?;
+            (number, format!("{}: {}", analysis.text(number), describe::show(&analysis, ty)))
+        }
+    };
+    let kind = workspace.client.hover_markup();
     if kind == MarkupKind::Markdown {
         text = format!("```crow\n{text}\n```");
     }
-    if let Some(doc) = describe::documentation(&analysis, found.symbol) {
+    if let Some(doc) = found.and_then(|found| describe::documentation(&analysis, found.symbol)) {
         text = format!("{text}\n\n{doc}");
     }
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent { kind, value: text }),
-        range: Some(analysis.range(found.span)),
+        range: Some(analysis.range(span)),
     })
 }
 
@@ -106,9 +116,15 @@ impl Search {
                 | SymbolKind::Param
                 | SymbolKind::TypeParam
                 | SymbolKind::MacroParam
+                | SymbolKind::Label
                 | SymbolKind::Import
         );
-        let mut roots = if is_local { Vec::new() } else { workspace.files_containing(own.text(found.span)) };
+        let mut roots = match () {
+            _ if is_local => Vec::new(),
+            // It has several spellings: `a > b` calls `<`.
+            _ if own.is_operator(found.symbol) => workspace.files(),
+            _ => workspace.files_containing(own.text(found.span)),
+        };
         roots.extend([key_of(&at.text_document.uri)].into_iter().filter(|file| !workspace.is_library(file)));
         let analysis = workspace.analyse(&roots, &Overrides::default());
 
@@ -149,10 +165,19 @@ fn add_counterparts(analysis: &Analysis, named: &[SymbolId], symbols: &mut FxHas
         named.iter().copied().filter(move |&id| model.symbols[id].kind == kind && !analysis.is_built_in(id))
     };
     let meets = |&(method, requirement): &(SymbolId, SymbolId)| {
-        let (receiver, proto) = (model.signature(method).receiver, tree[tree[requirement].scope].owner);
-        receiver
-            .zip(proto)
-            .is_some_and(|(ty, proto)| model.satisfies(ty, Bound::Proto(model.symbols[proto].ty)).is_ok())
+        let Some((ty, proto)) = model.signature(method).receiver.zip(analysis.owner(requirement)) else {
+            return false;
+        };
+        let proto = model.symbols[proto].ty;
+        let has_like = |&wanted: &SymbolId| {
+            let count = |function| model.signature(function).params.len();
+            model.method(ty, tree[wanted].name).is_some_and(|own| count(own.symbol) == count(wanted))
+        };
+        // Which type arguments a generic proto would have is not known here.
+        match model.types.get(proto) {
+            Type::Proto(_, args) if args != Types::NONE => model.requirements(proto).iter().all(has_like),
+            _ => model.satisfies(ty, Bound::Proto(proto)).is_ok(),
+        }
     };
     let pairs = of_kind(SymbolKind::Requirement)
         .flat_map(|wanted| of_kind(SymbolKind::Method).map(move |method| (method, wanted)));

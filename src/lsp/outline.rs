@@ -107,7 +107,7 @@ fn entry(parsed: &Parsed, item: ItemId) -> Option<Entry<'_>> {
         ItemKind::Function(function) => {
             let receiver = ast[*function].receiver.as_ref();
             container = receiver.and_then(|receiver| receiver.type_name).map(name);
-            (if receiver.is_some() { SymbolKind::METHOD } else { SymbolKind::FUNCTION }, Vec::new())
+            (if ast[*function].has_self() { SymbolKind::METHOD } else { SymbolKind::FUNCTION }, Vec::new())
         }
         ItemKind::Macro { .. } => (SymbolKind::FUNCTION, Vec::new()),
         ItemKind::Variable(variable) if variable.binding == Binding::Const => {

@@ -67,9 +67,16 @@ fn check_renamable(analysis: &Analysis, symbol: SymbolId) -> Result<(), String> 
     };
     let is_foreign_name = matches!(linkage,
         Linkage::DefinedForC(foreign) | Linkage::C { name: foreign, .. } | Linkage::Cpp { name: foreign, .. } if foreign == name);
+    let has_sibling = |name| {
+        let sibling = analysis.owner(symbol).zip(analysis.parsed.names.find(name));
+        sibling.is_some_and(|(owner, name)| analysis.checked.nodes.tree.lookup_member(owner, name).is_some())
+    };
     let reason = match (data.kind, name) {
         _ if analysis.is_built_in(symbol) => "is built in",
         _ if analysis.checked.nodes[symbol] == NodeId::Receiver => "is a keyword",
+        _ if analysis.is_operator(symbol) => "is an operator",
+        (SymbolKind::TypeParam, "Self") => "stands for the type that meets a proto",
+        (SymbolKind::Method, "next") if has_sibling("iter") => "is what a loop calls in place of `iter`",
         _ if is_foreign_name => "is also the foreign name; state that with `[[name(…)]]` first",
         (SymbolKind::Function, "main") => "is where a program starts",
         (SymbolKind::Method, "to_str") => "is the method through which a type prints",

@@ -89,7 +89,12 @@ fn missing_end(before: &[Token], after: &[Token]) -> String {
         end.insert_str(0, BLANK);
     }
 
-    let head = line.iter().rposition(|token| matches!(token.kind, If | Elif | Loop | Match | Case | Func));
+    let last_assign = line.iter().rposition(|token| token.kind == Assign);
+    let head = (0..line.len()).rfind(|&at| match line[at].kind {
+        // One with a `=` has its body.
+        Func => last_assign < Some(at),
+        kind => matches!(kind, If | Elif | Loop | Match | Case),
+    });
     let rest = after.iter().take(after.iter().position(|token| token.starts_line).map_or(0, |next| next + 1));
     if head.is_some_and(|head| !line[head..].iter().chain(rest).any(|token| token.kind == OpenBrace))
         && after.first().is_some_and(|next| next.starts_line || next.kind == CloseBrace)

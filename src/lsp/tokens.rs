@@ -21,7 +21,7 @@ const TYPES: [(SemanticTokenType, &[SymbolKind]); 13] = {
         (SemanticTokenType::ENUM, &[Enum]),
         (SemanticTokenType::INTERFACE, &[Proto, BuiltInBound]),
         (SemanticTokenType::TYPE_PARAMETER, &[TypeParam]),
-        (SemanticTokenType::PROPERTY, &[Field]),
+        (SemanticTokenType::PROPERTY, &[Field, PayloadPart]),
         (SemanticTokenType::ENUM_MEMBER, &[Variant]),
         (SemanticTokenType::FUNCTION, &[Function, BuiltInFunction]),
         (SemanticTokenType::METHOD, &[Method, Requirement]),
@@ -69,7 +69,8 @@ pub fn of_document(workspace: &Workspace, params: SemanticTokensParams) -> Optio
     let mut previous = lsp_types::Position::default();
     let tokens = names.chunk_by(|a, b| a.span == b.span).map(|meanings| meanings[0]).filter_map(|found| {
         let kind = analysis.checked.model.symbols[found.symbol].kind;
-        let is_keyword = analysis.checked.nodes[found.symbol] == NodeId::Receiver;
+        let is_keyword =
+            analysis.checked.nodes[found.symbol] == NodeId::Receiver || analysis.is_operator(found.symbol);
         let token_type = types.iter().position(|(_, kinds)| kinds.contains(&kind) && !is_keyword)? as u32;
         let range = analysis.range(found.span);
         let last = std::mem::replace(&mut previous, range.start);

@@ -129,6 +129,23 @@ fn symbols_lists_identifiers_and_counts() {
 }
 
 #[test]
+fn symbols_knows_labels_and_parts_and_takes_no_operator_for_an_identifier() {
+    let text = indoc! {r#"
+        enum E { A(n: u8) }
+        func (E) -() -> E {
+          up: loop { return .A(n: "{no.0.format}".len()) }
+        }
+    "#};
+    let project = Project::new(&[("a.crow", text)]);
+    let listed = project.crowc(&["symbols", ".", "--identifiers"]).ok();
+    assert_eq!(listed.replace('\n', " "), "E A n u8 E E up A n len ");
+    let tree = project.crowc(&["symbols", "."]).ok();
+    for row in ["part n: u8", "method unary -: func() -> E", "label up"] {
+        assert!(tree.contains(row), "{row} in {tree}");
+    }
+}
+
+#[test]
 fn symbols_shows_each_module_once_in_every_format() {
     let project = Project::new(&[
         ("shapes.crow", SHAPES),

@@ -168,11 +168,15 @@ impl Checker<'_> {
     }
 
     fn dotted(&mut self, name: IdentId, hint: TypeId, span: Span) -> Term {
+        let has_functions = |owner: SymbolId| {
+            let mut members =
+                self.tree()[owner].members.into_iter().flat_map(|it| self.tree().symbols_in(it));
+            self.tree().lookup_member(owner, self.ast[name].name).is_some()
+                || members.any(|member| self.model.symbols[member].kind == SymbolKind::Function)
+        };
         match self.kind_of(hint) {
             Type::Enum(..) | Type::Error => self.member_of_type(hint, name, span),
-            Type::Struct(owner, _) if self.tree().lookup_member(owner, self.ast[name].name).is_some() => {
-                self.member_of_type(hint, name, span)
-            }
+            Type::Struct(owner, _) if has_functions(owner) => self.member_of_type(hint, name, span),
             Type::Unknown | Type::Place(_) | Type::Pointer(_) | Type::Proto(..) => {
                 Term::Value(self.fail(errors::unknown_enum(span, self.spelling(name)), &[]))
             }

@@ -8,6 +8,7 @@ use super::{Listing, View};
 use crate::source::{Name, Names, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{Ast, ExprId, ExprKind, FormatPiece, Ident, IdentId, ItemKind};
+use crate::syntax::lexer::word_len;
 
 pub struct Identifiers {
     pub as_json: bool,
@@ -36,7 +37,7 @@ impl Listing for Identifiers {
     }
 }
 
-/// In source order. The keyword `self` and the path of an import are names to the compiler, but no identifiers.
+/// In source order. The keyword `self`, an operator and an import's path are names to the compiler, but no identifiers.
 pub fn occurrences(view: &View) -> Vec<Occurrence> {
     let (parsed, checked) = (&view.analysis.parsed, &view.analysis.checked);
     let members = FxHashMap::from_iter(checked.members.iter().copied());
@@ -48,7 +49,8 @@ pub fn occurrences(view: &View) -> Vec<Occurrence> {
     let written = view.analysis.identifiers().filter_map(|(Ident { name, span }, meaning)| {
         let meaning = members.get(&span).copied().or(meaning);
         let is_text = in_paths.contains(&span) || meaning.is_none() && in_formats.contains(&span);
-        (name != Names::SELF && !is_text).then_some(Occurrence { name, span, meaning })
+        let is_word = word_len(view.sources.text(span)) > 0;
+        (name != Names::SELF && is_word && !is_text).then_some(Occurrence { name, span, meaning })
     });
     let modules = parsed.modules.iter().map(|(_, module)| Occurrence {
         name: module.name,

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Format, Listing, View};
 use crate::diagnostic::{place, printable};
 use crate::source::Span;
-use crate::symbols::{ScopeId, ScopeKind, SymbolId};
-use crate::types::{Detail, SymbolKind, Type, Types};
+use crate::symbols::{NodeId, ScopeId, ScopeKind, SymbolId};
+use crate::types::{Checked, Detail, SymbolKind, Type, TypeId, Types};
 
 pub struct Tables {
     format: Format,
@@ -107,16 +107,25 @@ impl<'a> Outline<'a> {
             data.kind,
             SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Proto | SymbolKind::TypeParam
         );
-        let has_type = !is_own_type && !matches!(model.types.get(data.ty), Type::Unknown | Type::Error);
         let shown = match data.detail {
             // A variant is shown as what makes one from its payload.
             Detail::Variant { payload, .. } if payload != Types::NONE => {
                 model.types.intern(Type::Func(payload, data.ty))
             }
-            _ => data.ty,
+            _ => self.type_of_part(symbol).unwrap_or(data.ty),
         };
+        let has_type = !is_own_type && !matches!(model.types.get(shown), Type::Unknown | Type::Error);
         let ty = has_type.then(|| model.show(shown, names));
         Row { name: &names[declared.name], kind: data.kind.noun(), ty, span: declared.span }
+    }
+
+    /// Only its variant knows the type of a payload's named part.
+    fn type_of_part(&self, symbol: SymbolId) -> Option<TypeId> {
+        let Checked { nodes, model, .. } = &self.view.analysis.checked;
+        let NodeId::PayloadPart(position) = nodes[symbol] else { return None };
+        let variant = nodes.tree[nodes.tree[symbol].scope].owner?;
+        let Detail::Variant { payload, .. } = model.symbols[variant].detail else { return None };
+        model.types.list(payload).get(position as usize).copied()
     }
 
     fn write_tree(&self, scope: ScopeId, indent: &str, out: &mut String) {

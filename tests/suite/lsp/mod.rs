@@ -3,6 +3,7 @@
 mod capabilities;
 mod clients;
 mod editor;
+mod expressions;
 mod incremental;
 mod protocol;
 mod reading;
@@ -45,7 +46,7 @@ const MAIN: &str = indoc! {r#"
       let side = 2.0
       var tile = shapes.Square{side}
       tile.grow(1.0, LIMIT)
-      var names = ["é😀", "b"]; names.push("c")
+      var names = ["é😀", "b"]; names.push("c"); _ = names
       println("😀 {tile.side} {}", tile.area())
       shapes.paint(tile, .Red)
     }

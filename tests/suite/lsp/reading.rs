@@ -55,7 +55,7 @@ fn the_library_can_be_read_and_followed() {
     assert!(!path.exists());
 }
 
-fn references(editor: &mut Editor, name: &str, marked: &str, with_declaration: bool) -> String {
+pub fn references(editor: &mut Editor, name: &str, marked: &str, with_declaration: bool) -> String {
     let mut params = editor.at(name, marked);
     params["context"] = json!({ "includeDeclaration": with_declaration });
     let found = list(&editor.ask("textDocument/references", params));

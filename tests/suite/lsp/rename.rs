@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::editor::Editor;
 use super::{MAIN, OTHER, SHAPES, project};
 
-fn rename(editor: &mut Editor, name: &str, marked: &str, new: &str) -> Result<Value, String> {
+pub fn rename(editor: &mut Editor, name: &str, marked: &str, new: &str) -> Result<Value, String> {
     let mut params = editor.at(name, marked);
     params["newName"] = json!(new);
     editor
