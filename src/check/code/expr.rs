@@ -156,7 +156,10 @@ impl Checker<'_> {
         }
         let (Some(element), &[index]) = (self.model.element(base.ty).or_else(|| self.pointee(base.ty)), args)
         else {
-            let help = "a list, array, string, map or pointer takes one index";
+            let help = match self.kind_of(base.ty) {
+                Type::Tuple(_) => "the parts of a tuple are `.0`, `.1` and so on",
+                _ => "a list, array, string, map or pointer takes one index",
+            };
             return self.fail(errors::unsupported(span, "index", &self.describe(base), help), &[base]);
         };
         let index = self.expr(index, Type::UNKNOWN);

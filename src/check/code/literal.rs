@@ -23,6 +23,9 @@ impl Checker<'_> {
         if let Some(refused) = self.refuse_before_types(span) {
             return refused;
         }
+        if elements.is_empty() && self.model.args_of(hint, self.model.library.map).is_some() {
+            return self.fail(errors::empty_list_for_map(span), &[]);
+        }
         if elements.is_empty()
             && self.element_hint(hint).is_none_or(|element| self.model.types.has_unknown(element))
         {

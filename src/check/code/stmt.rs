@@ -200,9 +200,8 @@ impl Checker<'_> {
     }
 
     fn return_(&mut self, value: Option<ast::ExprId>, span: Span) -> Stmt {
-        let (result, declared) = { self.frame.result }
-            .filter(|_| self.may_leave_function("`return`", span))
-            .unwrap_or((Type::ERROR, Span::NONE));
+        let may_leave = self.may_leave_function("`return`", span);
+        let (result, declared) = self.frame.result.filter(|_| may_leave).unwrap_or((Type::ERROR, Span::NONE));
         let mut operand = value.map(|value| self.expr(value, result));
         if self.model.types.has_unknown(result) {
             // The first `return` of a function literal decides its result.

@@ -171,6 +171,13 @@ pub fn no_such_part(span: Span, base: &str, index: u32, count: usize) -> Diagnos
         .help(help)
 }
 
+pub fn empty_list_for_map(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::MismatchedTypes, "expected a map, found an empty list")
+        .label(span, "this is a list")
+        .help("an empty map is written `[:]`")
+        .fix(span, "[:]")
+}
+
 pub fn key_given_twice(span: Span, earlier: Span) -> Diagnostic {
     Diagnostic::new(Code::FieldGivenTwice, "this key is given twice")
         .label(span, "this value would replace the first")

@@ -25,6 +25,24 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Assign, Greater) => {
             "a case is written `case pattern { … }`, and a function value `func(x) { … }`"
         }
+        (And, Case, _) => "a `case` is joined to other conditions with a comma",
+        (_, Or, _) if has_on_line(input, Case) => {
+            "a `case` has alternatives, as in `case .A, .B = value`; any other condition needs an `elif`"
+        }
+        (DotDot, Name, _) | (Name, Ellipsis, CloseBracket | Comma) if has_on_line(input, OpenBracket) => {
+            "in a pattern, the rest of a list is written `[first, rest..]`"
+        }
+        (Comma | OpenParen, DotDot, CloseParen | Comma) => "write `_` for each part that does not matter",
+        (_, DotDot | DotDotEqual, _) if on_line && has_on_line(input, Loop) => {
+            "a range has one name and no parentheses, as in `loop i in a..b`; `by -1` after it counts down"
+        }
+        (OpenParen, CloseParen, _) => "there is no empty tuple; the type without a value is `void`",
+        (OpenParen | Comma, OpenParen, Name) if has_on_line(input, Func) => {
+            "a parameter is one name; take it apart in the body, as in `let (a, b) = pair`"
+        }
+        (Assign, Return, _) => "what follows the `=` is returned without a `return`",
+        (Break, _, _) if on_line => "only a label may follow `break`; keep a loop's result in a `var`",
+        (Assign, Loop, _) => "a loop has no value; keep its result in a `var`",
         (Equal | NotEqual, Assign, _) => "the comparisons for equality are `==` and `!=`",
         (Name | CloseBracket, Assign | OperatorAssign, _) if on_line => {
             "an assignment is a statement of its own; `==` compares"
@@ -60,6 +78,11 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Comma, _) if on_line && matches!(first_on_line(input), Let | Var | Return) => {
             "a tuple and its pattern go in parentheses, as in `let (a, b) = (1, 2)`"
         }
+        (Name | CloseBracket, Comma, _)
+            if on_line && first_on_line(input) == Name && !has_on_line(input, Assign) =>
+        {
+            "several places are assigned as a tuple, as in `(a, b) = (b, a)`"
+        }
         (OpenBrace, Int | Float | Char | Str | True | False, Comma | CloseBrace) => {
             "a struct literal names its fields, as in `Point{x: 1, y: 2}`"
         }
@@ -72,6 +95,9 @@ fn advice(input: Input) -> Option<&'static str> {
         (Assign, OpenBrace, Str | Int | CloseBrace) if on_line => {
             "a list is written `[a, b]`, and a map `[key: value]`, or `[:]` if it is empty"
         }
+        (Assign, OpenBrace, _) if on_line && first_on_line(input) == Func => {
+            "a body is either `= expression` or a block without the `=`"
+        }
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
         _ => return None,
     })
@@ -81,10 +107,18 @@ fn first_on_line(input: Input) -> TokenKind {
     input.lookbehind().iter().rfind(|token| token.starts_line).map_or(End, |token| token.kind)
 }
 
+fn has_on_line(input: Input, kind: TokenKind) -> bool {
+    let before = input.lookbehind();
+    let line = &before[before.iter().rposition(|token| token.starts_line).unwrap_or(0)..];
+    line.iter().any(|token| token.kind == kind)
+}
+
 fn word_advice(word: &str) -> Option<&'static str> {
     Some(match word {
         "not" => "Crow spells `not` as `!`",
         "new" => "a struct is made with a literal, as in `Point{x: 1}`",
+        "guard" => "write `let .Some(x) = value else { return }`, or an `if`",
+        "operator" => "an operator is its own name, as in `func (Vec2) +(other: Vec2) -> Vec2`",
         "switch" => "Crow spells `switch` as `match`",
         "elseif" | "elsif" => "Crow spells this `elif`",
         _ => return None,
