@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checker::{Access, Buffers, Checker, Findings, Shared};
+use super::checker::{Access, Checker, Findings, Shared, Slots};
 use super::unused::{BodyUsage, Usage};
 use super::{Reach, Report, flow};
 use crate::diagnostic::Suggestions;
@@ -116,28 +116,22 @@ impl Report {
         let (budget, suggestions) = (&Budget::new(parsed), &Suggestions::default());
         let shared = Shared { parsed, nodes, resolution, items: &self.items, budget, suggestions };
         let is_scarce = || budget.is_overdrawn() || suggestions.is_scarce();
-        let check = |buffers: &mut Buffers, &owner: &SymbolId| match is_scarce() {
+        let check = |slots: &mut Slots, &owner: &SymbolId| match is_scarce() {
             true => Outcome::default(),
-            false => check_body(shared, model, &self.usage, owner, buffers),
+            false => check_body(shared, model, &self.usage, owner, slots),
         };
-        let outcomes = parallel::map(wave, Buffers::default, check);
+        let outcomes = parallel::map(wave, Slots::default, check);
         if !is_scarce() {
             return outcomes;
         }
         // Who gets the last of a shared budget must not be left to chance.
         let shared = Shared { budget: &Budget::new(parsed), suggestions: &Suggestions::default(), ..shared };
-        let buffers = &mut Buffers::default();
-        wave.iter().map(|&owner| check_body(shared, model, &self.usage, owner, buffers)).collect()
+        let slots = &mut Slots::default();
+        wave.iter().map(|&owner| check_body(shared, model, &self.usage, owner, slots)).collect()
     }
 }
 
-fn check_body(
-    shared: Shared,
-    model: &Model,
-    usage: &Usage,
-    owner: SymbolId,
-    buffers: &mut Buffers,
-) -> Outcome {
+fn check_body(shared: Shared, model: &Model, usage: &Usage, owner: SymbolId, slots: &mut Slots) -> Outcome {
     let Shared { parsed, nodes, resolution, suggestions, .. } = shared;
     let deferred = match nodes[owner] {
         NodeId::Item(item) if let ItemKind::Function(function) = parsed[item].kind => {
@@ -157,7 +151,7 @@ fn check_body(
             usage.of_body(parsed, owner, &syntax.ast, branch)
         });
     let mut checker = Checker::new(shared, Access::Frozen(model), own);
-    let mut body = checker.check_body(owner, buffers);
+    let mut body = checker.check_body(owner, slots);
     let mut found = checker.found;
     found.diagnostics.extend(names.into_iter().flat_map(|(_, diagnostics)| diagnostics));
     if let Some(syntax) = syntax {

@@ -10,11 +10,11 @@ use super::code::{Constants, Frame, Link};
 use super::items::Declaring;
 use crate::diagnostic::{Diagnostic, Suggestions};
 use crate::expand::{Budget, Context, Expander, Stop};
-use crate::source::{FileId, Span, Table};
+use crate::source::{FileId, Span};
 use crate::symbols::{Branch, NodeId, Resolution, SymbolId, SymbolTable, SymbolTree};
 use crate::syntax::ast::{Ast, IdentId};
 use crate::syntax::{Module, ModuleId, Parsed, ParsedBody};
-use crate::types::body::{Body, Expr, Local, LocalId};
+use crate::types::body::{Body, LocalId};
 use crate::types::{Conformance, Model, SymbolKind, Type, TypeId};
 
 pub(super) struct Checker<'a> {
@@ -85,13 +85,8 @@ pub(super) struct Findings {
     pub missing_members: Vec<(Span, TypeId)>,
 }
 
-/// Room that a thread's earlier bodies have grown.
-#[derive(Default)]
-pub(super) struct Buffers {
-    pub exprs: Table<Expr>,
-    pub locals: Table<Local>,
-    pub slots: Vec<Option<LocalId>>,
-}
+/// The local that each symbol stands for. One table serves all the bodies that a thread checks.
+pub(super) type Slots = Vec<Option<LocalId>>;
 
 impl Findings {
     pub fn is_empty(&self) -> bool {

@@ -10,7 +10,7 @@
 //! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
 
 use super::{FunctionId, GlobalId, Site, StringId, Ty};
-use crate::source::{Id, Name, Pool, Run, Table};
+use crate::source::{Arena, Id, Name, Pool, Run};
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
 use crate::types::Bits;
@@ -23,8 +23,8 @@ pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
-    pub locals: Table<Local>,
-    pub exprs: Table<Expr>,
+    pub locals: Arena<Local>,
+    pub exprs: Arena<Expr>,
     pub operands: Pool<ExprId>,
     /// Where the function has a result, every path through this ends in `Return`, a panic or `Unreachable`.
     pub block: Block,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, Local, LocalId, Passing, Ty, TypeDef};
-use crate::source::{Arena, Id, Name, Names, Sources, Table};
+use crate::source::{Arena, Id, Name, Names, Sources};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
 use crate::syntax::operator::Operator;
@@ -23,7 +23,7 @@ pub struct Program {
     pub nodes: SymbolTable<NodeId>,
     /// The text of the doc comments on what is exported, without their markers.
     pub docs: FxHashMap<SymbolId, String>,
-    pub types: Table<TypeDef>,
+    pub types: Arena<TypeDef>,
     pub strings: Arena<Vec<u8>>,
     pub globals: Arena<Global>,
     /// Every function of the user's modules that is not generic, in source order, then what those reach.

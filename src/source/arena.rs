@@ -8,6 +8,13 @@ use std::ops::{Index, IndexMut};
 
 pub type Arena<T> = id_arena::Arena<T, Id<T>>;
 
+/// An arena of just the size that `items` need.
+pub fn arena_of<T>(items: impl ExactSizeIterator<Item = T>) -> Arena<T> {
+    let mut arena = Arena::with_capacity(items.len());
+    items.for_each(|item| _ = arena.alloc(item));
+    arena
+}
+
 /// A list that is nearly always short, and then needs no allocation.
 pub type Few<T> = smallvec::SmallVec<[T; 4]>;
 

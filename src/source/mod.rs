@@ -8,12 +8,10 @@ mod interner;
 mod loader;
 mod names;
 mod span;
-mod table;
 
-pub use arena::{Arena, Few, Id, Pool, Run};
+pub use arena::{Arena, Few, Id, Pool, Run, arena_of};
 pub use files::{File, FileId, Position, Sources};
 pub use interner::Interner;
 pub use loader::Loader;
 pub use names::{Name, Names};
 pub use span::Span;
-pub use table::{Seldom, Table};

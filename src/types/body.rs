@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::{Bits, Instance, Summary, TypeId};
-use crate::source::{Few, Id, Name, Pool, Run, Seldom, Span, Table};
+use crate::source::{Arena, Few, Id, Name, Pool, Run, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::{FormatSpec, index_by};
 use crate::syntax::operator::BinaryOp;
@@ -21,20 +21,20 @@ pub type Bounds = [Option<ExprId>; 2];
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     /// `self` and the parameters come first.
-    pub locals: Table<Local>,
+    pub locals: Arena<Local>,
     /// Every one of these is used, once, so a pass that needs no context can simply run through them.
-    pub exprs: Table<Expr>,
+    pub exprs: Arena<Expr>,
     pub operands: Pool<ExprId>,
     pub fields: Pool<(u32, ExprId)>,
-    pub callees: Table<Instance>,
-    pub bounds: Seldom<Bounds>,
-    pub strings: Seldom<Vec<u8>>,
-    pub formats: Seldom<Format>,
-    pub closures: Seldom<Closure>,
-    pub blocks: Seldom<Vec<Stmt>>,
+    pub callees: Arena<Instance>,
+    pub bounds: Arena<Bounds>,
+    pub strings: Arena<Vec<u8>>,
+    pub formats: Arena<Format>,
+    pub closures: Arena<Closure>,
+    pub blocks: Arena<Vec<Stmt>>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
-    pub expansions: Seldom<Expansion>,
+    pub expansions: Arena<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,
     /// Where the name of each constant ends whose value has been put in. Only messages need this.

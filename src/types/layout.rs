@@ -88,11 +88,7 @@ impl Model {
                 let union = payloads
                     .filter(|payload| !payload.is_empty())
                     .map(|payload| {
-                        if self.is_boxed(ty, &payload) {
-                            Layout::POINTER
-                        } else {
-                            self.struct_layout(&payload)
-                        }
+                        if self.is_boxed(ty, payload) { Layout::POINTER } else { self.struct_layout(payload) }
                     })
                     .reduce(|a, b| Layout { size: a.size.max(b.size), align: a.align.max(b.align) });
                 Layout::of_struct([self.layout(Type::int(decl.repr))].into_iter().chain(union))

@@ -82,7 +82,7 @@ impl Model {
         self.decl(symbol)
             .members
             .iter()
-            .map(|&field| self.types.substitute(self.symbols[field].ty, &args))
+            .map(|&field| self.types.substitute(self.symbols[field].ty, args))
             .collect()
     }
 
@@ -91,7 +91,7 @@ impl Model {
         let Detail::Variant { payload, .. } = self.symbols[variant].detail else {
             unreachable!("not a variant")
         };
-        self.types.list(self.types.substitute_list(payload, &self.types.list(args)))
+        self.types.list(self.types.substitute_list(payload, self.types.list(args)))
     }
 
     /// The names of what a variant carries, in order, if it has any.
@@ -130,7 +130,7 @@ impl Model {
                 Few::from_slice(&[element])
             }
             Type::Struct(symbol, args) if symbol == self.library.map => {
-                Few::from_slice(&self.types.list(args))
+                Few::from_slice(self.types.list(args))
             }
             Type::Struct(symbol, args) => self.fields(symbol, args),
             Type::Tuple(parts) => Few::from_slice(self.types.list(parts)),
@@ -138,7 +138,7 @@ impl Model {
                 .decl(symbol)
                 .members
                 .iter()
-                .flat_map(|&variant| Few::from_slice(&self.payload(variant, args)))
+                .flat_map(|&variant| Few::from_slice(self.payload(variant, args)))
                 .collect(),
             _ => Few::new(),
         }

@@ -126,7 +126,7 @@ impl Types {
             | Type::Place(inner)
             | Type::View(inner) => Few::from_slice(&[inner]),
             Type::Struct(_, args) | Type::Enum(_, args) | Type::Proto(_, args) | Type::Tuple(args) => {
-                Few::from_slice(&self.list(args))
+                Few::from_slice(self.list(args))
             }
             Type::Func(params, result) => self.list(params).iter().copied().chain([result]).collect(),
             _ => Few::new(),
@@ -147,7 +147,7 @@ impl Types {
 
     #[inline]
     pub fn substitute_from(&self, ty: TypeId, args: TypeList) -> TypeId {
-        if args == Types::NONE { ty } else { self.substitute(ty, &self.list(args)) }
+        if args == Types::NONE { ty } else { self.substitute(ty, self.list(args)) }
     }
 
     /// `ty` with each `Unknown` in it replaced by what `fill` gives.

@@ -73,7 +73,7 @@ impl Checker<'_> {
         let count = function.params.len();
         let fallback = match self.kind_of(hint) {
             Type::Func(params, result) if self.model.types.list(params).len() == count => {
-                return (Few::from_slice(&self.model.types.list(params)), result);
+                return (Few::from_slice(self.model.types.list(params)), result);
             }
             Type::Func(params, _) => self.bad_type(errors::wrong_closure_arity(
                 head,

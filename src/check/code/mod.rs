@@ -41,10 +41,10 @@ use std::mem::{replace, take};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::comparison::compares_two;
-use super::checker::{Buffers, Syntax};
+use super::checker::{Slots, Syntax};
 use super::{Checker, errors};
 use crate::expand::{Context, Use};
-use crate::source::{Id, Names, Run, Span};
+use crate::source::{Arena, Id, Names, Run, Span};
 use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::{self, IdentId, ItemKind};
 use crate::types::body::*;
@@ -108,7 +108,7 @@ impl Checker<'_> {
     }
 
     /// Checks a function, a field's default, or the initialiser of a global that states its type.
-    pub(super) fn check_body(&mut self, owner: SymbolId, buffers: &mut Buffers) -> Option<Box<Body>> {
+    pub(super) fn check_body(&mut self, owner: SymbolId, slots: &mut Slots) -> Option<Box<Body>> {
         self.turn_to(owner);
         let ty = self.model.symbols[owner].ty;
         let (NodeId::Item(id) | NodeId::Member(id, _)) = self.node(owner) else { return None };
@@ -129,16 +129,14 @@ impl Checker<'_> {
             (&ItemKind::Function(function), _) => {
                 let block = self.own.map(|(own, _)| own.block).or(self.ast[function].body)?;
                 (self.frame.body.exprs, self.frame.body.locals) =
-                    (take(&mut buffers.exprs), take(&mut buffers.locals));
-                self.slots = take(&mut buffers.slots);
+                    (Arena::with_capacity(128), Arena::with_capacity(16));
+                self.slots = take(slots);
                 self.check_function(owner, &self.ast[function], block);
                 let mut body = Box::new(take(&mut self.frame.body));
-                // All bodies are held together, so none keeps spare room.
-                let exact = (body.exprs.take_exact(), body.locals.take_exact());
-                (buffers.exprs, buffers.locals) =
-                    (replace(&mut body.exprs, exact.0), replace(&mut body.locals, exact.1));
-                buffers.slots = take(&mut self.slots);
-                buffers.slots.truncate(self.shared.nodes.register.count());
+                // All bodies are held together, and a clone has no spare room.
+                (body.exprs, body.locals) = (body.exprs.clone(), body.locals.clone());
+                *slots = take(&mut self.slots);
+                slots.truncate(self.shared.nodes.register.count());
                 Some(body)
             }
             _ => None,

@@ -246,7 +246,7 @@ impl Checker<'_> {
         self.note_member(name, method.symbol);
         // The method's own type arguments go after those from its receiver's type, and before a view's.
         let (signature, mut type_args) =
-            (self.model.signature(method.symbol), Few::from_slice(&self.model.types.list(method.args)));
+            (self.model.signature(method.symbol), Few::from_slice(self.model.types.list(method.args)));
         let is_view =
             signature.receiver.is_some_and(|receiver| matches!(self.kind_of(receiver), Type::View(_)));
         let view = if is_view { type_args.pop() } else { None };

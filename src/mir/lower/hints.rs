@@ -23,7 +23,7 @@ impl Builder<'_> {
         let mut hint = String::with_capacity(LONGEST_HINT);
         let mut own_args = &args[..signature.generics.len()];
         if let Some(receiver) = signature.receiver {
-            self.add_type_hint(&mut hint, types.substitute(receiver, &args));
+            self.add_type_hint(&mut hint, types.substitute(receiver, args));
             if instance.args != Types::NONE && types.has_param(receiver) {
                 own_args = &own_args[types.parts(types.get(receiver)).len()..];
             }

@@ -138,7 +138,7 @@ impl Builder<'_> {
         let (types, signature) = (&self.model.types, self.model.signature(instance.symbol));
         let args = types.list(instance.args);
         let params = signature.receiver.iter().chain(&signature.params);
-        (params.map(|&ty| types.substitute(ty, &args)).collect(), types.substitute(signature.result, &args))
+        (params.map(|&ty| types.substitute(ty, args)).collect(), types.substitute(signature.result, args))
     }
 
     pub(super) fn param(&self, ty: TypeId, as_in_c: bool) -> (Ty, Passing) {

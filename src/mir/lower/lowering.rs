@@ -16,7 +16,7 @@ use crate::mir::{
     Block, Body, ExprId, ExprKind, FunctionId, Label, Local, LocalId, Passing, Site, Stmt, StmtKind,
     StmtMaker, Ty, TypeDef,
 };
-use crate::source::{Id, Name, Names, Pool};
+use crate::source::{Id, Name, Names, Pool, arena_of};
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::{Instance, Model, Ownership, TypeId, Types};
 
@@ -351,8 +351,8 @@ impl<'a, 'm> Lowering<'a, 'm> {
 impl Draft {
     /// Copies the body out at its exact size, and keeps the buffers for the next.
     fn finish(&mut self) -> Body {
-        let locals = self.locals.drain(..).map(|(local, _)| local).collect();
-        let exprs = self.nodes.drain(..).map(|node| node.expr).collect();
+        let locals = arena_of(self.locals.drain(..).map(|(local, _)| local));
+        let exprs = arena_of(self.nodes.drain(..).map(|node| node.expr));
         (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
         let (block, stmts) = (self.out.split_off(0), mem::take(&mut self.stmts));
         Body { locals, exprs, operands: self.operands.take_exact(), block, stmts }

@@ -272,7 +272,7 @@ impl Maker<'_> {
                 TypeKind::Enum(TypeName { symbol: Some(symbol), ..name }, decl.repr, variants.collect())
             }
             Type::Func(params, result) => {
-                let code = self.erased_code_type(Passing::Lent, &self.model.types.list(params), result);
+                let code = self.erased_code_type(Passing::Lent, self.model.types.list(params), result);
                 let fields = vec![self.field_named("code", code), self.field_named("env", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
             }
@@ -347,7 +347,7 @@ impl Maker<'_> {
                 Some(self.add_struct(&hint, self.builder.module_of(owner), fields))
             }
         };
-        if let Some(content) = payload.filter(|_| self.model.is_boxed(owner, &values)) {
+        if let Some(content) = payload.filter(|_| self.model.is_boxed(owner, values)) {
             payload = Some(self.shaped(Shape::Boxed(content), Layout::POINTER, true));
         }
         Variant { name, tag, payload, arity: values.len() as u32, symbol }

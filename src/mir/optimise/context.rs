@@ -5,11 +5,11 @@ use super::effects::Effects;
 use super::facts::Facts;
 use crate::mir::place::Root;
 use crate::mir::*;
-use crate::source::Table;
+use crate::source::Arena;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
-    pub types: &'a Table<TypeDef>,
+    pub types: &'a Arena<TypeDef>,
     pub facts: &'a Facts,
     pub callees: &'a Callees,
     /// Of the function at hand, with all that it calls.
@@ -17,7 +17,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(types: &'a Table<TypeDef>, facts: &'a Facts) -> Self {
+    pub fn new(types: &'a Arena<TypeDef>, facts: &'a Facts) -> Self {
         Context { types, facts, callees: &facts.callees, effects: Effects::NONE }
     }
 

@@ -8,7 +8,7 @@ use super::sets::{Set, Sets};
 use super::summary::{Summary, Work};
 use crate::graph::Graph;
 use crate::mir::*;
-use crate::source::{Name, Table};
+use crate::source::{Arena, Name};
 
 pub struct Facts {
     pub(super) callees: Callees,
@@ -77,21 +77,21 @@ impl Facts {
     }
 }
 
-fn storage_held(types: &Table<TypeDef>, sets: &mut Sets) -> Vec<Set> {
+fn storage_held(types: &Arena<TypeDef>, sets: &mut Sets) -> Vec<Set> {
     let own = |(ty, def): (Ty, &TypeDef)| match (&def.kind, ty.index() as u32) {
         (TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_), id) => sets.range(id..id + 1),
         (TypeKind::Erased, _) => sets.range(0..u32::MAX),
         _ => Set::EMPTY,
     };
     let mut held = Vec::from_iter(types.iter().map(own));
-    let owners = types.iter().filter(|(_, def)| def.owns);
+    let owners = || types.iter().filter(|(_, def)| def.owns);
     let mut parts = Vec::new();
-    for (ty, def) in owners.clone() {
+    for (ty, def) in owners() {
         let owning = def.kind.held().into_iter().flatten().filter(|&part| types[part].owns);
         parts.extend(owning.map(|part| (ty.index(), part.index() as u32)));
     }
     let graph = Graph::new(types.len(), parts.iter().copied());
-    let components = graph.components(owners.map(|(ty, _)| ty.index()));
+    let components = graph.components(owners().map(|(ty, _)| ty.index()));
     graph.gather(&components, &mut held, |all| sets.union(all.iter().copied()));
     held
 }

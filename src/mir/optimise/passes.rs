@@ -6,7 +6,7 @@ use super::summary::Work;
 use super::timeline::Timeline;
 use super::*;
 use crate::mir::*;
-use crate::source::Table;
+use crate::source::Arena;
 use crate::types::Linkage;
 
 /// A larger function gets no hint to be inlined.
@@ -25,7 +25,7 @@ type Pass<'a> = &'a dyn Fn(&Context, &mut Body, &mut Timeline) -> bool;
 impl Facts {
     pub fn optimise(
         &self,
-        types: &Table<TypeDef>,
+        types: &Arena<TypeDef>,
         id: FunctionId,
         function: &mut Function,
         scratch: &mut Scratch,
@@ -50,10 +50,10 @@ impl Facts {
             settle_ownership(context, function, work, &demand, &mut scratch.timeline);
         }
         hint_if_small(function);
-        // A table that has grown has doubled its room.
+        // An arena that has grown has doubled its room, and a clone has none to spare.
         let Body { exprs, locals, operands, .. } = &mut function.body;
         if exprs.len() > nodes {
-            (*exprs, *locals, *operands) = (exprs.take_exact(), locals.take_exact(), operands.take_exact());
+            (*exprs, *locals, *operands) = (exprs.clone(), locals.clone(), operands.take_exact());
         }
     }
 }

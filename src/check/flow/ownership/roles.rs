@@ -307,7 +307,7 @@ impl<'a> Reader<'a> {
     /// Errs on the side of too many: only a value that plainly goes elsewhere is left out.
     fn list_drops(&mut self) {
         let (code, unit) = (self.code, self.code.unit);
-        let may_jump = !unit.body.blocks.is_empty()
+        let may_jump = unit.body.blocks.len() > 0
             || unit.body.exprs.iter().any(|(_, expr)| matches!(expr.kind, ExprKind::Try { .. }));
         let is_dropped = |expr: ExprId| match unit.body[expr].kind {
             ExprKind::Local(local) => self.roles.ownership.taken.contains(&local),

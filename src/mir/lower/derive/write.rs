@@ -15,7 +15,7 @@ impl Lowering<'_, '_> {
         let [text, value] = self.params(["text", "value"]);
         match self.model.types.get(ty) {
             Type::Struct(symbol, args) if symbol == self.model.library.map => {
-                self.write_map(text, value, &self.model.types.list(args));
+                self.write_map(text, value, self.model.types.list(args));
             }
             Type::Struct(symbol, _) => self.write_named(text, value, ty, Some(symbol), None),
             Type::Tuple(_) => self.write_named(text, value, ty, None, None),

@@ -21,7 +21,7 @@ mod writes;
 use super::Context;
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
-use crate::source::Table;
+use crate::source::Arena;
 use crate::syntax::operator::BinaryOp;
 use facts::{Facts, Order};
 pub use interval::Interval;
@@ -67,7 +67,7 @@ enum Measure {
 pub struct Measures(Vec<(Measure, Interval)>);
 
 impl Measures {
-    pub fn new(types: &Table<TypeDef>) -> Measures {
+    pub fn new(types: &Arena<TypeDef>) -> Measures {
         let measure = |(_, def): (Ty, &TypeDef)| match def.kind {
             TypeKind::Int(int) => (Measure::Integer, Interval::of(int)),
             TypeKind::Char => (Measure::Integer, Interval::new(0, 255)),

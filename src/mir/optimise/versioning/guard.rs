@@ -6,7 +6,7 @@
 use crate::mir::optimise::checks::Interval;
 use crate::mir::optimise::invariant::Hoister;
 use crate::mir::*;
-use crate::source::{Id, Table};
+use crate::source::{Arena, Id, arena_of};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bits, IntType};
 
@@ -39,7 +39,7 @@ enum Test {
 }
 
 pub struct Guard {
-    terms: Table<Term>,
+    terms: Arena<Term>,
     tests: Vec<Test>,
     /// While it is closed, it takes no new test of a number.
     pub is_open: bool,
@@ -61,7 +61,7 @@ impl Value {
 
 impl Guard {
     pub fn new() -> Guard {
-        let terms = Table::from_iter([Term { kind: Kind::Zero, range: Interval::point(0) }]);
+        let terms = arena_of([Term { kind: Kind::Zero, range: Interval::point(0) }].into_iter());
         Guard { terms, tests: Vec::new(), is_open: true }
     }
 
