@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <exception>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -112,12 +113,18 @@ class Expected {
 
   bool has_value() const { return held_.index() == 0; }
   explicit operator bool() const { return has_value(); }
-  Value& value() { return std::get<0>(held_); }
-  const Value& value() const { return std::get<0>(held_); }
+  Value& value() & { return std::get<0>(held_); }
+  const Value& value() const& { return std::get<0>(held_); }
+  Value&& value() && { return std::move(value()); }
   Value value_or(Value other) const { return has_value() ? value() : other; }
-  const Value& operator*() const { return value(); }
+  Value& operator*() & { return value(); }
+  const Value& operator*() const& { return value(); }
+  Value&& operator*() && { return std::move(value()); }
+  Value* operator->() { return &value(); }
   const Value* operator->() const { return &value(); }
-  const E& error() const { return std::get<1>(held_); }
+  E& error() & { return std::get<1>(held_); }
+  const E& error() const& { return std::get<1>(held_); }
+  E&& error() && { return std::move(error()); }
   bool operator==(const Expected& other) const { return held_ == other.held_; }
   bool operator!=(const Expected& other) const { return !(*this == other); }
 
@@ -130,8 +137,10 @@ namespace detail {
 template <std::size_t Size>
 alignas(8) inline constexpr char zeros[Size] = {};
 
+[[noreturn]] inline void panic_in_destructor(const char* failure);
+
 // A value that lives in Crow's memory. A copy shares its storage, and so takes constant time.
-template <void* (*Keep)(const void*), void (*Release)(void*)>
+template <void* (*Keep)(const void*), bool (*Release)(void*, char*)>
 class Handle {
  public:
   explicit Handle(const void* value) : value_(Keep(value)) {
@@ -144,7 +153,8 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (value_) Release(value_);
+    alignas(8) char failure[24];
+    if (value_ && !Release(value_, failure)) panic_in_destructor(failure);
   }
   void* get() const {
     if (!value_) throw std::logic_error("a Crow handle was used after it had been moved from");
@@ -153,6 +163,18 @@ class Handle {
 
  private:
   void* value_;
+};
+
+// Here `Keep` moves the value that it is given.
+template <void* (*Keep)(const void*), bool (*Release)(void*, char*)>
+struct Resource : private Handle<Keep, Release> {
+  using Handle<Keep, Release>::Handle;
+  using Handle<Keep, Release>::get;
+  Resource(Resource&&) = default;
+  Resource& operator=(Resource&& other) noexcept {
+    Handle<Keep, Release>::operator=(std::move(other));
+    return *this;
+  }
 };
 
 template <class T>
@@ -178,9 +200,39 @@ inline void lend(char* at, const void* first, std::size_t count) {
   store(at, List{static_cast<const char*>(first), count, nullptr});
 }
 
-// Memory that is lent to Crow for one call.
+inline std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// Memory and resources that are lent to Crow for one call.
 class Arena {
  public:
+  // Whether Crow is to take the resources that are put from now on.
+  bool is_taking = false;
+
+  // What Crow has left of each such resource goes back to its handle.
+  ~Arena() {
+    for (const Given& given : resources_) {
+      if (given.copy) std::memcpy(given.value, given.copy, given.size);
+    }
+  }
+
+  void resource(char* at, void* value, std::size_t size) {
+    std::memcpy(at, value, size);
+    resources_.push_back({value, is_taking, is_taking ? at : nullptr, size});
+  }
+
+  void note(void* resource, bool is_exclusive) { resources_.push_back({resource, is_exclusive, nullptr, 0}); }
+
+  void demand_resources_apart() {
+    const auto precedes = [](const Given& a, const Given& b) { return address(a.value) < address(b.value); };
+    const auto clash = [](const Given& a, const Given& b) {
+      return a.value == b.value && (a.is_exclusive || b.is_exclusive);
+    };
+    std::sort(resources_.begin(), resources_.end(), precedes);
+    if (std::adjacent_find(resources_.begin(), resources_.end(), clash) != resources_.end()) {
+      throw Panic("a resource that is changed or taken is given twice", "");
+    }
+  }
+
   char* list(char* at, std::size_t count, std::size_t size) {
     char* first = room(count * size);
     lend(at, first, count);
@@ -198,7 +250,15 @@ class Arena {
   char* room(std::size_t size) { return blocks_.emplace_back(std::make_unique<char[]>(size)).get(); }
 
  private:
+  struct Given {
+    void* value;
+    bool is_exclusive;
+    const char* copy;
+    std::size_t size;
+  };
+
   std::vector<std::unique_ptr<char[]>> blocks_;
+  std::vector<Given> resources_;
 };
 
 // Has Crow drop what it left in a frame, even if reading that throws.
@@ -251,8 +311,6 @@ template <class Enum>
   throw Panic("value out of range: " + std::to_string(number) + " is no variant of " + name, "");
 }
 
-inline std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
-
 // Whether any of the `size` bytes at `part` belong to `whole`.
 template <class T>
 bool contains(const T& whole, const void* part, std::size_t size) {
@@ -302,6 +360,15 @@ inline const char* unbox(const char* at) {
   const List failure = load<List>(frame);
   const std::unique_ptr<void, void (*)(void*)> message(const_cast<char*>(failure.first), release);
   throw Panic(message ? get_text(frame) : "out of memory", failure.owner ? failure.owner : "");
+}
+
+// The handler of `std::terminate` finds the panic as the current exception.
+[[noreturn]] inline void panic_in_destructor(const char* failure) {
+  try {
+    fail(failure, [](void*) {});
+  } catch (const Panic&) {
+    std::terminate();
+  }
 }
 
 }  // namespace detail

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
+CROW_API void crow_report_panic(const void* message, isize count, crow_site site) {
   crow_send(stdout, "", 0, true);
   crow_send(stderr, "panic: ", 7, true);
   crow_send(stderr, count != 0 ? message : "", count, true);
@@ -13,6 +13,10 @@ CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site si
   if (site) crow_send(stderr, site, isize(__builtin_strlen(site)), true);
   crow_send(stderr, "\n", 1, true);
   fflush(nullptr);
+}
+
+CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
+  crow_report_panic(message, count, site);
   _exit(101);
 }
 

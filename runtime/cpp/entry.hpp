@@ -25,6 +25,20 @@ CROW_FAST void keep_apart(List<T>& list, const Changed* changed) {
   if (CROW_RARELY(usize(changed) < end && first < usize(changed) + sizeof(Changed))) list.unique(nullptr);
 }
 
+// Moves the resources in a borrowed list or box to one of Crow's own.
+template <class T>
+inline void adopt(List<T>& list) {
+  List<T> own;
+  own.reserve(list.size(), nullptr);
+  for (isize i = 0; i < list.size(); ++i) own.push(crow::take(list[i]), nullptr);
+  list = crow::take(own);
+}
+
+template <class T>
+inline void adopt(Box<T>& box) {
+  box = Box<T>(crow::take(*box), nullptr);
+}
+
 template <class Body>
 CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] char* frame, Body body) {
 #ifdef CROW_LIBRARY
@@ -74,6 +88,22 @@ CROW_NOTHROW inline auto or_exit(Body body) {
 #endif
 }
 
+// Nor may one leave a destructor, which is what drops a resource during unwinding.
+template <class Dropper, class T>
+CROW_FAST void drop_or_abort(Dropper dropper, T& value) {
+#ifdef CROW_LIBRARY
+  try {
+    dropper(value);
+  } catch (...) {
+    const crow_failure failure = crow_caught();
+    crow_report_panic(failure.message, failure.message ? failure.count : 0, failure.site);
+    __builtin_abort();
+  }
+#else
+  dropper(value);
+#endif
+}
+
 // Crow may have called the C that calls this, so having the lock already is no fault.
 template <class Body>
 CROW_NOTHROW inline auto called_from_c(void (*initialise)(), bool needs_lock, Body body) {
@@ -98,9 +128,29 @@ inline void* clone_handle(const void* value) noexcept {
 }
 
 template <class T>
-inline void drop_handle(void* handle) noexcept {
+inline void* move_to_handle(const void* value) noexcept {
+  void* handle = __builtin_malloc(sizeof(T));
+  if (handle) crow::move_to(handle, *static_cast<T*>(const_cast<void*>(value)));
+  return handle;
+}
+
+template <class T>
+inline bool drop_handle(void* handle) noexcept {
   crow::drop(*static_cast<T*>(handle));
   __builtin_free(handle);
+  return true;
+}
+
+// Unlike a destructor, a dropper may panic.
+template <class T, class Dropper>
+inline bool drop_resource(void (*initialise)(), bool needs_lock, char* failure, void* handle, Dropper dropper) {
+  return crow::exported(initialise, needs_lock, failure, [&] {
+    const struct Rest {
+      void* handle;
+      ~Rest() { crow::drop_handle<T>(handle); }
+    } rest{handle};
+    dropper(*static_cast<T*>(handle));
+  });
 }
 
 }  // namespace crow

@@ -93,6 +93,8 @@ pub struct Global {
     pub ty: Ty,
     pub initial: Static,
     pub changes: Changes,
+    /// By a root module.
+    pub exported: bool,
     pub linkage: Linkage,
 }
 

@@ -99,6 +99,80 @@ fn tuples_named_payloads_and_operators_reach_rust() {
 }
 
 #[test]
+fn cpp_drops_each_resource_once() {
+    let project = library("resources");
+    let flags = ["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+    run_cpp_host(&project, "resources.cpp", "c++", &flags);
+    for panic in ["twice", "in a destructor"] {
+        let ran = project.run("./host", &[panic]);
+        assert!(ran.status.is_none() && ran.stderr.contains("bang"), "{panic}: {}", ran.stderr);
+    }
+}
+
+#[test]
+fn resources_on_several_threads_do_not_race() {
+    if needs_tool("clang++") {
+        run_cpp_host(
+            &library("resources"),
+            "resources.cpp",
+            "clang++",
+            &["-std=c++20", "-O1", "-fsanitize=thread"],
+        );
+    }
+}
+
+#[test]
+fn rust_drops_each_resource_once_and_cannot_misuse_one() {
+    let project = library("resources");
+    run_rust_host(&project, "resources.rs");
+    let misuses = [
+        ("E0599", "file.clone();"),
+        ("E0599", "file.crow_handle.clone();"),
+        ("E0040", "{ file }.drop();"),
+        ("E0382", "file.close(); file.text();"),
+        ("E0502", "let mut file = file; file.append(&file);"),
+        ("E0277", "let cursor = files::Cursor::nowhere(); let _: &dyn Sync = &cursor;"),
+    ];
+    for (code, misuse) in misuses {
+        project.write(
+            "misuse.rs",
+            format!("include!(\"library.rs\");\npub fn misuse(file: files::File) {{ {misuse} }}"),
+        );
+        let flags = ["--edition=2024", "--crate-type=lib", "--emit=metadata", "misuse.rs"];
+        let stderr = project.run("rustc", &flags).exits(1).stderr;
+        assert!(stderr.contains(code), "{misuse}: {stderr}");
+    }
+}
+
+#[test]
+fn what_would_copy_or_lose_a_resource_is_left_out() {
+    let source = indoc::indoc! {"
+        [[resource]] export struct Key { id: int }
+        export struct Door { key: Key, number: int }
+        export let MASTER = Key{id: 0}
+        export func refill(keys: &[Key]) { keys.push(Key{id: 1}) }
+        export func label(pair: (Key, str)) -> str = pair.1
+        export func fits(pair: (Key, int)) -> bool = pair.0.id == pair.1
+    "};
+    let project = Project::new(&[("keys.crow", source)]);
+    let stderr = project.crowc(&["keys.crow", "-o", "keys.cpp", "--header", "keys.hpp"]).exits(0).stderr;
+    let header = project.read("keys.hpp");
+    for name in ["key", "MASTER", "refill", "label"] {
+        assert!(
+            stderr.contains(&format!("`{name}` is left out")) && !header.contains(&format!(" {name}(")),
+            "{stderr}"
+        );
+    }
+    assert!([" id(", " number(", " fits("].iter().all(|name| header.contains(name)));
+    project
+        .run(
+            "c++",
+            &[&STRICT[..], &["-std=c++17", "-fsyntax-only", "keys.cpp", "-xc++", "keys.hpp"]].concat(),
+        )
+        .ok();
+}
+
+#[test]
 fn bindings_pass_clippy_and_have_no_doc_tests() {
     let project = libraries();
     project.write("lib.rs", "//! Bindings.\ninclude!(\"kinds.rs\");\ninclude!(\"time.rs\");\n");

@@ -14,16 +14,26 @@ impl Emitter<'_> {
             this.line("__builtin_free(message);");
         });
         for (_, crossing) in interface.types.iter() {
-            let Shape::Handle { clone_symbol, drop_symbol, .. } = &crossing.shape else { continue };
-            let forward = |helper| {
-                move |this: &mut Self| {
-                    this.line("return ");
-                    this.instance(helper, crossing.ty);
-                    this.put("(value);");
-                }
-            };
-            self.c_function("void*", clone_symbol, "const void* value", forward("clone_handle"));
-            self.c_function("void", drop_symbol, "void* value", forward("drop_handle"));
+            let Shape::Handle { keep_symbol, drop_symbol, .. } = &crossing.shape else { continue };
+            self.c_function("void*", keep_symbol, "const void* value", |this| {
+                this.line("return ");
+                this.instance(
+                    if crossing.holds.resource { "move_to_handle" } else { "clone_handle" },
+                    crossing.ty,
+                );
+                this.put("(value);");
+            });
+            self.c_function("bool", drop_symbol, "void* value, [[maybe_unused]] char* failure", |this| {
+                this.line("return ");
+                let Some(dropper) = this.program[crossing.ty].dropper else {
+                    this.instance("drop_handle", crossing.ty);
+                    return this.put("(value);");
+                };
+                this.instance("drop_resource", crossing.ty);
+                write!(this, "(crow_initialise, {}, failure, value, ", crossing.holds.locking_drop);
+                this.function_name(dropper);
+                this.put(");");
+            });
         }
         for export in &interface.exports {
             self.c_function("bool", &export.symbol, "char* frame", |this| {
@@ -35,6 +45,14 @@ impl Emitter<'_> {
             });
             let Some(symbol) = &export.release_symbol else { continue };
             self.c_function("void", symbol, "char* frame", |this| {
+                // A resource is still there if the host has failed to read it.
+                if export.outputs().any(|slot| interface[slot.ty].holds.locking_drop) {
+                    this.line("const ");
+                    this.runtime("Lock");
+                    this.put(" lock{");
+                    this.mention("crow_lock");
+                    this.put("()};");
+                }
                 for slot in export.outputs() {
                     this.line("");
                     this.runtime("drop");
@@ -54,7 +72,7 @@ impl Emitter<'_> {
     }
 
     fn slot(&mut self, interface: &Interface, slot: &Slot) {
-        let pointer = if slot.mode == Mode::Direct { "*" } else { "" };
+        let pointer = if slot.is_address { "*" } else { "" };
         self.put(pointer);
         self.runtime("in_frame");
         self.put("<");
@@ -81,6 +99,10 @@ impl Emitter<'_> {
             let ty = interface[slot.ty].ty;
             let lent = self.capture(|this| this.slot(interface, slot));
             let must_own = self.must_own(interface, export, slot);
+            if self.program[ty].is_resource {
+                arguments.push(self.resource_argument(ty, slot, index, lent, must_own));
+                continue;
+            }
             let is_at_risk = slot.mode == Mode::In && changes_in_place && self.program[ty].owns;
             let is_exposed = !must_own && is_exposed(interface, export, slot);
             if slot.mode != Mode::InOut && !must_own && !is_at_risk && !is_exposed {
@@ -107,7 +129,7 @@ impl Emitter<'_> {
                 this.put(if this.program[function].takes_site { ", nullptr)" } else { ")" });
             }
             Target::Field(index) => {
-                write!(this, "{}.", arguments[0]);
+                write!(this, "({}).", arguments[0]);
                 let handle = interface[export.params[0].ty].ty;
                 this.member(handle, index);
                 this.unseal(this.program.part(handle, index));
@@ -120,6 +142,27 @@ impl Emitter<'_> {
             self.runtime("move_to");
             write!(self, "(frame + {}, {value});", slot.offset);
         }
+    }
+
+    /// A resource is used where it is, or moved from there.
+    fn resource_argument(
+        &mut self,
+        ty: Ty,
+        slot: &Slot,
+        index: usize,
+        lent: String,
+        must_own: bool,
+    ) -> String {
+        if slot.mode != Mode::Take {
+            return lent;
+        }
+        self.uses.insert("take");
+        if !must_own {
+            return format!("crow::take({lent})");
+        }
+        self.line_fmt(format_args!("auto argument_{index} = crow::take({lent});"));
+        self.line_fmt(format_args!("crow_own_{}(argument_{index});", ty.index()));
+        format!("crow::take(argument_{index})")
     }
 
     /// Gives a string or a list of plain data its own elements, if another argument leads to any of them.
@@ -135,6 +178,9 @@ impl Emitter<'_> {
 
     /// What is nested has been converted element by element, so copying it costs little more than searching it.
     fn must_own(&self, interface: &Interface, export: &Export, slot: &Slot) -> bool {
+        if interface[slot.ty].holds.resource {
+            return slot.mode == Mode::Take && borrows(interface, slot);
+        }
         let is_flat = match interface[slot.ty].shape {
             Shape::List(element) => !interface[element].holds.special,
             ref shape => matches!(shape, Shape::Str),
@@ -174,8 +220,14 @@ impl Emitter<'_> {
     fn own_parts(&mut self, ty: Ty, parts: &[Option<Ty>]) {
         let kind = &self.program[ty].kind;
         self.uses.extend(["unique", "size"]);
-        if let TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) = kind {
-            self.line("value.unique(nullptr);");
+        match kind {
+            TypeKind::List(_) | TypeKind::Boxed(_) if self.program[ty].is_resource => {
+                self.line("");
+                self.runtime("adopt");
+                self.put("(value);");
+            }
+            TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => self.line("value.unique(nullptr);"),
+            _ => {}
         }
         for (index, part) in parts.iter().enumerate() {
             let Some(part) = part else { continue };

@@ -225,8 +225,12 @@ impl<'p> Emitter<'p> {
         }
         self.put("}");
         self.line_of(&["~", name, "() { "]);
+        if self.is_library() {
+            self.runtime("drop_or_abort");
+            self.put("(");
+        }
         self.function_name(dropper);
-        self.put("(*this); }");
+        self.put(if self.is_library() { ", *this); }" } else { "(*this); }" });
         self.assignment_operator(&whole);
     }
 

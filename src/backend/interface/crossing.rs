@@ -1,17 +1,15 @@
 //! Which types cross, and in what shape.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::holds::Survey;
 use super::{Case, Crossing, Documented, EnumKind, Holds, Interface, Part, Shape, TypeRef};
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
-use crate::mir::{Field, Overload, Program, Ty, TypeKind, TypeName, Variant};
+use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
 use crate::source::{Few, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
-
-/// The longest tuple for which Rust implements its traits.
-const LONGEST_TUPLE: usize = 12;
 
 pub struct Describer<'p> {
     pub program: &'p Program,
@@ -19,31 +17,23 @@ pub struct Describer<'p> {
     known: FxHashMap<Ty, TypeRef>,
     /// In the order of the interface's own list.
     pub modules: Vec<ModuleId>,
-    /// Types that lead to each other, and what each such group holds.
-    groups: Components<Ty>,
-    holds: Vec<Holds>,
+    survey: Survey<'p>,
     /// Types that contain each other through no list.
     cycles: Components<Ty>,
     symbols: FxHashMap<String, u32>,
-    /// The types for which the program exports a comparison.
-    compared: FxHashSet<Ty>,
 }
 
 impl<'p> Describer<'p> {
     pub fn new(program: &'p Program, name: &str) -> Self {
         let prefix = format!("crow_lib_{}", mangle(name));
-        let functions = program.functions.iter().map(|(_, function)| function);
-        let comparisons = functions.filter(|it| it.exported && it.overload.is_some_and(Overload::compares));
         Describer {
             program,
             interface: Interface { free_symbol: format!("{prefix}_Free"), prefix, ..Interface::default() },
             known: FxHashMap::default(),
             modules: Vec::new(),
-            groups: Components::default(),
-            holds: Vec::new(),
+            survey: Survey::new(program),
             cycles: Components::default(),
             symbols: FxHashMap::default(),
-            compared: comparisons.filter_map(|function| function.receiver).collect(),
         }
     }
 
@@ -75,19 +65,7 @@ impl<'p> Describer<'p> {
     }
 
     pub fn holds(&mut self, ty: Ty) -> Holds {
-        let program = self.program;
-        let group = self.groups.of(ty, |ty| parts(program, ty));
-        // A group comes after all those that it leads to.
-        for members in &self.groups.all()[self.holds.len()..] {
-            let inner = members.iter().flat_map(|&member| parts(program, member));
-            let inner = inner.filter_map(|part| self.holds.get(self.groups.find(part)?).copied());
-            let own = members.iter().map(|member| Holds {
-                own_comparison: self.compared.contains(member),
-                ..own_holds(program, *member)
-            });
-            self.holds.push(own.chain(inner).fold(Holds::default(), Holds::with));
-        }
-        self.holds[group]
+        self.survey.holds(ty)
     }
 
     /// Describes a type that can cross. One of the library's is defined in `user`, the first module to mention it.
@@ -97,7 +75,7 @@ impl<'p> Describer<'p> {
         }
         let (program, holds) = (self.program, self.holds(ty));
         let name = match &program[ty].kind {
-            TypeKind::Enum(name, ..) if matches!(prelude_name(program, name), "Option" | "Result") => None,
+            TypeKind::Enum(name, ..) if is_option_or_result(program, name) => None,
             TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) if !name.is_tuple => Some(name),
             _ => None,
         };
@@ -124,11 +102,11 @@ impl<'p> Describer<'p> {
             }
             &TypeKind::Array(element, length) => Shape::Array(self.crossing(element, user), length),
             &TypeKind::List(element) => Shape::List(self.crossing(element, user)),
-            TypeKind::Struct(name, _) if is_handle(program, ty) => {
+            TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) if is_handle(program, ty) => {
                 let module = self.module(user);
                 let symbol = self.symbol(module, &program[name.name]);
-                let (clone_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
-                Shape::Handle { clone_symbol, drop_symbol, is_map: prelude_name(program, name) == "Map" }
+                let (keep_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
+                Shape::Handle { keep_symbol, drop_symbol, is_map: prelude_name(program, name) == "Map" }
             }
             TypeKind::Struct(name, fields) if name.is_tuple => Shape::Tuple(self.fields(fields, user)),
             TypeKind::Struct(_, fields) => Shape::Struct(self.fields(fields, user)),
@@ -208,51 +186,22 @@ pub fn is_private(program: &Program, field: &Field) -> bool {
     program[field.name].starts_with('_')
 }
 
-fn is_handle(program: &Program, ty: Ty) -> bool {
-    // The parts of a payload are public whatever their names.
-    matches!(&program[ty].kind, TypeKind::Struct(TypeName { symbol: Some(_), .. }, fields)
-        if fields.iter().any(|field| is_private(program, field)))
+/// Only Crow knows how to drop a resource, so it is a handle even if all its parts are public.
+pub fn is_handle(program: &Program, ty: Ty) -> bool {
+    match &program[ty].kind {
+        TypeKind::Struct(TypeName { symbol: Some(_), .. }, fields) => {
+            program[ty].is_resource || fields.iter().any(|field| is_private(program, field))
+        }
+        TypeKind::Enum(name, ..) => program[ty].is_resource && !is_option_or_result(program, name),
+        _ => false,
+    }
+}
+
+fn is_option_or_result(program: &Program, name: &TypeName) -> bool {
+    matches!(prelude_name(program, name), "Option" | "Result")
 }
 
 /// What crosses with a type.
-fn parts(program: &Program, ty: Ty) -> Few<Ty> {
+pub fn parts(program: &Program, ty: Ty) -> Few<Ty> {
     if is_handle(program, ty) { Few::new() } else { program[ty].kind.held().into_iter().flatten().collect() }
-}
-
-fn own_holds(program: &Program, ty: Ty) -> Holds {
-    let (none, kind) = (Holds::default(), &program[ty].kind);
-    let special = Holds { special: true, ..none };
-    match kind {
-        TypeKind::Bool | TypeKind::Char | TypeKind::Int(_) | TypeKind::Array(_, 1..) => none,
-        TypeKind::Float(_) => Holds { float: true, ..none },
-        TypeKind::Pointer(_) => Holds { pointer: true, ..none },
-        TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holds { storage: true, ..special },
-        TypeKind::Erased | TypeKind::Code(_) | TypeKind::Opaque(_) => Holds { code: true, ..special },
-        _ if is_handle(program, ty) => Holds { handle: true, ..special },
-        TypeKind::Struct(name, parts) if name.is_tuple => {
-            Holds { long_tuple: parts.len() > LONGEST_TUPLE, ..special }
-        }
-        TypeKind::Struct(_, fields) if !fields.is_empty() => none,
-        TypeKind::Enum(_, _, variants) if kind.is_scalar() && !variants.is_empty() => {
-            Holds { plain_enum: true, disorder: !variants.is_sorted_by_key(|variant| variant.tag), ..none }
-        }
-        _ => special,
-    }
-}
-
-impl Holds {
-    fn with(self, other: Holds) -> Holds {
-        Holds {
-            storage: self.storage || other.storage,
-            handle: self.handle || other.handle,
-            float: self.float || other.float,
-            pointer: self.pointer || other.pointer,
-            code: self.code || other.code,
-            plain_enum: self.plain_enum || other.plain_enum,
-            disorder: self.disorder || other.disorder,
-            own_comparison: self.own_comparison || other.own_comparison,
-            long_tuple: self.long_tuple || other.long_tuple,
-            special: self.special || other.special,
-        }
-    }
 }

@@ -2,15 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::crossing::{Describer, is_private};
+use super::crossing::{Describer, is_handle, is_private};
+use super::obstacle::Obstacle;
 use super::{
     Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Shape, Slot, Target, TypeRef,
 };
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::mir::{
-    ExprKind, Function, FunctionId, GlobalUse, Overload, Passing, Program, StmtKind, Ty, TypeKind,
+    ExprKind, Field, Function, FunctionId, GlobalUse, Overload, Passing, Program, StmtKind, Ty, TypeKind,
 };
-use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
 use crate::types::IntType;
 
@@ -26,11 +26,17 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
         let (TypeKind::Struct(name, _) | TypeKind::Enum(name, ..)) = &program[ty].kind else { continue };
         declared.extend(name.symbol.map(|symbol| (symbol, ty)));
         if describer.holds(ty).code {
-            let help = "make a field private by starting its name with `_`, and the type crosses as a handle";
-            warnings.extend(name.symbol.map(|symbol| cannot_cross(program, symbol, "it", help)));
+            warnings.extend(name.symbol.map(|symbol| Obstacle::CodeInType.warning(program, symbol)));
         } else {
             describer.crossing(ty, name.module);
+            let unreadable = public_fields(program, ty).filter(|(_, field)| program[field.ty].is_resource);
+            warnings.extend(
+                unreadable.filter_map(|(_, field)| Some(Obstacle::Uncopied.warning(program, field.symbol?))),
+            );
         }
+    }
+    for (_, global) in program.globals.iter().filter(|(_, it)| it.exported && program[it.ty].is_resource) {
+        warnings.extend(global.symbol.map(|symbol| Obstacle::Uncopied.warning(program, symbol)));
     }
     // These are wanted only if their type turns out to cross.
     let mut members: FxHashMap<Ty, Vec<FunctionId>> = FxHashMap::default();
@@ -45,9 +51,8 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
         match describer.obstacle(function) {
             // The warning about a type stands for its functions too.
             _ if owner.is_some_and(|ty| describer.holds(ty).code) => {}
-            Some(part) => {
-                let help = "keep it in a private field of an exported struct, which crosses as a handle";
-                warnings.extend(function.symbol.map(|symbol| cannot_cross(program, symbol, &part, help)));
+            Some(obstacle) => {
+                warnings.extend(function.symbol.map(|symbol| obstacle.warning(program, symbol)))
             }
             None => describer.function(id, owner, function.module),
         }
@@ -56,25 +61,16 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
     (describer.interface, warnings)
 }
 
-fn cannot_cross(program: &Program, symbol: SymbolId, part: &str, help: &str) -> Diagnostic {
-    let symbol = &program.nodes.tree[symbol];
-    Diagnostic::new(
-        Code::CannotCross,
-        format!("`{}` is left out of the C++ and Rust interfaces", &program[symbol.name]),
-    )
-    .label(symbol.span, format!("{part} holds a function value or a proto, which only Crow can call"))
-    .help(help)
+/// The public fields of a handle, with their positions.
+fn public_fields(program: &Program, ty: Ty) -> impl Iterator<Item = (usize, &Field)> {
+    let fields = match &program[ty].kind {
+        TypeKind::Struct(_, fields) if is_handle(program, ty) => &fields[..],
+        _ => &[],
+    };
+    fields.iter().enumerate().filter(|(_, field)| field.symbol.is_some() && !is_private(program, field))
 }
 
 impl Describer<'_> {
-    fn obstacle(&mut self, function: &Function) -> Option<String> {
-        let mut params = function.params().map(|param| &function.body[param]);
-        match params.find(|param| self.holds(param.ty).code) {
-            Some(param) => Some(format!("its parameter `{}`", &self.program[param.name])),
-            None => self.holds(function.result).code.then(|| "its result".to_owned()),
-        }
-    }
-
     /// Gives each type its `members`, and a handle a method for each public field. These may mention further types.
     fn add_members(&mut self, members: &FxHashMap<Ty, Vec<FunctionId>>) {
         let program = self.program;
@@ -83,16 +79,14 @@ impl Describer<'_> {
             let crossing = &self.interface[TypeRef::new(next)];
             next += 1;
             let Some((_, module)) = crossing.definition else { continue };
-            let (ty, user, is_handle) =
-                (crossing.ty, self.modules[module], matches!(crossing.shape, Shape::Handle { .. }));
+            let (ty, user) = (crossing.ty, self.modules[module]);
             for &id in members.get(&ty).into_iter().flatten() {
                 if self.obstacle(&program[id]).is_none() {
                     self.function(id, Some(ty), user);
                 }
             }
-            let (TypeKind::Struct(_, fields), true) = (&program[ty].kind, is_handle) else { continue };
-            for (index, field) in fields.iter().enumerate().filter(|(_, field)| !is_private(program, field)) {
-                if !self.holds(field.ty).code {
+            for (index, field) in public_fields(program, ty) {
+                if !self.holds(field.ty).code && !program[field.ty].is_resource {
                     let (label, params) =
                         (self.label(field.name, field.symbol), [("self", ty, Passing::Lent)]);
                     let export = self.export(label, user, Target::Field(index), &params, field.ty);
@@ -131,7 +125,7 @@ impl Describer<'_> {
             owner,
             is_method: owner.is_some() && function.receiver.is_some(),
             overload: function.overload,
-            needs_lock: function.global_use != GlobalUse::None,
+            needs_lock: export.needs_lock || function.global_use != GlobalUse::None,
             may_keep: export.may_keep || function.global_use == GlobalUse::Storage,
             ..export
         });
@@ -147,27 +141,28 @@ impl Describer<'_> {
     ) -> Export {
         let program = self.program;
         let mut frame_size = FAILURE_SIZE;
-        let mut slot = |&(name, ty, passing): &(&str, Ty, Passing)| {
+        let mut slot = |&(name, ty, passing): &(&str, Ty, Passing), is_result: bool| {
             let ty = self.crossing(ty, user);
             let crossing = &self.interface[ty];
+            let is_handle = matches!(crossing.shape, Shape::Handle { .. });
             let mode = match passing {
-                Passing::Place
-                    if crossing.holds.special && !matches!(crossing.shape, Shape::Handle { .. }) =>
-                {
-                    Mode::InOut
-                }
+                Passing::Place if crossing.holds.special && !is_handle => Mode::InOut,
                 Passing::Place => Mode::Direct,
+                Passing::Value if crossing.holds.resource => Mode::Take,
                 _ => Mode::In,
             };
             let offset = frame_size;
-            frame_size += if mode == Mode::Direct { 8 } else { crossing.size.next_multiple_of(8) };
-            Slot { name: name.to_owned(), ty, offset, passing, mode }
+            let is_address = mode == Mode::Direct || (is_handle && crossing.holds.resource && !is_result);
+            frame_size += if is_address { 8 } else { crossing.size.next_multiple_of(8) };
+            Slot { name: name.to_owned(), ty, offset, passing, mode, is_address }
         };
-        let params: Vec<Slot> = params.iter().map(&mut slot).collect();
-        let result =
-            (!matches!(program[result].kind, TypeKind::Void)).then(|| slot(&("", result, Passing::Value)));
+        let params: Vec<Slot> = params.iter().map(|param| slot(param, false)).collect();
+        let result = (!matches!(program[result].kind, TypeKind::Void))
+            .then(|| slot(&("", result, Passing::Value), true));
         let changed = params.iter().filter(|slot| slot.mode != Mode::In);
         let may_keep = changed.chain(&result).any(|slot| self.interface[slot.ty].holds.handle);
+        let mut moved = params.iter().chain(&result).filter(|slot| slot.mode == Mode::Take);
+        let needs_lock = moved.any(|slot| self.interface[slot.ty].holds.locking_drop);
         let module = self.module(user);
         let symbol = self.symbol(module, &label.name);
         let mut export = Export {
@@ -182,7 +177,7 @@ impl Describer<'_> {
             frame_size,
             symbol,
             release_symbol: None,
-            needs_lock: false,
+            needs_lock,
             may_keep,
         };
         let owns = export.outputs().any(|slot| program[self.interface[slot.ty].ty].owns);

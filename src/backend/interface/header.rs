@@ -110,6 +110,7 @@ impl Header<'_> {
 
     pub fn param_type(&self, slot: &Slot) -> String {
         match self.interface[slot.ty].shape {
+            _ if slot.mode == Mode::Take => self.ty(slot.ty),
             _ if slot.mode != Mode::In => format!("{}&", self.ty(slot.ty)),
             Shape::Str => "std::string_view".to_owned(),
             Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
@@ -142,9 +143,13 @@ impl Header<'_> {
         let params: Vec<String> =
             params.map(|(slot, name)| format!("{} {name}", self.param_type(slot))).collect();
         let result = export.result.as_ref().map_or("void".to_owned(), |slot| self.ty(slot.ty));
-        let constness = if has_this && export.params[0].mode == Mode::In { " const" } else { "" };
+        let qualifier = match has_this.then(|| export.params[0].mode) {
+            Some(Mode::In) => " const",
+            Some(Mode::Take) => " &&",
+            _ => "",
+        };
         let name = export.overload.map_or_else(|| self.names.exports[index].clone(), overload_name);
-        format!("inline {result} {scope}{name}({}){constness}", params.join(", "))
+        format!("inline {result} {scope}{name}({}){qualifier}", params.join(", "))
     }
 
     /// The member that holds a part of a variant.
@@ -250,13 +255,14 @@ impl Header<'_> {
                 parts.iter().zip(members).map(field).collect()
             }
             Shape::Enum(_, _, cases) => self.alternatives(id, cases),
-            Shape::Handle { clone_symbol, drop_symbol, is_map } => {
+            Shape::Handle { keep_symbol, drop_symbol, is_map } => {
                 let zero = if *is_map {
                     format!("{{crow::detail::zeros<{}>}}", crossing.size)
                 } else {
                     String::new()
                 };
-                format!("crow::detail::Handle<{clone_symbol}, {drop_symbol}> crow_handle{zero};\n")
+                let class = if crossing.holds.resource { "Resource" } else { "Handle" };
+                format!("crow::detail::{class}<{keep_symbol}, {drop_symbol}> crow_handle{zero};\n")
             }
             _ => return None,
         };

@@ -7,6 +7,7 @@ use super::header::{Header, int_name};
 use super::plan::{Put, Step};
 use super::spelling::indent;
 use super::{Case, EnumKind, Export, Mode, Part, Shape, Slot, TypeRef};
+use crate::mir::Passing;
 use crate::types::IntType;
 
 /// The host may be compiled without stack probes, so a larger frame is on the heap.
@@ -16,9 +17,9 @@ impl Header<'_> {
     pub fn symbols(&self) -> String {
         let mut text = String::new();
         for (_, crossing) in self.interface.types.iter() {
-            if let Shape::Handle { clone_symbol, drop_symbol, .. } = &crossing.shape {
-                text += &format!("void* {clone_symbol}(const void* value) noexcept;\n");
-                text += &format!("void {drop_symbol}(void* value) noexcept;\n");
+            if let Shape::Handle { keep_symbol, drop_symbol, .. } = &crossing.shape {
+                text += &format!("void* {keep_symbol}(const void* value) noexcept;\n");
+                text += &format!("bool {drop_symbol}(void* value, char* failure);\n");
             }
         }
         for export in &self.interface.exports {
@@ -110,6 +111,7 @@ impl Header<'_> {
             }
             Put::Cases(kind, tag, cases) => self.put_cases(id, kind, tag, cases),
             Put::Handle => format!("std::memcpy(at, value.crow_handle.get(), {});", crossing.size),
+            Put::Resource => format!("arena.resource(at, value.crow_handle.get(), {});", crossing.size),
             Put::Nothing => "*at = 0;".to_owned(),
         }
     }
@@ -202,11 +204,15 @@ impl Header<'_> {
     fn call(&self, index: usize) -> String {
         let (export, class) = (&self.interface.exports[index], self.class_of(index));
         let mut names: Vec<&str> = self.names.params[index].iter().map(String::as_str).collect();
-        if self.has_this(index) {
+        // What the arena gives back at its end must still have somewhere to go.
+        let mut taken_self = String::new();
+        if self.has_this(index) && export.params[0].mode == Mode::Take {
+            (names[0], taken_self) = ("crow_self", "  auto crow_self = std::move(*this);\n".to_owned());
+        } else if self.has_this(index) {
             names[0] = "(*this)";
         }
         let mut body = String::new();
-        let lent = export.params.iter().zip(&names).filter(|(slot, _)| slot.mode != Mode::In);
+        let lent = export.params.iter().zip(&names).filter(|(slot, _)| slot.passing == Passing::Place);
         if let lent @ [_, _, ..] = &lent.map(|(_, &name)| name).collect::<Vec<_>>()[..] {
             body += &format!("crow::detail::demand_apart({});\n", lent.join(", "));
         }
@@ -214,18 +220,32 @@ impl Header<'_> {
         body.extend(self.interface.call_plan(export).iter().map(|step| self.step(export, step, &names)));
         let scope = class.map(|class| format!("{}::", self.names.types[class.index()])).unwrap_or_default();
         let (head, size, prefix) = (self.signature(index, &scope), export.frame_size, &self.interface.prefix);
+        let arena = "crow::detail::Arena crow_arena;";
         let frame = match is_large {
-            true => format!("char* const crow_frame = crow_arena.room({size})"),
-            false => format!("alignas(8) char crow_frame[{size}]"),
+            true => format!("{arena}\n  char* const crow_frame = crow_arena.room({size});"),
+            false => format!("alignas(8) char crow_frame[{size}];\n  {arena}"),
         };
         let body = indent(&body, "  ");
         formatdoc! {"
             {head} {{
               namespace crow_abi = crow::detail::{prefix};
-              crow::detail::Arena crow_arena;
-              {frame};
+            {taken_self}  {frame}
             {body}}}
         "}
+    }
+
+    /// Panics if a resource that is changed or taken is given twice, which C++ alone cannot prevent.
+    fn resources_apart(&self, export: &Export, names: &[&str]) -> String {
+        let resources =
+            export.params.iter().zip(names).filter(|(slot, _)| self.interface[slot.ty].holds.resource);
+        if resources.clone().count() < 2 || resources.clone().all(|(slot, _)| slot.mode == Mode::In) {
+            return String::new();
+        }
+        let note = |(slot, name): (&Slot, _)| {
+            format!("crow_arena.note({name}.crow_handle.get(), {});\n", slot.mode != Mode::In)
+        };
+        resources.filter(|(slot, _)| slot.is_address).map(note).collect::<String>()
+            + "crow_arena.demand_resources_apart();\n"
     }
 
     fn step(&self, export: &Export, step: &Step, names: &[&str]) -> String {
@@ -245,12 +265,14 @@ impl Header<'_> {
             Step::HandleAddress(position, slot) => {
                 format!("crow::detail::store({}, {}.crow_handle.get());\n", at(slot), names[position])
             }
+            Step::Taking(is_taking) => format!("crow_arena.is_taking = {is_taking};\n"),
             Step::Put(position, slot) => {
                 format!("crow_abi::put_{}({}, {}, crow_arena);\n", slot.ty.index(), names[position], at(slot))
             }
             Step::Call => {
                 let (symbol, free) = (&export.symbol, &self.interface.free_symbol);
-                format!("if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
+                let checks = self.resources_apart(export, names);
+                format!("{checks}if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
             }
             Step::Guard(symbol) => {
                 format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")

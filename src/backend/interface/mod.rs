@@ -4,12 +4,17 @@
 //! lays values out in memory, pointing at its own strings and lists, so Crow takes them without converting. The
 //! function leaves a result in the frame, or else a failure at its start. The caller reads the result into its own
 //! types, and then has Crow drop it. The Crow side of this is written by `cpp::glue`.
+//!
+//! A resource is always moved by the side that receives it, which leaves a value that owns nothing. So whatever goes
+//! wrong in a call, the caller may drop what it gave and Crow what it returned, and each resource is dropped once.
 
 mod crossing;
 mod describe;
 mod header;
 mod header_abi;
 mod header_operators;
+mod holds;
+mod obstacle;
 mod plan;
 mod rust;
 mod rust_abi;
@@ -20,6 +25,7 @@ pub use describe::describe;
 pub use header::header;
 pub use rust::rust;
 
+use self::holds::Holds;
 use crate::mir::{FunctionId, Overload, Passing, Ty};
 use crate::source::{Arena, Id};
 use crate::syntax::ast::index_by;
@@ -81,7 +87,9 @@ pub(super) enum Shape {
     Enum(EnumKind, IntType, Vec<Case>),
     /// A value that stays Crow's. The zero value of a `Map` is known, so the caller can make one.
     Handle {
-        clone_symbol: String,
+        /// Gives a value a home on the heap: a copy of it, or a resource itself.
+        keep_symbol: String,
+        /// `bool (void* value, char* failure)`, since the `drop` of a resource may panic.
         drop_symbol: String,
         is_map: bool,
     },
@@ -93,28 +101,6 @@ pub(super) enum EnumKind {
     Tagged,
     Option,
     Result,
-}
-
-/// What there is anywhere inside a type, short of handles and pointers.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Holds {
-    /// A string, list or box.
-    pub storage: bool,
-    pub handle: bool,
-    pub float: bool,
-    pub pointer: bool,
-    /// A function value or a proto, which cannot cross.
-    pub code: bool,
-    /// An enum without payloads, in which C++ can store a number that is no variant.
-    pub plain_enum: bool,
-    /// An enum whose order is not that of its values.
-    pub disorder: bool,
-    /// A type that only Crow can compare.
-    pub own_comparison: bool,
-    /// A tuple of more parts than Rust can print or compare.
-    pub long_tuple: bool,
-    /// Anything that C, C++ and Rust would not all lay out as Crow does.
-    pub special: bool,
 }
 
 /// A field, a part of a tuple, or one value of a variant. Its name is empty if only its position tells it.
@@ -172,12 +158,16 @@ pub(super) struct Slot {
     pub offset: u64,
     pub passing: Passing,
     pub mode: Mode,
+    /// The frame has the address of the caller's plain data or handle, in place of a value.
+    pub is_address: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mode {
     In,
-    /// The frame has the address of the caller's plain data or handle, which is changed where it is.
+    /// A resource, which the caller gives up.
+    Take,
+    /// The caller's plain data or handle is changed where it is.
     Direct,
     /// The frame has a value, which a successful call replaces.
     InOut,

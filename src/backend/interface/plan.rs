@@ -19,6 +19,8 @@ pub enum Put<'i> {
     Cases(EnumKind, IntType, &'i [Case]),
     /// The bytes that a handle leads to.
     Handle,
+    /// Likewise, and the arena notes where they came from.
+    Resource,
     /// A type without content still takes a byte.
     Nothing,
 }
@@ -29,6 +31,8 @@ pub enum Step<'i> {
     Address(usize, &'i Slot),
     /// Puts the address that a handle holds in the frame.
     HandleAddress(usize, &'i Slot),
+    /// Tells the arena whether the resources that follow are taken. What Crow leaves of those goes back to their handles.
+    Taking(bool),
     Put(usize, &'i Slot),
     /// Calls the symbol, and passes a failure on.
     Call,
@@ -55,6 +59,7 @@ impl Interface {
             },
             Shape::Struct(parts) | Shape::Tuple(parts) if !parts.is_empty() => Put::Parts(parts),
             Shape::Enum(kind, tag, cases) if !cases.is_empty() => Put::Cases(*kind, *tag, cases),
+            Shape::Handle { .. } if self[id].holds.resource => Put::Resource,
             Shape::Handle { .. } => Put::Handle,
             _ => Put::Nothing,
         }
@@ -62,12 +67,18 @@ impl Interface {
 
     pub(super) fn call_plan<'i>(&self, export: &'i Export) -> Vec<Step<'i>> {
         let params = || export.params.iter().enumerate();
-        let mut steps =
-            Vec::from_iter(params().map(|(position, slot)| match (&self[slot.ty].shape, slot.mode) {
-                (Shape::Handle { .. }, Mode::Direct) => Step::HandleAddress(position, slot),
-                (_, Mode::Direct) => Step::Address(position, slot),
-                _ => Step::Put(position, slot),
-            }));
+        let mut steps = Vec::new();
+        for (position, slot) in params() {
+            let crossing = &self[slot.ty];
+            if crossing.holds.resource && !slot.is_address {
+                steps.push(Step::Taking(slot.mode == Mode::Take));
+            }
+            steps.push(match crossing.shape {
+                _ if !slot.is_address => Step::Put(position, slot),
+                Shape::Handle { .. } => Step::HandleAddress(position, slot),
+                _ => Step::Address(position, slot),
+            });
+        }
         steps.push(Step::Call);
         steps.extend(export.release_symbol.as_deref().map(Step::Guard));
         // All is read before anything is assigned, since an output may point into an argument.

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::spelling::{Contents, Language, Spelling, doc_lines, indent};
-use super::{Case, Documented, EnumKind, Export, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use super::{
+    Case, Documented, EnumKind, Export, Holds, Interface, Literal, Mode, Part, Shape, Slot, TypeRef,
+};
 use crate::backend::identifier::{Words, portable};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
@@ -125,6 +127,7 @@ impl Bindings<'_> {
     pub fn param_type(&self, slot: &Slot) -> String {
         match (slot.mode, self.optional_view(slot)) {
             (_, Some(content)) => format!("::std::option::Option<&{}>", self.viewed(content)),
+            (Mode::Take, _) => self.ty(slot.ty),
             (Mode::In, _) if self.is_copy(slot.ty) => self.ty(slot.ty),
             (Mode::In, _) => format!("&{}", self.viewed(slot.ty)),
             _ => format!("&mut {}", self.ty(slot.ty)),
@@ -189,11 +192,15 @@ impl Bindings<'_> {
                     cases.iter().zip(members).zip(&self.names.parts[id.index()]).map(variant).collect(),
                 )
             }
-            _ => (
-                None,
-                "struct",
-                format!("pub(super) crow_handle: super::{}::Handle<Self>,\n", self.interface.prefix),
-            ),
+            _ => {
+                let kind = match crossing.holds {
+                    Holds { hidden_pointer: true, .. } => "ResourceWithPointer",
+                    Holds { resource: true, .. } => "Resource",
+                    _ => "Value",
+                };
+                let abi = format!("super::{}", self.interface.prefix);
+                (None, "struct", format!("pub(super) crow_handle: {abi}::Handle<Self, {abi}::{kind}>,\n"))
+            }
         };
         let doc = crossing.definition.as_ref().map(|(label, _)| doc(label)).unwrap_or_default();
         let layout = layout.map(|layout| format!("#[repr({layout})]\n")).unwrap_or_default();
@@ -229,6 +236,7 @@ impl Bindings<'_> {
                 Mode::In if position == 0 && export.is_method => {
                     ("&self".to_owned(), if self.is_copy(slot.ty) { "*self" } else { "self" }.to_owned())
                 }
+                Mode::Take if position == 0 && export.is_method => ("self".to_owned(), "self".to_owned()),
                 _ if position == 0 && export.is_method => ("&mut self".to_owned(), "self".to_owned()),
                 _ => {
                     // These would be patterns.

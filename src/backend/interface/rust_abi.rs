@@ -38,17 +38,24 @@ impl Bindings<'_> {
     }
 
     fn handle_traits(&self, id: TypeRef) -> String {
-        let Shape::Handle { clone_symbol, drop_symbol, is_map } = &self.interface[id].shape else {
+        let Shape::Handle { keep_symbol, drop_symbol, is_map } = &self.interface[id].shape else {
             return String::new();
         };
         let (index, ty, words) = (id.index(), self.ty(id), self.interface[id].size.div_ceil(8));
         let mut text = formatdoc! {r#"
 
             unsafe extern "C" {{
-                fn {clone_symbol}(value: *const u8) -> *mut u8;
-                fn {drop_symbol}(value: *mut u8);
+                fn {keep_symbol}(value: *const u8) -> *mut u8;
+            }}
+            unsafe extern "C-unwind" {{
+                fn {drop_symbol}(value: *mut u8, failure: *mut u8) -> bool;
             }}
         "#};
+        if self.interface[id].holds.resource {
+            text += &format!(
+                "\n// Its handle does the work.\nimpl Drop for {ty} {{\n    fn drop(&mut self) {{}}\n}}\n"
+            );
+        }
         if *is_map {
             text += &formatdoc! {"
 
@@ -85,6 +92,7 @@ impl Bindings<'_> {
             }
             Put::Cases(_, tag, cases) => self.put_cases(id, tag, cases),
             Put::Handle => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
+            Put::Resource => format!("arena.resource(at, value.crow_handle.value, {});", crossing.size),
             Put::Nothing => "at.write(0);".to_owned(),
         }
     }
@@ -155,8 +163,8 @@ impl Bindings<'_> {
                 let arms: String = cases.iter().enumerate().map(arm).collect();
                 format!("match at.cast::<{}>().read() {{\n{arms}    _ => damaged(),\n}}", int_name(*tag))
             }
-            Shape::Handle { clone_symbol, drop_symbol, .. } => {
-                format!("{} {{ crow_handle: Handle::new(at, {clone_symbol}, {drop_symbol}) }}", self.ty(id))
+            Shape::Handle { keep_symbol, drop_symbol, .. } => {
+                format!("{} {{ crow_handle: Handle::new(at, {keep_symbol}, {drop_symbol}) }}", self.ty(id))
             }
             _ => format!("at.cast::<{}>().read()", self.ty(id)),
         }
@@ -182,7 +190,7 @@ impl Bindings<'_> {
                     {externs}
                 }}
                 let mut frame = ::std::mem::MaybeUninit::<[u64; {words}]>::uninit();
-                let (frame, arena) = (frame.as_mut_ptr().cast::<u8>(), &mut Arena(Vec::new()));
+                let (frame, arena) = (frame.as_mut_ptr().cast::<u8>(), &mut Arena::default());
                 unsafe {{
             {body}    }}
             }}
@@ -199,6 +207,7 @@ impl Bindings<'_> {
             Step::HandleAddress(position, slot) => {
                 format!("{}.cast::<*mut u8>().write(argument_{position}.crow_handle.value);\n", at(slot))
             }
+            Step::Taking(is_taking) => format!("arena.is_taking = {is_taking};\n"),
             Step::Put(position, slot) => match &self.interface[slot.ty].shape {
                 Shape::Enum(_, tag, cases) if self.optional_view(slot).is_some() => {
                     let cases = self.put_cases(slot.ty, *tag, cases);

@@ -15,7 +15,7 @@ impl Bindings<'_> {
         let compares = self.interface.derives_comparison(id) && !holds.long_tuple;
         let is_exact = compares && !holds.float;
         let traits = [
-            ("Clone", true),
+            ("Clone", !holds.resource),
             ("Copy", self.is_copy(id)),
             ("Debug", !holds.long_tuple),
             ("PartialEq", compares),

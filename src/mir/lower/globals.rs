@@ -28,6 +28,7 @@ impl Builder<'_> {
             ty,
             initial,
             changes,
+            exported: false,
             linkage: Linkage::Crow,
         })
     }
@@ -65,6 +66,7 @@ impl Builder<'_> {
             } else {
                 Changes::Never
             },
+            exported: data.exported && self.program[data.module].is_root,
             linkage: match &data.detail {
                 Detail::Foreign(linkage) => Linkage::clone(linkage),
                 _ => Linkage::Crow,

@@ -125,7 +125,7 @@ impl Builder<'_> {
             overload,
             exported: data.exported
                 && self.program[data.module].is_root
-                && !(is_generic || is_foreign || gives_status || compares),
+                && !(is_generic || is_foreign || gives_status || compares || self.model.is_drop(instance)),
             generated: is_generic,
             inline_hint: signature.inline_hint,
             linkage: if needs_entry { Linkage::Crow } else { signature.linkage.clone() },

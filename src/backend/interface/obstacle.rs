@@ -1,0 +1,69 @@
+//! Why an export cannot cross.
+
+use super::crossing::{Describer, is_handle};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::mir::{Function, Passing, Program};
+use crate::source::Name;
+use crate::symbols::SymbolId;
+
+/// A name is that of a parameter.
+#[derive(Clone, Copy)]
+pub enum Obstacle {
+    CodeInType,
+    CodeInParam(Name),
+    CodeInResult,
+    /// It would be moved in and back, and a panic between the two would leave the host with emptied handles.
+    ChangedResources(Name),
+    /// Crow may need its own copy of that storage, and cannot copy the whole.
+    StorageBesideResource(Name),
+    /// A field or a global that is a resource.
+    Uncopied,
+}
+
+impl Obstacle {
+    pub fn warning(self, program: &Program, symbol: SymbolId) -> Diagnostic {
+        const CODE: &str = "holds a function value or a proto, which only Crow can call";
+        const WRAP: &str = "keep it in a private field of an exported struct, which crosses as a handle";
+        let of_param = |name: Name, text: &str| format!("its parameter `{}` {text}", &program[name]);
+        let (label, help) = match self {
+            Obstacle::CodeInType => (
+                format!("it {CODE}"),
+                "make a field private by starting its name with `_`, and the type crosses as a handle",
+            ),
+            Obstacle::CodeInParam(name) => (of_param(name, CODE), WRAP),
+            Obstacle::CodeInResult => (format!("its result {CODE}"), WRAP),
+            Obstacle::ChangedResources(name) => {
+                (of_param(name, "lends for change resources that are in no struct or enum of yours"), WRAP)
+            }
+            Obstacle::StorageBesideResource(name) => (
+                of_param(name, "borrows a resource together with a string, a list or a handle"),
+                "give the resource a parameter of its own, or put both in a struct",
+            ),
+            Obstacle::Uncopied => (
+                "a host reads it by copying, and a resource cannot be copied".to_owned(),
+                "make it private, and export functions that use it",
+            ),
+        };
+        let symbol = &program.nodes.tree[symbol];
+        let message = format!("`{}` is left out of the C++ and Rust interfaces", &program[symbol.name]);
+        Diagnostic::new(Code::CannotCross, message).label(symbol.span, label).help(help)
+    }
+}
+
+impl Describer<'_> {
+    pub fn obstacle(&mut self, function: &Function) -> Option<Obstacle> {
+        let in_params = function.params().map(|param| &function.body[param]).find_map(|param| {
+            let holds = self.holds(param.ty);
+            let is_container = holds.resource && !is_handle(self.program, param.ty);
+            match param.passing {
+                _ if holds.code => Some(Obstacle::CodeInParam(param.name)),
+                Passing::Place if is_container => Some(Obstacle::ChangedResources(param.name)),
+                Passing::Lent if is_container && holds.shared_storage => {
+                    Some(Obstacle::StorageBesideResource(param.name))
+                }
+                _ => None,
+            }
+        });
+        in_params.or_else(|| self.holds(function.result).code.then_some(Obstacle::CodeInResult))
+    }
+}
