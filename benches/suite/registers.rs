@@ -3,12 +3,10 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use crowc::backend::llvm;
-use crowc::check::{self, Reach};
 use crowc::driver::Disk;
 use crowc::expand::macro_register;
 use crowc::symbols::SymbolTreeFactory;
-use crowc::{mir, syntax};
+use crowc::{check, mir, syntax};
 
 use crate::arithmetic::{Language, program};
 use crate::measure::{Bench, median, table};
@@ -44,8 +42,4 @@ pub fn derivation(bench: &mut Bench) {
         |made| made.symbols.register.bytes(),
     );
     row("MIR register", tree, || mir::instance_register(&nodes), |made| made.register.bytes());
-
-    let (checked, _) = check::check(&parsed, nodes, resolution, Reach::Used);
-    let lowered = mir::lower(parsed, checked, mir::Goal::Program);
-    row("LLVM register, filled", tree, || llvm::Register::derive(&lowered), llvm::Register::bytes);
 }

@@ -11,15 +11,15 @@ mod debug;
 mod ir;
 mod link;
 mod module;
-mod register;
+mod names;
 mod types;
 
 pub use link::link;
-pub use register::Register;
 
 use super::cpp;
 use crate::mir::{self, Phase, Program};
 use module::Module;
+use names::Names;
 use types::Types;
 
 /// The program is left with its drops explicit, so it suits no other back end afterwards.
@@ -28,9 +28,8 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     let shims = cpp::call_through_shims(program);
     let handlers = mir::make_drops_explicit(program);
     debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
-    let register = Register::derive(program);
-    let types = Types::new(program, &register);
-    let mut module = Module::new(program, &register, &types, &handlers, *options);
+    let (names, types) = (Names::new(program), Types::new(program));
+    let mut module = Module::new(program, &names, &types, &handlers, *options);
     let mut definitions = String::new();
     let mut code = ir::Code::default();
     body::define_entry(&mut module, &mut code, main, &mut definitions);

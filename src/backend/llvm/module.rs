@@ -9,7 +9,7 @@ use super::aliasing::Metadata;
 use super::checks::Checker;
 use super::debug::LineTables;
 use super::ir::{Atom, Code, Escaped, Scalar, Signed, Value, put, put_list};
-use super::register::{Item, Register};
+use super::names::Names;
 use super::types::Types;
 use crate::backend::sites::Sites;
 use crate::mir::*;
@@ -21,6 +21,7 @@ pub const NOTE: Scalar = Scalar::Int(IntType::U32);
 
 pub struct Module<'a> {
     pub program: &'a Program,
+    pub names: &'a Names,
     pub types: &'a Types,
     pub options: Options,
     pub sites: Sites<'a>,
@@ -30,7 +31,6 @@ pub struct Module<'a> {
     pub checkers: Vec<Checker>,
     /// The types whose boxes are dropped somewhere.
     pub disposed: BTreeSet<Ty>,
-    register: &'a Register,
     handlers: &'a FxHashMap<Ty, Handlers>,
     data: String,
     declarations: String,
@@ -48,13 +48,14 @@ pub struct Module<'a> {
 impl<'a> Module<'a> {
     pub fn new(
         program: &'a Program,
-        register: &'a Register,
+        names: &'a Names,
         types: &'a Types,
         handlers: &'a FxHashMap<Ty, Handlers>,
         options: Options,
     ) -> Self {
         let mut module = Module {
             program,
+            names,
             types,
             options,
             sites: Sites::new(program),
@@ -62,7 +63,6 @@ impl<'a> Module<'a> {
             line_tables: LineTables::default(),
             checkers: Vec::new(),
             disposed: BTreeSet::new(),
-            register,
             handlers,
             data: String::new(),
             declarations: String::new(),
@@ -83,7 +83,7 @@ impl<'a> Module<'a> {
         let program = self.program;
         for (id, function) in program.functions.iter().filter(|(_, function)| function.is_defined()) {
             if function.linkage != Linkage::Crow {
-                self.c_names.insert(self.name(Item::Function(id)).into());
+                self.c_names.insert(self.names.function(id).into());
             }
             if function.linkage != Linkage::Crow || !(function.generated || program[function.module].built_in)
             {
@@ -94,12 +94,12 @@ impl<'a> Module<'a> {
             .partition(|(_, global)| matches!(global.linkage, Linkage::Crow | Linkage::DefinedForC(_)));
         for (id, global) in &defined {
             if global.linkage != Linkage::Crow {
-                self.c_names.insert(self.name(Item::Global(*id)).into());
+                self.c_names.insert(self.names.global(*id).into());
             }
         }
         defined.into_iter().for_each(|(id, global)| self.define_global(id, global));
         for (id, global) in foreign {
-            let name = self.name(Item::Global(id));
+            let name = self.names.global(id);
             if self.c_names.insert(name.into()) {
                 put!(&mut self.declarations, name, " = external global ", self.types.stored(global.ty), "\n");
             }
@@ -109,7 +109,7 @@ impl<'a> Module<'a> {
     fn define_global(&mut self, id: GlobalId, global: &Global) {
         let mut initial = String::new();
         self.put_static(&mut initial, &global.initial, global.ty);
-        let (name, align) = (self.name(Item::Global(id)), self.program[global.ty].align);
+        let (name, align) = (self.names.global(id), self.program[global.ty].align);
         let linkage = (global.linkage == Linkage::Crow).then_some("internal ");
         let kind = if global.changes == Changes::Never { "constant " } else { "global " };
         put!(&mut self.data, name, " = ", linkage, kind, initial, ", align ", align, "\n");
@@ -125,17 +125,13 @@ impl<'a> Module<'a> {
         definitions + &self.declarations
     }
 
-    pub fn name(&self, item: Item) -> &'a str {
-        self.register.name(self.program, item)
-    }
-
     /// A function that has been used but not yet defined.
     pub fn next_function(&mut self) -> Option<FunctionId> {
         self.waiting.pop_front()
     }
 
     pub fn function(&mut self, id: FunctionId) -> Atom<'a> {
-        let (name, function) = (self.name(Item::Function(id)), &self.program[id]);
+        let (name, function) = (self.names.function(id), &self.program[id]);
         if !std::mem::replace(&mut self.used_functions[id.index()], true) {
             if function.is_defined() {
                 self.waiting.push_back(id);

@@ -1,7 +1,7 @@
 //! How each type of the MIR lies in memory, and whether it is also a value.
 
 use super::ir::{Scalar, put, put_list, spelled};
-use super::register::{Item, Register};
+use super::names::type_name;
 use crate::mir::{Passing, Program, Ty, TypeDef, TypeKind};
 
 pub const LIST: &str = "%list";
@@ -13,9 +13,8 @@ pub struct Types {
 }
 
 impl Types {
-    pub fn new(program: &Program, register: &Register) -> Types {
-        let layouts =
-            program.types.iter().map(|(ty, def)| (scalar(&def.kind), spelling(program, register, ty)));
+    pub fn new(program: &Program) -> Types {
+        let layouts = program.types.iter().map(|(ty, def)| (scalar(&def.kind), spelling(program, ty)));
         let mut types = Types { layouts: layouts.collect(), definitions: String::new() };
         let mut out = spelled((LIST, " = type { ptr, i64, ptr }\n"));
         for (ty, def) in program.types.iter().filter(|&(ty, _)| types.scalar(ty).is_none()) {
@@ -73,14 +72,14 @@ fn scalar(kind: &TypeKind) -> Option<Scalar> {
     }
 }
 
-fn spelling(program: &Program, register: &Register, ty: Ty) -> String {
+fn spelling(program: &Program, ty: Ty) -> String {
     let kind = &program[ty].kind;
     match (scalar(kind), kind) {
         (Some(scalar), _) => spelled(scalar.stored()),
         (_, TypeKind::Str | TypeKind::List(_)) => LIST.into(),
-        (_, TypeKind::Struct(..) | TypeKind::Enum(..)) => register.name(program, Item::Type(ty)).into(),
+        (_, &(TypeKind::Struct(name, _) | TypeKind::Enum(name, ..))) => type_name(program, ty, name),
         (_, &TypeKind::Array(element, length @ 1..)) => {
-            format!("[{length} x {}]", spelling(program, register, element))
+            format!("[{length} x {}]", spelling(program, element))
         }
         _ => "i8".into(),
     }

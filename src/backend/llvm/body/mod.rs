@@ -20,7 +20,6 @@ use super::checks::Checker;
 use super::debug::Subprogram;
 use super::ir::{self, Code, Scalar, Signed, Value, put, put_list};
 use super::module::{Module, NOTE, note_address};
-use super::register::Item;
 use super::types::Types;
 use crate::mir::*;
 use crate::types::Linkage;
@@ -147,7 +146,7 @@ impl<'a> Emitter<'_, 'a> {
         let is_private = function.linkage == Linkage::Crow;
         put!(out, "define", is_private.then_some(" internal"));
         Code::put_result(out, self.types.scalar(function.result));
-        put!(out, self.module.name(Item::Function(id)), "(");
+        put!(out, self.module.names.function(id), "(");
         let mut params = Vec::with_capacity(function.param_count as usize + 2);
         if self.types.is_returned_in_memory(function.result) {
             self.result = self.code.local("result", Scalar::Pointer);

@@ -5,7 +5,6 @@ use super::{Address, Emitter};
 use crate::backend::llvm::aliasing::Region;
 use crate::backend::llvm::checks::Checker;
 use crate::backend::llvm::ir::{Atom, Scalar, Value};
-use crate::backend::llvm::register::Item;
 use crate::mir::*;
 
 impl<'a> Emitter<'_, 'a> {
@@ -15,7 +14,7 @@ impl<'a> Emitter<'_, 'a> {
         match kind {
             ExprKind::Local(local) => self.local_address(local),
             ExprKind::Global(global) => {
-                let pointer = Value::pointer(Atom::Global(self.module.name(Item::Global(global))));
+                let pointer = Value::pointer(Atom::Global(self.module.names.global(global)));
                 Address { pointer, region: Region::Typed }
             }
             ExprKind::Field { base, index } => {
