@@ -19,7 +19,7 @@ use std::sync::atomic::AtomicBool;
 use self::bodies::Library;
 use self::checker::{Access, Checker, Findings, Shared};
 use self::code::Constants;
-pub use self::items::derive_model;
+pub use self::items::{ATTRIBUTES, derive_model};
 use crate::diagnostic::{Diagnostic, Suggestions};
 use crate::expand::{Budget, Macros, macro_register};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory};

@@ -11,12 +11,13 @@ use super::files::key_of;
 use super::repair::{self, Repaired};
 use super::workspace::Workspace;
 use super::{describe, typed};
+use crate::check::ATTRIBUTES;
 use crate::source::{FileId, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
 use crate::syntax::ModuleId;
 use crate::syntax::ast::{ExprId, ExprKind, IdentId, PatternId, PatternKind, StmtKind};
 use crate::syntax::token::TokenKind;
-use crate::types::{SymbolKind, Type, TypeId};
+use crate::types::{Instance, SymbolKind, Type, TypeId, Types};
 
 /// Where in the syntax tree a name is being written.
 #[derive(Clone, Copy)]
@@ -50,6 +51,9 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
         None if in_literal => Vec::new(),
         // The dot was that of a range or a number.
         None | Some((_, Context::Bare)) if is_after_dot => Vec::new(),
+        None if analysis.text(Span::new(analysis.parsed.sources[file].start, word.start)).ends_with("[[") => {
+            ATTRIBUTES.iter().map(|name| plain(name, CompletionItemKind::KEYWORD)).collect()
+        }
         None => {
             TokenKind::KEYWORDS.iter().map(|keyword| plain(keyword, CompletionItemKind::KEYWORD)).collect()
         }
@@ -219,6 +223,8 @@ impl Completer<'_> {
             let data = &model.symbols[member];
             kinds.contains(&data.kind)
                 && !self.analysis.is_operator(member)
+                && !(data.kind == SymbolKind::Method
+                    && model.is_drop(Instance { symbol: member, args: Types::NONE }))
                 && (data.module == self.module || !self.analysis.name(member).starts_with('_'))
                 && (data.kind != SymbolKind::Method || model.method(ty, tree[member].name).is_some())
         };

@@ -1,6 +1,7 @@
 //! What to show of a symbol: its declaration and its documentation.
 
 use super::analysis::Analysis;
+use super::ownership;
 use crate::source::Span;
 use crate::symbols::{BuiltIn, NodeId, SymbolId};
 use crate::syntax::ast::{Ast, Binding, Function, Generic, ItemKind, StmtKind, Variable};
@@ -50,6 +51,8 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
     };
     match analysis.checked.nodes[symbol] {
         NodeId::Item(id) => {
+            let model = &analysis.checked.model;
+            let data = &model.symbols[symbol];
             let from_name = |keyword| {
                 format!(
                     "{keyword} {}",
@@ -60,7 +63,10 @@ pub fn declaration(analysis: &Analysis, symbol: SymbolId) -> String {
                 ItemKind::Variable(global) => variable(*global),
                 ItemKind::Import { path, .. } => format!("import {path:?}"),
                 ItemKind::Error => name.to_owned(),
-                _ => from_name(analysis.checked.model.symbols[symbol].kind.noun()),
+                ItemKind::Struct { .. } | ItemKind::Enum { .. } if model.is_marked(data.ty) => {
+                    format!("[[resource]] {}", from_name(data.kind.noun()))
+                }
+                _ => from_name(data.kind.noun()),
             }
         }
         NodeId::Local(stmt) => match ast[stmt].kind {
@@ -99,10 +105,12 @@ pub fn documentation(analysis: &Analysis, symbol: SymbolId) -> Option<String> {
         _ => None,
     };
     let data = &analysis.checked.model.symbols[symbol];
-    let changing = (data.kind == SymbolKind::Method && data.mutable).then(|| "Changes `self`.".to_owned());
+    let is_changing =
+        data.kind == SymbolKind::Method && data.mutable && !ownership::always_takes_self(analysis, symbol);
     span.map(|span| doc_text(analysis.text(span)))
         .into_iter()
-        .chain(changing)
+        .chain(is_changing.then(|| "Changes `self`.".to_owned()))
+        .chain(ownership::notes(analysis, symbol))
         .reduce(|doc, more| format!("{doc}\n\n{more}"))
 }
 

@@ -1,7 +1,8 @@
-//! The language server: the compiler's own front end, run again on every edit, and questions put to what it leaves.
+//! The language server: the compiler's own front end, and questions put to what it leaves.
 //!
-//! There is no second parser and nothing incremental, since a whole check takes a few milliseconds. This layer must
-//! not know Crow's rules: where it needs one, as for a rename, it changes the text and asks the checker.
+//! There is no second parser. An edit inside a body has only that body checked for diagnostics; a question takes a whole
+//! analysis. This layer must not know Crow's rules: where it needs one, as for a rename, it changes the text and asks the
+//! checker.
 
 mod analysis;
 mod client;
@@ -13,6 +14,7 @@ mod incremental;
 mod lines;
 mod navigate;
 mod outline;
+mod ownership;
 mod problems;
 mod rename;
 mod repair;

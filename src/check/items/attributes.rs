@@ -4,7 +4,9 @@ use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::syntax::ast::{Attribute, ExprKind, Item, ItemKind};
 
-const KNOWN: [&str; 8] = ["resource", "inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
+/// Those that a program may use.
+pub const ATTRIBUTES: [&str; 8] =
+    ["resource", "inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Language {
@@ -72,12 +74,12 @@ impl Checker<'_> {
             ("runtime", []) if in_library => found.language = Some((Language::Runtime, span)),
             ("intrinsic", []) if in_library => found.intrinsic = true,
             ("view", []) if in_library => found.view = true,
-            _ if KNOWN.contains(&name) => {
+            _ if ATTRIBUTES.contains(&name) => {
                 self.report(errors::bad_attribute_arguments(span, name));
                 // The item was meant to be foreign, so its missing body is no second mistake.
                 found.language = found.language.take().or((name == "extern").then_some((Language::C, span)));
             }
-            _ => self.report(errors::unknown_attribute(span, name, &KNOWN)),
+            _ => self.report(errors::unknown_attribute(span, name, &ATTRIBUTES)),
         }
     }
 }

@@ -11,6 +11,7 @@ mod signature;
 mod type_expr;
 mod types;
 
+pub use attributes::ATTRIBUTES;
 pub(super) use bounds::Deferred;
 pub use register::derive_model;
 

@@ -86,6 +86,21 @@ fn a_use_in_one_body_decides_the_warnings_elsewhere() {
     agree_with_a_fresh_start(main, "export const ONE = 1\n", &edits);
 }
 
+#[test]
+fn a_move_in_one_body_decides_the_errors_in_its_callers() {
+    let edits = [
+        ("main.crow", "spare.id = old.id + count", "spare.id = count\n  _ = old"),
+        ("main.crow", "let other = Door{id: 2}", "\n\n  let other = Door{id: 2}"),
+        ("main.crow", "_ = old", "_ = old.id"),
+        ("main.crow", "return [item]", "return [item, model]"),
+        ("main.crow", "return [item, model]", "return [item, item]"),
+        ("main.crow", "return [item, item]", "return [item]"),
+        ("main.crow", "println(\"{}\", self.id)", "self.id = 0"),
+        ("main.crow", "knock() { self.id = 0", "knock() { self.id = 0; _ = self"),
+    ];
+    agree_with_a_fresh_start(super::resources::MAIN, "", &edits);
+}
+
 fn agree_with_a_fresh_start(main: &str, parts: &str, edits: &[(&str, &str, &str)]) {
     let start = |main: &str, parts: &str| {
         let mut editor = Editor::new(&[("main.crow", main), ("parts.crow", parts)]);

@@ -8,6 +8,7 @@ mod incremental;
 mod protocol;
 mod reading;
 mod rename;
+mod resources;
 mod typing;
 
 use indoc::indoc;
