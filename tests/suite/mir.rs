@@ -162,3 +162,13 @@ fn drops_grow_with_the_function_and_no_faster() {
     let (few, many) = (drops(100), drops(200));
     assert!(few >= 100 && many <= 2 * few, "{few} and {many}");
 }
+
+#[test]
+fn the_text_shows_which_types_are_resources() {
+    let source =
+        "[[resource]] struct Door {}\nstruct House { front: Door }\nstruct Plan {}\nfunc main() {}\n";
+    let text = Project::new(&[("main.crow", source)]).crowc(&["main.crow", "--emit", "mir"]).ok();
+    for line in ["[[resource]] struct Door {", "[[resource]] struct House {", "struct Plan {"] {
+        assert!(text.lines().any(|shown| shown.starts_with(line)), "{text}");
+    }
+}

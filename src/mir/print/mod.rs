@@ -46,6 +46,9 @@ fn write_program(out: &mut String, spelling: &Spelling) -> fmt::Result {
 
 fn write_type(out: &mut String, spelling: &Spelling, ty: Ty) -> fmt::Result {
     let program = spelling.program;
+    if program[ty].is_resource && matches!(program[ty].kind, TypeKind::Struct(..) | TypeKind::Enum(..)) {
+        out.push_str("[[resource]] ");
+    }
     match &program[ty].kind {
         TypeKind::Struct(_, fields) => {
             write!(out, "struct {} {{", spelling.ty(ty))?;
