@@ -13,6 +13,7 @@ use super::Unit;
 use super::changes::How;
 use super::place::Step;
 use crate::source::Few;
+use crate::types::Type;
 use crate::types::body::*;
 use crate::types::walk::Part;
 
@@ -63,6 +64,7 @@ impl Paths {
     pub fn of(unit: Unit, moved: &FxHashSet<ExprId>) -> Paths {
         let mut builder =
             Builder { unit, moved, paths: Paths::default(), from: Few::new(), jumps: Vec::new(), depth: 0 };
+        builder.paths.points.reserve(unit.body.exprs.len());
         builder.point(Event::Nothing);
         builder.block(&unit.body.block);
         builder.paths
@@ -143,9 +145,8 @@ impl<'a> Builder<'a> {
     }
 
     fn go_to(&mut self, point: u32) {
-        take(&mut self.from)
-            .into_iter()
-            .for_each(|origin| self.paths.points[origin as usize].next.push(point));
+        self.from.iter().for_each(|&origin| self.paths.points[origin as usize].next.push(point));
+        self.from.clear();
     }
 
     /// The origins of a path that parts from this one here.
@@ -380,6 +381,7 @@ impl<'a> Builder<'a> {
         let (unit, body) = (self.unit, self.unit.body);
         match body[expr].kind {
             ExprKind::Int(_) | ExprKind::Float(_) | ExprKind::Str(_) | ExprKind::Zero => {}
+            ExprKind::Local(_) => _ = self.point(Event::Read(expr)),
             _ if unit.is_place(expr) => {
                 self.store(expr, &[], Event::Read(expr));
             }
@@ -395,6 +397,11 @@ impl<'a> Builder<'a> {
                 let decided = self.fork();
                 self.expr(right);
                 self.from.extend(decided);
+            }
+            // An operator on numbers or strings runs no other code.
+            ExprKind::Binary(_, left, right) if Type::is_primitive(body[left].ty) => {
+                self.expr(left);
+                self.expr(right);
             }
             ExprKind::Try { operand, .. } => {
                 self.expr(operand);

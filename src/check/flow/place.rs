@@ -42,6 +42,7 @@ impl Body {
     }
 
     /// What `expr` is one step away from.
+    #[inline]
     fn step(&self, model: &Model, expr: ExprId) -> Option<(ExprId, Step)> {
         let is_pointer = |base: ExprId| matches!(model.types.get(self[base].ty), Type::Pointer(_));
         Some(match self[expr].kind {

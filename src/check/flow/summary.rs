@@ -33,7 +33,20 @@ pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolI
 
 impl<'a> Unit<'a> {
     /// Returns whether the parts inside `part` have yet to be added.
+    #[inline]
     fn add_uses(self, part: Part<'a>, in_literal: bool, uses: &mut Vec<(Use, ExprId)>) -> bool {
+        if let Part::Expr(expr) = part {
+            match self.body[expr].kind {
+                ExprKind::Local(_) | ExprKind::Int(_) => return false,
+                ExprKind::Field { .. } => return true,
+                ExprKind::Binary(op, ..) if !op.is_comparison() => return true,
+                _ => {}
+            }
+        }
+        self.add_any_uses(part, in_literal, uses)
+    }
+
+    fn add_any_uses(self, part: Part<'a>, in_literal: bool, uses: &mut Vec<(Use, ExprId)>) -> bool {
         if let Some(change) = self.possible_change(part)
             && let Some(whole) = self.whole(change.place)
         {
