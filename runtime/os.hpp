@@ -44,7 +44,8 @@ static int crow_os_base(int parent) {
 CROW_API int crow_os_kind(int parent, const void* name, bool follows_link) {
   struct stat found;
   const int flags = follows_link ? 0 : AT_SYMLINK_NOFOLLOW;
-  return fstatat(crow_os_base(parent), static_cast<const char*>(name), &found, flags) != 0 ? -1 : S_ISDIR(found.st_mode);
+  if (fstatat(crow_os_base(parent), static_cast<const char*>(name), &found, flags) != 0) return -1;
+  return S_ISDIR(found.st_mode);
 }
 
 #include <sys/stat.h>

@@ -474,6 +474,8 @@ impl Function {
 pub struct Receiver {
     pub type_name: Option<IdentId>,
     pub generics: Vec<Generic>,
+    /// `([[T]])`: a list of lists.
+    pub is_nested: bool,
     pub has_self: bool,
     pub span: Span,
 }

@@ -2,7 +2,7 @@
 
 /// The names that a program may import as `std/NAME`.
 pub const PUBLIC: &[&str] =
-    &["collections", "csv", "io", "json", "math", "os", "path", "process", "random", "time"];
+    &["collections", "csv", "fs", "io", "json", "math", "os", "path", "process", "random", "time"];
 
 /// Each file's name, without `.crow`, and its text.
 pub const FILES: &[(&str, &str)] = &[
@@ -12,6 +12,8 @@ pub const FILES: &[(&str, &str)] = &[
     ("core", include_str!("../../runtime/std/core.crow")),
     ("csv", include_str!("../../runtime/std/csv.crow")),
     ("failure", include_str!("../../runtime/std/failure.crow")),
+    ("fs", include_str!("../../runtime/std/fs.crow")),
+    ("fs_file", include_str!("../../runtime/std/fs_file.crow")),
     ("io", include_str!("../../runtime/std/io.crow")),
     ("json", include_str!("../../runtime/std/json.crow")),
     ("json_reader", include_str!("../../runtime/std/json_reader.crow")),

@@ -210,9 +210,10 @@ impl Model {
         match (self.types.get(declared), self.types.get(ty)) {
             (Type::View(_), _) => Some(Few::from_slice(&[self.element(ty)?, ty])),
             (Type::Struct(..) | Type::Enum(..), actual) => Some(self.types.parts(actual)),
-            (Type::List(_), Type::List(element)) if self.types.has_param(declared) => {
-                Some(Few::from_slice(&[element]))
+            (Type::List(inner), Type::List(element)) if self.types.has_param(declared) => {
+                self.receiver_args(element, inner)
             }
+            (Type::Param(..), _) => Some(Few::from_slice(&[ty])),
             _ => (declared == ty || declared == Type::ERROR).then(Few::new),
         }
     }

@@ -114,6 +114,26 @@ fn a_sort_that_panics_in_a_library_leaves_the_list_whole() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_loses_data_says_so_once() {
+    let source = indoc! {r#"
+        import ("std/fs"; "std/os")
+        func main() -> Result[void, str] {
+          var file = fs.append("/dev/full")?
+          file.write("lost")?
+          if os.args() == ["close"] { return file.close() }
+          return if os.args() == ["flush"] { file.flush() } else { .Ok() }
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "-o", "app"]).ok();
+    for (step, status, kind) in [("close", 1, "error"), ("flush", 1, "error"), ("drop", 101, "panic")] {
+        let stderr = project.run("./app", &[step]).exits(status).stderr;
+        assert!(stderr.starts_with(&format!("{kind}: cannot write /dev/full: No space left")), "{stderr}");
+    }
+}
+
+#[test]
 fn input_and_output_keep_their_order() {
     let source = indoc! {r#"
         #include <core/core.cw>

@@ -318,11 +318,8 @@ impl Checker<'_> {
                 return diagnostic.help("only a list has this method: an array keeps its length");
             }
             Type::List(_) if names.contains(&written) => {
-                return diagnostic.help("only a `[str]` has this method");
-            }
-            Type::List(_) | Type::Array(..) if ["min", "max"].contains(&written) => {
-                return diagnostic
-                    .help(format!("`{written}(a, b)` takes two values; use it in a loop over the elements"));
+                let owner = if written == "flatten" { "a list of lists" } else { "a `[str]`" };
+                return diagnostic.help(format!("only {owner} has this method"));
             }
             Type::Struct(..) if of_type => {
                 let owner = self.model.owner(ty).map_or("Type", |owner| self.name_of(owner));

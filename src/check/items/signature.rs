@@ -107,6 +107,7 @@ impl Checker<'_> {
         let args: Few<TypeId> = params.iter().map(|&param| self.model.symbols[param].ty).collect();
         let Some(owner) = self.owner_of(method) else { return Type::ERROR };
         if let (None, &[element]) = (receiver.type_name, &args[..]) {
+            let element = if receiver.is_nested { self.intern(Type::List(element)) } else { element };
             return self.intern(if is_view { Type::View(element) } else { Type::List(element) });
         }
         let declared = self.generics_of_type(owner).unwrap_or_default();

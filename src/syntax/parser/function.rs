@@ -18,7 +18,13 @@ pub fn named_function(start: Input<'_>, is_defined: bool) -> Parse<'_, (IdentId,
     let (mut input, ((mut name, operator), mut own)) = (name_or_operator, generics).parse(input)?;
     if receiver.is_none() && operator.is_none() && input.kind_on_line() == Dot {
         let span = input.since(start.advance());
-        receiver = Some(Box::new(Receiver { type_name: Some(name), generics: own, has_self: false, span }));
+        receiver = Some(Box::new(Receiver {
+            type_name: Some(name),
+            generics: own,
+            is_nested: false,
+            has_self: false,
+            span,
+        }));
         (input, (name, own)) = (self::name, generics).parse(input.advance())?;
     }
     let (input, signature) = signature(input, typed_parameter)?;
@@ -161,8 +167,15 @@ fn receiver(start: Input<'_>) -> Parse<'_, Option<Box<Receiver>>> {
     if start.kind_on_line() != OpenParen {
         return Ok((start, None));
     }
-    let (input, (type_name, generics)) = bracketed(OpenParen, (receiver_name, generics)).parse(start)?;
-    Ok((input, Some(Box::new(Receiver { type_name, generics, has_self: true, span: input.since(start) }))))
+    let is_nested =
+        matches!(start.remaining(), [_, outer, inner, ..] if [outer.kind, inner.kind] == [OpenBracket; 2]);
+    let params =
+        |input| if is_nested { bracketed(OpenBracket, generics).parse(input) } else { generics(input) };
+    let (input, (type_name, generics)) = bracketed(OpenParen, (receiver_name, params)).parse(start)?;
+    Ok((
+        input,
+        Some(Box::new(Receiver { type_name, generics, is_nested, has_self: true, span: input.since(start) })),
+    ))
 }
 
 fn receiver_name(start: Input<'_>) -> Parse<'_, Option<IdentId>> {
