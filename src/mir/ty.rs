@@ -23,7 +23,7 @@ pub struct TypeDef {
     /// It is never copied, its storage is never shared, and dropping it can be seen. It also `owns`.
     pub is_resource: bool,
     /// Of a resource: `(&T)`, which drops the resources in a value in their order, and leaves none. The code calls this
-    /// wherever the language says. What drops a struct by itself, as unwinding and a list do, must call it first.
+    /// wherever the language says. See also [`Program::dropper_of_destructor`].
     pub dropper: Option<FunctionId>,
 }
 
@@ -94,6 +94,18 @@ pub struct Signature {
 }
 
 impl Program {
+    /// What must be called first where a `ty` is dropped without a statement, as by unwinding or a host. An enum needs
+    /// that only to keep the runtime out of its lists and boxes.
+    pub fn dropper_of_destructor(&self, ty: Ty) -> Option<FunctionId> {
+        let is_named = |ty: Ty| matches!(self[ty].kind, TypeKind::Struct(..) | TypeKind::Enum(..));
+        self[ty].dropper.filter(|_| match &self[ty].kind {
+            TypeKind::Enum(_, _, variants) => {
+                variants.iter().flat_map(|it| it.payload).any(|it| self[it].is_resource && !is_named(it))
+            }
+            _ => is_named(ty),
+        })
+    }
+
     pub fn element(&self, ty: Ty) -> Ty {
         self[ty].kind.element()
     }

@@ -233,12 +233,17 @@ impl Model {
         }
     }
 
-    /// The method whose result is compared and hashed in place of a `ty`, and the type of that result. Two equal deques,
-    /// for one, may be laid out differently.
+    /// The method whose result is compared and hashed in place of a `ty`, and the type of that result, or of what it
+    /// points to. Two equal deques, for one, may be laid out differently.
     pub fn stand_in(&self, ty: TypeId) -> Option<(Instance, TypeId)> {
         let method = self.method(ty, self.library.stand_in?)?;
         let signature = self.signature(method.symbol);
-        signature.built_in.then(|| (method, self.types.substitute_from(signature.result, method.args)))
+        let result = if let Type::Pointer(target) = self.types.get(signature.result) {
+            target
+        } else {
+            signature.result
+        };
+        signature.built_in.then(|| (method, self.types.substitute_from(result, method.args)))
     }
 
     /// The method through which `ty` prints, if it has one.

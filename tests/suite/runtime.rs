@@ -11,6 +11,7 @@ use std::process::Stdio;
 use crowc::driver::Clang;
 use indoc::indoc;
 
+use crate::interop::{STRICT, compilers, project_with};
 use crate::support::{Project, Ran, Run, is_available, needs_tool};
 
 fn built(source: &str, options: &[&str]) -> Project {
@@ -364,5 +365,16 @@ fn freed_blocks_serve_other_sizes() {
         let megabytes: u32 =
             shell(&project, &format!("./app {spacing} && true")).ok().trim().parse().unwrap();
         assert!((20..70).contains(&megabytes), "{megabytes} MB with one survivor in {spacing}");
+    }
+}
+
+#[test]
+fn a_panic_in_a_drop_unwinds_to_the_host_and_the_rest_is_dropped_in_order() {
+    let project = project_with(&["failing_drop.crow", "failing_drop.cpp"]);
+    project.crowc(&["failing_drop.crow", "-o", "library.cpp", "--header", "library.hpp"]).ok();
+    for (compiler, flag) in compilers().zip(["-fsanitize=address,undefined", "-O2"]) {
+        let flags = ["-std=c++17", flag, "library.cpp", "failing_drop.cpp", "-o", "host"];
+        project.run(compiler, &[&STRICT[..], &flags].concat()).ok();
+        assert_eq!(project.run("./host", &[]).ok(), "blown [0, 1, 2, 3]\n".repeat(7), "{compiler}");
     }
 }

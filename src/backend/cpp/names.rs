@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::backend::identifier::{Identifiers, legal_in_cpp};
 use crate::backend::runtime;
-use crate::mir::{FunctionId, GlobalId, Program, Ty, TypeKind, TypeName};
+use crate::mir::{FunctionId, GlobalId, Program, Ty, TypeDef, TypeKind, TypeName};
 use crate::parallel;
 use crate::source::{Few, Name};
 use crate::syntax::{Module, ModuleId};
@@ -221,7 +221,7 @@ fn name_items(
     let names = identifiers.distinct(&hints, &[]);
     let with_members = |(&(item, _), name): (&(Item, Name), Name)| match item {
         Item::Type(ty) => {
-            let (name, members) = name_members(&program[ty].kind, name, identifiers);
+            let (name, members) = name_members(&program[ty], name, identifiers);
             (item, name, members)
         }
         _ => (item, name, TypeNames::default()),
@@ -235,8 +235,10 @@ fn name_items(
 }
 
 /// Also gives the type's own name, which may have had to give way.
-fn name_members(kind: &TypeKind, mut name: Name, identifiers: &mut Identifiers) -> (Name, TypeNames) {
-    let (mut hints, mut reserved) = (Vec::new(), Vec::new());
+fn name_members(ty: &TypeDef, mut name: Name, identifiers: &mut Identifiers) -> (Name, TypeNames) {
+    let (kind, mut hints, mut reserved) = (&ty.kind, Vec::new(), Vec::new());
+    // A class with a constructor cannot have a member of its own name.
+    reserved.extend((ty.is_resource && matches!(kind, TypeKind::Struct(..))).then_some(name));
     match kind {
         TypeKind::Struct(_, fields) => hints.extend(fields.iter().map(|field| field.name)),
         TypeKind::Enum(_, _, variants) => hints.extend(variants.iter().map(|variant| variant.name)),

@@ -168,7 +168,7 @@ impl<'p> Emitter<'p> {
 
     pub fn define_type(&mut self, ty: Ty) {
         let kind = &self.program[ty].kind;
-        let dropper = self.program[ty].dropper.filter(|_| matches!(kind, TypeKind::Struct(..)));
+        let dropper = self.program.dropper_of_destructor(ty);
         dropper.into_iter().for_each(|dropper| self.prototype(dropper, !self.plan.is_split));
         self.enter(Some(self.home(ty)));
         let names = &self.names.types[ty.index()];
@@ -303,9 +303,16 @@ impl<'p> Emitter<'p> {
             this.move_into(member, &["other.", member].concat(), payload)
         });
         self.line_of(&["~", name, "()"]);
+        let dropper = self.program.dropper_of_destructor(ty);
+        if let Some(dropper) = dropper {
+            self.put(" { ");
+            self.function_name(dropper);
+            self.put("(*this);");
+        }
         let owning: Vec<_> =
             payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
         self.for_payload_held(ty, &owning, |this, member, _| this.out.extend(["CROW_DROP(", member, ")"]));
+        self.put(if dropper.is_some() { " }" } else { "" });
         self.assignment_operator(whole);
     }
 

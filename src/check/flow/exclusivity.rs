@@ -51,11 +51,11 @@ impl GlobalLoan {
     }
 
     /// The loan of `place`, if it is in a global, while `value` may be dropped.
-    pub fn over_drop(unit: Unit, place: ExprId, value: ExprId) -> Option<GlobalLoan> {
+    pub fn over_drop(unit: Unit, place: ExprId, value: ExprId, hold: Hold) -> Option<GlobalLoan> {
         let ty =
             Some(unit.body[value].ty).filter(|&ty| unit.model.has_resources && !Type::is_primitive(ty))?;
         let (global, uses) = (unit.global_around(place)?, vec![Use::Drop(ty)]);
-        Some(GlobalLoan { owner: unit.owner, global, place, call: value, uses, hold: Hold::LentAround })
+        Some(GlobalLoan { owner: unit.owner, global, place, call: value, uses, hold })
     }
 }
 
@@ -199,7 +199,8 @@ impl<'a> Checker<'a, '_> {
         };
         let given_up =
             given_up.filter(|&value| hold == Hold::LentAround && self.unit.body.lent(value).is_none());
-        self.global_loans.extend(given_up.and_then(|value| GlobalLoan::over_drop(self.unit, place, value)));
+        self.global_loans
+            .extend(given_up.and_then(|value| GlobalLoan::over_drop(self.unit, place, value, hold)));
         let Part::Expr(expr) = part else { return true };
         self.note(place, expr, hold);
         !matches!(self.unit.body[expr].kind, ExprKind::Closure(_))

@@ -87,7 +87,7 @@ impl<'a> Names<'a> {
                     global_loans.extend(GlobalLoan::of(unit, lent, call, Hold::LentAround));
                 }
                 if let Event::Run(value) | Event::Assign(value) | Event::Read(value) = point.event {
-                    global_loans.extend(GlobalLoan::over_drop(unit, lent, value));
+                    global_loans.extend(GlobalLoan::over_drop(unit, lent, value, Hold::LentAround));
                 }
             }
         }

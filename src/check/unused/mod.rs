@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::diagnostic::Diagnostic;
-use crate::source::{Few, Name};
+use crate::source::{Few, Name, Span};
 use crate::symbols::{Branch, NodeId, Symbol, SymbolId};
 use crate::syntax::ast::{Ast, Function, IdentId, ItemKind, Loop};
 use crate::syntax::{ItemId, Module, Parsed};
@@ -166,8 +166,19 @@ impl Usage {
             })
         });
         let locals = self.of_items.iter().chain(self.of_bodies.iter().flat_map(|body| &body.warnings));
+        let guards = guards(checked);
+        let locals = locals.filter(|warning| warning.span().is_none_or(|span| !guards.contains(&span)));
         items.chain(locals.cloned()).collect()
     }
+}
+
+/// Where the locals that hold resources are declared. To decide the moment of a drop is use enough.
+fn guards(checked: &Checked) -> FxHashSet<Span> {
+    if !checked.model.has_resources {
+        return FxHashSet::default();
+    }
+    let locals = checked.bodies.iter().flat_map(|(_, body)| body).flat_map(|body| body.locals.iter());
+    locals.filter(|(_, local)| checked.model.is_resource(local.ty)).map(|(_, local)| local.declared).collect()
 }
 
 /// A method, or a function of a type.

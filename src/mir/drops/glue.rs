@@ -107,8 +107,7 @@ impl Editor<'_, '_> {
                 out.push(self.stmt(StmtKind::Return(Some(copy))));
             }
             Job::Drop => {
-                if let TypeDef { kind: TypeKind::Struct(..), dropper: Some(callee), .. } = self.program()[ty]
-                {
+                if let Some(callee) = self.program().dropper_of_destructor(ty) {
                     let whole = self.read(params[0]);
                     let args = self.body.operands.add([whole]);
                     let call = self.expr(ExprKind::Call { callee, args }, TypeDef::VOID);

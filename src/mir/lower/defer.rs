@@ -185,6 +185,23 @@ impl<'a> Lowering<'a, '_> {
                 cleanup => this.run_now(cleanup),
             });
         }
+        self.go_on_leaving(exit, exits);
+    }
+
+    /// Runs `write` in a region, and `finish` on every way out of it.
+    pub(super) fn with_one_exit(&mut self, write: impl FnOnce(&mut Self), finish: impl FnOnce(&mut Self)) {
+        let (zero, label) = (self.int(0, INT), self.new_label());
+        let exit = self.variable("exit", zero);
+        self.scopes.push(Scope::Region { label, exit, exits: Vec::new() });
+        let body = self.block(write);
+        let Some(Scope::Region { exits, .. }) = self.scopes.pop() else { unreachable!("scopes nest") };
+        let body = self.hoist(body);
+        self.emit(StmtKind::Labelled(label, body));
+        finish(self);
+        self.go_on_leaving(exit, exits);
+    }
+
+    fn go_on_leaving(&mut self, exit: LocalId, exits: Vec<Exit>) {
         for (number, taken) in (1..).zip(exits) {
             let exit = self.local(exit);
             let was_taken = self.with_int(BinaryOp::Equal, exit, number);

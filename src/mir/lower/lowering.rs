@@ -78,6 +78,8 @@ pub(super) struct Draft {
     pub held: i32,
     /// The variables for the resources that the open statements have made, whose `Let`s are still to come.
     pub temporaries: Vec<LocalId>,
+    /// Those of the statement at hand are dropped in one place after it, and not at each of its exits.
+    pub drops_after_statement: bool,
     /// One of them that the names of a `let` are parts of.
     pub outliving: Option<LocalId>,
     pub depth: u32,

@@ -20,12 +20,16 @@ use super::stmt::never_ends;
 use crate::mir::{ExprId, ExprKind, LocalId, Passing, StmtKind, Ty};
 use crate::source::Id;
 use crate::types::body::{self as checked, LocalKind};
+use crate::types::walk::Part;
+
+const MOST_SEPARATE_EXITS: usize = 8;
 
 /// Where a statement, or a round of a loop, began.
 pub(super) struct Frame {
     start: usize,
     scopes: usize,
     temporaries: usize,
+    outer_drops_after: bool,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -92,18 +96,19 @@ impl<'a> Lowering<'a, '_> {
     /// Lowers a statement of a block, and drops its temporaries.
     pub(super) fn with_resources(&mut self, stmt: &'a checked::Stmt) {
         let (frame, outer) = (self.open_frame(), self.site);
-        let owner = match *stmt {
-            checked::Stmt::Let(name, value) if self.is_view(name) => {
-                self.site = self.site_of(value);
-                let (value, local) = (self.unheld(value), self.declare(name));
-                self.initialise(local, value);
-                Some(local)
-            }
-            _ => {
-                self.statement(stmt);
-                self.draft.outliving.take().filter(|_| matches!(stmt, checked::Stmt::Unpack(_)))
-            }
-        };
+        let mut owner = None;
+        if self.has_many_exits(stmt) {
+            self.draft.drops_after_statement = true;
+            self.with_one_exit(
+                |this| owner = this.owner_made_by(stmt),
+                |this| {
+                    let temporaries = this.draft.temporaries[frame.temporaries..].to_vec();
+                    temporaries.into_iter().rev().for_each(|local| this.drop_local(local));
+                },
+            );
+        } else {
+            owner = self.owner_made_by(stmt);
+        }
         owner.into_iter().for_each(|owner| self.forget_drop(owner));
         self.draft.held += i32::from(self.draft.temporaries.len() > frame.temporaries);
         self.close_frame(frame);
@@ -114,15 +119,54 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    pub(super) fn open_frame(&self) -> Frame {
+    /// Lowers `stmt`, and gives the variable that it leaves owning a resource.
+    fn owner_made_by(&mut self, stmt: &'a checked::Stmt) -> Option<LocalId> {
+        match *stmt {
+            checked::Stmt::Let(name, value) if self.is_view(name) => {
+                self.site = self.site_of(value);
+                let (value, local) = (self.unheld(value), self.declare(name));
+                self.initialise(local, value);
+                Some(local)
+            }
+            _ => {
+                self.statement(stmt);
+                self.draft.outliving.take().filter(|_| matches!(stmt, checked::Stmt::Unpack(_)))
+            }
+        }
+    }
+
+    /// If each of them dropped every temporary before it, the code would grow with the square of the statement.
+    fn has_many_exits(&self, stmt: &'a checked::Stmt) -> bool {
+        use checked::Stmt::*;
+        let (body, mut exits) = (self.source.body, 0);
+        let &(Let(_, value)
+        | Eval(value)
+        | Discard(value)
+        | Return(Some(value))
+        | Assign { value, .. }
+        | Update { operand: value, .. }) = stmt
+        else {
+            return false;
+        };
+        body.walk_expr(value, &mut |part| {
+            let Part::Expr(expr) = part else { return false };
+            exits += usize::from(matches!(body[expr].kind, checked::ExprKind::Try { .. }));
+            true
+        });
+        exits > MOST_SEPARATE_EXITS
+    }
+
+    pub(super) fn open_frame(&mut self) -> Frame {
         Frame {
+            outer_drops_after: std::mem::take(&mut self.draft.drops_after_statement),
             start: self.draft.out.len(),
             scopes: self.scopes.len(),
             temporaries: self.draft.temporaries.len(),
         }
     }
 
-    pub(super) fn close_frame(&mut self, Frame { start, scopes, temporaries }: Frame) {
+    pub(super) fn close_frame(&mut self, Frame { start, scopes, temporaries, outer_drops_after }: Frame) {
+        self.draft.drops_after_statement = outer_drops_after;
         if self.scopes.len() > scopes && !never_ends(&self.draft.out[start..]) {
             self.run_deferred(scopes);
         }
@@ -141,8 +185,10 @@ impl<'a> Lowering<'a, '_> {
         let local = self.new_local(name, ty, Passing::Value);
         self.draft.locals[local.index()].1 = Effects::reading(local);
         self.draft.temporaries.push(local);
-        let place = self.local(local);
-        self.drop_at_end(place);
+        if !self.draft.drops_after_statement {
+            let place = self.local(local);
+            self.drop_at_end(place);
+        }
         local
     }
 

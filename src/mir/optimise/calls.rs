@@ -119,16 +119,6 @@ impl CallGraph {
                 }
             }
         }
-        // The runtime calls the dropper of what a list or a box holds.
-        for (_, ty) in program.types.iter() {
-            if let (Some(own), TypeKind::List(held) | TypeKind::Boxed(held)) = (ty.dropper, &ty.kind) {
-                calls.extend(
-                    program[*held]
-                        .dropper
-                        .map(|its| (callees.function(own).index(), callees.function(its).0)),
-                );
-            }
-        }
         for (_, global) in program.globals.iter() {
             list_addresses(program, &global.initial, global.ty, &mut addresses);
         }

@@ -41,6 +41,7 @@ struct Loans<'a> {
     reads: FxHashMap<ExprId, PointId>,
     /// Where each call ends, or loop starts its rounds.
     ends: FxHashMap<ExprId, PointId>,
+    declarations: FxHashMap<LocalId, PointId>,
     /// The last point at which each local is used, itself or by a name for a part of it.
     last_uses: FxHashMap<LocalId, PointId>,
     /// The points at which each variable is changed or moved, in order.
@@ -53,13 +54,23 @@ impl<'a> Loans<'a> {
     fn new(code: Code<'a>, roles: &'a Roles, paths: &'a Paths) -> Self {
         let viewed =
             roles.views.iter().flat_map(|(operand, names)| names.iter().map(move |&it| (it, *operand)));
-        let (reads, ends, last_uses, changes) = Default::default();
-        let mut loans =
-            Loans { code, roles, paths, reads, ends, last_uses, changes, viewed: viewed.collect() };
+        let (reads, ends, declarations, last_uses, changes) = Default::default();
+        let mut loans = Loans {
+            code,
+            roles,
+            paths,
+            reads,
+            ends,
+            declarations,
+            last_uses,
+            changes,
+            viewed: viewed.collect(),
+        };
         for (id, point) in paths.points.iter().enumerate() {
             match point.event {
                 _ if point.is_echo => {}
                 Event::Read(expr) | Event::Capture(_, expr) => _ = loans.reads.entry(expr).or_insert(id),
+                Event::Declare(local) => _ = loans.declarations.entry(local).or_insert(id),
                 Event::Run(expr) | Event::Round(expr) => _ = loans.ends.insert(expr, id),
                 _ => {}
             }
@@ -115,7 +126,9 @@ impl<'a> Loans<'a> {
         let (unit, points, mut used) = (self.code.unit, &self.paths.points, None::<PointId>);
         // An echo has lost its branches, and what it does within itself is checked where its code stands.
         let own_echo = start + 1..start + points[start..].iter().take_while(|point| point.is_echo).count();
-        self.paths.search([start], self.around_loops(start, self.last_uses[&local].max(start), 0), |point| {
+        let declared = self.declarations.get(&local).copied().unwrap_or(0);
+        let alive = self.around_loops(start, self.last_uses[&local].max(start), declared);
+        self.paths.search([start], alive, |point| {
             match points[point].event {
                 Event::Declare(declared) => return declared != local,
                 Event::Hold(held) if held == moved => return true,
@@ -158,12 +171,27 @@ impl<'a> Loans<'a> {
     fn lend_global(&self, operand: ExprId, during: Range<PointId>, global_loans: &mut Vec<GlobalLoan>) {
         let (unit, depth) = (self.code.unit, self.paths.points[during.start].depth);
         for place in self.places(operand).filter(|&place| unit.global_around(place).is_some()) {
-            for point in self.paths.points[during.clone()].iter().filter(|point| point.depth == depth) {
-                if let Event::Run(call) = point.event {
+            for id in during.clone().filter(|&id| self.paths.points[id].depth == depth) {
+                let event = self.paths.points[id].event;
+                if let Event::Run(call) = event {
                     global_loans.extend(GlobalLoan::of(unit, place, call, Hold::Borrowed));
+                }
+                // What the last point gives outlives the loan.
+                if let Some(value) = self.dropped_after(event).filter(|_| id + 1 < during.end) {
+                    global_loans.extend(GlobalLoan::over_drop(unit, place, value, Hold::Borrowed));
                 }
             }
         }
+    }
+
+    /// The resource that `event` replaces, or makes or moves without handing it on.
+    fn dropped_after(&self, event: Event) -> Option<ExprId> {
+        let value = match event {
+            Event::Run(value) if !self.code.unit.is_place(value) => value,
+            Event::Assign(_) | Event::Read(_) => self.changed(event)?,
+            _ => return None,
+        };
+        (self.code.is_resource(value) && !self.roles.handed_on.contains(&value)).then_some(value)
     }
 
     fn check_operand(

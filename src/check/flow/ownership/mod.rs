@@ -10,6 +10,8 @@ mod functions;
 mod loans;
 mod roles;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::roles::Roles;
@@ -17,6 +19,7 @@ use super::calls::{Calls, Node};
 use super::exclusivity::GlobalLoan;
 use super::{Program, Unit};
 use crate::diagnostic::Diagnostic;
+use crate::graph::Components;
 use crate::parallel;
 use crate::source::Span;
 use crate::types::body::{ExprId, LocalId};
@@ -70,23 +73,26 @@ pub(super) fn check(
 
 /// The least solution: no parameter takes unless something makes it.
 fn settle(codes: &[Code]) -> Known {
-    let mut callers: FxHashMap<Instance, Vec<usize>> = FxHashMap::default();
-    for (index, code) in codes.iter().enumerate() {
-        for (_, &callee) in code.unit.body.callees.iter() {
-            code.callee(callee).into_iter().for_each(|callee| callers.entry(callee).or_default().push(index));
-        }
+    let indices = FxHashMap::from_iter(codes.iter().enumerate().map(|(index, code)| (code.instance, index)));
+    let callees = |index: usize| {
+        let (code, indices) = (codes[index], &indices);
+        code.unit.body.callees.iter().filter_map(move |(_, &it)| indices.get(&code.callee(it)?).copied())
+    };
+    // Callees come first, so only recursion makes a body be read again.
+    let (mut components, mut callers) = (Components::default(), vec![Vec::new(); codes.len()]);
+    let (mut known, mut waiting) = (Known::default(), BTreeSet::new());
+    for index in 0..codes.len() {
+        let turn = (components.of(index, callees), index);
+        callees(index).for_each(|callee| callers[callee].push(turn));
+        waiting.insert(turn);
     }
-    let (mut known, mut waiting, mut is_waiting) =
-        (Known::default(), Vec::from_iter(0..codes.len()), vec![true; codes.len()]);
-    while let Some(index) = waiting.pop() {
+    while let Some((_, index)) = waiting.pop_first() {
         let code = codes[index];
         let (now, params) = (Roles::of(code, &known).ownership, code.param_count());
         let taken = |ownership: &Ownership| (0..params).filter(|&at| ownership.takes(at)).count();
         let has_changed = known.get(&code.instance).map_or(0, taken) != taken(&now);
         known.insert(code.instance, now);
-        is_waiting[index] = false;
-        let affected = callers.get(&code.instance).into_iter().flatten().filter(|_| has_changed);
-        waiting.extend(affected.filter(|&&caller| !std::mem::replace(&mut is_waiting[caller], true)));
+        waiting.extend(callers[index].iter().filter(|_| has_changed));
     }
     known
 }
@@ -97,7 +103,17 @@ fn blame_givers(calls: &Calls, faulty: Vec<(Instance, Diagnostic)>, found: &mut 
     const MOST_EXPLAINED: usize = 20;
     let (program, reported) = (calls.program, FxHashSet::from_iter(found.iter().map(Diagnostic::span)));
     let model = program.model();
-    let is_news = |(_, fault): &(Instance, Diagnostic)| !reported.contains(&fault.span());
+    // A resource as a key is refused where the map is named.
+    let has_wrong_key = |method: Instance| {
+        if model.symbols[method.symbol].kind != SymbolKind::Method {
+            return false;
+        }
+        let map = model.signature(method.symbol).receiver.and_then(|it| model.args_of(it, model.library.map));
+        map.is_some_and(|args| model.is_resource(model.types.substitute_from(args[0], method.args)))
+    };
+    let is_news = |&(instance, ref fault): &(Instance, Diagnostic)| {
+        !reported.contains(&fault.span()) && (reported.is_empty() || !has_wrong_key(instance))
+    };
     let gives = |node: Node| match node {
         Node::Code(code) | Node::Literal(code, _) => {
             !model.types.list(code.args).iter().any(|&ty| model.is_resource(ty))

@@ -24,6 +24,8 @@ pub(super) struct Roles {
     pub taken_receivers: Vec<ExprId>,
     /// Expressions of each type that may be dropped.
     pub dropped: Vec<ExprId>,
+    /// The values that go on to a caller, a callee or another value.
+    pub handed_on: FxHashSet<ExprId>,
     pub found: Vec<Diagnostic>,
 }
 
@@ -44,18 +46,15 @@ struct Reader<'a> {
     guards: Vec<ExprId>,
     /// Where each local is first moved or changed.
     causes: FxHashMap<LocalId, ExprId>,
-    /// The values that go on to a caller, a callee or another value.
-    handed_on: FxHashSet<ExprId>,
 }
 
 impl Roles {
     pub fn of<'a>(code: Code<'a>, known: &'a Known) -> Roles {
         let (unit, body) = (code.unit, code.unit.body);
         let literal_params = body.closures.iter().flat_map(|(_, it)| &it.params).copied().collect();
-        let (roles, subjects, guards, causes, handed_on) = Default::default();
+        let (roles, subjects, guards, causes) = Default::default();
         let captured = unit.captured_names();
-        let mut reader =
-            Reader { code, known, roles, captured, literal_params, subjects, guards, causes, handed_on };
+        let mut reader = Reader { code, known, roles, captured, literal_params, subjects, guards, causes };
         body.walk_block(&body.block, &mut |part| {
             match part {
                 Part::Stmt(stmt) => reader.stmt(stmt),
@@ -77,12 +76,14 @@ impl Roles {
 impl<'a> Reader<'a> {
     fn stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
-            &(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Assign { value, .. }) => {
+            &(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Yield(value)) => {
                 self.consume(value, None);
-                self.handed_on.remove(&value);
+                self.roles.handed_on.remove(&value);
             }
-            &(Stmt::Yield(value) | Stmt::Return(Some(value)) | Stmt::Update { operand: value, .. }) => {
-                self.consume(value, None)
+            &(Stmt::Return(Some(value)) | Stmt::Update { operand: value, .. }) => self.consume(value, None),
+            &Stmt::Assign { place, value } => {
+                self.consume(value, None);
+                self.roles.dropped.extend(self.code.is_resource(place).then_some(place));
             }
             Stmt::Unpack(unpack) => self.look_into(unpack.subject, [&unpack.pattern], None),
             Stmt::If(whole) => whole.branches.iter().for_each(|branch| self.conditions(&branch.conditions)),
@@ -195,7 +196,7 @@ impl<'a> Reader<'a> {
         if !code.is_resource(value) {
             return;
         }
-        self.handed_on.insert(value);
+        self.roles.handed_on.insert(value);
         let obstacle = match unit.body[value].kind {
             ExprKind::Local(_) if self.captured.contains_key(&value) => Immovable::Captured,
             ExprKind::Local(local) if self.literal_params.contains(&local) => Immovable::LiteralParam,
@@ -245,7 +246,7 @@ impl<'a> Reader<'a> {
         match names.iter().find_map(|name| self.causes.get(name)) {
             Some(&cause) => {
                 self.consume(operand, Some(cause));
-                self.handed_on.remove(&operand);
+                self.roles.handed_on.remove(&operand);
                 self.roles.ownership.moved.insert(operand);
             }
             None => self.roles.views.push((operand, names)),
@@ -312,7 +313,7 @@ impl<'a> Reader<'a> {
         let is_dropped = |expr: ExprId| match unit.body[expr].kind {
             ExprKind::Local(local) => self.roles.ownership.taken.contains(&local),
             ExprKind::Lend(_) => false,
-            _ => !unit.is_place(expr) && (may_jump || !self.handed_on.contains(&expr)),
+            _ => !unit.is_place(expr) && (may_jump || !self.roles.handed_on.contains(&expr)),
         };
         let mut seen = FxHashSet::default();
         let all = unit.body.exprs.iter().map(|(expr, _)| expr);

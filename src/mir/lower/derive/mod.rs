@@ -3,6 +3,7 @@
 
 mod compare;
 mod drop;
+mod drop_recursive;
 mod hash;
 mod operations;
 mod write;
@@ -12,7 +13,7 @@ use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
 use super::{Builder, Lowering};
 use crate::mir::{
-    Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef,
+    Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef, TypeKind,
 };
 use crate::parallel::lock;
 use crate::symbols::SymbolId;
@@ -51,6 +52,8 @@ pub(super) enum Derived {
     CheckedEnum(TypeId),
     /// `(&resource)`
     Drop(Ty),
+    /// `(step, place)`, for all the types in a cycle with this one.
+    DropCycle(Ty),
     /// `(&resource, new)`: stores, and then drops what was there.
     Replace(Ty),
 
@@ -141,8 +144,11 @@ impl Builder<'_> {
                 vec![self.looked_at(Type::int(int)); 2],
                 TypeDef::int(int),
             ),
-            Drop(ty) => return self.describe_dropping("drop", ty, &[]),
-            Replace(ty) => return self.describe_dropping("replace", ty, &[(ty, Passing::Value)]),
+            Drop(ty) => return self.describe_dropping("drop", ty, &[(ty, Passing::Place)]),
+            DropCycle(ty) => return self.describe_dropping("drop_nested", ty, &self.cycle_params()),
+            Replace(ty) => {
+                return self.describe_dropping("replace", ty, &[(ty, Passing::Place), (ty, Passing::Value)]);
+            }
             _ => return self.describe_thunk(derived),
         };
         let name = format!("{verb}_{}", self.type_hint(ty));
@@ -213,6 +219,7 @@ impl Lowering<'_, '_> {
             Derived::MapGet(map) => self.derive_map_get(map),
             Derived::MapFind(map) => self.derive_map_find(map),
             Derived::Drop(ty) => self.derive_drop(ty),
+            Derived::DropCycle(first) => self.derive_drop_cycle(first),
             Derived::Replace(_) => self.derive_replace(),
             Derived::MapSet(map) => self.derive_map_set(map),
             Derived::MapSlot(map) => self.derive_map_slot(map),
@@ -234,7 +241,14 @@ impl Lowering<'_, '_> {
         let stand_ins = values.map(|value| {
             let value = self.local(value);
             let stand_in = self.apply_to(method, &[value]);
-            self.variable("stand_in", stand_in)
+            if !matches!(self.shape(self.ty(stand_in)), TypeKind::Pointer(_)) {
+                return self.variable("stand_in", stand_in);
+            }
+            let pointer = self.variable("address", stand_in);
+            let (target, name) = (self.target_of(pointer), self.name("stand_in"));
+            let local = self.new_local(name, self.ty(target), Passing::Lent);
+            self.initialise(local, target);
+            local
         });
         (stand_ins, result)
     }
