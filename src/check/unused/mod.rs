@@ -160,7 +160,9 @@ impl Usage {
             let (Symbol { name, span, .. }, kind) =
                 (checked.nodes.tree[symbol], checked.model.symbols[symbol].kind);
             let counted = if as_member(parsed, id).is_some() { self.methods[&name] } else { symbol };
-            (self.counts[counted.index()] == 0).then(|| match kind {
+            let is_guard =
+                kind == SymbolKind::Global && checked.model.is_resource(checked.model.symbols[symbol].ty);
+            (self.counts[counted.index()] == 0 && !is_guard).then(|| match kind {
                 SymbolKind::Import => errors::unused_import(&parsed.names[name], span, &parsed[id]),
                 _ => errors::unused_item(kind, &parsed.names[name], span, &parsed[id]),
             })
