@@ -142,7 +142,7 @@ pub struct Loop {
     /// Runs after the body, and after a `Continue`.
     pub step: Block,
     pub body: Block,
-    /// The optimiser has seen that each round prints or steps a counter, so the loop cannot spin without effects.
+    /// It is known that each round prints or steps a counter, so the loop cannot spin without effects.
     pub makes_progress: bool,
 }
 

@@ -1,13 +1,17 @@
 //! Loops over ranges. The counter never overflows: where the next value might, the step leaves the loop first.
 
 use super::Lowering;
+use super::defer::Scope;
 use super::effects::Effects;
 use super::format::Text;
 use super::nodes::U64;
 use super::order::Order;
-use crate::mir::{Check, ExprId, ExprKind, Label, LocalId, Loop, Sink, StmtKind, StorageOp};
+use crate::mir::{Check, ExprId, ExprKind, Label, LocalId, Loop, Sink, StmtKind, StorageOp, TypeDef};
 use crate::syntax::operator::BinaryOp::{self, *};
+use crate::types::walk::Part;
 use crate::types::{IntType, body as checked};
+
+const MOST_COPIED_PARTS: usize = 60;
 
 /// A range whose counter is declared, and whose other operands are in order but not yet evaluated.
 #[derive(Clone, Copy)]
@@ -32,13 +36,14 @@ impl<'a> Lowering<'a, '_> {
     ) -> Loop {
         self.site = operands[0].map_or(self.site, |start| self.site_of(start));
         let operands = self.all_in_order(operands.into_iter().flatten(), Order::Any);
+        let (name, source) = (counter, body);
         let (counter, start, end) = (self.declare(counter), operands[0], operands[1]);
         let int = self.int_type(self.ty(start)).expect("a counter is an integer");
         let (range, (body, effects)) =
             (Range { label, counter, start, end, inclusive, int }, self.loop_body(body));
         let empty = match operands.get(2).map_or(Some(1), |&step| self.constant(step)) {
             Some(step) if int.holds(step.abs()) => self.by_constant(range, step, effects),
-            _ => self.by_distance(range, operands[2]),
+            _ => self.by_distance(range, operands[2], name, source),
         };
         Loop { body, ..empty }
     }
@@ -87,9 +92,14 @@ impl<'a> Lowering<'a, '_> {
     /// For a step of any size and sign: counts down the distance to the last value that is in the range.
     fn by_distance(
         &mut self,
-        Range { label, counter, start, end, inclusive, .. }: Range,
+        range: Range,
         by: ExprId,
+        name: checked::LocalId,
+        body: &'a [checked::Stmt],
     ) -> Loop {
+        let Range { label, counter, start, end, inclusive, int } = range;
+        let is_plain =
+            self.int_type(self.ty(by)).is_some_and(|step| int.holds_all(step)) && self.is_small(body);
         let (setup, [by, stride, distance, has_rounds]) = self.capture(|this| {
             this.initialise(counter, start);
             let (end, by) = (this.variable("end", end), this.variable("step", by));
@@ -111,6 +121,9 @@ impl<'a> Lowering<'a, '_> {
                         .zip(downwards)
                         .for_each(|(it, value)| this.set(it, value));
                 });
+            }
+            if is_plain {
+                this.count_upwards([counter, end, by, has_rounds], inclusive, name, body);
             }
             [by, stride, distance, has_rounds]
         });
@@ -134,6 +147,59 @@ impl<'a> Lowering<'a, '_> {
             body: Vec::new(),
             makes_progress: false,
         }
+    }
+
+    /// Whether `body` is worth a second copy.
+    fn is_small(&self, body: &'a [checked::Stmt]) -> bool {
+        let mut parts = 0;
+        self.source.body.walk_block(body, &mut |part| {
+            parts += if let Part::Stmt(checked::Stmt::Loop(_)) = part { MOST_COPIED_PARTS } else { 1 };
+            parts < MOST_COPIED_PARTS
+        });
+        parts < MOST_COPIED_PARTS && !self.is_deep()
+    }
+
+    /// Where the step is positive and cannot overflow, runs all the rounds in a loop that the optimiser can guard.
+    fn count_upwards(
+        &mut self,
+        [start, end, by, has_rounds]: [LocalId; 4],
+        inclusive: bool,
+        name: checked::LocalId,
+        body: &'a [checked::Stmt],
+    ) {
+        let ([first, last, same_last, step], label) =
+            ([start, end, end, by].map(|it| self.local(it)), self.new_label());
+        let (ty, Some(&Scope::Loop(id, _))) = (self.ty(first), self.scopes.last()) else { return };
+        let Some(int) = TypeDef::as_int(ty) else { return };
+        let step = self.convert(step, ty, Check::Safe);
+        let stride = self.variable("step", step);
+        let (greatest, step) = (self.int(int.max(), ty), self.local(stride));
+        let room = self.safely(Subtract, greatest, step);
+        let (is_up, fits) = (self.test_local(stride, Greater, 0), self.safely(LessEqual, last, room));
+        let suits = self.safely(And, is_up, fits);
+        self.when(suits, |this| {
+            let (counter, no) = (this.declare(name), this.bool(false));
+            this.set(has_rounds, no);
+            this.scopes.push(Scope::Loop(id, label));
+            let (body, _) = this.loop_body(body);
+            this.scopes.pop();
+            let setup = this.block(|this| this.initialise(counter, first));
+            let step = this.block(|this| {
+                let [count, stride] = [counter, stride].map(|it| this.local(it));
+                let next = this.safely(Add, count, stride);
+                this.set(counter, next);
+            });
+            let count = this.local(counter);
+            let condition = Some(this.safely(within(true, inclusive), count, same_last));
+            this.emit(StmtKind::Loop(Box::new(Loop {
+                label,
+                setup,
+                condition,
+                step,
+                body,
+                makes_progress: true,
+            })));
+        });
     }
 
     fn test_local(&mut self, local: LocalId, op: BinaryOp, number: i128) -> ExprId {

@@ -252,7 +252,7 @@ impl Prover<'_> {
         repeat.condition.into_iter().for_each(|condition| self.lister().list_writes_within(condition));
         self.lister().list_writes(&repeat.body);
         self.lister().list_writes(&repeat.step);
-        repeat.makes_progress = self.makes_progress(repeat, &self.scratch.writes[first..]);
+        repeat.makes_progress |= self.makes_progress(repeat, &self.scratch.writes[first..]);
         self.forget(first..self.scratch.writes.len());
         self.scratch.writes.truncate(first);
 
