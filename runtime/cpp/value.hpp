@@ -162,7 +162,10 @@ struct ResourceArray : Array<T, N> {
   ResourceArray() noexcept : Array<T, N>() {}
   template <class... Rest>
   ResourceArray(T first, Rest... rest) noexcept : Array<T, N>{{crow::take(first), crow::take(rest)...}} {}
-  ResourceArray(ResourceArray&&) = default;
+  // With the default one, g++ 12 loses the first element at -O2.
+  ResourceArray(ResourceArray&& other) noexcept : ResourceArray() {
+    for (isize i = 0; i < isize(N); ++i) (*this)[i] = crow::take(other[i]);
+  }
   ~ResourceArray() {
     for (isize i = 0; i < isize(N); ++i) crow::take((*this)[i]);
   }

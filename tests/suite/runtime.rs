@@ -378,3 +378,10 @@ fn a_panic_in_a_drop_unwinds_to_the_host_and_the_rest_is_dropped_in_order() {
         assert_eq!(project.run("./host", &[]).ok(), "blown [0, 1, 2, 3]\n".repeat(7), "{compiler}");
     }
 }
+
+#[test]
+fn an_optimised_build_drops_nested_resources_in_order() {
+    let source = include_str!("../golden/run/resources/order_holds_at_any_depth.crow");
+    let expected = include_str!("../golden/run/resources/order_holds_at_any_depth.out");
+    assert_eq!(built(source, &["--release"]).run("./app", &[]).ok(), expected);
+}
