@@ -4,7 +4,7 @@ use std::fs;
 
 use crowc::diagnostic::Code;
 use fastrand::Rng;
-use indoc::formatdoc;
+use indoc::{formatdoc, indoc};
 
 use crate::oracle::Outcome;
 use crate::support::{CROWC, Project, Ran, lasting_folder};
@@ -14,7 +14,7 @@ use crate::trials::Subject;
 /// The warnings that random code earns.
 const POINTLESS: [Code; 5] =
     [Code::EmptyRange, Code::UnusedImport, Code::UnusedItem, Code::UnusedLocal, Code::LostWrite];
-const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "main.cpp", "-o", "program"];
+const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "batch.cpp", "-o", "program"];
 
 /// One way to build a program.
 pub struct Route {
@@ -25,6 +25,8 @@ pub struct Route {
     pub flags: &'static [&'static str],
     pub through_llvm: bool,
     pub shuffled: bool,
+    /// As a library, whose panics unwind to `host.cpp`.
+    pub hosted: bool,
 }
 
 fn module(subject: &Subject) -> String {
@@ -40,17 +42,24 @@ pub fn source(subject: &Subject, shuffled: bool) -> String {
 }
 
 /// `program POSITION TRIAL` runs one trial. The table keeps an optimiser from making one slow function of them all.
-fn dispatcher(subjects: &[&Subject]) -> String {
+fn dispatcher(subjects: &[&Subject], hosted: bool) -> String {
     let names = || subjects.iter().copied().map(module);
     let imports: String = names().map(|name| format!("import \"{name}\"\n")).collect();
     let table = commas(names().map(|name| name + ".run"));
-    formatdoc! {r#"
+    let main = indoc! {r#"
         import "std/os"
-        {imports}
-        func main() {{
+
+        func main() {
           let args = os.args()
+          start(args[0].parse_int().unwrap(), args[1].parse_int().unwrap())
+        }
+    "#};
+    let main = if hosted { "" } else { main };
+    formatdoc! {r#"
+        {imports}{main}
+        export func start(position: int, trial: int) {{
           let table = [{table}]
-          table[args[0].parse_int().unwrap()](args[1].parse_int().unwrap())
+          table[position](trial)
         }}
     "#}
 }
@@ -58,7 +67,8 @@ fn dispatcher(subjects: &[&Subject]) -> String {
 /// Gives a report for each program that went wrong, or one for the batch if it could not be built.
 pub fn check(subjects: &[&Subject], route: &Route) -> Vec<String> {
     let mut files = vec![
-        ("main.crow".into(), dispatcher(subjects)),
+        ("batch.crow".into(), dispatcher(subjects, route.hosted)),
+        ("host.cpp".into(), include_str!("host.cpp").into()),
         ("kit.crow".into(), include_str!("kit.crow").into()),
     ];
     files.extend(subjects.iter().map(|it| (module(it) + ".crow", source(it, route.shuffled))));
@@ -66,7 +76,7 @@ pub fn check(subjects: &[&Subject], route: &Route) -> Vec<String> {
     files.iter().for_each(|(name, text)| project.write(name, text));
 
     let mut reports = match build(&project, route) {
-        Ok(()) => run_all(&project, subjects),
+        Ok(()) => run_all(&project, subjects, route),
         Err(report) => vec![report],
     };
     if !reports.is_empty() {
@@ -90,15 +100,17 @@ fn build(project: &Project, route: &Route) -> Result<(), String> {
             Err(format!("{tool} failed\n{}", errors.join("\n")))
         }
     };
-    let reading = &["main.crow", "--message-format", "short"];
+    let reading = &["batch.crow", "--message-format", "short"];
     if route.through_llvm {
         return step(CROWC, &[&["build", "--backend", "llvm", "-o", "program"], reading, route.flags]);
     }
-    step(CROWC, &[reading, &["-o", "main.cpp"]])?;
-    step(route.tool, &[STRICT, route.flags])
+    let (header, host): (&[_], &[_]) =
+        if route.hosted { (&["--header", "batch.hpp"], &["host.cpp"]) } else { (&[], &[]) };
+    step(CROWC, &[reading, &["-o", "batch.cpp"], header])?;
+    step(route.tool, &[STRICT, host, route.flags])
 }
 
-fn run_all(project: &Project, subjects: &[&Subject]) -> Vec<String> {
+fn run_all(project: &Project, subjects: &[&Subject], route: &Route) -> Vec<String> {
     // Every module's globals are initialised in every run, in the order of the modules' names.
     let mut preludes: Vec<_> =
         subjects.iter().map(|it| (module(it), it.trials[0].1.prelude.as_str())).collect();
@@ -109,7 +121,9 @@ fn run_all(project: &Project, subjects: &[&Subject]) -> Vec<String> {
         subject.trials.iter().find_map(|(trial, outcome)| {
             let ran = project.run("timeout", &["20", "./program", &position.to_string(), &trial.to_string()]);
             let ending = compare_ending(&ran, outcome, &name, &project.read(&format!("{name}.crow")));
-            let compared = compare_output(&ran.stdout, &(prelude.clone() + &outcome.output)).and(ending);
+            let unwinding = if route.hosted { &outcome.unwinding[..] } else { "" };
+            let compared =
+                compare_output(&ran.stdout, &(prelude.clone() + &outcome.output + unwinding)).and(ending);
             compared.err().map(|difference| {
                 format!("{name}, run as `program {position} {trial}`, {difference}\n{}", ran.stderr)
             })

@@ -37,8 +37,20 @@ fn subjects(default_count: u64) -> Vec<Subject> {
     (first..first + setting("PROGRAMS", default_count)).map(trials::subject).collect()
 }
 
-const PLAIN: Route =
-    Route { name: "plain", tool: "c++", flags: &["-O0"], through_llvm: false, shuffled: false };
+const PLAIN: Route = Route {
+    name: "plain",
+    tool: "c++",
+    flags: &["-O0"],
+    through_llvm: false,
+    shuffled: false,
+    hosted: false,
+};
+const SANITISED: Route = Route {
+    name: "sanitised",
+    tool: "clang++",
+    flags: &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
+    ..PLAIN
+};
 const LLVM: Route = Route { name: "llvm", tool: "clang", flags: &[], through_llvm: true, ..PLAIN };
 
 fn check(route: Route, subjects: &[Subject]) {
@@ -47,9 +59,12 @@ fn check(route: Route, subjects: &[Subject]) {
         false => support::needs_tool(route.tool),
     };
     if is_there {
-        // One pointer makes the optimiser more careful with a whole executable.
-        let (with, without): (Vec<_>, Vec<_>) = subjects.iter().partition(|subject| subject.has_pointers);
-        let batches = without.chunks(BATCH).chain(with.chunks(BATCH));
+        let subjects = subjects.iter().filter(|subject| subject.has_resources || !route.hosted);
+        // One pointer or resource makes the optimiser more careful with a whole executable.
+        let (with, without): (Vec<_>, Vec<_>) = subjects.partition(|subject| subject.has_pointers);
+        let (owning, without): (Vec<_>, Vec<_>) =
+            without.into_iter().partition(|subject| subject.has_resources);
+        let batches = [&without, &with, &owning].into_iter().flat_map(|kind| kind.chunks(BATCH));
         let reports: Vec<_> = batches.flat_map(|batch| batch::check(batch, &route)).collect();
         assert!(reports.is_empty(), "{}", reports.join("\n"));
     }
@@ -67,8 +82,12 @@ fn release_cpp_agrees_with_the_oracle() {
 
 #[test]
 fn sanitised_cpp_agrees_with_the_oracle() {
-    let flags = &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
-    check(Route { name: "sanitised", tool: "clang++", flags, ..PLAIN }, &SUBJECTS);
+    check(SANITISED, &SUBJECTS);
+}
+
+#[test]
+fn unwinding_to_a_host_drops_what_the_oracle_does() {
+    check(Route { name: "hosted", hosted: true, ..SANITISED }, &SUBJECTS);
 }
 
 #[test]

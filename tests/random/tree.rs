@@ -29,7 +29,6 @@ pub struct Program {
     /// The last is `run`, where the program starts.
     pub functions: Vec<Function>,
     pub has_pointers: bool,
-    /// A struct is marked as one if it has a `drop`.
     pub has_resources: bool,
 }
 
@@ -325,6 +324,11 @@ impl Program {
             Type::Enum(index, _) => self.enums[*index].name,
             _ => "",
         }
+    }
+
+    /// Whether the type is marked as a resource. Each that is has a `drop`.
+    pub fn is_marked(&self, name: Name) -> bool {
+        self.method(name, "drop").is_some()
     }
 
     pub fn method(&self, owner: Name, name: Name) -> Option<&Function> {

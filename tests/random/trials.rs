@@ -2,7 +2,7 @@
 //!
 //! A statement that panics is put behind a gate, `if trial & 4 { … }`, and the oracle tries again. The global `trial`
 //! comes from the command line, so one build serves every run. What never ends, or panics once the gates have run
-//! out, is taken away.
+//! out, is taken away. A program with resources needs no repair: it panics in the call of `tick` that `trial` counts to.
 
 use fastrand::Rng;
 
@@ -17,27 +17,37 @@ pub struct Subject {
     pub seed: u64,
     pub items: Vec<String>,
     pub has_pointers: bool,
+    pub has_resources: bool,
     /// Each value of `trial` with what comes of it. The first is 0, which runs to the end.
     pub trials: Vec<(u32, Outcome)>,
 }
 
+/// One seed in this many gives a program with resources.
+const RESOURCES_EVERY: u64 = 4;
+
 pub fn subject(seed: u64) -> Subject {
     let mut rng = Rng::with_seed(seed);
     loop {
-        let mut program = generate::program(&mut rng);
-        if let Some(gates) = repair(&mut program) {
+        let (program, trials): (_, Vec<u32>) = if seed.is_multiple_of(RESOURCES_EVERY) {
+            let program = generate::program_with_resources(&mut rng);
+            let ticks = [1..3, 3..6, 6..10, 10..16, 16..30].map(|range| rng.u32(range));
+            let panicking = ticks.into_iter().filter(|&tick| oracle::run(&program, tick).fault.is_some());
+            let trials = [0].into_iter().chain(panicking).collect();
+            if oracle::run(&program, 0).fault.is_some() {
+                continue;
+            }
+            (program, trials)
+        } else {
+            let mut program = generate::program(&mut rng);
+            let Some(gates) = repair(&mut program) else { continue };
             // With the gates from one on open, the program is as it was when that one's panic was found.
-            let trials = (0..=gates).rev().map(|first_open| (1 << gates) - (1 << first_open));
-            let trials = trials.map(|trial| (trial, oracle::run(&program, trial)));
-            let trials =
-                trials.filter(|(_, outcome)| outcome.fault.is_none_or(|it| it.message.is_some())).collect();
-            return Subject {
-                seed,
-                items: text::items(&program),
-                has_pointers: program.has_pointers,
-                trials,
-            };
-        }
+            (program, (0..=gates).rev().map(|first_open| (1 << gates) - (1 << first_open)).collect())
+        };
+        let trials = trials.into_iter().map(|trial| (trial, oracle::run(&program, trial)));
+        let trials =
+            trials.filter(|(_, outcome)| outcome.fault.is_none_or(|it| it.message.is_some())).collect();
+        let Program { has_pointers, has_resources, .. } = program;
+        return Subject { seed, items: text::items(&program), has_pointers, has_resources, trials };
     }
 }
 

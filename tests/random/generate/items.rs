@@ -8,8 +8,7 @@ use crate::types::{Input, Int, Signature, Type};
 
 impl Generator {
     pub(super) fn items(&mut self) {
-        let trial = self.unseen("trial", &Type::Int(Int::I32), true);
-        self.program.globals.push(Global { variable: trial.into(), initialiser: None });
+        self.counter_global("trial");
         self.program.constants = self.several(0..=1, |it| {
             let int = it.any_int().int().unwrap();
             (it.names.fresh(), it.number(int))
@@ -40,11 +39,24 @@ impl Generator {
                 (2, &|it| it.macro_item()),
             ]);
         }
-        self.entry();
+        self.entry(|it| {
+            let mut body = if it.theme.is_some() { it.drills() } else { it.tour() };
+            it.room = 3;
+            body.extend(it.rarity());
+            body.extend(it.observation(70));
+            body
+        });
+    }
+
+    /// An `i32` that the generator will not name unasked.
+    pub(super) fn counter_global(&mut self, name: Name) -> Expr {
+        let variable = Variable::from(self.unseen(name, &Type::Int(Int::I32), true));
+        self.program.globals.push(Global { variable: variable.clone(), initialiser: None });
+        Expr::variable(&variable)
     }
 
     /// Gives what `make` made, and what that uses.
-    fn item<T>(&mut self, room: usize, make: impl FnOnce(&mut Self) -> T) -> (T, Uses) {
+    pub(super) fn item<T>(&mut self, room: usize, make: impl FnOnce(&mut Self) -> T) -> (T, Uses) {
         self.gather_offers();
         (self.uses, self.room) = (0, room);
         (self.within(make), self.uses)
@@ -304,17 +316,14 @@ impl Generator {
         Some(self.report(call))
     }
 
-    /// `run`, which prints the globals at its end.
-    fn entry(&mut self) {
+    /// `run`, which sets `trial` and goes on with `rest`.
+    pub(super) fn entry(&mut self, rest: impl FnOnce(&mut Self) -> Block) {
         let trial = self.program.globals[0].variable.clone();
         let chosen = Variable::from(self.unseen("chosen", &trial.ty, false));
         let (body, _) = self.item(5, |it| {
             let mut body =
                 vec![it.stmt(Action::Assign, [Expr::variable(&trial), Expr::variable(&chosen)], [])];
-            body.extend(if it.theme.is_some() { it.drills() } else { it.tour() });
-            it.room = 3;
-            body.extend(it.rarity());
-            body.extend(it.observation(70));
+            body.extend(rest(it));
             body
         });
         let signature = Signature { inputs: vec![trial.ty.by_value()], result: Type::Void };

@@ -50,6 +50,7 @@ impl Generator {
         depth: usize,
         part: &dyn Fn(&mut Self, &Type) -> Expr,
     ) -> Expr {
+        let may_copy = !self.program.has_resources;
         let scalar = |number, spelling| (Kind::Scalar(number, spelling), Vec::new());
         let (kind, operands) = match ty {
             Type::Int(int) => return self.integer(*int),
@@ -63,7 +64,7 @@ impl Generator {
             }
             Type::Str => (Kind::Str(self.pick(TEXTS)), Vec::new()),
             Type::List(element) if depth == 0 && self.holds_tree(element) => (Kind::List, Vec::new()),
-            Type::List(element) if self.chance(12) => (
+            Type::List(element) if may_copy && self.chance(12) => (
                 Kind::Repeat,
                 vec![part(self, element), Expr::number(self.pick(&[0, 2, 3, 4]), &Type::ISIZE)],
             ),
@@ -75,7 +76,7 @@ impl Generator {
                 };
                 (Kind::List, self.several(count..=count, |it| part(it, element)))
             }
-            Type::Array(element, length) if self.chance(30) => {
+            Type::Array(element, length) if may_copy && self.chance(30) => {
                 (Kind::Repeat, vec![part(self, element), Expr::number(*length as i128, &Type::ISIZE)])
             }
             Type::Array(element, length) => {
@@ -92,6 +93,9 @@ impl Generator {
                             (Kind::Str(a), Kind::Str(b)) => a == b,
                             _ => true,
                         });
+                    if may_repeat && !may_copy {
+                        break;
+                    }
                     operands.extend([if may_repeat { key.through("same") } else { key }, part(self, value)]);
                 }
                 (Kind::List, operands)

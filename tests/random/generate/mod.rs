@@ -24,6 +24,7 @@ mod pattern;
 mod place;
 mod pointer;
 mod print;
+mod resources;
 mod scope;
 mod stmt;
 mod theme;
@@ -37,15 +38,17 @@ use names::Names;
 use scope::{Context, Uses};
 
 pub fn program(rng: &mut Rng) -> Program {
-    let mut it = Generator {
-        tastes: (0..61).map(|_| [1, 2, 2, 6][rng.usize(..4)]).collect(),
-        names: Names::new(rng),
-        rng: rng.fork(),
-        ..Generator::default()
-    };
+    let mut it = Generator::new(rng);
     it.program.has_pointers = it.chance(25);
     it.choose_types();
     it.items();
+    it.program
+}
+
+pub fn program_with_resources(rng: &mut Rng) -> Program {
+    let mut it = Generator::new(rng);
+    it.program.has_resources = true;
+    it.resource_items();
     it.program
 }
 
@@ -70,12 +73,22 @@ struct Generator {
     theme: Option<Type>,
     /// How many more statements the present item should have.
     room: usize,
+    ledger: resources::Ledger,
 }
 
 /// One way to make a `T`, with its weight. It gives `None` where it does not apply.
 type Way<'a, T> = (u32, &'a dyn Fn(&mut Generator) -> Option<T>);
 
 impl Generator {
+    fn new(rng: &mut Rng) -> Generator {
+        Generator {
+            tastes: (0..61).map(|_| [1, 2, 2, 6][rng.usize(..4)]).collect(),
+            names: Names::new(rng),
+            rng: rng.fork(),
+            ..Generator::default()
+        }
+    }
+
     fn id(&mut self) -> Id {
         self.last_id += 1;
         self.last_id

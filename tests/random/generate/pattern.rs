@@ -96,7 +96,7 @@ impl Generator {
     }
 
     /// One that may fail, where the type has such.
-    fn pattern(&mut self, ty: &Type, binding: Binding, depth: usize) -> Pattern {
+    pub(super) fn pattern(&mut self, ty: &Type, binding: Binding, depth: usize) -> Pattern {
         let inner = |it: &mut Self, part: &Type| match it.rng.u32(..10) {
             0..3 if depth > 0 => it.pattern(part, binding, depth - 1),
             3 | 4 => Pattern::Any,
@@ -140,15 +140,15 @@ impl Generator {
     ) -> Pattern {
         let mut parts = self.several(count..=count, |it| inner(it, element));
         if is_open {
-            let name = (binding != Binding::Lent && self.chance(60))
-                .then(|| self.name_for(&element.list(), binding));
+            let may_slice = binding != Binding::Lent && !self.program.has_resources;
+            let name = (may_slice && self.chance(60)).then(|| self.name_for(&element.list(), binding));
             parts.insert(self.rng.usize(..=count), Pattern::Rest(name));
         }
         Pattern::List(parts)
     }
 
     /// For a type whose values all have the same parts.
-    fn parts_pattern(&mut self, ty: &Type, binding: Binding, inner: Inner) -> Option<Pattern> {
+    pub(super) fn parts_pattern(&mut self, ty: &Type, binding: Binding, inner: Inner) -> Option<Pattern> {
         let mut fields: Vec<_> = self.program.fields(ty).into_iter().enumerate().collect();
         let is_struct = match ty {
             Type::Array(element, length) => {

@@ -31,6 +31,10 @@ pub struct Context {
     pub sample: Option<Variable>,
     /// Names that must not be hidden.
     pub kept: Vec<Name>,
+    /// The resources that must not be moved here.
+    pub pinned: Vec<Id>,
+    /// Each loop or `defer` around, with the least nesting of a resource that may be moved in it.
+    pub floors: Vec<(Id, usize)>,
 }
 
 #[derive(Clone)]

@@ -42,7 +42,7 @@ impl<'p> Oracle<'p> {
             }
             _ => {
                 let places = operands.iter().map(|it| self.operand(it, scope)).collect::<Flow<Vec<_>>>()?;
-                let only_reads = matches!(expr.kind, Kind::Format(_) | Kind::Binary(_));
+                let only_reads = matches!(expr.kind, Kind::Format(_) | Kind::Styled(_) | Kind::Binary(_));
                 self.combine(
                     expr,
                     places.iter().map(if only_reads { Place::get } else { Place::take }).collect(),
@@ -76,7 +76,7 @@ impl<'p> Oracle<'p> {
                 let mut map = Map::default();
                 for entry in parts.chunks(2) {
                     match map.position(program, &entry[0]) {
-                        Some(at) => self.discard(std::mem::replace(&mut map.values[at], entry[1].clone()))?,
+                        Some(at) => map.values[at] = entry[1].clone(),
                         None => {
                             map.keys.push(entry[0].clone());
                             map.values.push(entry[1].clone());
@@ -178,7 +178,10 @@ impl<'p> Oracle<'p> {
                 emptied.parts_mut().clear();
                 self.discard(arguments[0].replace(emptied)).map(|()| Value::Void)
             }
-            Callee::Prelude("swap") => Ok(arguments[0].replace(arguments[1].replace(arguments[0].get()))),
+            Callee::Prelude("swap") => {
+                arguments[0].replace(arguments[1].replace(arguments[0].get()));
+                Ok(Value::Void)
+            }
             Callee::Prelude(name) | Callee::LibraryMethod(name) => {
                 let rest: Vec<_> = arguments[1..].iter().map(Place::take).collect();
                 self.or_panic(arguments[0].with(|first| library::call(program, name, first, &rest, result)))

@@ -26,7 +26,7 @@ pub fn call<'p>(
         ("assert", _) => first.is_true().then_some(Value::Void).ok_or("assertion failed")?,
         ("is_some" | "is_ok", _) => Value::Bool(first.payload().is_some()),
         ("unwrap", Value::Variant { name: "Err", .. }) => return Err("unwrap of Err"),
-        ("unwrap", _) => std::mem::replace(first, Value::Void).payload().ok_or("unwrap of None")?,
+        ("unwrap", _) => first.payload().ok_or("unwrap of None")?,
         ("unwrap_or", _) => first.payload().unwrap_or_else(|| rest[0].clone()),
         ("ok", _) => Value::option(first.payload()),
         ("take", _) => std::mem::replace(first, Value::option(None)),

@@ -32,7 +32,7 @@ impl<'p> Oracle<'p> {
 
     pub(super) fn release(&mut self, place: &Place<'p>) -> Flow<'p, ()> {
         if self.program.has_resources {
-            if self.program.method(place.get().owner(), "drop").is_some() {
+            if self.program.is_marked(place.get().owner()) {
                 self.invoke_method("drop", vec![place.clone()])?;
             }
             (0..place.get().parts().len()).try_for_each(|at| self.release(&place.part(at)))?;

@@ -51,12 +51,13 @@ impl<'p> Oracle<'p> {
             }
             Action::Destructure { pattern, .. } => {
                 let place = Place::new(self.evaluate(&stmt.operands[0], scope)?);
+                let owned = (!stmt.operands[0].is_place()).then(|| place.clone());
                 let Some(inner) = bind(pattern, &place, scope) else {
-                    self.release_rest(&stmt.operands[0], &place)?;
+                    owned.iter().try_for_each(|place| self.release(place))?;
                     return self.block(&stmt.blocks[0], scope).map(|()| unreachable!("the `else` went on"));
                 };
                 *scope = inner;
-                return Ok((!stmt.operands[0].is_place()).then_some(place));
+                return Ok(owned);
             }
             Action::NamePlace(name) => {
                 let place = self.argument(&stmt.operands[0], scope)?;

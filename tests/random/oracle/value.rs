@@ -100,6 +100,7 @@ impl<'p> Value<'p> {
 
     pub fn zero(program: &Program, ty: &Type) -> Option<Self> {
         Some(match ty {
+            _ if program.is_marked(program.name(ty)) => return None,
             Type::Int(_) | Type::F32 | Type::F64 | Type::Bool | Type::Char => Value::scalar(0, ty),
             Type::Str => Value::str(""),
             Type::List(_) => Value::List(Vec::new()),

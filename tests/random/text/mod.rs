@@ -102,6 +102,10 @@ impl Text<'_> {
         if *ty == Type::Void { String::new() } else { format!(" -> {}", self.ty(ty)) }
     }
 
+    fn attribute(self, name: Name) -> &'static str {
+        if self.program.is_marked(name) { "[[resource]]\n" } else { "" }
+    }
+
     fn structure(self, it: &Struct) -> String {
         let field = |field: &Field| {
             let default = field.default.map(|number| format!(" = {number}")).unwrap_or_default();
@@ -109,7 +113,7 @@ impl Text<'_> {
         };
         format!(
             "{}struct {}{} {{ {} }}",
-            if self.program.method(it.name, "drop").is_some() { "[[resource]]\n" } else { "" },
+            self.attribute(it.name),
             it.name,
             type_parameters(it.is_generic),
             commas(it.fields.iter().map(field))
@@ -121,7 +125,13 @@ impl Text<'_> {
             .variants
             .iter()
             .map(|(name, parts)| variant(name, &it.labels, parts.iter().map(|it| self.ty(it))));
-        format!("enum {}{} {{ {} }}", it.name, type_parameters(it.is_generic), commas(variants))
+        format!(
+            "{}enum {}{} {{ {} }}",
+            self.attribute(it.name),
+            it.name,
+            type_parameters(it.is_generic),
+            commas(variants)
+        )
     }
 
     fn proto(self) -> String {
