@@ -30,6 +30,7 @@ int main(int count, char**) {
   for (int at = 0; at != 4; ++at) show([&] { unwind::named(at); });
   for (int at = 0; at != 2; ++at) show([&] { unwind::only_by_name({"row", {}}, at); });
   for (int at = 0; at != 3; ++at) show([&] { note(unwind::chosen(at).c_str()); });
+  for (int way = 0; way != 4; ++way) show([&] { unwind::half_built(way); });
   std::string text = "text";
   show([&] { unwind::twice(text); });
   interruption = [] { throw std::runtime_error("disk on fire"); };

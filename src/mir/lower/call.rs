@@ -100,12 +100,14 @@ impl Lowering<'_, '_> {
     }
 
     fn place_arguments(&mut self, run: Run<ExprId>, mut next: usize, mut loans: &[Loan]) {
+        let hands_over = self.hands_over_resource(next);
         for position in 0..run.len() {
             self.draft.operands[run][position] = match loans.split_first() {
                 Some((loan, later)) if loan.position == position => {
                     loans = later;
                     let place = self.look_up(loan.place, Access::Change, &mut next);
-                    let must_lead = later.iter().any(|other| other.lookup.effects.does_something());
+                    let must_lead =
+                        hands_over || later.iter().any(|other| other.lookup.effects.does_something());
                     if must_lead && self.effects(place).does_something() {
                         self.locate(place, false)
                     } else {

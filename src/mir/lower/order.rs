@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use super::Lowering;
 use super::effects::Effects;
-use crate::mir::ExprId;
+use crate::mir::{ExprId, TypeDef};
 use crate::source::Few;
 use crate::types::body as checked;
 
@@ -74,6 +74,13 @@ impl Lowering<'_, '_> {
     #[inline]
     pub(super) fn settle(&mut self, first: usize, order: Order) {
         let (mut later, mut any_early) = (Effects::NONE, false);
+        if self.hands_over_resource(first) {
+            for slot in first..self.mark() {
+                let value = self.draft.pending[slot].value;
+                self.draft.pending[slot].early |=
+                    self.effects(value).does_something() && self.ty(value) != TypeDef::VOID;
+            }
+        }
         let draft = &mut self.draft;
         for operand in draft.pending[first..].iter_mut().rev() {
             let own = draft.nodes[operand.value.index()].effects;
@@ -87,6 +94,17 @@ impl Lowering<'_, '_> {
         if any_early {
             self.spill_early(first);
         }
+    }
+
+    /// Whether a panic among the operands from `first` on could unwind past a resource that has left its temporary,
+    /// and so drop that out of turn.
+    #[inline]
+    pub(super) fn hands_over_resource(&self, first: usize) -> bool {
+        let is_handed_over =
+            |it: &Pending| self.is_resource(it.value) && self.spent_local(it.value).is_some();
+        self.model.has_resources
+            && self.builder.is_library()
+            && self.draft.pending[first..].iter().any(is_handed_over)
     }
 
     /// Gives each early operand its `Let`, after its own statements and before those of the next.
