@@ -50,14 +50,17 @@ impl<'p> Oracle<'p> {
                 place
             }
             Action::Destructure { pattern, .. } => {
-                let place = Place::new(self.evaluate(&stmt.operands[0], scope)?);
-                let owned = (!stmt.operands[0].is_place()).then(|| place.clone());
+                let subject = &stmt.operands[0];
+                let place = self.operand(subject, scope)?;
                 let Some(inner) = bind(pattern, &place, scope) else {
-                    owned.iter().try_for_each(|place| self.release(place))?;
+                    self.release_rest(subject, &place)?;
                     return self.block(&stmt.blocks[0], scope).map(|()| unreachable!("the `else` went on"));
                 };
                 *scope = inner;
-                return Ok(owned);
+                // A temporary outlives its statement only if a name stands for a resource in it.
+                let is_named =
+                    pattern.clone().binders().iter().any(|it| it.name().unwrap().ty.int().is_none());
+                return Ok((is_named && !subject.is_place()).then(|| self.temporaries.pop()).flatten());
             }
             Action::NamePlace(name) => {
                 let place = self.argument(&stmt.operands[0], scope)?;
