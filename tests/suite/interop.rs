@@ -62,12 +62,11 @@ fn every_type_crosses_from_rust() {
     assert_eq!(project.run("./caller", &[]).ok(), "done\n");
 }
 
-/// The library `name` of `tests/interop`, translated, beside its callers of the same name.
-fn library(name: &str) -> Project {
-    let [source, cpp, rust] = ["crow", "cpp", "rs"].map(|end| format!("{name}.{end}"));
-    let project = project_with(&[&source, &cpp, &rust, "check.hpp"]);
+/// A library of `tests/interop`, translated, beside its caller.
+fn library(source: &str, caller: &str) -> Project {
+    let project = project_with(&[source, caller, "check.hpp"]);
     let outputs = ["-o", "library.cpp", "--header", "library.hpp", "--rust", "library.rs"];
-    assert_eq!(project.crowc(&[&[&*source][..], &outputs].concat()).exits(0).stderr, "");
+    assert_eq!(project.crowc(&[&[source][..], &outputs].concat()).exits(0).stderr, "");
     project
 }
 
@@ -85,7 +84,7 @@ fn run_rust_host(project: &Project, caller: &str) {
 
 #[test]
 fn tuples_named_payloads_and_operators_reach_cpp() {
-    let project = library("operators");
+    let project = library("operators.crow", "operators.cpp");
     let builds =
         [&["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"][..], &["-std=c++20"]];
     compilers()
@@ -95,12 +94,12 @@ fn tuples_named_payloads_and_operators_reach_cpp() {
 
 #[test]
 fn tuples_named_payloads_and_operators_reach_rust() {
-    run_rust_host(&library("operators"), "operators.rs");
+    run_rust_host(&library("operators.crow", "operators.rs"), "operators.rs");
 }
 
 #[test]
 fn cpp_drops_each_resource_once() {
-    let project = library("resources");
+    let project = library("resources.crow", "resources.cpp");
     let flags = ["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
     run_cpp_host(&project, "resources.cpp", "c++", &flags);
     for panic in ["twice", "in a destructor"] {
@@ -110,10 +109,18 @@ fn cpp_drops_each_resource_once() {
 }
 
 #[test]
+fn a_panic_drops_what_is_alive_in_order() {
+    let project = library("drops.crow", "drops.cpp");
+    for (compiler, flag) in compilers().zip(["-fsanitize=address,undefined", "-O1"]) {
+        run_cpp_host(&project, "drops.cpp", compiler, &["-std=c++17", flag]);
+    }
+}
+
+#[test]
 fn resources_on_several_threads_do_not_race() {
     if needs_tool("clang++") {
         run_cpp_host(
-            &library("resources"),
+            &library("resources.crow", "resources.cpp"),
             "resources.cpp",
             "clang++",
             &["-std=c++20", "-O1", "-fsanitize=thread"],
@@ -123,7 +130,7 @@ fn resources_on_several_threads_do_not_race() {
 
 #[test]
 fn rust_drops_each_resource_once_and_cannot_misuse_one() {
-    let project = library("resources");
+    let project = library("resources.crow", "resources.rs");
     run_rust_host(&project, "resources.rs");
     let misuses = [
         ("E0599", "file.clone();"),

@@ -2,8 +2,8 @@
 
 use indoc::formatdoc;
 
+use super::TypeRef;
 use super::rust::{Bindings, doc};
-use super::{Mode, TypeRef};
 use crate::mir::Overload;
 use crate::syntax::operator::{BinaryOp, Operator};
 
@@ -58,8 +58,7 @@ impl Bindings<'_> {
         let forms = |position: usize, name: &str| {
             let slot = export.params.get(position)?;
             let (ty, param) = (self.ty(slot.ty), self.param_type(slot));
-            let by_value =
-                (slot.mode == Mode::In && param == format!("&{ty}")).then(|| (ty, format!("&{name}")));
+            let by_value = (param == format!("&{ty}")).then(|| (ty, format!("&{name}")));
             Some(Vec::from_iter([(param, name.to_owned())].into_iter().chain(by_value)))
         };
         let (doc, method) = (doc(&export.label), name.to_lowercase());

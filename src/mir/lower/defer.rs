@@ -174,8 +174,7 @@ impl<'a> Lowering<'a, '_> {
             }
         });
         let Some(Scope::Region { exits, .. }) = self.scopes.pop() else { unreachable!("scopes nest") };
-        let body = self.hoist(body);
-        deferred.iter().for_each(|code| self.run_on_unwind(code));
+        let body = self.hoist_with_cleanups(body, &deferred);
         self.emit(StmtKind::Labelled(label, body));
         for (index, code) in deferred.into_iter().enumerate().rev() {
             let armed = self.local(armed);

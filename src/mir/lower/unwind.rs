@@ -11,10 +11,12 @@
 //! ```
 
 use super::Lowering;
+use super::defer::Deferred;
 use super::effects::Effects;
 use super::lowering::Binding;
 use crate::mir::{
-    Check, ExprId, ExprKind, Function, FunctionId, Local, LocalId, Passing, StmtKind, Ty, TypeDef,
+    Block, Check, ExprId, ExprKind, Function, FunctionId, Local, LocalId, Passing, Stmt, StmtKind, Ty,
+    TypeDef,
 };
 use crate::source::Few;
 use crate::types::body::{self as checked, LocalKind};
@@ -52,6 +54,31 @@ impl<'a> Lowering<'a, '_> {
         }
         let yes = self.bool(true);
         Cleanup { function, armed: self.variable("armed", yes), used }
+    }
+
+    /// Hoists the variables of a region. Unwinding drops them last first, so each cleanup is set up in its turn among them.
+    pub(super) fn hoist_with_cleanups(&mut self, body: Block, deferred: &[Deferred]) -> Block {
+        let mut waiting = deferred.iter().filter(|code| matches!(code, Deferred::Function(_))).peekable();
+        let hoist = |stmt: Stmt| {
+            let is_armed_here = |code: &&Deferred| matches!((code, &stmt.kind), (Deferred::Function(it), StmtKind::Let(local, _)) if it.armed == *local);
+            let code = waiting.next_if(is_armed_here);
+            let hoisted = self.hoist(vec![stmt]);
+            code.into_iter().for_each(|code| self.run_on_unwind(code));
+            hoisted
+        };
+        body.into_iter().flat_map(hoist).collect()
+    }
+
+    /// Evaluates now those `operands` that may panic, while the resources among the others are still in their
+    /// temporaries, where unwinding drops them in their turn. The operands may be evaluated in any order.
+    pub(super) fn panic_before_moving(&mut self, operands: &mut [ExprId]) {
+        if self.builder.is_library() && operands.iter().any(|&operand| self.is_resource(operand)) {
+            for operand in operands {
+                if self.effects(*operand).does_something() {
+                    *operand = self.spill(*operand);
+                }
+            }
+        }
     }
 
     fn used_in(&mut self, block: &'a [checked::Stmt]) -> Few<Used> {

@@ -83,7 +83,10 @@ impl<'a, 'm> Lowering<'a, 'm> {
         }
         let as_declared = written.is_sorted_by_key(|&(index, _)| index);
         let order = if as_declared { Order::LeftToRight } else { Order::Any };
-        let values = self.all_in_order(written.iter().map(|&(_, value)| value), order);
+        let mut values = self.all_in_order(written.iter().map(|&(_, value)| value), order);
+        if !as_declared {
+            self.panic_before_moving(&mut values);
+        }
         if as_declared && Some(values.len()) == self.shape(lowered).part_count() {
             return self.aggregate(&values, lowered);
         }
