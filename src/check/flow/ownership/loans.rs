@@ -136,6 +136,7 @@ impl<'a> Loans<'a> {
                 Event::Assign(place) if matches!(unit.body[place].kind, ExprKind::Local(_)) => {
                     return points[point].is_echo;
                 }
+                _ if points[point].is_echo && self.follows_assignment(point, local) => {}
                 _ => used = Some(used.map_or(point, |earlier| earlier.min(point))),
             }
             false
@@ -143,6 +144,21 @@ impl<'a> Loans<'a> {
         let (taker, used) = (self.roles.takers.get(&moved).copied(), used?);
         let is_repeated = used <= start && !points[used].is_echo;
         Some(errors::used_after_move(self.code, moved, taker, self.expr_at(used)?, is_repeated))
+    }
+
+    /// Whether the deferred code that `echo` is part of has assigned all of `local` on every path to it.
+    fn follows_assignment(&self, echo: PointId, local: LocalId) -> bool {
+        let (unit, points) = (self.code.unit, &self.paths.points);
+        let original = |echo: PointId| {
+            points[..echo].iter().rposition(|it| !it.is_echo && it.event == points[echo].event)
+        };
+        let assigns = |&point: &PointId| matches!(points[point].event, Event::Assign(place) if matches!(unit.body[place].kind, ExprKind::Local(it) if it == local));
+        let Some(used) = original(echo) else { return false };
+        let earlier = (0..echo).rev().take_while(|&point| points[point].is_echo);
+        earlier.filter(assigns).filter_map(original).any(|assigned| {
+            let mut targets = points[..assigned].iter().flat_map(|point| &point.next);
+            !targets.any(|&target| (assigned + 1..=used).contains(&(target as PointId)))
+        })
     }
 
     fn expr_at(&self, point: PointId) -> Option<ExprId> {

@@ -147,7 +147,6 @@ impl Generator {
         let block = self.within(|it| {
             (it.context.loops, it.context.result, it.context.banned) = (Vec::new(), None, ANYTHING);
             it.context.floors.push((0, floor));
-            it.context.visible.iter_mut().for_each(|it| it.changeable &= !gone.contains(&it.variable.id));
             it.owning_statements(1..=2)
         });
         self.ledger.gone = gone;
