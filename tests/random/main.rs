@@ -60,7 +60,7 @@ fn check(route: Route, subjects: &[Subject]) {
     };
     if is_there {
         let subjects = subjects.iter().filter(|subject| subject.has_resources || !route.hosted);
-        // One pointer or resource makes the optimiser more careful with a whole executable.
+        // The others should also meet the compiler as it treats a program with neither.
         let (with, without): (Vec<_>, Vec<_>) = subjects.partition(|subject| subject.has_pointers);
         let (owning, without): (Vec<_>, Vec<_>) =
             without.into_iter().partition(|subject| subject.has_resources);
