@@ -76,10 +76,11 @@ impl<'a> Compiler<'a> {
 
     /// The front end alone, on the caller's own stack: see [`on_large_stack`].
     pub fn analyse(&mut self, roots: &[PathBuf]) -> Analysis {
-        let (parsed, syntax) =
+        let (parsed, mut syntax) =
             self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader, it.bodies));
         let (nodes, resolution, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
         let (checked, report) = self.timed("check", |it| check::check(&parsed, nodes, resolution, it.reach));
+        syntax.extend(driver::find_packages(&checked.packages, self.loader).1);
         let mut analysis =
             Analysis { parsed, checked, diagnostics: Vec::new(), reports: (syntax, names, report) };
         analysis.gather_diagnostics();
@@ -108,7 +109,9 @@ impl<'a> Compiler<'a> {
     ) -> Result<Option<T>, Crash> {
         self.check(roots, |analysis, it| {
             let Analysis { parsed, checked, .. } = Some(analysis).filter(Analysis::is_valid)?;
-            let mut program = it.timed("lower", |_| mir::lower(parsed, checked, goal));
+            let (packages, _) = driver::find_packages(&checked.packages, it.loader);
+            let mut program =
+                Program { packages, ..it.timed("lower", |_| mir::lower(parsed, checked, goal)) };
             #[cfg(feature = "cli")]
             debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
             it.timed("optimise", |_| mir::optimise(&mut program));

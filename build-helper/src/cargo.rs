@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, io};
 
-use crowc::driver::{COMPILER_VARIABLES, Context, Dependencies, Error, Result, keep_first_of_each};
+use crowc::driver::{
+    COMPILER_VARIABLES, Context, Dependencies, Error, PACKAGE_VARIABLES, Result, keep_first_of_each,
+};
 
 pub fn out_dir() -> Result<PathBuf> {
     let folder = env::var_os("OUT_DIR").map(PathBuf::from);
@@ -44,7 +46,10 @@ pub fn watch<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, out_dir: &Path) {
 /// Cargo always reruns a script that names a missing file. But in a folder it passes over links that lead nowhere,
 /// so `links` is filled with one for each.
 pub fn watch_dependencies(dependencies: &Dependencies, links: &Path, out_dir: &Path) -> Result<()> {
-    COMPILER_VARIABLES.iter().for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
+    COMPILER_VARIABLES
+        .iter()
+        .chain(PACKAGE_VARIABLES)
+        .for_each(|name| println!("cargo:rerun-if-env-changed={name}"));
     let mut paths = dependencies.paths().cloned().collect();
     keep_first_of_each(&mut paths);
     let (present, missing): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.exists());
@@ -86,6 +91,33 @@ pub fn link(library: &str) -> Result<()> {
         return Err(Error(format!("Cargo cannot link a library named {library:?}")));
     }
     println!("cargo:rustc-link-lib={library}");
+    Ok(())
+}
+
+/// Libraries and their folders reach the packages that depend on this one. Cargo passes on no other flag.
+pub fn link_with(flags: &[String]) -> Result<()> {
+    if let Some(flag) = flags.iter().find(|flag| !is_one_line(flag)) {
+        return Err(Error(format!("Cargo cannot give the linker {flag:?}")));
+    }
+    let mut flags = flags.iter().map(String::as_str);
+    while let Some(flag) = flags.next() {
+        let file = Path::new(flag);
+        match (flag.split_at_checked(2), file.parent().zip(file.file_name()).filter(|_| file.is_absolute())) {
+            (Some(("-l", name)), _) => match name.strip_prefix(':') {
+                Some(file) => println!("cargo:rustc-link-lib=dylib:+verbatim={file}"),
+                None => link(name)?,
+            },
+            (Some(("-L", folder)), _) => println!("cargo:rustc-link-search=native={folder}"),
+            (_, Some((folder, name))) => {
+                println!("cargo:rustc-link-search=native={}", folder.display());
+                println!("cargo:rustc-link-lib=dylib:+verbatim={}", name.display());
+            }
+            _ if flag == "-framework" => {
+                flags.next().inspect(|name| println!("cargo:rustc-link-lib=framework={name}"));
+            }
+            _ => println!("cargo:rustc-link-arg={flag}"),
+        }
+    }
     Ok(())
 }
 

@@ -19,12 +19,12 @@ use crowc::backend::{cpp, interface};
 use crowc::diagnostic::Format;
 pub use crowc::driver::Error;
 use crowc::driver::{
-    Cache, Compilation, Context, Dependencies, Disk, Event, Job, Result, Toolchain, files_read, find_sources,
+    Cache, Compilation, Context, CppSettings, Dependencies, Disk, Event, Job, Result, Toolchain, find_sources,
 };
 use crowc::mir::{Goal, Program};
 
-/// Objects are kept under `OUT_DIR`, up to this many bytes.
-const CACHE_CAPACITY: u64 = 256 << 20;
+/// Under `OUT_DIR`.
+const CACHE: &str = "crow-cache";
 
 /// The inputs of one static library. Paths are relative to the package.
 #[derive(Clone, Debug)]
@@ -33,6 +33,7 @@ pub struct Build {
     roots: Vec<PathBuf>,
     import_dirs: Vec<PathBuf>,
     cpp_files: Vec<PathBuf>,
+    packages: Vec<String>,
     settings: cc::Build,
 }
 
@@ -40,7 +41,13 @@ impl Build {
     pub fn new() -> Build {
         let mut settings = cc::Build::new();
         settings.cpp(true);
-        Build { roots: Vec::new(), import_dirs: Vec::new(), cpp_files: Vec::new(), settings }
+        Build {
+            roots: Vec::new(),
+            import_dirs: Vec::new(),
+            cpp_files: Vec::new(),
+            packages: Vec::new(),
+            settings,
+        }
     }
 
     /// Adds a Crow file, with all that it imports.
@@ -66,7 +73,28 @@ impl Build {
         self
     }
 
-    /// Changes how the C++ is compiled: flags, definitions, include folders and so on.
+    /// Adds a folder in which headers are looked for.
+    pub fn include(&mut self, folder: impl AsRef<Path>) -> &mut Build {
+        self.configure(|cc| _ = cc.include(folder))
+    }
+
+    /// Defines a macro for headers and for the package's own C and C++.
+    pub fn define<'a>(&mut self, name: &str, value: impl Into<Option<&'a str>>) -> &mut Build {
+        self.configure(|cc| _ = cc.define(name, value))
+    }
+
+    /// Sets the C++ standard, such as `c++20`. Without this it is C++17.
+    pub fn std(&mut self, standard: &str) -> &mut Build {
+        self.configure(|cc| _ = cc.std(standard))
+    }
+
+    /// Compiles and links with a package, as `[[pkg_config]]` does.
+    pub fn pkg_config(&mut self, package: &str) -> &mut Build {
+        self.packages.push(package.to_owned());
+        self
+    }
+
+    /// Changes how headers are read and the C++ is compiled in any other way.
     pub fn configure(&mut self, change: impl FnOnce(&mut cc::Build)) -> &mut Build {
         change(&mut self.settings);
         self
@@ -94,6 +122,7 @@ impl Build {
         if env::var_os("DOCS_RS").is_none() {
             dependencies.add(self.archive(name, &job, &scratch, &out_dir)?);
             job.libraries.iter().try_for_each(|library| cargo::link(library))?;
+            cargo::link_with(&job.link_flags)?;
         }
         cargo::watch_dependencies(&dependencies, &scratch.join("missing"), &out_dir)
     }
@@ -110,31 +139,48 @@ impl Build {
             unoptimised: cargo::is_unoptimised(),
             name: cargo::unique_name(name),
         };
+        let disk = Disk::new(self.cpp_settings(&header_dirs, out_dir)?);
         let emit = |program: Program, compiler: &mut Compiler| {
             let (described, warnings) = interface::describe(&program, &options.name);
             compiler.report(&warnings, &program.sources);
             let mut job = Job::from_cpp(&program, &options, &header_dirs);
             job.generated.push((format!("{name}.hpp"), interface::header(&described)));
-            (job, interface::rust(&described), files_read(&program.sources))
+            (job, interface::rust(&described), disk.dependencies(&program.sources))
         };
 
-        let disk = Disk::default();
         let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
         let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
         let messages = compiler.messages.to_string();
-        let (job, bindings, read) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
+        let (job, bindings, dependencies) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
         let path = out_dir.join(format!("{name}.rs"));
         fs::write(&path, bindings).or_cannot("write", &path)?;
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
-        Ok((Job { sources: sources.collect(), ..job }, Dependencies { read, probed: disk.missed() }))
+        Ok((Job { sources: sources.collect(), ..job }.with_settings(&disk)?, dependencies))
+    }
+
+    /// What `cc` knows is all in its command, with the flags for Cargo's target and profile.
+    fn cpp_settings(&self, header_dirs: &[PathBuf], out_dir: &Path) -> Result<CppSettings> {
+        let command = self.settings.try_get_compiler().map_err(Error::other)?.to_command();
+        let folders =
+            header_dirs.iter().flat_map(|folder| ["-iquote".into(), Path::new(".").join(folder).into()]);
+        Ok(CppSettings {
+            flags: folders.collect(),
+            packages: self.packages.clone(),
+            compiler: std::iter::once(command.get_program())
+                .chain(command.get_args())
+                .map(Into::into)
+                .collect(),
+            cache_dir: Some(out_dir.join(CACHE)),
+            ..CppSettings::default()
+        })
     }
 
     fn archive(&self, name: &str, job: &Job, scratch: &Path, out_dir: &Path) -> Result<Dependencies> {
-        let cache = Cache::open(&out_dir.join("crow-cache"), CACHE_CAPACITY)?;
+        let cache = Cache::open(&out_dir.join(CACHE), Cache::PRIVATE_CAPACITY)?;
         let toolchain = |settings: &cc::Build| {
             let tool = settings.try_get_compiler().map_err(Error::other)?;
-            Toolchain::new(&tool.to_command(), tool.is_like_gnu(), &job.header_dirs)
+            Toolchain::new(tool.to_command().args(&job.flags), tool.is_like_gnu(), &job.header_dirs)
         };
         let cpp = toolchain(&self.settings)?;
         let c = match job.sources.iter().any(|source| Toolchain::is_for_c(source)) {

@@ -15,7 +15,11 @@ exports.activate = () => {
     { command: settings.get("path", "crowc"), args: ["lsp"] },
     {
       documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "crow" })),
-      initializationOptions: { importDirs: settings.get("importDirs", []) },
+      initializationOptions: {
+        importDirs: settings.get("importDirs", []),
+        defines: settings.get("defines", []),
+        std: settings.get("std", ""),
+      },
     },
   );
   return client.start();

@@ -90,6 +90,7 @@ pub fn check(
         main,
         docs,
         libraries,
+        packages: declaring.packages,
     };
     let (library, of_bodies, flow) = Default::default();
     let usage = unused::Usage::new(parsed, &checked);

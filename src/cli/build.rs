@@ -9,7 +9,7 @@ use clap::{ValueEnum, ValueHint};
 use super::{Console, Failure, Result, SourceOptions, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
-use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, files_read, user_cache};
+use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, user_cache};
 use crate::mir::{Goal, Program};
 
 const EXAMPLES: &str = indoc::indoc! {"
@@ -79,7 +79,11 @@ impl Executable {
         let (sources, has_main, job) =
             self.build_options.source_options.with_compiler(console, |compiler| {
                 let emit = |program: Program, compiler: &mut Compiler| {
-                    (files_read(&program.sources), program.main.is_some(), self.job(program, compiler))
+                    (
+                        self.build_options.source_options.disk().dependencies(&program.sources),
+                        program.main.is_some(),
+                        self.job(program, compiler),
+                    )
                 };
                 compiler
                     .compile(std::slice::from_ref(&self.file), Goal::Program, emit)?
@@ -89,7 +93,7 @@ impl Executable {
             return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
         }
         let mut built = self.build_options.build(job?, &self.more, console)?;
-        built.dependencies.read.extend(sources);
+        built.dependencies.add(sources);
         Ok(built)
     }
 
@@ -109,7 +113,7 @@ impl Executable {
         };
         let (described, warnings) = interface::describe(&program, &options.name);
         compiler.report(&warnings, &program.sources);
-        let mut job = Job::from_cpp(&program, &options, &self.build_options.source_options.import_dirs);
+        let mut job = Job::from_cpp(&program, &options, self.build_options.source_options.import_dirs());
         let header = format!("{}.hpp", stem.display());
         if !job.header_dirs.iter().any(|folder| folder.join(&header).exists()) {
             job.generated.push((header, interface::header(&described)));
@@ -127,17 +131,18 @@ impl BuildOptions {
                     unoptimised: !self.release,
                     ..Default::default()
                 };
-                Ok(Job::from_cpp(&program, &options, &self.source_options.import_dirs))
+                Ok(Job::from_cpp(&program, &options, self.source_options.import_dirs()))
             }
             Backend::Llvm => {
                 let options = if self.release { llvm::Options::RELEASE } else { llvm::Options::DEBUG };
-                Job::from_llvm(&mut program, &options, &self.source_options.import_dirs)
+                Job::from_llvm(&mut program, &options, self.source_options.import_dirs())
             }
         }
     }
 
     /// Builds `job` with the user's own files `more`.
-    pub fn build(&self, mut job: Job, more: &[PathBuf], console: &Console) -> Result<Entry> {
+    pub fn build(&self, job: Job, more: &[PathBuf], console: &Console) -> Result<Entry> {
+        let mut job = job.with_settings(self.source_options.disk())?;
         for path in more {
             match Foreign::of(path) {
                 Some(Foreign::Source) => job.sources.push(path.clone()),

@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::translate::link_options;
 use super::{Console, Failure, Result, SourceOptions};
 use crate::Compiler;
 use crate::backend::{cpp, interface};
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{Context, Dependencies, Job, Outputs, files_read, foreign_headers};
+use crate::driver::{Context, Job, Outputs, foreign_headers, response_file};
 use crate::mir::{Goal, Program};
 
 /// Translate one target of a CMake project
@@ -42,14 +41,15 @@ pub struct CmakeStep {
 impl CmakeStep {
     /// Files that would not change are left alone, so that the build tool does not compile them again.
     pub fn run(&self, console: &Console) -> Result<()> {
-        let (read, files) = self.source_options.with_compiler(console, |compiler| {
+        let (dependencies, files) = self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
-                let headers = foreign_headers(&program, &self.source_options.import_dirs);
-                ([files_read(&program.sources), headers].concat(), self.files(&program, compiler))
+                let mut dependencies = self.source_options.disk().dependencies(&program.sources);
+                dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
+                (dependencies, self.files(&program, compiler))
             };
             compiler.compile(std::slice::from_ref(&self.root), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
-        let mut outputs = Outputs::protecting(&read);
+        let mut outputs = Outputs::protecting(&dependencies.read);
         for (path, text) in files {
             if !fs::read(&path).is_ok_and(|earlier| earlier == text.as_bytes()) {
                 path.parent().map_or(Ok(()), fs::create_dir_all).or_cannot("create the folder of", &path)?;
@@ -58,7 +58,6 @@ impl CmakeStep {
         }
         if self.units.is_some() {
             let stamp = self.folder.join("stamp");
-            let dependencies = Dependencies { read, probed: self.source_options.disk.missed() };
             outputs
                 .add(&stamp.with_extension("d"), depfile::write(&stamp, &dependencies, Reader::Literal)?)?;
             outputs.add(&stamp, &b""[..])?;
@@ -76,7 +75,7 @@ impl CmakeStep {
             unoptimised: self.unoptimised,
             name,
         };
-        let mut job = Job::from_cpp(program, &options, &self.source_options.import_dirs);
+        let mut job = Job::from_cpp(program, &options, self.source_options.import_dirs());
         let plan = [job.units_wanted().to_string()]
             .iter()
             .chain(&job.libraries)
@@ -90,8 +89,8 @@ impl CmakeStep {
             compiler.report(&warnings, &program.sources);
             files.push((path.clone(), interface::header(&described)));
         }
-        let libraries = job.libraries.iter().filter(|library| !self.supplied.contains(library));
-        files.push((self.folder.join("link"), link_options(libraries)));
+        job.libraries.retain(|library| !self.supplied.contains(library));
+        files.push((self.folder.join("link"), response_file(job.link_options())));
         if job.bodies().count() > units {
             job.generated = vec![("whole.cpp".into(), cpp::emit(program, &options))];
         }

@@ -1,16 +1,13 @@
 //! `crowc lsp`
 
-use std::path::PathBuf;
-
-use super::{Failure, Result};
+use super::{CppOptions, Failure, Result};
 use crate::{driver, lsp, on_large_stack};
 
 /// Run the language server, for an editor to talk to on standard input and output
 #[derive(clap::Args)]
 pub struct Lsp {
-    /// Look for imports in this folder too
-    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    import_dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    cpp: CppOptions,
     /// Exit when this process has ended
     #[arg(long = "clientProcessId", value_name = "PID", hide = true)]
     editor_process: Option<i32>,
@@ -21,7 +18,7 @@ pub struct Lsp {
 
 impl Lsp {
     pub fn run(self) -> Result<()> {
-        match on_large_stack(&[], || lsp::serve(self.import_dirs, self.editor_process))? {
+        match on_large_stack(&[], || lsp::serve(self.cpp.settings(), self.editor_process))? {
             Ok(true) => Ok(()),
             // The protocol asks for status 1 when the end comes without a `shutdown`.
             Ok(false) => Err(Failure::Reported),

@@ -8,12 +8,14 @@ mod explain;
 mod fmt;
 mod lsp;
 mod run;
+mod settings;
 mod symbols;
 mod test;
 mod translate;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::error::ErrorKind;
@@ -21,9 +23,10 @@ use clap::parser::ValueSource;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indoc::indoc;
 
-use crate::driver::{self, Disk, write_standard_output};
+use crate::driver::{self, CppSettings, Disk, write_standard_output};
 use crate::{Compiler, Crash};
 use console::Console;
+use settings::CppOptions;
 
 pub fn main() -> ExitCode {
     let Arguments { command, translate, console } = parse_arguments();
@@ -114,24 +117,41 @@ enum Command {
 /// The options of every command that reads Crow.
 #[derive(clap::Args)]
 struct SourceOptions {
-    /// Look for imports in this folder too
-    #[arg(short = 'I', value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    import_dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    cpp: CppOptions,
     /// Show how long each phase took
     #[arg(long)]
     timings: bool,
     #[arg(skip)]
-    disk: Disk,
+    disk: OnceLock<Disk>,
 }
 
 impl SourceOptions {
+    fn disk(&self) -> &Disk {
+        self.disk_with(|_| ())
+    }
+
+    /// Lets a command `add` to the settings, if it asks before anything is read.
+    fn disk_with(&self, add: impl FnOnce(&mut CppSettings)) -> &Disk {
+        self.disk.get_or_init(|| {
+            let mut settings = self.cpp.settings();
+            add(&mut settings);
+            Disk::new(settings)
+        })
+    }
+
+    fn import_dirs(&self) -> &[PathBuf] {
+        &self.disk().cpp.include_dirs
+    }
+
     /// Lends `work` a compiler, then shows what that has reported. Fails if there was an error.
     fn with_compiler<T>(
         &self,
         console: &Console,
         work: impl FnOnce(&mut Compiler) -> Result<T>,
     ) -> Result<T> {
-        let mut compiler = Compiler::new(&self.disk, &self.import_dirs, console.format());
+        self.disk().named_packages()?;
+        let mut compiler = Compiler::new(self.disk(), self.import_dirs(), console.format());
         let result = work(&mut compiler);
         console.show_messages(&compiler.messages);
         if self.timings {

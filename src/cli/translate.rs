@@ -1,5 +1,6 @@
 //! `crowc FILE`
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{self, Context, Dependencies, Outputs, files_read, foreign_headers};
+use crate::driver::{self, Context, Job, Outputs, foreign_headers, response_file, split_words};
 use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
@@ -35,9 +36,15 @@ pub struct Translate {
     /// What keeps a library's symbols apart from those of any other [default: the file's module]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
-    /// Also write the linker's options for [[link]], as a response file
+    /// Also write the linker's options for [[link]] and packages, as a response file
     #[arg(long, value_name = "FILE")]
     link_options: Option<PathBuf>,
+    /// Also write the compiler's options for -I, -D, --std and packages, as a response file
+    #[arg(long, value_name = "FILE")]
+    compile_options: Option<PathBuf>,
+    /// The compiler that will build the output, with its flags [default: $CXX $CXXFLAGS]
+    #[arg(long, value_name = "COMMAND")]
+    cxx: Option<OsString>,
     /// List every file that was read, as a rule for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -61,24 +68,24 @@ enum Emit {
 /// A path, and the pieces of what is to be written there.
 type Output = (PathBuf, Vec<String>);
 
-pub fn link_options<'a>(libraries: impl IntoIterator<Item = &'a String>) -> String {
-    libraries.into_iter().map(|library| format!("-l{library}\n")).collect()
-}
-
 impl Translate {
     pub fn run(&self, console: &Console) -> Result<()> {
         if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
             return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
         }
-        let (inputs, headers, files) = self.source_options.with_compiler(console, |compiler| {
+        let disk = self.source_options.disk_with(|settings| {
+            settings.compiler = split_words(self.cxx.as_deref().unwrap_or_default().as_encoded_bytes());
+        });
+        let (mut dependencies, files) = self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
-                let headers = foreign_headers(&program, &self.source_options.import_dirs);
-                (files_read(&program.sources), headers, self.emit(program, compiler))
+                let mut dependencies = disk.dependencies(&program.sources);
+                dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
+                (dependencies, self.emit(program, compiler))
             };
             compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
         })?;
         let files = files?;
-        let mut outputs = Outputs::protecting(&[&inputs[..], &headers].concat());
+        let mut outputs = Outputs::protecting(&dependencies.read);
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder).or_cannot("create", folder)?;
         }
@@ -91,10 +98,9 @@ impl Translate {
                 target.ok_or(Failure::Usage("--depfile needs an output file to name: add -o".into()))?;
             // The rule must hold when the project is moved.
             let here = std::env::current_dir().unwrap_or_default();
-            let headers =
-                headers.iter().map(|header| header.strip_prefix(&here).unwrap_or(header).to_owned());
-            let read = inputs.into_iter().chain(headers).collect();
-            let dependencies = Dependencies { read, probed: self.source_options.disk.missed() };
+            for path in dependencies.read.iter_mut().filter(|path| !driver::is_source(path)) {
+                *path = path.strip_prefix(&here).unwrap_or(path).to_owned();
+            }
             outputs.add(path, depfile::write(target, &dependencies, Reader::of_working_folder())?)?;
         }
         outputs.commit()?;
@@ -137,7 +143,9 @@ impl Translate {
         };
         compiler.report(&warnings, &program.sources);
         files.extend(interfaces);
-        files.extend(self.link_options.clone().map(|path| (path, vec![link_options(&program.libraries)])));
+        let job = Job::without_code(&program, &[]).with_settings(self.source_options.disk())?;
+        files.extend(self.link_options.clone().map(|path| (path, vec![response_file(job.link_options())])));
+        files.extend(self.compile_options.clone().map(|path| (path, vec![response_file(&job.flags)])));
         // The process is about to end, which frees it all at once.
         std::mem::forget(program);
         Ok(files)

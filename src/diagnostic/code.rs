@@ -24,6 +24,7 @@ codes! {
     ModuleNotFound = 3,
     DuplicateModule = 4,
     SourceTooLarge = 5,
+    UnknownPackage = 6,
 
     // Tokens and grammar.
     UnexpectedToken = 100,

@@ -6,6 +6,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -31,7 +32,24 @@ pub struct Entry {
     pub dependencies: Dependencies,
 }
 
+pub(super) struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}
+
 impl Cache {
+    /// For one that belongs to a single package, in bytes.
+    pub const PRIVATE_CAPACITY: u64 = 256 << 20;
+
     pub fn open(folder: &Path, capacity: u64) -> Result<Cache> {
         let folder =
             fs::create_dir_all(folder).and_then(|()| folder.canonicalize()).or_cannot("create", folder)?;
@@ -86,10 +104,32 @@ impl Cache {
         Ok(Entry { file, dependencies })
     }
 
+    /// What `compute` gave for this `key`, if all that it depended on is unchanged, or else what it gives now.
+    /// It is lent an empty folder.
+    pub fn remember(
+        &self,
+        key: Digest,
+        compute: impl FnOnce(&Path) -> Result<(Vec<u8>, Dependencies)>,
+    ) -> Result<(Vec<u8>, Dependencies)> {
+        let known = Inputs::new(&[]);
+        if let Some(entry) = self.find(key, &known)
+            && let Ok(answer) = fs::read(&entry.file)
+        {
+            return Ok((answer, entry.dependencies));
+        }
+        self.trim();
+        let scratch = self.scratch()?;
+        let (answer, dependencies) = compute(scratch.path())?;
+        let made = scratch.path().join("answer");
+        fs::write(&made, &answer).or_cannot("write to", &self.folder)?;
+        Ok((answer, self.store(key, &made, dependencies, &known)?.dependencies))
+    }
+
     /// A folder for the files of one build, removed with it.
-    #[cfg(feature = "cli")]
-    pub(super) fn scratch(&self) -> Result<tempfile::TempDir> {
-        tempfile::TempDir::with_prefix_in(SCRATCH_PREFIX, &self.folder).or_cannot("write to", &self.folder)
+    pub(super) fn scratch(&self) -> Result<Scratch> {
+        let folder = self.folder.join(format!("{SCRATCH_PREFIX}{:016x}", RandomState::new().hash_one(())));
+        fs::create_dir(&folder).or_cannot("write to", &self.folder)?;
+        Ok(Scratch(folder))
     }
 
     /// Deletes what was used longest ago until the rest fits, and what killed builds left behind. This is only

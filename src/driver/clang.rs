@@ -112,7 +112,7 @@ impl Clang {
     fn with_core(&self, program: &str, core: &str, cache: &Cache, observer: Observer) -> Result<String> {
         let job = Job { generated: vec![(CORE.into(), core.into())], ..Job::default() };
         let scratch = cache.scratch()?;
-        let clang = CORE_AS_IR.toolchain(Some(&self.0), scratch.path(), &[])?;
+        let clang = CORE_AS_IR.toolchain(Some(&self.0), scratch.path(), &job)?;
         let compilation = Compilation::start(&job, cache, scratch.path(), observer)?;
         let file = compilation.compile(&clang, &clang, &on_threads)?.swap_remove(0).file;
         Ok(llvm::link(program, &fs::read_to_string(&file).or_cannot("read", &file)?))

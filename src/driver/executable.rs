@@ -1,7 +1,7 @@
 //! Programs for this machine, built outside Cargo.
 
 use std::panic::resume_unwind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{env, thread};
 
 use super::inputs::{Inputs, digest};
@@ -34,7 +34,7 @@ impl Profile<'_> {
                 .as_ref()
                 .map(|ir| scope.spawn(|| Clang::find()?.compile(ir, &compilation, cache, observer)));
             let from_cpp = self
-                .toolchain(None, scratch, &job.header_dirs)
+                .toolchain(None, scratch, job)
                 .and_then(|cpp| Ok((compilation.compile(&cpp, &cpp.for_c(), &on_threads)?, cpp)));
             (from_ir.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), from_cpp)
         });
@@ -48,22 +48,17 @@ impl Profile<'_> {
     }
 
     /// Asks `cc`, telling it what it would otherwise learn from Cargo. This runs the compiler once, to learn its family.
-    pub(super) fn toolchain(
-        self,
-        compiler: Option<&Path>,
-        scratch: &Path,
-        header_dirs: &[PathBuf],
-    ) -> Result<Toolchain> {
+    pub(super) fn toolchain(self, compiler: Option<&Path>, scratch: &Path, job: &Job) -> Result<Toolchain> {
         let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
         let triple = format!("{}-{system}", env::consts::ARCH);
         let mut settings = cc::Build::new();
         settings.cpp(true).target(&triple).host(&triple).opt_level(0).debug(false).out_dir(scratch);
         settings.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
-        settings.no_default_flags(true).shell_escaped_flags(true).flags(self.flags);
+        settings.no_default_flags(true).shell_escaped_flags(true).flags(self.flags).flags(&job.flags);
         if let Some(compiler) = compiler {
             settings.compiler(compiler);
         }
         let tool = settings.try_get_compiler().map_err(Error::other)?;
-        Toolchain::new(&tool.to_command(), tool.is_like_gnu(), header_dirs)
+        Toolchain::new(&tool.to_command(), tool.is_like_gnu(), &job.header_dirs)
     }
 }

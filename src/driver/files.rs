@@ -1,32 +1,88 @@
 //! Finding and reading source files.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Error, Result};
-use crate::source::{Loader, Sources};
+use super::{Cache, CppSettings, Dependencies, Error, Result, packages};
+use crate::source::{Loader, Package, Sources};
 
 /// Reads from the file system, and from standard input for the path [`Disk::STANDARD_INPUT`].
 #[derive(Debug, Default)]
 pub struct Disk {
+    pub cpp: CppSettings,
     /// It can be read only once, but may be compiled more often.
     standard_input: OnceLock<Vec<u8>>,
+    /// Beside the Crow sources.
+    read: Mutex<BTreeSet<PathBuf>>,
     missed: Mutex<BTreeSet<PathBuf>>,
+    packages: Mutex<FxHashMap<String, std::result::Result<Package, String>>>,
+    cache: OnceLock<Result<Cache>>,
 }
 
 impl Disk {
     pub const STANDARD_INPUT: &str = "<stdin>";
 
-    /// The paths that were looked for and not found. A new file at one of them would take another's place.
-    pub fn missed(&self) -> Vec<PathBuf> {
-        self.missed.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+    pub fn new(cpp: CppSettings) -> Disk {
+        Disk { cpp, ..Disk::default() }
     }
+
+    /// Notes files that were read in another way, as headers are by libclang, and places where one was looked for.
+    pub fn record(&self, dependencies: Dependencies) {
+        locked(&self.read).extend(dependencies.read);
+        locked(&self.missed).extend(dependencies.probed);
+    }
+
+    /// The files of `sources` and those recorded, and the paths at which a new file would take another's place.
+    pub fn dependencies(&self, sources: &Sources) -> Dependencies {
+        let mut read = files_read(sources);
+        read.extend(locked(&self.read).iter().cloned());
+        super::keep_first_of_each(&mut read);
+        Dependencies {
+            read,
+            probed: locked(&self.missed).iter().filter(|path| !path.exists()).cloned().collect(),
+        }
+    }
+
+    /// For answers about headers.
+    pub fn cache(&self) -> Result<&Cache> {
+        let open = || match &self.cpp.cache_dir {
+            Some(folder) => Cache::open(folder, Cache::PRIVATE_CAPACITY),
+            #[cfg(feature = "cli")]
+            None => super::user_cache(),
+            #[cfg(not(feature = "cli"))]
+            None => Err(Error("no folder was named for the cache".into())),
+        };
+        self.cache.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    /// The packages of the settings, as one.
+    pub fn named_packages(&self) -> Result<Package> {
+        let mut all = Package::default();
+        for name in &self.cpp.packages {
+            all.add(
+                self.find_package(name)
+                    .map_err(|why| Error::cannot("use the package", name.as_ref(), why))?,
+            );
+        }
+        Ok(all)
+    }
+
+    /// Those of the settings and of their packages.
+    pub fn compile_flags(&self) -> Result<Vec<OsString>> {
+        let of_packages = self.named_packages()?.compile_flags.into_iter().map(OsString::from);
+        Ok(self.cpp.to_flags().into_iter().chain(of_packages).collect())
+    }
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Loader for Disk {
@@ -38,7 +94,7 @@ impl Loader for Disk {
             // A pipe under /dev/fd exists, but has no name of its own.
             Err(_) if path.exists() => Ok(path.to_owned()),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                self.missed.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+                locked(&self.missed).insert(path.to_owned());
                 Err(if error.kind() == ErrorKind::NotFound { error } else { ErrorKind::NotFound.into() })
             }
             result => result,
@@ -55,6 +111,15 @@ impl Loader for Disk {
         }
         let bytes = read_within(io::stdin(), 0, limit)?;
         Ok(self.standard_input.get_or_init(|| bytes).clone())
+    }
+
+    fn find_package(&self, name: &str) -> std::result::Result<Package, String> {
+        let find = || {
+            let (package, dependencies) = packages::find(name)?;
+            self.record(dependencies);
+            Ok(package)
+        };
+        locked(&self.packages).entry(name.to_owned()).or_insert_with(find).clone()
     }
 }
 

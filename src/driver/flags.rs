@@ -54,7 +54,6 @@ impl Flags {
     }
 
     /// The values of an option that takes one, as in `-lm`, `-l m` and `--library=m`.
-    #[cfg(feature = "cli")]
     pub fn values_of(&self, option: &str) -> impl Iterator<Item = &OsStr> {
         self.words.iter().enumerate().filter_map(move |(at, word)| {
             match word.as_bytes().strip_prefix(option.as_bytes())? {
@@ -66,7 +65,7 @@ impl Flags {
 }
 
 /// White space parts the words, except in quotes or after a backslash.
-fn split(text: &[u8]) -> Vec<OsString> {
+pub fn split(text: &[u8]) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
     let mut bytes = text.iter().copied();
     while let Some(byte) = bytes.next() {
@@ -82,6 +81,19 @@ fn split(text: &[u8]) -> Vec<OsString> {
         }
     }
     words.into_iter().chain(word).map(OsString::from_vec).collect()
+}
+
+/// The text that [`split`] turns into `words`.
+pub fn response_file(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let mut text = String::new();
+    for word in words {
+        for c in word.as_ref().to_string_lossy().chars() {
+            text.extend((c.is_ascii_whitespace() || "\\\"'".contains(c)).then_some('\\'));
+            text.push(c);
+        }
+        text.push('\n');
+    }
+    text
 }
 
 #[cfg(test)]

@@ -37,6 +37,20 @@ impl IncludePath {
         path
     }
 
+    /// The folders that are only for `#include "…"`.
+    pub fn quoted(&self) -> impl Iterator<Item = &Path> {
+        self.folders[..self.first_angled].iter().map(|(folder, _)| &**folder)
+    }
+
+    pub fn angled(&self) -> impl Iterator<Item = &Path> {
+        self.folders[self.first_angled..].iter().map(|(folder, _)| &**folder)
+    }
+
+    /// All that were named, whether they exist or not.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.folders.iter().map(|(folder, _)| folder).chain(&self.missing).cloned().collect()
+    }
+
     /// The paths at which a new file could change what a compilation sees, given the files that it `read`.
     pub fn probed(&self, read: &[PathBuf]) -> Vec<PathBuf> {
         let mut probed = self.missing.clone();

@@ -1,9 +1,10 @@
 //! What the C++ compiler is to be given.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::files_read;
 use super::inputs::keep_first_of_each;
+use super::{Disk, Result, files_read};
 use crate::backend::cpp;
 use crate::mir::Program;
 
@@ -25,6 +26,10 @@ pub struct Job {
     pub archives: Vec<PathBuf>,
     /// From `[[link]]`.
     pub libraries: Vec<String>,
+    /// From the settings and the packages.
+    pub flags: Vec<OsString>,
+    /// From the packages. They follow the objects.
+    pub link_flags: Vec<String>,
 }
 
 impl Job {
@@ -53,6 +58,24 @@ impl Job {
         let mut header_dirs =
             folders.map(|folder| if folder == "" { ".".into() } else { folder.into() }).collect();
         keep_first_of_each(&mut header_dirs);
-        Job { header_dirs, libraries: program.libraries.clone(), ..Job::default() }
+        Job {
+            header_dirs,
+            libraries: program.libraries.clone(),
+            flags: program.packages.compile_flags.iter().map(OsString::from).collect(),
+            link_flags: program.packages.link_flags.clone(),
+            ..Job::default()
+        }
+    }
+
+    /// Adds the settings with which the headers were read.
+    pub fn with_settings(mut self, disk: &Disk) -> Result<Job> {
+        self.flags.splice(..0, disk.compile_flags()?);
+        self.link_flags.extend(disk.named_packages()?.link_flags);
+        Ok(self)
+    }
+
+    /// What the linker needs after the objects.
+    pub fn link_options(&self) -> impl Iterator<Item = String> {
+        self.libraries.iter().map(|library| format!("-l{library}")).chain(self.link_flags.iter().cloned())
     }
 }

@@ -22,10 +22,9 @@ pub(super) fn link(
 ) -> Result<Dependencies> {
     let from_environment = env::var("LDFLAGS").unwrap_or_default();
     // A library counts only after the objects that need it, so those in `CXXFLAGS` are named again.
-    let libraries = job.libraries.iter().map(OsStr::new).chain(toolchain.flags.values_of("-l"));
-    let libraries = libraries.map(|name| OsString::from_iter(["-l".as_ref(), name]));
-    let options: Vec<OsString> =
-        from_environment.split_whitespace().map(Into::into).chain(libraries).collect();
+    let again = toolchain.flags.values_of("-l").map(|name| OsString::from_iter(["-l".as_ref(), name]));
+    let own = from_environment.split_whitespace().map(String::from).chain(job.link_options());
+    let options: Vec<OsString> = own.map(OsString::from).chain(again).collect();
 
     let listing = program.with_extension("d");
     let mut command = toolchain.command();

@@ -5,6 +5,7 @@
 mod cache;
 #[cfg(feature = "cli")]
 mod clang;
+mod clang_arguments;
 pub mod depfile;
 mod error;
 #[cfg(feature = "cli")]
@@ -20,7 +21,9 @@ mod link;
 mod objects;
 #[cfg(feature = "cli")]
 mod output;
+mod packages;
 mod parallel;
+mod settings;
 mod toolchain;
 #[cfg(feature = "cli")]
 mod units;
@@ -30,19 +33,23 @@ mod user_cache;
 pub use cache::{Cache, Entry};
 #[cfg(feature = "cli")]
 pub use clang::{Clang, Ir};
+pub use clang_arguments::ClangArguments;
 pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Profile;
 pub use files::{Disk, files_read, find_sources, is_source};
+pub use flags::{response_file, split as split_words};
 pub use headers::locate_headers;
 #[cfg(feature = "cli")]
 pub use headers::{foreign_headers, relate_headers};
-pub use inputs::{Dependencies, keep_first_of_each};
+pub use inputs::{Dependencies, Digest, digest, keep_first_of_each};
 pub use job::Job;
 pub use objects::{Compilation, Event, Observer};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, remove_outdated_units, write_standard_output};
+pub use packages::{PACKAGE_VARIABLES, find_packages};
 pub use parallel::{Scheduler, on_threads};
+pub use settings::{CppSettings, Standard};
 pub use toolchain::{COMPILER_VARIABLES, Toolchain};
 #[cfg(feature = "cli")]
 pub use user_cache::user_cache;

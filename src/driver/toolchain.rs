@@ -102,12 +102,16 @@ impl Toolchain {
     /// Asks the compiler, once.
     pub(super) fn include_path(&self, scratch: &Path) -> &IncludePath {
         self.include_path.get_or_init(|| {
-            let mut command = self.command();
-            command.args(["-E", "-v", "-x", self.language, "/dev/null", "-o"]);
-            let output =
-                command.arg(scratch.join(format!("empty.{}.i", self.language))).stdin(Stdio::null()).output();
+            let output = self.include_path_command(scratch).stdin(Stdio::null()).output();
             output.map(|output| IncludePath::parse(&output.stderr)).unwrap_or_default()
         })
+    }
+
+    pub(super) fn include_path_command(&self, scratch: &Path) -> Command {
+        let mut command = self.command();
+        command.env("LC_ALL", "C").args(["-E", "-v", "-x", self.language, "/dev/null", "-o"]);
+        command.arg(scratch.join(format!("empty.{}.i", self.language)));
+        command
     }
 
     fn has_wrapper(&self) -> bool {

@@ -22,7 +22,7 @@ impl Job {
     /// The path and text of each generated file and of `count` units, which must be enough for the bodies.
     ///
     /// A build tool expects only the units to change while it runs. So each has a digest of all that it includes, and
-    /// of the libraries, which a new object causes to be linked.
+    /// of the flags and libraries, which a new object causes to be linked.
     pub fn into_units(self, folder: &Path, count: usize) -> Vec<(PathBuf, String)> {
         let paths: Vec<PathBuf> =
             (1..=count).map(|number| folder.join(format!("unit{number}.cpp"))).collect();
@@ -37,7 +37,11 @@ impl Job {
         let graph = IncludeGraph::new(&self.generated);
         let text = |body: Option<&str>| match body.or_else(|| new.pop()) {
             Some(name) => {
-                format!("// {:032x}\n{}", digest((graph.digest(name), &self.libraries)), directive(name))
+                format!(
+                    "// {:032x}\n{}",
+                    digest((graph.digest(name), &self.libraries, &self.flags, &self.link_flags)),
+                    directive(name)
+                )
             }
             None => "// A spare translation unit.\n".to_owned(),
         };

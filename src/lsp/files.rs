@@ -8,8 +8,9 @@ use std::{fs, io};
 use lsp_types::Url;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::workspace::Workspace;
 use crate::driver::Disk;
-use crate::source::Loader;
+use crate::source::{Loader, Package};
 
 /// Texts that stand in for files, by their keys.
 pub type Overrides = FxHashMap<PathBuf, String>;
@@ -88,14 +89,20 @@ pub fn key_of(uri: &Url) -> PathBuf {
 
 /// Reads overrides before buffers, and buffers before the disk.
 pub struct Files<'a> {
+    pub disk: Disk,
     documents: &'a Documents,
     overrides: &'a Overrides,
     sought: Mutex<FxHashSet<PathBuf>>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(documents: &'a Documents, overrides: &'a Overrides) -> Self {
-        Files { documents, overrides, sought: Mutex::default() }
+    pub fn new(workspace: &'a Workspace, overrides: &'a Overrides) -> Self {
+        Files {
+            disk: Disk::new(workspace.cpp.clone()),
+            documents: &workspace.documents,
+            overrides,
+            sought: Mutex::default(),
+        }
     }
 
     /// The keys of all the files that were looked for, found or not.
@@ -112,19 +119,19 @@ impl Loader for Files<'_> {
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
         let key = key(path);
         self.sought.lock().unwrap_or_else(PoisonError::into_inner).insert(key.clone());
-        if self.unsaved(&key).is_some() {
-            Ok(key)
-        } else {
-            Disk::default().identify(&std::path::absolute(path)?)
-        }
+        if self.unsaved(&key).is_some() { Ok(key) } else { self.disk.identify(&std::path::absolute(path)?) }
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         match self.unsaved(&key(path)) {
             Some(text) if text.len() as u64 > limit => Err(io::ErrorKind::FileTooLarge.into()),
             Some(text) => Ok(as_compiled(text).into_bytes()),
-            None => Disk::default().read(&std::path::absolute(path)?, limit),
+            None => self.disk.read(&std::path::absolute(path)?, limit),
         }
+    }
+
+    fn find_package(&self, name: &str) -> Result<Package, String> {
+        self.disk.find_package(name)
     }
 }
 

@@ -26,7 +26,6 @@ mod typed;
 mod workspace;
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -35,15 +34,16 @@ use rustix::process::{Pid, test_kill_process};
 
 use self::server::Server;
 use self::transport::Incoming;
+use crate::driver::CppSettings;
 
 /// After so long a silence, the server looks whether the editor is still there.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Speaks the protocol on standard input and output until told to exit, or until the editor's process has ended.
 /// Returns whether it was shut down first.
-pub fn serve(import_dirs: Vec<PathBuf>, editor_process: Option<i32>) -> io::Result<bool> {
+pub fn serve(cpp: CppSettings, editor_process: Option<i32>) -> io::Result<bool> {
     let (inbox, mut output) = (read_in_background(), io::BufWriter::new(io::stdout().lock()));
-    let mut server = Server::new(import_dirs, editor_process);
+    let mut server = Server::new(cpp, editor_process);
     loop {
         // Diagnostics wait until nothing else does, so a burst of edits is checked once.
         match inbox.recv_timeout(if server.has_work() { Duration::ZERO } else { PATIENCE }) {

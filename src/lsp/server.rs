@@ -1,8 +1,9 @@
 //! The protocol's life cycle, and which function answers which message.
 
 use std::collections::VecDeque;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lsp_types::notification::{self as notices, Notification as _};
 use lsp_types::request::{self as requests, Request as _};
@@ -15,6 +16,7 @@ use super::problems::{self, Published};
 use super::transport::{self, ErrorCode, Failure, Incoming};
 use super::workspace::Workspace;
 use super::{complete, formatting, navigate, outline, rename, signature, tokens};
+use crate::driver::CppSettings;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -35,9 +37,9 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn new(import_dirs: Vec<PathBuf>, editor_process: Option<i32>) -> Server {
+    pub fn new(cpp: CppSettings, editor_process: Option<i32>) -> Server {
         let mut workspace = Workspace::default();
-        workspace.import_dirs = import_dirs;
+        workspace.cpp = cpp;
         let (published, stale, requests_sent, outbox) = Default::default();
         Server { phase: Phase::Starting, workspace, published, stale, editor_process, requests_sent, outbox }
     }
@@ -134,8 +136,6 @@ impl Server {
     /// Reads only what the server needs, since `InitializeParams` refuses values that a later protocol may add.
     fn initialise(&mut self, params: Value) -> serde_json::Result<Value> {
         let _: serde_json::Map<String, Value> = serde_json::from_value(params.clone())?;
-        let import_dirs: Option<Vec<PathBuf>> =
-            serde_json::from_value(params["initializationOptions"]["importDirs"].clone())?;
         let workspace = &mut self.workspace;
         workspace.folders = paths_of(&params["workspaceFolders"]);
         if workspace.folders.is_empty() {
@@ -143,7 +143,7 @@ impl Server {
             workspace.folders.extend(root);
         }
         let base = workspace.folders.first().cloned().unwrap_or_default();
-        workspace.import_dirs.extend(import_dirs.into_iter().flatten().map(|dir| base.join(dir)));
+        add_settings(&mut workspace.cpp, &params["initializationOptions"], &base)?;
         workspace.client = Client(params["capabilities"].clone());
         let process = params["processId"].as_i64().and_then(|process| process.try_into().ok());
         self.editor_process = process.or(self.editor_process);
@@ -268,4 +268,22 @@ fn path_of(uri: &Value) -> Option<PathBuf> {
 
 fn paths_of(folders: &Value) -> Vec<PathBuf> {
     folders.as_array().into_iter().flatten().filter_map(|folder| path_of(&folder["uri"])).collect()
+}
+
+/// Relative folders start at `base`.
+fn add_settings(cpp: &mut CppSettings, options: &Value, base: &Path) -> serde_json::Result<()> {
+    let list = |name: &str| {
+        serde_json::from_value::<Option<Vec<String>>>(options[name].clone()).map(Option::unwrap_or_default)
+    };
+    cpp.include_dirs.extend(list("importDirs")?.iter().map(|folder| base.join(folder)));
+    cpp.system_dirs.extend(list("systemDirs")?.iter().map(|folder| base.join(folder)));
+    cpp.definitions.extend(list("defines")?);
+    cpp.flags.extend(list("flags")?.into_iter().map(Into::into));
+    cpp.packages.extend(list("packages")?);
+    cpp.compiler.extend(list("compiler")?.into_iter().map(Into::into));
+    if let Some(name) = options["std"].as_str().filter(|name| !name.is_empty()) {
+        cpp.standard =
+            Some(name.parse().map_err(|why: String| serde_json::Error::io(io::Error::other(why)))?);
+    }
+    Ok(())
 }

@@ -19,7 +19,7 @@ use super::files::{Documents, Files, Overrides, key, key_of};
 use super::incremental::Incremental;
 use super::lines::Lines;
 use crate::check::Reach;
-use crate::driver::{find_sources, is_source};
+use crate::driver::{CppSettings, find_sources, is_source};
 use crate::source::{File, Loader};
 use crate::syntax::{self, Bodies, Parsed};
 
@@ -30,7 +30,7 @@ type Kept = (Rc<Analysis>, FxHashSet<PathBuf>);
 pub struct Workspace {
     pub client: Client,
     pub folders: Vec<PathBuf>,
-    pub import_dirs: Vec<PathBuf>,
+    pub cpp: CppSettings,
     pub documents: Documents,
     /// By the key of the root file.
     analyses: RefCell<FxHashMap<PathBuf, Kept>>,
@@ -104,7 +104,7 @@ impl Workspace {
         let current =
             kept.and_then(|mut kept| kept.update(&self.documents).then_some(kept)).unwrap_or_else(|| {
                 let overrides = Overrides::default();
-                let files = Files::new(&self.documents, &overrides);
+                let files = Files::new(self, &overrides);
                 let analysis =
                     Analysis::new(self, std::slice::from_ref(&root), &files, Reach::Used, Bodies::Deferred);
                 Incremental::new(analysis, files.into_sought())
@@ -123,7 +123,7 @@ impl Workspace {
                 }
                 false => (Overrides::default(), Reach::Used),
             };
-            let files = Files::new(&self.documents, &overrides);
+            let files = Files::new(self, &overrides);
             (
                 Rc::new(Analysis::new(self, std::slice::from_ref(root), &files, reach, Bodies::WithFile)),
                 files.into_sought(),
@@ -137,14 +137,14 @@ impl Workspace {
         let mut roots: Vec<PathBuf> = files.iter().map(|file| self.root_of(file)).collect();
         roots.sort();
         roots.dedup();
-        Analysis::new(self, &roots, &Files::new(&self.documents, overrides), Reach::Used, Bodies::WithFile)
+        Analysis::new(self, &roots, &Files::new(self, overrides), Reach::Used, Bodies::WithFile)
     }
 
     pub fn parse(&self, roots: &[PathBuf]) -> Parsed {
         syntax::parse_program(
             roots,
-            &self.import_dirs,
-            &Files::new(&self.documents, &Overrides::default()),
+            &self.cpp.include_dirs,
+            &Files::new(self, &Overrides::default()),
             Bodies::Deferred,
         )
         .0
@@ -171,7 +171,7 @@ impl Workspace {
 
     pub fn files_containing(&self, word: &str) -> Vec<PathBuf> {
         let overrides = Overrides::default();
-        let loader = Files::new(&self.documents, &overrides);
+        let loader = Files::new(self, &overrides);
         let contains = |bytes: Vec<u8>| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
         self.files()
             .into_iter()

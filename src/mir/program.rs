@@ -39,6 +39,8 @@ pub struct Program {
     pub exported_types: Vec<Ty>,
     /// From `[[link]]`.
     pub libraries: Vec<String>,
+    /// Those of `[[pkg_config]]`, as one.
+    pub packages: crate::source::Package,
 }
 
 index_by!(Program {
@@ -75,6 +77,7 @@ impl Program {
             tests,
             exported_types,
             libraries,
+            packages: Default::default(),
         }
     }
 

@@ -12,6 +12,6 @@ mod span;
 pub use arena::{Arena, Few, Id, Pool, Run, arena_of};
 pub use files::{File, FileId, Position, Sources};
 pub use interner::Interner;
-pub use loader::Loader;
+pub use loader::{Loader, Package};
 pub use names::{Name, Names};
 pub use span::Span;

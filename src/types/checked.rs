@@ -31,6 +31,8 @@ pub struct Checked {
     pub docs: FxHashMap<SymbolId, String>,
     /// From `[[link]]`.
     pub libraries: Vec<String>,
+    /// From `[[pkg_config]]`, each with where it is first named.
+    pub packages: Vec<(String, Span)>,
 }
 
 impl Checked {

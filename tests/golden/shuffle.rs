@@ -16,6 +16,10 @@ pub struct Shuffled {
 }
 
 impl Loader for Shuffled {
+    fn find_package(&self, name: &str) -> Result<crowc::source::Package, String> {
+        Disk::default().find_package(name)
+    }
+
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
         Disk::default().identify(path)
     }

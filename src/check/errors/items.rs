@@ -129,6 +129,7 @@ pub fn bad_attribute_arguments(span: Span, name: &str) -> Diagnostic {
     let form = match name {
         "extern" => "`extern(\"C\")` or `extern(\"C++\", \"header.hpp\")`".to_owned(),
         "name" => "`name(\"symbol\")`".to_owned(),
+        "pkg_config" => "`pkg_config(\"zlib\")`, with the plain name of a package".to_owned(),
         "link" => "`link(\"m\")`, with the plain name of a library".to_owned(),
         _ => format!("`{name}`, without arguments"),
     };

@@ -5,8 +5,8 @@ use crate::source::Span;
 use crate::syntax::ast::{Attribute, ExprKind, Item, ItemKind};
 
 /// Those that a program may use.
-pub const ATTRIBUTES: [&str; 8] =
-    ["resource", "inline", "constexpr", "extern", "name", "link", "test", "unchecked"];
+pub const ATTRIBUTES: [&str; 9] =
+    ["resource", "inline", "constexpr", "extern", "name", "link", "pkg_config", "test", "unchecked"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Language {
@@ -69,6 +69,11 @@ impl Checker<'_> {
             ("link", [Some(library)]) if is_library_name(library) => {
                 if !self.declaring.libraries.iter().any(|known| known == library) {
                     self.declaring.libraries.push((*library).to_owned());
+                }
+            }
+            ("pkg_config", [Some(package)]) if is_library_name(package) => {
+                if !self.declaring.packages.iter().any(|(known, _)| known == package) {
+                    self.declaring.packages.push(((*package).to_owned(), span));
                 }
             }
             ("runtime", []) if in_library => found.language = Some((Language::Runtime, span)),

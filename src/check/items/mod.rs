@@ -17,6 +17,7 @@ pub use register::derive_model;
 
 use super::{Access, Checker, errors};
 use crate::graph::Components;
+use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId, SymbolRegister, SymbolTableFactory};
 use crate::syntax::ast::{Item, ItemKind};
 use crate::types::SymbolKind;
@@ -42,6 +43,7 @@ pub(super) struct Declaring {
     /// Questions about types that wait until all types are declared. `None` once they are.
     pub deferred: Option<Vec<Deferred>>,
     pub libraries: Vec<String>,
+    pub packages: Vec<(String, Span)>,
 }
 
 impl<'a> Checker<'a> {
