@@ -18,6 +18,11 @@ constexpr T highest = T(~u64(0) >> (64 - 8 * sizeof(T) + is_signed<T>));
 template <class T>
 constexpr T lowest = T(~highest<T>);
 
+// Keeps GCC from warning that this test contradicts the one before it.
+CROW_FAST bool test(bool outcome) {
+  return outcome;
+}
+
 template <class T>
 CROW_FAST T add(T a, typename Exactly<T>::Type b, crow_site site) {
   T sum;

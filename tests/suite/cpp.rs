@@ -355,3 +355,29 @@ fn a_product_with_a_small_constant_overflows_just_at_the_edges() {
         }
     }
 }
+
+#[test]
+fn tests_that_contradict_each_other_compile_quietly() {
+    let of_number =
+        ["# % 2 == 0", "(# & 1) != 0", "(# & 3) == 2", "# == 1", "# != 2", "# < 1", "(# | 1) > 1"];
+    let of_number =
+        [&of_number[..], &["!(# == 4)", "# +% 1 == 4", "(# as u8) as u32 == 7", "(# & 1) == y * 0"]];
+    let subjects = ["x", "s.n"].map(|name| of_number.concat().iter().map(|t| t.replace('#', name)).collect());
+    let others = ["s.on", "!s.on", "s.on == false", "s.xs.len() == 1", "s.xs.len() != 2", "s.xs.len() == 3"];
+    let kinds = ["s.kind == .A", "s.kind == .B", "s.kind != .A", "s.kind != .C"];
+    let groups: [Vec<String>; 2] =
+        [&others[..], &kinds].map(|tests| tests.iter().map(|&t| t.into()).collect());
+    let mut source = String::from(
+        "export enum Kind { A, B, C }
+         export struct S { n: u32, on: bool, kind: Kind, xs: [int] }
+         export func count(c: bool, x: u32, y: u32, s: S) -> [bool] { return [\n",
+    );
+    for tests in subjects.iter().chain(&groups) {
+        for (a, b) in tests.iter().flat_map(|a| tests.iter().map(move |b| (a, b))) {
+            source += &format!("{a} && {b}, {a} || {b}, c && {a} && {b}, c || {a} || {b},\n");
+        }
+    }
+    let project = Project::new(&[("tests.crow", &(source + "] }"))]);
+    project.crowc(&["tests.crow", "-o", "tests.cpp"]).ok();
+    project.run("c++", &[&STRICT[..], &["-O2", "-c", "tests.cpp"]].concat()).ok();
+}

@@ -1,6 +1,7 @@
 //! The C++ back end. It spells out the MIR as C++17 that reads like the source: copies and drops become
 //! constructors and destructors, and checks become calls of the runtime in `runtime/cpp`.
 
+mod bit_tests;
 mod declarations;
 mod emitter;
 mod expression;

@@ -116,6 +116,7 @@ impl<'p> Emitter<'p> {
             }
             match named {
                 Some((ty, tag)) => this.enumerator(ty, tag),
+                None if this.may_contradict(op, left, right) => this.helper_call("test", right),
                 None => this.operand(right, tighter),
             }
         });
