@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
 use super::stack::LARGEST_UNPROBED;
-use crate::backend::interface::{Export, Interface, Mode, Shape, Slot, Target};
+use crate::backend::interface::{Export, Handle, Interface, Mode, Shape, Slot, Target};
 use crate::mir::{Passing, Ty, TypeDef, TypeKind};
 
 impl Emitter<'_> {
@@ -14,7 +14,7 @@ impl Emitter<'_> {
             this.line("__builtin_free(message);");
         });
         for (_, crossing) in interface.types.iter() {
-            let Shape::Handle { keep_symbol, drop_symbol, .. } = &crossing.shape else { continue };
+            let Shape::Handle(Handle { keep_symbol, drop_symbol, .. }) = &crossing.shape else { continue };
             self.c_function("void*", keep_symbol, "const void* value", |this| {
                 this.line("return ");
                 this.instance(
@@ -191,7 +191,7 @@ impl Emitter<'_> {
     /// Defines, for each type that needs one, a function that copies whatever a value has borrowed from the caller.
     fn owners(&mut self, interface: &Interface) {
         let handles =
-            interface.types.iter().filter(|(_, crossing)| matches!(crossing.shape, Shape::Handle { .. }));
+            interface.types.iter().filter(|(_, crossing)| matches!(crossing.shape, Shape::Handle(_)));
         let handles: FxHashSet<Ty> = handles.map(|(_, crossing)| crossing.ty).collect();
         let slots =
             interface.exports.iter().flat_map(|export| export.params.iter().map(move |slot| (export, slot)));
@@ -258,7 +258,7 @@ fn borrows(interface: &Interface, slot: &Slot) -> bool {
 /// The arguments through which the caller's own memory may be changed during the call.
 fn changing_slots<'e>(interface: &Interface, export: &'e Export) -> impl Iterator<Item = &'e Slot> {
     export.params.iter().filter(|slot| match interface[slot.ty].shape {
-        Shape::Handle { .. } => false,
+        Shape::Handle(_) => false,
         Shape::Pointer(Some(_)) => true,
         _ => slot.mode == Mode::Direct,
     })

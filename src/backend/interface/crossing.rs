@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::holds::Survey;
-use super::{Case, Crossing, Documented, EnumKind, Holds, Interface, Part, Shape, TypeRef};
+use super::{
+    Boxed, Case, Crossing, Documented, EnumKind, Handle, HandleKind, Holds, Interface, Part, Shape, TypeRef,
+};
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
 use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
@@ -106,7 +108,9 @@ impl<'p> Describer<'p> {
                 let module = self.module(user);
                 let symbol = self.symbol(module, &program[name.name]);
                 let (keep_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
-                Shape::Handle { keep_symbol, drop_symbol, is_map: prelude_name(program, name) == "Map" }
+                let kind =
+                    if prelude_name(program, name) == "Map" { HandleKind::Map } else { HandleKind::Declared };
+                Shape::Handle(Handle { keep_symbol, drop_symbol, kind })
             }
             TypeKind::Struct(name, fields) if name.is_tuple => Shape::Tuple(self.fields(fields, user)),
             TypeKind::Struct(_, fields) => Shape::Struct(self.fields(fields, user)),
@@ -166,14 +170,9 @@ impl<'p> Describer<'p> {
                 crossing.definition.is_none() && matches!(program[crossing.ty].kind, TypeKind::Enum(..));
             part.is_recursive = !is_wrapper && self.cycles.of(crossing.ty, in_place) == cycle;
         }
-        let box_size = content.map(|content| program[content].size);
-        Case {
-            label: self.label(variant.name, Some(variant.symbol)),
-            tag: variant.tag,
-            offset,
-            box_size,
-            parts: values,
-        }
+        let boxed = content.map(|content| Boxed { offset, content_size: program[content].size });
+        values.iter_mut().filter(|_| boxed.is_none()).for_each(|part| part.offset += offset);
+        Case { label: self.label(variant.name, Some(variant.symbol)), tag: variant.tag, boxed, parts: values }
     }
 }
 

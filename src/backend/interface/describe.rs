@@ -29,6 +29,12 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
             warnings.extend(name.symbol.map(|symbol| Obstacle::CodeInType.warning(program, symbol)));
         } else {
             describer.crossing(ty, name.module);
+            if describer.holds(ty).cpp_only {
+                describer
+                    .interface
+                    .cpp_only
+                    .extend(name.symbol.map(|it| Obstacle::CppOnly.warning(program, it)));
+            }
             let unreadable = public_fields(program, ty).filter(|(_, field)| program[field.ty].is_resource);
             warnings.extend(
                 unreadable.filter_map(|(_, field)| Some(Obstacle::Uncopied.warning(program, field.symbol?))),
@@ -121,6 +127,10 @@ impl Describer<'_> {
         let params: Vec<_> = params.map(|param| (&program[param.name], param.ty, param.passing)).collect();
         let export = self.export(label, module, Target::Function(id), &params, function.result);
         let owner = owner.and_then(|ty| self.find(ty));
+        if self.interface.is_cpp_only(&export) && owner.is_none_or(|ty| !self.interface[ty].holds.cpp_only) {
+            let written = function.symbol.filter(|_| !program[function.module].built_in);
+            self.interface.cpp_only.extend(written.map(|symbol| Obstacle::CppOnly.warning(program, symbol)));
+        }
         self.add(Export {
             owner,
             is_method: owner.is_some() && function.receiver.is_some(),
@@ -144,7 +154,7 @@ impl Describer<'_> {
         let mut slot = |&(name, ty, passing): &(&str, Ty, Passing), is_result: bool| {
             let ty = self.crossing(ty, user);
             let crossing = &self.interface[ty];
-            let is_handle = matches!(crossing.shape, Shape::Handle { .. });
+            let is_handle = matches!(crossing.shape, Shape::Handle(_));
             let mode = match passing {
                 Passing::Place if crossing.holds.special && !is_handle => Mode::InOut,
                 Passing::Place => Mode::Direct,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::header_operators::overload_name;
 use super::spelling::{Language, Spelling, doc_lines, indent};
-use super::{Case, Documented, EnumKind, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, Documented, EnumKind, Handle, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
 use crate::backend::cpp::{push_float, push_integer, push_string_literal};
 use crate::backend::identifier::{Words, legal_in_cpp};
 use crate::backend::template::fill;
@@ -115,11 +115,7 @@ impl Header<'_> {
             Shape::Str => "std::string_view".to_owned(),
             Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
             Shape::Enum(EnumKind::Plain, ..) => self.ty(slot.ty),
-            Shape::Array(..)
-            | Shape::Struct(_)
-            | Shape::Tuple(_)
-            | Shape::Enum(..)
-            | Shape::Handle { .. } => {
+            Shape::Array(..) | Shape::Struct(_) | Shape::Tuple(_) | Shape::Enum(..) | Shape::Handle(_) => {
                 format!("const {}&", self.ty(slot.ty))
             }
             _ => self.ty(slot.ty),
@@ -255,8 +251,8 @@ impl Header<'_> {
                 parts.iter().zip(members).map(field).collect()
             }
             Shape::Enum(_, _, cases) => self.alternatives(id, cases),
-            Shape::Handle { keep_symbol, drop_symbol, is_map } => {
-                let zero = if *is_map {
+            Shape::Handle(Handle { keep_symbol, drop_symbol, .. }) => {
+                let zero = if self.interface.is_map(id) {
                     format!("{{crow::detail::zeros<{}>}}", crossing.size)
                 } else {
                     String::new()

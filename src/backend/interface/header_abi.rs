@@ -4,10 +4,10 @@
 use indoc::formatdoc;
 
 use super::header::{Header, int_name};
-use super::plan::{Put, Step};
+use super::plan::{Check, Elements, Get, Put, Step};
 use super::spelling::indent;
-use super::{Case, EnumKind, Export, Mode, Part, Shape, Slot, TypeRef};
-use crate::mir::Passing;
+use super::{Case, EnumKind, Export, Handle, Mode, Part, Shape, Slot, TypeRef};
+use crate::backend::cpp::push_integer;
 use crate::types::IntType;
 
 /// The host may be compiled without stack probes, so a larger frame is on the heap.
@@ -17,7 +17,7 @@ impl Header<'_> {
     pub fn symbols(&self) -> String {
         let mut text = String::new();
         for (_, crossing) in self.interface.types.iter() {
-            if let Shape::Handle { keep_symbol, drop_symbol, .. } = &crossing.shape {
+            if let Shape::Handle(Handle { keep_symbol, drop_symbol, .. }) = &crossing.shape {
                 text += &format!("void* {keep_symbol}(const void* value) noexcept;\n");
                 text += &format!("bool {drop_symbol}(void* value, char* failure);\n");
             }
@@ -56,31 +56,22 @@ impl Header<'_> {
         prototypes + &bodies
     }
 
-    /// Whether the type crosses as it lies, or as a list of such, and has an enum in it.
-    fn needs_check(&self, id: TypeRef) -> bool {
-        let id = if let Shape::List(element) = self.interface[id].shape { element } else { id };
-        self.interface[id].holds.plain_enum && !self.interface[id].holds.special
-    }
-
     /// Panics unless each enum in `value` is one of its variants.
     fn check(&self, id: TypeRef) -> Option<String> {
-        let crossing = Some(&self.interface[id]).filter(|_| self.needs_check(id))?;
-        Some(match &crossing.shape {
-            Shape::List(element) | Shape::Array(element, _) => {
+        let (ty, name, members) =
+            (self.ty(id), &self.names.types[id.index()], &self.names.members[id.index()]);
+        Some(match self.interface.check_plan(id)? {
+            Check::Elements(element) => {
                 format!("for (const auto& element : value) check_{}(element);", element.index())
             }
-            Shape::Struct(parts) => {
-                let fields = parts.iter().zip(&self.names.members[id.index()]);
-                let checks = fields.filter(|(part, _)| self.needs_check(part.ty));
-                checks
-                    .map(|(part, name)| format!("check_{}(value.{name});", part.ty.index()))
-                    .collect::<Vec<_>>()
-                    .join("\n")
+            Check::Parts(parts) => {
+                let check =
+                    |(at, part): (usize, &Part)| format!("check_{}(value.{});", part.ty.index(), members[at]);
+                Vec::from_iter(parts.into_iter().map(check)).join("\n")
             }
-            _ => {
-                let (ty, name) = (self.ty(id), &self.names.types[id.index()]);
-                let case = |member| format!("  case {ty}::{member}:\n");
-                let cases: String = self.names.members[id.index()].iter().map(case).collect();
+            Check::Variant => {
+                let cases: String =
+                    members.iter().map(|member| format!("  case {ty}::{member}:\n")).collect();
                 format!("switch (value) {{\n{cases}    return;\n}}\nno_variant(value, \"{name}\");")
             }
         })
@@ -95,13 +86,10 @@ impl Header<'_> {
                 "std::copy(value.begin(), value.end(), arena.list(at, value.size(), 1));".to_owned()
             }
             Put::Lend => "lend(at, value.data(), value.size());".to_owned(),
-            Put::Elements { element, size, is_list } => {
-                let list =
-                    if is_list { &format!("at = arena.list(at, value.size(), {size});\n") } else { "" };
-                format!(
-                    "{list}for (std::size_t i = 0; i != value.size(); ++i) put_{element}(value[i], at + i * {size}, arena);"
-                )
+            Put::List(elements) => {
+                format!("at = arena.list(at, value.size(), {});\n{}", elements.stride, put_each(elements))
             }
+            Put::Array(elements) => put_each(elements),
             Put::Parts(parts) => {
                 let put = |(position, part)| match self.names.members[id.index()].get(position) {
                     Some(name) => put_part(part, &format!("value.{name}")),
@@ -123,12 +111,10 @@ impl Header<'_> {
             _ => "value.variant.index()",
         };
         let arm = |(index, case): (usize, &Case)| {
-            let mut body = format!("store(at, {}({index}));\n", int_name(tag));
-            match case.box_size {
-                Some(size) => body += &format!("at = arena.boxed(at + {}, {size});\n", case.offset),
-                None if case.parts.is_empty() => {}
-                None => body += &format!("at += {};\n", case.offset),
-            }
+            let mut body = format!("store(at, {}({}));\n", int_name(tag), case.tag);
+            body.extend(
+                case.boxed.map(|it| format!("at = arena.boxed(at + {}, {});\n", it.offset, it.content_size)),
+            );
             for (position, part) in case.parts.iter().enumerate() {
                 let value = match kind {
                     EnumKind::Result if index == 1 => "value.error()".to_owned(),
@@ -144,37 +130,37 @@ impl Header<'_> {
     }
 
     fn get(&self, id: TypeRef) -> String {
-        let (crossing, ty) = (&self.interface[id], self.ty(id));
-        let each = |helper: &str, element: &TypeRef| {
-            format!("return {helper}<{ty}>(at, {}, get_{});", self.interface[*element].size, element.index())
+        let ty = self.ty(id);
+        let each = |helper: &str, elements: Elements| {
+            format!("return {helper}<{ty}>(at, {}, get_{});", elements.stride, elements.ty.index())
         };
-        match &crossing.shape {
-            _ if !crossing.holds.special => format!("return load<{ty}>(at);"),
-            Shape::Str => "return get_text(at);".to_owned(),
-            Shape::List(element) => each("get_list", element),
-            Shape::Array(element, _) => each("get_array", element),
-            Shape::Struct(parts) => format!("return {{{}}};", get_parts(parts, "at")),
-            Shape::Tuple(parts) => format!("return {ty}{{{}}};", get_parts(parts, "at")),
-            Shape::Enum(kind, tag, cases) if !cases.is_empty() => {
+        match self.interface.get_plan(id) {
+            Get::Bytes => format!("return load<{ty}>(at);"),
+            Get::Text => "return get_text(at);".to_owned(),
+            Get::List(elements) => each("get_list", elements),
+            Get::Array(elements) => each("get_array", elements),
+            Get::Parts(parts) => format!("return {ty}{{{}}};", get_parts(parts, "at")),
+            Get::Cases(kind, tag, cases) => {
                 let arm = |(index, case): (usize, &Case)| {
-                    let start = format!("at + {}", case.offset);
-                    let parts = get_parts(
-                        &case.parts,
-                        &if case.box_size.is_some() { format!("unbox({start})") } else { start },
-                    );
+                    let start = case.boxed.map_or("at".to_owned(), |it| format!("unbox(at + {})", it.offset));
+                    let parts = get_parts(&case.parts, &start);
+                    let member = || format!("{ty}::{}", self.names.members[id.index()][index]);
                     let value = match (kind, index) {
                         (EnumKind::Option, 0) => "std::nullopt".to_owned(),
                         (EnumKind::Option, _) => format!("{ty}(std::in_place, {parts})"),
                         (EnumKind::Result, _) => format!("{ty}(std::in_place_index<{index}>, {parts})"),
-                        _ => format!("{ty}::{}{{{parts}}}", self.names.members[id.index()][index]),
+                        (EnumKind::Plain, _) => member(),
+                        (EnumKind::Tagged, _) => format!("{}{{{parts}}}", member()),
                     };
-                    format!("  case {index}: return {value};\n")
+                    let mut label = "  case ".to_owned();
+                    push_integer(&mut label, case.tag, tag);
+                    format!("{label}: return {value};\n")
                 };
                 let arms: String = cases.iter().enumerate().map(arm).collect();
-                format!("switch (load<{}>(at)) {{\n{arms}}}\ndamaged();", int_name(*tag))
+                format!("switch (load<{}>(at)) {{\n{arms}  default: damaged();\n}}", int_name(tag))
             }
-            Shape::Handle { .. } => format!("return {{decltype({ty}::crow_handle)(at)}};"),
-            _ => "return {};".to_owned(),
+            Get::Handle(_) => format!("return {{decltype({ty}::crow_handle)(at)}};"),
+            Get::Nothing => "return {};".to_owned(),
         }
     }
 
@@ -211,13 +197,9 @@ impl Header<'_> {
         } else if self.has_this(index) {
             names[0] = "(*this)";
         }
-        let mut body = String::new();
-        let lent = export.params.iter().zip(&names).filter(|(slot, _)| slot.passing == Passing::Place);
-        if let lent @ [_, _, ..] = &lent.map(|(_, &name)| name).collect::<Vec<_>>()[..] {
-            body += &format!("crow::detail::demand_apart({});\n", lent.join(", "));
-        }
         let is_large = export.frame_size > LARGEST_ON_STACK;
-        body.extend(self.interface.call_plan(export).iter().map(|step| self.step(export, step, &names)));
+        let body: String =
+            self.interface.call_plan(export).iter().map(|step| self.step(export, step, &names)).collect();
         let scope = class.map(|class| format!("{}::", self.names.types[class.index()])).unwrap_or_default();
         let (head, size, prefix) = (self.signature(index, &scope), export.frame_size, &self.interface.prefix);
         let arena = "crow::detail::Arena crow_arena;";
@@ -234,28 +216,28 @@ impl Header<'_> {
         "}
     }
 
-    /// Panics if a resource that is changed or taken is given twice, which C++ alone cannot prevent.
-    fn resources_apart(&self, export: &Export, names: &[&str]) -> String {
-        let resources =
-            export.params.iter().zip(names).filter(|(slot, _)| self.interface[slot.ty].holds.resource);
-        if resources.clone().count() < 2 || resources.clone().all(|(slot, _)| slot.mode == Mode::In) {
-            return String::new();
-        }
-        let note = |(slot, name): (&Slot, _)| {
-            format!("crow_arena.note({name}.crow_handle.get(), {});\n", slot.mode != Mode::In)
-        };
-        resources.filter(|(slot, _)| slot.is_address).map(note).collect::<String>()
-            + "crow_arena.demand_resources_apart();\n"
-    }
-
     fn step(&self, export: &Export, step: &Step, names: &[&str]) -> String {
         let is_large = export.frame_size > LARGEST_ON_STACK;
         let at = |slot: &Slot| format!("crow_frame + {}", slot.offset);
         let get = |slot: &Slot| format!("crow_abi::get_{}({})", slot.ty.index(), at(slot));
         match *step {
+            Step::DemandApart(ref places) => {
+                let places = Vec::from_iter(places.iter().map(|&position| names[position]));
+                format!("crow::detail::demand_apart({});\n", places.join(", "))
+            }
+            Step::DemandResourcesApart(ref handles) => {
+                let note = |&(position, slot): &(usize, &Slot)| {
+                    format!(
+                        "crow_arena.note({}.crow_handle.get(), {});\n",
+                        names[position],
+                        slot.mode != Mode::In
+                    )
+                };
+                handles.iter().map(note).collect::<String>() + "crow_arena.demand_resources_apart();\n"
+            }
             Step::Address(position, slot) => {
                 let (name, index) = (names[position], slot.ty.index());
-                let check = if self.needs_check(slot.ty) {
+                let check = if self.interface.needs_check(slot.ty) {
                     &format!("crow_abi::check_{index}({name});\n")
                 } else {
                     ""
@@ -271,8 +253,7 @@ impl Header<'_> {
             }
             Step::Call => {
                 let (symbol, free) = (&export.symbol, &self.interface.free_symbol);
-                let checks = self.resources_apart(export, names);
-                format!("{checks}if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
+                format!("if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
             }
             Step::Guard(symbol) => {
                 format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")
@@ -291,6 +272,13 @@ impl Header<'_> {
             Step::ReturnResult => "return crow_result;\n".to_owned(),
         }
     }
+}
+
+fn put_each(Elements { ty, stride }: Elements) -> String {
+    format!(
+        "for (std::size_t i = 0; i != value.size(); ++i) put_{}(value[i], at + i * {stride}, arena);",
+        ty.index()
+    )
 }
 
 fn put_part(part: &Part, value: &str) -> String {

@@ -20,6 +20,8 @@ pub struct Holds {
     pub pointer: bool,
     /// A function value or a proto, which cannot cross.
     pub code: bool,
+    /// A type of C++'s own, which the header uses as it is and other hosts leave out.
+    pub cpp_only: bool,
     /// An enum without payloads, in which C++ can store a number that is no variant.
     pub plain_enum: bool,
     /// An enum whose order is not that of its values.
@@ -136,6 +138,7 @@ impl Holds {
             float: self.float || other.float,
             pointer: self.pointer || other.pointer,
             code: self.code || other.code,
+            cpp_only: self.cpp_only || other.cpp_only,
             plain_enum: self.plain_enum || other.plain_enum,
             disorder: self.disorder || other.disorder,
             own_comparison: self.own_comparison || other.own_comparison,

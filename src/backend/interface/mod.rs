@@ -1,4 +1,5 @@
-//! What a library exports, described once and spelled as a C++ header and as Rust bindings, over one C ABI.
+//! What a library exports, over one C ABI. `describe` finds it, `plan` says how each part crosses, and a printer for
+//! each language spells that.
 //!
 //! Each export is a C function `bool (char* frame)`. The caller lays its arguments out in the frame just as Crow
 //! lays values out in memory, pointing at its own strings and lists, so Crow takes them without converting. The
@@ -8,6 +9,7 @@
 //! A resource is always moved by the side that receives it, which leaves a value that owns nothing. So whatever goes
 //! wrong in a call, the caller may drop what it gave and Crow what it returned, and each resource is dropped once.
 
+mod beyond_cpp;
 mod crossing;
 mod describe;
 mod header;
@@ -26,6 +28,7 @@ pub use header::header;
 pub use rust::rust;
 
 use self::holds::Holds;
+use crate::diagnostic::Diagnostic;
 use crate::mir::{FunctionId, Overload, Passing, Ty};
 use crate::source::{Arena, Id};
 use crate::syntax::ast::index_by;
@@ -36,7 +39,7 @@ const FAILURE_SIZE: u64 = 24;
 
 pub(super) type TypeRef = Id<Crossing>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Interface {
     /// Starts every symbol of the library.
     pub(super) prefix: String,
@@ -46,6 +49,8 @@ pub struct Interface {
     pub(super) types: Arena<Crossing>,
     pub(super) exports: Vec<Export>,
     pub(super) constants: Vec<Constant>,
+    /// A warning for each export that only C++ gets, for whoever writes the interface of another host.
+    pub cpp_only: Vec<Diagnostic>,
 }
 
 index_by!(Interface { types[TypeRef] -> Crossing, });
@@ -58,7 +63,7 @@ pub(super) struct Documented {
 }
 
 /// A type that crosses.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Crossing {
     pub ty: Ty,
     pub size: u64,
@@ -70,7 +75,7 @@ pub(super) struct Crossing {
     pub exports: Vec<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Shape {
     Void,
     Bool,
@@ -85,14 +90,24 @@ pub(super) enum Shape {
     Struct(Vec<Part>),
     Tuple(Vec<Part>),
     Enum(EnumKind, IntType, Vec<Case>),
-    /// A value that stays Crow's. The zero value of a `Map` is known, so the caller can make one.
-    Handle {
-        /// Gives a value a home on the heap: a copy of it, or a resource itself.
-        keep_symbol: String,
-        /// `bool (void* value, char* failure)`, since the `drop` of a resource may panic.
-        drop_symbol: String,
-        is_map: bool,
-    },
+    Handle(Handle),
+}
+
+/// A value that stays Crow's.
+#[derive(Clone, Debug)]
+pub(super) struct Handle {
+    /// `void* (const void* value)` gives a value a home on the heap: a copy of it, or a resource itself.
+    pub keep_symbol: String,
+    /// `bool (void* value, char* failure)`, since the `drop` of a resource may panic.
+    pub drop_symbol: String,
+    pub kind: HandleKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum HandleKind {
+    Declared,
+    /// Zero bytes are an empty one, so the host can make that.
+    Map,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,26 +119,33 @@ pub(super) enum EnumKind {
 }
 
 /// A field, a part of a tuple, or one value of a variant. Its name is empty if only its position tells it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Part {
     pub label: Documented,
     pub ty: TypeRef,
+    /// From the start of the whole value, or of the content of its case's box.
     pub offset: u64,
     /// It contains its enum again, so the caller's language needs a box round it.
     pub is_recursive: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Case {
     pub label: Documented,
     pub tag: i128,
-    /// Where the payload starts. The offsets of its parts count from there, or from the start of its box's content.
-    pub offset: u64,
-    pub box_size: Option<u64>,
+    pub boxed: Option<Boxed>,
     pub parts: Vec<Part>,
 }
 
-#[derive(Debug)]
+/// The parts of a case lie on the heap, 8 bytes into a block that starts with its number of shares.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Boxed {
+    /// Where the enum has the address of the block.
+    pub offset: u64,
+    pub content_size: u64,
+}
+
+#[derive(Clone, Debug)]
 pub(super) struct Export {
     pub label: Documented,
     pub module: usize,
@@ -151,7 +173,7 @@ pub(super) enum Target {
     Field(usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Slot {
     pub name: String,
     pub ty: TypeRef,
@@ -173,7 +195,7 @@ pub(super) enum Mode {
     InOut,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Constant {
     pub label: Documented,
     pub module: usize,
@@ -181,7 +203,7 @@ pub(super) struct Constant {
     pub value: Literal,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Literal {
     Int(i128),
     Float(f64),
@@ -201,6 +223,14 @@ impl Export {
 }
 
 impl Interface {
+    fn handle(&self, id: TypeRef) -> Option<&Handle> {
+        if let Shape::Handle(handle) = &self[id].shape { Some(handle) } else { None }
+    }
+
+    fn is_map(&self, id: TypeRef) -> bool {
+        self.handle(id).is_some_and(|handle| handle.kind == HandleKind::Map)
+    }
+
     fn is_plain_enum(&self, id: TypeRef) -> bool {
         matches!(self[id].shape, Shape::Enum(EnumKind::Plain, ..))
     }

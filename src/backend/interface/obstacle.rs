@@ -18,6 +18,8 @@ pub enum Obstacle {
     StorageBesideResource(Name),
     /// A field or a global that is a resource.
     Uncopied,
+    /// It is in the header all the same.
+    CppOnly,
 }
 
 impl Obstacle {
@@ -43,9 +45,14 @@ impl Obstacle {
                 "a host reads it by copying, and a resource cannot be copied".to_owned(),
                 "make it private, and export functions that use it",
             ),
+            Obstacle::CppOnly => ("it uses a type that only C++ has".to_owned(), WRAP),
         };
         let symbol = &program.nodes.tree[symbol];
-        let message = format!("`{}` is left out of the C++ and Rust interfaces", &program[symbol.name]);
+        let hosts = match self {
+            Obstacle::CppOnly => "every interface but the C++ header",
+            _ => "the C++ and Rust interfaces",
+        };
+        let message = format!("`{}` is left out of {hosts}", &program[symbol.name]);
         Diagnostic::new(Code::CannotCross, message).label(symbol.span, label).help(help)
     }
 }

@@ -12,6 +12,7 @@ use crate::types::{FloatType, IntType};
 
 /// Bindings to be `include!`d.
 pub fn rust(interface: &Interface) -> String {
+    let interface = &interface.beyond_cpp();
     let language =
         Language { legal, legal_module: legal, in_tagged_enum: &[], in_map: &["new"], has_classes: false };
     let bindings = Bindings { interface, names: Spelling::new(interface, &language) };
@@ -211,7 +212,7 @@ impl Bindings<'_> {
     fn methods(&self, id: TypeRef) -> String {
         let named = self.names.methods[id.index()].iter().filter(|&&index| !self.is_trait_method(index));
         let mut methods: Vec<String> = named.map(|&index| self.function(index)).collect();
-        if let Shape::Handle { is_map: true, .. } = self.interface[id].shape {
+        if self.interface.is_map(id) {
             let new =
                 "/// An empty map.\npub fn new() -> Self {\n    ::std::default::Default::default()\n}\n";
             methods.insert(0, new.to_owned());

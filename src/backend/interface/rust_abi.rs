@@ -3,10 +3,10 @@
 
 use indoc::formatdoc;
 
-use super::plan::{Put, Step};
+use super::plan::{Elements, Get, Put, Step};
 use super::rust::{Bindings, int_name};
 use super::spelling::indent;
-use super::{Case, EnumKind, Export, Part, Shape, Slot, TypeRef};
+use super::{Boxed, Case, EnumKind, Export, Handle, Part, Shape, Slot, TypeRef};
 use crate::types::IntType;
 
 impl Bindings<'_> {
@@ -38,7 +38,7 @@ impl Bindings<'_> {
     }
 
     fn handle_traits(&self, id: TypeRef) -> String {
-        let Shape::Handle { keep_symbol, drop_symbol, is_map } = &self.interface[id].shape else {
+        let Some(Handle { keep_symbol, drop_symbol, .. }) = self.interface.handle(id) else {
             return String::new();
         };
         let (index, ty, words) = (id.index(), self.ty(id), self.interface[id].size.div_ceil(8));
@@ -56,7 +56,7 @@ impl Bindings<'_> {
                 "\n// Its handle does the work.\nimpl Drop for {ty} {{\n    fn drop(&mut self) {{}}\n}}\n"
             );
         }
-        if *is_map {
+        if self.interface.is_map(id) {
             text += &formatdoc! {"
 
                 impl Default for {ty} {{
@@ -75,14 +75,10 @@ impl Bindings<'_> {
             Put::Bytes => format!("at.cast::<{}>().write(*value);", self.ty(id)),
             Put::Lend if matches!(crossing.shape, Shape::Str) => "lend(value.as_bytes(), at);".to_owned(),
             Put::Lend => "lend(value, at);".to_owned(),
-            Put::Elements { element, size, is_list } => {
-                let first = if is_list { &format!("arena.list(at, value.len(), {size})") } else { "at" };
-                formatdoc! {"
-                    let first = {first};
-                    for (index, element) in value.iter().enumerate() {{
-                        put_{element}(element, first.add(index * {size}), arena);
-                    }}"}
+            Put::List(elements) => {
+                format!("let at = arena.list(at, value.len(), {});\n{}", elements.stride, put_each(elements))
             }
+            Put::Array(elements) => put_each(elements),
             Put::Parts(parts) => {
                 let put = |(position, part)| match self.names.members[id.index()].get(position) {
                     Some(name) => put_part(part, &format!("&value.{name}")),
@@ -101,11 +97,9 @@ impl Bindings<'_> {
         let arm = |(index, case): (usize, &Case)| {
             let names: Vec<String> = (0..case.parts.len()).map(|index| format!("part_{index}")).collect();
             let mut body = format!("at.cast::<{}>().write({});\n", int_name(tag), case.tag);
-            match case.box_size {
-                Some(size) => body += &format!("let at = arena.boxed(at.add({}), {size});\n", case.offset),
-                None if names.is_empty() => {}
-                None => body += &format!("let at = at.add({});\n", case.offset),
-            }
+            let enter =
+                |it: Boxed| format!("let at = arena.boxed(at.add({}), {});\n", it.offset, it.content_size);
+            body.extend(case.boxed.map(enter));
             body.extend(case.parts.iter().zip(&names).map(|(part, name)| put_part(part, name) + "\n"));
             format!("{} => {{\n{}}}\n", self.variant(id, index, case, &names), indent(&body, "    "))
         };
@@ -130,43 +124,36 @@ impl Bindings<'_> {
     }
 
     fn get(&self, id: TypeRef) -> String {
-        let crossing = &self.interface[id];
-        match &crossing.shape {
-            Shape::Void => "()".to_owned(),
-            Shape::Str => "text(at)".to_owned(),
-            Shape::List(element) => {
-                let (size, index) = (self.interface[*element].size, element.index());
-                format!(
-                    "let (first, len) = list(at);\n(0..len).map(|index| get_{index}(first.add(index * {size}))).collect()"
-                )
+        let (ty, members) = (self.ty(id), &self.names.members[id.index()]);
+        let each = |it: Elements| format!("|index| get_{}(at.add(index * {}))", it.ty.index(), it.stride);
+        match self.interface.get_plan(id) {
+            Get::Bytes => format!("at.cast::<{ty}>().read()"),
+            Get::Text => "text(at)".to_owned(),
+            Get::List(elements) => {
+                format!("let (at, len) = list(at);\n(0..len).map({}).collect()", each(elements))
             }
-            Shape::Array(element, _) => {
-                let (size, index) = (self.interface[*element].size, element.index());
-                format!("::std::array::from_fn(|index| get_{index}(at.add(index * {size})))")
-            }
-            Shape::Struct(parts) => {
-                let fields = parts.iter().zip(&self.names.members[id.index()]);
-                let fields: String =
-                    fields.map(|(part, name)| format!("    {name}: {},\n", get_part(part, "at"))).collect();
-                format!("{} {{\n{fields}}}", self.ty(id))
-            }
-            Shape::Tuple(parts) => {
+            Get::Array(elements) => format!("::std::array::from_fn({})", each(elements)),
+            Get::Parts(parts) if matches!(self.interface[id].shape, Shape::Tuple(_)) => {
                 format!("({})", Vec::from_iter(parts.iter().map(|part| get_part(part, "at"))).join(", "))
             }
-            Shape::Enum(_, tag, cases) => {
+            Get::Parts(parts) => {
+                let field = |(part, name)| format!("    {name}: {},\n", get_part(part, "at"));
+                format!("{ty} {{\n{}}}", parts.iter().zip(members).map(field).collect::<String>())
+            }
+            Get::Cases(_, tag, cases) => {
                 let arm = |(index, case): (usize, &Case)| {
-                    let start = format!("at.add({})", case.offset);
-                    let start = if case.box_size.is_some() { format!("unbox({start})") } else { start };
+                    let start =
+                        case.boxed.map_or("at".to_owned(), |it| format!("unbox(at.add({}))", it.offset));
                     let parts: Vec<String> = case.parts.iter().map(|part| get_part(part, &start)).collect();
                     format!("    {} => {},\n", case.tag, self.variant(id, index, case, &parts))
                 };
                 let arms: String = cases.iter().enumerate().map(arm).collect();
-                format!("match at.cast::<{}>().read() {{\n{arms}    _ => damaged(),\n}}", int_name(*tag))
+                format!("match at.cast::<{}>().read() {{\n{arms}    _ => damaged(),\n}}", int_name(tag))
             }
-            Shape::Handle { keep_symbol, drop_symbol, .. } => {
-                format!("{} {{ crow_handle: Handle::new(at, {keep_symbol}, {drop_symbol}) }}", self.ty(id))
+            Get::Handle(Handle { keep_symbol, drop_symbol, .. }) => {
+                format!("{ty} {{ crow_handle: Handle::new(at, {keep_symbol}, {drop_symbol}) }}")
             }
-            _ => format!("at.cast::<{}>().read()", self.ty(id)),
+            Get::Nothing => "()".to_owned(),
         }
     }
 
@@ -201,6 +188,7 @@ impl Bindings<'_> {
         let at = |slot: &Slot| format!("frame.add({})", slot.offset);
         let get = |slot: &Slot| format!("get_{}({})", slot.ty.index(), at(slot));
         match *step {
+            Step::DemandApart(_) | Step::DemandResourcesApart(_) => String::new(),
             Step::Address(position, slot) => {
                 format!("{}.cast::<*mut {}>().write(argument_{position});\n", at(slot), self.ty(slot.ty))
             }
@@ -224,6 +212,13 @@ impl Bindings<'_> {
             Step::ReturnResult => "result\n".to_owned(),
         }
     }
+}
+
+fn put_each(Elements { ty, stride }: Elements) -> String {
+    formatdoc! {"
+        for (index, element) in value.iter().enumerate() {{
+            put_{}(element, at.add(index * {stride}), arena);
+        }}", ty.index()}
 }
 
 fn put_part(part: &Part, value: &str) -> String {

@@ -126,7 +126,7 @@ impl Spelling {
         let mut reserved = Vec::from_iter(language.has_classes.then_some(&*self.types[ty.index()]));
         reserved.extend(match interface[ty].shape {
             Shape::Enum(EnumKind::Tagged, ..) => language.in_tagged_enum,
-            Shape::Handle { is_map: true, .. } => language.in_map,
+            _ if interface.is_map(ty) => language.in_map,
             _ => &[],
         });
         let hints = [member_hints(interface, ty), self.method_hints(interface, ty)];
