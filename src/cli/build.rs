@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::{ValueEnum, ValueHint};
+use rustc_hash::FxHashSet;
 
 use super::{Console, Failure, Result, SourceOptions, source_path};
 use crate::Compiler;
@@ -24,7 +25,7 @@ const EXAMPLES: &str = indoc::indoc! {"
 pub struct Build {
     #[command(flatten)]
     program: Executable,
-    /// Where to put it [default: the file's stem, in the current folder]
+    /// Where to put it [default: the file's stem in the current folder, or the project's name in its own]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
@@ -32,9 +33,9 @@ pub struct Build {
 /// What an executable is made from.
 #[derive(clap::Args)]
 pub struct Executable {
-    /// The Crow file that has `main`; `-` is standard input
+    /// The Crow file that has `main`; `-` is standard input [default: the project's root]
     #[arg(value_parser = source_path(), value_hint = ValueHint::FilePath)]
-    pub file: PathBuf,
+    file: Option<PathBuf>,
     /// C and C++ files to compile with it, and objects and archives to link
     #[arg(value_name = "MORE")]
     more: Vec<PathBuf>,
@@ -62,35 +63,59 @@ enum Backend {
 }
 
 impl Build {
-    pub fn run(&self, console: &Console) -> Result<()> {
-        let file = &self.program.file;
-        let stem = file.file_stem().filter(|_| file != Disk::STANDARD_INPUT && file.extension().is_some());
-        let output = self.output.as_deref().or(stem.map(Path::new));
-        let output = output.ok_or(Failure::Usage("name the executable with -o".into()))?;
-        let built = self.program.build(console)?;
+    pub fn run(&mut self, console: &Console) -> Result<()> {
+        let file = self.program.enter_project(console)?;
+        let output = self.output.clone().or_else(|| self.default_output(&file));
+        let output = &output.ok_or(Failure::Usage("name the executable with -o".into()))?;
+        let built = self.program.build(&file, console)?;
         let mut outputs = Outputs::protecting(&built.dependencies.read);
         outputs.add_executable(output, fs::read(&built.file).or_cannot("read", &built.file)?)?;
         Ok(outputs.commit()?)
     }
+
+    fn default_output(&self, file: &Path) -> Option<PathBuf> {
+        if self.program.file.is_some() {
+            let stem =
+                file.file_stem().filter(|_| file != Disk::STANDARD_INPUT && file.extension().is_some());
+            return stem.map(PathBuf::from);
+        }
+        let project = &self.program.build_options.source_options.project;
+        let folder = Path::new(".").join(&project.folder);
+        Some(
+            folder.join(
+                project
+                    .name
+                    .clone()
+                    .map(Into::into)
+                    .or_else(|| Some(folder.canonicalize().ok()?.file_name()?.to_owned()))?,
+            ),
+        )
+    }
 }
 
 impl Executable {
-    pub fn build(&self, console: &Console) -> Result<Entry> {
+    /// Gives the file to build.
+    pub fn enter_project(&mut self, console: &Console) -> Result<PathBuf> {
+        let options = &mut self.build_options.source_options;
+        let file = options.enter_project_of(self.file.as_deref(), console)?;
+        self.more.extend(options.project_sources(&file));
+        Ok(file)
+    }
+
+    pub fn build(&self, file: &PathBuf, console: &Console) -> Result<Entry> {
         let (sources, has_main, job) =
             self.build_options.source_options.with_compiler(console, |compiler| {
                 let emit = |program: Program, compiler: &mut Compiler| {
                     (
                         self.build_options.source_options.disk().dependencies(&program.sources),
                         program.main.is_some(),
-                        self.job(program, compiler),
+                        self.job(file, program, compiler),
                     )
                 };
-                compiler
-                    .compile(std::slice::from_ref(&self.file), Goal::Program, emit)?
-                    .ok_or(Failure::Reported)
+                compiler.compile(std::slice::from_ref(file), Goal::Program, emit)?.ok_or(Failure::Reported)
             })?;
         if !has_main && self.more.is_empty() {
-            return Err(Error::cannot("make a program of", &self.file, "it has no `func main()`").into());
+            return Err(Error::cannot("make a program of", file, "it has no `func main()`").into());
         }
         let mut built = self.build_options.build(job?, &self.more, console)?;
         built.dependencies.add(sources);
@@ -99,11 +124,11 @@ impl Executable {
 
     /// The user's own files may call what the Crow file exports, and find its header under its stem, unless
     /// they have a header of that name themselves.
-    fn job(&self, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
+    fn job(&self, file: &Path, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
         let exports =
             program.main.is_none() || program.functions.iter().any(|(_, function)| function.exported);
         let has_callers = !self.more.is_empty() && matches!(self.build_options.backend, Backend::Cpp);
-        let Some(stem) = self.file.file_stem().filter(|_| exports && has_callers) else {
+        let Some(stem) = file.file_stem().filter(|_| exports && has_callers) else {
             return self.build_options.job(program);
         };
         let options = cpp::Options {
@@ -143,7 +168,11 @@ impl BuildOptions {
     /// Builds `job` with the user's own files `more`.
     pub fn build(&self, job: Job, more: &[PathBuf], console: &Console) -> Result<Entry> {
         let mut job = job.with_settings(self.source_options.disk())?;
-        for path in more {
+        // A file may be named both here and by the project.
+        let mut seen = FxHashSet::default();
+        for path in
+            more.iter().filter(|&path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())))
+        {
             match Foreign::of(path) {
                 Some(Foreign::Source) => job.sources.push(path.clone()),
                 Some(Foreign::Linked) => job.archives.push(path.clone()),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::project::{for_each_project, sources_by_project};
 use super::{Console, Result, SourceOptions, source_path};
-use crate::driver::find_sources;
 use crate::syntax::{Module, Parsed};
 use crate::{Analysis, Compiler};
 
@@ -14,17 +14,19 @@ use crate::{Analysis, Compiler};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  crowc check main.crow\n  crowc check src tests --message-format short")]
 pub struct Check {
-    /// Files, or folders to search for them; each file is a program of its own
-    #[arg(required = true, value_name = "PATH", value_parser = source_path())]
+    /// Files, or folders to search for them; each file is a program of its own [default: the project]
+    #[arg(value_name = "PATH", value_parser = source_path())]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     source_options: SourceOptions,
 }
 
 impl Check {
-    pub fn run(&self, console: &Console) -> Result<()> {
-        let files = find_sources(&self.paths)?;
-        self.source_options.with_compiler(console, |compiler| check_each(compiler, &files, |_, _, _| ()))
+    pub fn run(&mut self, console: &Console) -> Result<()> {
+        for_each_project(sources_by_project(&self.paths)?, console, |project, files| {
+            self.source_options.enter_project(project, console)?;
+            self.source_options.with_compiler(console, |compiler| check_each(compiler, files, |_, _, _| ()))
+        })
     }
 }
 

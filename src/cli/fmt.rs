@@ -1,7 +1,9 @@
 //! `crowc fmt`
 
+use std::io::{self, BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use super::project::{current_project, sources_by_project};
 use super::{Console, Failure, Result, print, source_path};
 use crate::diagnostic::{Diagnostic, Messages, printable};
 use crate::driver::{Disk, Outputs, find_sources};
@@ -15,7 +17,8 @@ use crate::syntax::read_source;
 #[command(after_help = "Examples:\n  crowc fmt src\n  crowc fmt --check .\n  crowc fmt < main.crow")]
 pub struct Fmt {
     /// Files, or folders to search for them; `-` formats standard input to standard output
-    #[arg(value_name = "PATH", default_value = "-", value_parser = source_path())]
+    /// [default: the project, unless there is text on standard input]
+    #[arg(value_name = "PATH", value_parser = source_path())]
     paths: Vec<PathBuf>,
     /// Change nothing: show a diff, and fail if there is one
     #[arg(long)]
@@ -26,7 +29,7 @@ impl Fmt {
     /// A failure on one file does not keep the others from their turn.
     pub fn run(&self, console: &Console) -> Result<()> {
         let mut failed = false;
-        for path in find_sources(&self.paths)? {
+        for path in self.files()? {
             match on_large_stack(std::slice::from_ref(&path), || self.format_file(&path, console))? {
                 Ok(()) => continue,
                 Err(failure) => _ = failure.explain(console),
@@ -34,6 +37,19 @@ impl Fmt {
             failed = true;
         }
         if failed { Err(Failure::Reported) } else { Ok(()) }
+    }
+
+    /// An editor that pipes its buffer through `crowc fmt` must get that back, in a project too.
+    fn files(&self) -> Result<Vec<PathBuf>> {
+        let has_input =
+            || !io::stdin().is_terminal() && io::stdin().lock().fill_buf().is_ok_and(|it| !it.is_empty());
+        if !self.paths.is_empty() {
+            Ok(find_sources(&self.paths)?)
+        } else if current_project().is_none() || has_input() {
+            Ok(vec![Disk::STANDARD_INPUT.into()])
+        } else {
+            Ok(sources_by_project(&[])?.into_values().flatten().collect())
+        }
     }
 
     fn format_file(&self, path: &Path, console: &Console) -> Result<()> {

@@ -7,6 +7,8 @@ mod console;
 mod explain;
 mod fmt;
 mod lsp;
+mod new;
+mod project;
 mod run;
 mod settings;
 mod symbols;
@@ -23,20 +25,21 @@ use clap::parser::ValueSource;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indoc::indoc;
 
-use crate::driver::{self, CppSettings, Disk, write_standard_output};
+use crate::driver::{self, CppSettings, Dependencies, Disk, Project, write_standard_output};
 use crate::{Compiler, Crash};
 use console::Console;
 use settings::CppOptions;
 
 pub fn main() -> ExitCode {
-    let Arguments { command, translate, console } = parse_arguments();
+    let Arguments { command, mut translate, console } = parse_arguments();
     let result = match command {
         None => translate.run(&console),
-        Some(Command::Check(check)) => check.run(&console),
-        Some(Command::Build(build)) => build.run(&console),
-        Some(Command::Run(run)) => run.run(&console),
-        Some(Command::Test(test)) => test.run(&console),
-        Some(Command::Symbols(symbols)) => symbols.run(&console),
+        Some(Command::New(new)) => new.run(),
+        Some(Command::Check(mut check)) => check.run(&console),
+        Some(Command::Build(mut build)) => build.run(&console),
+        Some(Command::Run(mut run)) => run.run(&console),
+        Some(Command::Test(mut test)) => test.run(&console),
+        Some(Command::Symbols(mut symbols)) => symbols.run(&console),
         Some(Command::Fmt(fmt)) => fmt.run(&console),
         Some(Command::Lsp(lsp)) => lsp.run(),
         Some(Command::Explain(explain)) => explain.run(),
@@ -66,6 +69,7 @@ fn parse_arguments() -> Arguments {
 
 const EXAMPLES: &str = indoc! {"
     Examples:
+      crowc new hello                           Start a project, in which commands need no paths
       crowc run hello.crow                      Build a program and run it
       crowc build main.crow -o app --release    Make an optimised executable
       crowc main.crow -o main.cpp               Translate to one C++17 file
@@ -92,6 +96,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::New),
     Check(check::Check),
     Build(build::Build),
     Run(run::Run),
@@ -123,6 +128,8 @@ struct SourceOptions {
     #[arg(long)]
     timings: bool,
     #[arg(skip)]
+    project: Project,
+    #[arg(skip)]
     disk: OnceLock<Disk>,
 }
 
@@ -136,7 +143,10 @@ impl SourceOptions {
         self.disk.get_or_init(|| {
             let mut settings = self.cpp.settings();
             add(&mut settings);
-            Disk::new(settings)
+            self.project.add_to(&mut settings);
+            let disk = Disk::new(settings);
+            disk.record(Dependencies { read: self.project.files.clone(), probed: Vec::new() });
+            disk
         })
     }
 

@@ -21,9 +21,10 @@ pub struct Run {
 
 impl Run {
     /// The program takes over this process, so that signals and the terminal reach it directly.
-    pub fn run(&self, console: &Console) -> Result<()> {
-        let built = self.program.build(console)?;
-        let error = Command::new(&built.file).arg0(&self.program.file).args(&self.arguments).exec();
+    pub fn run(&mut self, console: &Console) -> Result<()> {
+        let file = self.program.enter_project(console)?;
+        let built = self.program.build(&file, console)?;
+        let error = Command::new(&built.file).arg0(file).args(&self.arguments).exec();
         Err(Error::cannot("run", &built.file, error).into())
     }
 }

@@ -8,10 +8,11 @@ use rustc_hash::FxHashSet;
 
 use super::build::{BuildOptions, Foreign};
 use super::check::check_each;
+use super::project::{for_each_project, sources_by_project};
 use super::{Console, Failure, Result, print, source_path};
 use crate::Compiler;
 use crate::diagnostic::{place, printable};
-use crate::driver::{Context, find_sources};
+use crate::driver::Context;
 use crate::mir::{Goal, Program};
 use crate::syntax::{ItemId, Module, Parsed};
 
@@ -19,8 +20,8 @@ use crate::syntax::{ItemId, Module, Parsed};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  crowc test .\n  crowc test src/json.crow --filter parse")]
 pub struct Test {
-    /// Files, or folders to search for them; C and C++ files, objects and archives are built in
-    #[arg(required = true, value_name = "PATH", value_parser = source_path())]
+    /// Files, or folders to search for them; C and C++ files, objects and archives are built in [default: the project]
+    #[arg(value_name = "PATH", value_parser = source_path())]
     paths: Vec<PathBuf>,
     /// Run only the tests that have this in `module.name`
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
@@ -45,14 +46,32 @@ struct Tally {
 
 impl Test {
     /// A file with errors fails the run, but does not keep the tests of the others from running.
-    pub fn run(&self, console: &Console) -> Result<()> {
+    pub fn run(&mut self, console: &Console) -> Result<()> {
         let (foreign, paths): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| !path.is_dir() && Foreign::of(path).is_some());
-        let files = find_sources(&paths)?;
         let mut tally = Tally::default();
+        let outcome = for_each_project(sources_by_project(&paths)?, console, |project, files| {
+            self.build_options.source_options.enter_project(project, console)?;
+            self.run_files(files, &foreign, &mut tally, console)
+        });
+        let Tally { passed, failed, filtered_out } = tally;
+        let left_out =
+            if filtered_out > 0 { format!(", {filtered_out} filtered out") } else { String::new() };
+        print(format!("{passed} passed, {failed} failed{left_out}\n"))?;
+        if failed > 0 { outcome.and(Err(Failure::Reported)) } else { outcome }
+    }
+
+    fn run_files(
+        &self,
+        files: &[PathBuf],
+        foreign: &[PathBuf],
+        tally: &mut Tally,
+        console: &Console,
+    ) -> Result<()> {
+        let foreign = [&self.build_options.source_options.project.sources, foreign].concat();
         let mut builds = Vec::new();
         let mut outcome = self.build_options.source_options.with_compiler(console, |compiler| {
-            for file in self.files_to_test(compiler, &files, &mut tally)? {
+            for file in self.files_to_test(compiler, files, tally)? {
                 let emit =
                     |program: Program, _: &mut _| (self.cases(&program), self.build_options.job(program));
                 builds.extend(compiler.compile(std::slice::from_ref(file), Goal::Tests, emit)?);
@@ -61,18 +80,14 @@ impl Test {
         });
         for (cases, job) in builds {
             match self.build_options.build(job?, &foreign, console) {
-                Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, &mut tally))?,
+                Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, tally))?,
                 Err(failure) => {
                     failure.explain(console);
                     outcome = outcome.and(Err(Failure::Reported));
                 }
             }
         }
-        let Tally { passed, failed, filtered_out } = tally;
-        let left_out =
-            if filtered_out > 0 { format!(", {filtered_out} filtered out") } else { String::new() };
-        print(format!("{passed} passed, {failed} failed{left_out}\n"))?;
-        if failed > 0 { outcome.and(Err(Failure::Reported)) } else { outcome }
+        outcome
     }
 
     /// The valid files that have a test to run.

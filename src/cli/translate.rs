@@ -69,10 +69,11 @@ enum Emit {
 type Output = (PathBuf, Vec<String>);
 
 impl Translate {
-    pub fn run(&self, console: &Console) -> Result<()> {
+    pub fn run(&mut self, console: &Console) -> Result<()> {
         if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
             return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
         }
+        self.source_options.enter_project_of(self.file.as_deref(), console)?;
         let disk = self.source_options.disk_with(|settings| {
             settings.compiler = split_words(self.cxx.as_deref().unwrap_or_default().as_encoded_bytes());
         });

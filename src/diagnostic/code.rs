@@ -25,6 +25,7 @@ codes! {
     DuplicateModule = 4,
     SourceTooLarge = 5,
     UnknownPackage = 6,
+    BadProjectFile = 7,
 
     // Tokens and grammar.
     UnexpectedToken = 100,

@@ -23,6 +23,8 @@ mod objects;
 mod output;
 mod packages;
 mod parallel;
+#[cfg(feature = "cli")]
+mod project;
 mod settings;
 mod toolchain;
 #[cfg(feature = "cli")]
@@ -49,6 +51,8 @@ pub use objects::{Compilation, Event, Observer};
 pub use output::{Outputs, remove_outdated_units, write_standard_output};
 pub use packages::{PACKAGE_VARIABLES, find_packages};
 pub use parallel::{Scheduler, on_threads};
+#[cfg(feature = "cli")]
+pub use project::{Mistakes, PROJECT_FILE, Project};
 pub use settings::{CppSettings, Standard};
 pub use toolchain::{COMPILER_VARIABLES, Toolchain};
 #[cfg(feature = "cli")]

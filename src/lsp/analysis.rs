@@ -49,7 +49,7 @@ impl Analysis {
         bodies: Bodies,
     ) -> Analysis {
         let mut compiler =
-            Compiler { reach, bodies, ..Compiler::new(files, &workspace.cpp.include_dirs, Format::Short) };
+            Compiler { reach, bodies, ..Compiler::new(files, &files.disk.cpp.include_dirs, Format::Short) };
         let front_end = compiler.analyse(roots);
         let map = SourceMap::new(workspace, &front_end.parsed.sources);
         Analysis { front_end, map, occurrences: OnceCell::new() }

@@ -96,9 +96,9 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(workspace: &'a Workspace, overrides: &'a Overrides) -> Self {
+    pub fn new(workspace: &'a Workspace, roots: &[PathBuf], overrides: &'a Overrides) -> Self {
         Files {
-            disk: Disk::new(workspace.cpp.clone()),
+            disk: Disk::new(workspace.settings_for(roots)),
             documents: &workspace.documents,
             overrides,
             sought: Mutex::default(),

@@ -16,6 +16,7 @@ mod navigate;
 mod outline;
 mod ownership;
 mod problems;
+mod projects;
 mod rename;
 mod repair;
 mod server;

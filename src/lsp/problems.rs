@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lsp_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, CodeActionResponse, Command,
-    DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, TextEdit,
+    DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range, TextEdit,
 };
 use serde_json::{Value, json};
 
@@ -80,6 +80,9 @@ fn find(workspace: &Workspace, address: &str) -> ByAddress {
             shown.push(convert(workspace, &analysis, diagnostic));
         }
     }
+    for (uri, mistake) in workspace.projects.mistakes(file) {
+        found.entry(uri.map_or(address.to_owned(), String::from)).or_default().push(mistake);
+    }
     found
 }
 
@@ -92,12 +95,23 @@ fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) 
             false => notes.push(format!("{}: {}", analysis.place(label.span), label.text)),
         }
     }
+    lsp_types::Diagnostic {
+        related_information: Some(related).filter(|related| !related.is_empty()),
+        ..with_notes(diagnostic, diagnostic.span().map(|span| analysis.range(span)), notes)
+    }
+}
+
+pub fn with_notes(
+    diagnostic: &Diagnostic,
+    range: Option<Range>,
+    notes: Vec<String>,
+) -> lsp_types::Diagnostic {
     let cause = diagnostic.labels.first().map(|label| label.text.clone()).filter(|text| !text.is_empty());
     let help = diagnostic.help.as_ref().map(|help| format!("help: {help}"));
     let lines: Vec<String> =
         [diagnostic.message.clone()].into_iter().chain(cause).chain(notes).chain(help).collect();
     lsp_types::Diagnostic {
-        range: diagnostic.span().map(|span| analysis.range(span)).unwrap_or_default(),
+        range: range.unwrap_or_default(),
         severity: Some(if diagnostic.is_error() {
             DiagnosticSeverity::ERROR
         } else {
@@ -106,7 +120,6 @@ fn convert(workspace: &Workspace, analysis: &Analysis, diagnostic: &Diagnostic) 
         code: Some(NumberOrString::String(diagnostic.code.to_string())),
         source: Some("crowc".to_owned()),
         message: lines.join("\n"),
-        related_information: Some(related).filter(|related| !related.is_empty()),
         ..Default::default()
     }
 }

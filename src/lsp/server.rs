@@ -161,7 +161,7 @@ impl Server {
                 let registration = json!({
                     "id": "sources",
                     "method": notices::DidChangeWatchedFiles::METHOD,
-                    "registerOptions": { "watchers": [{ "globPattern": "**/*.{crow,cw}" }] },
+                    "registerOptions": { "watchers": [{ "globPattern": "**/*.{crow,cw}" }, { "globPattern": "**/crow.toml" }] },
                 });
                 self.ask(requests::RegisterCapability::METHOD, json!({ "registrations": [registration] }));
             }

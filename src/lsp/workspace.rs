@@ -18,6 +18,7 @@ use super::client::{Client, Feature};
 use super::files::{Documents, Files, Overrides, key, key_of};
 use super::incremental::Incremental;
 use super::lines::Lines;
+use super::projects::Projects;
 use crate::check::Reach;
 use crate::driver::{CppSettings, find_sources, is_source};
 use crate::source::{File, Loader};
@@ -32,6 +33,7 @@ pub struct Workspace {
     pub folders: Vec<PathBuf>,
     pub cpp: CppSettings,
     pub documents: Documents,
+    pub projects: Projects,
     /// By the key of the root file.
     analyses: RefCell<FxHashMap<PathBuf, Kept>>,
     diagnoses: RefCell<FxHashMap<PathBuf, Incremental>>,
@@ -90,6 +92,7 @@ impl Workspace {
         self.analyses.get_mut().clear();
         self.diagnoses.get_mut().clear();
         self.includers.take();
+        self.projects = Projects::default();
     }
 
     /// Whether the diagnostics of `file` are up to date.
@@ -104,7 +107,7 @@ impl Workspace {
         let current =
             kept.and_then(|mut kept| kept.update(&self.documents).then_some(kept)).unwrap_or_else(|| {
                 let overrides = Overrides::default();
-                let files = Files::new(self, &overrides);
+                let files = Files::new(self, std::slice::from_ref(&root), &overrides);
                 let analysis =
                     Analysis::new(self, std::slice::from_ref(&root), &files, Reach::Used, Bodies::Deferred);
                 Incremental::new(analysis, files.into_sought())
@@ -123,7 +126,7 @@ impl Workspace {
                 }
                 false => (Overrides::default(), Reach::Used),
             };
-            let files = Files::new(self, &overrides);
+            let files = Files::new(self, std::slice::from_ref(root), &overrides);
             (
                 Rc::new(Analysis::new(self, std::slice::from_ref(root), &files, reach, Bodies::WithFile)),
                 files.into_sought(),
@@ -137,17 +140,21 @@ impl Workspace {
         let mut roots: Vec<PathBuf> = files.iter().map(|file| self.root_of(file)).collect();
         roots.sort();
         roots.dedup();
-        Analysis::new(self, &roots, &Files::new(self, overrides), Reach::Used, Bodies::WithFile)
+        Analysis::new(self, &roots, &Files::new(self, &roots, overrides), Reach::Used, Bodies::WithFile)
+    }
+
+    /// The editor's, and those of the projects that `roots` belong to.
+    pub fn settings_for(&self, roots: &[PathBuf]) -> CppSettings {
+        let (mut settings, mut seen) = (self.cpp.clone(), FxHashSet::default());
+        let projects = roots.iter().filter_map(|root| self.projects.of(root));
+        projects.filter(|it| seen.insert(Rc::as_ptr(it))).for_each(|it| it.0.add_to(&mut settings));
+        settings
     }
 
     pub fn parse(&self, roots: &[PathBuf]) -> Parsed {
-        syntax::parse_program(
-            roots,
-            &self.cpp.include_dirs,
-            &Files::new(self, &Overrides::default()),
-            Bodies::Deferred,
-        )
-        .0
+        let overrides = Overrides::default();
+        let files = Files::new(self, roots, &overrides);
+        syntax::parse_program(roots, &files.disk.cpp.include_dirs, &files, Bodies::Deferred).0
     }
 
     /// The keys of the open files, and of those under the workspace's folders or else beside the open ones.
@@ -171,7 +178,7 @@ impl Workspace {
 
     pub fn files_containing(&self, word: &str) -> Vec<PathBuf> {
         let overrides = Overrides::default();
-        let loader = Files::new(self, &overrides);
+        let loader = Files::new(self, &[], &overrides);
         let contains = |bytes: Vec<u8>| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
         self.files()
             .into_iter()

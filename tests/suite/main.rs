@@ -25,6 +25,7 @@ mod messages;
 mod mir;
 mod optimiser;
 mod outputs;
+mod project;
 mod runtime;
 mod staleness;
 mod support;

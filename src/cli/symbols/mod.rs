@@ -78,9 +78,10 @@ trait Listing: Send {
 
 impl Symbols {
     /// A program with errors is listed as far as it could be understood.
-    pub fn run(&self, console: &Console) -> Result<()> {
-        let mut listing = self.listing()?;
+    pub fn run(&mut self, console: &Console) -> Result<()> {
         let files = find_sources(&self.paths)?;
+        self.source_options.enter_project_of(files.first().map(PathBuf::as_path), console)?;
+        let mut listing = self.listing()?;
         let mut seen = FxHashSet::default();
         self.source_options.with_compiler(console, |compiler| {
             compiler.bodies = Bodies::WithFile;

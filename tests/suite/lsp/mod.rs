@@ -5,6 +5,7 @@ mod clients;
 mod editor;
 mod expressions;
 mod incremental;
+mod project;
 mod protocol;
 mod reading;
 mod rename;
