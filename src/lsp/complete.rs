@@ -61,6 +61,11 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
         Some((_, Context::Bare)) => completer.names(),
         Some((_, context)) => completer.members(context),
     };
+    if let Some(part) = ident.filter(|_| !is_after_dot).and_then(|ident| payload_part(&analysis, file, ident))
+    {
+        let label = format!("{}:", analysis.name(part));
+        items.insert(0, CompletionItem { label, sort_text: Some(String::new()), ..completer.item(part) });
+    }
     for kind in items.iter_mut().filter_map(|item| item.kind.as_mut()) {
         *kind = workspace.client.completion_kind(*kind);
     }
@@ -106,6 +111,32 @@ fn context(analysis: &Analysis, file: FileId, ident: IdentId) -> Context {
         _ => None,
     });
     in_expr.into_iter().chain(in_pattern).chain(in_jump).next().unwrap_or(Context::Bare)
+}
+
+/// The named part of a variant's payload whose value or pattern is just `ident`.
+fn payload_part(analysis: &Analysis, file: FileId, ident: IdentId) -> Option<SymbolId> {
+    let ast = analysis.parsed.ast(file);
+    let word = ast[ident].span;
+    let in_values = ast.exprs.iter().filter_map(|(_, expr)| match expr.kind {
+        ExprKind::Call { callee, args } => match ast[callee].kind {
+            ExprKind::Dotted(name) | ExprKind::Member { name, .. } => {
+                Some((name, ast[args].iter().position(|&arg| ast[arg].span == word)?))
+            }
+            _ => None,
+        },
+        _ => None,
+    });
+    let in_patterns = ast.patterns.iter().filter_map(|(_, pattern)| match pattern.kind {
+        PatternKind::Variant { name, payload, .. } => {
+            Some((name, ast[payload?].iter().position(|&part| ast[part].span == word)?))
+        }
+        _ => None,
+    });
+    let (name, position) = in_values.chain(in_patterns).next()?;
+    let model = &analysis.checked.model;
+    let variant =
+        analysis.checked.meaning(file, name).filter(|&it| model.symbols[it].kind == SymbolKind::Variant)?;
+    model.payload_names(variant).get(position).copied()
 }
 
 struct Completer<'a> {

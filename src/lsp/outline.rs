@@ -11,7 +11,7 @@ use super::client::{Client, Feature};
 use super::files::key_of;
 use super::workspace::Workspace;
 use crate::source::Span;
-use crate::syntax::ast::{Binding, IdentId, ItemKind};
+use crate::syntax::ast::{Binding, ExprKind, IdentId, ItemKind, Variant};
 use crate::syntax::{ItemId, Parsed};
 
 const MOST_MATCHES: usize = 500;
@@ -46,7 +46,10 @@ pub fn of_document(workspace: &Workspace, params: DocumentSymbolParams) -> Optio
 }
 
 fn with_members<'a>(entries: &'a [Entry<'a>]) -> impl Iterator<Item = &'a Entry<'a>> {
-    entries.iter().flat_map(|entry| [entry].into_iter().chain(&entry.members))
+    let and_members = |entry: &'a Entry<'a>| [entry].into_iter().chain(&entry.members);
+    entries
+        .iter()
+        .flat_map(move |entry| [entry].into_iter().chain(entry.members.iter().flat_map(and_members)))
 }
 
 fn flat(entry: &Entry, kind: SymbolKind, location: Location) -> Value {
@@ -101,6 +104,18 @@ fn entry(parsed: &Parsed, item: ItemId) -> Option<Entry<'_>> {
             members: Vec::new(),
         }
     };
+    let variant = |variant: &Variant| {
+        let parts = ast[variant.payload].iter().filter_map(|&part| match ast[part].kind {
+            ExprKind::Labelled { name: label, .. } => {
+                Some(Entry { container: Some(name(variant.name)), ..member(label, SymbolKind::FIELD) })
+            }
+            _ => None,
+        });
+        let start = ast[variant.name].span;
+        let span =
+            ast[variant.payload].last().map_or(start, |&last| Span::new(start.start, ast[last].span.end));
+        Entry { span, members: parts.collect(), ..member(variant.name, SymbolKind::ENUM_MEMBER) }
+    };
     let mut container = None;
     let (kind, members) = match &item.kind {
         ItemKind::Error | ItemKind::Import { .. } => return None,
@@ -118,10 +133,7 @@ fn entry(parsed: &Parsed, item: ItemId) -> Option<Entry<'_>> {
         ItemKind::Struct { fields, .. } => {
             (SymbolKind::STRUCT, fields.iter().map(|field| member(field.name, SymbolKind::FIELD)).collect())
         }
-        ItemKind::Enum { variants, .. } => (
-            SymbolKind::ENUM,
-            variants.iter().map(|variant| member(variant.name, SymbolKind::ENUM_MEMBER)).collect(),
-        ),
+        ItemKind::Enum { variants, .. } => (SymbolKind::ENUM, variants.iter().map(variant).collect()),
         ItemKind::Proto { methods, .. } => (
             SymbolKind::INTERFACE,
             methods.iter().map(|method| member(method.name, SymbolKind::METHOD)).collect(),

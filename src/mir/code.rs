@@ -146,6 +146,14 @@ pub struct Loop {
     pub makes_progress: bool,
 }
 
+impl Loop {
+    /// Empty, and without a condition.
+    pub fn new(label: Label) -> Loop {
+        let (setup, step, body) = Default::default();
+        Loop { label, setup, condition: None, step, body, makes_progress: false }
+    }
+}
+
 /// Where a `Write` sends its text.
 #[derive(Clone, Copy, Debug)]
 pub enum Sink {

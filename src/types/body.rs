@@ -156,6 +156,8 @@ pub enum Stmt {
     /// `_ = value`, which counts as using it.
     Discard(ExprId),
     Block(Box<Block>),
+    /// What one statement of the source has become, as `(a, b) = value` does. The steps share its temporaries.
+    Steps(Box<Block>),
     If(Box<If>),
     Loop(Box<Loop>),
     Match(Box<Match>),

@@ -69,7 +69,7 @@ impl Body {
             Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. } => {
                 self.walk_exprs([place, value], visit);
             }
-            Stmt::Block(block) | Stmt::Defer(block) => self.walk_block(block, visit),
+            Stmt::Block(block) | Stmt::Steps(block) | Stmt::Defer(block) => self.walk_block(block, visit),
             Stmt::If(whole) => {
                 for branch in &whole.branches {
                     self.walk_block(&branch.setup, visit);

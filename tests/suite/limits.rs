@@ -191,3 +191,15 @@ fn long_sums_and_lists_are_translated() {
     let text = translate(&source).unwrap();
     assert!(text.contains("99999") && text.len() < 10 * source.len());
 }
+
+#[test]
+fn a_long_list_pattern_is_checked_like_a_short_one() {
+    let long = each(6000, |n, _| format!("{n}, "));
+    let matching = |cases: &str| translate(&format!("export func f(xs: [int]) {{ match xs {{ {cases} }} }}"));
+    assert_eq!(matching(&format!("case [{long}] {{}} case [] {{}} case [_, ..] {{}}")).err(), None);
+    assert_eq!(matching(&format!("case [{long} ..] {{}} case [..] {{}}")).err(), None);
+    for rest in ["", ".."] {
+        let messages = matching(&format!("case [{long} {rest}] {{}} case [] {{}}")).unwrap_err();
+        assert!(messages.contains("E0409") && messages.contains("`[_]`"), "{}", &messages[..200]);
+    }
+}

@@ -62,7 +62,7 @@ impl Checker<'_> {
     fn assign_parts(&mut self, target: ast::ExprId, value: ast::ExprId) -> Stmt {
         let (target, mut first, mut then) = (self.targets(target), Vec::new(), Vec::new());
         self.distribute(target, value, &mut first, &mut then);
-        Stmt::Block(Box::new(first.into_iter().chain(then).collect()))
+        Stmt::Steps(Box::new(first.into_iter().chain(then).collect()))
     }
 
     fn targets(&mut self, target: ast::ExprId) -> Target {

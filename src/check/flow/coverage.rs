@@ -13,6 +13,8 @@
 //! A struct or a tuple is like an enum of one variant. A list has a variant for each length that the patterns can tell
 //! apart, of which the last stands for all longer ones too.
 
+use std::collections::BTreeSet;
+
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
@@ -21,6 +23,7 @@ use crate::types::{Type, TypeId};
 
 /// The problem is NP-hard, so there is a limit on the cells that one `match` may look at.
 const MOST_CELLS: usize = 20_000_000;
+const MOST_SPARE_LENGTHS: usize = 16;
 
 pub(super) fn check_match(unit: Unit, matching: &Match) -> Option<Diagnostic> {
     if matching.cases.iter().any(|case| has_error(&case.pattern)) {
@@ -102,11 +105,19 @@ impl<'a> Search<'a> {
             let indices = match *head {
                 Pattern::Variant { index, .. } => index as usize..=index as usize,
                 Pattern::Between(first, last) => first as usize..=last as usize,
-                Pattern::List { ref parts, rest } if shapes.len() > 1 => match rest {
-                    Some(_) => parts.len() - 1..=shapes.len() - 1,
-                    None => parts.len()..=parts.len(),
-                },
-                Pattern::Fields(_) | Pattern::List { .. } => 0..=0,
+                Pattern::List { ref parts, rest } => {
+                    self.spend(shapes.len())?;
+                    let fits = |shape: &Shape| match rest {
+                        Some(_) => parts.len() - 1 <= shape.payload.len(),
+                        None => matches!(shape.form, Form::List) && parts.len() == shape.payload.len(),
+                    };
+                    let Some((first, last)) = shapes.iter().position(fits).zip(shapes.iter().rposition(fits))
+                    else {
+                        continue;
+                    };
+                    first..=last
+                }
+                Pattern::Fields(_) => 0..=0,
                 _ => return Err(Stop::EarlierError),
             };
             self.spend(indices.clone().count() * row.len())?;
@@ -182,26 +193,44 @@ impl<'a> Search<'a> {
         length: Option<usize>,
         heads: &[(&Pattern, Row)],
     ) -> Result<Vec<Shape>, Stop> {
-        let (mut exact, mut before, mut after) = (0, 0, 0);
-        for (head, _) in heads {
+        let (mut exact, mut before, mut after, mut any_from) = (BTreeSet::new(), 0, 0, usize::MAX);
+        let is_open = |head: &Pattern| matches!(head, Pattern::List { parts, rest: Some(_) } if parts.iter().all(Pattern::takes_anything));
+        let open =
+            heads.iter().filter(|(head, row)| is_open(head) && row.iter().all(|it| it.takes_anything()));
+        // A pattern that fits only lists which such a row takes anyway tells no lengths apart.
+        let taken_from =
+            open.map(|(head, _)| head.parts().len()).min().filter(|_| length.is_none()).unwrap_or(usize::MAX);
+        for (head, _) in heads.iter().filter(|(head, _)| head.parts().len() <= taken_from) {
             match **head {
                 Pattern::List { ref parts, rest: Some(at) } => {
                     (before, after) = (before.max(at as usize), after.max(parts.len() - 1 - at as usize));
+                    any_from = any_from.min(parts.len() - 1);
                 }
-                _ => exact = exact.max(head.parts().len() + 1),
+                _ => _ = exact.insert(head.parts().len()),
             }
         }
-        let (shape, most) =
-            (|form, count| Shape { form, payload: vec![element; count] }, exact.max(before + after));
-        self.spend(most * if length.is_some() { 1 } else { most })?;
-        Ok(match length {
-            Some(length) if length <= most => vec![shape(Form::List, length)],
-            Some(_) => vec![shape(Form::Longer(before), most)],
-            None => (0..most)
-                .map(|count| shape(Form::List, count))
-                .chain([shape(Form::Longer(most - after), most)])
-                .collect(),
-        })
+        let shape = |form, count| Shape { form, payload: vec![element; count] };
+        let most = exact.last().map_or(0, |longest| longest + 1).max(before + after);
+        if let Some(length) = length {
+            self.spend(most)?;
+            return Ok(vec![if length <= most {
+                shape(Form::List, length)
+            } else {
+                shape(Form::Longer(before), most)
+            }]);
+        }
+        // Only patterns with a rest can cover all longer lists, so exact lengths past theirs just sharpen the message.
+        let most = match (0..any_from).find(|count| !exact.contains(count)) {
+            Some(unnamed) if unnamed < most => {
+                self.spend(unnamed * unnamed)?;
+                return Ok((0..=unnamed).map(|count| shape(Form::List, count)).collect());
+            }
+            Some(_) => most,
+            None => most.min(before + after + MOST_SPARE_LENGTHS),
+        };
+        self.spend(most * most)?;
+        let longer = shape(Form::Longer(most - after), most);
+        Ok((0..most).map(|count| shape(Form::List, count)).chain([longer]).collect())
     }
 
     fn spell(&self, shape: &Shape, mut payload: Vec<String>) -> String {

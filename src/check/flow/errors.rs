@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Name, Span};
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
-use crate::types::body::{ExprId, ExprKind, Match, Unpack};
+use crate::types::body::{ExprId, ExprKind, LocalKind, Match, Unpack};
 use crate::types::{Conformance, SymbolKind, Type, TypeId};
 
 /// A longer chain of calls is shown by its two ends.
@@ -112,6 +112,26 @@ fn let_keyword(parsed: &Parsed, name: Span) -> Option<Span> {
     let before = sources.text(Span::new(file_start, name.start)).trim_end().strip_suffix("let")?;
     let start = file_start + before.len() as u32;
     Some(Span::new(start, start + "let".len() as u32))
+}
+
+pub(super) fn dangling_pointer(unit: Unit, call: ExprId, owner: ExprId) -> Diagnostic {
+    let message =
+        format!("cannot return a pointer into {}: it is freed when the function returns", quote(unit, owner));
+    let diagnostic =
+        Diagnostic::new(Code::DanglingPointer, message).label(unit.span(call), "this pointer is returned");
+    let diagnostic = match unit.local_around(owner).map(|local| unit.body[local]) {
+        Some(param) if param.kind == LocalKind::Param => {
+            diagnostic.label(param.declared, "this is the function's own copy").help(format!(
+                "take the caller's place, with `{}: &{}`",
+                &unit.parsed.names[param.name],
+                unit.model.show(param.ty, &unit.parsed.names)
+            ))
+        }
+        _ => {
+            diagnostic.help("return the list or string itself, and call `ptr()` where the pointer is needed")
+        }
+    };
+    unit.traced(call, diagnostic)
 }
 
 pub(super) fn changing_method_for_plain_func(

@@ -169,10 +169,7 @@ impl<'a> Search<'a> {
                 if let Type::Struct(owner, args) = model.types.get(ty)
                     && owner == map
                 {
-                    let must_copy = |method| program.name(method) == "get" && model.is_resource(ty);
-                    for method in
-                        methods.iter().filter(|&&it| !must_copy(it)).map(|&symbol| Instance { symbol, args })
-                    {
+                    for method in methods.iter().map(|&symbol| Instance { symbol, args }) {
                         self.add_node(Node::Code(method), Blame::Declaration(symbol));
                         wanted.exported.push(method);
                     }

@@ -8,6 +8,7 @@
 mod calls;
 mod changes;
 mod coverage;
+mod dangling;
 mod errors;
 mod exclusivity;
 mod initialisers;
@@ -48,8 +49,6 @@ pub(super) struct Report {
     of_bodies: BTreeMap<SymbolId, (Vec<Diagnostic>, Vec<GlobalLoan>)>,
     lost_writes: BTreeMap<SymbolId, Vec<Write>>,
     of_program: Vec<Diagnostic>,
-    /// The receivers that a method takes, which therefore need not be variables.
-    taken_receivers: FxHashSet<Span>,
 }
 
 impl Report {
@@ -93,7 +92,7 @@ impl Report {
         let check = |(): &mut (), &owner: &SymbolId| {
             let (unit, mut found, mut loans) = (program.unit(owner)?, Vec::new(), Vec::new());
             let (mutability, mut names_places) = (Mutability::new(unit, &self.reasons), false);
-            let mut writes = Writes::default();
+            let (mut writes, mut takes_pointer) = (Writes::default(), false);
             unit.body.scan(|part| {
                 writes.note(unit, part);
                 mutability.check(unit, part, &mut found);
@@ -101,6 +100,7 @@ impl Report {
                 match part {
                     Part::Stmt(Stmt::Match(matching)) => found.extend(coverage::check_match(unit, matching)),
                     Part::Stmt(Stmt::Unpack(unpack)) => found.extend(coverage::check_unpack(unit, unpack)),
+                    Part::Expr(call) => takes_pointer |= dangling::pointed_into(unit, call).is_some(),
                     _ => {}
                 }
                 names_places |=
@@ -108,6 +108,9 @@ impl Report {
             });
             if names_places {
                 names::check(unit, &mut loans, &mut found);
+            }
+            if takes_pointer {
+                dangling::check(unit, &mut found);
             }
             let lost = writes.lost(unit);
             (found.len() + loans.len() + lost.len() > 0).then(|| Box::new((found, loans, lost)))
@@ -131,8 +134,7 @@ impl Report {
         let outcome = Search::new(Program { checked, parsed }).run(&loans, &mut found).map(
             |(mut calls, mut instances)| {
                 if checked.model.has_resources {
-                    let outcome = ownership::check(&mut calls, &instances.functions, &mut loans, &mut found);
-                    (instances.ownership, self.taken_receivers) = outcome;
+                    ownership::check(&mut calls, &mut instances, &self.reasons, &mut loans, &mut found);
                 }
                 found.extend(lent_globals::check(&calls, &loans));
                 (initialisers::order(&calls, &mut found), instances)
@@ -157,12 +159,7 @@ impl Report {
     ) {
         let mut found = methods::check_conformances(Program { checked, parsed }, conformances, &self.reasons);
         found.extend(methods::check_operators(Program { checked, parsed }, &self.reasons));
-        let is_taken = |it: &Diagnostic| {
-            it.code == Code::Unchangeable
-                && it.span().is_some_and(|span| self.taken_receivers.contains(&span))
-        };
-        found
-            .extend(self.of_bodies.values().flat_map(|(found, _)| found).filter(|it| !is_taken(it)).cloned());
+        found.extend(self.of_bodies.values().flat_map(|(found, _)| found).cloned());
         // A method that is too changing for a proto in the source is so in every instance.
         let is_explained = !found.is_empty();
         let is_news = |it: &&Diagnostic| !is_explained || it.code != Code::ChangingMethodForPlainFunc;

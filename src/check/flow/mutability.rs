@@ -1,6 +1,6 @@
 //! Whether what is assigned, lent or given to a changing method may change.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_ident::is_xid_continue;
 
 use super::changes::{Change, How};
@@ -38,9 +38,33 @@ impl<'a> Mutability<'a> {
         Mutability { reasons, captured: unit.captured_names() }
     }
 
+    /// Leaves out a resource that is a receiver, since it is not yet known whether the method takes it.
     #[inline]
     pub fn check<'u>(&self, unit: Unit<'u>, part: Part<'u>, found: &mut Vec<Diagnostic>) {
-        let refused = match part {
+        if let Some(refused) =
+            self.refused(unit, part).filter(|&(change, _)| !receives_resource(unit, change))
+        {
+            found.push(self.explain(unit, refused));
+        }
+    }
+
+    /// A receiver that is `taken` need not be a variable.
+    pub fn check_resource_receivers(
+        &self,
+        unit: Unit,
+        taken: &FxHashSet<ExprId>,
+        found: &mut Vec<Diagnostic>,
+    ) {
+        let is_kept = |change: Change| receives_resource(unit, change) && !taken.contains(&change.place);
+        unit.body.scan(|part| {
+            let refused = self.refused(unit, part).filter(|&(change, _)| is_kept(change));
+            found.extend(refused.map(|refused| self.explain(unit, refused)));
+        });
+    }
+
+    #[inline]
+    fn refused<'u>(&self, unit: Unit<'u>, part: Part<'u>) -> Option<(Change, Obstacle)> {
+        match part {
             Part::Stmt(&Stmt::Eval(call)) => self.lost_change(unit, call),
             Part::Stmt(&(Stmt::Return(Some(call)) | Stmt::Yield(call)))
                 if unit.body[call].ty == Type::VOID =>
@@ -55,14 +79,15 @@ impl<'a> Mutability<'a> {
                     (_, obstacle) => Some((change, obstacle)),
                 })
             }
-        };
-        if let Some((change, obstacle)) = refused {
-            let reason = match change.how {
-                How::Method(method) => self.reasons.get(&method).copied(),
-                _ => None,
-            };
-            found.push(errors::unchangeable(unit, change, obstacle, reason));
         }
+    }
+
+    fn explain(&self, unit: Unit, (change, obstacle): (Change, Obstacle)) -> Diagnostic {
+        let reason = match change.how {
+            How::Method(method) => self.reasons.get(&method).copied(),
+            _ => None,
+        };
+        errors::unchangeable(unit, change, obstacle, reason)
     }
 
     /// A changing method may have a temporary only if its result is used, which that of `call` is not.
@@ -107,6 +132,10 @@ impl<'a> Mutability<'a> {
             }
         }
     }
+}
+
+fn receives_resource(unit: Unit, change: Change) -> bool {
+    matches!(change.how, How::Method(_)) && unit.model.is_resource(unit.body[change.place].ty)
 }
 
 fn fixed_variable(unit: Unit, symbol: SymbolId) -> Obstacle {

@@ -230,7 +230,7 @@ impl<'a> Builder<'a> {
                 self.point(Event::Redirect(name, place));
             }
             Stmt::Eval(value) | Stmt::Discard(value) | Stmt::Yield(value) => self.expr(value),
-            Stmt::Block(ref block) | Stmt::Defer(ref block) => self.block(block),
+            Stmt::Block(ref block) | Stmt::Steps(ref block) | Stmt::Defer(ref block) => self.block(block),
             Stmt::If(ref whole) => self.if_(whole),
             Stmt::Match(ref whole) => self.match_(whole),
             Stmt::Loop(ref whole) => self.loop_(whole),

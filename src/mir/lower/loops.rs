@@ -42,7 +42,7 @@ impl<'a> Lowering<'a, '_> {
         self.emit_loop(lowered);
     }
 
-    fn emit_loop(&mut self, lowered: Loop) {
+    pub(super) fn emit_loop(&mut self, lowered: Loop) {
         lowered.condition.map(|condition| self.noted(condition));
         self.emit(StmtKind::Loop(Box::new(lowered)));
     }
@@ -120,10 +120,16 @@ impl<'a> Lowering<'a, '_> {
         (block, effects)
     }
 
-    fn increment(&mut self, counter: LocalId) {
+    pub(super) fn advance(&mut self, counter: LocalId, op: BinaryOp, by: ExprId) {
         let count = self.local(counter);
-        let next = self.with_int(BinaryOp::Add, count, 1);
+        let next = self.safely(op, count, by);
         self.set(counter, next);
+    }
+
+    /// A loop that goes on while `counter` compares so with `end`.
+    pub(super) fn bounded(&mut self, label: Label, counter: LocalId, op: BinaryOp, end: ExprId) -> Loop {
+        let count = self.local(counter);
+        Loop { condition: Some(self.safely(op, count, end)), ..Loop::new(label) }
     }
 
     fn each_loop(
@@ -136,7 +142,7 @@ impl<'a> Lowering<'a, '_> {
     ) -> Loop {
         self.site = self.site_of(source);
         let (raw, access) = self.lent_or_read(source);
-        let is_map = matches!(self.shape(self.ty(raw)), TypeKind::Struct(..));
+        let is_map = self.is_map(raw);
         let is_used = |local: checked::Local| local.name != Names::DISCARD || local.declared == Span::NONE;
         let [key, item] = [key, Some(item)]
             .map(|name| name.filter(|&name| is_used(self.source.body[name])).map(|name| self.declare(name)));
@@ -144,25 +150,51 @@ impl<'a> Lowering<'a, '_> {
         let name = self.name("index");
         let counter = key.filter(|_| !is_map).unwrap_or_else(|| self.new_local(name, ISIZE, Passing::Value));
         let (setup, walked) = self.capture(|this| this.walked(raw, access, effects));
-        let sequence = self.repeat(walked);
-        let sequence = if is_map { self.field(sequence, 0) } else { sequence };
+        self.walk(label, setup, walked, counter, |this| {
+            for (local, part) in [(key.filter(|_| is_map), KEY), (item, VALUE)] {
+                let Some(local) = local else { continue };
+                let value = this.walked_part(walked, counter, part);
+                this.initialise(local, value);
+            }
+            this.draft.out.extend(rest);
+        })
+    }
+
+    /// A loop with a `round` for each element of a sequence or entry of a map.
+    pub(super) fn walk(
+        &mut self,
+        label: Label,
+        setup: Block,
+        walked: ExprId,
+        counter: LocalId,
+        round: impl FnOnce(&mut Self),
+    ) -> Loop {
+        let (is_map, whole) = (self.is_map(walked), self.repeat(walked));
+        let sequence = if is_map { self.field(whole, 0) } else { whole };
         let length = self.length(sequence);
         self.counting(label, setup, counter, length, |this| {
             if is_map {
                 this.skip_hole(walked, counter, label);
             }
-            for (local, part) in [(key.filter(|_| is_map), KEY), (item, VALUE)] {
-                let Some(local) = local else { continue };
-                let whole = this.repeat(walked);
-                let value = if is_map {
-                    this.entry_part(whole, counter, part)
-                } else {
-                    this.element_at(whole, counter)
-                };
-                this.initialise(local, value);
-            }
-            this.draft.out.extend(rest);
+            round(this);
         })
+    }
+
+    /// The `KEY` or the `VALUE` of this round. The key of a sequence is its index.
+    pub(super) fn walked_part(&mut self, walked: ExprId, counter: LocalId, part: u32) -> ExprId {
+        if part == KEY && !self.is_map(walked) {
+            return self.local(counter);
+        }
+        let whole = self.repeat(walked);
+        if self.is_map(whole) {
+            self.entry_part(whole, counter, part)
+        } else {
+            self.element_at(whole, counter)
+        }
+    }
+
+    fn is_map(&self, walked: ExprId) -> bool {
+        matches!(self.shape(self.ty(walked)), TypeKind::Struct(..))
     }
 
     /// What a loop whose body has these `effects` walks: the place itself if that will do, or else a copy of it or
@@ -208,16 +240,9 @@ impl<'a> Lowering<'a, '_> {
             let zero = this.int(0, ISIZE);
             this.initialise(counter, zero);
         }));
-        let count = self.local(counter);
-        let condition = Some(self.safely(BinaryOp::Less, count, length));
-        Loop {
-            label,
-            setup,
-            condition,
-            body: self.block(write),
-            step: self.block(|this| this.increment(counter)),
-            makes_progress: false,
-        }
+        let (head, body) = (self.bounded(label, counter, BinaryOp::Less, length), self.block(write));
+        let one = self.int(1, ISIZE);
+        Loop { setup, body, step: self.block(|this| this.advance(counter, BinaryOp::Add, one)), ..head }
     }
 
     /// Emits a loop of the compiler's own, whose counter goes from 0 up to `length`.

@@ -80,13 +80,10 @@ impl<'a> Lowering<'a, '_> {
                 };
                 this.when(is_last, |this| this.emit(StmtKind::Break(label)));
             }
-            let count = this.local(counter);
-            let next = this.with_int(moving, count, by.abs());
-            this.set(counter, next);
+            let by = this.int(by.abs(), this.ty(start));
+            this.advance(counter, moving, by);
         });
-        let count = self.local(counter);
-        let condition = Some(self.safely(within(by > 0, inclusive), count, end));
-        Loop { label, setup, condition, step, body: Vec::new(), makes_progress: false }
+        Loop { setup, step, ..self.bounded(label, counter, within(by > 0, inclusive), end) }
     }
 
     /// For a step of any size and sign: counts down the distance to the last value that is in the range.
@@ -128,25 +125,16 @@ impl<'a> Lowering<'a, '_> {
             [by, stride, distance, has_rounds]
         });
         let step = self.block(|this| {
-            let [left, needed, same_left, same_needed] =
-                [distance, stride, distance, stride].map(|it| this.local(it));
+            let [left, needed, covered] = [distance, stride, stride].map(|it| this.local(it));
             let is_last = this.safely(Less, left, needed);
             this.when(is_last, |this| this.emit(StmtKind::Break(label)));
-            let shorter = this.safely(Subtract, same_left, same_needed);
-            this.set(distance, shorter);
+            this.advance(distance, Subtract, covered);
             let [count, by] = [counter, by].map(|it| this.local(it));
             let by = this.convert(by, this.ty(count), Check::Wrapping);
             let next = this.arithmetic(WrappingAdd, count, by);
             this.set(counter, next);
         });
-        Loop {
-            label,
-            setup,
-            condition: Some(self.local(has_rounds)),
-            step,
-            body: Vec::new(),
-            makes_progress: false,
-        }
+        Loop { setup, condition: Some(self.local(has_rounds)), step, ..Loop::new(label) }
     }
 
     /// Whether `body` is worth a second copy.
@@ -184,21 +172,10 @@ impl<'a> Lowering<'a, '_> {
             let (body, _) = this.loop_body(body);
             this.scopes.pop();
             let setup = this.block(|this| this.initialise(counter, first));
-            let step = this.block(|this| {
-                let [count, stride] = [counter, stride].map(|it| this.local(it));
-                let next = this.safely(Add, count, stride);
-                this.set(counter, next);
-            });
-            let count = this.local(counter);
-            let condition = Some(this.safely(within(true, inclusive), count, same_last));
-            this.emit(StmtKind::Loop(Box::new(Loop {
-                label,
-                setup,
-                condition,
-                step,
-                body,
-                makes_progress: true,
-            })));
+            let stride = this.local(stride);
+            let step = this.block(|this| this.advance(counter, Add, stride));
+            let head = this.bounded(label, counter, within(true, inclusive), same_last);
+            this.emit_loop(Loop { setup, step, body, makes_progress: true, ..head });
         });
     }
 

@@ -18,7 +18,7 @@ use super::derive::Derived;
 use super::effects::Effects;
 use super::stmt::never_ends;
 use crate::mir::{ExprId, ExprKind, LocalId, Passing, StmtKind, Ty};
-use crate::source::{Id, Span};
+use crate::source::Id;
 use crate::types::body::{self as checked, LocalKind};
 use crate::types::walk::Part;
 
@@ -121,16 +121,11 @@ impl<'a> Lowering<'a, '_> {
 
     /// Lowers `stmt`, and gives the variable that it leaves owning a resource.
     fn owner_made_by(&mut self, stmt: &'a checked::Stmt) -> Option<LocalId> {
-        // `(a, b) = value` is one statement, though the checker has made a block of it.
-        if let checked::Stmt::Block(steps) = stmt
-            && let Some(&checked::Stmt::Assign { value, .. }) = steps.last()
-            && let checked::ExprKind::Local(put_aside) = self.source.body[value].kind
-            && self.source.body[put_aside].declared == Span::NONE
-        {
-            steps.iter().for_each(|step| self.statement(step));
-            return None;
-        }
         match *stmt {
+            checked::Stmt::Steps(ref steps) => {
+                steps.iter().for_each(|step| self.statement(step));
+                None
+            }
             checked::Stmt::Let(name, value) if self.is_view(name) => {
                 self.site = self.site_of(value);
                 let (value, local) = (self.unheld(value), self.declare(name));

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::lowering::Binding;
 use super::nodes::ISIZE;
 use super::place::{KEY, VALUE};
-use crate::mir::{Check, ExprId, Label, Loop, Passing, StorageOp, TypeDef, TypeKind};
+use crate::mir::{Check, ExprId, Label, Loop, Passing, StorageOp, TypeDef};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body as checked;
 
@@ -21,26 +21,15 @@ impl<'a> Lowering<'a, '_> {
         self.site = self.site_of(source);
         let raw = self.expr(source);
         let (walked, name) = (self.locate(raw, true), self.name("index"));
-        let (counter, is_map) = (
-            self.new_local(name, ISIZE, Passing::Value),
-            matches!(self.shape(self.ty(walked)), TypeKind::Struct(..)),
-        );
-        let sequence = self.repeat(walked);
-        let sequence = if is_map { self.field(sequence, 0) } else { sequence };
-        let length = self.length(sequence);
+        let counter = self.new_local(name, ISIZE, Passing::Value);
         self.start_rounds();
-        self.counting(label, Vec::new(), counter, length, |this| {
-            let (round, whole) = (this.open_frame(), this.repeat(walked));
-            if is_map {
-                this.skip_hole(walked, counter, label);
-            }
+        self.walk(label, Vec::new(), walked, counter, |this| {
+            let round = this.open_frame();
             if let Some(key) = key {
-                let value = if is_map { this.entry_part(whole, counter, KEY) } else { this.local(counter) };
-                let local = this.declare(key);
+                let (value, local) = (this.walked_part(walked, counter, KEY), this.declare(key));
                 this.initialise(local, value);
             }
-            let element =
-                if is_map { this.entry_part(whole, counter, VALUE) } else { this.element_at(whole, counter) };
+            let element = this.walked_part(walked, counter, VALUE);
             this.source.bindings[item.index()] = Some(Binding::Alias(element));
             if this.is_moved(source) {
                 this.drop_at_end(element);

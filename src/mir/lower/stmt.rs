@@ -98,7 +98,7 @@ impl<'a> Lowering<'a, '_> {
                 let value = self.expr(expr);
                 self.discard(value);
             }
-            Block(ref block) => self.scoped(block),
+            Block(ref block) | Steps(ref block) => self.scoped(block),
             If(ref whole) => self.if_statement(&whole.branches, &whole.otherwise),
             Loop(ref head) => self.loop_statement(head),
             Match(ref cases) => self.match_statement(cases),

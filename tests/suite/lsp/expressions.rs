@@ -144,6 +144,16 @@ fn half_typed_lines_are_completed() {
         let found = editor.ask_at("completion", FILE, &format!("    {line}\n"));
         assert_eq!(texts(&found, "label").join(" "), expected, "{line}");
     }
+    for (line, expected) in [
+        ("let r = Role.Idle(|)", "control:"),
+        ("let r: Role = .Idle(control: 1, |", "count:"),
+        ("if case .Idle(control: a, |) = role {}", "count:"),
+        ("if case .Idle(|) = role {}", "control:"),
+    ] {
+        editor.set(FILE, &PROGRAM.replace("// here", &line.replace('|', "")));
+        let found = editor.ask_at("completion", FILE, &format!("    {line}\n"));
+        assert_eq!(found[0]["label"], expected, "{line}");
+    }
     editor.set(FILE, &PROGRAM.replace("// here", "let r = Role.Idle(control: 1, "));
     let help = editor.ask_at("signatureHelp", FILE, "Role.Idle(control: 1, |");
     assert_eq!(help["signatures"][0]["label"], "Role.Idle(control: int, count: u8)");
@@ -156,6 +166,7 @@ fn the_outline_and_the_tokens_know_their_kinds() {
     let outline = list(&editor.ask("textDocument/documentSymbol", editor.document(FILE)));
     let shown = |at: usize| json!([outline[at]["detail"], outline[at]["name"], outline[at]["kind"]]);
     assert_eq!([shown(4), shown(6)], [json!(["Vec2", "zero", 12]), json!(["Vec2", "+", 6])]);
+    assert_eq!(texts(&outline[1]["children"][0]["children"], "name"), ["control", "count"]);
 
     editor.set("a.crow", "enum E { A(n: E) }\nfunc (E) -() -> E = -self");
     let data = list(&editor.ask("textDocument/semanticTokens/full", editor.document("a.crow"))["data"]);

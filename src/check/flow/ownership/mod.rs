@@ -17,13 +17,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::roles::Roles;
 use super::calls::{Calls, Node};
 use super::exclusivity::GlobalLoan;
+use super::methods::Reasons;
+use super::mutability::Mutability;
 use super::{Program, Unit};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Components;
 use crate::parallel;
-use crate::source::Span;
 use crate::types::body::{ExprId, LocalId};
-use crate::types::{Instance, Ownership, SymbolKind, TypeId, Types, Use};
+use crate::types::{Instance, Instances, Ownership, SymbolKind, TypeId, Types, Use};
 
 type Known = FxHashMap<Instance, Ownership>;
 
@@ -34,41 +35,67 @@ struct Code<'a> {
     instance: Instance,
 }
 
-/// Gives what each body moves, and where a receiver is taken. Adds the `loans` of globals that are borrowed.
+/// Notes in `instances` what each body moves. Adds the `loans` of globals that are borrowed.
 pub(super) fn check(
     calls: &mut Calls,
-    instances: &[Instance],
+    instances: &mut Instances,
+    reasons: &Reasons,
     loans: &mut Vec<GlobalLoan>,
     found: &mut Vec<Diagnostic>,
-) -> (Known, FxHashSet<Span>) {
+) {
     let program = calls.program;
     let written = program.units().map(|unit| Instance { symbol: unit.owner, args: Types::NONE });
-    let codes = written.chain(instances.iter().copied()).filter_map(|instance| Code::of(program, instance));
+    let codes =
+        written.chain(instances.functions.iter().copied()).filter_map(|instance| Code::of(program, instance));
     let codes = Vec::from_iter(codes.filter(|code| !code.unit.body.has_errors && code.has_resources()));
     let known = settle(&codes);
 
     let check = |(): &mut (), &code: &Code| {
         let mut roles = Roles::of(code, &known);
-        let (mut found, mut loans) = (std::mem::take(&mut roles.found), Vec::new());
+        let (mut found, mut loans) = (Vec::new(), Vec::new());
+        if code.instance.args == Types::NONE {
+            Mutability::new(code.unit, reasons).check_resource_receivers(
+                code.unit,
+                &roles.taken_receivers,
+                &mut found,
+            );
+        }
+        found.append(&mut roles.found);
         loans::check(code, &roles, &mut loans, &mut found);
         callbacks::check(program, code, &mut found);
         functions::check(program, code, &known, &mut found);
         (roles, loans, found)
     };
-    let (mut receivers, mut faulty) = (FxHashSet::default(), Vec::new());
+    let mut faulty = Vec::new();
     for (code, (roles, more_loans, errors)) in codes.iter().zip(parallel::map(&codes, || (), check)) {
         calls.add_drops(code.instance, roles.dropped.into_iter().map(|expr| (code.type_of(expr), expr)));
         loans.extend(more_loans);
         if code.instance.args == Types::NONE {
-            receivers.extend(roles.taken_receivers.into_iter().map(|receiver| code.unit.span(receiver)));
             found.extend(errors);
         } else {
             faulty.extend(errors.into_iter().next().map(|first| (code.instance, first)));
         }
     }
+    faulty.retain(|&(method, _)| !withhold_from_hosts(calls, instances, method));
     blame_givers(calls, faulty, found);
     functions::check_globals(calls, found);
-    (known, receivers)
+    instances.ownership = known;
+}
+
+/// A host gets no `method` of a map that would copy a resource. Tells whether nothing else wanted it.
+fn withhold_from_hosts(calls: &Calls, instances: &mut Instances, method: Instance) -> bool {
+    let is_spare = instances.exported.contains(&method) && way_from_source(calls, method).is_none();
+    if is_spare {
+        instances.exported.retain(|&it| it != method);
+        instances.functions.retain(|&it| it != method);
+    }
+    is_spare
+}
+
+/// The calls that lead to `instance` from code outside the library.
+fn way_from_source(calls: &Calls, instance: Instance) -> Option<Vec<Node>> {
+    let own = calls.program.units().filter(|unit| !calls.program.is_built_in(unit.owner));
+    calls.way(own.map(|unit| Node::code(unit.owner)), |node| node == Node::Code(instance))
 }
 
 /// The least solution: no parameter takes unless something makes it.
@@ -121,9 +148,7 @@ fn blame_givers(calls: &Calls, faulty: Vec<(Instance, Diagnostic)>, found: &mut 
         _ => false,
     };
     for (instance, fault) in faulty.into_iter().filter(is_news).take(MOST_EXPLAINED) {
-        let own = program.units().filter(|unit| !program.is_built_in(unit.owner));
-        let way = calls.way(own.map(|unit| Node::code(unit.owner)), |node| node == Node::Code(instance));
-        let way = way.unwrap_or_default();
+        let way = way_from_source(calls, instance).unwrap_or_default();
         let steps = way.iter().rposition(|&node| gives(node)).map(|giver| calls.along(&way[giver..]));
         found.push(errors::generic_copies(program, instance, &steps.unwrap_or_default(), fault));
     }

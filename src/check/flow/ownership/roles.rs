@@ -21,7 +21,7 @@ pub(super) struct Roles {
     pub views: Vec<(ExprId, Few<LocalId>)>,
     /// For an argument that is moved, the function that takes it.
     pub takers: FxHashMap<ExprId, (Instance, usize)>,
-    pub taken_receivers: Vec<ExprId>,
+    pub taken_receivers: FxHashSet<ExprId>,
     /// Expressions of each type that may be dropped.
     pub dropped: Vec<ExprId>,
     /// The values that go on to a caller, a callee or another value.

@@ -125,15 +125,7 @@ impl Lowering<'_, '_> {
                 this.set(local, last);
             }
         });
-        let (setup, condition, step) = Default::default();
-        self.emit(StmtKind::Loop(Box::new(Loop {
-            label,
-            setup,
-            condition,
-            step,
-            body,
-            makes_progress: true,
-        })));
+        self.emit_loop(Loop { body, makes_progress: true, ..Loop::new(label) });
     }
 
     fn target_as(&mut self, untyped: LocalId, ty: Ty) -> ExprId {
