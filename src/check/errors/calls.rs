@@ -97,9 +97,9 @@ pub fn cannot_infer(span: Span, param: Option<(&str, Span)>) -> Diagnostic {
         .help("write the type arguments in brackets, as in `f[int](…)`, or state the type of the result")
 }
 
-/// The label at what decided a type parameter, or without a name, the element type of a list.
+/// The label at what decided a type parameter, or without a name, the one type of several elements or branches.
 pub fn inferred_from(param: Option<&str>, ty: &str) -> String {
-    param.map_or(format!("this element makes it a list of `{ty}`"), |name| {
+    param.map_or(format!("this one is `{ty}`, and all must have one type"), |name| {
         format!("`{name}` is `{ty}` because of this")
     })
 }

@@ -221,11 +221,13 @@ pub fn alternatives_differ((span, ty): (Span, String), (first, first_type): (Spa
 pub fn pattern_does_not_fit(span: Span, wanted: &str, ty: &str) -> Diagnostic {
     Diagnostic::new(Code::MismatchedTypes, format!("expected {wanted}, found `{ty}`"))
         .label(span, format!("`{ty}` cannot be taken apart in this way"))
+        .help("a pattern has the shape of its value; `_` stands for a part that does not matter")
 }
 
 pub fn second_rest(span: Span) -> Diagnostic {
     Diagnostic::new(Code::BadPattern, "a list's pattern has at most one `..`")
         .label(span, "this is the second")
+        .help("name the elements between them, or search with a loop")
 }
 
 pub fn variant_of_other_enum(span: Span, ty: &str) -> Diagnostic {

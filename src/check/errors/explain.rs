@@ -268,6 +268,11 @@ impl Checker<'_> {
         }
     }
 
+    fn names_a_part(&self, of_enum: SymbolId, name: IdentId) -> bool {
+        let mut variants = self.tree().members_of(of_enum).into_iter();
+        variants.any(|variant| self.tree().lookup_member(variant, self.ast[name].name).is_some())
+    }
+
     /// `of_type` tells `Type.name` from `value.name`.
     pub(in crate::check) fn no_such_member(&self, ty: TypeId, name: IdentId, of_type: bool) -> Diagnostic {
         let (written, span, tree) = (self.spelling(name), self.ast[name].span, self.tree());
@@ -334,6 +339,12 @@ impl Checker<'_> {
             Type::Enum(..) if self.is_wrapper(ty) && !of_type => {
                 diagnostic.help("to reach the value inside, use `match`, `?` or `.unwrap()`")
             }
+            Type::Enum(owner, _) if !of_type && self.names_a_part(owner, name) => diagnostic.help(format!(
+                "only a pattern reaches what a variant carries, as in `if case .Variant({written}: x) = value`"
+            )),
+            _ if !of_type && ["clone", "copy"].contains(&written) => diagnostic.help(
+                "a value is copied by giving it another name, as in `let copy = value`; a resource cannot be copied",
+            ),
             _ if ["to_str", "to_string"].contains(&written) => {
                 diagnostic.help("`format(\"{}\", value)` gives the text of any value")
             }

@@ -107,7 +107,9 @@ pub fn opaque_by_value(span: Span, ty: &str) -> Diagnostic {
 pub fn place_type_outside_params(span: Span) -> Diagnostic {
     Diagnostic::new(Code::MisusedType, "`&T` is a type only for a parameter")
         .label(span, "not allowed here")
-        .help("use the type itself, since copies are cheap, or a pointer `*T`")
+        .help(
+            "use the type itself, since copies are cheap; `var name = &place`, without a type, names a place",
+        )
 }
 
 pub fn wrong_type_argument_count(span: Span, name: &str, wanted: usize, given: usize) -> Diagnostic {
@@ -221,6 +223,7 @@ pub fn only_a_bound(span: Span, proto: &str, declared: Span) -> Diagnostic {
 pub fn payload_partly_named(span: Span) -> Diagnostic {
     Diagnostic::new(Code::BadEnum, "a variant names all the parts of its payload, or none")
         .label(span, "this one differs from the first")
+        .help("write `Move(x: int, y: int)` or `Move(int, int)`")
 }
 
 pub fn resource_is_no_type(mark: Span) -> Diagnostic {

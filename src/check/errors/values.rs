@@ -147,7 +147,7 @@ pub fn private_member(span: Span, noun: &str, name: &str, declared: Span) -> Dia
 pub fn member_needs_value(span: Span, noun: &str, name: &str) -> Diagnostic {
     Diagnostic::new(Code::WrongKindOfName, format!("the {noun} `{name}` belongs to a value, not to its type"))
         .label(span, format!("write `value.{name}`"))
-        .help("there are no static methods: a function that makes a value is an ordinary function")
+        .help("a function without `self` is declared as `func Type.name(…)`, and called as `Type.name(…)`")
 }
 
 pub fn unknown_enum(span: Span, variant: &str) -> Diagnostic {

@@ -16,13 +16,16 @@ use crate::types::walk::Part;
 pub(super) fn check(unit: Unit, global_loans: &mut Vec<GlobalLoan>, found: &mut Vec<Diagnostic>) {
     let paths = Paths::of(unit, &FxHashSet::default());
     let names = Names::new(unit, &paths);
+    let mut conflicts = Vec::new();
     unit.body.scan(|part| match part {
         Part::Stmt(&Stmt::Let(name, value)) if let Some(place) = unit.body.lent(value) => {
-            found.extend(names.check_loan(name, place, global_loans));
+            conflicts.extend(names.check_loan(name, place, global_loans));
         }
         Part::Stmt(&Stmt::Redirect { name, place }) => found.extend(check_is_part(unit, name, place)),
         _ => {}
     });
+    // Of two errors at one place the first is shown, and a name that moves too far is the cause.
+    found.append(&mut conflicts);
     for (place, range) in paths.patterns.iter().filter(|(place, _)| unit.is_in_moving_name(*place)) {
         names.check_pattern(*place, range.clone(), found);
     }

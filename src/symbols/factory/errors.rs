@@ -28,16 +28,22 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
 
 /// What newcomers expect to find without an import, by the module that has it.
 const IMPORTED_NAMES: &[(&str, &[&str])] = &[
-    ("collections", &["Set", "Deque", "Heap"]),
+    ("collections", &["Set", "Deque", "Heap", "SortedMap"]),
     ("io", &["read_line", "read_all", "read_file", "write_file"]),
     ("math", &["PI", "sqrt", "pow", "sin", "cos", "floor", "ceil", "round"]),
 ];
 
 pub(super) fn declared_twice(name: &str, one: Span, other: Span) -> Diagnostic {
+    let help = match name.starts_with(['+', '-', '*', '/', '%', '=', '<']) {
+        true => "a type defines each operator once; make the other one a method with a name",
+        false => {
+            "rename one of them: there is no overloading, and types, functions and variables share their names"
+        }
+    };
     Diagnostic::new(Code::DeclaredTwice, format!("`{name}` is declared twice in the same scope"))
         .label(one.max(other), "declared again here")
         .label(one.min(other), "first declared here")
-        .help("rename one of them: there is no overloading, and types, functions and variables share their names")
+        .help(help)
 }
 
 pub(super) fn nameless_item(span: Span) -> Diagnostic {
@@ -92,6 +98,8 @@ impl SymbolTreeFactory<'_> {
             unknown.help("the widest integers are `i64` and `u64`; `math.multiply_wide` gives both halves of a product")
         } else if written == "Self" {
             unknown.help("`Self` exists only in a proto; write the name of the type")
+        } else if written == "drop" {
+            unknown.help("to drop `x` now, write `_ = x`")
         } else if written == "len" {
             unknown.help("it is a method: write `value.len()`")
         } else {

@@ -150,6 +150,7 @@ pub fn rest_in_struct(span: Span) -> Diagnostic {
 pub fn tuple_of_one(comma: Span) -> Diagnostic {
     Diagnostic::new(Code::UnexpectedToken, "a tuple has at least two parts")
         .label(comma, "nothing follows this comma")
+        .help("remove the comma; a single value needs no tuple")
         .fix(comma, "")
 }
 

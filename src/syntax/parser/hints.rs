@@ -53,6 +53,10 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Colon, _) if after != End && input.remaining()[1].starts_line => {
             "a body goes between `{` and `}`"
         }
+        (Name, Colon, _) if is_first_after(input, OpenParen) => {
+            "the parts of a tuple have no names; declare a struct for that"
+        }
+        (_, CloseBracket | Comma, _) if is_in_map(input) => "each entry of a map is `key: value`",
         (Name, Less, _) if on_line => "type arguments go in square brackets, as in `Map[str, int]`",
         (_, DotDot | DotDotEqual, _) => {
             "a range stands only in `loop i in a..b`, a pattern, or a slice `xs[a..b]`"
@@ -61,9 +65,10 @@ fn advice(input: Input) -> Option<&'static str> {
         (Question, _, _) if on_line => "there is no `?:` operator; write `if condition { a } else { b }`",
         (_, If, _) if on_line => "the condition comes first: `if condition { a } else { b }`",
         (_, Else | Elif, _) => "`else` and `elif` follow the `}` of an `if`",
-        (_, Pipe, _) if on_line => {
-            "patterns are parted by commas, and a function value is written `func(x) { … }`"
+        (_, Pipe, _) if on_line && has_on_line(input, Case) => {
+            "alternatives are parted by commas, as in `case .A, .B`"
         }
+        (_, Pipe, _) if on_line => "a function value is written `func(a, b) = a < b`, or `func(x) { … }`",
         (_, kind, _) if kind.binary().is_some() && !on_line => {
             "to go on with an expression, put the operator at the end of the line before"
         }
@@ -75,7 +80,9 @@ fn advice(input: Input) -> Option<&'static str> {
         (CloseParen | Name, Comma, Name) if first_on_line(input) == OpenBracket => {
             "each attribute has brackets of its own, as in `[[a]] [[b]]`"
         }
-        (_, Comma, _) if on_line && matches!(first_on_line(input), Let | Var | Return) => {
+        (_, Comma, _)
+            if on_line && (matches!(first_on_line(input), Let | Var) || has_on_line(input, Return)) =>
+        {
             "a tuple and its pattern go in parentheses, as in `let (a, b) = (1, 2)`"
         }
         (Name | CloseBracket, Comma, _)
@@ -111,6 +118,20 @@ fn has_on_line(input: Input, kind: TokenKind) -> bool {
     let before = input.lookbehind();
     let line = &before[before.iter().rposition(|token| token.starts_line).unwrap_or(0)..];
     line.iter().any(|token| token.kind == kind)
+}
+
+/// Whether just one token stands between an `opener` and the next.
+fn is_first_after(input: Input, opener: TokenKind) -> bool {
+    matches!(input.lookbehind(), [.., open, _] if open.kind == opener)
+}
+
+/// Whether the last `[` is followed by a key and its colon.
+fn is_in_map(input: Input) -> bool {
+    let mut inside = input.lookbehind().rsplit(|token| token.kind == OpenBracket);
+    inside.next().is_some_and(|it| {
+        it.get(1).is_some_and(|token| token.kind == Colon)
+            && it.iter().all(|token| token.kind != CloseBracket)
+    }) && inside.next().is_some()
 }
 
 fn word_advice(word: &str) -> Option<&'static str> {

@@ -17,6 +17,7 @@ const USE_REPLACE: &str =
 #[derive(Clone, Copy)]
 pub(super) enum Immovable {
     Field,
+    TuplePart,
     Element,
     Global,
     Lent,
@@ -44,8 +45,8 @@ impl Code<'_> {
     /// Why a value of `ty` is not copied.
     fn why(self, ty: TypeId) -> String {
         match self.unit.model.marked_part(ty).filter(|&part| part != ty) {
-            Some(part) => format!("a `{}` holds the resource `{}`", self.show(ty), self.show(part)),
-            None => format!("a `{}` is a resource", self.show(ty)),
+            Some(part) => format!("`{}` holds the resource `{}`", self.show(ty), self.show(part)),
+            None => format!("`{}` is a resource", self.show(ty)),
         }
     }
 
@@ -103,9 +104,12 @@ pub(super) fn cannot_move(
 ) -> Diagnostic {
     let (what, help) = match obstacle {
         Immovable::Field => ("is a field", USE_REPLACE),
+        Immovable::TuplePart => {
+            ("is part of a tuple", "take the whole tuple apart, as in `let (a, b) = pair`")
+        }
         Immovable::Element => (
             "is an element",
-            "take it out with `pop` or `remove`, or put another in its place with `replace`",
+            "take it out with `pop` or `remove`, or put another in its place with `replace`; `var name = &…` names it where it is",
         ),
         Immovable::Global => ("is a global", USE_REPLACE),
         Immovable::Lent => ("is only lent", USE_REPLACE),
@@ -136,11 +140,8 @@ pub(super) fn cannot_move(
 }
 
 pub(super) fn leaves_drop(code: Code, moved: ExprId, around: TypeId) -> Diagnostic {
-    let message = format!(
-        "cannot move {} out of a `{}`, which has a `drop`",
-        quote(code.unit, moved),
-        code.show(around)
-    );
+    let message =
+        format!("cannot move {} out of `{}`, which has a `drop`", quote(code.unit, moved), code.show(around));
     code.error(diagnostic::Code::CannotMove, message, moved, "`drop` still needs this").help(USE_REPLACE)
 }
 
@@ -207,7 +208,7 @@ pub(super) fn generic_copies(
     let verb = if fault.code == diagnostic::Code::MisusedResource { "cannot use" } else { "would copy" };
     let mut diagnostic =
         Diagnostic::new(diagnostic::Code::ResourceCopied, format!("`{name}` {verb} the resource `{given}`"))
-            .label(*call, format!("this gives it a `{given}`"));
+            .label(*call, format!("this gives it `{given}`"));
     for &(_, span) in &steps[1..] {
         diagnostic = diagnostic.label(outside_library(program.parsed, span), "which goes on here");
     }

@@ -207,6 +207,11 @@ impl<'a> Reader<'a> {
             }
             ExprKind::Global(_) => Immovable::Global,
             _ if unit.body.is_through_pointer(unit.model, value) => Immovable::Pointee,
+            ExprKind::Field { base, .. }
+                if matches!(unit.model.types.get(unit.body[base].ty), Type::Tuple(_)) =>
+            {
+                Immovable::TuplePart
+            }
             ExprKind::Field { .. } => Immovable::Field,
             ExprKind::Index { .. } | ExprKind::Entry { .. } => Immovable::Element,
             _ => return,
