@@ -56,25 +56,28 @@ function(_crow_translate target root header)
     set_property(TARGET ${target} APPEND PROPERTY PUBLIC_HEADER "${generated}")
   endif()
 
-  # The plan has the number of translation units, then the libraries of [[link]]. A build that finds it outdated
+  # The plan has the number of translation units, then what is to be linked. A build that finds it outdated
   # still succeeds, and rewrites it for the next. If crowc fails here, it is the build that says why.
   if(NOT EXISTS "${folder}/plan")
     file(WRITE "${folder}/plan" "4\n")
   endif()
-  execute_process(COMMAND ${step} OUTPUT_QUIET ERROR_QUIET)
+  set(configurations ${CMAKE_CONFIGURATION_TYPES} "${CMAKE_BUILD_TYPE}")
+  list(POP_FRONT configurations configuration)
+  execute_process(COMMAND ${step} --settings "${folder}/settings-${configuration}" OUTPUT_QUIET ERROR_QUIET)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/plan")
   file(STRINGS "${folder}/plan" libraries)
   list(POP_FRONT libraries units)
   foreach(number RANGE 1 ${units})
     list(APPEND generated "${folder}/unit${number}.cpp")
+    set_property(SOURCE "${folder}/unit${number}.cpp" PROPERTY COMPILE_OPTIONS "@${folder}/flags")
   endforeach()
 
   add_custom_command(
     OUTPUT "${folder}/stamp"
-    BYPRODUCTS ${generated} "${folder}/link"
-    COMMAND ${step} --units ${units} "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
+    BYPRODUCTS ${generated} "${folder}/flags" "${folder}/link"
+    COMMAND ${step} --settings "${folder}/settings-$<CONFIG>" --units ${units} "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
             --supplied "$<TARGET_PROPERTY:${target},CROW_SUPPLIED_LIBRARIES>"
-    DEPENDS "${root}" "${CROWC}"
+    DEPENDS "${root}" "${CROWC}" "${folder}/settings-$<CONFIG>"
     DEPFILE "${folder}/stamp.d"
     COMMENT "Translating Crow for ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -87,7 +90,45 @@ function(_crow_translate target root header)
   # An imported target can be seen only from its own directory.
   cmake_language(EVAL CODE "
     cmake_language(DEFER CALL _crow_note_linked_files ${target})
+    cmake_language(DEFER CALL _crow_generate_settings ${target})
     cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==] CALL _crow_finish ${target})")
+endfunction()
+
+# Tells crowc how the target's C++ is compiled, so that it reads headers in the same way. This runs at the end of the
+# target's directory, where CMake too takes the flags from.
+function(_crow_generate_settings target)
+  foreach(configuration IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
+    string(TOUPPER "${configuration}" name)
+    set_property(TARGET ${target} PROPERTY CROW_FLAGS_${name} "${CMAKE_CXX_FLAGS_${name}}")
+  endforeach()
+  set(text "compiler=${CMAKE_CXX_COMPILER}\nargument=${CMAKE_CXX_COMPILER_ARG1}\nflags=${CMAKE_CXX_FLAGS}\n")
+  string(APPEND text "flags=$<TARGET_PROPERTY:CROW_FLAGS_$<UPPER_CASE:$<CONFIG>>>\n")
+  string(APPEND text "default-standard=${CMAKE_CXX_STANDARD_DEFAULT}\n")
+  set(extensions "$<TARGET_PROPERTY:CXX_EXTENSIONS>")
+  string(APPEND text "strict=$<NOT:$<OR:$<STREQUAL:${extensions},>,$<BOOL:${extensions}>>>\n")
+  if(CMAKE_CXX_COMPILER_TARGET AND CMAKE_CXX_COMPILE_OPTIONS_TARGET)
+    string(APPEND text "option=${CMAKE_CXX_COMPILE_OPTIONS_TARGET}${CMAKE_CXX_COMPILER_TARGET}\n")
+  endif()
+  foreach(root IN LISTS CMAKE_SYSROOT CMAKE_SYSROOT_COMPILE CMAKE_OSX_SYSROOT)
+    string(APPEND text "option=--sysroot=${root}\n")
+  endforeach()
+  set_property(TARGET ${target} APPEND PROPERTY CROW_SYSTEM_DIRS ${CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES})
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  get_property(symbol TARGET ${target} PROPERTY DEFINE_SYMBOL)
+  if(type MATCHES "^(SHARED|MODULE)_LIBRARY$")
+    if(NOT symbol)
+      string(MAKE_C_IDENTIFIER "${target}_EXPORTS" symbol)
+    endif()
+    string(APPEND text "define=${symbol}\n")
+  endif()
+  set(keys define include system flags option standard feature)
+  set(properties COMPILE_DEFINITIONS INCLUDE_DIRECTORIES CROW_SYSTEM_DIRS COMPILE_FLAGS COMPILE_OPTIONS CXX_STANDARD
+      COMPILE_FEATURES)
+  foreach(key property IN ZIP_LISTS keys properties)
+    string(APPEND text "${key}=$<JOIN:$<GENEX_EVAL:$<TARGET_PROPERTY:${property}>>,\n${key}=>\n")
+  endforeach()
+  get_property(folder TARGET ${target} PROPERTY CROW_FOLDER)
+  file(GENERATE OUTPUT "${folder}/settings-$<CONFIG>" CONTENT "${text}" CONDITION "$<COMPILE_LANGUAGE:CXX>" TARGET ${target})
 endfunction()
 
 # Runs once the whole project has been read, since a library or GNUInstallDirs may come after the target.
@@ -103,7 +144,10 @@ function(_crow_finish target)
     if(TARGET ${library})
       get_property(kind TARGET ${library} PROPERTY TYPE)
     endif()
-    if(kind MATCHES "_LIBRARY$" AND NOT library STREQUAL target)
+    if(library MATCHES "^=(.*)")
+      list(APPEND items "$<INSTALL_INTERFACE:${CMAKE_MATCH_1}>")
+      continue()
+    elseif(kind MATCHES "_LIBRARY$" AND NOT library STREQUAL target)
       list(APPEND items ${library})
     elseif(NOT "lib${library}" IN_LIST linked)
       list(APPEND items "$<INSTALL_INTERFACE:-l${library}>")
@@ -130,7 +174,8 @@ function(_crow_finish target)
   endif()
 endfunction()
 
-# Notes the names, without folder or ending, of the library files that the target is linked to, directly or not.
+# Notes the names, without folder or ending, of the library files that the target is linked to, directly or not,
+# and which of their include folders are system ones.
 function(_crow_note_linked_files target)
   get_property(waiting TARGET ${target} PROPERTY LINK_LIBRARIES)
   set(seen "")
@@ -141,12 +186,15 @@ function(_crow_note_linked_files target)
       get_property(more TARGET ${item} PROPERTY INTERFACE_LINK_LIBRARIES)
       list(APPEND waiting ${more})
       get_property(imported TARGET ${item} PROPERTY IMPORTED)
+      get_property(system TARGET ${item} PROPERTY INTERFACE_SYSTEM_INCLUDE_DIRECTORIES)
       if(imported)
+        get_property(system TARGET ${item} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
         get_property(item TARGET ${item} PROPERTY LOCATION)
       else()
         get_property(item TARGET ${item} PROPERTY OUTPUT_NAME)
         set(item "lib${item}.a")
       endif()
+      set_property(TARGET ${target} APPEND PROPERTY CROW_SYSTEM_DIRS ${system})
     endif()
     if(item MATCHES "([^/]+)\\.(a|so[.0-9]*|dylib)$")
       set_property(TARGET ${target} APPEND PROPERTY CROW_LINKED_FILES "${CMAKE_MATCH_1}")

@@ -107,20 +107,27 @@ impl<'a> Compiler<'a> {
         goal: Goal,
         emit: impl FnOnce(Program, &mut Self) -> T + Send,
     ) -> Result<Option<T>, Crash> {
-        self.check(roots, |analysis, it| {
-            let Analysis { parsed, checked, .. } = Some(analysis).filter(Analysis::is_valid)?;
-            let (packages, _) = driver::find_packages(&checked.packages, it.loader);
-            let mut program =
-                Program { packages, ..it.timed("lower", |_| mir::lower(parsed, checked, goal)) };
-            #[cfg(feature = "cli")]
-            debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
-            it.timed("optimise", |_| mir::optimise(&mut program));
-            mir::allocate_huge_globals(&mut program);
-            driver::locate_headers(&mut program, it.import_dirs, it.loader);
-            #[cfg(feature = "cli")]
-            debug_assert_eq!(mir::verify(&program), Ok(()));
-            Some(it.timed("emit", |it| emit(program, it)))
-        })
+        self.check(roots, |analysis, it| it.lower(analysis, goal, emit))
+    }
+
+    /// The second half of [`Compiler::compile`], for use inside [`Compiler::check`].
+    pub fn lower<T>(
+        &mut self,
+        analysis: Analysis,
+        goal: Goal,
+        emit: impl FnOnce(Program, &mut Self) -> T,
+    ) -> Option<T> {
+        let Analysis { parsed, checked, .. } = Some(analysis).filter(Analysis::is_valid)?;
+        let (packages, _) = driver::find_packages(&checked.packages, self.loader);
+        let mut program = Program { packages, ..self.timed("lower", |_| mir::lower(parsed, checked, goal)) };
+        #[cfg(feature = "cli")]
+        debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
+        self.timed("optimise", |_| mir::optimise(&mut program));
+        mir::allocate_huge_globals(&mut program);
+        driver::locate_headers(&mut program, self.import_dirs, self.loader);
+        #[cfg(feature = "cli")]
+        debug_assert_eq!(mir::verify(&program), Ok(()));
+        Some(self.timed("emit", |it| emit(program, it)))
     }
 
     pub fn report(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {

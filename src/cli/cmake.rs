@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use super::cmake_settings::add_target_settings;
 use super::{Console, Failure, Result, SourceOptions};
-use crate::Compiler;
 use crate::backend::{cpp, interface};
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{Context, Job, Outputs, foreign_headers, response_file};
+use crate::driver::{Context, Dependencies, Job, Outputs, find_packages, foreign_headers, response_file};
 use crate::mir::{Goal, Program};
+use crate::{Analysis, Compiler};
 
 /// Translate one target of a CMake project
 #[derive(clap::Args)]
@@ -20,6 +21,9 @@ pub struct CmakeStep {
     /// What keeps a library's symbols apart from those of any other
     #[arg(long)]
     name: String,
+    /// How the target's C++ is compiled; there is no such file when CMake first configures
+    #[arg(long)]
+    settings: PathBuf,
     /// For a library, where its header goes
     #[arg(long)]
     header: Option<PathBuf>,
@@ -39,16 +43,29 @@ pub struct CmakeStep {
 }
 
 impl CmakeStep {
-    /// Files that would not change are left alone, so that the build tool does not compile them again.
     pub fn run(&self, console: &Console) -> Result<()> {
-        let (dependencies, files) = self.source_options.with_compiler(console, |compiler| {
+        let settings = fs::read_to_string(&self.settings).unwrap_or_default();
+        self.source_options.disk_with(|cpp| add_target_settings(cpp, &settings));
+        self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
                 let mut dependencies = self.source_options.disk().dependencies(&program.sources);
                 dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
                 (dependencies, self.files(&program, compiler))
             };
-            compiler.compile(std::slice::from_ref(&self.root), Goal::Program, emit)?.ok_or(Failure::Reported)
-        })?;
+            let translate = |analysis: Analysis, compiler: &mut Compiler| match self.units {
+                None if !analysis.is_valid() => {
+                    Some((Default::default(), self.rough_plan(&analysis, compiler)))
+                }
+                _ => compiler.lower(analysis, Goal::Program, emit),
+            };
+            let made = compiler.check(std::slice::from_ref(&self.root), translate)?;
+            let (dependencies, files) = made.ok_or(Failure::Reported)?;
+            self.write(&dependencies, files)
+        })
+    }
+
+    /// Files that would not change are left alone, so that the build tool does not compile them again.
+    fn write(&self, dependencies: &Dependencies, files: Vec<(PathBuf, String)>) -> Result<()> {
         let mut outputs = Outputs::protecting(&dependencies.read);
         for (path, text) in files {
             if !fs::read(&path).is_ok_and(|earlier| earlier == text.as_bytes()) {
@@ -59,14 +76,28 @@ impl CmakeStep {
         if self.units.is_some() {
             let stamp = self.folder.join("stamp");
             outputs
-                .add(&stamp.with_extension("d"), depfile::write(&stamp, &dependencies, Reader::Literal)?)?;
+                .add(&stamp.with_extension("d"), depfile::write(&stamp, dependencies, Reader::Literal)?)?;
             outputs.add(&stamp, &b""[..])?;
         }
         Ok(outputs.commit()?)
     }
 
-    /// The plan is what CMake must know beforehand: the number of units, then each library. When it changes, the
-    /// next build configures again.
+    /// The plan is what CMake must know beforehand: the number of units, each library, and the packages' options for
+    /// the linker. When it changes, the next build configures again.
+    fn plan(&self, units: usize, libraries: &[String], options: &[String]) -> Vec<(PathBuf, String)> {
+        let options = options.iter().map(|option| format!("={option}\n"));
+        let lines = libraries.iter().map(|library| format!("{library}\n")).chain(options);
+        vec![(self.folder.join("plan"), format!("{units}\n{}", lines.collect::<String>()))]
+    }
+
+    /// Until CMake has generated the settings, headers may be missing. The libraries are known all the same.
+    fn rough_plan(&self, analysis: &Analysis, compiler: &Compiler) -> Vec<(PathBuf, String)> {
+        let earlier = fs::read_to_string(self.folder.join("plan")).unwrap_or_default();
+        let units = earlier.lines().next().and_then(|units| units.parse().ok());
+        let (packages, _) = find_packages(&analysis.checked.packages, compiler.loader);
+        self.plan(units.unwrap_or(4), &analysis.checked.libraries, &packages.link_flags)
+    }
+
     fn files(&self, program: &Program, compiler: &mut Compiler) -> Vec<(PathBuf, String)> {
         let is_library = self.header.is_some() || program.main.is_none();
         let name = if is_library { self.name.clone() } else { String::new() };
@@ -76,12 +107,7 @@ impl CmakeStep {
             name,
         };
         let mut job = Job::from_cpp(program, &options, self.source_options.import_dirs());
-        let plan = [job.units_wanted().to_string()]
-            .iter()
-            .chain(&job.libraries)
-            .map(|line| format!("{line}\n"))
-            .collect();
-        let mut files = vec![(self.folder.join("plan"), plan)];
+        let mut files = self.plan(job.units_wanted(), &job.libraries, &job.link_flags);
         let Some(units) = self.units.map(usize::from) else { return files };
 
         if let Some(path) = &self.header {
@@ -91,6 +117,7 @@ impl CmakeStep {
         }
         job.libraries.retain(|library| !self.supplied.contains(library));
         files.push((self.folder.join("link"), response_file(job.link_options())));
+        files.push((self.folder.join("flags"), response_file(&job.flags)));
         if job.bodies().count() > units {
             job.generated = vec![("whole.cpp".into(), cpp::emit(program, &options))];
         }

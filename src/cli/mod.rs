@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod cmake;
+mod cmake_settings;
 mod console;
 mod explain;
 mod fmt;

@@ -40,7 +40,7 @@ impl CppSettings {
 /// A version of C++ in which the generated code compiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Standard {
-    year: u8,
+    pub year: u8,
     pub has_extensions: bool,
 }
 

@@ -7,7 +7,7 @@ use crate::building::large_module;
 use crate::support::{Project, needs_tool};
 
 /// A project with `targets` after the manual's first lines, once for each generator that is installed.
-fn for_each_generator(targets: &str, files: &[(&str, &str)], test: impl Fn(&Project)) {
+pub fn for_each_generator(targets: &str, files: &[(&str, &str)], test: impl Fn(&Project)) {
     for (generator, tool) in [("Ninja", "ninja"), ("Unix Makefiles", "make")] {
         if needs_tool("cmake") && needs_tool(tool) {
             let project = Project::new(files);
@@ -22,7 +22,7 @@ fn for_each_generator(targets: &str, files: &[(&str, &str)], test: impl Fn(&Proj
 }
 
 /// Gives how many files were compiled.
-fn build(project: &Project) -> usize {
+pub fn build(project: &Project) -> usize {
     project.run("cmake", &["--build", "build"]).ok().matches("Building CXX").count()
 }
 

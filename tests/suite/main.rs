@@ -27,6 +27,7 @@ mod optimiser;
 mod outputs;
 mod project;
 mod runtime;
+mod settings;
 mod staleness;
 mod support;
 mod syntax;
