@@ -62,10 +62,25 @@
 #define CROW_INLINED(specifiers) specifiers __attribute__((always_inline))
 #endif
 
-#ifdef CROW_THREADS
+// A function that may call another through a pointer of a different type.
+#ifdef __clang__
+#define CROW_ANY_CALLS __attribute__((no_sanitize("function")))
+#else
+#define CROW_ANY_CALLS
+#endif
+
+// `CROW_CONCURRENT` tells whether another thread may be running Crow code now.
+#if defined(CROW_THREADS)
 #define CROW_PER_THREAD thread_local
+#define CROW_CONCURRENT true
+#elif defined(CROW_PARALLEL)
+// Not a `bool`, so that storing a Crow value is known to leave it alone.
+inline enum class crow_phase { sequential, parallel } crow_current_phase;
+#define CROW_PER_THREAD thread_local
+#define CROW_CONCURRENT CROW_RARELY(crow_current_phase == crow_phase::parallel)
 #else
 #define CROW_PER_THREAD
+#define CROW_CONCURRENT false
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -23,29 +23,26 @@ using crow_shares = unsigned long long;
 
 CROW_INLINE void crow_share(void* block) {
   if (!block) return;
-#ifdef CROW_THREADS
-  __atomic_fetch_add(static_cast<crow_shares*>(block), 1, __ATOMIC_RELAXED);
-#else
-  ++*static_cast<crow_shares*>(block);
-#endif
+  if (CROW_CONCURRENT) {
+    __atomic_fetch_add(static_cast<crow_shares*>(block), 1, __ATOMIC_RELAXED);
+  } else {
+    ++*static_cast<crow_shares*>(block);
+  }
 }
 
 CROW_INLINE bool crow_is_unique(const void* block) {
-#ifdef CROW_THREADS
-  return block && __atomic_load_n(static_cast<const crow_shares*>(block), __ATOMIC_ACQUIRE) == 1;
-#else
+  if (CROW_CONCURRENT) return block && __atomic_load_n(static_cast<const crow_shares*>(block), __ATOMIC_ACQUIRE) == 1;
   return CROW_MOSTLY(block) && CROW_MOSTLY(*static_cast<const crow_shares*>(block) == 1);
-#endif
 }
 
 // Gives up a share, and tells whether it was the last.
 CROW_INLINE bool crow_release(void* block) {
-#ifdef CROW_THREADS
-  return crow_is_unique(block) ||
-         (block && __atomic_fetch_sub(static_cast<crow_shares*>(block), 1, __ATOMIC_ACQ_REL) == 1);
-#else
-  return block && --*static_cast<crow_shares*>(block) == 0;
-#endif
+  if (!block) return false;
+  crow_shares* const shares = static_cast<crow_shares*>(block);
+  if (CROW_CONCURRENT) {
+    return __atomic_load_n(shares, __ATOMIC_ACQUIRE) == 1 || __atomic_fetch_sub(shares, 1, __ATOMIC_ACQ_REL) == 1;
+  }
+  return --*shares == 0;
 }
 
 // A block that nothing holds any more, and how to drop its contents and free it.

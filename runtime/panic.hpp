@@ -16,6 +16,8 @@ CROW_API void crow_report_panic(const void* message, isize count, crow_site site
 }
 
 CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
+  // Of several threads that fail at once, only the first is heard.
+  if (CROW_CONCURRENT) flockfile(stdout);
   crow_report_panic(message, count, site);
   _exit(101);
 }
@@ -27,12 +29,18 @@ struct crow_failure {
   crow_site site;
 };
 
+using crow_handler = void (*)();
+
+// Set in a round of `std/parallel`. It returns only if no lower round panics.
+static CROW_PER_THREAD crow_handler crow_before_panic;
+
 CROW_API CROW_FAILS void crow_panic_bytes(const void* message, isize count, crow_site site) {
 #ifdef CROW_LIBRARY
   char* copy = static_cast<char*>(__builtin_malloc(usize(count) + 1));
   if (copy && count != 0) __builtin_memcpy(copy, message, usize(count));
   throw crow_failure{copy, count, site};
 #else
+  if (CROW_CONCURRENT && crow_before_panic) crow_before_panic();
   crow_die(message, count, site);
 #endif
 }

@@ -2,6 +2,7 @@
 //
 // Taking and freeing a block touch nothing but its list. Whenever the program's memory has grown by an eighth, a
 // sweep empties the lists: it joins neighbours into gaps that serve any size, and frees each page that is all gap.
+// Each thread has lists of its own, and a block goes to those of the thread that frees it. The gaps serve all threads.
 #pragma once
 #include "panic.hpp"
 
@@ -21,10 +22,10 @@ struct CROW_ALIASES crow_spare {
   usize steps;
 };
 
-inline crow_spare* crow_pool[crow_largest_pooled / 8 + 1];
+inline CROW_PER_THREAD crow_spare* crow_pool[crow_largest_pooled / 8 + 1];
 
 // How many more bytes may be handed out before the next sweep. A block in a free list counts as handed out.
-inline isize crow_allowance;
+inline CROW_PER_THREAD isize crow_allowance;
 
 // A page is aligned to this, so that a block's address leads to it.
 constexpr usize crow_page_size = 16384;
@@ -43,7 +44,29 @@ constexpr usize crow_page_steps = (crow_page_size - sizeof(crow_page) - 16) / 8;
 static crow_spare* crow_gaps[crow_largest_pooled / 8 + 2];
 
 // The bytes handed out, plus `crow_allowance`.
-static isize crow_sweep_threshold;
+static CROW_PER_THREAD isize crow_sweep_threshold;
+
+// The free lists of one thread.
+struct crow_pool_link {
+  crow_spare** lists;
+  crow_pool_link* next;
+};
+
+// Those of the workers of `std/parallel`, which are swept too while these rest.
+static crow_pool_link* crow_worker_pools;
+
+static bool crow_gaps_are_locked;
+
+int crow_c_yield() noexcept CROW_SYMBOL("sched_yield");
+
+// The lock also covers the marks of all pages.
+static void crow_lock_gaps() {
+  while (CROW_CONCURRENT && __atomic_test_and_set(&crow_gaps_are_locked, __ATOMIC_ACQUIRE)) crow_c_yield();
+}
+
+static void crow_unlock_gaps() {
+  if (CROW_CONCURRENT) __atomic_clear(&crow_gaps_are_locked, __ATOMIC_RELEASE);
+}
 
 static void crow_add_gap(void* first, usize steps) {
   const usize longest = crow_largest_pooled / 8 + 1;
@@ -88,10 +111,14 @@ static usize crow_find_step(const crow_page* page, usize at, bool is_marked) {
 static CROW_APART void crow_sweep() {
   crow_page* pages = nullptr;
   isize handed_out = crow_sweep_threshold - crow_allowance, in_gaps = 0;
-  for (usize steps = 1; steps <= crow_largest_pooled / 8 + 1; ++steps) {
-    if (steps <= crow_largest_pooled / 8) handed_out -= 8 * isize(crow_mark_list(crow_pool[steps], steps, pages));
-    crow_mark_list(crow_gaps[steps], steps, pages);
+  crow_lock_gaps();
+  const crow_pool_link own{crow_pool, CROW_CONCURRENT ? nullptr : crow_worker_pools};
+  for (const crow_pool_link* pool = &own; pool; pool = pool->next) {
+    for (usize steps = 1; steps <= crow_largest_pooled / 8; ++steps) {
+      handed_out -= 8 * isize(crow_mark_list(pool->lists[steps], steps, pages));
+    }
   }
+  for (usize steps = 1; steps <= crow_largest_pooled / 8 + 1; ++steps) crow_mark_list(crow_gaps[steps], steps, pages);
   while (crow_page* page = pages) {
     pages = page->next_marked;
     if (page->marked == crow_page_steps) {
@@ -105,8 +132,9 @@ static CROW_APART void crow_sweep() {
     in_gaps += 8 * isize(page->marked);
     *page = {};
   }
-  // The next sweep visits the gaps again, so they put it off too.
-  crow_allowance = (handed_out + in_gaps) / 8 + (1 << 20);
+  crow_unlock_gaps();
+  // The next sweep visits the gaps again, so they put it off too. A thread may have freed more than it took.
+  crow_allowance = ((handed_out > 0 ? handed_out : 0) + in_gaps) / 8 + (1 << 20);
   crow_sweep_threshold = handed_out + crow_allowance;
 }
 
@@ -132,12 +160,15 @@ CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
   if (crow_allowance < 0) crow_sweep();
   const usize longest = crow_largest_pooled / 8 + 1;
   usize length = steps;
+  crow_lock_gaps();
   while (length < longest && !crow_gaps[length]) ++length;
   if (!crow_gaps[length]) {
+    crow_unlock_gaps();
     void* page;
     const usize size = sizeof(crow_page) + 8 * crow_page_steps;
     if (crow_c_memalign(&page, crow_page_size, size) != 0) crow_fail_memory(size, 1, site);
     *static_cast<crow_page*>(page) = {};
+    crow_lock_gaps();
     crow_add_gap(static_cast<crow_page*>(page) + 1, crow_page_steps);
   }
   crow_spare* const first = crow_gaps[length];
@@ -145,6 +176,7 @@ CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
   if (length == longest) length = first->steps;
   u64 *const start = reinterpret_cast<u64*>(first), *const end = start + length / steps * steps;
   if (length % steps != 0) crow_add_gap(end, length % steps);
+  crow_unlock_gaps();
   crow_allowance -= 8 * (end - start);
   for (u64* block = start; block != end; block += steps) {
     reinterpret_cast<crow_spare*>(block)->next = reinterpret_cast<crow_spare*>(block + steps);

@@ -58,6 +58,11 @@ CROW_API CROW_FAILS void crow_exit(int code) {
 #include <signal.h>
 static struct sigaction crow_earlier_handler;
 
+// Of a thread that the runtime has started. The size includes the guard below the stack.
+static CROW_PER_THREAD usize crow_stack_top;
+
+static CROW_PER_THREAD usize crow_stack_size;
+
 // The stack has overflowed if nothing is mapped at an address within its limit, or above the main thread's stack
 // pointer. Where that is not known, a frame may be gigabytes long.
 #include <sys/resource.h>
@@ -78,7 +83,7 @@ static CROW_SELDOM void crow_on_fault(int number, siginfo_t* fault, [[maybe_unus
 #else
   const bool is_overflow = depth >> 34 == 0;
 #endif
-  if (is_overflow) crow_die("stack overflow", 14, nullptr);
+  if (is_overflow || crow_stack_top - usize(fault->si_addr) < crow_stack_size) crow_die("stack overflow", 14, nullptr);
   sigaction(number, &crow_earlier_handler, nullptr);
   // A real fault happens again on return, and so reaches that handler with its address.
   if (fault->si_code <= 0) raise(number);
@@ -102,8 +107,6 @@ static CROW_SELDOM void crow_finish_output() {
   if (ferror(stdout)) crow_fail(nullptr, "cannot write to standard output");
 }
 
-using crow_handler = void (*)();
-
 // This is `std::set_terminate`. It is weak, so that a program without C++ of its own needs no C++ library.
 crow_handler crow_cpp_set_terminate(crow_handler handler) noexcept CROW_SYMBOL("_ZSt13set_terminatePFvvE")
     __attribute__((weak));
@@ -119,6 +122,17 @@ static CROW_SELDOM void crow_on_terminate() {
   crow_earlier_terminate();
 }
 
+// Gives this thread a stack on which to handle the overflow of its own.
+#include <signal.h>
+static CROW_SELDOM void crow_set_spare_stack(char* memory, usize size) {
+  stack_t stack{};
+  stack.ss_size = size;
+  stack.ss_sp = memory;
+  // A sanitizer has set one up already, and will want to unmap it.
+  stack_t earlier{};
+  if (sigaltstack(nullptr, &earlier) != 0 || earlier.ss_flags & SS_DISABLE) sigaltstack(&stack, nullptr);
+}
+
 CROW_API CROW_SELDOM void crow_start(int argc, char** argv) {
   crow_argc = argc;
   crow_argv = argv;
@@ -128,12 +142,7 @@ CROW_API CROW_SELDOM void crow_start(int argc, char** argv) {
 #endif
   crow_c_atexit(crow_finish_output);
   static char spare_stack[1 << 16];
-  stack_t stack{};
-  stack.ss_size = sizeof spare_stack;
-  stack.ss_sp = spare_stack;
-  // A sanitizer has set one up already, and will want to unmap it.
-  stack_t earlier{};
-  if (sigaltstack(nullptr, &earlier) != 0 || earlier.ss_flags & SS_DISABLE) sigaltstack(&stack, nullptr);
+  crow_set_spare_stack(spare_stack, sizeof spare_stack);
   struct sigaction action {};
   action.sa_sigaction = crow_on_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;

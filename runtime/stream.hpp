@@ -65,12 +65,10 @@ static bool crow_send(FILE* file, const void* data, isize count, bool at_once) {
   flockfile(file);
   const Lock lock{file};
   return crow_send_unlocked(file, data, count, at_once);
-#elif defined(CROW_THREADS)
-  flockfile(file);
-  const bool sent = crow_send_unlocked(file, data, count, at_once);
-  funlockfile(file);
-  return sent;
 #else
-  return crow_send_unlocked(file, data, count, at_once);
+  if (CROW_CONCURRENT) flockfile(file);
+  const bool sent = crow_send_unlocked(file, data, count, at_once);
+  if (CROW_CONCURRENT) funlockfile(file);
+  return sent;
 #endif
 }

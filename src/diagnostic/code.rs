@@ -110,6 +110,7 @@ codes! {
     ChangedWhileBorrowed = 417,
     ResourceCopied = 418,
     MisusedResource = 419,
+    Race = 420,
     DanglingPointer = 430,
 
     // Macros and limits.

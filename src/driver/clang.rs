@@ -38,8 +38,7 @@ pub struct Ir {
 impl Job {
     pub fn from_llvm(program: &mut Program, options: &llvm::Options, import_dirs: &[PathBuf]) -> Result<Job> {
         let mut job = Job::without_code(program, import_dirs);
-        let mode = if runtime::may_meet_threads(program) { "#define CROW_THREADS\n" } else { "" };
-        let mut core = Some(mode.to_owned() + &runtime::core(program));
+        let mut core = Some(runtime::thread_modes(program, false) + &runtime::core(program));
         let llvm::Output { ir, shims } = llvm::emit(program, options)?;
         job.ir = Some(Ir { text: ir, inlined_core: core.take_if(|_| options.optimised) });
         job.generated.extend(core.map(|text| (CORE.into(), text)));

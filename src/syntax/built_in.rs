@@ -1,8 +1,20 @@
 //! The library's files, which are compiled into crowc.
 
 /// The names that a program may import as `std/NAME`.
-pub const PUBLIC: &[&str] =
-    &["collections", "csv", "fs", "io", "json", "math", "os", "path", "process", "random", "time"];
+pub const PUBLIC: &[&str] = &[
+    "collections",
+    "csv",
+    "fs",
+    "io",
+    "json",
+    "math",
+    "os",
+    "parallel",
+    "path",
+    "process",
+    "random",
+    "time",
+];
 
 /// Each file's name, without `.crow`, and its text.
 pub const FILES: &[(&str, &str)] = &[
@@ -21,8 +33,10 @@ pub const FILES: &[(&str, &str)] = &[
     ("map", include_str!("../../runtime/std/map.crow")),
     ("math", include_str!("../../runtime/std/math.crow")),
     ("memory", include_str!("../../runtime/std/memory.crow")),
+    ("merge_sort", include_str!("../../runtime/std/merge_sort.crow")),
     ("option", include_str!("../../runtime/std/option.crow")),
     ("os", include_str!("../../runtime/std/os.crow")),
+    ("parallel", include_str!("../../runtime/std/parallel.crow")),
     ("parse", include_str!("../../runtime/std/parse.crow")),
     ("path", include_str!("../../runtime/std/path.crow")),
     ("prelude", include_str!("../../runtime/std/prelude.crow")),

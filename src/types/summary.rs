@@ -25,6 +25,8 @@ pub enum Use {
     Literal(TypeId, u32),
     CallValue(TypeId),
     Print(TypeId),
+    /// Text goes to standard output or standard error.
+    Output,
     /// A value of this type is compared or hashed, as this bound allows.
     Compare(TypeId, Bound),
     /// A value of this type is dropped. No summary lists this, since it depends on the instance.

@@ -25,6 +25,7 @@ mod messages;
 mod mir;
 mod optimiser;
 mod outputs;
+mod parallel;
 mod project;
 mod runtime;
 mod settings;

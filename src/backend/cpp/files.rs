@@ -125,9 +125,7 @@ impl Emitter<'_> {
         if self.is_library() {
             modes += "#define CROW_LIBRARY\n";
         }
-        if self.has_interface() || runtime::may_meet_threads(self.program) {
-            modes += "#define CROW_THREADS\n";
-        }
+        modes += &runtime::thread_modes(self.program, self.has_interface());
         let holes = [("MODES", &*modes), ("UNIT", &self.options.unit()), ("RUNTIME", &cut.above)];
         filled(include_str!("../../../cpp-templates/prologue.hpp"), &holes)
     }

@@ -43,9 +43,14 @@ const HEADERS: &[&str] = &[
 /// Few programs call the functions with this prefix, and the others do not pay for reading or compiling them.
 const OS_PREFIX: &str = "crow_os_";
 const OS: &str = include_str!("../../../runtime/os.hpp");
+/// The same holds for this function, and the headers that only it needs.
+const PARALLEL_RUN: &str = "crow_parallel_run";
+const PARALLEL: &[&str] =
+    &[include_str!("../../../runtime/thread.hpp"), include_str!("../../../runtime/parallel.hpp")];
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(HEADERS));
 static WITH_OS: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(&[HEADERS, &[OS]].concat()));
+static WHOLE: LazyLock<Runtime> = LazyLock::new(|| Runtime::read(&[HEADERS, &[OS], PARALLEL].concat()));
 
 struct Runtime {
     pieces: Vec<Piece>,
@@ -69,7 +74,7 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
 /// With `out_of_line`, the core's fast paths stand below like its other functions, and `CROW_INLINE` must say so.
 pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line: bool) -> Cut {
     let names: Vec<&str> = names.into_iter().collect();
-    let runtime = if names.iter().any(|name| name.starts_with(OS_PREFIX)) { &WITH_OS } else { &RUNTIME };
+    let runtime = Runtime::with(names.iter().copied());
     let seen = runtime.reach(&names, Piece::declaration);
     let needed = runtime.reach(&names, |piece| piece.text);
     let mut guard = Tokens::new(BASE);
@@ -98,11 +103,15 @@ pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line
 
 /// Every name that the code generated for this program may use.
 pub(crate) fn public_names(program: &Program) -> impl Iterator<Item = &'static str> {
-    let calls_os = program.functions.iter().any(
-        |(_, function)| matches!(&function.linkage, Linkage::Runtime(name) if name.starts_with(OS_PREFIX)),
-    );
-    let runtime = if calls_os { &WITH_OS } else { &RUNTIME };
-    runtime.pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
+    let pieces = &Runtime::with(declared_by_library(program)).pieces;
+    pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
+}
+
+fn declared_by_library(program: &Program) -> impl Iterator<Item = &str> {
+    program.functions.iter().filter_map(|(_, function)| match &function.linkage {
+        Linkage::Runtime(name) => Some(name.as_str()),
+        _ => None,
+    })
 }
 
 /// Whether `namespace crow` has a function of this name, which a call with a list among its arguments would find.
@@ -122,8 +131,15 @@ pub fn core(program: &Program) -> String {
     text
 }
 
-/// Whether other code may call into the program, and so from any thread. Its core then needs `CROW_THREADS`.
-pub fn may_meet_threads(program: &Program) -> bool {
+/// The macros that tell the core which threads it has to reckon with. `has_host` says that the exports are called.
+pub fn thread_modes(program: &Program, has_host: bool) -> String {
+    let threads = (has_host || may_meet_threads(program)).then_some("#define CROW_THREADS\n");
+    let is_parallel = declared_by_library(program).any(|name| name == PARALLEL_RUN);
+    threads.into_iter().chain(is_parallel.then_some("#define CROW_PARALLEL\n")).collect()
+}
+
+/// Whether other code may call into the program, and so from any thread.
+fn may_meet_threads(program: &Program) -> bool {
     program.functions.iter().any(|(_, function)| matches!(function.linkage, Linkage::DefinedForC(_)))
         || program.types.iter().any(|(_, ty)| matches!(&ty.kind, TypeKind::Code(code) if code.foreign))
 }
@@ -135,6 +151,19 @@ pub fn spec_text(spec: FormatSpec<ExprId>) -> Option<String> {
 }
 
 impl Runtime {
+    /// The smallest that has these functions.
+    fn with<'n>(names: impl Iterator<Item = &'n str>) -> &'static Runtime {
+        let mut runtime = &RUNTIME;
+        for name in names {
+            if name == PARALLEL_RUN {
+                return &WHOLE;
+            } else if name.starts_with(OS_PREFIX) {
+                runtime = &WITH_OS;
+            }
+        }
+        runtime
+    }
+
     fn read(headers: &[&'static str]) -> Runtime {
         let mut pieces = Vec::with_capacity(512);
         for header in headers {
@@ -228,7 +257,7 @@ mod tests {
 
     #[test]
     fn every_piece_of_the_core_has_a_name_that_mentions_find() {
-        for piece in WITH_OS.pieces.iter().filter(|piece| !piece.is_wrapper) {
+        for piece in WHOLE.pieces.iter().filter(|piece| !piece.is_wrapper) {
             assert!(piece.name.starts_with("crow_"), "{}", piece.text);
         }
     }

@@ -7,13 +7,14 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::summary::defaults;
 use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::body::ExprId;
+use crate::types::walk::Part;
 use crate::types::{Bound, Instance, SymbolKind, Type, TypeId, Types, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -109,26 +110,44 @@ impl<'a> Calls<'a> {
         path.windows(2).map(|pair| (pair[1], reason(pair[0], pair[1]).unwrap_or_default())).collect()
     }
 
+    /// What a body or a function literal uses, itself or in a literal inside it.
+    pub fn uses(&self, node: Node) -> &'a [(Use, ExprId)] {
+        let (Node::Code(code) | Node::Literal(code, _)) = node else { return &[] };
+        let uses = self.program.summary(code.symbol).map_or(&[][..], |summary| &summary.uses);
+        match node {
+            Node::Literal(_, at) if let Use::Literal(_, count) = uses[at as usize].0 => {
+                &uses[at as usize + 1..][..count as usize]
+            }
+            _ => uses,
+        }
+    }
+
+    /// Those of the drops of `code` that belong to `node`, which is that body or a literal in it.
+    fn drops_in(&self, code: Instance, node: Node) -> Vec<(Use, ExprId)> {
+        let mut drops = self.drops.get(&code).cloned().unwrap_or_default();
+        if let Node::Literal(_, at) = node
+            && let Some(unit) = self.program.unit(code.symbol).filter(|_| !drops.is_empty())
+        {
+            let mut inside = FxHashSet::default();
+            unit.body.walk_expr(unit.body.summary.uses[at as usize].1, &mut |part| {
+                inside.extend(if let Part::Expr(expr) = part { Some(expr) } else { None });
+                true
+            });
+            drops.retain(|(_, expr)| inside.contains(expr));
+        }
+        drops
+    }
+
     fn find_edges(&self, node: Node) -> Vec<Edge> {
         let model = self.program.model();
         let converted = |proto| self.converted.get(&proto).into_iter().flatten();
         let nodes = match node {
             Node::Code(code) | Node::Literal(code, _) => {
-                let mut uses = self.program.summary(code.symbol).map_or(&[][..], |summary| &summary.uses);
-                if let Node::Literal(_, at) = node
-                    && let Use::Literal(_, count) = uses[at as usize].0
-                {
-                    uses = &uses[at as usize + 1..][..count as usize];
-                }
                 let args = model.types.list(code.args);
                 let edges = |&(used, expr): &(Use, ExprId)| {
                     self.targets(used, args).into_iter().map(move |it| (it, Some(expr)))
                 };
-                return uses
-                    .iter()
-                    .chain(self.drops.get(&code).into_iter().flatten())
-                    .flat_map(edges)
-                    .collect();
+                return self.uses(node).iter().chain(&self.drops_in(code, node)).flat_map(edges).collect();
             }
             Node::Values(ty) => self.values.get(&ty).cloned().unwrap_or_default(),
             Node::Dispatch(proto, requirement) => converted(proto)
@@ -178,7 +197,7 @@ impl<'a> Calls<'a> {
             Use::ChangeGlobal(global, method) => {
                 method.is_none_or(|it| model.symbols[it].mutable).then_some(Node::Change(global))
             }
-            Use::Entry(_) | Use::Literal(..) | Use::Convert(..) | Use::ChangeSelf(_) => None,
+            Use::Entry(_) | Use::Output | Use::Literal(..) | Use::Convert(..) | Use::ChangeSelf(_) => None,
         })
     }
 

@@ -354,7 +354,7 @@ pub(super) fn label_path(diagnostic: Diagnostic, calls: &Calls, path: &[Node]) -
 }
 
 /// What an expression does that leads to `node`.
-fn describe(program: Program, node: Node) -> String {
+pub(super) fn describe(program: Program, node: Node) -> String {
     match node {
         Node::Code(code) if program.model().symbols[code.symbol].kind == SymbolKind::Field => {
             format!("uses the default of `{}`", program.name(code.symbol))

@@ -21,6 +21,7 @@ mod names;
 mod ownership;
 mod paths;
 mod place;
+mod races;
 mod summary;
 
 use std::collections::BTreeMap;
@@ -83,7 +84,8 @@ impl Report {
         self.check_bodies(program, &owners);
         let lends = self.of_bodies.get(&owners[0]).is_some_and(|(_, loans)| !loans.is_empty());
         let is_same = program.summary(owners[0]).is_some_and(|now| now.says_the_same(before));
-        if lends || checked.model.has_resources || !is_same || !self.of_program.is_empty() {
+        let reads_bodies = checked.model.has_resources || races::applies(parsed);
+        if lends || reads_bodies || !is_same || !self.of_program.is_empty() {
             self.check_program(parsed, checked);
         }
     }
@@ -137,6 +139,7 @@ impl Report {
                     ownership::check(&mut calls, &mut instances, &self.reasons, &mut loans, &mut found);
                 }
                 found.extend(lent_globals::check(&calls, &loans));
+                found.extend(races::check(&calls));
                 (initialisers::order(&calls, &mut found), instances)
             },
         );

@@ -6,7 +6,7 @@ use super::Unit;
 use super::changes::How;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
-use crate::types::body::{Body, Conversion, ExprId, ExprKind, LocalKind, Piece};
+use crate::types::body::{Body, Conversion, ExprId, ExprKind, FormatTarget, LocalKind, Piece};
 use crate::types::walk::Part;
 use crate::types::{
     Bound, Detail, ErrorConversion, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use,
@@ -109,6 +109,9 @@ impl<'a> Unit<'a> {
                 }
             }
             ExprKind::Format(format) => {
+                if let FormatTarget::Output | FormatTarget::Errors = body[format].target {
+                    found(Use::Output);
+                }
                 let values = body[format].pieces.iter().filter_map(|piece| match *piece {
                     Piece::Value(index, _) => body[format].values.get(index),
                     Piece::Text(_) => None,

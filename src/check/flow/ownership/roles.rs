@@ -22,7 +22,7 @@ pub(super) struct Roles {
     /// For an argument that is moved, the function that takes it.
     pub takers: FxHashMap<ExprId, (Instance, usize)>,
     pub taken_receivers: FxHashSet<ExprId>,
-    /// Expressions of each type that may be dropped.
+    /// Expressions whose values may be dropped.
     pub dropped: Vec<ExprId>,
     /// The values that go on to a caller, a callee or another value.
     pub handed_on: FxHashSet<ExprId>,
@@ -320,11 +320,8 @@ impl<'a> Reader<'a> {
             ExprKind::Lend(_) => false,
             _ => !unit.is_place(expr) && (may_jump || !self.roles.handed_on.contains(&expr)),
         };
-        let mut seen = FxHashSet::default();
         let all = unit.body.exprs.iter().map(|(expr, _)| expr);
-        let dropped = Vec::from_iter(
-            all.filter(|&it| code.is_resource(it) && is_dropped(it) && seen.insert(unit.body[it].ty)),
-        );
+        let dropped = Vec::from_iter(all.filter(|&it| code.is_resource(it) && is_dropped(it)));
         self.roles.dropped.extend(dropped);
     }
 }
