@@ -27,7 +27,7 @@ static void crow_os_wake_all() {
 }
 
 // Says whether the host may cancel this thread, and gives what held before.
-static bool crow_os_allow_cancelling(bool is_allowed) {
+[[maybe_unused]] static bool crow_os_allow_cancelling(bool is_allowed) {
   int earlier = 0;
   pthread_setcancelstate(is_allowed ? PTHREAD_CANCEL_ENABLE : PTHREAD_CANCEL_DISABLE, &earlier);
   return earlier == PTHREAD_CANCEL_ENABLE;
@@ -83,7 +83,7 @@ static bool crow_os_start_thread(crow_os_thread& thread) {
   return has_started;
 }
 
-static void crow_os_join_thread(const crow_os_thread& thread) {
+[[maybe_unused]] static void crow_os_join_thread(const crow_os_thread& thread) {
   pthread_t handle;
   __builtin_memcpy(&handle, &thread.handle, sizeof handle);
   pthread_join(handle, nullptr);
