@@ -106,3 +106,9 @@ CROW_API void crow_bytes_terminated(crow_list* out, const crow_list* text, crow_
   crow_move_bytes(bytes, text->data, text->len);
   bytes[--out->len] = 0;
 }
+
+CROW_API void crow_bytes_assign(crow_list* text, const char* bytes, isize count, crow_site site) {
+  crow_list old = *text;
+  crow_move_bytes(crow_list_new(text, &crow_byte_type, count, site), bytes, count);
+  crow_list_drop(&old, &crow_byte_type);
+}

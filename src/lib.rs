@@ -38,14 +38,14 @@ use std::time::{Duration, Instant};
 use diagnostic::{Diagnostic, Format, Messages};
 pub use isolate::{Crash, on_large_stack};
 use mir::{Goal, Program};
-use source::{Loader, Sources, Span};
+use source::{Sources, Span};
 use symbols::{SymbolId, SymbolTreeFactory};
 use syntax::ItemId;
 use syntax::ast::{Ident, ItemKind};
 
 /// Runs the stages in order, on one program after another, and gathers what they report.
 pub struct Compiler<'a> {
-    pub loader: &'a dyn Loader,
+    pub loader: &'a dyn driver::Host,
     pub import_dirs: &'a [PathBuf],
     pub reach: check::Reach,
     pub bodies: syntax::Bodies,
@@ -63,7 +63,7 @@ pub struct Analysis {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(loader: &'a dyn Loader, import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
+    pub fn new(loader: &'a dyn driver::Host, import_dirs: &'a [PathBuf], format: Format) -> Compiler<'a> {
         Compiler {
             loader,
             import_dirs,
@@ -79,7 +79,17 @@ impl<'a> Compiler<'a> {
         let (parsed, mut syntax) =
             self.timed("parse", |it| syntax::parse_program(roots, it.import_dirs, it.loader, it.bodies));
         let (nodes, resolution, names) = self.timed("symbols", |_| SymbolTreeFactory::build(&parsed));
-        let (checked, report) = self.timed("check", |it| check::check(&parsed, nodes, resolution, it.reach));
+        let (checked, report) = self.timed("check", |it| {
+            let mut symbols = Some((nodes, resolution));
+            let round = |imports, last: Option<(types::Checked, _)>| {
+                let handed_on = last.map(|(checked, _)| (checked.nodes, checked.resolution));
+                let (nodes, resolution) = handed_on.or(symbols.take()).expect("each round hands them on");
+                check::check(&parsed, nodes, resolution, imports, it.reach)
+            };
+            driver::with_imports(&parsed, it.import_dirs, it.loader, &mut syntax, round, |(checked, _)| {
+                &checked.model.imports
+            })
+        });
         syntax.extend(driver::find_packages(&checked.packages, self.loader).1);
         let mut analysis =
             Analysis { parsed, checked, diagnostics: Vec::new(), reports: (syntax, names, report) };

@@ -25,6 +25,7 @@ use crate::expand::{Budget, Macros, macro_register};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory};
 use crate::syntax::{Damage, Parsed};
 use crate::types::Checked;
+use crate::types::imported::Imports;
 
 /// Which bodies of the library to check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,13 +57,14 @@ pub fn check(
     parsed: &Parsed,
     nodes: SymbolTable<NodeId>,
     resolution: Resolution,
+    imports: Imports,
     reach: Reach,
 ) -> (Checked, Report) {
     let factory = SymbolTableFactory::new(&nodes);
     let (macros, wanted) =
         (macro_register(&nodes, parsed), factory.derive(|_, _| AtomicBool::new(false)).register);
     let mut items = Items { macros, constants: Constants::default(), wanted };
-    let mut model = derive_model(parsed, &nodes, &resolution.meanings);
+    let mut model = derive_model(parsed, &nodes, &resolution.meanings, imports);
 
     let (budget, suggestions) = (&Budget::new(parsed), &Suggestions::default());
     let shared =

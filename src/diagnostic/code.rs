@@ -116,6 +116,12 @@ codes! {
     // Macros and limits.
     NestedTooDeeply = 500,
 
+    // Imported headers.
+    UnreadableHeader = 600,
+    UnknownImportedName = 601,
+    RefusedByCpp = 602,
+    CannotGoToCpp = 603,
+
     // Warnings.
     UnusedResult = 900,
     SpareArgument = 901,

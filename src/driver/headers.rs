@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::mir::Program;
 use crate::source::Loader;
+use crate::syntax::ModuleId;
 use crate::types::Linkage;
 
 /// Gives each header that lies beside its module, or else in a folder for imports, its absolute path, so that one of
@@ -99,5 +100,12 @@ fn rename_headers(program: &mut Program, rename: impl Fn(&Path, &Path) -> Option
         {
             *header = path;
         }
+    }
+    for include in program.imports.headers.includes.iter_mut().filter(|it| Path::new(&it.path).is_absolute())
+    {
+        let module = &program.sources[program.modules[ModuleId::new(include.module as usize)].file].path;
+        let renamed =
+            rename(include.path.as_ref(), module).and_then(|path| path.into_os_string().into_string().ok());
+        include.path = renamed.filter(can_be_spelled).unwrap_or_else(|| include.path.clone());
     }
 }

@@ -38,7 +38,9 @@ impl Job {
         let written = program.sources.iter().filter(|(_, file)| !file.built_in);
         let size: usize = written.map(|(_, file)| file.text.len()).sum();
         let modules = program.modules.iter().filter(|(_, module)| !module.built_in).count();
-        let generated = match (modules > 1 || options.unoptimised) && size > WORTH_SPLITTING {
+        // A use of a header is inlined only in the file that has the header.
+        let has_imports = !program.imports.headers.includes.is_empty();
+        let generated = match (modules > 1 && !has_imports || options.unoptimised) && size > WORTH_SPLITTING {
             true => cpp::emit_modules(program, options),
             false => vec![("program.cpp".into(), cpp::emit(program, options))],
         };

@@ -13,6 +13,7 @@ mod executable;
 mod files;
 mod flags;
 mod headers;
+mod imports;
 mod includes;
 mod inputs;
 mod job;
@@ -44,6 +45,9 @@ pub use flags::{response_file, split as split_words};
 pub use headers::locate_headers;
 #[cfg(feature = "cli")]
 pub use headers::{foreign_headers, relate_headers};
+#[cfg(feature = "headers")]
+pub use imports::has_libclang;
+pub use imports::{Host, with_imports};
 pub use inputs::{Dependencies, Digest, digest, keep_first_of_each};
 pub use job::Job;
 pub use objects::{Compilation, Event, Observer};

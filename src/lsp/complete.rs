@@ -298,7 +298,7 @@ impl Completer<'_> {
     fn kind(&self, symbol: SymbolId) -> CompletionItemKind {
         use SymbolKind::*;
         match self.analysis.checked.model.symbols[symbol].kind {
-            Module | Import => CompletionItemKind::MODULE,
+            Module | Import | Headers => CompletionItemKind::MODULE,
             BuiltInType | Alias | Struct => CompletionItemKind::STRUCT,
             Enum => CompletionItemKind::ENUM,
             Proto | BuiltInBound => CompletionItemKind::INTERFACE,

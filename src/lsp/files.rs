@@ -9,7 +9,7 @@ use lsp_types::Url;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::workspace::Workspace;
-use crate::driver::Disk;
+use crate::driver::{Disk, Host};
 use crate::source::{Loader, Package};
 
 /// Texts that stand in for files, by their keys.
@@ -112,6 +112,12 @@ impl<'a> Files<'a> {
 
     fn unsaved(&self, key: &Path) -> Option<&'a str> {
         self.overrides.get(key).or_else(|| Some(&self.documents.get(key)?.text)).map(String::as_str)
+    }
+}
+
+impl Host for Files<'_> {
+    fn disk(&self) -> Option<&Disk> {
+        Some(&self.disk)
     }
 }
 

@@ -61,7 +61,11 @@ impl Incremental {
             return Some(());
         }
         self.edited_bytes += text.len();
-        if self.edits.len() == MOST_EDITS || self.edited_bytes > MOST_EDITED_BYTES {
+        // A new body may have new questions about imported headers.
+        if self.analysis.front_end.checked.model.has_imports()
+            || self.edits.len() == MOST_EDITS
+            || self.edited_bytes > MOST_EDITED_BYTES
+        {
             return None;
         }
         let mut bodies = self.bodies.remove(&old).or_else(|| self.deferred_bodies(key, old))?;

@@ -118,7 +118,7 @@ fn entry(parsed: &Parsed, item: ItemId) -> Option<Entry<'_>> {
     };
     let mut container = None;
     let (kind, members) = match &item.kind {
-        ItemKind::Error | ItemKind::Import { .. } => return None,
+        ItemKind::Error | ItemKind::Import { .. } | ItemKind::Header { .. } => return None,
         ItemKind::Function(function) => {
             let receiver = ast[*function].receiver.as_ref();
             container = receiver.and_then(|receiver| receiver.type_name).map(name);

@@ -8,6 +8,7 @@ use crate::symbols::{NodeId, SymbolId, SymbolTable};
 use crate::syntax::ast::index_by;
 use crate::syntax::operator::Operator;
 use crate::syntax::{Module, ModuleId};
+use crate::types::imported::{Headers, Imports, Origins};
 use crate::types::{Bits, Linkage};
 
 pub type FunctionId = Id<Function>;
@@ -37,6 +38,7 @@ pub struct Program {
     pub tests: Vec<FunctionId>,
     /// The exported structs and enums of the root modules that are not generic.
     pub exported_types: Vec<Ty>,
+    pub imports: Imported,
     /// From `[[link]]`.
     pub libraries: Vec<String>,
     /// Those of `[[pkg_config]]`, as one.
@@ -77,6 +79,7 @@ impl Program {
             tests,
             exported_types,
             libraries,
+            imports: Imported::default(),
             packages: Default::default(),
         }
     }
@@ -84,6 +87,23 @@ impl Program {
     /// The name of the first module that was named outright.
     pub fn root_name(&self) -> &str {
         self.modules.iter().find(|(_, module)| module.is_root).map_or("", |(_, module)| &self[module.name])
+    }
+}
+
+/// What the functions with [`Linkage::Imported`] need above them.
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub headers: Headers,
+    pub origins: Origins,
+    /// Some pointer from C++ leads to what is stored as another type.
+    pub puns: bool,
+}
+
+impl Imported {
+    pub(super) fn of(imports: &Imports) -> Imported {
+        let (headers, origins) =
+            (imports.known.headers.clone(), crate::parallel::lock(&imports.origins).clone());
+        Imported { headers, origins, puns: imports.puns.load(std::sync::atomic::Ordering::Relaxed) }
     }
 }
 

@@ -125,6 +125,11 @@ impl Program {
         self[code].kind.signature()
     }
 
+    /// Whether `ty` is a struct of bytes for C++, with more alignment than those ask for.
+    pub fn is_aligned_bytes(&self, ty: Ty) -> bool {
+        matches!(&self[ty].kind, TypeKind::Struct(_, fields) if matches!(fields[..], [only] if self[only.ty].align < self[ty].align))
+    }
+
     pub fn part_count(&self, ty: Ty) -> Option<usize> {
         self[ty].kind.part_count()
     }

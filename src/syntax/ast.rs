@@ -407,6 +407,11 @@ pub enum ItemKind {
         path: String,
         path_span: Span,
     },
+    /// One header of an `import c` or `import cpp`, whose word is the item's name.
+    Header {
+        path: String,
+        path_span: Span,
+    },
     Function(Id<Function>),
     Variable(Variable),
     Struct {

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::imported::CppUse;
 use super::{Bits, Instance, Summary, TypeId};
 use crate::source::{Arena, Few, Id, Name, Pool, Run, Span};
 use crate::symbols::SymbolId;
@@ -32,6 +33,9 @@ pub struct Body {
     pub formats: Arena<Format>,
     pub closures: Arena<Closure>,
     pub blocks: Arena<Vec<Stmt>>,
+    pub cpp_uses: Arena<CppUse>,
+    /// Each loop over a C++ object, with that object or a `Lend` of it.
+    pub cpp_loops: Vec<(LoopId, ExprId)>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
     pub expansions: Arena<Expansion>,
@@ -55,6 +59,7 @@ index_by!(Body {
     fields[Run<(u32, ExprId)>] -> [(u32, ExprId)],
     callees[Id<Instance>] -> Instance,
     bounds[Id<Bounds>] -> Bounds,
+    cpp_uses[Id<CppUse>] -> CppUse,
     strings[StringId] -> Vec<u8>,
     formats[Id<Format>] -> Format,
     closures[Id<Closure>] -> Closure,
@@ -379,6 +384,13 @@ pub enum ExprKind {
         function: ExprId,
         args: Run<ExprId>,
     },
+    /// Something from an imported header, with an operand for each of its forms. A place that it changes is lent.
+    Cpp {
+        code: Id<CppUse>,
+        args: Run<ExprId>,
+    },
+    /// `cpp.try(value)`
+    Catch(ExprId),
     /// A named function as a value.
     Function(Instance),
     /// A named function as the argument of a foreign one.
@@ -409,7 +421,7 @@ pub enum ExprKind {
     /// One `If` or `Match`, of which each branch ends in a `Yield` or cannot reach its end.
     Choice(Id<Vec<Stmt>>),
     Format(Id<Format>),
-    /// Runs the statements, which are `Let` or `Discard`, and then gives the value.
+    /// Runs the statements, of which none jumps out, and then gives the value.
     Then(Id<Vec<Stmt>>, ExprId),
 }
 

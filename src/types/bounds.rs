@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::imported::{Ability, ClassKind};
 use super::{Detail, Instance, Model, SymbolKind, Type, TypeId, Types};
 use crate::source::{Few, Interner};
 use crate::symbols::SymbolId;
@@ -37,6 +38,7 @@ pub(super) struct Memo {
     met: Interner<(TypeId, Bound)>,
     zeroless: Interner<TypeId, Option<TypeId>>,
     pub compares_by_calls: Interner<TypeId, bool>,
+    pub uncopyable_part: Interner<TypeId, Option<TypeId>>,
     pub marked_part: Interner<TypeId, Option<TypeId>>,
 }
 
@@ -194,6 +196,15 @@ impl Model {
             }
             Type::Proto(..) | Type::Func(..) | Type::Place(_) | Type::Unknown => false,
             _ if bound == Bound::Number => false,
+            Type::Cpp(_) if let Some(class) = self.class(ty) => {
+                let needed: &[Ability] = match bound {
+                    _ if matches!(class.kind, ClassKind::Enum(_)) => &[],
+                    Bound::Ord => &[Ability::Equal, Ability::Less],
+                    Bound::Hash => &[Ability::Equal, Ability::Hash],
+                    _ => &[Ability::Equal],
+                };
+                needed.iter().all(|&ability| self.is_able(class, ability))
+            }
             Type::Pointer(_) => bound != Bound::Ord,
             Type::Struct(symbol, _) if symbol == self.library.map => bound == Bound::Eq,
             _ => true,
@@ -245,6 +256,7 @@ impl Model {
     fn find_zeroless(&self, ty: TypeId) -> Option<TypeId> {
         match self.types.get(ty) {
             Type::Struct(symbol, _) if self.decl(symbol).contains_itself => None,
+            Type::Cpp(_) => self.class(ty).filter(|class| !self.is_able(class, Ability::Default)).map(|_| ty),
             _ if self.is_marked(ty) => Some(ty),
             Type::Func(..) | Type::Proto(..) | Type::Param(..) | Type::View(_) => Some(ty),
             Type::Array(element, 1..) => self.zeroless_part(element),

@@ -27,6 +27,8 @@ pub enum SymbolKind {
     Invalid,
     Module,
     Import,
+    /// The `c` or `cpp` of imported headers.
+    Headers,
     BuiltInType,
     BuiltInBound,
     BuiltInFunction,
@@ -58,7 +60,7 @@ impl SymbolKind {
         match self {
             SymbolKind::Invalid => "item",
             SymbolKind::Module => "module",
-            SymbolKind::Import => "import",
+            SymbolKind::Import | SymbolKind::Headers => "import",
             SymbolKind::BuiltInType => "type",
             SymbolKind::BuiltInBound => "bound",
             SymbolKind::Alias => "alias",
@@ -160,6 +162,11 @@ pub enum Linkage {
         header: String,
         /// Its include guard, if a different header has that too.
         shared_guard: Option<String>,
+    },
+    /// C++ statements that use what this module imports, on the parameters `crow_p0`, `crow_p1` and so on.
+    Imported {
+        module: u32,
+        code: String,
     },
     /// A function of crowc's runtime, which the library declares with `[[runtime]]`. It takes and returns only
     /// scalars and pointers.

@@ -40,6 +40,7 @@ impl Model {
             Type::Place(target) => around("&", target, ""),
             Type::List(element) | Type::View(element) => around("[", element, "]"),
             Type::Array(element, length) => around("[", element, &format!("; {length}]")),
+            Type::Cpp(_) => out.extend(self.class(ty).map(|class| &*class.name)),
             Type::Param(symbol, _) => out.push_str(name(symbol)),
             Type::Tuple(parts) => self.write_list(out, "(", parts, ")", names),
             Type::Struct(symbol, args) | Type::Enum(symbol, args) | Type::Proto(symbol, args) => {

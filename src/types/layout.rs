@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use super::imported::ClassKind;
 use super::{FloatType, Model, Type, TypeId};
 use crate::graph::Components;
 use crate::parallel::lock;
@@ -58,6 +59,12 @@ impl Model {
     /// A marked type ends in a flag that tells whether it has yet to be dropped.
     fn lay_out(&self, ty: TypeId) -> Layout {
         match self.types.get(ty) {
+            Type::Cpp(_) if let Some(class) = self.class(ty) => match class.kind {
+                ClassKind::Enum(tag) => self.layout(Type::int(tag)),
+                ClassKind::Plain => class.layout,
+                ClassKind::Object => Layout::of_struct([Layout::POINTER, Layout::scalar(1)]),
+                ClassKind::Path | ClassKind::Pointee(_) => Layout::EMPTY,
+            },
             _ if !self.is_marked(ty) => self.unmarked_layout(ty),
             Type::Struct(symbol, args) if !self.decl(symbol).contains_itself => {
                 self.struct_layout(&[&self.fields(symbol, args)[..], &[Type::BOOL]].concat())

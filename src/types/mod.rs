@@ -5,6 +5,7 @@ mod bounds;
 mod checked;
 mod data;
 mod display;
+pub mod imported;
 mod layout;
 mod model;
 mod number;

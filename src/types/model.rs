@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::bounds::Memo;
+use super::imported::Imports;
 use super::layout::Layouts;
 use super::{Detail, Signature, SymbolData, SymbolKind, Type, TypeDecl, TypeId, TypeList, Types};
 use crate::source::{Few, Name};
@@ -13,8 +14,9 @@ pub struct Model {
     pub types: Types,
     pub symbols: SymbolTable<SymbolData>,
     pub library: Library,
-    /// Some type is marked `[[resource]]`. Without one, nothing about resources is worked out.
+    /// Some type is marked `[[resource]]`, or may come from a header. Otherwise nothing about resources is worked out.
     pub has_resources: bool,
+    pub imports: Imports,
     pub(super) layouts: Layouts,
     pub(super) memo: Memo,
 }
@@ -56,10 +58,19 @@ pub struct Instance {
 }
 
 impl Model {
-    pub fn new(types: Types, symbols: SymbolTable<SymbolData>, library: Library) -> Model {
+    pub fn new(types: Types, symbols: SymbolTable<SymbolData>, library: Library, imports: Imports) -> Model {
         let is_marked = |data: &SymbolData| matches!(&data.detail, Detail::Type(decl) if decl.is_marked);
-        let has_resources = symbols.register.iter().any(|(_, data)| is_marked(data));
-        Model { types, symbols, library, has_resources, layouts: Layouts::default(), memo: Memo::default() }
+        let has_resources = !imports.known.headers.includes.is_empty()
+            || symbols.register.iter().any(|(_, data)| is_marked(data));
+        Model {
+            types,
+            symbols,
+            library,
+            has_resources,
+            imports,
+            layouts: Layouts::default(),
+            memo: Memo::default(),
+        }
     }
 
     pub fn signature(&self, function: SymbolId) -> &Arc<Signature> {

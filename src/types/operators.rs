@@ -51,14 +51,18 @@ impl Model {
 
     /// Whether `ty`, or any value inside one, is `wanted`.
     pub fn holds(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> bool {
+        self.find_held(ty, wanted).is_some()
+    }
+
+    pub(super) fn find_held(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> Option<TypeId> {
         let (mut seen, mut waiting) = (FxHashSet::default(), vec![ty]);
         while let Some(ty) = waiting.pop() {
             if wanted(ty) {
-                return true;
+                return Some(ty);
             }
             waiting.extend(self.contents(ty).into_iter().filter(|&part| seen.insert(part)));
         }
-        false
+        None
     }
 
     /// The positions of the variants of `ty` whose whole payload is a `carried`.

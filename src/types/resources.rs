@@ -15,6 +15,10 @@ pub struct Ownership {
     pub moved: FxHashSet<ExprId>,
     /// The locals that are moved or changed. A parameter or a pattern's name among them takes its value.
     pub taken: FxHashSet<LocalId>,
+    /// The places whose C++ objects are copied instead. A function literal stands for what it captures.
+    pub copied: FxHashSet<ExprId>,
+    /// The locals whose C++ objects may outlive them, and so cannot be on the stack.
+    pub mobile: FxHashSet<LocalId>,
 }
 
 impl Ownership {
@@ -25,10 +29,13 @@ impl Ownership {
 }
 
 impl Model {
-    /// Whether `ty` itself has `[[resource]]`.
+    /// Whether `ty` itself has `[[resource]]`, or is a C++ object.
     pub fn is_marked(&self, ty: TypeId) -> bool {
         self.has_resources
-            && matches!(self.types.get(ty), Type::Struct(symbol, _) | Type::Enum(symbol, _) if self.decl(symbol).is_marked)
+            && match self.types.get(ty) {
+                Type::Struct(symbol, _) | Type::Enum(symbol, _) => self.decl(symbol).is_marked,
+                _ => self.is_object(ty),
+            }
     }
 
     /// Whether `ty` is or holds a marked type. A type parameter does not.

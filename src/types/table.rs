@@ -32,6 +32,8 @@ pub enum Type {
     Tuple(TypeList),
     Proto(SymbolId, TypeList),
     Func(TypeList, TypeId),
+    /// From an imported header.
+    Cpp(Id<super::imported::Class>),
     /// Stands for the type argument at this position.
     Param(SymbolId, u32),
     /// The `self` of a library method that serves both lists and arrays. It stands for the last type argument.

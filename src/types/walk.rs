@@ -24,7 +24,7 @@ impl Body {
         }
         for (id, expr) in self.exprs.iter() {
             use ExprKind::*;
-            if matches!(expr.kind, Call { .. } | CallValue { .. } | Lend(_) | AddressOf(_)) {
+            if matches!(expr.kind, Call { .. } | CallValue { .. } | Cpp { .. } | Lend(_) | AddressOf(_)) {
                 visit(Part::Expr(id));
             }
         }
@@ -117,6 +117,7 @@ impl Body {
             | Complement(inner)
             | Convert(_, inner)
             | FromInt(inner)
+            | Catch(inner)
             | Try { operand: inner, .. } => self.walk_expr(*inner, visit),
             Index { base: first, index: second }
             | Entry { map: first, key: second }
@@ -127,6 +128,7 @@ impl Body {
             }
             Error(operands)
             | Call { args: operands, .. }
+            | Cpp { args: operands, .. }
             | List(operands)
             | Map(operands)
             | Variant { payload: operands, .. } => {

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use crowc::Compiler;
 use crowc::diagnostic::Format;
-use crowc::driver::{Disk, find_sources};
+use crowc::driver::{Host, find_sources, has_libclang};
 use crowc::mir::{self, Goal, Program};
 use crowc::source::Loader;
 
@@ -35,12 +36,15 @@ impl Case {
         text.lines().filter_map(|line| line.strip_prefix(&prefix)).map(str::to_owned).collect()
     }
 
+    /// Whether it needs libclang, or a package of pkg-config's, that this machine does not have.
+    pub fn lacks_something(&self) -> bool {
+        static HAS_LIBCLANG: LazyLock<bool> = LazyLock::new(has_libclang);
+        let is_missing = |package: &String| crate::disk().find_package(package).is_err();
+        self.name.contains("/imports/") && (!*HAS_LIBCLANG || self.directives("needs").iter().any(is_missing))
+    }
+
     /// What `emit` makes of the program, once its MIR has been verified.
-    pub fn compile<T: Send>(
-        &self,
-        loader: &(dyn Loader + Sync),
-        emit: impl FnOnce(Program) -> T + Send,
-    ) -> Verdict<T> {
+    pub fn compile<T: Send>(&self, loader: &dyn Host, emit: impl FnOnce(Program) -> T + Send) -> Verdict<T> {
         let mut compiler = Compiler::new(loader, &[], Format::Plain);
         let verified = |program: Program, _: &mut _| mir::verify(&program).map(|()| emit(program));
         let result = compiler.compile(std::slice::from_ref(&self.path), Goal::Program, verified)?;
@@ -48,7 +52,7 @@ impl Case {
     }
 
     pub fn diagnostics(&self, format: Format) -> Verdict<String> {
-        let disk = Disk::default();
+        let disk = crate::disk();
         let mut compiler = Compiler::new(&disk, &[], format);
         compiler.check(std::slice::from_ref(&self.path), |_, _| ())?;
         Ok(compiler.messages.to_string())

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crowc::backend::{cpp, llvm};
-use crowc::driver::{Cache, Clang, Disk, Job, Profile};
+use crowc::driver::{Cache, Clang, Job, Profile};
 use crowc::mir::Program;
 
 use crate::case::Case;
@@ -34,7 +34,13 @@ pub enum Variant {
 }
 
 impl Variant {
-    pub const ALL: &[Variant] = &[Variant::AsWritten, Variant::Shuffled, Variant::Llvm];
+    /// A large library takes long to compile, so a case that needs one is built once.
+    pub fn of(case: &Case) -> &'static [Variant] {
+        match case.directives("needs").is_empty() {
+            true => &[Variant::AsWritten, Variant::Shuffled, Variant::Llvm],
+            false => &[Variant::AsWritten],
+        }
+    }
 
     pub fn suffix(self) -> &'static str {
         match self {
@@ -47,18 +53,18 @@ impl Variant {
     /// It needs a tool that is missing. Under CI that is a failure instead.
     pub fn is_skipped(self) -> bool {
         static NO_CLANG: LazyLock<bool> = LazyLock::new(|| Clang::find().is_err());
-        self == Variant::Llvm && *NO_CLANG && env::var_os("CI").is_none_or(|ci| ci != "true")
+        self == Variant::Llvm && *NO_CLANG && !crate::is_ci()
     }
 
     pub fn run(self, case: &Case) -> Verdict {
         let job = match self {
-            Variant::AsWritten => case.compile(&Disk::default(), one_cpp_file)?,
+            Variant::AsWritten => case.compile(&crate::disk(), one_cpp_file)?,
             Variant::Shuffled => {
                 let seed = env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
-                case.compile(&Shuffled { seed }, cpp_units)?
+                case.compile(&Shuffled { seed, disk: crate::disk() }, cpp_units)?
             }
             // LLVM verifies any module that has line tables as it reads it.
-            Variant::Llvm => case.compile(&Disk::default(), |mut program| {
+            Variant::Llvm => case.compile(&crate::disk(), |mut program| {
                 Job::from_llvm(&mut program, &llvm::Options::DEBUG, &[])
             })??,
         };

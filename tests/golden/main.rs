@@ -9,6 +9,7 @@ mod snapshot;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crowc::driver::{CppSettings, Disk};
 use libtest_mimic::{Arguments, Failed, Trial};
 use walkdir::WalkDir;
 
@@ -40,16 +41,17 @@ fn find_cases() -> Vec<PathBuf> {
 }
 
 fn trials(case: &Case) -> Vec<Trial> {
+    let is_skipped = !is_ci() && case.lacks_something();
     let trial = |suffix: &str, test: Box<dyn FnOnce(&Case) -> Verdict + Send>| {
         let case = case.clone();
-        Trial::test(format!("{}{suffix}", case.name), move || test(&case))
+        Trial::test(format!("{}{suffix}", case.name), move || test(&case)).with_ignored_flag(is_skipped)
     };
     let mut trials = Vec::new();
     match case.name.split('/').next() {
         Some("refuse") => trials.push(trial("", Box::new(Case::is_refused))),
-        Some("run") => trials.extend(Variant::ALL.iter().map(|&variant| {
+        Some("run") => trials.extend(Variant::of(case).iter().map(|&variant| {
             trial(variant.suffix(), Box::new(move |case| variant.run(case)))
-                .with_ignored_flag(variant.is_skipped())
+                .with_ignored_flag(is_skipped || variant.is_skipped())
         })),
         _ => {}
     }
@@ -62,6 +64,16 @@ fn trials(case: &Case) -> Vec<Trial> {
         trials.push(trial("", Box::new(|_| Err("this case has no snapshot, so it tests nothing".into()))));
     }
     trials
+}
+
+/// There a missing tool is a failure.
+fn is_ci() -> bool {
+    std::env::var_os("CI").is_some_and(|ci| ci == "true")
+}
+
+/// With a cache of its own for answers about headers.
+fn disk() -> Disk {
+    Disk::new(CppSettings { cache_dir: Some(lasting_folder("headers")), ..CppSettings::default() })
 }
 
 /// A folder under `target` that lasts from one run of the tests to the next.

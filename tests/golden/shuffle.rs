@@ -13,19 +13,26 @@ const ITEM_STARTS: &[&str] = &[
 
 pub struct Shuffled {
     pub seed: u64,
+    pub disk: Disk,
+}
+
+impl crowc::driver::Host for Shuffled {
+    fn disk(&self) -> Option<&Disk> {
+        Some(&self.disk)
+    }
 }
 
 impl Loader for Shuffled {
     fn find_package(&self, name: &str) -> Result<crowc::source::Package, String> {
-        Disk::default().find_package(name)
+        self.disk.find_package(name)
     }
 
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
-        Disk::default().identify(path)
+        self.disk.identify(path)
     }
 
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let text = String::from_utf8(Disk::default().read(path, limit)?).map_err(io::Error::other)?;
+        let text = String::from_utf8(self.disk.read(path, limit)?).map_err(io::Error::other)?;
         let mut parts = split(&text);
         let written = parts.clone();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut parts[1..]);

@@ -19,7 +19,7 @@ use crowc::{Compiler, format, on_large_stack};
 use fastrand::Rng;
 use walkdir::WalkDir;
 
-use crate::support::{Project, REPOSITORY, lasting_folder};
+use crate::support::{Project, REPOSITORY, imports_headers, lasting_folder};
 
 const QUICK_MUTANTS: usize = 400;
 /// Far longer than any mutant needs, so that only a hang reaches it.
@@ -46,7 +46,7 @@ fn corpus() -> Vec<String> {
         .filter(|path| path.extension().is_some_and(|it| it == "crow"));
     files
         .filter_map(|path| fs::read_to_string(path).ok())
-        .filter(|text| (40..6000).contains(&text.len()))
+        .filter(|text| (40..6000).contains(&text.len()) && !imports_headers(text))
         .collect()
 }
 

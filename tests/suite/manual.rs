@@ -50,6 +50,9 @@ fn crow_blocks_behave_as_shown() {
 }
 
 fn try_example(page: &Page, block: &Block, output: Option<&Block>) {
+    if !crate::support::can_read_headers_of(&block.text) {
+        return;
+    }
     let project = Project::new(&[("main.crow", &block.text)]);
     let demand = |status: i32, ran: Ran| {
         assert_eq!(ran.status, Some(status), "{}:{}\n{}", page.path.display(), block.line, ran.stderr);

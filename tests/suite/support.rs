@@ -20,7 +20,17 @@ pub fn needs_tool(tool: &str) -> bool {
     is_available(tool, found)
 }
 
-/// The same, for a tool that has been looked for in another way.
+/// Whether `source` imports no header, or else can be checked here.
+pub fn can_read_headers_of(source: &str) -> bool {
+    static HAS_LIBCLANG: std::sync::LazyLock<bool> = std::sync::LazyLock::new(crowc::driver::has_libclang);
+    !imports_headers(source) || is_available("libclang", *HAS_LIBCLANG)
+}
+
+pub fn imports_headers(source: &str) -> bool {
+    ["import c \"", "import c (", "import cpp \"", "import cpp ("].iter().any(|start| source.contains(start))
+}
+
+/// As [`needs_tool`], for a tool that has been looked for in another way.
 pub fn is_available(tool: &str, found: bool) -> bool {
     if !found {
         assert!(env::var_os("CI").is_none_or(|ci| ci != "true"), "{tool} is not installed");

@@ -73,10 +73,10 @@ pub fn one_file(
     let [open, close] = ALIGN_LOOPS.map(|text| Section { text: text.into(), ..Section::default() });
     sections.extend([emitter.take_section(), open].into_iter().chain(definitions).chain([close, entries]));
 
-    let shims = emitter.shim_definitions();
+    let shims = emitter.use_definitions() + &emitter.shim_definitions();
     let uses = sections.iter().flat_map(|section| &section.uses).map(|name| &**name);
     let cut = runtime::cut(uses.chain(emitter.uses.iter().copied()).collect::<FxHashSet<_>>());
-    emitter.out = [BANNER, &emitter.prologue(&cut), &emitter.all_shim_prototypes()].concat();
+    emitter.out = [BANNER, &emitter.prologue(&cut), &emitter.all_shim_prototypes(true)].concat();
     emitter.open_modules();
     let head = emitter.take_text();
     let texts = sections.into_iter().map(|section| section.text);
@@ -91,12 +91,13 @@ impl Emitter<'_> {
     /// The shims alone, with C linkage, and the symbol of each.
     #[cfg(feature = "cli")]
     pub fn shim_file(mut self) -> (String, Vec<(FunctionId, String)>) {
-        let shims = self.shim_definitions();
+        let shims = self.use_definitions() + &self.shim_definitions();
         let cut = runtime::cut(self.uses.iter().copied());
         let (prologue, epilogue) = (self.prologue(&cut), self.epilogue(&cut));
         let text =
-            [BANNER, &prologue, &epilogue, "extern \"C\" {", &self.all_shim_prototypes(), "}\n", &shims];
-        (text.concat(), self.cpp_functions().map(|(id, ..)| (id, self.shim_name(id))).collect())
+            [BANNER, &prologue, &epilogue, "extern \"C\" {", &self.all_shim_prototypes(false), "}\n", &shims];
+        let ids = self.cpp_functions().map(|(id, ..)| id).chain(self.imported_functions().map(|(id, ..)| id));
+        (text.concat(), ids.map(|id| (id, self.shim_name(id))).collect())
     }
 
     /// The modules have a namespace of their own, so that the runtime never mistakes one for a name of C's.

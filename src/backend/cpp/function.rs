@@ -70,6 +70,7 @@ impl<'p> Emitter<'p> {
         self.signature(id, !self.plan.is_split);
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
+            Linkage::Imported { .. } => this.call_use(id),
             _ => {
                 if function.may_recur_for_ever {
                     this.barrier();

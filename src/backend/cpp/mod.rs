@@ -10,6 +10,7 @@ mod flow;
 mod foreign;
 mod function;
 mod glue;
+mod imports;
 mod literal;
 mod names;
 mod operator;
@@ -22,6 +23,7 @@ mod storage;
 mod types;
 mod units;
 
+pub use self::imports::bridge;
 pub(super) use self::literal::{push_float, push_integer, push_string_literal};
 use self::plan::Plan;
 use super::identifier::mangle;
@@ -59,7 +61,10 @@ pub fn emit_modules(program: &Program, options: &Options) -> Vec<(String, String
 pub(super) fn call_through_shims(program: &mut Program) -> Option<String> {
     use crate::types::Linkage;
 
-    program.functions.iter().find(|(_, function)| matches!(function.linkage, Linkage::Cpp { .. }))?;
+    program
+        .functions
+        .iter()
+        .find(|(_, function)| matches!(function.linkage, Linkage::Cpp { .. } | Linkage::Imported { .. }))?;
     let options = Options::default();
     let (file, symbols) = emitter::Emitter::new(program, &Plan::new(program, &options, false)).shim_file();
     for (id, name) in symbols {

@@ -32,7 +32,9 @@ impl<'o> Plan<'o> {
             types: TypeOrder::new(program, types),
             inlined_bytes: inlined_bytes(program),
             // A unit must not depend on the bodies in the others.
-            may_pun: is_split || parallel::map(0..program.functions.len(), || (), casts).contains(&true),
+            may_pun: is_split
+                || program.imports.puns
+                || parallel::map(0..program.functions.len(), || (), casts).contains(&true),
         }
     }
 }

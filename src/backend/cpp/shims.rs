@@ -55,7 +55,7 @@ impl<'p> Emitter<'p> {
     }
 
     /// What a value of `ty` is on its way between Crow and a shim.
-    fn shim_type(&self, ty: Ty) -> String {
+    pub fn shim_type(&self, ty: Ty) -> String {
         match self.program[ty].kind {
             TypeKind::Enum(_, tag, _) => self.shim_type(TypeDef::int(tag)),
             _ => self.common_type(ty).unwrap_or_else(|| "void*".to_owned()),
@@ -89,17 +89,9 @@ impl<'p> Emitter<'p> {
 
     /// The body of a function that a header declares.
     pub fn call_shim(&mut self, id: FunctionId) {
-        let function = &self.program[id];
-        self.line("return (");
-        self.result_type(function.result);
-        let shim = format!("::{}_shims::{}", self.options.unit(), self.shim_name(id));
-        if self.is_library() {
-            write!(self, "){shim}(");
-        } else {
-            // Seen as `noexcept`, a shim lets a cancellation pass, where one that really is would end the process.
-            let head = self.shim_head(id, "(*)");
-            write!(self, ")reinterpret_cast<{head} noexcept>({shim})(");
-        }
+        let (function, shim) =
+            (&self.program[id], format!("::{}_shims::{}", self.options.unit(), self.shim_name(id)));
+        self.call_below(id, &shim, &self.shim_head(id, "(*)"));
         self.commas(function.params(), |this, param| {
             let passed = this.shim_type(this.body[param].ty);
             write!(this, "({passed})");
@@ -108,8 +100,21 @@ impl<'p> Emitter<'p> {
         self.put(");");
     }
 
-    pub fn all_shim_prototypes(&self) -> String {
+    /// Starts to return the result of `callee`, which stands below some headers and has the type `pointer`.
+    pub fn call_below(&mut self, id: FunctionId, callee: &str, pointer: &str) {
+        self.line("return (");
+        self.result_type(self.program[id].result);
+        if self.is_library() {
+            write!(self, "){callee}(");
+        } else {
+            // Seen as `noexcept`, it lets a cancellation pass, where one that really is would end the process.
+            write!(self, ")reinterpret_cast<{pointer} noexcept>({callee})(");
+        }
+    }
+
+    pub fn all_shim_prototypes(&self, is_static: bool) -> String {
         self.shim_prototypes(self.cpp_functions().map(|(id, ..)| id))
+            + &self.use_prototypes(self.imported_functions().map(|(id, ..)| id), is_static)
     }
 
     pub fn shim_prototypes(&self, functions: impl Iterator<Item = FunctionId>) -> String {

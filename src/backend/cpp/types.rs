@@ -179,6 +179,9 @@ impl<'p> Emitter<'p> {
         members.iter().for_each(|&member| self.identifiers.set_hides(member, true));
         self.blank_line();
         self.line("struct ");
+        if self.program.is_aligned_bytes(ty) {
+            write!(self, "alignas({}) ", self.program[ty].align);
+        }
         self.name(self.own_name(ty));
         self.braces(|this| match kind {
             TypeKind::Struct(_, fields) => {

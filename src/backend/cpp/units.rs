@@ -103,9 +103,9 @@ pub fn unit_files(program: &Program, plan: &Plan) -> Vec<(String, String)> {
         (unit.file, emitter.out)
     };
     files.extend(parallel::map(units, || (), write));
-    let shims = emitter.shim_definitions();
+    let shims = emitter.use_definitions() + &emitter.shim_definitions();
     if !shims.is_empty() {
-        let text = [BANNER, &include, &emitter.all_shim_prototypes(), &shims].concat();
+        let text = [BANNER, &include, &emitter.all_shim_prototypes(false), &shims].concat();
         files.push(("crow.foreign.cpp".to_owned(), text));
     }
     files
@@ -145,7 +145,8 @@ impl Emitter<'_> {
         let items = fragments.sorted(unit.items.iter().copied());
         let functions =
             items.iter().filter_map(|&item| if let Item::Function(id) = item { Some(id) } else { None });
-        self.out += &self.shim_prototypes(functions.clone());
+        self.out +=
+            &(self.shim_prototypes(functions.clone()) + &self.use_prototypes(functions.clone(), false));
         self.open_modules();
         let types = needs.iter().filter_map(|&item| if let Item::Type(ty) = item { Some(ty) } else { None });
         let order = TypeOrder::new(self.program, types.collect());

@@ -138,6 +138,7 @@ impl<'a> Module<'a> {
             } else {
                 let types = self.types;
                 let params = function.param_types().map(|(ty, passing)| types.passed(ty, passing));
+                let params = params.chain(function.takes_site.then_some(Scalar::Pointer));
                 let rest = if function.is_variadic() { variadic_end(function) } else { ") nounwind" };
                 self.declare(name, types.scalar(function.result), params, rest);
             }

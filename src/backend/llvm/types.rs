@@ -19,6 +19,10 @@ impl Types {
         let mut out = spelled((LIST, " = type { ptr, i64, ptr }\n"));
         for (ty, def) in program.types.iter().filter(|&(ty, _)| types.scalar(ty).is_none()) {
             match &def.kind {
+                TypeKind::Struct(..) if program.is_aligned_bytes(ty) => {
+                    let room = format!("[{} x <{} x i8>]", def.size / def.align, def.align);
+                    put!(&mut out, types.stored(ty), " = type { ", room, " }\n");
+                }
                 TypeKind::Struct(_, fields) => {
                     put!(&mut out, types.stored(ty), " = type { ", fields.is_empty().then_some("i8"));
                     put_list(&mut out, fields, |out, field| put!(out, types.stored(field.ty)));

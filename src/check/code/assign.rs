@@ -18,7 +18,8 @@ enum Target {
 impl Checker<'_> {
     pub(super) fn discard(&mut self, value: ast::ExprId) -> Stmt {
         let value = self.expr(value, Type::UNKNOWN);
-        Stmt::Discard(self.emit(value))
+        let value = self.emit(value);
+        Stmt::Discard(self.without_result(value))
     }
 
     pub(super) fn assign(&mut self, target: ast::ExprId, value: ast::ExprId) -> Stmt {
@@ -29,11 +30,25 @@ impl Checker<'_> {
             return self.assign_parts(target, value);
         }
         let place = self.target(target);
-        if self.is_ampersand(value) && !matches!(self.kind_of(place.ty), Type::Pointer(_) | Type::Error) {
+        self.store(place, value)
+    }
+
+    pub(super) fn store(&mut self, place: Operand, value: ast::ExprId) -> Stmt {
+        let is_name =
+            matches!(place.value, Value::Code(it) if matches!(self.frame.body[it].kind, ExprKind::Local(_)));
+        if !(is_name && self.is_ampersand(value))
+            && let Some(stored) =
+                self.cpp_assignment(place, None, Some(value), place.span.to(self.ast[value].span))
+        {
+            return stored;
+        } else if self.is_ampersand(value)
+            && !matches!(self.kind_of(place.ty), Type::Pointer(_) | Type::Error)
+        {
             return self.redirect(place, value);
         }
         let value = self.value(value, place.ty);
-        Stmt::Assign { place: self.emit(place), value }
+        let place = self.emit(place);
+        self.found_last(Stmt::Assign { place, value })
     }
 
     pub(super) fn is_ampersand(&self, expr: ast::ExprId) -> bool {
@@ -147,7 +162,7 @@ impl Checker<'_> {
     fn target(&mut self, target: ast::ExprId) -> Operand {
         let place = self.expr(target, Type::UNKNOWN);
         if matches!(place.value, Value::Code(_)) {
-            return place;
+            return self.make_changing(place);
         }
         let declared = self.named_by(target).map_or(Span::NONE, |constant| self.declared_at(constant));
         self.fail(errors::constant_assigned(place.span, declared), &[place])
@@ -162,8 +177,16 @@ impl Checker<'_> {
         span: Span,
     ) -> Stmt {
         let place = self.target(target);
+        if let Some(updated) = self.cpp_assignment(place, Some(op), value, span) {
+            return updated;
+        }
         let operand =
             value.map_or(Operand::int(1, Type::UNKNOWN, span), |value| self.right_of(op, place, value));
+        let operand =
+            match self.is_cpp(operand.ty) && self.own_operator(place.ty, Operator::Binary(op)).is_none() {
+                true => self.coerce(operand, place.ty),
+                false => operand,
+            };
         if let Some(method) = self.own_operator(place.ty, Operator::Binary(op)).filter(|_| value.is_some()) {
             let result = self.apply(method, place, Some(operand), span);
             if !self.types_agree(result.ty, place.ty) {
@@ -185,6 +208,6 @@ impl Checker<'_> {
         }
         let operand = self.right_operand(op, operand, work);
         let (place, operand) = (self.emit(place), self.emit(operand));
-        Stmt::Update { op, place, operand, work }
+        self.found_last(Stmt::Update { op, place, operand, work })
     }
 }

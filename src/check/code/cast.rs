@@ -26,6 +26,12 @@ impl Checker<'_> {
         if matches!(self.kind_of(ty), Type::Proto(..) | Type::Error) {
             return self.coerce(operand, ty);
         }
+        if self.model.has_imports()
+            && !self.is_error(operand.ty)
+            && let Some(cast) = self.cpp_cast(operand, ty, span)
+        {
+            return cast;
+        }
         let from = self.default_type(operand);
         if !self.may_cast(from, ty) || operand.is_untyped() && matches!(self.kind_of(ty), Type::Pointer(_)) {
             return self.fail(

@@ -52,6 +52,11 @@ impl Checker<'_> {
         if operand.ty == ty {
             return Some(operand);
         }
+        if self.model.has_imports()
+            && let Some(converted) = self.convert_cpp(operand, ty)
+        {
+            return Some(converted);
+        }
         if operand.is_untyped() && !matches!(self.kind_of(ty), Type::Proto(..)) {
             return self.settle(operand, ty);
         }
@@ -184,6 +189,8 @@ impl Checker<'_> {
     pub(super) fn truth(&mut self, operand: Operand) -> Operand {
         if operand.ty == Type::BOOL {
             return operand;
+        } else if self.is_cpp(operand.ty) {
+            return self.cpp_truth(operand);
         }
         let operand = if matches!(operand.value, Value::Pending(_)) {
             self.with_default_type(operand)
@@ -209,6 +216,8 @@ impl Checker<'_> {
     pub(super) fn any_integer(&mut self, operand: Operand) -> Operand {
         if operand.is_integer() {
             return self.with_default_type(operand);
+        } else if let Some(number) = self.unscoped_number(operand) {
+            return number;
         }
         self.fail(errors::not_an_integer(operand.span, &self.describe(operand)), &[operand])
     }

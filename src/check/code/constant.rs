@@ -47,7 +47,7 @@ impl Checker<'_> {
 
     /// Checks `value` in a body of its own, allowing only what is constant. If it is not a simple constant, that body
     /// returns it.
-    fn constant(&mut self, value: ast::ExprId, stated: TypeId) -> (Operand, Body) {
+    pub(super) fn constant(&mut self, value: ast::ExprId, stated: TypeId) -> (Operand, Body) {
         let (operand, body) = self.in_frame(Frame { is_constant: true, ..Frame::default() }, |this| {
             let operand = this.expr(value, stated);
             let operand = if stated == Type::UNKNOWN { operand } else { this.coerce(operand, stated) };
@@ -109,6 +109,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn integer_value(&mut self, operand: Operand) -> Option<i128> {
+        let is_constant = matches!(operand.value, Value::Int(_));
+        let operand = is_constant.then(|| self.unscoped_number(operand)).flatten().unwrap_or(operand);
         let operand = if matches!(operand.value, Value::Pending(_)) {
             self.with_default_type(operand)
         } else {

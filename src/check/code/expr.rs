@@ -6,6 +6,7 @@ use crate::source::Span;
 use crate::syntax::ast;
 use crate::syntax::operator::UnaryOp;
 use crate::types::body::{ExprId, ExprKind};
+use crate::types::imported::ClassKind;
 use crate::types::{IntType, Type, TypeId};
 
 impl Checker<'_> {
@@ -61,8 +62,10 @@ impl Checker<'_> {
                 ));
                 self.expr(value, hint)
             }
+            List(elements) if self.is_cpp(hint) => self.braced(&self.ast[elements], hint, span),
             List(elements) => self.list(&self.ast[elements], hint, span),
             Repeat { value, count } => self.repeat(value, count, hint, span),
+            Struct { ty, fields } if self.names_cpp(ty) => self.cpp_literal(ty, &self.ast[fields], span),
             Struct { ty, fields } => self.struct_literal(ty, &self.ast[fields], hint, span),
             Closure(function) => self.closure(&self.ast[function], hint, span),
             FuncType { .. } => self.fail(errors::not_a_value(span, "a type"), &[]),
@@ -87,7 +90,7 @@ impl Checker<'_> {
             Some(part) => {
                 self.fail(errors::no_zero_value(span, &self.show(ty), self.why_zeroless(ty, part)), &[])
             }
-            None => self.code(ExprKind::Zero, ty, span),
+            None => self.cpp_zero(ty, span).unwrap_or_else(|| self.code(ExprKind::Zero, ty, span)),
         }
     }
 
@@ -96,6 +99,7 @@ impl Checker<'_> {
             Type::Pointer(_) if self.model.types.has_unknown(hint) => {
                 self.code(ExprKind::Zero, self.intern(Type::Pointer(Type::VOID)), span)
             }
+            Type::Cpp(_) => self.code(ExprKind::Zero, self.intern(Type::Pointer(Type::VOID)), span),
             Type::Pointer(_) => self.code(ExprKind::Zero, hint, span),
             Type::Error => self.spoiled(span, &[]),
             Type::Unknown => self.fail(errors::needs_context(span, "`null`", "let p: *int = null"), &[]),
@@ -105,10 +109,11 @@ impl Checker<'_> {
 
     fn ampersand(&mut self, place: ast::ExprId, hint: TypeId, span: Span) -> Operand {
         let operand = self.expr(place, Type::UNKNOWN);
+        let operand = self.make_changing(operand);
         let (make, ty): (fn(ExprId) -> ExprKind, _) = match self.kind_of(hint) {
             _ if self.is_error(operand.ty) || self.is_error(hint) => return self.spoiled(span, &[operand]),
             Type::Place(_) => (ExprKind::Lend, self.default_type(operand)),
-            Type::Pointer(_) => (ExprKind::AddressOf, self.intern(Type::Pointer(self.default_type(operand)))),
+            Type::Pointer(_) => (ExprKind::AddressOf, self.model.pointer_to(self.default_type(operand))),
             _ => return self.fail(errors::unasked_ampersand(span, hint != Type::UNKNOWN), &[operand]),
         };
         let place = self.emit(operand);
@@ -124,12 +129,18 @@ impl Checker<'_> {
     /// What a pointer of type `ty` points to, if that can be looked at.
     pub(super) fn pointee(&self, ty: TypeId) -> Option<TypeId> {
         match self.kind_of(ty) {
+            Type::Pointer(target) if let Some(ClassKind::Pointee(object)) = self.model.class_kind(target) => {
+                Some(object)
+            }
             Type::Pointer(target) if target != Type::VOID && !self.is_opaque(target) => Some(target),
             _ => None,
         }
     }
 
     pub(super) fn deref(&mut self, pointer: Operand, span: Span) -> Operand {
+        if self.is_cpp(pointer.ty) {
+            return self.cpp_unary(UnaryOp::Star, pointer, span);
+        }
         let Some(target) = self.pointee(pointer.ty) else {
             let help = if pointer.is_untyped() || self.model.is_number(pointer.ty) {
                 "this `*` needs a pointer; Crow has no `**`, but `std/math` has `pow`"
@@ -150,7 +161,13 @@ impl Checker<'_> {
             let (map, key) = (self.emit(base), self.value(key, key_type));
             return self.code(ExprKind::Entry { map, key }, value, span);
         }
-        if self.is_error(base.ty) {
+        let is_array = matches!(self.kind_of(base.ty), Type::Array(..));
+        let base = if is_array { self.in_place(base) } else { base };
+        if self.is_cpp(base.ty)
+            || matches!(self.kind_of(base.ty), Type::Pointer(target) if self.is_cpp(target) && self.is_opaque(target))
+        {
+            return self.apply_cpp(base, ['[', ']'], args, span);
+        } else if self.is_error(base.ty) {
             // The brackets may have been meant to hold types.
             return self.spoiled(span, &[base]);
         }

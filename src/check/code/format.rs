@@ -51,7 +51,13 @@ impl Checker<'_> {
         let printed = self.emit(printed);
         let expr = self.frame.body[printed];
         if expr.ty == Type::VOID
-            && matches!(expr.kind, ExprKind::Call { .. } | ExprKind::CallValue { .. } | ExprKind::Format(_))
+            && matches!(
+                expr.kind,
+                ExprKind::Call { .. }
+                    | ExprKind::CallValue { .. }
+                    | ExprKind::Cpp { .. }
+                    | ExprKind::Format(_)
+            )
         {
             self.report(errors::no_value(expr.span));
         }

@@ -22,6 +22,9 @@ impl Checker<'_> {
         prologue: &mut Vec<Stmt>,
     ) -> LoopHead {
         let source = self.subject(source);
+        if self.is_cpp(self.type_of(source)) {
+            return self.cpp_loop_head(key, item, source, prologue);
+        }
         let (operand, lender) = (self.operand_of(source), self.frame.body.lent(source));
         let entry = self.model.args_of(operand.ty, self.model.library.map).map(|types| (types[0], types[1]));
         if let (Some(_), None, PatternKind::Tuple(parts)) = (entry, key, self.ast[item].kind)
@@ -65,7 +68,7 @@ impl Checker<'_> {
     }
 
     /// The local that gets a `ty` in each round, which is a part of the `lender` if there is one.
-    fn round_name(
+    pub(super) fn round_name(
         &mut self,
         pattern: PatternId,
         ty: TypeId,
@@ -140,7 +143,7 @@ impl Checker<'_> {
     }
 
     /// Adds a counter to a loop, and gives its value.
-    fn count_rounds(&mut self, setup: &mut Vec<Stmt>, step: &mut Vec<Stmt>, span: Span) -> ExprId {
+    pub(super) fn count_rounds(&mut self, setup: &mut Vec<Stmt>, step: &mut Vec<Stmt>, span: Span) -> ExprId {
         let [zero, one] = [0, 1].map(|value| self.emit(Operand::int(value, Type::ISIZE, span)));
         let (counter, declaration) = self.put_aside(zero, LocalKind::Var);
         let [place, count] = [(); 2].map(|()| self.add(ExprKind::Local(counter), Type::ISIZE, span));

@@ -47,6 +47,7 @@ impl Checker<'_> {
         let label = label.and_then(|label| self.meaning(label));
         let id = LoopId(self.frame.loop_count);
         self.frame.loop_count += 1;
+        self.note_cpp_loop(id, &head);
         let ((mut body, _), around) =
             self.inside(AroundKind::Loop { id, label, has_break: false }, span, |this| this.block(body));
         body.splice(..0, prologue);

@@ -15,6 +15,7 @@ mod constant;
 mod expr;
 mod fold;
 mod format;
+mod imported;
 mod infer;
 mod iterate;
 mod literal;
@@ -75,6 +76,7 @@ pub(super) struct Frame {
     three_way: Option<Span>,
     /// Only what can be computed at compile time is allowed.
     is_constant: bool,
+    cpp: imported::CppFrame,
 }
 
 #[derive(Debug)]

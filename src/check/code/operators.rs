@@ -35,6 +35,9 @@ impl Checker<'_> {
         {
             return self.apply(method, operand, None, span);
         }
+        if op != UnaryOp::Not && self.is_cpp(operand.ty) {
+            return self.cpp_unary(op, operand, span);
+        }
         let operand = if op == UnaryOp::Not { self.truth(operand) } else { operand };
         let (ty, int) = (operand.ty, Type::as_int(operand.ty));
         let allowed = match op {
@@ -151,6 +154,7 @@ impl Checker<'_> {
     pub(super) fn right_of(&mut self, op: BinaryOp, left: Operand, right: ast::ExprId) -> Operand {
         match self.own_operand_type(op, left.ty) {
             Some(wanted) => self.expr(right, wanted),
+            None if self.is_cpp(left.ty) && !op.is_logical() => self.cpp_operand(right, left.ty),
             None => self.beside(op, left, right),
         }
     }
@@ -196,6 +200,9 @@ impl Checker<'_> {
         }
         if let Some(method) = self.own_operator(left.ty, Operator::Binary(op)) {
             return self.apply(method, left, Some(right), span);
+        }
+        if self.is_cpp(left.ty) || self.is_cpp(right.ty) {
+            return self.cpp_binary(op, left, right, span);
         }
         if left.is_untyped() && (right.is_untyped() || op.is_shift()) {
             return self.untyped_binary(op, left, right, span);

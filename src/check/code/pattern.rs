@@ -1,6 +1,6 @@
 //! Patterns: the names that they bind, and the constants that they compare with.
 
-use super::operand::Value;
+use super::operand::{Operand, Value};
 use crate::check::{Checker, errors};
 use crate::source::{Few, Names, Span};
 use crate::symbols::{NodeId, SymbolId};
@@ -64,6 +64,16 @@ impl Checker<'_> {
                         span,
                         matches!(start, Pattern::Between(..)) && ty != Type::BOOL,
                     )),
+                }
+            }
+            PatternKind::Variant { owner: None, name, payload: None } if self.is_cpp(ty) => {
+                let term = self.member_of_type(ty, name, span);
+                match self.term_value(term, ty, span) {
+                    Operand { value: Value::Int(value), ty: own, .. } if own == ty => {
+                        Pattern::Between(value, value)
+                    }
+                    other if self.is_error(other.ty) => Pattern::Error,
+                    _ => self.bad_pattern(errors::variant_of_non_enum(span, &self.show(ty))),
                 }
             }
             PatternKind::Variant { owner, name, payload } => {

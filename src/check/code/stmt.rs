@@ -154,6 +154,10 @@ impl Checker<'_> {
         }
         let operand = self.expr_of_syntax(expr, Type::UNKNOWN);
         let (value, span) = (self.emit(operand), self.ast[expr].span);
+        if let Some(call) = self.cpp_statement(value) {
+            out.push(call);
+            return false;
+        }
         out.push(Stmt::Eval(value));
         if self.is_error(operand.ty) {
             // It may have been meant to be a `panic`.
@@ -184,8 +188,10 @@ impl Checker<'_> {
             ExprKind::Call { callee, .. } => {
                 self.model.signature(self.frame.body[callee].symbol).operator.is_none()
             }
-            ExprKind::CallValue { .. } | ExprKind::Format(_) | ExprKind::FromInt(_) => true,
-            ExprKind::Try { operand, .. } => self.is_call(operand),
+            ExprKind::CallValue { .. } | ExprKind::Format(_) | ExprKind::FromInt(_) | ExprKind::Catch(_) => {
+                true
+            }
+            ExprKind::Try { operand, .. } => self.is_call(operand) || self.is_cpp_call(operand),
             _ => false,
         }
     }

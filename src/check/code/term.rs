@@ -21,6 +21,9 @@ pub(super) enum Term {
     Variant(SymbolId, TypeId),
     FromInt(TypeId),
     BuiltIn(BuiltIn),
+    /// A name in imported headers, as C++ writes it. `cpp` itself is empty.
+    Path(String),
+    Member(super::imported::Member),
 }
 
 #[derive(Debug)]
@@ -54,12 +57,18 @@ impl Checker<'_> {
             ast::ExprKind::Dotted(name) => self.dotted(name, hint, span),
             ast::ExprKind::Member { base, name } => match self.term(base, Type::UNKNOWN) {
                 Term::Type(ty) => self.member_of_type(ty, name, span),
+                Term::Path(path) => self.path_member(&path, name, span),
                 term => {
                     let base = self.term_value(term, Type::UNKNOWN, self.ast[base].span);
                     self.member_of_value(base, name, span)
                 }
             },
             ast::ExprKind::Index { base, args } => match self.term(base, Type::UNKNOWN) {
+                Term::Path(path) => self.path_index(&path, &self.ast[args], span),
+                Term::Member(member) => self.member_index(member, &self.ast[args], span),
+                Term::Type(ty) if self.is_cpp(ty) => Term::Type(
+                    self.bad_type(errors::wrong_type_argument_count(span, &self.show(ty), 0, args.len())),
+                ),
                 Term::Type(_) => Term::Type(self.type_of_syntax(expr)),
                 Term::Function(callee) if callee.type_args.contains(&Type::UNKNOWN) => {
                     self.with_type_args(callee, &self.ast[args], span)
@@ -76,6 +85,8 @@ impl Checker<'_> {
     pub(super) fn term_value(&mut self, term: Term, hint: TypeId, span: Span) -> Operand {
         match term {
             Term::Value(operand) => operand,
+            Term::Path(path) => self.path_value(&path, span),
+            Term::Member(member) => self.member_value(member, span),
             Term::Variant(variant, ty) => self.variant(variant, ty, None, hint, span),
             Term::Function(callee @ Callee { receiver: None, .. }) => self.function_value(callee, hint, span),
             Term::Function(Callee { symbol, receiver, .. }) => {
@@ -138,13 +149,13 @@ impl Checker<'_> {
                 let type_args = Few::from_elem(Type::UNKNOWN, self.model.signature(symbol).generics.len());
                 return Term::Function(Callee { symbol, type_args, receiver: None, span });
             }
+            (Headers, _) => return Term::Path(String::new()),
             (BuiltInFunction, NodeId::BuiltIn(built_in)) => return Term::BuiltIn(built_in),
             (Invalid | Global | Param | Local | MacroParam, _) => self.spoiled(span, &[]),
             _ => match self.generics_of_type(symbol) {
                 Some(generics) => {
-                    return Term::Type(
-                        self.instantiate_type(symbol, &Few::from_elem(Type::UNKNOWN, generics.len())),
-                    );
+                    let ty = self.instantiate_type(symbol, &Few::from_elem(Type::UNKNOWN, generics.len()));
+                    return self.term_of_type(ty);
                 }
                 None => self.fail(self.wrong_kind(symbol, span, "a value"), &[]),
             },
@@ -175,7 +186,7 @@ impl Checker<'_> {
                 || members.any(|member| self.model.symbols[member].kind == SymbolKind::Function)
         };
         match self.kind_of(hint) {
-            Type::Enum(..) | Type::Error => self.member_of_type(hint, name, span),
+            Type::Enum(..) | Type::Cpp(_) | Type::Error => self.member_of_type(hint, name, span),
             Type::Struct(owner, _) if has_functions(owner) => self.member_of_type(hint, name, span),
             Type::Unknown | Type::Place(_) | Type::Pointer(_) | Type::Proto(..) => {
                 Term::Value(self.fail(errors::unknown_enum(span, self.spelling(name)), &[]))
@@ -185,7 +196,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn member_of_type(&mut self, ty: TypeId, name: IdentId, span: Span) -> Term {
-        if let Type::Enum(symbol, _) = self.kind_of(ty)
+        if let Some(class) = self.model.class(ty) {
+            return Term::Path(format!("{}::{}", class.spelling, self.spelling(name)));
+        } else if let Type::Enum(symbol, _) = self.kind_of(ty)
             && !self.require(symbol)
         {
             return Term::Value(self.spoiled(span, &[]));
@@ -225,7 +238,7 @@ impl Checker<'_> {
         Term::Function(Callee { symbol, type_args, receiver: None, span: self.ast[name].span })
     }
 
-    fn member_of_value(&mut self, base: Operand, name: IdentId, span: Span) -> Term {
+    pub(super) fn member_of_value(&mut self, base: Operand, name: IdentId, span: Span) -> Term {
         if let Some(refused) = self.refuse_in_constant(span, "a field or method cannot be used here") {
             return Term::Value(refused);
         }
@@ -241,7 +254,9 @@ impl Checker<'_> {
             return Term::Value(self.code(ExprKind::Field { base, index }, ty, span));
         }
         let Some(method) = self.model.method(base.ty, self.ast[name].name) else {
-            return Term::Value(self.unknown_member(base.ty, name, false, &[base]));
+            return self
+                .cpp_member(base, name)
+                .unwrap_or_else(|| Term::Value(self.unknown_member(base.ty, name, false, &[base])));
         };
         self.note_member(name, method.symbol);
         // The method's own type arguments go after those from its receiver's type, and before a view's.

@@ -299,6 +299,7 @@ fn unlisted_value(ty: TypeId, patterns: Vec<&Pattern>) -> String {
     };
     let spelled = match Type::as_int(ty) {
         _ if ranges.is_empty() => None,
+        None if ty != Type::CHAR => None,
         Some(int) => {
             let starts = [0, (-1).max(int.min()), int.min()];
             starts.map(gap_from).into_iter().find(|&value| int.holds(value)).map(|value| value.to_string())

@@ -37,6 +37,10 @@ pub(super) fn unchangeable(
     let place = quote(unit, change.place);
     let (attempt, label) = match change.how {
         How::Assigned => (format!("cannot assign to {place}"), "assigned here".to_owned()),
+        // C++ needs no `&` for a receiver.
+        How::Lent if unit.span(change.by) == unit.span(change.place) => {
+            (format!("cannot change {place}"), "C++ does not take this as `const`".to_owned())
+        }
         How::Lent => (format!("cannot lend {place}"), "`&` lets this be changed".to_owned()),
         How::PointedTo | How::Ptr => {
             (format!("cannot point to {place}"), "a pointer lets this be changed".to_owned())
@@ -457,4 +461,13 @@ pub(super) fn instance_too_large(program: Program, ty: TypeId, blame: Blame) -> 
     let message = format!("`{}` takes 1 GiB or more, which is past the limit", program.show(ty));
     blamed(program, blame, Diagnostic::new(Code::InstanceTooLarge, message))
         .help("use a list, which is kept on the heap")
+}
+
+pub(super) fn changed_while_walked(unit: Unit, changed: ExprId, source: ExprId) -> Diagnostic {
+    let diagnostic =
+        Diagnostic::new(Code::ChangedWhileBorrowed, "a C++ object cannot change while a loop goes over it")
+            .label(unit.span(changed), "changed here")
+            .label(unit.span(source), "the loop's iterator may then dangle")
+            .help("loop over a copy, or make the changes after the loop");
+    unit.traced(changed, diagnostic)
 }

@@ -73,6 +73,11 @@ pub(super) fn check<'a>(
             whole.branches.iter().for_each(|branch| checker.conditions(&branch.conditions, &branch.body));
         }
         Part::Stmt(Stmt::Loop(looping)) => match &looping.head {
+            LoopHead::While { .. }
+                if let Some(&(_, source)) = unit.body.cpp_loops.iter().find(|it| it.0 == looping.id) =>
+            {
+                checker.cpp_loop(source, &looping.body)
+            }
             LoopHead::While { conditions, .. } => checker.conditions(conditions, &looping.body),
             LoopHead::Each { source, .. } => checker.region(*source, &[], &looping.body, false),
             _ => {}
@@ -110,7 +115,9 @@ impl<'a> Checker<'a, '_> {
 
     fn call(&mut self, call: ExprId) {
         let unit = self.unit;
-        let (ExprKind::Call { args, .. } | ExprKind::CallValue { args, .. }) = unit.body[call].kind else {
+        let (ExprKind::Call { args, .. } | ExprKind::CallValue { args, .. } | ExprKind::Cpp { args, .. }) =
+            unit.body[call].kind
+        else {
             return;
         };
         let receiver = unit.change(Part::Expr(call)).map(|change| change.place);
@@ -129,6 +136,20 @@ impl<'a> Checker<'a, '_> {
                 self.found.push(errors::overlapping_loans(unit, *first, *second, place.overlaps(other)));
             }
         }
+    }
+
+    /// A change to what C++ walks could leave its iterator dangling.
+    fn cpp_loop(&mut self, source: ExprId, body: &'a [Stmt]) {
+        let unit = self.unit;
+        self.region(source, &[], body, false);
+        let Some(walked) = unit.place(source) else { return };
+        unit.body.walk_block(body, &mut |part| {
+            let change = unit
+                .change(part)
+                .filter(|change| unit.place(change.place).is_some_and(|it| it.overlaps(&walked)));
+            self.found.extend(change.map(|change| errors::changed_while_walked(unit, change.place, source)));
+            true
+        });
     }
 
     fn conditions(&mut self, conditions: &[Condition], body: &'a [Stmt]) {

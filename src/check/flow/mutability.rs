@@ -122,6 +122,7 @@ impl<'a> Mutability<'a> {
             ExprKind::Slice { .. } => Some(Obstacle::Slice),
             ExprKind::Call { .. }
             | ExprKind::CallValue { .. }
+            | ExprKind::Cpp { .. }
             | ExprKind::Binary(..)
             | ExprKind::Choice(_) => Some(Obstacle::Temporary),
             _ => {

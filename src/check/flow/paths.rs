@@ -387,7 +387,7 @@ impl<'a> Builder<'a> {
             }
             ExprKind::Lend(place) => self.store(place, &[], Event::Change(place, How::Lent)),
             ExprKind::AddressOf(place) => self.store(place, &[], Event::Change(place, How::PointedTo)),
-            ExprKind::Call { args, .. } => self.call(expr, &body[args]),
+            ExprKind::Call { args, .. } | ExprKind::Cpp { args, .. } => self.call(expr, &body[args]),
             ExprKind::CallValue { function, args } => {
                 self.expr(function);
                 self.call(expr, &body[args]);

@@ -13,7 +13,7 @@ pub(super) enum Variable {
 
 /// From a place to one inside it, or to what it points to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Field(u32),
     /// All indices count as equal.
     Element,
@@ -43,7 +43,7 @@ impl Body {
 
     /// What `expr` is one step away from.
     #[inline]
-    fn step(&self, model: &Model, expr: ExprId) -> Option<(ExprId, Step)> {
+    pub(crate) fn step(&self, model: &Model, expr: ExprId) -> Option<(ExprId, Step)> {
         let is_pointer = |base: ExprId| matches!(model.types.get(self[base].ty), Type::Pointer(_));
         Some(match self[expr].kind {
             ExprKind::Field { base, index } => (base, Step::Field(index)),

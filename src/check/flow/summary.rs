@@ -7,6 +7,7 @@ use super::changes::How;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, FormatTarget, LocalKind, Piece};
+use crate::types::imported::Role;
 use crate::types::walk::Part;
 use crate::types::{
     Bound, Detail, ErrorConversion, Intrinsic, Model, Summary, SymbolKind, Type, TypeId, Use,
@@ -89,6 +90,17 @@ impl<'a> Unit<'a> {
                 }
                 Some(_) => {}
             },
+            ExprKind::Cpp { code, args } => {
+                for (form, &arg) in body[code].forms.iter().zip(&body[args]) {
+                    match &form.role {
+                        Role::Callable => found(Use::CallValue(body[arg].ty)),
+                        Role::Implementation(methods) => {
+                            methods.iter().for_each(|&method| found(Use::Call(method)))
+                        }
+                        _ => {}
+                    }
+                }
+            }
             ExprKind::Callback(function) => found(Use::Call(function)),
             ExprKind::Function(function) => found(Use::Value(function, ty)),
             ExprKind::CallValue { function, .. } => found(Use::CallValue(body[function].ty)),

@@ -8,6 +8,7 @@ use crate::symbols::{
 use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
 use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, Module, ModuleId, Parsed};
+use crate::types::imported::Imports;
 use crate::types::{Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
 
 struct Deriver<'a> {
@@ -17,7 +18,12 @@ struct Deriver<'a> {
     types: Types,
 }
 
-pub fn derive_model(parsed: &Parsed, nodes: &SymbolTable<NodeId>, meanings: &[Meanings]) -> Model {
+pub fn derive_model(
+    parsed: &Parsed,
+    nodes: &SymbolTable<NodeId>,
+    meanings: &[Meanings],
+    imports: Imports,
+) -> Model {
     let deriver = Deriver { parsed, nodes, meanings, types: Types::default() };
     let modules = modules_of_scopes(nodes);
     let symbols = SymbolTableFactory::new(nodes).derive(|symbol, node| {
@@ -25,7 +31,7 @@ pub fn derive_model(parsed: &Parsed, nodes: &SymbolTable<NodeId>, meanings: &[Me
             if let NodeId::Module(own) = node { own } else { modules[nodes.tree[symbol].scope.index()] };
         deriver.entry(symbol, node, module)
     });
-    Model::new(deriver.types, symbols, find_library(parsed, &nodes.tree))
+    Model::new(deriver.types, symbols, find_library(parsed, &nodes.tree), imports)
 }
 
 /// A scope is opened after the one around it, so one pass is enough.
@@ -124,6 +130,7 @@ impl Deriver<'_> {
         match self.parsed[item].kind {
             ItemKind::Error => SymbolKind::Invalid,
             ItemKind::Import { .. } => SymbolKind::Import,
+            ItemKind::Header { .. } => SymbolKind::Headers,
             ItemKind::Function(function) if self.parsed.ast(item.file)[function].has_self() => {
                 SymbolKind::Method
             }

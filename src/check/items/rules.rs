@@ -16,6 +16,21 @@ impl<'a> Checker<'a> {
             self.set_context(None);
             self.check_restatement(&self.parsed[decl], defined);
         }
+        // Only the first header of a module declares a symbol.
+        for (id, module) in
+            self.parsed.modules.iter().filter(|_| self.model.has_imports()).collect::<Vec<_>>()
+        {
+            for &item in module
+                .items
+                .iter()
+                .filter(|&&item| matches!(self.parsed[item].kind, ItemKind::Header { .. }))
+                .collect::<Vec<_>>()
+            {
+                (self.module, self.home) = (id, self.shared.syntax_of(item.file));
+                self.set_context(None);
+                self.attributes(&self.parsed[item]);
+            }
+        }
         let mut c_names = FxHashMap::default();
         for (symbol, item) in self.items() {
             self.turn_to(symbol);
@@ -53,7 +68,7 @@ impl<'a> Checker<'a> {
             if self.model.is_drop(Instance { symbol, args: Types::NONE }) && !self.suits_drop(&signature) {
                 self.report(errors::bad_drop(span));
             }
-        } else if kind != SymbolKind::Global {
+        } else if !matches!(kind, SymbolKind::Global | SymbolKind::Headers) {
             let attributes = self.attributes(item);
             if item.is_decl && attributes.language.is_none() && kind != SymbolKind::Invalid {
                 self.report(errors::missing_definition(span, self.name_of(symbol)));

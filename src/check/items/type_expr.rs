@@ -7,6 +7,7 @@ use crate::symbols::SymbolId;
 use crate::syntax::Module;
 use crate::syntax::ast::{ExprId, ExprKind, IdentId};
 use crate::syntax::operator::UnaryOp;
+use crate::types::imported::ClassKind;
 use crate::types::{SymbolKind, Type, TypeId, Types};
 
 impl Checker<'_> {
@@ -45,6 +46,7 @@ impl Checker<'_> {
     fn pointer_target(&mut self, written: ExprId) -> TypeId {
         let ty = self.any_type(written);
         match self.kind_of(ty) {
+            Type::Cpp(_) => self.real_type(ty, self.ast[written].span),
             Type::Proto(proto, _) if self.model.decl(proto).is_only_bound => self.bad_type(
                 errors::only_a_bound(self.ast[written].span, &self.show(ty), self.declared_at(proto)),
             ),
@@ -54,6 +56,7 @@ impl Checker<'_> {
 
     pub(in crate::check) fn is_opaque(&self, ty: TypeId) -> bool {
         matches!(self.kind_of(ty), Type::Struct(symbol, _) if self.model.decl(symbol).opaque)
+            || matches!(self.model.class_kind(ty), Some(ClassKind::Pointee(_)))
     }
 
     pub(super) fn any_type(&mut self, written: ExprId) -> TypeId {
@@ -64,13 +67,17 @@ impl Checker<'_> {
         let span = self.ast[written].span;
         let ty = match self.ast[written].kind {
             ExprKind::Error => Type::Error,
+            _ if self.names_cpp(written) => return self.cpp_type(written),
             ExprKind::Name(_) | ExprKind::Member { .. } => return self.applied_type(written, &[], span),
             ExprKind::Index { base, args } => {
                 let args: Vec<TypeId> = self.ast[args].iter().map(|&arg| self.value_type(arg)).collect();
                 return self.applied_type(base, &args, span);
             }
             ExprKind::Paren(inner) => return self.any_type(inner),
-            ExprKind::Unary(UnaryOp::Star, target) => Type::Pointer(self.pointer_target(target)),
+            ExprKind::Unary(UnaryOp::Star, target) => {
+                let target = self.pointer_target(target);
+                return self.within_limits(self.model.pointer_to(target), span);
+            }
             ExprKind::Tuple(parts) => {
                 let parts: Vec<TypeId> =
                     self.ast[parts].iter().map(|&part| self.variable_type(part)).collect();

@@ -163,7 +163,9 @@ impl Usage {
             let is_guard =
                 kind == SymbolKind::Global && checked.model.is_resource(checked.model.symbols[symbol].ty);
             (self.counts[counted.index()] == 0 && !is_guard).then(|| match kind {
-                SymbolKind::Import => errors::unused_import(&parsed.names[name], span, &parsed[id]),
+                SymbolKind::Import | SymbolKind::Headers => {
+                    errors::unused_import(&parsed.names[name], span, &parsed[id])
+                }
                 _ => errors::unused_item(kind, &parsed.names[name], span, &parsed[id]),
             })
         });

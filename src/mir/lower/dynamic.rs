@@ -75,7 +75,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn closure(&mut self, id: Id<checked::Closure>, expr: checked::ExprId, ty: Ty) -> ExprId {
         let closure = &self.source.body[id];
-        let captures: Few<ExprId> = closure.captures.iter().map(|&local| self.captured(local)).collect();
+        let captures: Few<ExprId> =
+            closure.captures.iter().map(|&local| self.captured(local, self.is_copied(expr))).collect();
         let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
             let site = self.lasting_site(expr);
             let made = self.closure_code(id, &captures, ty, site);
@@ -92,10 +93,14 @@ impl Lowering<'_, '_> {
         self.function_with(code, env, ty)
     }
 
-    /// A copy of the local, or for a resource its address.
-    fn captured(&mut self, local: checked::LocalId) -> ExprId {
+    /// A copy of the local, or for a resource that is not `copied` its address.
+    fn captured(&mut self, local: checked::LocalId, is_copied: bool) -> ExprId {
         let place = self.variable_named(local);
-        if self.is_resource(place) { self.address_of(place, Passing::Lent) } else { place }
+        match self.is_resource(place) {
+            true if is_copied => self.duplicate(place),
+            true => self.address_of(place, Passing::Lent),
+            false => place,
+        }
     }
 
     /// The code of a function literal, and the struct of what it captures.
@@ -144,10 +149,26 @@ impl Lowering<'_, '_> {
             let erased = self.local(erased);
             let captured = self.node(ExprKind::Unbox(erased), env.expect("there are captures"));
             let field = self.field(captured, index);
-            let place = if self.holds_resource(*local) { self.deref(field, Check::Safe) } else { field };
+            let place = if self.holds_resource(*local) && !self.is_resource(field) {
+                self.deref(field, Check::Safe)
+            } else {
+                field
+            };
             self.source.bindings[local.index()] = Some(Binding::Alias(place));
         }
+        // A parameter is only borrowed, so one that is changed needs a copy.
+        let frame = self.open_frame();
+        for (position, &param) in
+            closure.params.iter().enumerate().filter(|&(_, &it)| self.is_taken(it)).collect::<Vec<_>>()
+        {
+            let given = self.local(LocalId::new(position + 1));
+            let (copy, own) = (self.duplicate(given), self.declare(param));
+            self.initialise(own, copy);
+            let place = self.local(own);
+            self.drop_at_end(place);
+        }
         self.statements(&closure.body);
+        self.close_frame(frame);
     }
 
     pub(super) fn call_value(&mut self, function: checked::ExprId, args: &[checked::ExprId]) -> ExprId {
@@ -158,7 +179,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Replaces the first argument by its `Erased`, and gives its other field.
-    fn open(&mut self, args: Run<ExprId>) -> ExprId {
+    pub(super) fn open(&mut self, args: Run<ExprId>) -> ExprId {
         let whole = self.locate(self.draft.operands[args][0], false);
         let again = self.repeat(whole);
         self.draft.operands[args][0] = self.field(again, ERASED);
@@ -217,7 +238,7 @@ impl Lowering<'_, '_> {
     pub(super) fn value_thunk(&mut self, function: Instance) {
         self.params(["env"]);
         let args = self.forwarded(1);
-        let call = self.apply_to(function, &args);
+        let call = self.apply_to_borrowed(function, &args);
         self.give(call);
     }
 

@@ -37,6 +37,10 @@ impl Lowering<'_, '_> {
             }
             _ => self.tree(expr),
         };
+        if self.is_copied(expr) && self.is_resource(lowered) {
+            let copy = self.duplicate(lowered);
+            lowered = self.hold(copy);
+        }
         if self.at(lowered).depth > DEEPEST_TREE {
             lowered = self.spill(lowered);
         }
@@ -79,7 +83,10 @@ impl Lowering<'_, '_> {
             AddressOf(place) => {
                 let place = self.place(place, Access::Change);
                 let place = self.for_change(place);
-                self.node(ExprKind::AddressOf(place), ty)
+                match self.builder.program.element(ty) == self.ty(place) {
+                    true => self.node(ExprKind::AddressOf(place), ty),
+                    false => self.address_in_handle(place, ty),
+                }
             }
             Slice { base, bounds } => self.slice(base, body[bounds], ty),
             Negate(operand) => {
@@ -97,6 +104,8 @@ impl Lowering<'_, '_> {
             Convert(conversion, operand) => self.conversion(conversion, operand, checked_type),
             Call { callee, args } => self.call(body[callee], &body[args], ty),
             CallValue { function, args } => self.call_value(function, &body[args]),
+            Cpp { code, args } => self.cpp_use(expr, &body[code], &body[args]),
+            Catch(value) => self.catch(value, ty),
             Function(function) => self.function_value(function, expr, checked_type),
             Callback(function) => self.callback(function, expr),
             Closure(closure) => self.closure(closure, expr, ty),
@@ -242,11 +251,19 @@ impl Lowering<'_, '_> {
         check: Check,
         ty: Ty,
     ) -> ExprId {
-        let TypeKind::Array(_, length) = *self.shape(self.ty(operands[0])) else {
+        if !matches!(self.shape(self.ty(operands[0])), TypeKind::Array(..)) && !self.is_resource(operands[0])
+        {
             return self.storage(StorageOp::Slice(check), &operands, ty);
-        };
+        }
         if operands.len() == 2 {
-            operands.push(self.int(length.into(), ISIZE));
+            let end = match *self.shape(self.ty(operands[0])) {
+                TypeKind::Array(_, length) => self.int(length.into(), ISIZE),
+                _ => {
+                    operands[0] = self.locate(operands[0], false);
+                    self.less_than_length(operands[0], 0)
+                }
+            };
+            operands.push(end);
         }
         self.call_derived(Derived::ArraySlice(whole), &operands)
     }
@@ -293,6 +310,16 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn repeated(&mut self, value: ExprId, count: ExprId, ty: Ty) -> ExprId {
+        if self.is_resource(value) {
+            let (value, count) = (self.locate(value, true), self.convert_exactly(count, ISIZE));
+            let count = self.pin_value(count, true);
+            // As many empty values make the same checks of the count.
+            let (nothing, again) = (self.bool(false), self.repeat(count));
+            let checked =
+                self.storage(StorageOp::Repeat, &[nothing, again], self.builder.list_of(TypeDef::BOOL));
+            self.discard(checked);
+            return self.filled_with(ty, count, |this, _| this.repeat(value));
+        }
         let is_array = matches!(self.shape(ty), TypeKind::Array(..));
         if is_array && (self.is_all_zero(value) || self.constant(count) == Some(0)) {
             self.discard(value);

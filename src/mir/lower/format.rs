@@ -76,7 +76,11 @@ impl Lowering<'_, '_> {
         let first = self.mark();
         format.values.iter().for_each(|&value| self.push(value));
         let has_parts =
-            self.draft.pending[first..].iter().any(|operand| !self.is_piece(self.ty(operand.value)));
+            self.draft.pending[first..].iter().any(|operand| !self.is_piece(self.ty(operand.value)))
+                || format
+                    .values
+                    .iter()
+                    .any(|&value| self.model.class(self.concrete(self.source.body[value].ty)).is_some());
         // Making the text of a value with parts may call a `to_str`.
         self.precede(first..self.mark(), if has_parts { Effects::CALL } else { Effects::VISIBLE });
         self.settle(first, Order::Any);
@@ -115,7 +119,7 @@ impl Lowering<'_, '_> {
         spec: FormatSpec<ExprId>,
         quoted: bool,
     ) {
-        if self.is_piece(self.ty(value)) {
+        if self.is_piece(self.ty(value)) && self.model.class(ty).is_none() {
             self.end_literal(text);
             let quoted = quoted && [Type::STR, Type::CHAR].contains(&ty);
             return text.pieces.push(Piece::Value { value, spec, quoted });

@@ -7,6 +7,7 @@ use crate::types::{Instance, Type, TypeId, Types};
 
 /// A type may have thousands of parts. Past this length a hint stops growing, and the back end tells clashes apart.
 const LONGEST_HINT: usize = 80;
+const MOST_CPP_WORDS: usize = 5;
 
 impl Builder<'_> {
     /// Such as `Stack_int` or `list_str`.
@@ -57,6 +58,11 @@ impl Builder<'_> {
         match kind {
             Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol, _) => {
                 add_word(hint, self.name_of(symbol));
+            }
+            Type::Cpp(_) => {
+                let name = self.model.show(ty, &self.program.names);
+                let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+                ["cpp"].into_iter().chain(words.take(MOST_CPP_WORDS)).for_each(|word| add_word(hint, word));
             }
             Type::Pointer(_) => add_word(hint, "ptr"),
             Type::Place(_) => add_word(hint, "ref"),

@@ -31,6 +31,9 @@ impl Lowering<'_, '_> {
             }
             Intrinsic::PopLast => StorageOp::Pop,
             Intrinsic::FromRaw => StorageOp::FromRaw,
+            Intrinsic::TakeFrom if let Some(object) = self.builder.object_of(self.ty(first)) => {
+                return self.object_from("take", first, object, Passing::Place);
+            }
             Intrinsic::TakeFrom => return self.take(first),
             Intrinsic::Ptr | Intrinsic::DataOf => {
                 // The pointer may be used after this statement, so a value needs a variable to live in.
@@ -47,7 +50,12 @@ impl Lowering<'_, '_> {
             Intrinsic::HashOf => return self.hash(first, self.type_argument(callee), operands[1]),
             Intrinsic::SortsBefore => return self.sorts_before(operands, self.type_argument(callee)),
             Intrinsic::SizeOf => {
-                return self.int(self.model.layout(self.type_argument(callee)).size.into(), ISIZE);
+                // A program means the object, and the library the handle that it stores.
+                let ty = self.type_argument(callee);
+                let object =
+                    self.model.class(ty).filter(|_| self.model.is_object(ty) && !self.source.keeps_site);
+                return self
+                    .int(object.map_or(self.model.layout(ty), |class| class.layout).size.into(), ISIZE);
             }
         };
         let result = self.builder.signature_of(callee).1;

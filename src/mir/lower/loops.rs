@@ -30,7 +30,9 @@ impl<'a> Lowering<'a, '_> {
             LoopHead::Range { counter, start, end, inclusive, step } => {
                 self.range_loop(label, counter, [Some(start), Some(end), step], inclusive, body)
             }
-            LoopHead::Each { key, item, source } if self.is_view(item) => {
+            LoopHead::Each { key, item, source }
+                if key.into_iter().chain([item]).any(|name| self.is_view(name)) =>
+            {
                 self.resource_loop(label, key, item, source, body)
             }
             LoopHead::Each { key, item, source } => self.each_loop(label, key, item, source, body),

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
 use super::defer::Scope;
@@ -49,6 +49,8 @@ pub(super) struct Source<'a> {
     /// Deferred code may be lowered many times, but a function literal in it only once.
     pub closures: FxHashMap<Id<checked::Closure>, (FunctionId, Option<Ty>)>,
     pub shares_deferred_code: Option<bool>,
+    /// The C++ objects that are gone before their statement or variable is.
+    pub on_stack: FxHashSet<checked::ExprId>,
 }
 
 /// What a checked local stands for.
@@ -89,6 +91,8 @@ pub(super) struct Draft {
     pub result_slot: Option<LocalId>,
     /// What a `Yield` assigns. Without one it returns.
     pub destination: Option<LocalId>,
+    /// The innermost `cpp.try`.
+    pub catcher: Option<super::imported::Catcher>,
 }
 
 impl<'a> Source<'a> {
@@ -104,6 +108,7 @@ impl<'a> Source<'a> {
             macro_uses: FxHashMap::default(),
             closures: FxHashMap::default(),
             shares_deferred_code: None,
+            on_stack: FxHashSet::default(),
         }
     }
 }

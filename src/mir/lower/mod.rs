@@ -24,6 +24,7 @@ mod format;
 mod globals;
 mod growing;
 mod hints;
+mod imported;
 mod instances;
 mod intrinsic;
 mod loops;
@@ -83,6 +84,8 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         types: Default::default(),
         derived: Interner::default(),
         tables: Interner::default(),
+        thunks: Interner::default(),
+        slots: Interner::default(),
         queue: Mutex::default(),
     };
     builder.declare_primitives();
@@ -96,7 +99,8 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     roots.droppers = builder.droppers();
     builder.lower_derived();
 
-    Program { docs, libraries, ..numbering::number(builder.program, roots, nodes) }
+    let imports = super::Imported::of(&model.imports);
+    Program { imports, docs, libraries, ..numbering::number(builder.program, roots, nodes) }
 }
 
 /// What the program is built to be.
@@ -129,6 +133,10 @@ struct Builder<'m> {
     derived: Interner<Derived, FunctionId>,
     /// The table of each proto for each type that it holds.
     tables: Interner<(TypeId, TypeId, Site), GlobalId>,
+    /// The C++ function for each module, text and signature.
+    thunks: Interner<imported::ThunkKey, FunctionId>,
+    /// The type of room for an object, by size and alignment.
+    slots: Interner<(u64, u64), super::Ty>,
     /// The derived functions whose bodies are yet to be written.
     queue: Mutex<Vec<(FunctionId, Derived)>>,
 }

@@ -207,7 +207,7 @@ impl Numbering {
     fn function(&mut self, mut function: Function, definition: Option<Definition>) -> Function {
         let Definition { body, takes_site, mentions } = definition.unwrap_or_else(|| {
             let mut body = take(&mut function.body);
-            Definition { mentions: mentions(&mut body), body, takes_site: false }
+            Definition { mentions: mentions(&mut body), body, takes_site: function.takes_site }
         });
         for mention in mentions {
             match mention {

@@ -29,7 +29,7 @@ pub(super) struct Lookup {
     pub effects: Effects,
     /// It goes through storage that it unshares, so a copy of that must be taken first.
     pub unshares: bool,
-    /// It may add a key to a map, or looks for a resource in one, which takes a statement.
+    /// It may add a key to a map, or looks for a resource in one or behind a pointer, which takes a statement.
     pub inserts: bool,
 }
 
@@ -62,7 +62,8 @@ impl Lowering<'_, '_> {
             checked::ExprKind::Field { base, .. } => self.gather(base, access),
             checked::ExprKind::Deref(pointer) => {
                 self.push(pointer);
-                only(Effects::READS_MEMORY | Effects::VISIBLE)
+                let inserts = self.model.is_object(body[place].ty);
+                Lookup { inserts, ..only(Effects::READS_MEMORY | Effects::VISIBLE) }
             }
             checked::ExprKind::Index { base, index } if body.is_through_pointer(self.model, place) => {
                 self.push(base);
@@ -125,9 +126,9 @@ impl Lowering<'_, '_> {
                 let base = self.look_up(base, access, next);
                 self.field(base, index)
             }
-            checked::ExprKind::Deref(_) => {
-                let pointer = self.next_operand(next);
-                self.deref(pointer, Check::Checked)
+            checked::ExprKind::Deref(source) => {
+                let (pointer, ty) = (self.next_operand(next), self.type_of(place));
+                self.pointed_to(pointer, source, ty)
             }
             _ if body.is_through_pointer(self.model, place) => {
                 let (pointer, offset) = (self.next_operand(next), self.next_operand(next));

@@ -51,6 +51,11 @@ impl<'a> Lowering<'a, '_> {
         self.source.ownership.is_some_and(|ownership| ownership.moved.contains(&expr))
     }
 
+    #[inline]
+    pub(super) fn is_copied(&self, expr: checked::ExprId) -> bool {
+        self.source.ownership.is_some_and(|ownership| ownership.copied.contains(&expr))
+    }
+
     pub(super) fn is_taken(&self, local: checked::LocalId) -> bool {
         self.source.ownership.is_some_and(|ownership| ownership.taken.contains(&local))
     }
@@ -128,6 +133,7 @@ impl<'a> Lowering<'a, '_> {
             }
             checked::Stmt::Let(name, value) if self.is_view(name) => {
                 self.site = self.site_of(value);
+                self.note_home(name, value);
                 let (value, local) = (self.unheld(value), self.declare(name));
                 self.initialise(local, value);
                 Some(local)

@@ -19,20 +19,23 @@ impl<'a> Lowering<'a, '_> {
         body: &'a [checked::Stmt],
     ) -> Loop {
         self.site = self.site_of(source);
-        let raw = self.expr(source);
+        let (raw, _) = self.lent_or_read(source);
         let (walked, name) = (self.locate(raw, true), self.name("index"));
         let counter = self.new_local(name, ISIZE, Passing::Value);
         self.start_rounds();
         self.walk(label, Vec::new(), walked, counter, |this| {
             let round = this.open_frame();
-            if let Some(key) = key {
-                let (value, local) = (this.walked_part(walked, counter, KEY), this.declare(key));
-                this.initialise(local, value);
-            }
-            let element = this.walked_part(walked, counter, VALUE);
-            this.source.bindings[item.index()] = Some(Binding::Alias(element));
-            if this.is_moved(source) {
-                this.drop_at_end(element);
+            for (name, part) in key.map(|key| (key, KEY)).into_iter().chain([(item, VALUE)]) {
+                let value = this.walked_part(walked, counter, part);
+                if !this.is_view(name) {
+                    let local = this.declare(name);
+                    this.initialise(local, value);
+                    continue;
+                }
+                this.source.bindings[name.index()] = Some(Binding::Alias(value));
+                if part == VALUE && this.is_moved(source) {
+                    this.drop_at_end(value);
+                }
             }
             this.statements(body);
             this.close_frame(round);

@@ -117,6 +117,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     fn let_statement(&mut self, source: checked::LocalId, value: checked::ExprId) {
+        self.note_home(source, value);
         let value = self.expr(value);
         match self.spent_local(value) {
             Some(temporary) => self.bind(source, temporary),

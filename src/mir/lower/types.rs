@@ -11,6 +11,7 @@ use crate::parallel::lock;
 use crate::source::Interner;
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
+use crate::types::imported::ClassKind;
 use crate::types::{ByType, FloatType, IntType, Layout, Model, Type, TypeId, TypeList};
 
 #[derive(Default)]
@@ -96,6 +97,20 @@ impl Builder<'_> {
         self.make(|maker| maker.add_struct(hint, module, fields))
     }
 
+    /// A struct of bytes, which are aligned as `layout` says.
+    pub(super) fn add_aligned_struct(
+        &self,
+        hint: &str,
+        module: ModuleId,
+        bytes: Field,
+        layout: Layout,
+    ) -> Ty {
+        self.make(|maker| {
+            let name = maker.type_name(hint, module);
+            maker.add_type(TypeKind::Struct(name, vec![bytes]), layout, false)
+        })
+    }
+
     /// The marked type that `ty` is.
     pub(super) fn marked(&self, ty: Ty) -> Option<TypeId> {
         self.program[ty].is_resource.then(|| lock(&self.types.making).marked.get(&ty).copied())?
@@ -151,6 +166,14 @@ impl Maker<'_> {
             return known;
         }
         let shape = match self.model.types.get(ty) {
+            Type::Cpp(_) if let Some(ClassKind::Enum(tag)) = self.model.class_kind(ty) => {
+                return TypeDef::int(tag);
+            }
+            Type::Cpp(_)
+                if !matches!(self.model.class_kind(ty), Some(ClassKind::Plain | ClassKind::Object)) =>
+            {
+                return TypeDef::VOID;
+            }
             Type::Pointer(target) => Shape::Pointer(self.reserve(target)),
             Type::List(element) => Shape::List(self.reserve(element)),
             Type::Array(element, length) => Shape::Array(self.reserve(element), length),
@@ -275,6 +298,22 @@ impl Maker<'_> {
                 let code = self.erased_code_type(Passing::Lent, self.model.types.list(params), result);
                 let fields = vec![self.field_named("code", code), self.field_named("env", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
+            }
+            Type::Cpp(_) if self.model.is_object(ty) => {
+                let address = self.shaped(Shape::Pointer(TypeDef::VOID), Layout::POINTER, false);
+                TypeKind::Struct(
+                    name,
+                    vec![
+                        self.field_named("address", address),
+                        self.field_named("tenure", TypeDef::int(IntType::U8)),
+                    ],
+                )
+            }
+            Type::Cpp(_) => {
+                let bytes = self.reserve(
+                    self.model.types.intern(Type::Array(Type::int(IntType::U8), self.model.layout(ty).size)),
+                );
+                TypeKind::Struct(name, vec![self.field_named("bytes", bytes)])
             }
             Type::Tuple(parts) => {
                 let fields = self.numbered_fields(self.model.types.list(parts));

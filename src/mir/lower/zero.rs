@@ -15,6 +15,7 @@ impl Builder<'_> {
     pub(super) fn is_zeroed(&self, ty: TypeId) -> bool {
         let model = self.model;
         match model.types.get(ty) {
+            Type::Cpp(_) => model.is_scalar(ty),
             _ if model.is_marked(ty) => false,
             Type::Array(element, 1..) => self.is_zeroed(element),
             Type::Tuple(parts) => model.types.list(parts).iter().all(|&part| self.is_zeroed(part)),

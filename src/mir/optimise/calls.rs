@@ -63,7 +63,10 @@ impl Callees {
         for id in (self.effects.len() - self.types..program.functions.len()).map(FunctionId::new) {
             let function = &program[id];
             // The library hands foreign code only pointers to what its own caller handed it.
-            let is_foreign = matches!(function.linkage, Linkage::C { .. } | Linkage::Cpp { .. });
+            let is_foreign = matches!(
+                function.linkage,
+                Linkage::C { .. } | Linkage::Cpp { .. } | Linkage::Imported { .. }
+            );
             self.add(function.param_types(), is_foreign && !program[function.module].built_in);
         }
     }

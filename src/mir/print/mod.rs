@@ -138,6 +138,7 @@ fn write_linkage(out: &mut String, linkage: &Linkage) -> fmt::Result {
         Linkage::Crow => Ok(()),
         Linkage::DefinedForC(name) | Linkage::C { name, .. } => write!(out, "[[c({name:?})]] "),
         Linkage::Cpp { name, header, .. } => write!(out, "[[cpp({name:?}, {header:?})]] "),
+        Linkage::Imported { code, .. } => write!(out, "[[imported({code:?})]] "),
         Linkage::Runtime(name) => write!(out, "[[runtime({name:?})]] "),
     }
 }

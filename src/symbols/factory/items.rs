@@ -108,7 +108,10 @@ impl<'a> SymbolTreeFactory<'a> {
     fn repeats(&self, item: ItemId, earlier: SymbolId) -> bool {
         let NodeId::Item(earlier) = self.node(earlier) else { return false };
         let target = |import| self.parsed.imports.get(&import);
-        self.parsed[item].is_decl || target(item).is_some() && target(item) == target(earlier)
+        let is_header = |item: ItemId| matches!(self.parsed[item].kind, ItemKind::Header { .. });
+        self.parsed[item].is_decl
+            || is_header(item) && is_header(earlier)
+            || target(item).is_some() && target(item) == target(earlier)
     }
 
     fn receiver_type(&mut self, receiver: &Receiver) -> Option<SymbolId> {

@@ -19,7 +19,7 @@ impl SymbolTreeFactory<'_> {
         let item = &self.parsed[id];
         let own = self.meanings[item.name.index()].filter(|&symbol| self.node(symbol) == NodeId::Item(id));
         match &item.kind {
-            ItemKind::Error | ItemKind::Import { .. } => {}
+            ItemKind::Error | ItemKind::Import { .. } | ItemKind::Header { .. } => {}
             ItemKind::Variable(variable) => self.each([variable.ty, variable.value]),
             ItemKind::Function(function) => {
                 self.open_function(own, item.span);

@@ -138,6 +138,8 @@ pub fn member(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
     let input = input.advance();
     match input.kind_on_line() {
         Name => word.map(|name| ExprKind::Member { base, name }).parse(input),
+        // What a header declares may have any name.
+        kind if kind.is_keyword() => word.map(|name| ExprKind::Member { base, name }).parse(input),
         Int if let Ok(index) = input.text().parse() => Ok((input.advance(), ExprKind::Part { base, index })),
         _ if matches!(input.ast()[base].kind, ExprKind::Int(_)) => {
             Ok((input.fail(errors::bare_point(input.gap())), ExprKind::Error))

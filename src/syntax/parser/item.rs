@@ -116,9 +116,14 @@ impl TopLevel {
     }
 
     fn imports<'a>(&mut self, open: Input<'a>, prefix: Prefix<'a>) -> Parse<'a, ()> {
+        let names_language = open.kind_on_line() == Name
+            && matches!(open.text(), "c" | "cpp")
+            && matches!(open.advance().kind_on_line(), Str | OpenParen);
+        let (language, open) = if names_language { (Some(open), open.advance()) } else { (None, open) };
         let mut one = |input: Input<'a>, start| {
             let first = input.ast().idents.len() as u32;
-            let (input, found) = import(input)?;
+            let (input, found) =
+                language.map_or_else(|| import(input), |language| header(input, language))?;
             self.add(input, &Prefix { start, first, exported: false, is_decl: false, ..prefix }, found);
             Ok((input, ()))
         };
@@ -184,6 +189,17 @@ fn import(start: Input<'_>) -> Parse<'_, Option<(IdentId, ItemKind)>> {
         input.add_ident(if last.is_empty() { "_" } else { last }, span)
     });
     Ok((input.advance(), Some((name, ItemKind::Import { path, path_span }))))
+}
+
+/// `"<vector>"` or `"bank/account.hpp"`, after the word for its `language`.
+fn header<'a>(input: Input<'a>, language: Input<'a>) -> Parse<'a, Option<(IdentId, ItemKind)>> {
+    let name = word(language)?.1;
+    if input.kind() != Str {
+        return Ok((input.unexpected("the name of a header in quotes"), Some((name, ItemKind::Error))));
+    }
+    let kind =
+        path_text(input).map_or(ItemKind::Error, |path| ItemKind::Header { path, path_span: input.span() });
+    Ok((input.advance(), Some((name, kind))))
 }
 
 /// The value of the string that is next.

@@ -45,10 +45,21 @@ pub fn path(start: Input<'_>) -> Parse<'_, ExprId> {
 }
 
 fn type_arguments(input: Input<'_>, base: ExprId) -> Parse<'_, ExprKind> {
-    if input.kind() == OpenBracket && matches!(input.advance().kind(), CloseBracket | Int) {
+    // Only a C++ template takes a number.
+    let may_be_template = matches!(input.ast()[base].kind, ExprKind::Member { .. });
+    if input.advance().kind() == CloseBracket || input.advance().kind() == Int && !may_be_template {
         return Ok((input.fail(errors::brackets_after_type(input.span())), ExprKind::Error));
     }
-    expr_list(OpenBracket, ty).map(|args| ExprKind::Index { base, args }).parse(input)
+    expr_list(OpenBracket, type_argument).map(|args| ExprKind::Index { base, args }).parse(input)
+}
+
+fn type_argument(input: Input<'_>) -> Parse<'_, ExprId> {
+    let is_sum = input.kind() == Name && input.advance().kind().binary().is_some();
+    if is_sum || matches!(input.kind(), Int | Char | Minus | True | False) {
+        expression(input)
+    } else {
+        ty(input)
+    }
 }
 
 fn list_or_array(input: Input<'_>) -> Parse<'_, ExprKind> {

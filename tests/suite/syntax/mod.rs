@@ -43,6 +43,8 @@ impl Files {
     }
 }
 
+impl crowc::driver::Host for Files {}
+
 impl Loader for Files {
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
         let mut key = PathBuf::new();

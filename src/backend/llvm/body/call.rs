@@ -16,7 +16,7 @@ impl<'a> Emitter<'_, 'a> {
                 let (named, extra) = self.body[args].split_at(function.param_count as usize);
                 self.arguments(named, function.param_types());
                 if function.takes_site {
-                    let site = self.site_note(site);
+                    let site = if function.is_defined() { self.site_note(site) } else { self.site(site) };
                     self.args.push(site);
                 }
                 (function.is_variadic().then(|| self.variadic(function, extra)), self.module.function(callee))

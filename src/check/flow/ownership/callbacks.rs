@@ -17,13 +17,18 @@ enum Goes {
     To(SymbolId, usize),
 }
 
-pub(super) fn check(program: Program, code: Code, found: &mut Vec<Diagnostic>) {
+pub(super) fn check(
+    program: Program,
+    code: Code,
+    copied: &mut FxHashSet<ExprId>,
+    found: &mut Vec<Diagnostic>,
+) {
     let (body, mut ways) = (code.unit.body, None);
     for (literal, expr) in body.exprs.iter() {
         let ExprKind::Closure(closure) = expr.kind else { continue };
-        let Some(&named) = body[closure].captures.iter().find(|&&local| code.holds_resource(local)) else {
+        if !body[closure].captures.iter().any(|&local| code.holds_resource(local)) {
             continue;
-        };
+        }
         let kept = match ways.get_or_insert_with(|| ways_of(code.unit)).get(&literal) {
             Some(Goes::IsCalled) => continue,
             Some(&Goes::To(callee, position)) => match keeper(program, callee, position) {
@@ -32,7 +37,12 @@ pub(super) fn check(program: Program, code: Code, found: &mut Vec<Diagnostic>) {
             },
             None => None,
         };
-        found.push(errors::literal_is_kept(program, code, literal, named, kept));
+        let is_uncopyable =
+            |&&local: &&LocalId| code.holds_resource(local) && !code.is_copied(body[local].ty);
+        match body[closure].captures.iter().find(is_uncopyable) {
+            Some(&named) => found.push(errors::literal_is_kept(program, code, literal, named, kept)),
+            None => _ = copied.insert(literal),
+        }
     }
 }
 

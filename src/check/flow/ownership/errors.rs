@@ -44,7 +44,13 @@ impl Code<'_> {
 
     /// Why a value of `ty` is not copied.
     fn why(self, ty: TypeId) -> String {
-        match self.unit.model.marked_part(ty).filter(|&part| part != ty) {
+        match self
+            .unit
+            .model
+            .uncopyable_part(ty)
+            .or(self.unit.model.marked_part(ty))
+            .filter(|&part| part != ty)
+        {
             Some(part) => format!("`{}` holds the resource `{}`", self.show(ty), self.show(part)),
             None => format!("`{}` is a resource", self.show(ty)),
         }
@@ -258,7 +264,12 @@ pub(super) fn must_borrow(
     at: Span,
 ) -> Option<Diagnostic> {
     let (callee, ownership) = (Code::of(program, function)?, known.get(&function)?);
-    let param = LocalId::new((0..callee.param_count()).find(|&position| ownership.takes(position))?);
+    let param = LocalId::new((0..callee.param_count()).find(|&position| {
+        // A function value can give it a copy.
+        let is_copied =
+            || how == Indirect::Value && callee.is_copied(callee.unit.body[LocalId::new(position)].ty);
+        ownership.takes(position) && !is_copied()
+    })?);
     let (name, local) = (program.name(function.symbol), callee.unit.body[param]);
     let taken = &program.parsed.names[local.name];
     let (message, help) = match how {

@@ -6,6 +6,7 @@ use crate::check::flow::Program;
 use crate::check::flow::calls::{Calls, Node};
 use crate::diagnostic::Diagnostic;
 use crate::types::body::{Conversion, ExprId, ExprKind, Stmt};
+use crate::types::imported::Role;
 use crate::types::{Bound, Instance, SymbolKind, Type};
 
 pub(super) fn check(program: Program, code: Code, known: &Known, found: &mut Vec<Diagnostic>) {
@@ -24,6 +25,12 @@ pub(super) fn check(program: Program, code: Code, known: &Known, found: &mut Vec
                 let is_required = model.symbols[body[callee].symbol].kind == SymbolKind::Requirement;
                 check(code.callee(body[callee]), if is_required { Indirect::Proto } else { Indirect::No }, id)
             }
+            ExprKind::Cpp { code: used, .. } => {
+                for form in &body[used].forms {
+                    let Role::Implementation(methods) = &form.role else { continue };
+                    methods.iter().for_each(|&method| check(code.callee(method), Indirect::Value, id));
+                }
+            }
             ExprKind::Function(function) => check(code.callee(function), Indirect::Value, id),
             ExprKind::Convert(Conversion::ToProto, value) => {
                 for &requirement in model.requirements(code.type_of(id)) {
@@ -37,7 +44,8 @@ pub(super) fn check(program: Program, code: Code, known: &Known, found: &mut Vec
     for &(ty, expr) in &body.summary.types {
         let key = model.args_of(code.given(ty), model.library.map).map(|args| args[0]);
         found.extend(
-            key.filter(|&key| model.is_resource(key)).map(|key| errors::resource_as_key(code, expr, key)),
+            key.filter(|&key| model.is_resource(key) && !model.is_copied_resource(key))
+                .map(|key| errors::resource_as_key(code, expr, key)),
         );
     }
 }

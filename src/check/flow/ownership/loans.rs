@@ -14,23 +14,42 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Few;
 use crate::types::body::{ExprId, ExprKind, LocalId};
 
+/// Gives the operands that are copied after all, since they hold only C++ objects that allow it.
 pub(super) fn check(
     code: Code,
     roles: &Roles,
     global_loans: &mut Vec<GlobalLoan>,
     found: &mut Vec<Diagnostic>,
-) {
-    let paths = Paths::of(code.unit, &roles.ownership.moved);
-    let loans = Loans::new(code, roles, &paths);
+) -> Vec<ExprId> {
+    let (paths, body) = (Paths::of(code.unit, &roles.ownership.moved), code.unit.body);
+    let (loans, mut copied) = (Loans::new(code, roles, &paths), Vec::new());
+    let mut note = |operand: ExprId, may_copy: bool, fault: Option<Diagnostic>| match body[operand].kind {
+        _ if fault.is_none() => {}
+        ExprKind::Closure(it)
+            if body[it]
+                .captures
+                .iter()
+                .all(|&it| !code.holds_resource(it) || code.is_copied(body[it].ty)) =>
+        {
+            copied.push(operand)
+        }
+        _ if may_copy && code.is_copied(body[operand].ty) => copied.push(operand),
+        _ => found.extend(fault),
+    };
     for (point, moved, local) in loans.moves() {
-        found.extend(loans.use_after(point, moved, local));
+        note(moved, true, loans.use_after(point, moved, local));
     }
     for &(operand, user) in &roles.borrowed {
-        found.extend(loans.check_operand(operand, user, global_loans));
+        note(
+            operand,
+            !matches!(body[user].kind, ExprKind::Cpp { .. }),
+            loans.check_operand(operand, user, global_loans),
+        );
     }
     for (operand, names) in &roles.views {
-        found.extend(loans.check_view(*operand, names, global_loans));
+        note(*operand, true, loans.check_view(*operand, names, global_loans));
     }
+    copied
 }
 
 struct Loans<'a> {
@@ -99,7 +118,11 @@ impl<'a> Loans<'a> {
     fn changed(&self, event: Event) -> Option<ExprId> {
         match event {
             Event::Change(place, _) | Event::Assign(place) => Some(place),
-            Event::Read(place) => Some(place).filter(|place| self.roles.ownership.moved.contains(place)),
+            Event::Read(place) => {
+                let ownership = &self.roles.ownership;
+                Some(place)
+                    .filter(|place| ownership.moved.contains(place) && !ownership.copied.contains(place))
+            }
             _ => None,
         }
     }
@@ -227,9 +250,14 @@ impl<'a> Loans<'a> {
         places.iter().for_each(|&place| self.lend_global(place, during.clone(), global_loans));
         let parts = places.into_iter().flat_map(|it| self.places(it)).filter_map(|place| unit.place(place));
         let depth = self.paths.points[during.start].depth;
+        // C++ is given the object, which stays where it is however it changes.
+        let is_harmless = |point: PointId| {
+            matches!(unit.body[user].kind, ExprKind::Cpp { .. })
+                && matches!(self.paths.points[point].event, Event::Change(place, _) if unit.model.is_object(code.type_of(place)))
+        };
         let (_, changed) = (wholes.into_iter().chain(parts))
             .flat_map(|place| self.changes_of(place, during.clone()))
-            .find(|&(point, _)| self.paths.points[point].depth == depth)?;
+            .find(|&(point, _)| self.paths.points[point].depth == depth && !is_harmless(point))?;
         Some(errors::changed_while_borrowed(
             code,
             changed,

@@ -48,7 +48,7 @@ pub(super) fn check(
     let codes =
         written.chain(instances.functions.iter().copied()).filter_map(|instance| Code::of(program, instance));
     let codes = Vec::from_iter(codes.filter(|code| !code.unit.body.has_errors && code.has_resources()));
-    let known = settle(&codes);
+    let mut known = settle(&codes);
 
     let check = |(): &mut (), &code: &Code| {
         let mut roles = Roles::of(code, &known);
@@ -61,8 +61,9 @@ pub(super) fn check(
             );
         }
         found.append(&mut roles.found);
-        loans::check(code, &roles, &mut loans, &mut found);
-        callbacks::check(program, code, &mut found);
+        let copied = loans::check(code, &roles, &mut loans, &mut found);
+        roles.ownership.copied.extend(copied);
+        callbacks::check(program, code, &mut roles.ownership.copied, &mut found);
         functions::check(program, code, &known, &mut found);
         (roles, loans, found)
     };
@@ -70,6 +71,7 @@ pub(super) fn check(
     for (code, (roles, more_loans, errors)) in codes.iter().zip(parallel::map(&codes, || (), check)) {
         calls.add_drops(code.instance, roles.dropped.into_iter().map(|expr| (code.type_of(expr), expr)));
         loans.extend(more_loans);
+        known.entry(code.instance).and_modify(|known| known.copied = roles.ownership.copied);
         if code.instance.args == Types::NONE {
             found.extend(errors);
         } else {
@@ -171,6 +173,11 @@ impl<'a> Code<'a> {
         self.unit.model.is_resource(self.type_of(expr))
     }
 
+    /// Whether a `ty` holds C++ objects, and can be copied.
+    fn is_copied(self, ty: TypeId) -> bool {
+        self.unit.model.is_copied_resource(self.given(ty))
+    }
+
     fn holds_resource(self, local: LocalId) -> bool {
         self.unit.model.is_resource(self.given(self.unit.body[local].ty))
     }
@@ -186,6 +193,7 @@ impl<'a> Code<'a> {
             .all_parts(used.map(|ty| self.given(ty)).collect())
             .into_iter()
             .any(|ty| model.is_resource(ty))
+            || body.cpp_uses.len() > 0
             || body.summary.uses.iter().any(|(used, _)| matches!(used, Use::Convert(..)))
     }
 

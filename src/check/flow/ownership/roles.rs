@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Few, Span};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::*;
+use crate::types::imported::Role;
 use crate::types::walk::Part;
 use crate::types::{Instance, Intrinsic, Ownership, SymbolKind, Type, TypeId};
 
@@ -46,15 +47,32 @@ struct Reader<'a> {
     guards: Vec<ExprId>,
     /// Where each local is first moved or changed.
     causes: FxHashMap<LocalId, ExprId>,
+    /// The names that are returned, and the loans that only C++ gets.
+    returned: FxHashSet<ExprId>,
+    lent_to_cpp: FxHashSet<ExprId>,
+    /// The names that loops have for keys, which stay in their maps.
+    keys: FxHashSet<LocalId>,
 }
 
 impl Roles {
     pub fn of<'a>(code: Code<'a>, known: &'a Known) -> Roles {
         let (unit, body) = (code.unit, code.unit.body);
         let literal_params = body.closures.iter().flat_map(|(_, it)| &it.params).copied().collect();
-        let (roles, subjects, guards, causes) = Default::default();
+        let (roles, subjects, guards, causes, returned, lent_to_cpp, keys) = Default::default();
         let captured = unit.captured_names();
-        let mut reader = Reader { code, known, roles, captured, literal_params, subjects, guards, causes };
+        let mut reader = Reader {
+            code,
+            known,
+            roles,
+            captured,
+            literal_params,
+            subjects,
+            guards,
+            causes,
+            returned,
+            lent_to_cpp,
+            keys,
+        };
         body.walk_block(&body.block, &mut |part| {
             match part {
                 Part::Stmt(stmt) => reader.stmt(stmt),
@@ -75,6 +93,9 @@ impl Roles {
 
 impl<'a> Reader<'a> {
     fn stmt(&mut self, stmt: &'a Stmt) {
+        if let &Stmt::Return(Some(value)) = stmt {
+            self.returned.insert(value);
+        }
         match stmt {
             &(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Yield(value)) => {
                 self.consume(value, None);
@@ -93,7 +114,10 @@ impl<'a> Reader<'a> {
             }
             Stmt::Loop(looping) => match &looping.head {
                 LoopHead::While { conditions, .. } => self.conditions(conditions),
-                &LoopHead::Each { item, source, .. } => self.look_into(source, [], Some(item)),
+                &LoopHead::Each { key, item, source } => {
+                    self.keys.extend(key);
+                    self.look_into(source, [], Some(item));
+                }
                 LoopHead::Range { .. } => {}
             },
             _ => {}
@@ -124,6 +148,21 @@ impl<'a> Reader<'a> {
         let (code, body) = (self.code, self.code.unit.body);
         match body[expr].kind {
             Call { callee, args } => self.call(expr, body[callee], &body[args]),
+            Cpp { code: used, args } => {
+                for (form, &arg) in body[used].forms.iter().zip(&body[args]) {
+                    if body.lent(arg).is_some() {
+                        self.lent_to_cpp.insert(arg);
+                    } else if matches!(form.role, Role::Consumed | Role::Implementation(_)) {
+                        self.consume(arg, None);
+                        self.roles.handed_on.remove(&arg);
+                    } else {
+                        self.borrow(arg, expr);
+                    }
+                }
+            }
+            Lend(place) if !self.lent_to_cpp.contains(&expr) => {
+                self.roles.ownership.mobile.extend(code.unit.local_around(place))
+            }
             CallValue { args, .. } => body[args].iter().for_each(|&arg| self.borrow(arg, expr)),
             Binary(op, left, right) if op != BinaryOp::Add => {
                 [left, right].into_iter().for_each(|it| self.borrow(it, expr))
@@ -134,7 +173,9 @@ impl<'a> Reader<'a> {
             List(parts) | Map(parts) | Variant { payload: parts, .. } => {
                 body[parts].iter().for_each(|&part| self.consume(part, None))
             }
-            Then(_, value) | Convert(Conversion::ArrayToList, value) => self.consume(value, None),
+            Then(_, value) | Catch(value) | Convert(Conversion::ArrayToList, value) => {
+                self.consume(value, None)
+            }
             Try { operand, into } => {
                 self.consume(operand, None);
                 let error = code.unit.model.args_of(code.type_of(operand), code.unit.model.library.result);
@@ -147,6 +188,9 @@ impl<'a> Reader<'a> {
             }
             Convert(Conversion::ToProto, value) if code.is_resource(value) => {
                 self.roles.found.push(errors::converted_to_proto(code, value, code.type_of(value)))
+            }
+            Slice { base: operand, .. } | Repeat { value: operand, .. } if code.is_copied(body[expr].ty) => {
+                self.borrow(operand, expr)
             }
             Slice { .. } | Repeat { .. } if code.is_resource(expr) => {
                 let what = if let Slice { .. } = body[expr].kind { "a slice" } else { "`[value; count]`" };
@@ -197,12 +241,21 @@ impl<'a> Reader<'a> {
             return;
         }
         self.roles.handed_on.insert(value);
+        if unit.model.has_imports()
+            && unit.is_place(value)
+            && !self.may_move(value)
+            && code.is_copied(unit.body[value].ty)
+        {
+            self.roles.ownership.copied.insert(value);
+            return;
+        }
         let obstacle = match unit.body[value].kind {
             ExprKind::Local(_) if self.captured.contains_key(&value) => Immovable::Captured,
             ExprKind::Local(local) if self.literal_params.contains(&local) => Immovable::LiteralParam,
             ExprKind::Local(local) if unit.body[local].kind == LocalKind::Place => Immovable::Lent,
             ExprKind::Local(local) => {
                 self.roles.ownership.moved.insert(value);
+                self.roles.ownership.mobile.insert(local);
                 return self.take(local, value);
             }
             ExprKind::Global(_) => Immovable::Global,
@@ -220,6 +273,21 @@ impl<'a> Reader<'a> {
         self.roles.found.push(errors::cannot_move(code, value, obstacle, taker, cause));
     }
 
+    /// Whether a C++ object that could be copied from `place` is moved instead, unless it is needed again.
+    fn may_move(&self, place: ExprId) -> bool {
+        let unit = self.code.unit;
+        let ExprKind::Local(local) = unit.body[place].kind else { return false };
+        let (declared, owner) = (unit.body[local], &unit.model.symbols[unit.owner]);
+        let is_in_library = unit.parsed.modules[owner.module].built_in;
+        let is_own = match declared.kind {
+            LocalKind::Place => false,
+            LocalKind::Receiver => is_in_library && !owner.mutable,
+            LocalKind::Bound => is_in_library && !self.keys.contains(&local),
+            _ => is_in_library || declared.declared == Span::NONE || self.returned.contains(&place),
+        };
+        is_own && !self.captured.contains_key(&place) && !self.literal_params.contains(&local)
+    }
+
     fn take(&mut self, local: LocalId, cause: ExprId) {
         self.roles.ownership.taken.insert(local);
         self.causes.entry(local).or_insert(cause);
@@ -232,7 +300,10 @@ impl<'a> Reader<'a> {
         let Some(local) = unit.local_around(change.place).filter(|&it| self.code.holds_resource(it)) else {
             return;
         };
-        if self.literal_params.contains(&local) && unit.body[local].kind == LocalKind::Param {
+        if self.literal_params.contains(&local)
+            && unit.body[local].kind == LocalKind::Param
+            && !self.code.is_copied(unit.body[local].ty)
+        {
             let error = errors::cannot_move(self.code, change.place, Immovable::LiteralParam, None, None);
             self.roles.found.push(error);
         } else if matches!(unit.body[local].kind, LocalKind::Param | LocalKind::Var) {
@@ -279,7 +350,7 @@ impl<'a> Reader<'a> {
                 Few::from_slice(model.payload(model.decl(symbol).members[*index as usize], args))
             }
             (Pattern::List { parts, rest }, _) => {
-                if rest.is_some_and(|rest| parts[rest as usize].binds()) {
+                if rest.is_some_and(|rest| parts[rest as usize].binds()) && !model.is_copied_resource(ty) {
                     return self.roles.found.push(errors::must_copy(
                         code,
                         operand,

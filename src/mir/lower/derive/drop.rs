@@ -142,6 +142,9 @@ impl Lowering<'_, '_> {
     /// The flag is cleared first, so that a panic in `drop` does not run it again. A `drop` that assigns `self` sets it.
     pub(super) fn run_own_drop(&mut self, whole: ExprId) {
         let ty = self.ty(whole);
+        if let Some(object) = self.builder.object_of(ty) {
+            return self.destroy_object(whole, object);
+        }
         let Some(method) = self.builder.marked(ty).and_then(|marked| self.model.drop_method(marked)) else {
             return;
         };
@@ -167,6 +170,10 @@ impl Lowering<'_, '_> {
 
     pub(super) fn derive_replace(&mut self) {
         let [place, new] = self.params(["place", "new"]);
+        if let Some(object) = self.builder.object_of(self.draft.locals[place.index()].0.ty) {
+            self.exchange_objects([place, new], object);
+            return self.drop_local(new);
+        }
         let (current, new) = (self.local(place), self.local(new));
         let old = self.variable("old", current);
         self.set(place, new);

@@ -1,6 +1,7 @@
 //! The functions that the compiler writes itself: what comparing, hashing and printing mean for each type, the
 //! operations behind `map[key]`, and thunks. Each is made once, when it is first called.
 
+mod clone;
 mod compare;
 mod drop;
 mod drop_recursive;
@@ -35,7 +36,10 @@ pub(super) enum Derived {
     /// `() -> struct`
     Zero(TypeId),
     /// `(number) -> option`
-    FromInt { option: TypeId, number: TypeId },
+    FromInt {
+        option: TypeId,
+        number: TypeId,
+    },
     /// `(map, key) -> value`
     MapGet(TypeId),
     /// `(map, key) -> isize`: the position of the key's entry, which must exist.
@@ -57,10 +61,22 @@ pub(super) enum Derived {
     /// `(&resource, new)`: stores, and then drops what was there.
     Replace(Ty),
 
+    /// `(resource) -> resource`
+    Clone(Ty),
+    Hook(super::imported::Hook),
     /// The code of a named function as a value.
-    Value { function: Instance, code: Ty, site: Site },
+    Value {
+        function: Instance,
+        code: Ty,
+        site: Site,
+    },
     /// The entry for `requirement` in the table of a proto that holds a `held`.
-    Method { held: TypeId, requirement: SymbolId, code: Ty, site: Site },
+    Method {
+        held: TypeId,
+        requirement: SymbolId,
+        code: Ty,
+        site: Site,
+    },
     /// The entry that prints what a proto holds.
     WriteHeld(TypeId, Site),
     /// A function as C calls it through a pointer.
@@ -77,6 +93,11 @@ impl Derived {
         use Derived::*;
         match self {
             _ if self.compares_by_calls(model) => Effects::CALL,
+            Zero(ty) | ArraySlice(ty)
+                if model.has_imports() && model.holds(ty, |part| model.class(part).is_some()) =>
+            {
+                Effects::CALL
+            }
             MapSet(map) if model.is_resource(map) => Effects::CALL,
             Equal(_) | Order(_) | SortOrder(_) | Hash(_) | Zero(_) | FromInt { .. } => Effects::NONE,
             MapGet(_) | MapFind(_) | MapSet(_) | MapSlot(_) | ArraySlice(_) | WrappingDivide(_)
@@ -145,6 +166,14 @@ impl Builder<'_> {
                 TypeDef::int(int),
             ),
             Drop(ty) => return self.describe_dropping("drop", ty, &[(ty, Passing::Place)]),
+            Clone(ty) => {
+                return Function {
+                    result: ty,
+                    site: Site::CALLER,
+                    ..self.describe_dropping("clone", ty, &[(ty, Passing::Lent)])
+                };
+            }
+            Hook(hook) => return self.describe_hook(hook),
             DropCycle(ty) => return self.describe_dropping("drop_nested", ty, &self.cycle_params()),
             Replace(ty) => {
                 return self.describe_dropping("replace", ty, &[(ty, Passing::Place), (ty, Passing::Value)]);
@@ -206,6 +235,9 @@ impl Lowering<'_, '_> {
     pub(super) fn derive(&mut self, derived: Derived) {
         let frame = self.open_frame();
         match derived {
+            _ if self.derive_for_cpp(derived).is_some() => {}
+            Derived::Clone(ty) => self.derive_clone(ty),
+            Derived::Hook(hook) => self.derive_hook(hook),
             Derived::Equal(ty) => self.derive_equal(ty),
             Derived::Order(ty) => self.derive_order(ty, Self::decide_unless_equal),
             Derived::SortOrder(ty) => self.derive_order(ty, Self::decide_unless_tied),

@@ -71,7 +71,11 @@ impl Lowering<'_, '_> {
 
     fn map_method(&mut self, symbol: SymbolId, map: TypeId, operands: &[ExprId]) -> ExprId {
         let args = self.model.types.intern_list(&self.model.contents(map));
-        self.apply_to(Instance { symbol, args }, operands)
+        let (method, mut operands) = (Instance { symbol, args }, operands.to_vec());
+        if self.builder.takes(method, 1) {
+            operands[1] = self.duplicate(operands[1]);
+        }
+        self.apply_to(method, &operands)
     }
 
     fn key_not_found(&mut self, map: TypeId, key: LocalId) {
@@ -81,7 +85,7 @@ impl Lowering<'_, '_> {
         self.flush(&mut message);
     }
 
-    /// An array has no storage to share, so its slice is a list of copies.
+    /// An array has no storage to share, and a list of C++ objects must not, so the slice is a list of copies.
     pub(super) fn derive_array_slice(&mut self) {
         let [array, start, end] = self.params(["array", "start", "end"]);
         let [from, same_from, to, same_to] = [start, start, end, end].map(|bound| self.local(bound));
@@ -93,6 +97,10 @@ impl Lowering<'_, '_> {
         ];
         let is_outside = self.join(BinaryOp::Or, &faults).expect("there are tests");
         self.when(is_outside, |this| this.fail_slice(array, start, Some(end)));
+        if self.builder.program[self.result()].is_resource {
+            let list = self.clone_range(array, start, end);
+            return self.give(list);
+        }
         let [array, from, same_from, to] = [array, start, start, end].map(|param| self.local(param));
         let data = self.data(array);
         let operands =

@@ -1,0 +1,259 @@
+//! The C++ types that an operand may go as.
+
+use super::super::operand::{Operand, Value};
+use super::places::Standing;
+use super::{Passed, errors};
+use crate::check::Checker;
+use crate::types::body::ExprKind;
+use crate::types::imported::{ClassKind, Fate, Form, Role, Shape};
+use crate::types::{IntType, Type, TypeId};
+
+pub(super) const IMPLEMENTER: &str = "crow_Implementer";
+const STRING: &str = "::std::string";
+const VIEW: &str = "::std::string_view";
+const C_STRING: &str = "const char*";
+
+impl Checker<'_> {
+    pub(super) fn passed(&mut self, operand: Operand) -> Passed {
+        let (read_as, operand) = (operand.ty, self.with_default_type(operand));
+        let operand = self.in_place(operand);
+        let forms = match self.is_loan(operand) {
+            true => self.lent_forms(operand),
+            false => self.value_forms(operand, read_as),
+        };
+        let Some(forms) = forms else {
+            let help = match self.model.types.has_param(operand.ty) {
+                true => "generic code is checked once, before its type arguments are known",
+                false => {
+                    "numbers, pointers, strings, lists, options, tuples, functions and imported types can"
+                }
+            };
+            let operand =
+                self.fail(errors::cannot_go(operand.span, &self.describe(operand), help), &[operand]);
+            return Passed { operand, forms: Vec::new() };
+        };
+        Passed { operand, forms }
+    }
+
+    /// The receiver of a method, or the left operand of an operator. With `has_members`, one that has `operator->` may
+    /// go as what that leads to.
+    pub(super) fn receiver(&mut self, operand: Operand, has_members: bool) -> Passed {
+        let Some(class) =
+            self.model.class(operand.ty).filter(|class| !matches!(class.kind, ClassKind::Enum(_)))
+        else {
+            return self.passed(operand);
+        };
+        let references: &[&str] = match self.standing(operand) {
+            Standing::Temporary => &["&&", "&"],
+            Standing::Variable => &["&"],
+            Standing::Fixed => &[" const&", "&"],
+        };
+        let mut forms =
+            Vec::from_iter(references.iter().map(|reference| Form::object(&class.spelling, reference)));
+        if has_members {
+            forms.extend([" const", ""].map(|qualifier| {
+                let ty = format!("{}{qualifier}", class.spelling);
+                Form::new(
+                    format!("crow_Arrow<{ty}>::Type"),
+                    format!("crow_through(*static_cast<{ty}*>(#), crow_at, 0)"),
+                )
+            }));
+        }
+        Passed { operand, forms }
+    }
+
+    fn value_forms(&self, operand: Operand, read_as: TypeId) -> Option<Vec<Form>> {
+        let (model, ty) = (&*self.model, operand.ty);
+        let read = || Some(Form::new(model.spelling(ty)?, format!("{}::read(#)", model.codec(ty)?)));
+        Some(match self.kind_of(ty) {
+            Type::Pointer(_) | Type::Int(_) | Type::Float(_) | Type::Bool | Type::Char => {
+                self.scalar_forms(ty)?
+            }
+            Type::Str => {
+                let survey = &model.imports.known.headers.survey;
+                let [view, string, pointer] = self.text_forms();
+                let known = [survey.has_string_view.then_some(view), survey.has_string.then_some(string)];
+                known.into_iter().flatten().chain([pointer]).collect()
+            }
+            Type::Func(..) => self.function_forms(operand)?,
+            Type::List(_) => {
+                let vector = read()?;
+                let other = format!("crow_Elements<{}, ::std::vector, ::std::array>", vector.ty);
+                let other = Form::new(&other, format!("{other}{{{}, crow_at}}", vector.value));
+                vec![vector, other]
+            }
+            Type::Array(..) => {
+                let stored = model.stored_spelling(ty).map(|stored| Form::object(&stored, " const&"));
+                stored.into_iter().chain(read()).collect()
+            }
+            Type::Cpp(_) => self.class_forms(operand, read_as)?,
+            _ if self.may_implement(ty) => vec![Form::new(IMPLEMENTER, "")],
+            Type::Tuple(_) | Type::Enum(..) => vec![read()?],
+            _ => return None,
+        })
+    }
+
+    fn scalar_forms(&self, ty: TypeId) -> Option<Vec<Form>> {
+        let form = |ty: &str| Form::new(ty, format!("static_cast<{ty}>(#)"));
+        let mut forms = Vec::from_iter(self.scalar_spellings(ty)?.iter().map(|spelling| form(spelling)));
+        if matches!(self.kind_of(ty), Type::Pointer(target) if self.has_loose_forms(target)) {
+            forms.push(loose_pointer(&forms[0].ty));
+        }
+        Some(forms)
+    }
+
+    /// Whether C++ has other types that Crow takes for this one.
+    fn has_loose_forms(&self, ty: TypeId) -> bool {
+        matches!(self.kind_of(ty), Type::Pointer(_) | Type::Int(_))
+    }
+
+    fn scalar_spellings(&self, ty: TypeId) -> Option<Vec<String>> {
+        let own = self.model.spelling(ty);
+        Some(match self.kind_of(ty) {
+            Type::Int(IntType::I64 | IntType::Isize) => vec![own?, "long long".into()],
+            Type::Int(IntType::U64 | IntType::Usize) => vec![own?, "unsigned long long".into()],
+            _ if ty == Type::CSTR => vec![C_STRING.into(), own?],
+            // To C++, what only Crow knows is a `void`.
+            Type::Pointer(target) if own.is_none() && !self.model.is_object(target) => vec!["void*".into()],
+            _ => vec![own?],
+        })
+    }
+
+    /// As a view, a string and a pointer.
+    fn text_forms(&self) -> [Form; 3] {
+        let read = |ty| Form::new(ty, format!("crow_Text<{ty}>::read(#)"));
+        [
+            read(VIEW),
+            read(STRING),
+            Form::new(C_STRING, "static_cast<const char*>(#)").with_role(Role::Terminated),
+        ]
+    }
+
+    fn class_forms(&self, operand: Operand, read_as: TypeId) -> Option<Vec<Form>> {
+        let class = self.model.class(operand.ty)?;
+        let (spelling, read) = (&class.spelling, class.read());
+        Some(match class.kind {
+            ClassKind::Path | ClassKind::Pointee(_) => return None,
+            ClassKind::Enum(_) => vec![read],
+            _ if read_as == Type::STR => {
+                // A view has no NUL after it.
+                let other = match class.kind {
+                    ClassKind::Plain => Form::new(STRING, format!("{STRING}({})", read.value)),
+                    _ => Form::new(C_STRING, format!("crow_c_string({}, crow_at)", read.value)),
+                };
+                vec![read, other]
+            }
+            _ if self.standing(operand) == Standing::Temporary => vec![Form::object(spelling, "&&")],
+            ClassKind::Plain => {
+                vec![read.clone(), Form::new(spelling, format!("{spelling}({})", read.value))]
+            }
+            ClassKind::Object => vec![read, Form::object(spelling, "&&").with_role(Role::Consumed)],
+        })
+    }
+
+    fn function_forms(&self, operand: Operand) -> Option<Vec<Form>> {
+        let Type::Func(params, result) = self.kind_of(operand.ty) else { return None };
+        let signature = self.cpp_signature(self.model.types.list(params), result)?;
+        let (callable, function) =
+            (format!("crow_Callable<{signature}>"), format!("crow_Function<{signature}, crow_Tag>"));
+        let mut forms =
+            vec![Form::new(&callable, format!("{callable}{{{{#, #_0, #_1}}, {{#_2, #_3}}, crow_at}}"))];
+        let captures_nothing = match self.kind_of_code(operand)? {
+            ExprKind::Closure(closure) => self.frame.body[closure].captures.is_empty(),
+            kind => matches!(kind, ExprKind::Function(_)),
+        };
+        forms.extend(
+            captures_nothing.then(|| Form::new(&function, format!("{function}(#, {{#_2, #_3}}, crow_at)"))),
+        );
+        Some(forms.into_iter().map(|form| form.with_role(Role::Callable)).collect())
+    }
+
+    pub(super) fn cpp_signature(&self, params: &[TypeId], result: TypeId) -> Option<String> {
+        let codec = |&ty: &TypeId| match self.kind_of(ty) {
+            Type::Pointer(_) if self.model.spelling(ty).is_none() => Some("crow_Scalar<void*>".to_owned()),
+            _ => self.model.codec(ty),
+        };
+        Some(format!(
+            "crow_Signature<{}>",
+            [result].iter().chain(params).map(codec).collect::<Option<Vec<_>>>()?.join(", ")
+        ))
+    }
+
+    /// The place itself, and then its address.
+    fn lent_forms(&self, operand: Operand) -> Option<Vec<Form>> {
+        let (model, ty) = (&*self.model, operand.ty);
+        let address = |ty: &str| Form::new(format!("{ty}*"), format!("static_cast<{ty}*>(#)"));
+        if ty == Type::STR {
+            let lent = |suffix| {
+                Form::new(format!("{STRING}{suffix}"), format!("crow_LentText<{STRING}>{{#, crow_at}}"))
+            };
+            return Some(["&", "*"].map(|suffix| lent(suffix).with_role(Role::WrittenBack)).into());
+        }
+        let spellings = match model.class(ty) {
+            Some(class) => vec![class.spelling.clone()],
+            None if model.is_scalar(ty) => self.scalar_spellings(ty)?,
+            None if let Some(stored) = model.stored_spelling(ty) => vec![stored],
+            None if self.may_implement(ty) => return Some(vec![Form::new(IMPLEMENTER, ""), address("void")]),
+            None => return None,
+        };
+        let places = spellings.iter().map(|spelling| Form::object(spelling, "&"));
+        let mut forms = Vec::from_iter(places.chain(spellings.iter().map(|spelling| address(spelling))));
+        forms.extend(self.has_loose_forms(ty).then(|| loose_pointer(&format!("{}*", spellings[0]))));
+        let is_plain_number = model.is_number(ty) || [Type::BOOL, Type::CHAR].contains(&ty);
+        for form in forms.iter_mut().filter(|_| model.is_scalar(ty)) {
+            if !is_plain_number || !form.ty.starts_with(&spellings[0]) {
+                form.role = Role::Punned;
+            }
+        }
+        Some(forms)
+    }
+
+    pub(super) fn may_implement(&self, ty: TypeId) -> bool {
+        let is_users = |symbol| !self.parsed.modules[self.model.symbols[symbol].module].built_in;
+        matches!(self.kind_of(ty), Type::Struct(symbol, _) | Type::Enum(symbol, _) | Type::Proto(symbol, _) if is_users(symbol))
+            && !self.model.types.has_param(ty)
+    }
+
+    /// A parameter that takes anything has taken the first form, which is not the one to give it.
+    pub(super) fn refine(&self, forms: &mut Vec<Form>, operand: Operand, fate: &Fate) {
+        let chosen = forms[fate.form].ty.clone();
+        let is_text = operand.ty == Type::STR && !self.is_loan(operand);
+        let [_, string, pointer] = self.text_forms();
+        if is_text && fate.is_variadic && chosen != C_STRING {
+            *forms = vec![pointer];
+        } else if is_text && fate.is_deduced && chosen != STRING {
+            *forms = vec![string];
+        } else if fate.is_variadic
+            && (chosen == IMPLEMENTER || self.is_loan(operand) && chosen.ends_with('&'))
+        {
+            forms.retain(|form| form.ty.ends_with('*'));
+        } else if fate.is_deduced && chosen == IMPLEMENTER && forms.len() > 1 {
+            forms.remove(0);
+        } else if fate.is_variadic
+            && self.model.class(operand.ty).is_some_and(|class| class.shape == Shape::Text)
+        {
+            forms
+                .retain(|form| form.ty == C_STRING || form.ty == chosen && !self.model.is_object(operand.ty));
+        }
+        if forms.is_empty() {
+            forms.push(Form::new("void", ""));
+        }
+    }
+
+    /// Whether `form` is a new C++ object, which would be gone when the use returns.
+    pub(super) fn is_made_for_cpp(&self, operand: Operand, form: &Form) -> bool {
+        let is_crow_value =
+            !self.model.is_scalar(operand.ty) && !self.is_cpp(operand.ty) && !self.is_loan(operand);
+        let is_object =
+            form.ty.starts_with("::std::") && form.ty != VIEW || form.ty.starts_with("crow_Callable");
+        is_crow_value && is_object && !matches!(operand.value, Value::Error)
+    }
+}
+
+/// Converts to any pointer that Crow would take for the same.
+fn loose_pointer(pointer: &str) -> Form {
+    Form::new(
+        format!("crow_Pointer<{pointer}>"),
+        format!("crow_Pointer<{pointer}>{{static_cast<{pointer}>(#)}}"),
+    )
+}

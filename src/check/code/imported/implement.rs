@@ -1,0 +1,110 @@
+//! A Crow value that stands for a class with virtual functions. It is held by an object of a derived class, whose
+//! overrides call its methods.
+
+use super::super::operand::Operand;
+use super::{Passed, Request, errors};
+use crate::check::Checker;
+use crate::types::imported::*;
+use crate::types::{Instance, SymbolKind, TypeId};
+
+impl Checker<'_> {
+    /// `value` as what converts to `target`: a reference to a class, or a smart pointer to one.
+    pub(super) fn implement(&mut self, value: Operand, target: Option<&CppType>) -> Operand {
+        let (owner, base) = match target {
+            Some(CppType::Named(owner)) if let Shape::Owner(CppType::Named(base)) = &owner.shape => {
+                (Some(&owner.name), &base.name)
+            }
+            Some(CppType::Named(base)) => (None, &base.name),
+            _ => {
+                let help = "a Crow value goes only where a reference, `unique_ptr` or `shared_ptr` to a class with virtual functions is expected";
+                return self.fail(errors::cannot_go(value.span, &self.describe(value), help), &[value]);
+            }
+        };
+        let Some(Answer::Virtuals(virtuals)) =
+            self.model.imports.ask(&Question::Virtuals(base.clone()), value.span)
+        else {
+            return self.spoiled(value.span, &[value]);
+        };
+        let (mut methods, mut overrides) = (Vec::new(), String::new());
+        for function in virtuals.clone() {
+            match self.override_for(value.ty, &function, methods.len()) {
+                Ok((method, text)) => {
+                    self.reach(method.symbol);
+                    methods.push(method);
+                    overrides += &text;
+                }
+                Err(why) if function.is_pure => {
+                    return self.fail(
+                        errors::does_not_implement(value.span, &self.show(value.ty), base, why),
+                        &[value],
+                    );
+                }
+                Err(_) => {}
+            }
+        }
+        let (holder, held) = match self.is_loan(value) {
+            true => ("crow_Borrowed".to_owned(), "{#}"),
+            false => (format!("crow_Held<{}>", self.model.layout(value.ty).size), "{#, #_0, #_1}"),
+        };
+        let ty = format!("crow_Implementation<{holder}, {}>", methods.len());
+        let hooks =
+            String::from_iter((1..=methods.len()).map(|at| format!("{{#_{}, #_{}}}, ", 2 * at, 2 * at + 1)));
+        let form = Form::new(&ty, format!("{ty}{{{held}, {{{hooks}{{}}}}, crow_at}}"))
+            .with_role(Role::Implementation(methods));
+        let prelude = format!(
+            "struct crow_Derived final : crow_Id<{base}> {{ {ty} crow_self; \
+             explicit crow_Derived({ty}&& crow_given) : crow_self(static_cast<{ty}&&>(crow_given)) {{}}{overrides} }};"
+        );
+        let owner = owner.cloned().unwrap_or_else(|| format!("crow_Boxed<{base}>"));
+        let operands = vec![Passed { operand: value, forms: vec![form] }];
+        self.use_cpp(Request {
+            prelude,
+            ..Request::new("implement", format!("{owner}(new crow_Derived($0))"), operands, value.span)
+        })
+    }
+
+    /// The method of `ty` for `function`, and the C++ that calls it, as the hooks at `position`.
+    fn override_for(
+        &self,
+        ty: TypeId,
+        function: &Virtual,
+        position: usize,
+    ) -> Result<(Instance, String), String> {
+        let Virtual { name, params, result, qualifiers, .. } = function;
+        let method = self.parsed.names.find(name).and_then(|name| self.model.method(ty, name));
+        let method =
+            method.ok_or_else(|| format!("it has no method for `{result} {name}({})`", params.join(", ")))?;
+        let (signature, args) = (self.model.signature(method.symbol), self.model.types.list(method.args));
+        let is_plain = signature.generics.len() <= args.len()
+            || self.model.symbols[method.symbol].kind == SymbolKind::Requirement;
+        let differs =
+            || format!("its method `{name}` does not match `{result} {name}({})`", params.join(", "));
+        if !is_plain || signature.params.len() != params.len() || result.ends_with('&') {
+            return Err(differs());
+        }
+        let own =
+            Vec::from_iter(signature.params.iter().map(|&param| self.model.types.substitute(param, args)));
+        let call = self
+            .cpp_signature(&own, self.model.types.substitute(signature.result, args))
+            .ok_or_else(differs)?;
+        // Of several overloads, a method overrides those whose arguments it takes.
+        let given = Vec::from_iter(params.iter().map(|param| format!("crow_Id<{param}>&&"))).join(", ");
+        let test = format!("crow_If<{call}::takes<{given}>, int>()");
+        if matches!(
+            self.ask_about(&test, "", &[], self.declared_at(method.symbol)),
+            super::resolve::Reply::Refused(_)
+        ) {
+            return Err(differs());
+        }
+        let declared = Vec::from_iter(
+            params.iter().enumerate().map(|(at, param)| format!("crow_Id<{param}> crow_a{at}")),
+        )
+        .join(", ");
+        let passed = String::from_iter((0..params.len()).map(|at| format!(", CROW_PASS(crow_a{at})")));
+        let text = format!(
+            " crow_Id<{result}> {name}({declared}) {qualifiers} override {{ return {call}::call_for<{result}>(\
+             crow_self.self.get(), crow_self.methods[{position}], crow_self.site{passed}); }}"
+        );
+        Ok((method, text))
+    }
+}

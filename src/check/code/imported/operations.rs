@@ -1,0 +1,282 @@
+//! Calls, members, operators and literals of imported types.
+
+use super::super::operand::Operand;
+use super::super::term::Term;
+use super::names::last_word;
+use super::{Request, errors};
+use crate::check::Checker;
+use crate::source::Span;
+use crate::syntax::ast::{self, FieldValue, IdentId};
+use crate::syntax::operator::{BinaryOp, UnaryOp};
+use crate::types::body::{ExprKind, LocalKind, Stmt};
+use crate::types::imported::{Ability, Entity, Refusal, Shape};
+use crate::types::{Type, TypeId};
+
+/// `receiver.name`, which may be a field or a method.
+#[derive(Debug)]
+pub(in crate::check::code) struct Member {
+    receiver: Operand,
+    /// With its template arguments.
+    name: String,
+}
+
+impl Checker<'_> {
+    pub(in crate::check::code) fn call_path(
+        &mut self,
+        path: &str,
+        args: &[ast::ExprId],
+        span: Span,
+    ) -> Operand {
+        if let ("try", &[value]) = (path, args) {
+            return self.catch(value, span);
+        } else if path.is_empty() || path == "try" {
+            self.report(errors::is_not(span, path, "a function of these arguments"));
+            return self.abandon_call(None, args, span);
+        }
+        let (entity, mut operands) = (self.entity(path, span).ok(), Vec::new());
+        let code = format!("{path}({})", self.cpp_arguments(args, &mut operands));
+        let keeps_class = entity.as_ref().is_some_and(|entity| entity.ty.is_ok());
+        let mut request =
+            Request { keeps_class, is_call: true, ..Request::new(last_word(path), code, operands, span) };
+        // A bare name may yet be found through its arguments.
+        if let Some(Entity { value: Err(refusal), .. }) = &entity
+            && refusal.is_unknown_name()
+            && path.contains("::")
+        {
+            return self.refuse(&request, refusal);
+        }
+        self.try_cpp(&request).unwrap_or_else(|refusal| {
+            let first = request.clone();
+            if entity.is_some_and(|entity| entity.is_macro) {
+                // It may be a statement, or hold one.
+                request.code = format!("__extension__({{ {}; }})", request.code);
+                request.operands.iter_mut().for_each(|passed| passed.forms.truncate(1));
+                if let Ok(result) =
+                    self.try_cpp(&request).or_else(|_| self.with_addresses(&first, &request.code))
+                {
+                    return result;
+                }
+            }
+            self.refuse(&first, &refusal)
+        })
+    }
+
+    /// `request` as `code`, where each `&place` is an address.
+    fn with_addresses(&mut self, request: &Request, code: &str) -> Result<Operand, Refusal> {
+        let mut request = Request { code: code.to_owned(), ..request.clone() };
+        for passed in &mut request.operands {
+            let address = passed
+                .forms
+                .iter()
+                .position(|form| form.ty.ends_with('*'))
+                .filter(|_| self.is_loan(passed.operand));
+            passed.forms = vec![passed.forms[address.unwrap_or(0)].clone()];
+        }
+        self.try_cpp(&request)
+    }
+
+    fn catch(&mut self, value: ast::ExprId, span: Span) -> Operand {
+        let value = self.expr(value, Type::UNKNOWN);
+        let value = self.emit(value);
+        let result = self.instantiate_type(self.model.library.result, &[self.type_of(value), Type::STR]);
+        self.code(ExprKind::Catch(value), result, span)
+    }
+
+    pub(in crate::check::code) fn construct(
+        &mut self,
+        ty: TypeId,
+        args: &[ast::ExprId],
+        span: Span,
+    ) -> Operand {
+        let mut operands = Vec::new();
+        let code = format!(
+            "{}({})",
+            self.model.spelling(ty).unwrap_or_default(),
+            self.cpp_arguments(args, &mut operands)
+        );
+        self.use_cpp(Request {
+            keeps_class: true,
+            is_call: true,
+            ..Request::new("construct", code, operands, span)
+        })
+    }
+
+    /// The zero value of a type that has one.
+    pub(in crate::check::code) fn cpp_zero(&mut self, ty: TypeId, span: Span) -> Option<Operand> {
+        let code = Ability::Default.code(self.model.class(ty).filter(|_| !self.model.is_scalar(ty))?).code;
+        Some(self.trusted("default", code, &[], ty, span))
+    }
+
+    /// `T{a: x}` is `T{}`, of which `a` is then assigned.
+    pub(in crate::check::code) fn cpp_literal(
+        &mut self,
+        written: ast::ExprId,
+        fields: &[FieldValue],
+        span: Span,
+    ) -> Operand {
+        let ty = self.value_type(written);
+        let Some(spelling) = self.model.spelling(ty).filter(|_| self.is_cpp(ty)) else {
+            let values = Vec::from_iter(fields.iter().map(|field| field.value));
+            if !self.is_error(ty) {
+                self.report(errors::is_not(self.ast[written].span, &self.show(ty), "a struct"));
+            }
+            return self.abandon_call(None, &values, span);
+        };
+        let zero = self.use_cpp(Request {
+            keeps_class: true,
+            ..Request::new("default", format!("{spelling}{{}}"), Vec::new(), span)
+        });
+        if fields.is_empty() {
+            return zero;
+        }
+        let zero = self.emit(zero);
+        let (local, declaration) = self.put_aside(zero, LocalKind::Var);
+        let mut steps = vec![declaration];
+        for (position, field) in fields.iter().enumerate() {
+            let ast::Ident { name, span } = self.ast[field.name];
+            if let Some(earlier) =
+                fields[..position].iter().find(|earlier| self.ast[earlier.name].name == name)
+            {
+                self.report(crate::check::errors::field_given_twice(
+                    span,
+                    self.ast[earlier.name].span,
+                    self.spelling(field.name),
+                ));
+            }
+            let whole = self.read(local, span);
+            let place = self
+                .member_value(Member { receiver: whole, name: self.spelling(field.name).to_owned() }, span);
+            let place = self.make_changing(place);
+            steps.push(self.store(place, field.value));
+        }
+        let (block, value) = (self.frame.body.blocks.alloc(steps), self.read(local, span));
+        let last = self.emit(value);
+        self.code(ExprKind::Then(block, last), value.ty, span)
+    }
+
+    /// `base.name`, if `base` is a C++ value, or has been read from one and Crow's type has no such member.
+    pub(in crate::check::code) fn cpp_member(&mut self, base: Operand, name: IdentId) -> Option<Term> {
+        let receiver = self.unconverted(base);
+        self.is_cpp(receiver.ty)
+            .then(|| Term::Member(Member { receiver, name: self.spelling(name).to_owned() }))
+    }
+
+    pub(in crate::check::code) fn member_value(&mut self, member: Member, span: Span) -> Operand {
+        let request = self.member_request(&member, span);
+        self.use_member(request)
+    }
+
+    pub(in crate::check::code) fn member_index(
+        &mut self,
+        member: Member,
+        args: &[ast::ExprId],
+        span: Span,
+    ) -> Term {
+        if !self.is_type_syntax(args[0]) {
+            let field = self.member_request(&member, Span::new(span.start, self.ast[args[0]].span.start));
+            match self.try_cpp(&field) {
+                Ok(field) => return Term::Value(self.index(field, args, span)),
+                Err(refusal) if refusal.is_unknown_name() => return Term::Value(self.use_member(field)),
+                Err(_) => {}
+            }
+        }
+        match self.template_arguments(args) {
+            Some(text) => Term::Member(Member { name: member.name + &text, ..member }),
+            None => Term::Value(self.spoiled(span, &[member.receiver])),
+        }
+    }
+
+    pub(in crate::check::code) fn call_member(
+        &mut self,
+        member: Member,
+        args: &[ast::ExprId],
+        span: Span,
+    ) -> Operand {
+        let mut request = Request { is_call: true, ..self.member_request(&member, span) };
+        request.code += &format!("({})", self.cpp_arguments(args, &mut request.operands));
+        self.use_member(request)
+    }
+
+    fn member_request(&mut self, Member { receiver, name }: &Member, span: Span) -> Request {
+        // clang first reads the code with operands of any type.
+        let keyword = if name.ends_with('>') { "template " } else { "" };
+        let operands = vec![self.receiver(*receiver, true)];
+        Request {
+            has_receiver: true,
+            ..Request::new(last_word(name), format!("$0.{keyword}{name}"), operands, span)
+        }
+    }
+
+    /// If there is no such member, the mistake that matters is the one behind `operator->`.
+    fn use_member(&mut self, request: Request) -> Operand {
+        self.try_cpp(&request).unwrap_or_else(|refusal| {
+            let mut behind = request.clone();
+            behind.operands[0].forms.retain(|form| form.ty.starts_with("crow_Arrow"));
+            let has_arrow = refusal.is_unknown_name() && !behind.operands[0].forms.is_empty();
+            match has_arrow.then(|| self.try_cpp(&behind)) {
+                Some(Ok(result)) => result,
+                Some(Err(other)) if !other.message.contains("crow_NoArrow") => self.refuse(&request, &other),
+                _ => self.refuse(&request, &refusal),
+            }
+        })
+    }
+
+    /// `base(args)` or `base[args]`.
+    pub(in crate::check::code) fn apply_cpp(
+        &mut self,
+        base: Operand,
+        [open, close]: [char; 2],
+        args: &[ast::ExprId],
+        span: Span,
+    ) -> Operand {
+        let is_function =
+            self.model.class(base.ty).is_some_and(|class| class.shape == Shape::FunctionPointer);
+        let (mut operands, callee) = match is_function {
+            true => (vec![self.passed(base)], "crow_not_null($0, crow_at)"),
+            false => (vec![self.receiver(base, false)], "$0"),
+        };
+        let code = format!("{callee}{open}{}{close}", self.cpp_arguments(args, &mut operands));
+        let (has_receiver, is_call) = (self.is_cpp(base.ty) && !is_function, open == '(');
+        self.use_cpp(Request {
+            has_receiver,
+            is_call,
+            ..Request::new(if is_call { "call" } else { "index" }, code, operands, span)
+        })
+    }
+
+    pub(in crate::check::code) fn cpp_unary(&mut self, op: UnaryOp, operand: Operand, span: Span) -> Operand {
+        let operands = vec![self.receiver(operand, false)];
+        self.use_cpp(Request {
+            has_receiver: true,
+            ..Request::new("operator", format!("{}$0", op.spelling()), operands, span)
+        })
+    }
+
+    pub(in crate::check::code) fn cpp_binary(
+        &mut self,
+        op: BinaryOp,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        let has_receiver = self.is_cpp(left.ty) && matches!(self.term_of_type(left.ty), Term::Type(_));
+        let mut operands = Vec::from_iter(has_receiver.then(|| self.receiver(left, false)));
+        let left = if has_receiver { "$0".to_owned() } else { self.hole_for(left, &mut operands) };
+        let code = format!("{left} {} {}", op.spelling(), self.hole_for(right, &mut operands));
+        self.use_cpp(Request { has_receiver, ..Request::new("operator", code, operands, span) })
+    }
+
+    pub(in crate::check::code) fn cpp_truth(&mut self, operand: Operand) -> Operand {
+        let operands = vec![self.receiver(operand, false)];
+        let truth = self.use_cpp(Request {
+            has_receiver: true,
+            ..Request::new("test", "$0 ? true : false", operands, operand.span)
+        });
+        self.coerce(truth, Type::BOOL)
+    }
+
+    /// The statement for a call, whose result nothing takes.
+    pub(in crate::check::code) fn cpp_statement(&mut self, call: crate::types::body::ExprId) -> Option<Stmt> {
+        self.is_cpp_call(call).then(|| Stmt::Discard(self.without_result(call)))
+    }
+}

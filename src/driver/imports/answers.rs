@@ -1,0 +1,211 @@
+//! Reads the answer to a question from the declarations in its namespace.
+
+use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind};
+
+use super::questions::combinations;
+use super::refusal::Error;
+use super::types::{describe, is_function, virtuals, without_reference};
+use crate::types::imported::{
+    self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal,
+};
+
+/// One question, as clang has read it.
+pub struct Reading<'a, 'tu> {
+    pub members: Vec<Entity<'tu>>,
+    pub errors: Vec<&'a Error>,
+    /// Of all questions.
+    pub text: &'a str,
+}
+
+impl<'tu> Reading<'_, 'tu> {
+    pub fn answer(&self, question: &Question) -> Answer {
+        match question {
+            Question::Name { .. } => Answer::Name(Box::new(self.entity())),
+            Question::Class(_) => Answer::Class(self.class()),
+            Question::Virtuals(_) => {
+                let mut found = Vec::new();
+                self.alias("crow_Named")
+                    .into_iter()
+                    .for_each(|class| virtuals(class, &mut found, &mut Vec::new()));
+                Answer::Virtuals(found)
+            }
+            Question::Use(expression) => Answer::Use(self.usage(expression)),
+        }
+    }
+
+    /// The first error on the line that declares `name`.
+    fn error_at(&self, name: &str) -> Option<Refusal> {
+        let line = |offset: usize| self.text[..offset].rsplit('\n').next().unwrap_or_default();
+        let is_there = |error: &&&Error| {
+            error.offset.is_some_and(|offset| line(offset).split(' ').take(3).any(|word| word == name))
+        };
+        self.errors.iter().find(is_there).map(|error| error.refusal.clone())
+    }
+
+    fn member(&self, name: &str) -> Result<Entity<'tu>, Refusal> {
+        self.error_at(name).map_or_else(|| find(&self.members, name), Err)
+    }
+
+    fn alias(&self, name: &str) -> Result<Type<'tu>, Refusal> {
+        underlying(self.member(name)?)
+    }
+
+    fn number(&self, name: &str) -> Option<Constant> {
+        match self.member(name).ok()?.evaluate()? {
+            EvaluationResult::SignedInteger(value) => Some(Constant::Int(value.cast_unsigned())),
+            EvaluationResult::UnsignedInteger(value) => Some(Constant::Int(value)),
+            EvaluationResult::Float(value) => Some(Constant::Float(value.to_bits())),
+            _ => None,
+        }
+    }
+
+    fn count(&self, name: &str) -> u64 {
+        if let Some(Constant::Int(value)) = self.number(name) { value } else { 0 }
+    }
+
+    fn entity(&self) -> imported::Entity {
+        imported::Entity {
+            is_macro: self.member("crow_Macro").is_ok(),
+            is_namespace: self.member("crow_namespace").is_ok(),
+            ty: self.alias("crow_Named").map(describe),
+            tag: self.alias("crow_Tagged").ok().map(describe),
+            value: self.member("crow_Result").and_then(|_| outcome(&self.members)),
+            constant: self.member("crow_Result").ok().and_then(|_| self.number("crow_constant")),
+        }
+    }
+
+    fn class(&self) -> Option<ClassFacts> {
+        let CppType::Named(named) = describe(self.alias("crow_Named").ok()?) else { return None };
+        let (size, align) = (self.count("crow_size"), self.count("crow_align").max(1));
+        Some(ClassFacts { id: named.id, size, align, is_trivial: self.count("crow_trivial") == 1 })
+    }
+
+    fn usage(&self, expression: &Expression) -> Result<Outcome, Refusal> {
+        if expression.is_speculative() {
+            return self
+                .errors
+                .first()
+                .map_or_else(|| outcome(&self.members), |error| Err(error.refusal.clone()));
+        }
+        // The copy of the code outside the function is only for other questions to mention.
+        let is_copy = |error: &&&Error| {
+            self.error_at("crow_Result").as_ref() == Some(&error.refusal) && !error.refusal.is_in_template
+        };
+        let in_template =
+            self.errors.iter().find(|error| error.refusal.is_in_template).map(|error| error.refusal.clone());
+        let other = || self.errors.iter().find(|error| !is_copy(error)).map(|error| error.refusal.clone());
+        if let Some(refusal) = self.error_at("crow_body()").or(in_template).or_else(other) {
+            return Err(refusal);
+        }
+        let statements = find(&self.members, "crow_body")?
+            .get_child(0)
+            .map(|body| body.get_children())
+            .unwrap_or_default();
+        let mut outcome = outcome(&Vec::from_iter(statements.iter().flat_map(Entity::get_children)))?;
+        let forms = combinations(&expression.forms).swap_remove(self.count("crow_chosen") as usize);
+        outcome.fates = Vec::from_iter(forms.into_iter().map(|form| Fate { form, ..Fate::default() }));
+        if let Some(&code) = statements.last() {
+            let whole = std::iter::successors(code.get_children().pop(), |it| {
+                it.get_child(0).filter(|_| is_wrapper(*it))
+            })
+            .last();
+            outcome.is_bit_field = whole
+                .filter(|it| it.get_kind() == EntityKind::MemberRefExpr)
+                .and_then(|it| it.get_reference())
+                .is_some_and(|it| it.is_bit_field());
+            find_fates(&mut vec![code], &mut outcome.fates);
+        }
+        Ok(outcome)
+    }
+}
+
+/// For what clang has given up on without a word, because of an error elsewhere.
+fn unexplained() -> Refusal {
+    Refusal { message: "C++ cannot make sense of this".to_owned(), notes: Vec::new(), is_in_template: false }
+}
+
+fn find<'tu>(declarations: &[Entity<'tu>], name: &str) -> Result<Entity<'tu>, Refusal> {
+    let found = declarations.iter().find(|it| it.get_name().as_deref() == Some(name));
+    found.copied().filter(|it| !it.is_invalid_declaration()).ok_or_else(unexplained)
+}
+
+fn underlying(alias: Entity) -> Result<Type, Refusal> {
+    let ty = alias.get_typedef_underlying_type().map(|ty| ty.get_canonical_type());
+    ty.filter(|ty| ty.get_kind() != TypeKind::Dependent && !ty.get_display_name().contains("<recovery-expr>"))
+        .ok_or_else(unexplained)
+}
+
+fn outcome(declarations: &[Entity]) -> Result<Outcome, Refusal> {
+    let (result, value) =
+        (underlying(find(declarations, "crow_Result")?)?, underlying(find(declarations, "crow_Type")?)?);
+    let (place, ty) = (without_reference(result), describe(value));
+    // An array without a length has become a pointer, which is no place.
+    let has_decayed = matches!(ty, CppType::Pointer(_)) && place.get_kind() != TypeKind::Pointer;
+    let is_const = is_function(place)
+        || std::iter::successors(Some(place), Type::get_element_type).any(|it| it.is_const_qualified());
+    Ok(Outcome {
+        ty,
+        is_lvalue: result.get_kind() == TypeKind::LValueReference && !has_decayed,
+        is_const,
+        is_bit_field: false,
+        fates: Vec::new(),
+    })
+}
+
+/// Parentheses, or what clang adds by itself, such as a conversion.
+fn is_wrapper(expr: Entity) -> bool {
+    matches!(expr.get_kind(), EntityKind::UnexposedExpr | EntityKind::ParenExpr)
+}
+
+/// Looks for the operands below the last of `path`.
+fn find_fates(path: &mut Vec<Entity>, fates: &mut [Fate]) {
+    let expr = path[path.len() - 1];
+    let name = expr.get_name().filter(|_| expr.get_kind() == EntityKind::DeclRefExpr);
+    if let Some(fate) =
+        name.and_then(|name| fates.get_mut(name.strip_prefix("crow_")?.parse::<usize>().ok()?))
+    {
+        let cast = path.iter().rposition(|it| it.get_kind() == EntityKind::StaticCastExpr);
+        return cast.into_iter().for_each(|cast| note_fate(&path[..=cast], fate));
+    }
+    for child in expr.get_children() {
+        path.push(child);
+        find_fates(path, fates);
+        path.pop();
+    }
+}
+
+/// `path` ends in an operand.
+fn note_fate(path: &[Entity], fate: &mut Fate) {
+    let Some(at) = path[..path.len() - 1].iter().rposition(|&it| !is_wrapper(it)) else { return };
+    let (user, given) = (path[at], path[at + 1]);
+    let callee = user.get_reference();
+    fate.is_const = given.get_type().is_some_and(|ty| ty.get_canonical_type().is_const_qualified());
+    if user.get_kind() == EntityKind::MemberRefExpr
+        && callee.is_some_and(|it| it.get_kind() == EntityKind::ConversionFunction)
+    {
+        fate.converted = at.checked_sub(1).and_then(|call| path[call].get_type()).map(describe);
+    }
+    let args = user.get_arguments().filter(|_| user.get_kind() == EntityKind::CallExpr).unwrap_or_default();
+    let Some(position) = args.iter().position(|&arg| arg == given) else { return };
+    fate.converted = given.get_type().map(describe);
+    let Some((callee, params)) = callee.and_then(|it| Some((it, it.get_arguments()?))) else { return };
+    // An operator that is a method has its receiver among the arguments.
+    let has_receiver = callee.get_kind() == EntityKind::Method
+        && callee.get_name().is_some_and(|name| name.starts_with("operator"));
+    let Some(position) = position.checked_sub(usize::from(has_receiver && args.len() > params.len())) else {
+        return;
+    };
+    fate.is_variadic = position >= params.len();
+    if let Some(template) = callee.get_template().filter(|it| it.get_kind() == EntityKind::FunctionTemplate) {
+        let written = template.get_type().and_then(|ty| ty.get_argument_types()).unwrap_or_default();
+        let param = written
+            .get(position)
+            .or(written.last())
+            .map(|ty| ty.get_canonical_type().get_display_name())
+            .unwrap_or_default();
+        let bare = param.trim_start_matches("const ").trim_end_matches(['.', '&', ' ']);
+        fate.is_deduced = bare
+            .strip_prefix("type-parameter-")
+            .is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || c == '-'));
+    }
+}

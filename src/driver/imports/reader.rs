@@ -1,0 +1,214 @@
+//! The rounds of questions, and what is kept of them.
+//!
+//! The cache has two entries for a set of headers and flags: the answers so far, and the headers precompiled. Both go
+//! when a file that was read changes, or a new one would be found instead. With all answers there, libclang is not loaded.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clang::diagnostic::Severity;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::answers::Reading;
+use super::libclang::{self, Libclang, QUESTIONS};
+use super::refusal::Error;
+use super::{Fault, Round, questions, survey};
+use crate::backend::cpp::bridge;
+use crate::driver::clang_arguments::ClangArguments;
+use crate::driver::inputs::{Digest, Inputs, digest};
+use crate::driver::{self, Cache, Dependencies, Disk};
+use crate::source::Span;
+use crate::types::imported::*;
+
+/// An editor asks about much that is typed only in passing. Past this many answers, the cache starts afresh.
+const MOST_KEPT: usize = 20_000;
+/// Changes with the meaning of an answer.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    survey: Survey,
+    answers: Vec<(Question, Answer)>,
+}
+
+pub struct Reader<'a> {
+    disk: &'a Disk,
+    cache: &'a Cache,
+    arguments: ClangArguments,
+    key: Digest,
+    inputs: Inputs,
+    dependencies: Dependencies,
+    known: Arc<Knowledge>,
+    /// With the precompiled headers.
+    libclang: Option<(Libclang, PathBuf)>,
+}
+
+fn fault(error: driver::Error) -> Fault {
+    (0, error.to_string(), None)
+}
+
+impl<'a> Reader<'a> {
+    pub fn run(
+        headers: &Headers,
+        packages: &[&str],
+        disk: &'a Disk,
+        mut round: impl FnMut(Arc<Knowledge>) -> Round,
+    ) -> Result<(), Fault> {
+        let (cache, arguments) =
+            (disk.cache().map_err(fault)?, disk.clang_arguments(packages).map_err(fault)?);
+        let texts = (
+            bridge(""),
+            include_str!("../../../cpp-templates/questions.hpp"),
+            env!("CARGO_PKG_VERSION"),
+            FORMAT,
+        );
+        let key = digest((texts, &arguments.words, &headers.includes, std::env::current_dir().ok()));
+        let known =
+            Arc::new(Knowledge { headers: headers.clone(), is_readable: true, ..Knowledge::default() });
+        let mut reader = Reader {
+            disk,
+            cache,
+            arguments,
+            key,
+            inputs: Inputs::new(&[]),
+            dependencies: Dependencies::default(),
+            known,
+            libclang: None,
+        };
+        if reader.recall().is_none() {
+            reader.load(false)?;
+        }
+        loop {
+            let (open, origins) = round(Arc::clone(&reader.known));
+            if open.is_empty() {
+                return if reader.libclang.is_some() { reader.keep().map_err(fault) } else { Ok(()) };
+            }
+            reader.load(true)?;
+            reader.answer(open, &origins)?;
+        }
+    }
+
+    fn recall(&mut self) -> Option<()> {
+        let entry = self.cache.find(self.key, &self.inputs)?;
+        let Kept { survey, answers } = serde_json::from_slice(&fs::read(entry.file).ok()?).ok()?;
+        let known = Arc::make_mut(&mut self.known);
+        known.headers.survey = survey;
+        known.answers.extend(Some(answers).filter(|answers| answers.len() < MOST_KEPT).into_iter().flatten());
+        self.depend_on(entry.dependencies);
+        Some(())
+    }
+
+    fn keep(&self) -> driver::Result<()> {
+        let answers = Vec::from_iter(self.known.answers.clone());
+        let text = serde_json::to_vec(&Kept { survey: self.known.headers.survey.clone(), answers })
+            .expect("answers are plain data");
+        let scratch = self.cache.scratch()?;
+        let file = scratch.path().join("answers");
+        driver::Context::or_cannot(fs::write(&file, text), "write to", &file)?;
+        self.cache.store(self.key, &file, self.dependencies.clone(), &self.inputs)?;
+        self.cache.trim();
+        Ok(())
+    }
+
+    fn depend_on(&mut self, dependencies: Dependencies) {
+        self.disk.record(dependencies.clone());
+        self.dependencies = dependencies;
+    }
+
+    fn load(&mut self, has_survey: bool) -> Result<(), Fault> {
+        if self.libclang.is_some() {
+            return Ok(());
+        }
+        let libclang = Libclang::load()?;
+        let key = digest((self.key, &libclang.version));
+        let precompiled = match self.cache.find(key, &self.inputs).filter(|_| has_survey) {
+            Some(entry) => entry.file,
+            None => {
+                let (scratch, mut read) = (self.cache.scratch().map_err(fault)?, Vec::new());
+                let (headers, file) =
+                    (&mut Arc::make_mut(&mut self.known).headers, scratch.path().join("headers"));
+                let surveyed = survey::survey(&libclang, headers, &self.arguments.words, &file, &mut read);
+                self.depend_on(self.arguments.dependencies(read));
+                surveyed?;
+                self.cache.store(key, &file, self.dependencies.clone(), &self.inputs).map_err(fault)?.file
+            }
+        };
+        self.libclang = Some((libclang, precompiled));
+        Ok(())
+    }
+
+    fn answer(&mut self, mut open: Vec<(Question, Vec<Span>)>, origins: &Origins) -> Result<(), Fault> {
+        // How a use is written depends on what its names are, and a name costs little to ask about.
+        let is_name =
+            |question: &Question| matches!(question, Question::Name { path, .. } if !is_guess(path));
+        if open.iter().any(|(question, _)| is_name(question)) {
+            open.retain(|(question, _)| is_name(question) || matches!(question, Question::Class(_)));
+        }
+        let mut answers = FxHashMap::default();
+        self.ask(Vec::from_iter(open.iter().map(|(question, _)| question)), origins, &mut answers)?;
+        let known = Arc::make_mut(&mut self.known);
+        for (question, sites) in &open {
+            match (question, answers.remove(question)) {
+                (Question::Use(expression), Some(Answer::Use(outcome))) if expression.is_speculative() => {
+                    let hints = outcome.iter().flat_map(|it| {
+                        sites.iter().map(|&site| ((site, expression.code.clone()), it.clone()))
+                    });
+                    known.hints.extend(hints);
+                }
+                _ if question.is_speculative() => {}
+                (_, answer) => known.answers.extend(answer.map(|answer| (question.clone(), answer))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers every question that is not speculative.
+    fn ask<'q>(
+        &self,
+        asked: Vec<&'q Question>,
+        origins: &Origins,
+        answers: &mut FxHashMap<&'q Question, Answer>,
+    ) -> Result<(), Fault> {
+        let Some((libclang, precompiled)) = self.libclang.as_ref().filter(|_| !asked.is_empty()) else {
+            return Ok(());
+        };
+        let (sheet, index) = (questions::write(&asked, &self.known.headers, origins), libclang.index());
+        let precompiled = ["-include-pch".to_owned(), precompiled.to_string_lossy().into_owned()];
+        let unit = libclang::parse(&index, QUESTIONS, &sheet.text, &[&self.arguments.words, &precompiled])?;
+        let errors = Vec::from_iter(
+            unit.get_diagnostics().iter().filter(|it| it.get_severity() >= Severity::Error).map(Error::of),
+        );
+        let namespaces = FxHashMap::from_iter(
+            unit.get_entity().get_children().into_iter().filter_map(|it| Some((it.get_name()?, it))),
+        );
+        let is_placed = |error: &Error| error.offset.is_some_and(|offset| offset >= sheet.ranges[0].start);
+        let is_derailed = !errors.iter().all(is_placed)
+            || asked.iter().any(|question| !namespaces.contains_key(&question.namespace()));
+        if is_derailed && asked.len() > 1 {
+            let real = Vec::from_iter(asked.into_iter().filter(|question| !question.is_speculative()));
+            return real
+                .chunks(real.len().div_ceil(2).max(1))
+                .try_for_each(|half| self.ask(half.to_vec(), origins, answers));
+        }
+        // clang reports a faulty instance once, though other uses may need it too.
+        let has_faulty_instance = errors.iter().any(|error| error.refusal.is_in_template);
+        let (mut again, count) = (Vec::new(), asked.len());
+        for (question, range) in asked.into_iter().zip(&sheet.ranges) {
+            let own = errors
+                .iter()
+                .filter(|error| is_derailed || error.offset.is_some_and(|offset| range.contains(&offset)));
+            let members =
+                namespaces.get(&question.namespace()).map(|it| it.get_children()).unwrap_or_default();
+            let reading = Reading { members, errors: own.collect(), text: &sheet.text };
+            let is_in_doubt =
+                has_faulty_instance && reading.errors.is_empty() && matches!(question, Question::Use(_));
+            match is_in_doubt && !question.is_speculative() && again.len() + 1 < count {
+                true => again.push(question),
+                false => _ = answers.insert(question, reading.answer(question)),
+            }
+        }
+        self.ask(again, origins, answers)
+    }
+}

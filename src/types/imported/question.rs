@@ -1,0 +1,233 @@
+//! What the checker asks about the imported headers, and what clang answers. crowc does not model C++: it needs only
+//! the type of each use, and writes the use out as it stands.
+
+use std::hash::Hash;
+
+#[cfg(feature = "headers")]
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::types::IntType;
+
+/// What is kept in the cache.
+macro_rules! stored {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "headers", derive(Serialize, Deserialize))]
+        $item
+    )*};
+}
+
+stored! {
+    /// A `module` is the index of the one whose macros apply.
+    pub enum Question {
+        /// What a path such as `std::vector<int>::iterator` names.
+        Name { module: u32, path: String },
+        /// The layout of the type that has this spelling.
+        Class(String),
+        /// The virtual functions of that type.
+        Virtuals(String),
+        Use(Expression),
+    }
+
+    pub struct Expression {
+        pub module: u32,
+        /// `$0`, `$1` and so on stand for the operands.
+        pub code: String,
+        /// Declarations that the code needs.
+        pub prelude: String,
+        /// For each operand, the types that it may go as, best first.
+        pub forms: Vec<Vec<String>>,
+    }
+
+    pub enum Answer {
+        Name(Box<Entity>),
+        /// There is none if the spelling does not name the type.
+        Class(Option<ClassFacts>),
+        Virtuals(Vec<Virtual>),
+        Use(Result<Outcome, Refusal>),
+    }
+
+    pub struct Entity {
+        pub is_macro: bool,
+        pub is_namespace: bool,
+        pub ty: Result<CppType, Refusal>,
+        /// The struct of this name, which a function may hide.
+        pub tag: Option<CppType>,
+        pub value: Result<Outcome, Refusal>,
+        pub constant: Option<Constant>,
+    }
+
+    #[derive(Copy)]
+    pub enum Constant {
+        /// Its low 64 bits.
+        Int(u64),
+        Float(u64),
+    }
+
+    #[derive(Copy)]
+    pub struct ClassFacts {
+        /// Of the type that the spelling names, which may be another of that name.
+        pub id: u64,
+        /// It is 0 for an incomplete type.
+        pub size: u64,
+        pub align: u64,
+        /// It is copied by copying its bytes, and has nothing to destroy.
+        pub is_trivial: bool,
+    }
+
+    pub struct Virtual {
+        pub name: String,
+        pub params: Vec<String>,
+        pub result: String,
+        /// Such as `const noexcept`.
+        pub qualifiers: String,
+        pub is_pure: bool,
+    }
+
+    pub struct Outcome {
+        pub ty: CppType,
+        pub is_lvalue: bool,
+        pub is_const: bool,
+        pub is_bit_field: bool,
+        /// What became of each operand.
+        pub fates: Vec<Fate>,
+    }
+
+    #[derive(Default)]
+    pub struct Fate {
+        /// The position of the form that was chosen.
+        pub form: usize,
+        /// What it is converted to, if it is the argument of a call.
+        pub converted: Option<CppType>,
+        /// It is only read.
+        pub is_const: bool,
+        /// Its parameter takes any type: a template's, or `...`.
+        pub is_deduced: bool,
+        pub is_variadic: bool,
+    }
+
+    /// An error of clang's, in short.
+    pub struct Refusal {
+        pub message: String,
+        pub notes: Vec<String>,
+        /// The use resolves, but a template that it instantiates does not compile.
+        pub is_in_template: bool,
+    }
+
+    /// Without `const`, at any level.
+    pub enum CppType {
+        Void,
+        Bool,
+        Char,
+        /// Crow's integer of that size and sign is this very type only if it `is_usual`: `long long` is not.
+        Int { bytes: u8, is_signed: bool, is_usual: bool },
+        Float,
+        Double,
+        Pointer(Box<CppType>),
+        Array(Box<CppType>, u64),
+        Named(Box<Named>),
+    }
+
+    /// A class, an enum, or anything else that stays a C++ value.
+    pub struct Named {
+        /// As clang prints it, which may not be a way to spell it.
+        pub name: String,
+        /// Tells apart two that print alike, as the lambdas in two instances of a template do.
+        pub id: u64,
+        pub shape: Shape,
+    }
+
+    pub enum Shape {
+        Other,
+        Enum { tag: CppType, is_scoped: bool },
+        /// `std::string` or `std::string_view`.
+        Text,
+        Optional(CppType),
+        Tuple(Vec<CppType>),
+        /// `std::vector`, `std::array` or `std::span`.
+        Sequence,
+        /// `std::unique_ptr` or `std::shared_ptr`.
+        Owner(CppType),
+        FunctionPointer,
+    }
+}
+
+/// Starts the name of a type that stands for the result of an open question.
+const GUESS: &str = "crow_guess_";
+
+impl Question {
+    /// Whether it mentions the result of an open question. The answer is then only a hint at what to ask next.
+    pub fn is_speculative(&self) -> bool {
+        match self {
+            Question::Name { path: text, .. } | Question::Class(text) | Question::Virtuals(text) => {
+                is_guess(text)
+            }
+            Question::Use(expression) => expression.is_speculative(),
+        }
+    }
+
+    /// The C++ namespace in which it is asked.
+    pub fn namespace(&self) -> String {
+        format!("{GUESS}{:016x}", stable_hash(self))
+    }
+}
+
+impl Expression {
+    pub fn is_speculative(&self) -> bool {
+        self.forms.iter().flatten().chain([&self.code]).any(|text| is_guess(text))
+    }
+}
+
+pub fn is_guess(spelling: &str) -> bool {
+    spelling.contains(GUESS)
+}
+
+impl Refusal {
+    pub fn is_unknown_name(&self) -> bool {
+        ["no member named", "use of undeclared identifier"]
+            .iter()
+            .any(|start| self.message.starts_with(start))
+    }
+}
+
+impl CppType {
+    pub fn shape(&self) -> &Shape {
+        if let CppType::Named(named) = self { &named.shape } else { &Shape::Other }
+    }
+
+    pub fn as_int(&self) -> Option<IntType> {
+        let &CppType::Int { bytes, is_signed, .. } = self else { return None };
+        IntType::ALL
+            .into_iter()
+            .find(|int| int.bits() == 8 * u32::from(bytes) && int.is_signed() == is_signed)
+    }
+
+    /// Whether Crow would read a place of this type as another, which a C++ compiler assumes that nothing does.
+    pub fn is_punned(&self) -> bool {
+        match self {
+            CppType::Int { is_usual, .. } => !is_usual,
+            CppType::Pointer(target) => !matches!(**target, CppType::Void | CppType::Char),
+            CppType::Array(element, _) => element.is_punned(),
+            _ => matches!(self.shape(), Shape::Enum { .. }),
+        }
+    }
+}
+
+/// Replaces each `$n` in `code`.
+pub fn fill_operands(code: &str, operand: impl Fn(usize) -> String) -> String {
+    let mut pieces = code.split('$');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_digit());
+        text += &piece[..piece.len() - rest.len()].parse().map_or_else(|_| "$".to_owned(), &operand);
+        text += rest;
+    }
+    text
+}
+
+pub fn stable_hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest()
+}

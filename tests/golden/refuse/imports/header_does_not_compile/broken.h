@@ -1,0 +1,1 @@
+void run(unknown_type value);
