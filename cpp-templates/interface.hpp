@@ -71,6 +71,37 @@ class Span {
   std::size_t count_ = 0;
 };
 
+/// Elements that are lent for one call, which changes them where they are.
+template <class T>
+class MutableSpan {
+ public:
+  MutableSpan(T* first, std::size_t count) : first_(first), count_(count) {}
+  template <class Elements, class = std::enable_if_t<std::is_same_v<decltype(std::data(std::declval<Elements&>())), T*>>>
+  MutableSpan(Elements&& elements) : container_(&elements), first_(std::data(elements)), count_(std::size(elements)) {}
+  template <class Bit = T, class = std::enable_if_t<std::is_same_v<Bit, bool>>>
+  MutableSpan(std::vector<bool>& bits) : container_(&bits), first_(new bool[bits.size()]), count_(bits.size()) {
+    std::copy(bits.begin(), bits.end(), first_);
+    unpacked_.reset(first_, [&bits, count = count_](bool* first) {
+      std::copy_n(first, std::min(count, bits.size()), bits.begin());
+      delete[] first;
+    });
+  }
+
+  T* data() const { return first_; }
+  std::size_t size() const { return count_; }
+  T* begin() const { return first_; }
+  T* end() const { return first_ + count_; }
+  T& operator[](std::size_t index) const { return first_[index]; }
+  /// What it was made from, or null.
+  const void* container() const { return container_; }
+
+ private:
+  std::conditional_t<std::is_same_v<T, bool>, std::shared_ptr<bool>, std::monostate> unpacked_;
+  const void* container_ = nullptr;
+  T* first_;
+  std::size_t count_;
+};
+
 /// A value of a type that contains itself. Copies share it, and it never changes.
 template <class T>
 class Box {
@@ -137,7 +168,34 @@ namespace detail {
 template <std::size_t Size>
 alignas(8) inline constexpr char zeros[Size] = {};
 
+// What a callback has thrown, on its way through Crow. Each language has more after these.
+struct Thrown {
+  std::uint64_t language;
+  void (*release)(Thrown*);
+};
+
+struct ThrownInCpp : Thrown {
+  static constexpr std::uint64_t cpp = 1;
+  std::exception_ptr exception;
+  std::string message;
+};
+
+struct Failure {
+  const char* message;
+  std::size_t count;
+  const char* position;
+  Thrown* thrown;
+};
+
 [[noreturn]] inline void panic_in_destructor(const char* failure);
+
+// A value that is on the heap already.
+struct Adopted {
+  void* value;
+};
+
+// The handle of a callback, which is recalled when the call ends.
+using Wrapped = std::unique_ptr<void, void (*)(void*)>;
 
 // A value that lives in Crow's memory. A copy shares its storage, and so takes constant time.
 template <void* (*Keep)(const void*), bool (*Release)(void*, char*)>
@@ -146,6 +204,7 @@ class Handle {
   explicit Handle(const void* value) : value_(Keep(value)) {
     if (!value_) throw std::bad_alloc();
   }
+  explicit Handle(Adopted adopted) : value_(adopted.value) {}
   Handle(const Handle& other) : Handle(other.get()) {}
   Handle(Handle&& other) noexcept : value_(std::exchange(other.value_, nullptr)) {}
   Handle& operator=(Handle other) noexcept {
@@ -153,13 +212,14 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    alignas(8) char failure[24];
+    alignas(8) char failure[sizeof(Failure)];
     if (value_ && !Release(value_, failure)) panic_in_destructor(failure);
   }
   void* get() const {
-    if (!value_) throw std::logic_error("a Crow handle was used after it had been moved from");
+    if (!value_) throw std::logic_error("a Crow handle was used after it had been moved from, or while a call changes it");
     return value_;
   }
+  explicit operator bool() const { return value_; }
 
  private:
   void* value_;
@@ -170,6 +230,7 @@ template <void* (*Keep)(const void*), bool (*Release)(void*, char*)>
 struct Resource : private Handle<Keep, Release> {
   using Handle<Keep, Release>::Handle;
   using Handle<Keep, Release>::get;
+  using Handle<Keep, Release>::operator bool;
   Resource(Resource&&) = default;
   Resource& operator=(Resource&& other) noexcept {
     Handle<Keep, Release>::operator=(std::move(other));
@@ -189,7 +250,6 @@ T load(const char* at) {
   return value;
 }
 
-// A failure is laid out like this too, with its position in place of the owner.
 struct List {
   const char* first;
   std::size_t count;
@@ -247,6 +307,10 @@ class Arena {
     return block + 8;
   }
 
+  void callback(char* at, Wrapped handle, std::size_t size) {
+    std::memcpy(at, callbacks_.emplace_back(std::move(handle)).get(), size);
+  }
+
   char* room(std::size_t size) { return blocks_.emplace_back(std::make_unique<char[]>(size)).get(); }
 
  private:
@@ -259,6 +323,7 @@ class Arena {
 
   std::vector<std::unique_ptr<char[]>> blocks_;
   std::vector<Given> resources_;
+  std::vector<Wrapped> callbacks_;
 };
 
 // Has Crow drop what it left in a frame, even if reading that throws.
@@ -328,10 +393,27 @@ bool contains(const std::vector<T>& whole, const void* part, std::size_t) {
   return part == &whole || offset < whole.size() * sizeof(T);
 }
 
+template <class T>
+bool contains(const MutableSpan<T>& whole, const void* part, std::size_t size) {
+  const auto first = detail::address(whole.begin()), at = detail::address(part);
+  return part == whole.container() || (whole.size() != 0 && at < detail::address(whole.end()) && first < at + size);
+}
+
+template <class Whole, class Part>
+bool overlaps(const Whole& whole, const Part& part) {
+  return detail::contains(whole, &part, sizeof part);
+}
+
+template <class Whole, class T>
+bool overlaps(const Whole& whole, const MutableSpan<T>& part) {
+  return (part.container() && detail::contains(whole, part.container(), 1)) ||
+         (part.size() != 0 && detail::contains(whole, part.data(), part.size() * sizeof(T)));
+}
+
 // As in Crow, one place cannot be lent for change twice.
 template <class First, class... Rest>
 void demand_apart(const First& first, const Rest&... rest) {
-  if (((detail::contains(first, &rest, sizeof rest) || detail::contains(rest, &first, sizeof first)) || ...)) {
+  if (((detail::overlaps(first, rest) || detail::overlaps(rest, first)) || ...)) {
     throw Panic("two arguments that are lent for change overlap", "");
   }
   if constexpr (sizeof...(Rest) > 1) detail::demand_apart(rest...);
@@ -357,16 +439,20 @@ inline const char* unbox(const char* at) {
 }
 
 [[noreturn]] inline void fail(const char* frame, void (*release)(void*)) {
-  const List failure = load<List>(frame);
-  const std::unique_ptr<void, void (*)(void*)> message(const_cast<char*>(failure.first), release);
-  throw Panic(message ? get_text(frame) : "out of memory", failure.owner ? failure.owner : "");
+  const Failure failure = load<Failure>(frame);
+  const std::unique_ptr<void, void (*)(void*)> message(const_cast<char*>(failure.message), release);
+  if (failure.thrown) {
+    const std::unique_ptr<Thrown, void (*)(Thrown*)> thrown(failure.thrown, failure.thrown->release);
+    if (thrown->language == ThrownInCpp::cpp) std::rethrow_exception(static_cast<ThrownInCpp&>(*thrown).exception);
+  }
+  throw Panic(message ? get_text(frame) : "out of memory", failure.position ? failure.position : "");
 }
 
 // The handler of `std::terminate` finds the panic as the current exception.
 [[noreturn]] inline void panic_in_destructor(const char* failure) {
   try {
     fail(failure, [](void*) {});
-  } catch (const Panic&) {
+  } catch (...) {
     std::terminate();
   }
 }
@@ -376,6 +462,7 @@ inline const char* unbox(const char* at) {
 
 #endif
 
+@CALLBACKS@
 extern "C" {
 void @FREE@(void* message) noexcept;
 @SYMBOLS@}

@@ -17,9 +17,57 @@ CROW_API bool crow_lock() {
   return crow_holds_lock = true;
 }
 
+// An object of the host's that Crow has let go of.
+struct crow_orphan {
+  void* object;
+  void (*release)(void*);
+  crow_orphan* next;
+};
+
+static thread_local crow_orphan* crow_orphans;
+
+// Its destructor may call any export, so it waits until the global variables are left alone.
+CROW_API void crow_release_host(void* object, void (*release)(void*)) {
+  void* room = crow_holds_lock ? __builtin_malloc(sizeof(crow_orphan)) : nullptr;
+  if (!room) return release(object);
+  *static_cast<crow_orphan*>(room) = {object, release, crow_orphans};
+  crow_orphans = static_cast<crow_orphan*>(room);
+}
+
 CROW_API void crow_unlock() {
   crow_holds_lock = false;
   pthread_mutex_unlock(&crow_mutex);
+  crow_orphan* waiting = crow_orphans;
+  crow_orphans = nullptr;
+  while (waiting) {
+    const crow_orphan orphan = *waiting;
+    __builtin_free(waiting);
+    orphan.release(orphan.object);
+    waiting = orphan.next;
+  }
+}
+
+// Whether the thread that has the lock may enter again: only from a callback round which no global is lent.
+enum class crow_gate : u8 { undecided, open, shut };
+
+inline thread_local crow_gate crow_reentry;
+
+// The message stays the host's.
+CROW_API CROW_FAILS void crow_fail_in_host(const crow_failure* failure) {
+#ifdef CROW_LIBRARY
+  try {
+    crow_panic_bytes(failure->message, failure->count, nullptr);
+  } catch (crow_failure& own) {
+    own.thrown = failure->thrown;
+    throw;
+  }
+#else
+  crow_die(failure->message, failure->count, nullptr);
+#endif
+}
+
+CROW_API CROW_FAILS void crow_fail_borrowed() {
+  crow_fail(nullptr, "a callback that was only lent was called after its loan, or from another thread");
 }
 
 CROW_API CROW_FAILS void crow_fail_reentry() {
@@ -53,7 +101,7 @@ CROW_API crow_failure crow_caught() {
 CROW_API CROW_APART bool crow_initialise_once(void (*initialise)()) {
   static bool has_failed;
   static char interrupted[] = "the initialisation of a Crow library was interrupted";
-  static crow_failure failure{interrupted, sizeof interrupted - 1, nullptr};
+  static crow_failure failure{interrupted, sizeof interrupted - 1, nullptr, nullptr};
   if (!crow_lock()) return false;
   const struct Unlock {
     ~Unlock() { crow_unlock(); }

@@ -6,6 +6,7 @@
 #include "memory.hpp"
 
 // The elements follow. If they own anything, all up to `end` are alive, whichever of them a list can see.
+// Without an `end`, the elements are plain data that a host has lent, which is neither moved nor freed.
 struct crow_storage {
   crow_shares shares;
   char* end;
@@ -33,6 +34,7 @@ static void crow_drop_between(char* first, char* end, const crow_type* type) {
 
 static void crow_storage_destroy(void* block, const crow_type* type) noexcept {
   crow_storage* storage = static_cast<crow_storage*>(block);
+  if (!storage->end) return void(storage->limit = nullptr);
   crow_drop_between(reinterpret_cast<char*>(storage + 1), storage->end, type);
   crow_storage_free(storage);
 }
@@ -73,7 +75,7 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
   if (needed == 0) return list;
   const usize roomy = len * type->size < 16 ? 32 / type->size : 2 * len;
   const usize size = crow_storage_size(more == 0 || needed > roomy ? needed : roomy, type, site);
-  if (!crow_is_unique(list.owner)) {
+  if (!crow_is_unique(list.owner) || !list.owner->end) {
     const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
     crow_copy(own.data, type, list.data, list.len);
     crow_list_drop(&list, type);

@@ -27,6 +27,8 @@ struct crow_failure {
   char* message;
   isize count;
   crow_site site;
+  // What a host's callback has thrown, on its way back to the host.
+  void* thrown;
 };
 
 using crow_handler = void (*)();
@@ -38,7 +40,7 @@ CROW_API CROW_FAILS void crow_panic_bytes(const void* message, isize count, crow
 #ifdef CROW_LIBRARY
   char* copy = static_cast<char*>(__builtin_malloc(usize(count) + 1));
   if (copy && count != 0) __builtin_memcpy(copy, message, usize(count));
-  throw crow_failure{copy, count, site};
+  throw crow_failure{copy, count, site, nullptr};
 #else
   if (CROW_CONCURRENT && crow_before_panic) crow_before_panic();
   crow_die(message, count, site);

@@ -82,7 +82,20 @@ fn beside_output(folder: &Path, out_dir: &Path) -> Vec<PathBuf> {
 }
 
 pub fn warn(text: &str) {
-    text.lines().for_each(|line| println!("cargo:warning={line}"));
+    with_full_paths(text).lines().for_each(|line| println!("cargo:warning={line}"));
+}
+
+/// Makes the path of each `file:line` that starts a line absolute. A script runs in its package, but what it says is read
+/// from the root of the workspace.
+pub fn with_full_paths(text: &str) -> String {
+    let complete = |line: &str| {
+        let rest =
+            ["In file included from ", "from "].iter().find_map(|lead| line.trim_start().strip_prefix(lead));
+        let (lead, rest) = line.split_at(line.len() - rest.unwrap_or(line).len());
+        let colon = rest.find(':').filter(|&at| Path::new(&rest[..at]).is_file())?;
+        Some(format!("{lead}{}{}", std::path::absolute(&rest[..colon]).ok()?.display(), &rest[colon..]))
+    };
+    text.split_inclusive('\n').map(|line| complete(line).unwrap_or_else(|| line.to_owned())).collect()
 }
 
 /// Cargo would read `=` and `:` as parting the name from a kind or a rename.

@@ -35,6 +35,7 @@ pub struct Build {
     cpp_files: Vec<PathBuf>,
     packages: Vec<String>,
     settings: cc::Build,
+    bindings: interface::RustOptions,
 }
 
 impl Build {
@@ -47,6 +48,7 @@ impl Build {
             cpp_files: Vec::new(),
             packages: Vec::new(),
             settings,
+            bindings: interface::RustOptions::default(),
         }
     }
 
@@ -100,6 +102,18 @@ impl Build {
         self
     }
 
+    /// Derives a trait, such as `serde::Serialize`, for each struct and enum that holds no handle, callback or pointer.
+    pub fn derive(&mut self, path: &str) -> &mut Build {
+        self.bindings.derives.push(path.to_owned());
+        self
+    }
+
+    /// Puts an attribute, such as `#[serde(tag = "kind")]`, on the type that is named `Type` or `module.Type`.
+    pub fn attribute(&mut self, ty: &str, attribute: &str) -> &mut Build {
+        self.bindings.attributes.push((ty.to_owned(), attribute.to_owned()));
+        self
+    }
+
     /// Builds `lib<name>.a` and tells Cargo to link it. On an error it prints that and ends the build script.
     pub fn compile(&self, name: &str) {
         if let Err(error) = self.try_compile(name) {
@@ -110,6 +124,10 @@ impl Build {
 
     /// Like [`Build::compile`], but returns the error, whose text holds the diagnostics.
     pub fn try_compile(&self, name: &str) -> Result<()> {
+        self.build(name).map_err(|Error(text)| Error(cargo::with_full_paths(&text)))
+    }
+
+    fn build(&self, name: &str) -> Result<()> {
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-') {
             return Err(Error(format!("{name:?} cannot name a library: use letters, digits, `_` and `-`")));
         }
@@ -142,10 +160,16 @@ impl Build {
         let disk = Disk::new(self.cpp_settings(&header_dirs, out_dir)?);
         let emit = |program: Program, compiler: &mut Compiler| {
             let (described, warnings) = interface::describe(&program, &options.name);
-            compiler.report(&warnings, &program.sources);
+            compiler.report(&[&warnings[..], &described.cpp_only].concat(), &program.sources);
             let mut job = Job::from_cpp(&program, &options, &header_dirs);
             job.generated.push((format!("{name}.hpp"), interface::header(&described)));
-            (job, interface::rust(&described), disk.dependencies(&program.sources))
+            let bindings = match self.bindings.unknown_type(&described) {
+                Some(ty) => {
+                    Err(Error(format!("an attribute is given for `{ty}`, but `{name}` exports no such type")))
+                }
+                None => Ok(interface::rust_with(&described, &self.bindings)),
+            };
+            (job, bindings, disk.dependencies(&program.sources))
         };
 
         let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
@@ -154,7 +178,7 @@ impl Build {
         let (job, bindings, dependencies) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
         let path = out_dir.join(format!("{name}.rs"));
-        fs::write(&path, bindings).or_cannot("write", &path)?;
+        fs::write(&path, bindings?).or_cannot("write", &path)?;
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
         Ok((Job { sources: sources.collect(), ..job }.with_settings(&disk)?, dependencies))
     }

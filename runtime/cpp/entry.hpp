@@ -12,18 +12,62 @@ struct Lock {
   }
 };
 
+// Sets whether the library may be entered again, until the end of the block.
+struct Gate {
+  const bool applies;
+  const crow_gate before;
+  CROW_FAST Gate(bool does_apply, crow_gate state) : applies(does_apply), before(applies ? crow_reentry : state) {
+    if (applies) crow_reentry = state;
+  }
+  CROW_FAST ~Gate() {
+    if (applies) crow_reentry = before;
+  }
+};
+
 // A call's arguments and result lie in a frame, after room for a failure.
 template <class T>
 CROW_FAST T& in_frame(char* frame, usize offset) {
   return *reinterpret_cast<T*>(frame + offset);
 }
 
-// Gives a borrowed list its own elements if `changed` is among them.
+// Gives a borrowed list its own elements if any of the `count` at `changed` are among them.
 template <class T, class Changed>
-CROW_FAST void keep_apart(List<T>& list, const Changed* changed) {
+CROW_FAST void keep_apart(List<T>& list, const Changed* changed, isize count = 1) {
   const usize first = usize(list.data()), end = usize(list.data() + list.size());
-  if (CROW_RARELY(usize(changed) < end && first < usize(changed) + sizeof(Changed))) list.unique(nullptr);
+  if (CROW_RARELY(usize(changed) < end && first < usize(changed + count))) list.unique(nullptr);
 }
+
+template <class T, class Changed>
+CROW_FAST void keep_apart(List<T>& list, const List<Changed>& changed) {
+  crow::keep_apart(list, changed.data(), changed.size());
+}
+
+// A list whose elements are the host's, for a function that leaves its length alone. If the list moves, as it does when it
+// is changed while a copy shares it, its elements go back at the end.
+template <class T>
+struct InPlace {
+  const crow_list lent;
+  crow_storage storage;
+  List<T> list;
+  CROW_FAST InPlace(const List<T>& given, bool may_be_kept)
+      : lent(given.raw), storage{1, nullptr, nullptr}, list(given.data(), given.size()) {
+    if (may_be_kept) {
+      list.unique(nullptr);
+    } else if (lent.len != 0) {
+      storage.limit = crow_list_end(&lent, &type_of<T>);
+      list.raw.owner = &storage;
+    }
+  }
+  CROW_FAST ~InPlace() {
+    const isize count = isize(list.size() < lent.len ? list.size() : lent.len);
+    if (list.data() != lent.data) crow_move_bytes(lent.data, list.data(), count * isize(sizeof(T)));
+    const bool is_alone = list.raw.owner == &storage && list.is_unique();
+    if (is_alone) list.raw = {}, storage.limit = nullptr;
+    list = {};
+    // Only a pointer can have hidden a share from the compiler.
+    if (storage.limit) crow_die("a list that a host lent was kept", 32, nullptr);
+  }
+};
 
 // Moves the resources in a borrowed list or box to one of Crow's own.
 template <class T>
@@ -46,7 +90,8 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
 #endif
     if (CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
     const Lock lock{needs_lock && crow_lock()};
-    if (needs_lock && !lock.is_taken) crow_fail_reentry();
+    if (needs_lock && !lock.is_taken && crow_reentry != crow_gate::open) crow_fail_reentry();
+    const Gate gate(needs_lock, crow_gate::undecided);
     body();
     return true;
 #ifdef CROW_LIBRARY
@@ -56,22 +101,6 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
   }
 #endif
 }
-
-// Runs deferred code that has not run by the end of its block. The panic that is unwinding outranks a later one.
-template <class Call>
-struct OnUnwind {
-  Call call;
-  explicit OnUnwind(Call deferred) : call(deferred) {}
-  ~OnUnwind() {
-#ifdef CROW_LIBRARY
-    try {
-      call();
-    } catch (...) {
-      __builtin_free(crow_caught().message);
-    }
-#endif
-  }
-};
 
 // No panic may unwind into C.
 template <class Body>
@@ -88,21 +117,29 @@ CROW_NOTHROW inline auto or_exit(Body body) {
 #endif
 }
 
-// Nor may one leave a destructor, which is what drops a resource during unwinding.
-template <class Dropper, class T>
-CROW_FAST void drop_or_abort(Dropper dropper, T& value) {
+// Nor may one leave a destructor, which is what runs deferred code and drops a resource during unwinding.
+template <class Call, class... Values>
+CROW_FAST void call_or_abort(Call call, Values&... values) {
 #ifdef CROW_LIBRARY
   try {
-    dropper(value);
+    call(values...);
   } catch (...) {
     const crow_failure failure = crow_caught();
     crow_report_panic(failure.message, failure.message ? failure.count : 0, failure.site);
     __builtin_abort();
   }
 #else
-  dropper(value);
+  call(values...);
 #endif
 }
+
+// Runs deferred code that has not run by the end of its block.
+template <class Call>
+struct OnUnwind {
+  Call call;
+  explicit OnUnwind(Call deferred) : call(deferred) {}
+  ~OnUnwind() { crow::call_or_abort(call); }
+};
 
 // Crow may have called the C that calls this, so having the lock already is no fault.
 template <class Body>
@@ -110,6 +147,7 @@ CROW_NOTHROW inline auto called_from_c(void (*initialise)(), bool needs_lock, Bo
   return crow::or_exit([&] {
     crow_get_ready(initialise);
     const Lock lock{needs_lock && crow_lock()};
+    const Gate gate(needs_lock, lock.is_taken ? crow_gate::undecided : crow_gate::shut);
     return body();
   });
 }

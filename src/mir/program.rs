@@ -185,6 +185,14 @@ pub struct Function {
 pub enum Overload {
     Operator(Operator),
     Hash,
+    /// Gives what printing shows.
+    Text,
+    /// Takes nothing, and gives the zero value of its result.
+    Zero,
+    /// Makes a function value or a proto from an `Erased` that holds an object of the host's.
+    FromHost,
+    /// Stands in a library for the `main` of a build for testing.
+    RunTest,
 }
 
 impl Overload {
@@ -195,6 +203,10 @@ impl Overload {
         match self {
             Overload::Operator(operator) => operator.word().expect("a type may define it"),
             Overload::Hash => "hash_of",
+            Overload::Text => "text",
+            Overload::Zero => "zero",
+            Overload::FromHost => "from_host",
+            Overload::RunTest => "run_test",
         }
     }
 

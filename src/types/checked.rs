@@ -51,6 +51,14 @@ pub struct Instances {
     pub exported: Vec<Instance>,
     /// How a host may compare the types whose comparison runs the program's own code.
     pub compared: Vec<(TypeId, Bound)>,
+    /// The types of which a host may want the text: those with a `to_str`, and errors.
+    pub shown: Vec<TypeId>,
+    /// Those of which a host may want the zero value.
+    pub defaulted: Vec<TypeId>,
+    /// The function types and protos that a host may call, and give values of its own for.
+    pub callable: Vec<TypeId>,
+    /// A host's value of one of these types must not enter the library again, since a global may be lent meanwhile.
+    pub called_during_loans: FxHashSet<TypeId>,
     /// The protos of which a value may be printed.
     pub printed: FxHashSet<TypeId>,
     /// For each body, generic or not, that has to do with resources.

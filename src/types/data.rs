@@ -171,6 +171,12 @@ pub enum Linkage {
     /// A function of crowc's runtime, which the library declares with `[[runtime]]`. It takes and returns only
     /// scalars and pointers.
     Runtime(String),
+    /// The code of a function value, or a method of a proto, whose payload is an object of the host's.
+    Host {
+        method: u32,
+        /// No global is lent while it runs, so the host may call any export from it.
+        may_reenter: bool,
+    },
 }
 
 /// What the library declares with `[[intrinsic]]`, and the compiler knows by its name. A receiver counts as the

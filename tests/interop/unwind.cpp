@@ -24,14 +24,15 @@ static void show(Call call) {
   }
 }
 
-int main(int count, char**) {
+int main(int count, char** args) {
+  std::string text = count > 1 ? args[1] : "text";
+  if (text == "again") show([&] { unwind::twice(text); });
   if (count > 1) return is_red(7);
   for (int at = 0; at != 5; ++at) show([&] { unwind::steps(at); });
   for (int at = 0; at != 4; ++at) show([&] { unwind::named(at); });
   for (int at = 0; at != 2; ++at) show([&] { unwind::only_by_name({"row", {}}, at); });
   for (int at = 0; at != 3; ++at) show([&] { note(unwind::chosen(at).c_str()); });
   for (int way = 0; way != 4; ++way) show([&] { unwind::half_built(way); });
-  std::string text = "text";
   show([&] { unwind::twice(text); });
   interruption = [] { throw std::runtime_error("disk on fire"); };
   show(unwind::interrupted);

@@ -63,23 +63,45 @@ fn every_type_crosses_from_rust() {
 }
 
 /// A library of `tests/interop`, translated, beside its caller.
-fn library(source: &str, caller: &str) -> Project {
+pub fn library(source: &str, caller: &str) -> Project {
     let project = project_with(&[source, caller, "check.hpp"]);
     let outputs = ["-o", "library.cpp", "--header", "library.hpp", "--rust", "library.rs"];
     assert_eq!(project.crowc(&[&[source][..], &outputs].concat()).exits(0).stderr, "");
     project
 }
 
-fn run_cpp_host(project: &Project, caller: &str, compiler: &str, flags: &[&str]) {
+pub fn run_cpp_host(project: &Project, caller: &str, compiler: &str, flags: &[&str]) {
     project.run(compiler, &[flags, &STRICT, &[caller, "library.cpp", "-o", "host"]].concat()).ok();
     assert_eq!(project.run("./host", &[]).ok(), "done\n", "{compiler}");
 }
 
-fn run_rust_host(project: &Project, caller: &str) {
-    project.run("c++", &["-std=c++17", "-fPIC", "-c", "library.cpp"]).ok();
+/// A `sanitizer` instruments both languages.
+pub fn run_rust_host(project: &Project, caller: &str, sanitizer: Option<&str>) {
+    let (mut cpp, mut rust) = (
+        project.command("c++", &["-std=c++17", "-fPIC", "-c", "library.cpp"]),
+        project.command("rustc", &[]),
+    );
+    if let Some(sanitizer) = sanitizer {
+        cpp.arg(format!("-fsanitize={sanitizer}"));
+        // The stable compiler ships the sanitizers, but keeps their option for itself.
+        rust.env("RUSTC_BOOTSTRAP", "1")
+            .args([&format!("-Zsanitizer={sanitizer}"), "-Cunsafe-allow-abi-mismatch=sanitizer"]);
+    }
+    cpp.ran().ok();
     let link = ["-Clink-arg=library.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc", "-Clink-arg=-lgcc_s"];
-    project.run("rustc", &[&["--edition=2024", "-Dwarnings", caller, "-o", "host"][..], &link].concat()).ok();
-    assert_eq!(project.run("./host", &[]).ok(), "done\n");
+    rust.args(["--edition=2024", "-Dwarnings", caller, "-o", "host"]).args(link).ran().ok();
+    assert_eq!(project.run("./host", &[]).ok(), "done\n", "{sanitizer:?}");
+}
+
+/// Each piece of safe Rust is refused with that code, in a function that has these parameters.
+pub fn refuse_in_rust(project: &Project, params: &str, misuses: &[(&str, &str)]) {
+    for (code, misuse) in misuses {
+        project
+            .write("misuse.rs", format!("include!(\"library.rs\");\npub fn misuse({params}) {{ {misuse} }}"));
+        let flags = ["--edition=2024", "--crate-type=lib", "--emit=metadata", "misuse.rs"];
+        let stderr = project.run("rustc", &flags).exits(1).stderr;
+        assert!(stderr.contains(code), "{misuse}: {stderr}");
+    }
 }
 
 #[test]
@@ -94,7 +116,7 @@ fn tuples_named_payloads_and_operators_reach_cpp() {
 
 #[test]
 fn tuples_named_payloads_and_operators_reach_rust() {
-    run_rust_host(&library("operators.crow", "operators.rs"), "operators.rs");
+    run_rust_host(&library("operators.crow", "operators.rs"), "operators.rs", None);
 }
 
 #[test]
@@ -131,7 +153,7 @@ fn resources_on_several_threads_do_not_race() {
 #[test]
 fn rust_drops_each_resource_once_and_cannot_misuse_one() {
     let project = library("resources.crow", "resources.rs");
-    run_rust_host(&project, "resources.rs");
+    ["address", "thread"].iter().for_each(|it| run_rust_host(&project, "resources.rs", Some(it)));
     let misuses = [
         ("E0599", "file.clone();"),
         ("E0599", "file.crow_handle.clone();"),
@@ -140,15 +162,7 @@ fn rust_drops_each_resource_once_and_cannot_misuse_one() {
         ("E0502", "let mut file = file; file.append(&file);"),
         ("E0277", "let cursor = files::Cursor::nowhere(); let _: &dyn Sync = &cursor;"),
     ];
-    for (code, misuse) in misuses {
-        project.write(
-            "misuse.rs",
-            format!("include!(\"library.rs\");\npub fn misuse(file: files::File) {{ {misuse} }}"),
-        );
-        let flags = ["--edition=2024", "--crate-type=lib", "--emit=metadata", "misuse.rs"];
-        let stderr = project.run("rustc", &flags).exits(1).stderr;
-        assert!(stderr.contains(code), "{misuse}: {stderr}");
-    }
+    refuse_in_rust(&project, "file: files::File", &misuses);
 }
 
 #[test]
@@ -195,9 +209,10 @@ fn bindings_pass_clippy_and_have_no_doc_tests() {
 #[test]
 fn what_cannot_cross_is_left_out_with_a_warning() {
     let source = indoc::indoc! {"
-        export struct Button { on_click: func() }
-        func (Button) click() { self.on_click() }
-        export func apply(f: func(int) -> int) -> int { return f(1) }
+        [[resource]] export struct Key { id: int }
+        export struct Button { on_click: func([Key]) }
+        func (Button) click() { self.on_click([]) }
+        export func apply(f: func(Option[Key]) -> int) -> int { return f(.None) }
         export func fine() {}
     "};
     let project = Project::new(&[("ui.crow", source)]);
@@ -234,20 +249,25 @@ fn a_program_with_main_can_be_called_back_through_its_header() {
 
 #[test]
 fn the_examples_of_the_manual_run() {
-    let manual = read("docs/interop.md");
+    run_examples("docs/interop.md", "words", "to\n");
+    run_examples("docs/callbacks.md", "feed", "9 1\n");
+}
+
+fn run_examples(page: &str, name: &str, output: &str) {
+    let (manual, file) = (read(page), format!("{name}.crow"));
     let block = |language: &str| {
         manual.split_once(&format!("```{language}\n")).unwrap().1.split("```").next().unwrap()
     };
-    let script = "fn main() { crow_build::Build::new().file(\"words.crow\").compile(\"words\") }";
+    let script = &format!("fn main() {{ crow_build::Build::new().file({file:?}).compile({name:?}) }}");
     let files = [
-        ("words.crow", block("crow")),
+        (&*file, block("crow")),
         ("main.cpp", block("cpp")),
         ("src/main.rs", block("rust")),
         ("build.rs", script),
     ];
-    let project = cargo_package("interop-manual", &files);
-    assert_eq!(project.crowc(&["run", "words.crow", "main.cpp"]).ok(), "to\n");
-    assert_eq!(cargo(&project, &["run"]).ran().ok(), "to\n");
+    let project = cargo_package(&format!("manual-{name}"), &files);
+    assert_eq!(project.crowc(&["run", &file, "main.cpp"]).ok(), output);
+    assert_eq!(cargo(&project, &["run"]).ran().ok(), output);
 }
 
 #[test]
@@ -319,6 +339,8 @@ fn unwinding_runs_deferred_code_and_arguments_are_checked() {
         project.run(compiler, &[&STRICT[..], &flags].concat()).ok();
         assert_eq!(project.run("./host", &[]).ok(), project.read("unwind.out"), "{compiler}");
         assert!(project.run("./host", &["c"]).exits(101).stderr.contains("7 is no variant of Colour"));
+        let twice = project.run("./host", &["again"]);
+        assert!(twice.status.is_none() && twice.stderr.contains("panic: second"), "{}", twice.stderr);
     }
 }
 

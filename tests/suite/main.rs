@@ -13,6 +13,7 @@ mod foreign;
 mod format;
 mod format_safety;
 mod fuzz;
+mod hosts;
 mod interop;
 mod layers;
 mod library;

@@ -65,6 +65,15 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    pub fn call_host(&mut self, id: FunctionId, method: u32, may_reenter: bool) {
+        let function = &self.program[id];
+        self.line(if self.is_void(function.result) { "" } else { "return " });
+        self.instance("call_host", function.result);
+        write!(self, "({method}, crow_gate::{}, ", if may_reenter { "open" } else { "shut" });
+        self.commas(function.params(), Self::local);
+        self.put(");");
+    }
+
     fn c_entry(&mut self, id: FunctionId, symbol: &str) {
         let head = self.capture(|this| {
             this.begin_function(id, &this.program[id].body);

@@ -71,6 +71,7 @@ impl<'p> Emitter<'p> {
         self.braces(|this| match function.linkage {
             Linkage::Cpp { .. } => this.call_shim(id),
             Linkage::Imported { .. } => this.call_use(id),
+            Linkage::Host { method, may_reenter } => this.call_host(id, method, may_reenter),
             _ => {
                 if function.may_recur_for_ever {
                     this.barrier();

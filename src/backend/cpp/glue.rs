@@ -13,8 +13,25 @@ impl Emitter<'_> {
         self.c_function("void", &interface.free_symbol, "void* message", |this| {
             this.line("__builtin_free(message);");
         });
-        for (_, crossing) in interface.types.iter() {
+        if let Some(symbol) = &interface.recall_symbol {
+            self.c_function("void", symbol, "void* handle", |this| {
+                this.line("");
+                this.runtime("recall");
+                this.put("(handle);");
+            });
+        }
+        for (id, crossing) in interface.types.iter() {
             let Shape::Handle(Handle { keep_symbol, drop_symbol, .. }) = &crossing.shape else { continue };
+            if let Some(callable) = interface.callable(id) {
+                let params = "void* object, crow::Serve serve, void (*release)(void*)";
+                self.c_function("void*", &callable.wrap_symbol, params, |this| {
+                    this.line("return ");
+                    this.runtime("host_handle");
+                    this.put("(");
+                    this.function_name(callable.from_host);
+                    this.put(", {object, serve, release});");
+                });
+            }
             self.c_function("void*", keep_symbol, "const void* value", |this| {
                 this.line("return ");
                 this.instance(
@@ -91,9 +108,10 @@ impl Emitter<'_> {
     }
 
     /// Arguments in the frame are only lent. One is copied if it is to change, to be kept, or to outlive a change
-    /// to another argument: the handle that it may have come from, or a part of its own elements.
+    /// by a callback or to another argument: to the handle that it may have come from, or to its own elements.
     fn call_from_frame(&mut self, interface: &Interface, export: &Export) {
-        let changes_in_place = export.params.iter().any(|slot| slot.mode == Mode::Direct);
+        let may_change_handles =
+            export.calls_back || export.params.iter().any(|slot| slot.mode == Mode::Direct);
         let mut arguments = Vec::new();
         for (index, slot) in export.params.iter().enumerate() {
             let ty = interface[slot.ty].ty;
@@ -103,7 +121,14 @@ impl Emitter<'_> {
                 arguments.push(self.resource_argument(ty, slot, index, lent, must_own));
                 continue;
             }
-            let is_at_risk = slot.mode == Mode::In && changes_in_place && self.program[ty].owns;
+            if let Mode::InPlace { may_be_kept } = slot.mode {
+                self.line("");
+                self.instance("InPlace", self.program.element(ty));
+                write!(self, " argument_{index}({lent}, {may_be_kept});");
+                arguments.push(format!("argument_{index}.list"));
+                continue;
+            }
+            let is_at_risk = slot.passing != Passing::Place && may_change_handles && self.program[ty].owns;
             let is_exposed = !must_own && is_exposed(interface, export, slot);
             if slot.mode != Mode::InOut && !must_own && !is_at_risk && !is_exposed {
                 arguments.push(lent);
@@ -127,6 +152,11 @@ impl Emitter<'_> {
                 this.function_name(function);
                 write!(this, "({}", arguments.join(", "));
                 this.put(if this.program[function].takes_site { ", nullptr)" } else { ")" });
+            }
+            Target::Assign => {
+                this.put("*reinterpret_cast<");
+                this.ty(interface[export.params[1].ty].ty);
+                write!(this, "*>({}) = {}", arguments[0], arguments[1]);
             }
             Target::Field(index) => {
                 write!(this, "({}).", arguments[0]);
@@ -252,7 +282,7 @@ impl Emitter<'_> {
 }
 
 fn borrows(interface: &Interface, slot: &Slot) -> bool {
-    slot.mode != Mode::Direct && interface[slot.ty].holds.storage
+    !matches!(slot.mode, Mode::Direct | Mode::InPlace { .. }) && interface[slot.ty].holds.storage
 }
 
 /// The arguments through which the caller's own memory may be changed during the call.
@@ -260,7 +290,7 @@ fn changing_slots<'e>(interface: &Interface, export: &'e Export) -> impl Iterato
     export.params.iter().filter(|slot| match interface[slot.ty].shape {
         Shape::Handle(_) => false,
         Shape::Pointer(Some(_)) => true,
-        _ => slot.mode == Mode::Direct,
+        _ => matches!(slot.mode, Mode::Direct | Mode::InPlace { .. }),
     })
 }
 

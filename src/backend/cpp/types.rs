@@ -229,7 +229,7 @@ impl<'p> Emitter<'p> {
         self.put("}");
         self.line_of(&["~", name, "() { "]);
         if self.is_library() {
-            self.runtime("drop_or_abort");
+            self.runtime("call_or_abort");
             self.put("(");
         }
         self.function_name(dropper);

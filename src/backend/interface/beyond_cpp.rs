@@ -6,16 +6,17 @@ impl Interface {
     /// Types keep their ids and exports their symbols, so the library is the same for all hosts.
     pub(super) fn beyond_cpp(&self) -> Interface {
         let mut rest = self.clone();
-        rest.exports.retain(|export| !self.is_cpp_only(export));
+        rest.exports.clear();
         for (_, crossing) in rest.types.iter_mut() {
-            crossing.exports.clear();
+            (crossing.exports, crossing.helpers) = Default::default();
             if crossing.holds.cpp_only {
                 (crossing.shape, crossing.definition, crossing.holds.special) = (Shape::Void, None, true);
             }
         }
-        for (index, export) in rest.exports.iter().enumerate() {
-            export.owner.into_iter().for_each(|owner| rest.types[owner].exports.push(index));
-        }
+        self.exports
+            .iter()
+            .filter(|export| !self.is_cpp_only(export))
+            .for_each(|export| rest.add(export.clone()));
         rest
     }
 

@@ -2,13 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::fate::Fates;
 use super::holds::Survey;
 use super::{
-    Boxed, Case, Crossing, Documented, EnumKind, Handle, HandleKind, Holds, Interface, Part, Shape, TypeRef,
+    Boxed, Callable, Case, Crossing, Documented, EnumKind, Handle, HandleKind, Holds, Interface, Part, Shape,
+    TypeRef,
 };
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
-use crate::mir::{Field, Program, Ty, TypeKind, TypeName, Variant};
+use crate::mir::{Field, Program, Ty, TypeDef, TypeKind, TypeName, Variant};
 use crate::source::{Few, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
@@ -20,6 +22,7 @@ pub struct Describer<'p> {
     /// In the order of the interface's own list.
     pub modules: Vec<ModuleId>,
     survey: Survey<'p>,
+    pub fates: Fates<'p>,
     /// Types that contain each other through no list.
     cycles: Components<Ty>,
     symbols: FxHashMap<String, u32>,
@@ -34,6 +37,7 @@ impl<'p> Describer<'p> {
             known: FxHashMap::default(),
             modules: Vec::new(),
             survey: Survey::new(program),
+            fates: Fates::new(program),
             cycles: Components::default(),
             symbols: FxHashMap::default(),
         }
@@ -78,13 +82,16 @@ impl<'p> Describer<'p> {
         let (program, holds) = (self.program, self.holds(ty));
         let name = match &program[ty].kind {
             TypeKind::Enum(name, ..) if is_option_or_result(program, name) => None,
+            _ if is_function(program, ty) => None,
             TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) if !name.is_tuple => Some(name),
             _ => None,
         };
         let user = name.map(|name| name.module).filter(|&own| !program[own].built_in).unwrap_or(user);
-        let definition = name.map(|name| (self.label(name.name, name.symbol), self.module(user)));
-        let (size, shape, exports) = (program[ty].size, Shape::Void, Vec::new());
-        let id = self.interface.types.alloc(Crossing { ty, size, shape, holds, definition, exports });
+        let proto = self.survey.from_host(ty).and_then(|function| program[function].symbol);
+        let definition = name.map(|name| (self.label(name.name, name.symbol.or(proto)), self.module(user)));
+        let (size, shape, exports, helpers) = (program[ty].size, Shape::Void, Vec::new(), Vec::new());
+        let id =
+            self.interface.types.alloc(Crossing { ty, size, shape, holds, definition, exports, helpers });
         self.known.insert(ty, id);
         self.interface.types[id].shape = self.shape(ty, user);
         id
@@ -108,8 +115,13 @@ impl<'p> Describer<'p> {
                 let module = self.module(user);
                 let symbol = self.symbol(module, &program[name.name]);
                 let (keep_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
-                let kind =
-                    if prelude_name(program, name) == "Map" { HandleKind::Map } else { HandleKind::Declared };
+                let callable = |from_host| Callable { wrap_symbol: format!("{symbol}_Wrap"), from_host };
+                let kind = match self.survey.from_host(ty).map(callable) {
+                    Some(callable) if is_function(program, ty) => HandleKind::Function(callable),
+                    Some(callable) => HandleKind::Proto(callable),
+                    None if prelude_name(program, name) == "Map" => HandleKind::Map,
+                    None => HandleKind::Declared,
+                };
                 Shape::Handle(Handle { keep_symbol, drop_symbol, kind })
             }
             TypeKind::Struct(name, fields) if name.is_tuple => Shape::Tuple(self.fields(fields, user)),
@@ -192,8 +204,24 @@ pub fn is_handle(program: &Program, ty: Ty) -> bool {
             program[ty].is_resource || fields.iter().any(|field| is_private(program, field))
         }
         TypeKind::Enum(name, ..) => program[ty].is_resource && !is_option_or_result(program, name),
-        _ => false,
+        _ => is_callable(program, ty),
     }
+}
+
+/// Whether it is a function value or a proto.
+pub fn is_callable(program: &Program, ty: Ty) -> bool {
+    matches!(&program[ty].kind, TypeKind::Struct(_, fields) if fields.last().is_some_and(|it| it.ty == TypeDef::ERASED))
+}
+
+pub fn is_function(program: &Program, ty: Ty) -> bool {
+    is_callable(program, ty) && matches!(program[program.part(ty, 0)].kind, TypeKind::Code(_))
+}
+
+/// A slot for the code of a function value, or those of a proto's table.
+pub fn code_slots(program: &Program, ty: Ty) -> &[Field] {
+    let holder = if is_function(program, ty) { ty } else { program.element(program.part(ty, 0)) };
+    let TypeKind::Struct(_, fields) = &program[holder].kind else { unreachable!("a table is a struct") };
+    &fields[..if holder == ty { 1 } else { fields.len() }]
 }
 
 fn is_option_or_result(program: &Program, name: &TypeName) -> bool {

@@ -2,14 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
-use super::crossing::{Describer, is_handle, is_private};
+use super::crossing::{Describer, code_slots, is_callable, is_function, is_handle, is_private};
 use super::obstacle::Obstacle;
 use super::{
-    Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Shape, Slot, Target, TypeRef,
+    Constant, Documented, Export, FAILURE_SIZE, Interface, Literal, Mode, Role, Shape, Slot, Target, TypeRef,
 };
 use crate::diagnostic::Diagnostic;
 use crate::mir::{
-    ExprKind, Field, Function, FunctionId, GlobalUse, Overload, Passing, Program, StmtKind, Ty, TypeKind,
+    ExprKind, Field, Function, FunctionId, GlobalUse, Local, LocalId, Overload, Passing, Program, StmtKind,
+    Ty, TypeDef, TypeKind,
 };
 use crate::syntax::ModuleId;
 use crate::types::IntType;
@@ -47,8 +48,15 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
     // These are wanted only if their type turns out to cross.
     let mut members: FxHashMap<Ty, Vec<FunctionId>> = FxHashMap::default();
     for (id, function) in program.functions.iter().filter(|(_, function)| function.exported) {
-        if program[function.module].built_in || function.overload.is_some_and(Overload::compares) {
-            function.receiver.into_iter().for_each(|ty| members.entry(ty).or_default().push(id));
+        let is_implied = match function.overload {
+            Some(Overload::RunTest) => false,
+            Some(overload @ Overload::Operator(_)) => overload.compares(),
+            overload => overload.is_some() || function.receiver.is_some_and(|ty| is_callable(program, ty)),
+        };
+        if program[function.module].built_in || is_implied {
+            let owner =
+                function.receiver.or((function.overload == Some(Overload::Zero)).then_some(function.result));
+            owner.into_iter().for_each(|ty| members.entry(ty).or_default().push(id));
             continue;
         }
         let tree = &program.nodes.tree;
@@ -63,7 +71,12 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
             None => describer.function(id, owner, function.module),
         }
     }
+    for test in program.tests.iter().map(|&test| &program[test]) {
+        let module = describer.module(test.module);
+        describer.interface.tests.push((module, program[test.name].to_owned()));
+    }
     describer.add_members(&members);
+    describer.add_callback_helpers();
     (describer.interface, warnings)
 }
 
@@ -76,6 +89,21 @@ fn public_fields(program: &Program, ty: Ty) -> impl Iterator<Item = (usize, &Fie
     fields.iter().enumerate().filter(|(_, field)| field.symbol.is_some() && !is_private(program, field))
 }
 
+struct Param<'p> {
+    name: &'p str,
+    ty: Ty,
+    passing: Passing,
+    /// Without one, the type and the passing decide.
+    mode: Option<Mode>,
+    is_address: bool,
+}
+
+impl<'p> Param<'p> {
+    fn new(name: &'p str, ty: Ty, passing: Passing) -> Self {
+        Param { name, ty, passing, mode: None, is_address: false }
+    }
+}
+
 impl Describer<'_> {
     /// Gives each type its `members`, and a handle a method for each public field. These may mention further types.
     fn add_members(&mut self, members: &FxHashMap<Ty, Vec<FunctionId>>) {
@@ -84,7 +112,10 @@ impl Describer<'_> {
         while next < self.interface.types.len() {
             let crossing = &self.interface[TypeRef::new(next)];
             next += 1;
-            let Some((_, module)) = crossing.definition else { continue };
+            let function_module = is_function(program, crossing.ty).then_some(0);
+            let Some(module) = crossing.definition.as_ref().map(|it| it.1).or(function_module) else {
+                continue;
+            };
             let (ty, user) = (crossing.ty, self.modules[module]);
             for &id in members.get(&ty).into_iter().flatten() {
                 if self.obstacle(&program[id]).is_none() {
@@ -94,19 +125,63 @@ impl Describer<'_> {
             for (index, field) in public_fields(program, ty) {
                 if !self.holds(field.ty).code && !program[field.ty].is_resource {
                     let (label, params) =
-                        (self.label(field.name, field.symbol), [("self", ty, Passing::Lent)]);
+                        (self.label(field.name, field.symbol), [Param::new("self", ty, Passing::Lent)]);
                     let export = self.export(label, user, Target::Field(index), &params, field.ty);
-                    self.add(Export { owner: self.find(ty), is_method: true, ..export });
+                    self.interface.add(Export { owner: self.find(ty), is_method: true, ..export });
                 }
             }
         }
     }
 
-    fn add(&mut self, export: Export) {
-        if let Some(owner) = export.owner {
-            self.interface.types[owner].exports.push(self.interface.exports.len());
+    /// Lets a host give Crow what its callbacks return or change.
+    fn add_callback_helpers(&mut self) {
+        let interface = &self.interface;
+        let callables =
+            interface.types.iter().map(|(id, _)| id).filter(|&id| interface.callable(id).is_some());
+        let callables = Vec::from_iter(callables);
+        let methods = Vec::from_iter(callables.iter().flat_map(|&id| interface.methods(id)));
+        let callbacks = || methods.iter().map(|&index| &interface.exports[index]);
+        let gives_handles =
+            callbacks().flat_map(|it| &it.params[1..]).any(|slot| interface[slot.ty].holds.handle);
+        let assigned = callbacks().flat_map(|method| interface.callback_outputs(method));
+        let assigned =
+            Vec::from_iter(assigned.map(|(_, slot)| slot.ty).filter(|&ty| interface[ty].holds.special));
+        for id in assigned {
+            if self.interface.helper(id, Role::Assign).is_none() {
+                let (address, value) = (TypeDef::int(IntType::Usize), self.interface[id].ty);
+                let params = [("address", address), ("value", value)]
+                    .map(|(name, ty)| Param::new(name, ty, Passing::Value));
+                let label = Documented { name: "assign".to_owned(), doc: String::new() };
+                let export = self.export(label, self.modules[0], Target::Assign, &params, TypeDef::VOID);
+                let (owner, role) = (Some(id), Some(Role::Assign));
+                self.interface.add(Export { owner, role, may_keep: true, needs_lock: false, ..export });
+            }
         }
-        self.interface.exports.push(export);
+        let Interface { exports, recall_symbol, prefix, .. } = &mut self.interface;
+        *recall_symbol = (!callables.is_empty()).then(|| format!("{prefix}_Recall"));
+        for export in exports {
+            export.calls_back &= !callables.is_empty();
+            // A callback may keep a handle, and with it whatever Crow has put inside.
+            export.may_keep |= export.calls_back && gives_handles;
+        }
+    }
+
+    /// How a parameter crosses, where that depends on what the function does with it.
+    fn mode_by_fate(&mut self, function: FunctionId, position: usize) -> Option<Mode> {
+        let program = self.program;
+        let (ty, passing) = program[function].param_types().nth(position)?;
+        let is_place = passing == Passing::Place;
+        match program[ty].kind {
+            TypeKind::List(element) if is_place && !self.holds(element).special => {
+                let fate = self.fates.of_list(function, position);
+                (!fate.is_replaced).then_some(Mode::InPlace { may_be_kept: fate.is_kept })
+            }
+            _ if is_callable(program, ty) && !(is_place && is_function(program, ty)) => {
+                let fate = self.fates.of_callable(function, position);
+                (!(fate.is_kept || (is_place && fate.is_replaced))).then_some(Mode::Callback)
+            }
+            _ => None,
+        }
     }
 
     fn function(&mut self, id: FunctionId, owner: Option<Ty>, module: ModuleId) {
@@ -116,6 +191,17 @@ impl Describer<'_> {
         if let Some(overload) = function.overload {
             overload.word().clone_into(&mut label.name);
         }
+        let callable = owner.filter(|&ty| is_callable(program, ty) && function.overload.is_none());
+        if let Some(ty) = callable {
+            let position = self.find(ty).map_or(0, |id| self.interface[id].exports.len());
+            program[code_slots(program, ty)[position].name].clone_into(&mut label.name);
+        }
+        let role = match function.overload {
+            Some(Overload::Text) => Some(Role::Text),
+            Some(Overload::Zero) => Some(Role::Zero),
+            Some(Overload::RunTest) => Some(Role::RunTest),
+            _ => callable.filter(|&ty| is_function(program, ty)).map(|_| Role::Call),
+        };
         // What opens no scope is not a function of the source, but reads a constant or a global.
         if let Some(value) =
             literal_of(program, function).filter(|_| symbol.is_some_and(|s| s.members.is_none()))
@@ -123,18 +209,29 @@ impl Describer<'_> {
             let (ty, module) = (self.crossing(function.result, module), self.module(module));
             return self.interface.constants.push(Constant { label, module, ty, value });
         }
-        let params = function.params().map(|param| &function.body[param]);
-        let params: Vec<_> = params.map(|param| (&program[param.name], param.ty, param.passing)).collect();
+        // A host's language fixes the signatures of these.
+        let is_fixed = callable.is_some() || function.overload.is_some();
+        let param = |(position, param): (usize, LocalId)| {
+            let Local { name, ty, passing, .. } = function.body[param];
+            let mode = if is_fixed { None } else { self.mode_by_fate(id, position) };
+            Param {
+                mode,
+                is_address: position == 0 && role == Some(Role::Call),
+                ..Param::new(&program[name], ty, passing)
+            }
+        };
+        let params = Vec::from_iter(function.params().enumerate().map(param));
         let export = self.export(label, module, Target::Function(id), &params, function.result);
         let owner = owner.and_then(|ty| self.find(ty));
         if self.interface.is_cpp_only(&export) && owner.is_none_or(|ty| !self.interface[ty].holds.cpp_only) {
             let written = function.symbol.filter(|_| !program[function.module].built_in);
             self.interface.cpp_only.extend(written.map(|symbol| Obstacle::CppOnly.warning(program, symbol)));
         }
-        self.add(Export {
+        self.interface.add(Export {
             owner,
+            role,
             is_method: owner.is_some() && function.receiver.is_some(),
-            overload: function.overload,
+            overload: function.overload.filter(|_| role.is_none()),
             needs_lock: export.needs_lock || function.global_use != GlobalUse::None,
             may_keep: export.may_keep || function.global_use == GlobalUse::Storage,
             ..export
@@ -146,33 +243,36 @@ impl Describer<'_> {
         label: Documented,
         user: ModuleId,
         target: Target,
-        params: &[(&str, Ty, Passing)],
+        params: &[Param],
         result: Ty,
     ) -> Export {
         let program = self.program;
         let mut frame_size = FAILURE_SIZE;
-        let mut slot = |&(name, ty, passing): &(&str, Ty, Passing), is_result: bool| {
+        let mut slot = |&Param { name, ty, passing, mode, is_address }: &Param, is_result: bool| {
             let ty = self.crossing(ty, user);
             let crossing = &self.interface[ty];
-            let is_handle = matches!(crossing.shape, Shape::Handle(_));
-            let mode = match passing {
+            let is_handle = matches!(crossing.shape, Shape::Handle(_)) && !crossing.holds.function;
+            let mode = mode.unwrap_or(match passing {
                 Passing::Place if crossing.holds.special && !is_handle => Mode::InOut,
                 Passing::Place => Mode::Direct,
                 Passing::Value if crossing.holds.resource => Mode::Take,
                 _ => Mode::In,
-            };
+            });
             let offset = frame_size;
-            let is_address = mode == Mode::Direct || (is_handle && crossing.holds.resource && !is_result);
+            let is_address = is_address
+                || matches!(mode, Mode::Direct | Mode::Callback)
+                || (is_handle && crossing.holds.resource && !is_result);
             frame_size += if is_address { 8 } else { crossing.size.next_multiple_of(8) };
             Slot { name: name.to_owned(), ty, offset, passing, mode, is_address }
         };
         let params: Vec<Slot> = params.iter().map(|param| slot(param, false)).collect();
         let result = (!matches!(program[result].kind, TypeKind::Void))
-            .then(|| slot(&("", result, Passing::Value), true));
-        let changed = params.iter().filter(|slot| slot.mode != Mode::In);
+            .then(|| slot(&Param::new("", result, Passing::Value), true));
+        let changed = params.iter().filter(|slot| slot.mode == Mode::Take || slot.passing == Passing::Place);
         let may_keep = changed.chain(&result).any(|slot| self.interface[slot.ty].holds.handle);
         let mut moved = params.iter().chain(&result).filter(|slot| slot.mode == Mode::Take);
         let needs_lock = moved.any(|slot| self.interface[slot.ty].holds.locking_drop);
+        let calls_back = params.iter().any(|slot| self.interface[slot.ty].holds.callable);
         let module = self.module(user);
         let symbol = self.symbol(module, &label.name);
         let mut export = Export {
@@ -181,6 +281,7 @@ impl Describer<'_> {
             owner: None,
             is_method: false,
             overload: None,
+            role: None,
             target,
             params,
             result,
@@ -189,6 +290,7 @@ impl Describer<'_> {
             release_symbol: None,
             needs_lock,
             may_keep,
+            calls_back,
         };
         let owns = export.outputs().any(|slot| program[self.interface[slot.ty].ty].owns);
         export.release_symbol = owns.then(|| format!("{}_Release", export.symbol));

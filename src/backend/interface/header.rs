@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 use super::header_operators::overload_name;
 use super::spelling::{Language, Spelling, doc_lines, indent};
-use super::{Case, Documented, EnumKind, Handle, Interface, Literal, Mode, Part, Shape, Slot, TypeRef};
+use super::{
+    Case, Documented, EnumKind, Export, Handle, Interface, Literal, Mode, Part, Shape, Slot, TypeRef,
+};
 use crate::backend::cpp::{push_float, push_integer, push_string_literal};
 use crate::backend::identifier::{Words, legal_in_cpp};
 use crate::backend::template::fill;
@@ -14,12 +16,14 @@ use crate::types::{FloatType, IntType};
 /// A header that needs only the standard library.
 pub fn header(interface: &Interface) -> String {
     let in_tagged_enum = &["variant", "is", "get", "get_if"];
-    let language = Language { legal, legal_module, in_tagged_enum, in_map: &[], has_classes: true };
+    let language =
+        Language { legal, legal_module, in_tagged_enum, in_map: &[], in_proto: &[], has_classes: true };
     let header = Header { interface, names: Spelling::new(interface, &language) };
     let (hide, restore) = header.macro_shields();
     let holes = [
         ("PREFIX", &*interface.prefix),
         ("FREE", &interface.free_symbol),
+        ("CALLBACKS", if interface.recall_symbol.is_some() { CALLBACKS } else { "" }),
         ("HIDE", &hide),
         ("SYMBOLS", &header.symbols()),
         ("DECLARATIONS", &header.declarations()),
@@ -32,6 +36,8 @@ pub fn header(interface: &Interface) -> String {
     fill(&mut text, include_str!("../../../cpp-templates/interface.hpp"), &holes);
     text
 }
+
+const CALLBACKS: &str = include_str!("../../../cpp-templates/callbacks.hpp");
 
 /// The macros of standard headers that a program might well use as names, or that are not in capitals.
 static MACROS: Words = Words::new(
@@ -100,6 +106,7 @@ impl Header<'_> {
                     if value == "std::monostate" { "void" } else { &value }
                 )
             }
+            Shape::Handle(_) => format!("crow::Function<{}>", self.function_signature(id)),
             _ => "std::monostate".to_owned(),
         }
     }
@@ -111,6 +118,13 @@ impl Header<'_> {
     pub fn param_type(&self, slot: &Slot) -> String {
         match self.interface[slot.ty].shape {
             _ if slot.mode == Mode::Take => self.ty(slot.ty),
+            _ if slot.mode == Mode::Callback => self.lent_callback(slot.ty),
+            _ if slot.is_address && self.interface.is_function(slot.ty) => {
+                format!("const {}&", self.function_value(slot.ty))
+            }
+            Shape::List(element) if matches!(slot.mode, Mode::InPlace { .. }) => {
+                format!("crow::MutableSpan<{}>", self.ty(element))
+            }
             _ if slot.mode != Mode::In => format!("{}&", self.ty(slot.ty)),
             Shape::Str => "std::string_view".to_owned(),
             Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
@@ -122,10 +136,21 @@ impl Header<'_> {
         }
     }
 
+    pub fn result_type(&self, export: &Export) -> String {
+        export.result.as_ref().map_or("void".to_owned(), |slot| self.ty(slot.ty))
+    }
+
+    /// The indices of the exports that have a name or are operators.
+    pub fn public_exports(&self) -> impl Iterator<Item = usize> {
+        (0..self.interface.exports.len()).filter(|&index| self.interface.exports[index].role.is_none())
+    }
+
     /// The class that an export is a member of. Operators stand beside theirs, and a plain enum can have no members.
     pub fn class_of(&self, index: usize) -> Option<TypeRef> {
         let export = &self.interface.exports[index];
-        export.owner.filter(|&ty| export.overload.is_none() && !self.interface.is_plain_enum(ty))
+        export.owner.filter(|&ty| {
+            export.overload.is_none() && export.role.is_none() && !self.interface.is_plain_enum(ty)
+        })
     }
 
     /// Whether the first parameter is `*this`.
@@ -138,14 +163,18 @@ impl Header<'_> {
         let params = export.params.iter().zip(&self.names.params[index]).skip(has_this.into());
         let params: Vec<String> =
             params.map(|(slot, name)| format!("{} {name}", self.param_type(slot))).collect();
-        let result = export.result.as_ref().map_or("void".to_owned(), |slot| self.ty(slot.ty));
+        let result = self.result_type(export);
         let qualifier = match has_this.then(|| export.params[0].mode) {
             Some(Mode::In) => " const",
             Some(Mode::Take) => " &&",
             _ => "",
         };
-        let name = export.overload.map_or_else(|| self.names.exports[index].clone(), overload_name);
-        format!("inline {result} {scope}{name}({}){qualifier}", params.join(", "))
+        let name = match export.overload {
+            _ if export.role.is_some() => format!("call_{index}"),
+            Some(overload) => overload_name(overload),
+            None => self.names.exports[index].clone(),
+        };
+        format!("{result} {scope}{name}({}){qualifier}", params.join(", "))
     }
 
     /// The member that holds a part of a variant.
@@ -177,7 +206,7 @@ impl Header<'_> {
             self.place_after_contents(id, &mut placed, &mut order);
         }
         let classes = order.into_iter().filter_map(|id| self.class(id));
-        let functions = (0..self.interface.exports.len()).filter(|&index| self.class_of(index).is_none());
+        let functions = self.public_exports().filter(|&index| self.class_of(index).is_none());
         let functions =
             functions.map(|index| (self.interface.exports[index].module, self.declaration(index)));
         self.in_namespaces(forward.chain(classes).chain(functions).chain(self.implied_operators()))
@@ -187,7 +216,12 @@ impl Header<'_> {
         let is_static = self.class_of(index).is_some() && !self.has_this(index);
         let (doc, storage) =
             (doc(&self.interface.exports[index].label), if is_static { "static " } else { "" });
-        format!("{doc}{storage}{};\n", self.signature(index, ""))
+        let overrides = self.class_of(index).is_some_and(|class| self.interface.is_proto(class));
+        format!(
+            "{doc}{storage}inline {}{};\n",
+            self.signature(index, ""),
+            if overrides { " override" } else { "" }
+        )
     }
 
     fn constant(&self, index: usize) -> String {
@@ -212,7 +246,8 @@ impl Header<'_> {
         let (Shape::Enum(EnumKind::Plain, tag, cases), Some((label, _))) =
             (&crossing.shape, &crossing.definition)
         else {
-            return format!("struct {name};\n");
+            let names = [name, &self.names.protos[id.index()]].into_iter().filter(|name| !name.is_empty());
+            return names.map(|name| format!("struct {name};\n")).collect();
         };
         let enumerator = |(case, name): (&Case, &String)| {
             let mut text = format!("{}{name} = ", doc(&case.label));
@@ -264,6 +299,9 @@ impl Header<'_> {
         };
         let functions = crossing.exports.iter().filter(|&&index| self.class_of(index).is_some());
         body.extend(functions.flat_map(|&index| ["\n".to_owned(), self.declaration(index)]));
+        if self.interface.is_proto(id) {
+            return Some((*module, self.proto_classes(id, &doc(label), &indent(&body, "  "))));
+        }
         let mut text = format!("{}struct {name} {{\n{}}};\n", doc(label), indent(&body, "  "));
         if self.interface.derives_comparison(id) {
             let ty = self.ty(id);
@@ -294,7 +332,7 @@ impl Header<'_> {
     /// Any name may be a macro of some header that came before. It is set aside while this one is read.
     fn macro_shields(&self) -> (String, String) {
         let names = &self.names;
-        let lists = [&names.modules, &names.types, &names.exports, &names.constants];
+        let lists = [&names.modules, &names.types, &names.protos, &names.exports, &names.constants];
         let all = lists
             .into_iter()
             .chain(&names.members)
@@ -309,7 +347,7 @@ impl Header<'_> {
 }
 
 /// A line that ended in a backslash would take the next one into the comment.
-fn doc(label: &Documented) -> String {
+pub fn doc(label: &Documented) -> String {
     let comment = |line: String| {
         let end = if line.ends_with('\\') || line.ends_with("??/") { " ." } else { "" };
         format!("///{}{line}{end}\n", if line.is_empty() { "" } else { " " })

@@ -6,7 +6,7 @@ use indoc::formatdoc;
 use super::header::{Header, int_name};
 use super::plan::{Check, Elements, Get, Put, Step};
 use super::spelling::indent;
-use super::{Case, EnumKind, Export, Handle, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, EnumKind, Export, Handle, Mode, Part, Role, Shape, Slot, TypeRef};
 use crate::backend::cpp::push_integer;
 use crate::types::IntType;
 
@@ -15,8 +15,14 @@ const LARGEST_ON_STACK: u64 = 1024;
 
 impl Header<'_> {
     pub fn symbols(&self) -> String {
-        let mut text = String::new();
-        for (_, crossing) in self.interface.types.iter() {
+        let recall = self.interface.recall_symbol.iter();
+        let mut text: String =
+            recall.map(|symbol| format!("void {symbol}(void* handle) noexcept;\n")).collect();
+        for (id, crossing) in self.interface.types.iter() {
+            if let Some(callable) = self.interface.callable(id) {
+                let params = "void* object, crow::detail::Serve serve, void (*release)(void*)";
+                text += &format!("void* {}({params}) noexcept;\n", callable.wrap_symbol);
+            }
             if let Shape::Handle(Handle { keep_symbol, drop_symbol, .. }) = &crossing.shape {
                 text += &format!("void* {keep_symbol}(const void* value) noexcept;\n");
                 text += &format!("bool {drop_symbol}(void* value, char* failure);\n");
@@ -46,14 +52,29 @@ impl Header<'_> {
             let get = format!("inline {ty} get_{index}({unused} const char* at)");
             let check =
                 self.check(id).map(|body| (format!("inline void check_{index}({viewed} value)"), body));
-            let checked = check.iter().map(|_| format!("check_{index}(value);\n")).collect::<String>();
-            for (head, body) in [(put, checked + &self.put(id)), (get, self.get(id))].into_iter().chain(check)
-            {
+            let serve = self.interface.callable(id).map(|_| self.serve(id));
+            let both = [(put, self.checked(id, "", "value") + &self.put(id)), (get, self.get(id))];
+            for (head, body) in both.into_iter().chain(check).chain(serve) {
                 prototypes += &format!("{head};\n");
                 bodies += &format!("\n{head} {{\n{}\n}}\n", indent(&body, "  "));
             }
+            for index in
+                [Role::Call, Role::Assign].into_iter().filter_map(|role| self.interface.helper(id, role))
+            {
+                prototypes += &format!("inline {};\n", self.signature(index, ""));
+                bodies += &format!("\n{}", self.call(index));
+            }
         }
         prototypes + &bodies
+    }
+
+    /// The statement that checks a value, if it needs one.
+    pub fn checked(&self, id: TypeRef, scope: &str, value: &str) -> String {
+        if self.interface.needs_check(id) {
+            format!("{scope}check_{}({value});\n", id.index())
+        } else {
+            String::new()
+        }
     }
 
     /// Panics unless each enum in `value` is one of its variants.
@@ -98,6 +119,7 @@ impl Header<'_> {
                 Vec::from_iter(parts.iter().enumerate().map(put)).join("\n")
             }
             Put::Cases(kind, tag, cases) => self.put_cases(id, kind, tag, cases),
+            Put::Handle if self.interface.is_function(id) => self.put_function(id),
             Put::Handle => format!("std::memcpy(at, value.crow_handle.get(), {});", crossing.size),
             Put::Resource => format!("arena.resource(at, value.crow_handle.get(), {});", crossing.size),
             Put::Nothing => "*at = 0;".to_owned(),
@@ -159,6 +181,9 @@ impl Header<'_> {
                 let arms: String = cases.iter().enumerate().map(arm).collect();
                 format!("switch (load<{}>(at)) {{\n{arms}  default: damaged();\n}}", int_name(tag))
             }
+            Get::Handle(_) if self.interface.is_function(id) => {
+                format!("return get_function(at, call_{});", self.interface.methods(id)[0])
+            }
             Get::Handle(_) => format!("return {{decltype({ty}::crow_handle)(at)}};"),
             Get::Nothing => "return {};".to_owned(),
         }
@@ -169,16 +194,15 @@ impl Header<'_> {
             let text = self.constructors(id) + &self.equality(id).unwrap_or_default();
             Some((crossing.definition.as_ref()?.1, text)).filter(|(_, text)| !text.is_empty())
         });
-        let calls = self
-            .interface
-            .exports
-            .iter()
-            .enumerate()
-            .map(|(index, export)| (export.module, self.call(index)));
+        let calls =
+            self.public_exports().map(|index| (self.interface.exports[index].module, self.call(index)));
         self.in_namespaces(types.chain(calls))
     }
 
     fn constructors(&self, id: TypeRef) -> String {
+        if self.interface.is_proto(id) {
+            return self.proto_keeper(id);
+        }
         let Shape::Enum(EnumKind::Tagged, ..) = self.interface[id].shape else { return String::new() };
         let name = &self.names.types[id.index()];
         let define = |member| {
@@ -209,7 +233,7 @@ impl Header<'_> {
         };
         let body = indent(&body, "  ");
         formatdoc! {"
-            {head} {{
+            inline {head} {{
               namespace crow_abi = crow::detail::{prefix};
             {taken_self}  {frame}
             {body}}}
@@ -236,13 +260,20 @@ impl Header<'_> {
                 handles.iter().map(note).collect::<String>() + "crow_arena.demand_resources_apart();\n"
             }
             Step::Address(position, slot) => {
-                let (name, index) = (names[position], slot.ty.index());
-                let check = if self.interface.needs_check(slot.ty) {
-                    &format!("crow_abi::check_{index}({name});\n")
-                } else {
-                    ""
-                };
-                format!("{check}crow::detail::store({}, &{name});\n", at(slot))
+                let check = self.checked(slot.ty, "crow_abi::", names[position]);
+                format!("{check}crow::detail::store({}, &{});\n", at(slot), names[position])
+            }
+            Step::LendElements(position, slot) => {
+                let (name, at) = (names[position], at(slot));
+                let check = self.checked(slot.ty, "crow_abi::", name);
+                format!("{check}crow::detail::lend({at}, {name}.data(), {name}.size());\n")
+            }
+            Step::LendCallback(position, slot) => self.lend_callback(position, slot, names[position]),
+            Step::Withhold(position) => {
+                format!(
+                    "const crow::detail::Withheld crow_withheld_{position}({}.crow_handle);\n",
+                    names[position]
+                )
             }
             Step::HandleAddress(position, slot) => {
                 format!("crow::detail::store({}, {}.crow_handle.get());\n", at(slot), names[position])

@@ -11,7 +11,7 @@ pub fn overload_name(overload: Overload) -> String {
     match overload {
         Overload::Operator(Operator::Binary(op)) => format!("operator{}", op.spelling()),
         Overload::Operator(Operator::Negate) => "operator-".to_owned(),
-        Overload::Hash => "crow_hash".to_owned(),
+        _ => format!("crow_{}", overload.word()),
     }
 }
 

@@ -1,10 +1,10 @@
 //! What there is inside a type, which decides whether it can cross and what a host may do with it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::crossing::{is_handle, parts};
+use super::crossing::{code_slots, is_callable, is_function, is_handle, parts};
 use crate::graph::Components;
-use crate::mir::{GlobalUse, Overload, Program, Ty, TypeKind};
+use crate::mir::{FunctionId, GlobalUse, Overload, Passing, Program, Ty, TypeKind};
 use crate::source::Few;
 
 /// The longest tuple for which Rust implements its traits.
@@ -17,11 +17,15 @@ pub struct Holds {
     pub storage: bool,
     pub handle: bool,
     pub float: bool,
+    /// Also in the signature of a function value or a proto, like the next two.
     pub pointer: bool,
-    /// A function value or a proto, which cannot cross.
+    /// A function value or a proto that cannot cross.
     pub code: bool,
     /// A type of C++'s own, which the header uses as it is and other hosts leave out.
     pub cpp_only: bool,
+    pub function: bool,
+    /// A function value or a proto, even inside a handle.
+    pub callable: bool,
     /// An enum without payloads, in which C++ can store a number that is no variant.
     pub plain_enum: bool,
     /// An enum whose order is not that of its values.
@@ -46,7 +50,9 @@ pub struct Survey<'p> {
     /// The types for which the program exports a comparison.
     compared: FxHashSet<Ty>,
     outside_handles: Gathered,
-    inside_resources: Gathered,
+    inside_handles: Gathered,
+    in_signatures: Gathered,
+    from_host: FxHashMap<Ty, FunctionId>,
 }
 
 /// Types that lead to each other, and what each such group holds.
@@ -61,25 +67,37 @@ impl<'p> Survey<'p> {
         let functions = program.functions.iter().map(|(_, function)| function);
         let comparisons = functions.filter(|it| it.exported && it.overload.is_some_and(Overload::compares));
         let compared = comparisons.filter_map(|function| function.receiver).collect();
+        let makers = program.functions.iter().filter(|(_, it)| it.overload == Some(Overload::FromHost));
         Survey {
             program,
             compared,
             outside_handles: Gathered::default(),
-            inside_resources: Gathered::default(),
+            inside_handles: Gathered::default(),
+            in_signatures: Gathered::default(),
+            from_host: makers.map(|(id, function)| (function.result, id)).collect(),
         }
     }
 
+    /// The function that makes a function value or a proto from an object of the host's.
+    pub fn from_host(&self, ty: Ty) -> Option<FunctionId> {
+        self.from_host.get(&ty).copied()
+    }
+
     pub fn holds(&mut self, ty: Ty) -> Holds {
-        let Survey { program, compared, outside_handles, inside_resources } = self;
+        let Survey { program, compared, outside_handles, inside_handles, in_signatures, from_host } = self;
         let own = |ty: Ty| {
             let (resource, own_comparison) = (program[ty].is_resource, compared.contains(&ty));
             let shared_storage = program[ty].owns && !resource;
             let holds = Holds { resource, own_comparison, shared_storage, ..own_holds(program, ty) };
-            if !(resource && holds.handle) {
+            if !holds.handle {
                 return holds;
             }
             let all_parts = |ty: Ty| program[ty].kind.held().into_iter().flatten().collect();
-            holds.with(inside_resources.of(ty, all_parts, |ty| hidden_holds(program, ty)))
+            let inside = inside_handles.of(ty, all_parts, |ty| hidden_holds(program, ty));
+            let met = |ty: Ty| signature(program, ty).map(|(ty, _)| ty).chain(parts(program, ty)).collect();
+            let passed =
+                in_signatures.of(ty, met, |ty| passed_holds(program, ty, from_host.contains_key(&ty)));
+            holds.with(Holds { hidden_pointer: inside.hidden_pointer && resource, ..inside }).with(passed)
         };
         outside_handles.of(ty, |ty| parts(program, ty), own)
     }
@@ -99,8 +117,28 @@ impl Gathered {
     }
 }
 
+/// The parameters and results of a function value or a proto.
+fn signature(program: &Program, ty: Ty) -> impl Iterator<Item = (Ty, Passing)> {
+    let slots = if is_callable(program, ty) { code_slots(program, ty) } else { &[] };
+    let signatures = slots.iter().map(|slot| program.signature(slot.ty));
+    signatures.flat_map(|it| it.params[1..].iter().copied().chain([(it.result, Passing::Value)]))
+}
+
+/// What a function value or a proto takes on from a type in its signature.
+fn passed_holds(program: &Program, ty: Ty, is_from_host: bool) -> Holds {
+    // A host's container would have to own its handles.
+    let is_lent_container = |(ty, passing): (Ty, Passing)| {
+        passing != Passing::Value && program[ty].is_resource && !is_handle(program, ty)
+    };
+    let Holds { pointer, code, cpp_only, .. } = own_holds(program, ty);
+    let is_refused =
+        is_callable(program, ty) && (!is_from_host || signature(program, ty).any(is_lent_container));
+    Holds { pointer, code: code || is_refused, cpp_only, ..Holds::default() }
+}
+
 fn hidden_holds(program: &Program, ty: Ty) -> Holds {
     Holds {
+        callable: matches!(program[ty].kind, TypeKind::Erased),
         hidden_pointer: matches!(program[ty].kind, TypeKind::Pointer(_)),
         locking_drop: program[ty]
             .dropper
@@ -118,7 +156,7 @@ fn own_holds(program: &Program, ty: Ty) -> Holds {
         TypeKind::Pointer(_) => Holds { pointer: true, ..none },
         TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_) => Holds { storage: true, ..special },
         TypeKind::Erased | TypeKind::Code(_) | TypeKind::Opaque(_) => Holds { code: true, ..special },
-        _ if is_handle(program, ty) => Holds { handle: true, ..special },
+        _ if is_handle(program, ty) => Holds { handle: true, function: is_function(program, ty), ..special },
         TypeKind::Struct(name, parts) if name.is_tuple => {
             Holds { long_tuple: parts.len() > LONGEST_TUPLE, ..special }
         }
@@ -139,6 +177,8 @@ impl Holds {
             pointer: self.pointer || other.pointer,
             code: self.code || other.code,
             cpp_only: self.cpp_only || other.cpp_only,
+            function: self.function || other.function,
+            callable: self.callable || other.callable,
             plain_enum: self.plain_enum || other.plain_enum,
             disorder: self.disorder || other.disorder,
             own_comparison: self.own_comparison || other.own_comparison,

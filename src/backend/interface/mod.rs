@@ -8,24 +8,38 @@
 //!
 //! A resource is always moved by the side that receives it, which leaves a value that owns nothing. So whatever goes
 //! wrong in a call, the caller may drop what it gave and Crow what it returned, and each resource is dropped once.
+//!
+//! A function value or a proto is a handle whose methods are exports. A host also makes one of an object of its own and
+//! a function `bool serve(void* object, u32 method, void* const* slots, Failure*)`, as `plan::Callback` describes.
+//!
+//! A failure is `{ char* message; isize count; const char* site; Thrown* thrown; }`. Where a callback throws, `serve`
+//! fills one with a message that it keeps, and a `Thrown { u64 language; void (*release)(Thrown*); … }` that holds the
+//! exception. The export fails with that same `thrown`, which its caller throws again if the language is its own:
+//! 1 is C++, 2 Rust and 3 Python. Either way the caller releases it.
 
 mod beyond_cpp;
 mod crossing;
 mod describe;
+mod fate;
 mod header;
 mod header_abi;
+mod header_callbacks;
 mod header_operators;
 mod holds;
 mod obstacle;
 mod plan;
 mod rust;
 mod rust_abi;
+mod rust_callbacks;
+mod rust_habits;
 mod rust_operators;
+mod rust_tests;
 mod spelling;
 
 pub use describe::describe;
 pub use header::header;
-pub use rust::rust;
+pub use rust::{rust, rust_with};
+pub use rust_habits::RustOptions;
 
 use self::holds::Holds;
 use crate::diagnostic::Diagnostic;
@@ -35,7 +49,7 @@ use crate::syntax::ast::index_by;
 use crate::types::{FloatType, IntType};
 
 /// The size of a `crow_failure`, with which every frame starts.
-const FAILURE_SIZE: u64 = 24;
+const FAILURE_SIZE: u64 = 32;
 
 pub(super) type TypeRef = Id<Crossing>;
 
@@ -45,10 +59,14 @@ pub struct Interface {
     pub(super) prefix: String,
     /// Frees the message of a failure.
     pub(super) free_symbol: String,
+    /// `void (void* handle)` ends the loan of a callback and drops its handle. A library without callbacks has none.
+    pub(super) recall_symbol: Option<String>,
     pub(super) modules: Vec<String>,
     pub(super) types: Arena<Crossing>,
     pub(super) exports: Vec<Export>,
     pub(super) constants: Vec<Constant>,
+    /// The module and the name of each test.
+    pub(super) tests: Vec<(usize, String)>,
     /// A warning for each export that only C++ gets, for whoever writes the interface of another host.
     pub cpp_only: Vec<Diagnostic>,
 }
@@ -73,6 +91,8 @@ pub(super) struct Crossing {
     pub definition: Option<(Documented, usize)>,
     /// The indices of the exports that belong to it.
     pub exports: Vec<usize>,
+    /// Likewise those that have a [`Role`] in place of a name.
+    pub helpers: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +128,18 @@ pub(super) enum HandleKind {
     Declared,
     /// Zero bytes are an empty one, so the host can make that.
     Map,
+    /// It has no definition, and one method, with [`Role::Call`].
+    Function(Callable),
+    /// Its exports are its methods.
+    Proto(Callable),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Callable {
+    /// `void* (void* object, Serve serve, void (*release)(void*))` gives a new handle, or null if there is no room.
+    /// Without `release` the object is only lent to this thread, and the handle is to be recalled.
+    pub wrap_symbol: String,
+    pub from_host: FunctionId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,7 +185,9 @@ pub(super) struct Export {
     pub owner: Option<TypeRef>,
     /// Its first parameter is `self`.
     pub is_method: bool,
+    /// An operator, or the hash.
     pub overload: Option<Overload>,
+    pub role: Option<Role>,
     pub target: Target,
     pub params: Vec<Slot>,
     pub result: Option<Slot>,
@@ -164,6 +198,23 @@ pub(super) struct Export {
     pub needs_lock: bool,
     /// What it is given may outlive the call, and so cannot stay borrowed.
     pub may_keep: bool,
+    /// An argument may hold a callback of the host's.
+    pub calls_back: bool,
+}
+
+/// What an export does for its type that only the interface itself calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Calls a function value. The first parameter is its handle.
+    Call,
+    /// `(address: usize, value)` stores a value in a slot of a callback.
+    Assign,
+    /// What Crow prints, for a type that has a `to_str` or is an error.
+    Text,
+    /// Gives the zero value, with the defaults of its fields.
+    Zero,
+    /// It has no type. It runs the test whose index is in `CROW_TEST`, and gives the status with which to exit.
+    RunTest,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -171,6 +222,7 @@ pub(super) enum Target {
     Function(FunctionId),
     /// Reads a public field of a handle.
     Field(usize),
+    Assign,
 }
 
 #[derive(Clone, Debug)]
@@ -193,6 +245,13 @@ pub(super) enum Mode {
     Direct,
     /// The frame has a value, which a successful call replaces.
     InOut,
+    /// The frame has a list that points at the caller's plain data, which is changed where it is and keeps its length.
+    /// If a share of it may outlive the call, Crow works on a copy and copies that back.
+    InPlace {
+        may_be_kept: bool,
+    },
+    /// A function value or a proto that Crow neither keeps nor replaces, so the caller need only lend its object.
+    Callback,
 }
 
 #[derive(Clone, Debug)]
@@ -225,6 +284,44 @@ impl Export {
 impl Interface {
     fn handle(&self, id: TypeRef) -> Option<&Handle> {
         if let Shape::Handle(handle) = &self[id].shape { Some(handle) } else { None }
+    }
+
+    pub(super) fn callable(&self, id: TypeRef) -> Option<&Callable> {
+        match &self.handle(id)?.kind {
+            HandleKind::Function(callable) | HandleKind::Proto(callable) => Some(callable),
+            _ => None,
+        }
+    }
+
+    fn is_function(&self, id: TypeRef) -> bool {
+        self.handle(id).is_some_and(|handle| matches!(handle.kind, HandleKind::Function(_)))
+    }
+
+    fn is_proto(&self, id: TypeRef) -> bool {
+        self.callable(id).is_some() && !self.is_function(id)
+    }
+
+    /// Whether a proto has a `var func`.
+    fn is_changed_by_calls(&self, id: TypeRef) -> bool {
+        self[id].exports.iter().any(|&index| self.exports[index].params[0].mode != Mode::In)
+    }
+
+    /// The index of the export that has this role for the type.
+    fn helper(&self, id: TypeRef, role: Role) -> Option<usize> {
+        self[id].helpers.iter().copied().find(|&index| self.exports[index].role == Some(role))
+    }
+
+    /// The indices of the exports that call a function value or a proto, by the numbers that `serve` is given.
+    fn methods(&self, id: TypeRef) -> Vec<usize> {
+        self.helper(id, Role::Call).map_or_else(|| self[id].exports.clone(), |call| vec![call])
+    }
+
+    fn add(&mut self, export: Export) {
+        if let Some(owner) = export.owner {
+            let Crossing { exports, helpers, .. } = &mut self.types[owner];
+            if export.role.is_some() { helpers } else { exports }.push(self.exports.len());
+        }
+        self.exports.push(export);
     }
 
     fn is_map(&self, id: TypeRef) -> bool {

@@ -24,7 +24,7 @@ pub enum Obstacle {
 
 impl Obstacle {
     pub fn warning(self, program: &Program, symbol: SymbolId) -> Diagnostic {
-        const CODE: &str = "holds a function value or a proto, which only Crow can call";
+        const CODE: &str = "holds a function value or a proto that is lent resources in a container";
         const WRAP: &str = "keep it in a private field of an exported struct, which crosses as a handle";
         let of_param = |name: Name, text: &str| format!("its parameter `{}` {text}", &program[name]);
         let (label, help) = match self {

@@ -3,7 +3,7 @@
 //! A printer writes two functions for each type, from its [`Put`] and its [`Get`], and one for each export, from its
 //! [`Step`]s. What is put is only lent: it may point at the host's own memory, or into an *arena* that lasts for the call.
 
-use super::{Case, EnumKind, Export, Handle, Interface, Mode, Part, Shape, Slot, TypeRef};
+use super::{Case, EnumKind, Export, Handle, Interface, Mode, Part, Role, Shape, Slot, TypeRef};
 use crate::mir::Passing;
 use crate::types::IntType;
 
@@ -66,6 +66,13 @@ pub enum Step<'i> {
     /// Tells the arena whether the resources that follow are taken. What Crow leaves of those goes back to their handles.
     Taking(bool),
     Put(usize, &'i Slot),
+    /// Points a list in the frame at the host's elements, for Crow to change.
+    LendElements(usize, &'i Slot),
+    /// Wraps the host's object without `release`, puts the handle's address in the frame, and recalls it after the call.
+    /// A value that came from Crow is given by its own handle.
+    LendCallback(usize, &'i Slot),
+    /// Sees to it that no callback uses a handle which the call changes, where the host's own rules allow that.
+    Withhold(usize),
     /// Likewise panics if a resource that is changed or taken is given twice: among these handles, or what has been put.
     DemandResourcesApart(Vec<(usize, &'i Slot)>),
     /// Calls the symbol, and passes a failure on.
@@ -80,7 +87,66 @@ pub enum Step<'i> {
     ReturnResult,
 }
 
+/// How a host serves one method of its object, whose signature is that of the export which calls the same method in Crow.
+/// The numbers are positions of slots. They are those of the export's parameters, with the result in the place of `self`.
+pub struct Callback<'i> {
+    pub method: usize,
+    pub arguments: Vec<(usize, &'i Slot, Receive)>,
+    /// What goes back to its slot if the call succeeds: plain data is put there, and the rest goes through the export
+    /// that assigns its type. A result comes last.
+    pub outputs: Vec<(usize, &'i Slot, Option<usize>)>,
+}
+
+/// How a callback gets an argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receive {
+    /// It gets a value of its own.
+    Copy,
+    /// It reads text or a list of plain data where it lies.
+    View,
+    /// It changes plain data where it lies.
+    Place,
+    /// A handle that leads to the slot, and must not be dropped or outlive the call.
+    Borrow,
+    /// A new handle to zero bytes, which are swapped with the slot's for the length of the call.
+    Swap,
+}
+
 impl Interface {
+    pub(super) fn callback_plan(&self, method: usize) -> Callback<'_> {
+        let export = &self.exports[method];
+        let params = export.params.iter().enumerate().skip(1);
+        let assigner = |slot: &Slot| self.helper(slot.ty, Role::Assign);
+        Callback {
+            method,
+            arguments: params.map(|(position, slot)| (position, slot, self.receive(slot))).collect(),
+            outputs: self
+                .callback_outputs(export)
+                .map(|(position, slot)| (position, slot, assigner(slot)))
+                .collect(),
+        }
+    }
+
+    pub(super) fn callback_outputs<'i>(
+        &'i self,
+        export: &'i Export,
+    ) -> impl Iterator<Item = (usize, &'i Slot)> {
+        let params = export.params.iter().enumerate().skip(1);
+        let changed = params.filter(|(_, slot)| slot.mode != Mode::In && self.receive(slot) == Receive::Copy);
+        changed.chain(export.result.iter().map(|slot| (0, slot)))
+    }
+
+    fn receive(&self, slot: &Slot) -> Receive {
+        match (slot.mode, &self[slot.ty].shape) {
+            (Mode::In, Shape::Handle(_)) if slot.is_address => Receive::Borrow,
+            (Mode::Direct, Shape::Handle(_)) => Receive::Swap,
+            _ if self.needs_check(slot.ty) => Receive::Copy,
+            (Mode::Direct, _) => Receive::Place,
+            (Mode::In, _) if matches!(self.put_plan(slot.ty), Put::Lend) => Receive::View,
+            _ => Receive::Copy,
+        }
+    }
+
     pub(super) fn put_plan(&self, id: TypeRef) -> Put<'_> {
         match &self[id].shape {
             _ if !self[id].holds.special => Put::Bytes,
@@ -129,6 +195,16 @@ impl Interface {
         })
     }
 
+    /// Whether the arena may come to hold anything.
+    pub(super) fn needs_arena(&self, export: &Export) -> bool {
+        let mut values = export.params.iter().filter(|slot| !slot.is_address);
+        values.any(|slot| {
+            let holds = self[slot.ty].holds;
+            (holds.storage || holds.function || holds.resource)
+                && !matches!(self.put_plan(slot.ty), Put::Lend)
+        })
+    }
+
     pub(super) fn call_plan<'i>(&self, export: &'i Export) -> Vec<Step<'i>> {
         let params = || export.params.iter().enumerate();
         let places =
@@ -140,6 +216,8 @@ impl Interface {
                 steps.push(Step::Taking(slot.mode == Mode::Take));
             }
             steps.push(match crossing.shape {
+                _ if slot.mode == Mode::Callback => Step::LendCallback(position, slot),
+                _ if matches!(slot.mode, Mode::InPlace { .. }) => Step::LendElements(position, slot),
                 _ if !slot.is_address => Step::Put(position, slot),
                 Shape::Handle(_) => Step::HandleAddress(position, slot),
                 _ => Step::Address(position, slot),
@@ -149,6 +227,11 @@ impl Interface {
         if resources().count() > 1 && resources().any(|(_, slot)| slot.mode != Mode::In) {
             steps.push(Step::DemandResourcesApart(resources().filter(|(_, slot)| slot.is_address).collect()));
         }
+        let is_withheld =
+            |slot: &Slot| export.calls_back && slot.mode == Mode::Direct && self.handle(slot.ty).is_some();
+        steps.extend(
+            params().filter(|(_, slot)| is_withheld(slot)).map(|(position, _)| Step::Withhold(position)),
+        );
         steps.push(Step::Call);
         steps.extend(export.release_symbol.as_deref().map(Step::Guard));
         // All is read before anything is assigned, since an output may point into an argument.

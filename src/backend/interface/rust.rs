@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
+use super::rust_callbacks::SHAREABLE;
 use super::spelling::{Contents, Language, Spelling, doc_lines, indent};
 use super::{
-    Case, Documented, EnumKind, Export, Holds, Interface, Literal, Mode, Part, Shape, Slot, TypeRef,
+    Case, Documented, EnumKind, Export, Holds, Interface, Literal, Mode, Part, RustOptions, Shape, Slot,
+    TypeRef,
 };
 use crate::backend::identifier::{Words, portable};
 use crate::backend::template::fill;
@@ -12,21 +16,45 @@ use crate::types::{FloatType, IntType};
 
 /// Bindings to be `include!`d.
 pub fn rust(interface: &Interface) -> String {
+    rust_with(interface, &RustOptions::default())
+}
+
+pub fn rust_with(interface: &Interface, options: &RustOptions) -> String {
     let interface = &interface.beyond_cpp();
-    let language =
-        Language { legal, legal_module: legal, in_tagged_enum: &[], in_map: &["new"], has_classes: false };
-    let bindings = Bindings { interface, names: Spelling::new(interface, &language) };
-    let modules = bindings.names.modules.iter().zip(&bindings.names.contents).map(|(name, contents)| {
-        let items = indent(&bindings.module(contents), "    ");
-        format!("/// What the Crow module of this name exports.\n{ALLOWED}\npub mod {name} {{\n{items}}}\n\n")
-    });
+    let language = Language {
+        legal,
+        legal_module: legal,
+        in_tagged_enum: &[],
+        in_map: &["new", "iter"],
+        in_proto: &["new"],
+        has_classes: false,
+    };
+    let bindings = Bindings {
+        interface,
+        options,
+        names: Spelling::new(interface, &language),
+        errors: interface.errors(),
+    };
+    let mut callbacks = String::new();
+    if let Some(recall) = &interface.recall_symbol {
+        fill(&mut callbacks, include_str!("../../../cpp-templates/callbacks.rs.in"), &[("RECALL", recall)]);
+    }
+    let modules = bindings.names.modules.iter().zip(&bindings.names.contents).enumerate().map(
+        |(index, (name, contents))| {
+            let items = indent(&bindings.module(index, contents), "    ");
+            format!(
+                "/// What the Crow module of this name exports.\n{ALLOWED}\npub mod {name} {{\n{items}}}\n\n"
+            )
+        },
+    );
     let mut text = String::new();
     let holes = [
         ("MODULES", &*modules.collect::<String>()),
         ("ALLOWED", ALLOWED),
         ("PREFIX", &interface.prefix),
         ("FREE", &interface.free_symbol),
-        ("ABI", &indent(&bindings.abi(), "    ")),
+        ("CALLBACKS", &indent(&callbacks, "    ")),
+        ("ABI", &indent(&(bindings.test_runner() + &bindings.abi()), "    ")),
     ];
     fill(&mut text, include_str!("../../../cpp-templates/bindings.rs.in"), &holes);
     text
@@ -35,6 +63,8 @@ pub fn rust(interface: &Interface) -> String {
 /// Crow's names and signatures need not suit Rust's taste, and the user cannot change this file.
 const ALLOWED: &str = "#[allow(nonstandard_style, unused, unsafe_code, unreachable_pub, missing_docs)]\n\
     #[allow(rustdoc::all, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]";
+
+pub const TEXTS: &str = "[impl ::std::convert::AsRef<str>]";
 
 static KEYWORDS: Words = Words::new(
     "abstract as async await become box break const continue do dyn else enum extern false final fn \
@@ -46,7 +76,7 @@ static KEYWORDS: Words = Words::new(
 static TAKEN: Words =
     Words::new("_ crate self Self super bool str i8 i16 i32 i64 isize u8 u16 u32 u64 usize f32 f64");
 
-fn legal(hint: &str) -> Cow<'_, str> {
+pub fn legal(hint: &str) -> Cow<'_, str> {
     let text = portable(hint);
     if KEYWORDS.contains(&text) {
         format!("r#{text}").into()
@@ -67,7 +97,9 @@ pub fn int_name(int: IntType) -> &'static str {
 
 pub struct Bindings<'i> {
     pub interface: &'i Interface,
+    pub options: &'i RustOptions,
     pub names: Spelling,
+    pub errors: FxHashSet<TypeRef>,
 }
 
 impl Bindings<'_> {
@@ -91,6 +123,9 @@ impl Bindings<'_> {
             Shape::Enum(kind, _, cases) => {
                 let name = if *kind == EnumKind::Option { "option::Option" } else { "result::Result" };
                 format!("::std::{name}<{}>", self.part_types(cases.iter().flat_map(|case| &case.parts)))
+            }
+            Shape::Handle(_) => {
+                format!("::std::sync::Arc<dyn {} + {SHAREABLE}>", self.function_bound(id, "Fn"))
             }
             _ => "()".to_owned(),
         }
@@ -129,9 +164,28 @@ impl Bindings<'_> {
         match (slot.mode, self.optional_view(slot)) {
             (_, Some(content)) => format!("::std::option::Option<&{}>", self.viewed(content)),
             (Mode::Take, _) => self.ty(slot.ty),
+            (Mode::Callback, _) => self.lent_callback(slot.ty),
+            (Mode::InPlace { .. }, _) => format!("&mut {}", self.viewed(slot.ty)),
+            (Mode::In, _) if slot.is_address && self.interface.is_function(slot.ty) => {
+                "&FunctionValue".to_owned()
+            }
             (Mode::In, _) if self.is_copy(slot.ty) => self.ty(slot.ty),
             (Mode::In, _) => format!("&{}", self.viewed(slot.ty)),
             _ => format!("&mut {}", self.ty(slot.ty)),
+        }
+    }
+
+    /// Whether the type is `[str]`, for which a function takes any slice of texts.
+    pub fn is_texts(&self, id: TypeRef) -> bool {
+        matches!(self.interface[id].shape, Shape::List(element) if matches!(self.interface[element].shape, Shape::Str))
+    }
+
+    /// The type of a parameter, where it may be generic.
+    pub fn open_param_type(&self, slot: &Slot) -> String {
+        if slot.mode == Mode::In && self.is_texts(slot.ty) {
+            format!("&{TEXTS}")
+        } else {
+            self.param_type(slot)
         }
     }
 
@@ -139,12 +193,14 @@ impl Bindings<'_> {
         result.map(|slot| format!(" -> {}", self.ty(slot.ty))).unwrap_or_default()
     }
 
-    fn module(&self, contents: &Contents) -> String {
+    fn module(&self, index: usize, contents: &Contents) -> String {
         let constants = contents.constants.iter().map(|&index| self.constant(index));
-        let types =
-            contents.types.iter().map(|&id| self.definition(id) + &self.methods(id) + &self.operators(id));
+        let types = contents
+            .types
+            .iter()
+            .map(|&id| self.definition(id) + &self.methods(id) + &self.operators(id) + &self.habits(id));
         let functions = contents.functions.iter().map(|&index| self.function(index));
-        constants.chain(types).chain(functions).collect::<Vec<_>>().join("\n")
+        constants.chain(types).chain(functions).chain(self.tests(index)).collect::<Vec<_>>().join("\n")
     }
 
     fn constant(&self, index: usize) -> String {
@@ -205,8 +261,13 @@ impl Bindings<'_> {
         };
         let doc = crossing.definition.as_ref().map(|(label, _)| doc(label)).unwrap_or_default();
         let layout = layout.map(|layout| format!("#[repr({layout})]\n")).unwrap_or_default();
-        let derives = self.derives(id);
-        format!("{doc}{layout}#[derive({derives})]\npub {keyword} {name} {{\n{}}}\n", indent(&body, "    "))
+        let (attributes, body) = (self.attributes(id), indent(&body, "    "));
+        let definition = format!("{layout}{attributes}pub {keyword} {name} {{\n{body}}}\n");
+        if !self.interface.is_proto(id) {
+            return doc + &definition;
+        }
+        let proto = &self.names.protos[id.index()];
+        format!("/// Any [`{proto}`] that Crow can keep.\n{definition}{}", self.proto_trait(id, &doc))
     }
 
     fn methods(&self, id: TypeRef) -> String {
@@ -229,39 +290,71 @@ impl Bindings<'_> {
         export.params.iter().chain(&export.result).any(|slot| self.interface[slot.ty].holds.pointer)
     }
 
+    pub fn param_names(&self, index: usize) -> Vec<String> {
+        let is_pattern = |name: &str| ["None", "Some", "Ok", "Err"].contains(&name);
+        let rename = |name: &String| if is_pattern(name) { format!("crow_{name}") } else { name.clone() };
+        self.names.params[index].iter().map(rename).collect()
+    }
+
+    /// A parameter as the user sees it, and what is passed on for it.
+    fn param(&self, slot: &Slot, name: &str) -> (String, String) {
+        let (id, kept) = (slot.ty, format!("{SHAREABLE} + 'static"));
+        let (ty, argument) = match slot.mode {
+            Mode::Callback if self.interface.is_function(id) => {
+                return (
+                    format!("mut {name}: impl {}", self.function_bound(id, "FnMut")),
+                    format!("&mut {name}"),
+                );
+            }
+            Mode::In if self.interface.is_function(id) => (
+                format!("impl {} + {kept}", self.function_bound(id, "Fn")),
+                format!("&(::std::sync::Arc::new({name}) as {})", self.ty(id)),
+            ),
+            Mode::In if self.interface.is_proto(id) => {
+                (format!("impl {} + {kept}", self.proto_path(id)), format!("&{}::new({name})", self.ty(id)))
+            }
+            _ => (self.open_param_type(slot), name.to_owned()),
+        };
+        (format!("{name}: {ty}"), argument)
+    }
+
+    fn receiver(&self, slot: &Slot) -> (String, String) {
+        let (param, argument) = match slot.mode {
+            Mode::In => ("&self", if self.is_copy(slot.ty) { "*self" } else { "self" }),
+            Mode::Take => ("self", "self"),
+            _ => ("&mut self", "self"),
+        };
+        (param.to_owned(), argument.to_owned())
+    }
+
     fn function(&self, index: usize) -> String {
-        let export = &self.interface.exports[index];
-        let (mut params, mut arguments) = (Vec::new(), Vec::new());
-        for (position, (slot, name)) in export.params.iter().zip(&self.names.params[index]).enumerate() {
-            let (param, argument) = match slot.mode {
-                Mode::In if position == 0 && export.is_method => {
-                    ("&self".to_owned(), if self.is_copy(slot.ty) { "*self" } else { "self" }.to_owned())
-                }
-                Mode::Take if position == 0 && export.is_method => ("self".to_owned(), "self".to_owned()),
-                _ if position == 0 && export.is_method => ("&mut self".to_owned(), "self".to_owned()),
-                _ => {
-                    // These would be patterns.
-                    let name = if ["None", "Some", "Ok", "Err"].contains(&&**name) {
-                        &format!("crow_{name}")
-                    } else {
-                        name
-                    };
-                    (format!("{name}: {}", self.param_type(slot)), name.clone())
-                }
-            };
-            params.push(param);
-            arguments.push(argument);
-        }
+        let (export, names) = (&self.interface.exports[index], self.param_names(index));
+        let param = |(position, slot)| match position {
+            0 if export.is_method => self.receiver(slot),
+            _ => self.param(slot, &names[position]),
+        };
+        let (params, arguments): (Vec<_>, Vec<_>) = export.params.iter().enumerate().map(param).unzip();
         let mut doc = doc(&export.label);
         let is_unsafe = self.is_unsafe(export);
         if is_unsafe {
             doc += "///\n/// # Safety\n///\n/// Each pointer must be valid for all that the Crow function does with it.\n";
         }
         let (name, safety) = (&self.names.exports[index], if is_unsafe { "unsafe " } else { "" });
-        let (params, result) = (params.join(", "), self.result_type(export.result.as_ref()));
-        let call = self.call_of(index, &arguments.join(", "));
+        let (params, mut result) = (params.join(", "), self.result_type(export.result.as_ref()));
+        let mut call = self.call_of(index, &arguments.join(", "));
+        // An `Arc` can be called, but is no `Fn` itself.
+        if let Some(Slot { ty, .. }) =
+            export.result.as_ref().filter(|slot| self.interface.is_function(slot.ty))
+        {
+            result = format!(
+                " -> impl {} + ::std::clone::Clone + {SHAREABLE} + 'static",
+                self.function_bound(*ty, "Fn")
+            );
+            call = format!("let crow_result = {call};\n    {}", self.forwarder(*ty, "crow_result", ""));
+        }
         indoc::formatdoc! {"
             {doc}#[inline]
+            #[track_caller]
             pub {safety}fn {name}({params}){result} {{
                 {call}
             }}

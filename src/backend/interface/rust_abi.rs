@@ -4,7 +4,7 @@
 use indoc::formatdoc;
 
 use super::plan::{Elements, Get, Put, Step};
-use super::rust::{Bindings, int_name};
+use super::rust::{Bindings, TEXTS, int_name};
 use super::spelling::indent;
 use super::{Boxed, Case, EnumKind, Export, Handle, Part, Shape, Slot, TypeRef};
 use crate::types::IntType;
@@ -17,9 +17,10 @@ impl Bindings<'_> {
     }
 
     fn conversions(&self, id: TypeRef) -> String {
-        let (index, ty, viewed) = (id.index(), self.ty(id), self.viewed(id));
+        let (index, ty) = (id.index(), self.ty(id));
+        let viewed = if self.is_texts(id) { TEXTS.to_owned() } else { self.viewed(id) };
         let [put, get] = [self.put(id), self.get(id)].map(|body| indent(&body, "        "));
-        let traits = self.handle_traits(id);
+        let traits = self.handle_traits(id) + &self.serve(id);
         formatdoc! {"
             #[inline]
             unsafe fn put_{index}(value: &{viewed}, at: *mut u8, arena: &mut Arena) {{
@@ -29,6 +30,7 @@ impl Bindings<'_> {
             }}
 
             #[inline]
+            #[track_caller]
             unsafe fn get_{index}(at: *const u8) -> {ty} {{
                 unsafe {{
             {get}
@@ -76,9 +78,14 @@ impl Bindings<'_> {
             Put::Lend if matches!(crossing.shape, Shape::Str) => "lend(value.as_bytes(), at);".to_owned(),
             Put::Lend => "lend(value, at);".to_owned(),
             Put::List(elements) => {
-                format!("let at = arena.list(at, value.len(), {});\n{}", elements.stride, put_each(elements))
+                let element = if self.is_texts(id) { "element.as_ref()" } else { "element" };
+                format!(
+                    "let at = arena.list(at, value.len(), {});\n{}",
+                    elements.stride,
+                    put_each(elements, element)
+                )
             }
-            Put::Array(elements) => put_each(elements),
+            Put::Array(elements) => put_each(elements, "element"),
             Put::Parts(parts) => {
                 let put = |(position, part)| match self.names.members[id.index()].get(position) {
                     Some(name) => put_part(part, &format!("&value.{name}")),
@@ -87,6 +94,7 @@ impl Bindings<'_> {
                 Vec::from_iter(parts.iter().enumerate().map(put)).join("\n")
             }
             Put::Cases(_, tag, cases) => self.put_cases(id, tag, cases),
+            Put::Handle if self.interface.is_function(id) => self.put_function(id),
             Put::Handle => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
             Put::Resource => format!("arena.resource(at, value.crow_handle.value, {});", crossing.size),
             Put::Nothing => "at.write(0);".to_owned(),
@@ -128,7 +136,7 @@ impl Bindings<'_> {
         let each = |it: Elements| format!("|index| get_{}(at.add(index * {}))", it.ty.index(), it.stride);
         match self.interface.get_plan(id) {
             Get::Bytes => format!("at.cast::<{ty}>().read()"),
-            Get::Text => "text(at)".to_owned(),
+            Get::Text => "text(at).to_owned()".to_owned(),
             Get::List(elements) => {
                 format!("let (at, len) = list(at);\n(0..len).map({}).collect()", each(elements))
             }
@@ -151,7 +159,11 @@ impl Bindings<'_> {
                 format!("match at.cast::<{}>().read() {{\n{arms}    _ => damaged(),\n}}", int_name(tag))
             }
             Get::Handle(Handle { keep_symbol, drop_symbol, .. }) => {
-                format!("{ty} {{ crow_handle: Handle::new(at, {keep_symbol}, {drop_symbol}) }}")
+                let handle = format!("Handle::new(at, {keep_symbol}, {drop_symbol})");
+                match self.interface.is_function(id) {
+                    true => self.get_function(id, &handle),
+                    false => format!("{ty} {{ crow_handle: {handle} }}"),
+                }
             }
             Get::Nothing => "()".to_owned(),
         }
@@ -164,20 +176,26 @@ impl Bindings<'_> {
             externs +=
                 &format!("\n    }}\n    unsafe extern \"C\" {{\n        fn {release}(frame: *mut u8);");
         }
-        let param = |(position, slot)| format!("argument_{position}: {}", self.param_type(slot));
+        let param = |(position, slot)| format!("argument_{position}: {}", self.open_param_type(slot));
         let params = Vec::from_iter(export.params.iter().enumerate().map(param));
         let body: String =
             self.interface.call_plan(export).iter().map(|step| self.step(export, step)).collect();
         let (params, result, body) =
             (params.join(", "), self.result_type(export.result.as_ref()), indent(&body, "        "));
+        // To drop an empty one would cost more than the call.
+        let arena = match self.interface.needs_arena(export) {
+            true => "Arena::default()",
+            false => "*::std::mem::ManuallyDrop::new(Arena::default())",
+        };
         formatdoc! {r#"
             #[inline]
+            #[track_caller]
             pub unsafe fn call_{index}({params}){result} {{
                 unsafe extern "C-unwind" {{
                     {externs}
                 }}
                 let mut frame = ::std::mem::MaybeUninit::<[u64; {words}]>::uninit();
-                let (frame, arena) = (frame.as_mut_ptr().cast::<u8>(), &mut Arena::default());
+                let (frame, arena) = (frame.as_mut_ptr().cast::<u8>(), &mut {arena});
                 unsafe {{
             {body}    }}
             }}
@@ -188,7 +206,9 @@ impl Bindings<'_> {
         let at = |slot: &Slot| format!("frame.add({})", slot.offset);
         let get = |slot: &Slot| format!("get_{}({})", slot.ty.index(), at(slot));
         match *step {
-            Step::DemandApart(_) | Step::DemandResourcesApart(_) => String::new(),
+            Step::DemandApart(_) | Step::DemandResourcesApart(_) | Step::Withhold(_) => String::new(),
+            Step::LendElements(position, slot) => format!("lend_mut(argument_{position}, {});\n", at(slot)),
+            Step::LendCallback(position, slot) => self.lend_callback(position, slot),
             Step::Address(position, slot) => {
                 format!("{}.cast::<*mut {}>().write(argument_{position});\n", at(slot), self.ty(slot.ty))
             }
@@ -204,7 +224,7 @@ impl Bindings<'_> {
                 _ => format!("put_{}(&argument_{position}, {}, arena);\n", slot.ty.index(), at(slot)),
             },
             Step::Call => format!("if !{}(frame) {{\n    fail(frame);\n}}\n", export.symbol),
-            Step::Guard(release) => format!("let outputs = Outputs(frame, {release});\n"),
+            Step::Guard(release) => format!("let outputs = Finally(frame, {release});\n"),
             Step::ReadChanged(position, slot) => format!("let changed_{position} = {};\n", get(slot)),
             Step::ReadResult(slot) => format!("let result = {};\n", get(slot)),
             Step::Release => "drop(outputs);\n".to_owned(),
@@ -214,10 +234,10 @@ impl Bindings<'_> {
     }
 }
 
-fn put_each(Elements { ty, stride }: Elements) -> String {
+fn put_each(Elements { ty, stride }: Elements, element: &str) -> String {
     formatdoc! {"
         for (index, element) in value.iter().enumerate() {{
-            put_{}(element, at.add(index * {stride}), arena);
+            put_{}({element}, at.add(index * {stride}), arena);
         }}", ty.index()}
 }
 

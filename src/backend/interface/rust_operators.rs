@@ -10,21 +10,21 @@ use crate::syntax::operator::{BinaryOp, Operator};
 const ORDERING: &str = "::std::cmp::Ordering";
 
 impl Bindings<'_> {
-    pub fn derives(&self, id: TypeRef) -> String {
+    pub fn derives(&self, id: TypeRef) -> Vec<&str> {
         let holds = self.interface[id].holds;
         let compares = self.interface.derives_comparison(id) && !holds.long_tuple;
         let is_exact = compares && !holds.float;
         let traits = [
             ("Clone", !holds.resource),
             ("Copy", self.is_copy(id)),
-            ("Debug", !holds.long_tuple),
+            ("Debug", !holds.long_tuple && !holds.function),
             ("PartialEq", compares),
             ("Eq", is_exact),
             ("PartialOrd", compares && !holds.disorder),
             ("Ord", is_exact && !holds.disorder),
             ("Hash", is_exact),
         ];
-        traits.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+        traits.iter().filter(|(_, applies)| *applies).map(|(name, _)| *name).collect()
     }
 
     /// An operator stays a method with a name if it is unsafe, or is a `<` without the `==` that Rust asks for.
@@ -47,6 +47,7 @@ impl Bindings<'_> {
                 Overload::LESS => Some(order(&ty, &compare(), is_exact)),
                 Overload::Hash => Some(hash(&ty, &self.call_of(index, &format!("{star}self")))),
                 Overload::Operator(operator) => Some(self.arithmetic(index, trait_of(operator))),
+                _ => None,
             }
         };
         crossing.exports.iter().filter_map(implement).collect()
@@ -75,6 +76,7 @@ impl Bindings<'_> {
                     {doc}impl ::std::ops::{name}{argument} for {ty} {{
                         type Output = {result};
                         #[inline]
+                        #[track_caller]
                         fn {method}(self{param}) -> {result} {{ {call} }}
                     }}
                 "};
@@ -86,6 +88,7 @@ impl Bindings<'_> {
 
                     impl ::std::ops::{name}Assign{argument} for {result} {{
                         #[inline]
+                        #[track_caller]
                         fn {method}_assign(&mut self{param}) {{ *self = {call} }}
                     }}
                 "};
@@ -116,6 +119,7 @@ fn equality(ty: &str, call: &str, is_exact: bool) -> String {
     formatdoc! {"
 
         impl ::std::cmp::PartialEq for {ty} {{
+            #[track_caller]
             fn eq(&self, crow_other: &Self) -> bool {{ {call} }}
         }}
         {exact}"}
@@ -126,6 +130,7 @@ fn order(ty: &str, call: &str, is_exact: bool) -> String {
     let mut text = formatdoc! {"
 
         impl ::std::cmp::PartialOrd for {ty} {{
+            #[track_caller]
             fn lt(&self, crow_other: &Self) -> bool {{ {call} }}
             fn gt(&self, crow_other: &Self) -> bool {{ crow_other < self }}
             fn le(&self, crow_other: &Self) -> bool {{ !(crow_other < self) }}

@@ -8,9 +8,10 @@ pub struct Language {
     pub legal: Legaliser,
     /// For the name of a module, which shares a scope with the caller's own code.
     pub legal_module: Legaliser,
-    /// What the interface itself declares in an enum with payloads, and in a `Map`.
+    /// What the interface itself declares in an enum with payloads, in a `Map`, and in the value of a proto.
     pub in_tagged_enum: &'static [&'static str],
     pub in_map: &'static [&'static str],
+    pub in_proto: &'static [&'static str],
     /// A member cannot have its type's name, and the methods of a plain enum stand beside it.
     pub has_classes: bool,
 }
@@ -18,7 +19,10 @@ pub struct Language {
 #[derive(Default)]
 pub struct Spelling {
     pub modules: Vec<String>,
+    /// A proto's is that of a value which holds any object, such as `AnyShape`.
     pub types: Vec<String>,
+    /// For a proto, the name of what a host's own types implement.
+    pub protos: Vec<String>,
     /// The fields or variants of each type.
     pub members: Vec<Vec<String>>,
     /// For each variant of each type, the names of its parts, if they have any.
@@ -47,6 +51,7 @@ impl Spelling {
         let mut spelling = Spelling {
             modules: Identifiers::new(&Names::default(), language.legal_module).distinct_texts(&modules, &[]),
             types: vec![String::new(); interface.types.len()],
+            protos: vec![String::new(); interface.types.len()],
             members: vec![Vec::new(); interface.types.len()],
             parts: vec![Vec::new(); interface.types.len()],
             methods: interface.types.iter().map(|(id, _)| methods_of(interface, id, language)).collect(),
@@ -107,12 +112,18 @@ impl Spelling {
         let types =
             module.types.iter().filter_map(|&ty| interface[ty].definition.as_ref()).map(|(label, _)| label);
         let hints = functions.iter().chain(constants.chain(types).map(|label| &label.name));
-        let hints = Vec::from_iter(hints.map(String::as_str));
+        let protos = Vec::from_iter(module.types.iter().filter(|&&ty| interface.is_proto(ty)));
+        let values = protos.iter().filter_map(|&&ty| interface[ty].definition.as_ref());
+        let values = Vec::from_iter(values.map(|(label, _)| format!("Any{}", label.name)));
+        let hints = Vec::from_iter(hints.chain(&values).map(String::as_str));
         let items = identifiers.distinct_texts(&hints, &[]);
         let mut names = items.iter().cloned();
         module.functions.iter().zip(&mut names).for_each(|(&index, name)| self.exports[index] = name);
         module.constants.iter().zip(&mut names).for_each(|(&index, name)| self.constants[index] = name);
         module.types.iter().zip(&mut names).for_each(|(ty, name)| self.types[ty.index()] = name);
+        for (ty, name) in protos.iter().zip(names) {
+            self.protos[ty.index()] = std::mem::replace(&mut self.types[ty.index()], name);
+        }
         items
     }
 
@@ -124,8 +135,11 @@ impl Spelling {
         identifiers: &mut Identifiers,
     ) {
         let mut reserved = Vec::from_iter(language.has_classes.then_some(&*self.types[ty.index()]));
+        reserved
+            .extend((language.has_classes && interface.is_proto(ty)).then_some(&*self.protos[ty.index()]));
         reserved.extend(match interface[ty].shape {
             Shape::Enum(EnumKind::Tagged, ..) => language.in_tagged_enum,
+            _ if interface.is_proto(ty) => language.in_proto,
             _ if interface.is_map(ty) => language.in_map,
             _ => &[],
         });
@@ -183,7 +197,8 @@ fn contents(interface: &Interface, language: &Language) -> Vec<Contents> {
     }
     for (index, export) in interface.exports.iter().enumerate() {
         contents[export.module].exports.push(index);
-        contents[export.module].functions.extend(stands_alone(interface, export, language).then_some(index));
+        let is_function = export.role.is_none() && stands_alone(interface, export, language);
+        contents[export.module].functions.extend(is_function.then_some(index));
     }
     for (index, constant) in interface.constants.iter().enumerate() {
         contents[constant.module].constants.push(index);

@@ -17,7 +17,8 @@ mod types;
 pub use link::link;
 
 use super::cpp;
-use crate::mir::{self, Phase, Program};
+use crate::mir::{self, Phase, Program, StmtKind};
+use crate::types::Linkage;
 use module::Module;
 use names::Names;
 use types::Types;
@@ -25,6 +26,7 @@ use types::Types;
 /// The program is left with its drops explicit, so it suits no other back end afterwards.
 pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> {
     let main = program.main.ok_or(NoMain)?;
+    forget_hosts(program);
     let shims = cpp::call_through_shims(program);
     let handlers = mir::make_drops_explicit(program);
     debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
@@ -39,6 +41,16 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     body::define_disposers(&mut module, &mut code, &mut definitions);
     checks::define_used(&mut module, &mut code, &mut definitions);
     Ok(Output { ir: module.finish(definitions), shims })
+}
+
+/// No host calls this program's exports, so nothing gets to the code that would call a host back.
+fn forget_hosts(program: &mut Program) {
+    for (_, function) in
+        program.functions.iter_mut().filter(|(_, it)| matches!(it.linkage, Linkage::Host { .. }))
+    {
+        let end = function.body.stmts.make(StmtKind::Unreachable, function.site);
+        (function.linkage, function.body.block) = (Linkage::Crow, vec![end]);
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -38,7 +38,9 @@ pub fn type_name(program: &Program, ty: Ty, name: TypeName) -> String {
 
 fn spell(program: &Program, prefix: (&str, usize), hint: Name, linkage: &Linkage) -> String {
     match linkage {
-        Linkage::Crow | Linkage::Imported { .. } => quoted("@", Some(prefix), &program[hint]),
+        Linkage::Crow | Linkage::Imported { .. } | Linkage::Host { .. } => {
+            quoted("@", Some(prefix), &program[hint])
+        }
         Linkage::DefinedForC(name)
         | Linkage::C { name, .. }
         | Linkage::Cpp { name, .. }

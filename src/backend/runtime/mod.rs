@@ -37,6 +37,7 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/cpp/sequence.hpp"),
     include_str!("../../../runtime/cpp/writer.hpp"),
     include_str!("../../../runtime/cpp/entry.hpp"),
+    include_str!("../../../runtime/cpp/host.hpp"),
     include_str!("../../../runtime/cpp/stack.hpp"),
 ];
 

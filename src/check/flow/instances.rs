@@ -46,7 +46,7 @@ enum Work {
 }
 
 pub(super) struct Search<'a> {
-    calls: Calls<'a>,
+    pub calls: Calls<'a>,
     pending: Vec<(Work, Blame)>,
     seen_nodes: FxHashSet<Node>,
     seen_types: Vec<bool>,
@@ -143,49 +143,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The methods of every map, and the comparisons of every type, that an export of a root module leads to.
-    fn add_for_hosts(&mut self) -> Instances {
-        let program = self.calls.program;
-        let (model, mut seen, mut wanted) = (program.model(), FxHashSet::default(), Instances::default());
-        let (map, methods) = (model.library.map, model.public_methods(model.library.map));
-        for (symbol, data) in model.symbols.register.iter() {
-            let is_export = data.exported && program.parsed.modules[data.module].is_root;
-            let mut pending = match &data.detail {
-                _ if !is_export || matches!(data.kind, SymbolKind::Alias | SymbolKind::Requirement) => {
-                    continue;
-                }
-                Detail::Function(_) => model.types.parts(model.types.get(data.ty)).to_vec(),
-                Detail::Field { .. } => continue,
-                _ => vec![data.ty],
-            };
-            while let Some(ty) = pending.pop() {
-                if !model.types.is_concrete(ty) || !seen.insert(ty) {
-                    continue;
-                }
-                match model.types.get(ty) {
-                    Type::Place(target) | Type::Pointer(target) => pending.push(target),
-                    _ => pending.extend(model.contents(ty)),
-                }
-                if let Type::Struct(owner, args) = model.types.get(ty)
-                    && owner == map
-                {
-                    for method in methods.iter().map(|&symbol| Instance { symbol, args }) {
-                        self.add_node(Node::Code(method), Blame::Declaration(symbol));
-                        wanted.exported.push(method);
-                    }
-                } else if let Type::Struct(owner, _) | Type::Enum(owner, _) = model.types.get(ty)
-                    && !program.is_built_in(owner)
-                {
-                    for bound in model.comparisons_by_calls(ty) {
-                        self.add_node(Node::Compare(ty, bound), Blame::Declaration(symbol));
-                        wanted.compared.push((ty, bound));
-                    }
-                }
-            }
-        }
-        wanted
-    }
-
     fn expand(&mut self) -> Result<(), (Excess, Blame)> {
         while let Some((work, blame)) = self.pending.pop() {
             let done = match work {
@@ -253,7 +210,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn admit_type(&mut self, ty: TypeId) -> Result<(), Excess> {
+    pub fn admit_type(&mut self, ty: TypeId) -> Result<(), Excess> {
         match self.calls.program.model().types.get(ty) {
             Type::Struct(symbol, args) | Type::Enum(symbol, args) | Type::Proto(symbol, args)
                 if args != Types::NONE =>
@@ -344,7 +301,7 @@ impl<'a> Search<'a> {
         nodes.into_iter().for_each(|node| self.add_node(node, blame));
     }
 
-    fn add_node(&mut self, node: Node, blame: Blame) {
+    pub fn add_node(&mut self, node: Node, blame: Blame) {
         let is_root = matches!(node, Node::Code(instance) if !self.is_generic(instance.symbol));
         if !is_root && self.seen_nodes.insert(node) {
             self.pending.push((Work::Node(node), blame));

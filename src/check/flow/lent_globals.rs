@@ -3,7 +3,7 @@
 //! Asking this of each loan separately would take quadratic time. So the graph is reduced to its components, and one
 //! pass over those settles the question for 64 globals at once, as the bits of a word.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Calls, Node};
 use super::errors;
@@ -11,7 +11,7 @@ use super::exclusivity::{GlobalLoan, Hold};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Components;
 use crate::symbols::SymbolId;
-use crate::types::{TypeList, Types};
+use crate::types::{TypeId, TypeList, Types};
 
 /// Does `start` lead to `forbidden`?
 struct Question<'a> {
@@ -20,7 +20,8 @@ struct Question<'a> {
     forbidden: Node,
 }
 
-pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
+/// Adds to `called` each function type and proto that may be called while a global is lent.
+pub(super) fn check(calls: &Calls, loans: &[GlobalLoan], called: &mut FxHashSet<TypeId>) -> Vec<Diagnostic> {
     let mut components = Components::default();
     let mut instances: FxHashMap<SymbolId, Vec<TypeList>> =
         loans.iter().map(|loan| (loan.owner, Vec::new())).collect();
@@ -32,6 +33,10 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan]) -> Vec<Diagnostic> {
     for question in &questions {
         components.of(question.start, |node| calls.successors(node));
     }
+    called.extend(components.all().iter().flatten().filter_map(|node| match *node {
+        Node::Values(ty) | Node::Dispatch(ty, _) | Node::Print(ty) => Some(ty),
+        _ => None,
+    }));
     questions.retain(|question| components.find(question.forbidden).is_some());
     if questions.is_empty() {
         return Vec::new();

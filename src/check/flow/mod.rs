@@ -11,6 +11,7 @@ mod coverage;
 mod dangling;
 mod errors;
 mod exclusivity;
+mod for_hosts;
 mod initialisers;
 mod instances;
 mod lent_globals;
@@ -138,7 +139,7 @@ impl Report {
                 if checked.model.has_resources {
                     ownership::check(&mut calls, &mut instances, &self.reasons, &mut loans, &mut found);
                 }
-                found.extend(lent_globals::check(&calls, &loans));
+                found.extend(lent_globals::check(&calls, &loans, &mut instances.called_during_loans));
                 found.extend(races::check(&calls));
                 (initialisers::order(&calls, &mut found), instances)
             },

@@ -232,6 +232,9 @@ impl<'a> Checker<'a> {
                 ItemKind::Enum { variants, .. } => {
                     variants.iter().for_each(|variant| add(meaning(variant.name), variant.doc))
                 }
+                ItemKind::Proto { methods, .. } => {
+                    methods.iter().for_each(|method| add(meaning(method.name), method.doc))
+                }
                 _ => {}
             }
         }

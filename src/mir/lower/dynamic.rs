@@ -18,7 +18,7 @@ use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
 use crate::types::{Instance, Type, TypeId, body as checked};
 
-const CALLED: u32 = 0;
+pub(super) const CALLED: u32 = 0;
 const ERASED: u32 = 1;
 
 impl Builder<'_> {
@@ -186,7 +186,7 @@ impl Lowering<'_, '_> {
         self.field(whole, CALLED)
     }
 
-    fn call_slot(&mut self, slot: u32, args: Run<ExprId>) -> ExprId {
+    pub(super) fn call_slot(&mut self, slot: u32, args: Run<ExprId>) -> ExprId {
         let pointer = self.open(args);
         let program = &self.builder.program;
         let table = program.element(self.ty(pointer));
@@ -217,10 +217,13 @@ impl Lowering<'_, '_> {
             return value;
         }
         let (site, ty) = (self.lasting_site(expr), self.builder.ty(to));
-        let table = self.builder.table(to, held, site);
+        let (table, payload) = (self.builder.table(to, held, site), self.boxed(value, TypeDef::ERASED));
+        self.proto_with(table, payload, ty)
+    }
+
+    pub(super) fn proto_with(&mut self, table: GlobalId, payload: ExprId, ty: Ty) -> ExprId {
         let table = self.node(ExprKind::Global(table), self.builder.program[table].ty);
         let pointer = self.node(ExprKind::AddressOf(table), self.builder.program.part(ty, CALLED as usize));
-        let payload = self.boxed(value, TypeDef::ERASED);
         self.aggregate(&[pointer, payload], ty)
     }
 

@@ -5,7 +5,7 @@ use super::format::Text;
 use super::nodes::INT;
 use super::numbering::Roots;
 use super::{Builder, Goal, Lowering};
-use crate::mir::{Function, FunctionId, Sink, Site, StmtKind, Switch};
+use crate::mir::{Function, FunctionId, Overload, Sink, Site, StmtKind, Switch};
 use crate::source::Run;
 use crate::symbols::SymbolId;
 use crate::syntax::Module;
@@ -25,17 +25,23 @@ impl Builder<'_> {
             data.kind == SymbolKind::Global && self.model.is_resource(data.ty)
         };
         let dropped = Vec::from_iter(without_value.chain(initialisers).copied().filter(is_dropped));
+        let run_test = |overload| {
+            self.entry_point("run_test", overload, &dropped, |lowering| {
+                lowering.run_chosen_test(&roots.tests)
+            })
+        };
+        if self.goal == Goal::Library && !roots.tests.is_empty() {
+            roots.exported.push(run_test(Some(Overload::RunTest)));
+        }
         roots.main = match (self.goal, self.main) {
-            (Goal::Tests, _) => Some(
-                self.entry_point("run_test", &dropped, |lowering| lowering.run_chosen_test(&roots.tests)),
-            ),
+            (Goal::Tests, _) => Some(run_test(None)),
             (Goal::Program, Some(symbol)) => {
                 let main = self.function(Instance { symbol, args: Types::NONE });
                 let gives_status = self.program[main].result == INT;
                 Some(if gives_status && dropped.is_empty() {
                     main
                 } else {
-                    self.entry_point("run_main", &dropped, |lowering| lowering.run(main))
+                    self.entry_point("run_main", None, &dropped, |lowering| lowering.run(main))
                 })
             }
             _ => None,
@@ -43,10 +49,16 @@ impl Builder<'_> {
     }
 
     /// The `globals` are dropped when it returns, last first.
-    fn entry_point(&self, name: &str, globals: &[SymbolId], write: impl FnOnce(&mut Lowering)) -> FunctionId {
+    fn entry_point(
+        &self,
+        name: &str,
+        overload: Option<Overload>,
+        globals: &[SymbolId],
+        write: impl FnOnce(&mut Lowering),
+    ) -> FunctionId {
         let module = self.root_module();
         let site = Site::offset(self.program.sources[self.program[module].file].start);
-        let function = Function { site, ..self.blank(name, module, &[], INT) };
+        let function = Function { site, overload, ..self.blank(name, module, &[], INT) };
         let function = self.program.add_function(function);
         self.define(&mut Vec::new(), function, |lowering| {
             for &global in globals {

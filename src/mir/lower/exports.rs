@@ -1,11 +1,13 @@
 //! What a library needs beside its exported functions, so that C++ and Rust can use all that it exports.
 
+use super::format::Text;
 use super::lowering::Source;
 use super::nodes::U64;
 use super::numbering::Roots;
 use super::{Builder, Goal};
-use crate::mir::{Function, FunctionId, Overload, Site, TypeDef};
+use crate::mir::{Function, FunctionId, Overload, Passing, Site, Ty, TypeDef};
 use crate::symbols::SymbolId;
+use crate::syntax::ast::FormatSpec;
 use crate::syntax::operator::Operator;
 use crate::types::{Bound, SymbolKind, TypeId, Types, body as checked};
 
@@ -17,9 +19,12 @@ impl Builder<'_> {
     pub(super) fn declare_exports(&self, items: &[SymbolId], roots: &mut Roots) {
         let comparisons = self.generics.compared.iter();
         roots.exported.extend(comparisons.map(|&(ty, bound)| self.define_comparison(ty, bound)));
+        roots.exported.extend(self.generics.callable.iter().flat_map(|&ty| self.define_callable(ty)));
         if !self.is_library() {
             return;
         }
+        roots.exported.extend(self.generics.shown.iter().map(|&ty| self.define_text(ty)));
+        roots.exported.extend(self.generics.defaulted.iter().map(|&ty| self.define_zero(ty)));
         let is_exported_value = |&&symbol: &&SymbolId| {
             let data = &self.model.symbols[symbol];
             matches!(data.kind, SymbolKind::Constant | SymbolKind::Global)
@@ -32,6 +37,41 @@ impl Builder<'_> {
         roots.exported.extend(self.generics.exported.iter().map(|&method| self.function(method)));
     }
 
+    pub(super) fn for_host(
+        &self,
+        ty: TypeId,
+        overload: Overload,
+        params: &[(Ty, Passing)],
+        result: Ty,
+    ) -> Function {
+        let name = format!("{}_{}_for_host", self.type_hint(ty), overload.word());
+        Function { overload: Some(overload), ..self.blank(&name, self.module_of(ty), params, result) }
+    }
+
+    fn define_text(&self, ty: TypeId) -> FunctionId {
+        let blank = self.for_host(ty, Overload::Text, &[self.looked_at(ty)], TypeDef::STR);
+        let function = self.program.add_function(Function { receiver: Some(self.ty(ty)), ..blank });
+        self.define(&mut Vec::new(), function, |lowering| {
+            let [value] = lowering.params(["value"]).map(|param| lowering.local(param));
+            let shown = lowering.empty_text();
+            let mut text = Text::onto(shown);
+            lowering.put(&mut text, value, ty, FormatSpec::default(), false);
+            lowering.flush(&mut text);
+            let shown = lowering.last_use(shown);
+            lowering.give(shown);
+        });
+        function
+    }
+
+    fn define_zero(&self, ty: TypeId) -> FunctionId {
+        let function = self.program.add_function(self.for_host(ty, Overload::Zero, &[], self.ty(ty)));
+        self.define(&mut Vec::new(), function, |lowering| {
+            let zero = lowering.zero(ty);
+            lowering.give(zero);
+        });
+        function
+    }
+
     /// Defines a function that does what `==`, `<` or hashing does on a `ty`.
     fn define_comparison(&self, ty: TypeId, bound: Bound) -> FunctionId {
         let (overload, count, result) = match bound {
@@ -39,9 +79,8 @@ impl Builder<'_> {
             Bound::Ord => (Overload::LESS, 2, TypeDef::BOOL),
             _ => (Overload::Hash, 1, U64),
         };
-        let name = format!("{}_{}_for_host", self.type_hint(ty), overload.word());
-        let blank = self.blank(&name, self.module_of(ty), &vec![self.looked_at(ty); count], result);
-        let function = Function { receiver: Some(self.ty(ty)), overload: Some(overload), ..blank };
+        let blank = self.for_host(ty, overload, &vec![self.looked_at(ty); count], result);
+        let function = Function { receiver: Some(self.ty(ty)), ..blank };
         let function = self.program.add_function(function);
         self.define(&mut Vec::new(), function, |lowering| {
             let answer = if let Overload::Operator(Operator::Binary(op)) = overload {

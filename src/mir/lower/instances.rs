@@ -73,8 +73,9 @@ impl Builder<'_> {
 
     pub(super) fn add_root(&self, symbol: SymbolId, roots: &mut Roots) {
         let (signature, instance) = (self.model.signature(symbol), Instance { symbol, args: Types::NONE });
-        let is_wanted =
-            |&id: &FunctionId| self.program[id].is_defined() && (!signature.test || self.goal == Goal::Tests);
+        let is_wanted = |&id: &FunctionId| {
+            self.program[id].is_defined() && (!signature.test || self.goal != Goal::Program)
+        };
         let Some(id) = self.instances[symbol].function(Types::NONE).filter(is_wanted) else { return };
         let function = &self.program[id];
         roots.functions.push(id);

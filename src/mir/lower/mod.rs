@@ -9,6 +9,7 @@
 
 mod branch;
 mod call;
+mod callable;
 mod choice;
 mod compare;
 mod defer;
@@ -108,7 +109,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
 pub enum Goal {
     /// A program, if it has a `main`.
     Program,
-    /// A `main` is an ordinary function.
+    /// A `main` is an ordinary function, and the host can run the tests.
     Library,
     /// A program that runs one of the tests of the root modules.
     Tests,

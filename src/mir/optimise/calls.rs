@@ -67,7 +67,8 @@ impl Callees {
                 function.linkage,
                 Linkage::C { .. } | Linkage::Cpp { .. } | Linkage::Imported { .. }
             );
-            self.add(function.param_types(), is_foreign && !program[function.module].built_in);
+            let is_host = matches!(function.linkage, Linkage::Host { .. });
+            self.add(function.param_types(), is_host || (is_foreign && !program[function.module].built_in));
         }
     }
 

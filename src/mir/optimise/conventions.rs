@@ -126,7 +126,7 @@ impl Facts {
                     _ => {}
                 }
             }
-            if function.linkage != Linkage::Crow {
+            if !matches!(function.linkage, Linkage::Crow | Linkage::Host { .. }) {
                 all[params].iter_mut().for_each(|need| need.demand = Demand::Changes);
             }
         }

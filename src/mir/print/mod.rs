@@ -139,6 +139,7 @@ fn write_linkage(out: &mut String, linkage: &Linkage) -> fmt::Result {
         Linkage::DefinedForC(name) | Linkage::C { name, .. } => write!(out, "[[c({name:?})]] "),
         Linkage::Cpp { name, header, .. } => write!(out, "[[cpp({name:?}, {header:?})]] "),
         Linkage::Imported { code, .. } => write!(out, "[[imported({code:?})]] "),
+        Linkage::Host { method, .. } => write!(out, "[[host({method})]] "),
         Linkage::Runtime(name) => write!(out, "[[runtime({name:?})]] "),
     }
 }
