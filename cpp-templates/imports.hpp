@@ -41,7 +41,8 @@ inline void* crow_allocate_object(crow_usize size, crow_usize align) {
 }
 
 inline void crow_free_object(void* address, crow_usize align) {
-  align > __STDCPP_DEFAULT_NEW_ALIGNMENT__ ? ::operator delete(address, std::align_val_t(align)) : ::operator delete(address);
+  if (align > __STDCPP_DEFAULT_NEW_ALIGNMENT__) return ::operator delete(address, std::align_val_t(align));
+  ::operator delete(address);
 }
 
 template <class Stream, class T, class Print>

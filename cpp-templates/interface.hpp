@@ -10,6 +10,7 @@
 #include <exception>
 #include <initializer_list>
 #include <memory>
+#include <new>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -19,7 +20,7 @@
 #include <utility>
 #include <variant>
 #include <vector>
-
+@INCLUDES@
 // What every generated header shares. The library's own declarations follow it.
 #ifndef CROW_INTERFACE_SUPPORT
 #define CROW_INTERFACE_SUPPORT
@@ -240,15 +241,35 @@ struct Resource : private Handle<Keep, Release> {
 
 template <class T>
 void store(char* at, const T& value) {
-  std::memcpy(at, &value, sizeof value);
+  std::memcpy(at, std::addressof(value), sizeof value);
 }
 
 template <class T>
 T load(const char* at) {
-  T value;
-  std::memcpy(&value, at, sizeof value);
-  return value;
+  alignas(T) unsigned char bytes[sizeof(T)];
+  return *static_cast<T*>(std::memcpy(bytes, at, sizeof bytes));
 }
+
+template <class T>
+using Same = T;
+
+// How Crow holds an object of an imported class.
+struct Object {
+  const void* address;
+  enum : unsigned char { view = 1, on_heap = 3 } tenure;
+  bool is_owned;
+};
+
+template <class T>
+T moved(T& object) {
+  if constexpr (std::is_move_constructible_v<T>) return std::move(object);
+  else throw Panic("this C++ object cannot be moved", "");
+}
+
+template <class T>
+struct GetObject {
+  auto operator()(const char* at) const { return detail::moved(*load<T*>(at)); }
+};
 
 struct List {
   const char* first;
@@ -273,11 +294,34 @@ class Arena {
     for (const Given& given : resources_) {
       if (given.copy) std::memcpy(given.value, given.copy, given.size);
     }
+    for (const auto& [at, destroy] : objects_) {
+      if (load<Object>(at).is_owned) destroy(load<void*>(at));
+    }
   }
 
   void resource(char* at, void* value, std::size_t size) {
     std::memcpy(at, value, size);
     resources_.push_back({value, is_taking, is_taking ? at : nullptr, size});
+  }
+
+  template <class T>
+  void object(char* at, const T& value) {
+    store(at, Object{std::addressof(value), Object::view, false});
+    if constexpr (!std::is_abstract_v<T> && std::is_destructible_v<T>) {
+      if (!is_taking) return;
+      objects_.emplace_back(at, [](void* object) {
+        std::destroy_at(static_cast<T*>(object));
+        std::allocator<T>().deallocate(static_cast<T*>(object), 1);
+      });
+      store(at, Object{::new T(detail::moved(const_cast<T&>(value))), Object::on_heap, true});
+    }
+  }
+
+  template <class T>
+  char* view(T& object) {
+    char* at = room(sizeof(Object));
+    store(at, Object{std::addressof(object), Object::view, false});
+    return at;
   }
 
   void note(void* resource, bool is_exclusive) { resources_.push_back({resource, is_exclusive, nullptr, 0}); }
@@ -324,6 +368,7 @@ class Arena {
   std::vector<std::unique_ptr<char[]>> blocks_;
   std::vector<Given> resources_;
   std::vector<Wrapped> callbacks_;
+  std::vector<std::pair<const char*, void (*)(void*)>> objects_;
 };
 
 // Has Crow drop what it left in a frame, even if reading that throws.

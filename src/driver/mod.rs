@@ -46,7 +46,7 @@ pub use headers::locate_headers;
 #[cfg(feature = "cli")]
 pub use headers::{foreign_headers, relate_headers};
 #[cfg(feature = "headers")]
-pub use imports::has_libclang;
+pub use imports::{Browser, Declaration, DeclarationKind, has_libclang};
 pub use imports::{Host, with_imports};
 pub use inputs::{Dependencies, Digest, digest, keep_first_of_each};
 pub use job::Job;

@@ -21,6 +21,7 @@ use crate::types::Detail;
 
 pub struct Analysis {
     pub front_end: crate::Analysis,
+    pub roots: Vec<PathBuf>,
     pub map: SourceMap,
     occurrences: OnceCell<Vec<Occurrence>>,
 }
@@ -52,7 +53,7 @@ impl Analysis {
             Compiler { reach, bodies, ..Compiler::new(files, &files.disk.cpp.include_dirs, Format::Short) };
         let front_end = compiler.analyse(roots);
         let map = SourceMap::new(workspace, &front_end.parsed.sources);
-        Analysis { front_end, map, occurrences: OnceCell::new() }
+        Analysis { front_end, roots: roots.to_vec(), map, occurrences: OnceCell::new() }
     }
 
     /// In source order. One span has several where `Point{x}` names a field and a variable, or in a macro.

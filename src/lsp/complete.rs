@@ -10,7 +10,7 @@ use super::client::Client;
 use super::files::key_of;
 use super::repair::{self, Repaired};
 use super::workspace::Workspace;
-use super::{describe, typed};
+use super::{describe, imported, typed};
 use crate::check::ATTRIBUTES;
 use crate::source::{FileId, Span};
 use crate::symbols::{BuiltIn, NodeId, ScopeKind, SymbolId};
@@ -65,6 +65,9 @@ pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<Compl
     {
         let label = format!("{}:", analysis.name(part));
         items.insert(0, CompletionItem { label, sort_text: Some(String::new()), ..completer.item(part) });
+    }
+    if let Some(mention) = imported::mention_at(&analysis, word.start) {
+        items.extend(imported::completions(workspace, &analysis, &mention));
     }
     for kind in items.iter_mut().filter_map(|item| item.kind.as_mut()) {
         *kind = workspace.client.completion_kind(*kind);

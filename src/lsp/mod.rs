@@ -10,6 +10,7 @@ mod complete;
 mod describe;
 mod files;
 mod formatting;
+mod imported;
 mod incremental;
 mod lines;
 mod navigate;

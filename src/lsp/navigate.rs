@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::analysis::{Analysis, Occurrence};
 use super::files::{Overrides, key_of};
 use super::workspace::Workspace;
-use super::{describe, typed};
+use super::{describe, imported, typed};
 use crate::source::Span;
 use crate::symbols::{NodeId, SymbolId};
 use crate::syntax::ast::ItemKind;
@@ -23,19 +23,26 @@ pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
     let at = &params.text_document_position_params;
     let file = key_of(&at.text_document.uri);
     let analysis = workspace.analysis(&file);
-    let found = analysis.occurrence_at(&file, at.position);
-    let (span, mut text) = match found {
-        Some(found) => (found.span, describe::declaration(&analysis, found.symbol)),
-        None => {
-            let (number, ty) = typed::tuple_part_at(&analysis, analysis.offset(&file, at.position)?)?;
-            (number, format!("{}: {}", analysis.text(number), describe::show(&analysis, ty)))
+    let (found, offset) = (analysis.occurrence_at(&file, at.position), analysis.offset(&file, at.position)?);
+    let (span, language, (mut text, doc)) = match (imported::mention_at(&analysis, offset), found) {
+        (Some(mention), _) => {
+            (mention.span, "cpp", imported::summary(&imported::declarations(workspace, &analysis, &mention))?)
+        }
+        (None, Some(Occurrence { span, symbol })) => (
+            span,
+            "crow",
+            (describe::declaration(&analysis, symbol), describe::documentation(&analysis, symbol)),
+        ),
+        (None, None) => {
+            let (number, ty) = typed::tuple_part_at(&analysis, offset)?;
+            (number, "crow", (format!("{}: {}", analysis.text(number), describe::show(&analysis, ty)), None))
         }
     };
     let kind = workspace.client.hover_markup();
     if kind == MarkupKind::Markdown {
-        text = format!("```crow\n{text}\n```");
+        text = format!("```{language}\n{text}\n```");
     }
-    if let Some(doc) = found.and_then(|found| describe::documentation(&analysis, found.symbol)) {
+    if let Some(doc) = doc {
         text = format!("{text}\n\n{doc}");
     }
     Some(Hover {
@@ -48,13 +55,18 @@ pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option
     let at = &params.text_document_position_params;
     let file = key_of(&at.text_document.uri);
     let analysis = workspace.analysis(&file);
-    let parsed = &analysis.parsed;
+    let (parsed, offset) = (&analysis.parsed, analysis.offset(&file, at.position)?);
+    if let Some(mention) = imported::mention_at(&analysis, offset) {
+        let declarations = imported::declarations(workspace, &analysis, &mention);
+        return Some(GotoDefinitionResponse::Array(
+            declarations.iter().filter_map(imported::location).collect(),
+        ));
+    }
     let symbol = analysis.occurrence_at(&file, at.position).map(|found| found.symbol);
     let import = match symbol.map(|symbol| analysis.checked.nodes[symbol]) {
         Some(NodeId::Item(item)) => Some(item),
         Some(_) => None,
         None => {
-            let offset = analysis.offset(&file, at.position)?;
             let is_here = |kind: &ItemKind| matches!(kind, ItemKind::Import { path_span, .. } if path_span.contains(Span::new(offset, offset)));
             parsed.items_in(parsed.sources.file_at(offset)).find(|&item| is_here(&parsed[item].kind))
         }

@@ -25,6 +25,9 @@ pub struct TypeDef {
     /// Of a resource: `(&T)`, which drops the resources in a value in their order, and leaves none. The code calls this
     /// wherever the language says. See also [`Program::dropper_of_destructor`].
     pub dropper: Option<FunctionId>,
+    /// Of a type from a header: its name in C++, which is empty if it has none. Only an interface looks at this. An enum
+    /// is an `Int`, and an object behind a pointer is `Void`.
+    pub imported: Option<Name>,
 }
 
 #[derive(Clone, Debug)]
@@ -223,6 +226,7 @@ impl TypeDef {
             owns: false,
             is_resource: false,
             dropper: None,
+            imported: None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::build_systems::{cargo, cargo_package};
-use crate::support::{Project, REPOSITORY, Run, needs_tool};
+use crate::support::{Project, REPOSITORY, Run, can_read_headers_of, needs_tool};
 
 pub const STRICT: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pthread"];
 
@@ -382,4 +382,23 @@ fn a_panic_keeps_its_message_in_every_edition_and_one_of_rusts_passes_through() 
     assert!(
         project.run("rustdoc", &["--edition=2024", "--test", "main.rs"]).ok().contains("running 0 tests")
     );
+}
+
+#[test]
+fn imported_types_cross_to_cpp_as_they_are_and_rust_gets_the_rest() {
+    if !can_read_headers_of(&read("tests/interop/classes.crow")) {
+        return;
+    }
+    let project = project_with(&["classes.crow", "classes.hpp", "classes.cpp", "check.hpp"]);
+    let translate = ["classes.crow", "-o", "library.cpp", "--header", "library.hpp"];
+    assert_eq!(project.crowc(&translate).exits(0).stderr, "");
+    for compiler in compilers() {
+        let flags =
+            ["-std=c++17", "-fsanitize=address,undefined", "classes.cpp", "library.cpp", "-o", "caller"];
+        project.run(compiler, &[&flags[..], &STRICT].concat()).ok();
+        assert_eq!(project.run("./caller", &[]).ok(), "done\n");
+    }
+    let warnings = project.crowc(&[&translate[..], &["--rust", "library.rs"]].concat()).exits(0).stderr;
+    assert!(warnings.contains("`area_at` is left out") && !warnings.contains("`shelf` is"), "{warnings}");
+    project.run("rustc", &["--edition=2024", "--crate-type=lib", "-Dwarnings", "library.rs"]).ok();
 }

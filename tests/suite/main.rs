@@ -13,6 +13,7 @@ mod foreign;
 mod format;
 mod format_safety;
 mod fuzz;
+mod headers;
 mod hosts;
 mod interop;
 mod layers;

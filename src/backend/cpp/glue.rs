@@ -215,7 +215,11 @@ impl Emitter<'_> {
             Shape::List(element) => !interface[element].holds.special,
             ref shape => matches!(shape, Shape::Str),
         };
-        (export.may_keep && borrows(interface, slot)) || (!is_flat && is_exposed(interface, export, slot))
+        // Nothing tells what changing a C++ object frees.
+        let changes_object =
+            export.params.iter().any(|it| it.mode == Mode::Direct && interface.is_cpp_object(it.ty));
+        ((export.may_keep || changes_object) && borrows(interface, slot))
+            || (!is_flat && is_exposed(interface, export, slot))
     }
 
     /// Defines, for each type that needs one, a function that copies whatever a value has borrowed from the caller.

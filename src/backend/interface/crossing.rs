@@ -81,6 +81,7 @@ impl<'p> Describer<'p> {
         }
         let (program, holds) = (self.program, self.holds(ty));
         let name = match &program[ty].kind {
+            _ if program[ty].imported.is_some() => None,
             TypeKind::Enum(name, ..) if is_option_or_result(program, name) => None,
             _ if is_function(program, ty) => None,
             TypeKind::Struct(name, _) | TypeKind::Enum(name, ..) if !name.is_tuple => Some(name),
@@ -100,6 +101,10 @@ impl<'p> Describer<'p> {
     fn shape(&mut self, ty: Ty, user: ModuleId) -> Shape {
         let program = self.program;
         match &program[ty].kind {
+            _ if let Some(name) = imported_name(program, ty) => {
+                self.interface.includes = program.imports.headers.directives();
+                Shape::Imported(name)
+            }
             TypeKind::Void => Shape::Void,
             TypeKind::Bool => Shape::Bool,
             TypeKind::Char => Shape::Char,
@@ -193,6 +198,16 @@ fn prelude_name<'p>(program: &'p Program, name: &TypeName) -> &'p str {
     symbol.map_or("", |symbol| &program[program.nodes.tree[symbol].name])
 }
 
+/// Of a type from a header, or a pointer to one. It is empty if C++ has no name for it.
+pub fn imported_name(program: &Program, ty: Ty) -> Option<String> {
+    match program[ty].kind {
+        TypeKind::Pointer(target) => {
+            imported_name(program, target).filter(|it| !it.is_empty()).map(|it| it + "*")
+        }
+        _ => program[ty].imported.map(|name| program[name].to_owned()),
+    }
+}
+
 pub fn is_private(program: &Program, field: &Field) -> bool {
     program[field.name].starts_with('_')
 }
@@ -230,5 +245,9 @@ fn is_option_or_result(program: &Program, name: &TypeName) -> bool {
 
 /// What crosses with a type.
 pub fn parts(program: &Program, ty: Ty) -> Few<Ty> {
-    if is_handle(program, ty) { Few::new() } else { program[ty].kind.held().into_iter().flatten().collect() }
+    if is_handle(program, ty) || program[ty].imported.is_some() {
+        Few::new()
+    } else {
+        program[ty].kind.held().into_iter().flatten().collect()
+    }
 }

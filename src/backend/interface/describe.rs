@@ -253,7 +253,11 @@ impl Describer<'_> {
             let crossing = &self.interface[ty];
             let is_handle = matches!(crossing.shape, Shape::Handle(_)) && !crossing.holds.function;
             let mode = mode.unwrap_or(match passing {
-                Passing::Place if crossing.holds.special && !is_handle => Mode::InOut,
+                Passing::Place
+                    if crossing.holds.special && !is_handle && !self.interface.is_cpp_object(ty) =>
+                {
+                    Mode::InOut
+                }
                 Passing::Place => Mode::Direct,
                 Passing::Value if crossing.holds.resource => Mode::Take,
                 _ => Mode::In,

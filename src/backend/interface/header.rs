@@ -24,6 +24,7 @@ pub fn header(interface: &Interface) -> String {
         ("PREFIX", &*interface.prefix),
         ("FREE", &interface.free_symbol),
         ("CALLBACKS", if interface.recall_symbol.is_some() { CALLBACKS } else { "" }),
+        ("INCLUDES", &interface.includes),
         ("HIDE", &hide),
         ("SYMBOLS", &header.symbols()),
         ("DECLARATIONS", &header.declarations()),
@@ -107,6 +108,8 @@ impl Header<'_> {
                 )
             }
             Shape::Handle(_) => format!("crow::Function<{}>", self.function_signature(id)),
+            Shape::Imported(name) if name.contains('(') => format!("crow::detail::Same<{name}>"),
+            Shape::Imported(name) => name.clone(),
             _ => "std::monostate".to_owned(),
         }
     }
@@ -129,6 +132,7 @@ impl Header<'_> {
             Shape::Str => "std::string_view".to_owned(),
             Shape::List(element) => format!("crow::Span<{}>", self.ty(element)),
             Shape::Enum(EnumKind::Plain, ..) => self.ty(slot.ty),
+            Shape::Imported(ref name) if !name.ends_with('*') => format!("const {}&", self.ty(slot.ty)),
             Shape::Array(..) | Shape::Struct(_) | Shape::Tuple(_) | Shape::Enum(..) | Shape::Handle(_) => {
                 format!("const {}&", self.ty(slot.ty))
             }

@@ -53,8 +53,12 @@ impl Header<'_> {
             let check =
                 self.check(id).map(|body| (format!("inline void check_{index}({viewed} value)"), body));
             let serve = self.interface.callable(id).map(|_| self.serve(id));
-            let both = [(put, self.checked(id, "", "value") + &self.put(id)), (get, self.get(id))];
-            for (head, body) in both.into_iter().chain(check).chain(serve) {
+            // A function could not be declared for a class that is abstract.
+            let is_object = self.interface.is_cpp_object(id);
+            prototypes.extend(is_object.then(|| format!("inline constexpr GetObject<{ty}> get_{index};\n")));
+            let get = (!is_object).then(|| (get, self.get(id)));
+            let put = (put, self.checked(id, "", "value") + &self.put(id));
+            for (head, body) in [put].into_iter().chain(get).chain(check).chain(serve) {
                 prototypes += &format!("{head};\n");
                 bodies += &format!("\n{head} {{\n{}\n}}\n", indent(&body, "  "));
             }
@@ -101,6 +105,7 @@ impl Header<'_> {
     fn put(&self, id: TypeRef) -> String {
         let crossing = &self.interface[id];
         match self.interface.put_plan(id) {
+            _ if self.interface.is_cpp_object(id) => "arena.object(at, value);".to_owned(),
             Put::Bytes => "store(at, value);".to_owned(),
             // A `vector<bool>` has no array of its own to lend.
             Put::Lend if matches!(crossing.shape, Shape::List(of) if matches!(self.interface[of].shape, Shape::Bool)) => {
@@ -259,9 +264,12 @@ impl Header<'_> {
                 };
                 handles.iter().map(note).collect::<String>() + "crow_arena.demand_resources_apart();\n"
             }
+            Step::Address(position, slot) if self.interface.is_cpp_object(slot.ty) => {
+                format!("crow::detail::store({}, crow_arena.view({}));\n", at(slot), names[position])
+            }
             Step::Address(position, slot) => {
                 let check = self.checked(slot.ty, "crow_abi::", names[position]);
-                format!("{check}crow::detail::store({}, &{});\n", at(slot), names[position])
+                format!("{check}crow::detail::store({}, std::addressof({}));\n", at(slot), names[position])
             }
             Step::LendElements(position, slot) => {
                 let (name, at) = (names[position], at(slot));
@@ -299,6 +307,9 @@ impl Header<'_> {
             Step::AssignChanged(position) => {
                 let star = if is_large { "*" } else { "" };
                 format!("{} = std::move({star}crow_changed_{position});\n", names[position])
+            }
+            Step::ReturnResult if export.result.iter().any(|slot| self.interface.is_cpp_object(slot.ty)) => {
+                "return crow::detail::moved(crow_result);\n".to_owned()
             }
             Step::ReturnResult => "return crow_result;\n".to_owned(),
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::crossing::{code_slots, is_callable, is_function, is_handle, parts};
+use super::crossing::{code_slots, imported_name, is_callable, is_function, is_handle, parts};
 use crate::graph::Components;
 use crate::mir::{FunctionId, GlobalUse, Overload, Passing, Program, Ty, TypeKind};
 use crate::source::Few;
@@ -19,7 +19,7 @@ pub struct Holds {
     pub float: bool,
     /// Also in the signature of a function value or a proto, like the next two.
     pub pointer: bool,
-    /// A function value or a proto that cannot cross.
+    /// A function value or a proto that cannot cross, or a C++ type without a name.
     pub code: bool,
     /// A type of C++'s own, which the header uses as it is and other hosts leave out.
     pub cpp_only: bool,
@@ -151,6 +151,12 @@ fn own_holds(program: &Program, ty: Ty) -> Holds {
     let (none, kind) = (Holds::default(), &program[ty].kind);
     let special = Holds { special: true, ..none };
     match kind {
+        _ if let Some(name) = imported_name(program, ty) => Holds {
+            cpp_only: true,
+            code: name.is_empty(),
+            special: program[ty].is_resource || name.is_empty(),
+            ..none
+        },
         TypeKind::Bool | TypeKind::Char | TypeKind::Int(_) | TypeKind::Array(_, 1..) => none,
         TypeKind::Float(_) => Holds { float: true, ..none },
         TypeKind::Pointer(_) => Holds { pointer: true, ..none },

@@ -61,6 +61,8 @@ pub struct Interface {
     pub(super) free_symbol: String,
     /// `void (void* handle)` ends the loan of a callback and drops its handle. A library without callbacks has none.
     pub(super) recall_symbol: Option<String>,
+    /// The `#include`s that its imported types need.
+    pub(super) includes: String,
     pub(super) modules: Vec<String>,
     pub(super) types: Arena<Crossing>,
     pub(super) exports: Vec<Export>,
@@ -111,6 +113,8 @@ pub(super) enum Shape {
     Tuple(Vec<Part>),
     Enum(EnumKind, IntType, Vec<Case>),
     Handle(Handle),
+    /// A type from a header, or a pointer to one, by its name in C++. If it is a resource, Crow holds it by its address.
+    Imported(String),
 }
 
 /// A value that stays Crow's.
@@ -324,6 +328,10 @@ impl Interface {
         self.exports.push(export);
     }
 
+    pub(super) fn is_cpp_object(&self, id: TypeRef) -> bool {
+        matches!(self[id].shape, Shape::Imported(_)) && self[id].holds.resource
+    }
+
     fn is_map(&self, id: TypeRef) -> bool {
         self.handle(id).is_some_and(|handle| handle.kind == HandleKind::Map)
     }
@@ -339,6 +347,7 @@ impl Interface {
 
     /// Whether the host compares a struct or enum part by part.
     fn derives_comparison(&self, id: TypeRef) -> bool {
-        !self[id].holds.handle && !self[id].holds.own_comparison
+        let Holds { handle, own_comparison, cpp_only, .. } = self[id].holds;
+        !handle && !own_comparison && !cpp_only
     }
 }

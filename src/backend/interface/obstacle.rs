@@ -61,7 +61,9 @@ impl Describer<'_> {
     pub fn obstacle(&mut self, function: &Function) -> Option<Obstacle> {
         let in_params = function.params().map(|param| &function.body[param]).find_map(|param| {
             let holds = self.holds(param.ty);
-            let is_container = holds.resource && !is_handle(self.program, param.ty);
+            let is_container = holds.resource
+                && !is_handle(self.program, param.ty)
+                && self.program[param.ty].imported.is_none();
             match param.passing {
                 _ if holds.code => Some(Obstacle::CodeInParam(param.name)),
                 Passing::Place if is_container => Some(Obstacle::ChangedResources(param.name)),

@@ -225,7 +225,9 @@ impl Interface {
         }
         let resources = || params().filter(|(_, slot)| self[slot.ty].holds.resource);
         if resources().count() > 1 && resources().any(|(_, slot)| slot.mode != Mode::In) {
-            steps.push(Step::DemandResourcesApart(resources().filter(|(_, slot)| slot.is_address).collect()));
+            steps.push(Step::DemandResourcesApart(
+                resources().filter(|(_, slot)| slot.is_address && !self.is_cpp_object(slot.ty)).collect(),
+            ));
         }
         let is_withheld =
             |slot: &Slot| export.calls_back && slot.mode == Mode::Direct && self.handle(slot.ty).is_some();

@@ -130,9 +130,16 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         let places: Vec<(ExprId, Place)> = loans.filter_map(|expr| Some((expr, unit.place(expr)?))).collect();
+        // C++ has its own rules for its own values: `mpz_mul(&z, &z, &z)`.
+        let may_alias = |expr: ExprId| {
+            matches!(unit.body[call].kind, ExprKind::Cpp { .. }) && unit.model.is_imported(unit.body[expr].ty)
+        };
         for (index, (second, place)) in places.iter().enumerate() {
-            let conflicts = |other: &Place| place.overlaps(other) || place.shares_map_with(other);
-            if let Some((first, other)) = places[..index].iter().find(|(_, other)| conflicts(other)) {
+            let conflicts = |(first, other): &&(ExprId, Place)| {
+                place.overlaps(other) && !(may_alias(*first) && may_alias(*second))
+                    || place.shares_map_with(other)
+            };
+            if let Some((first, other)) = places[..index].iter().find(conflicts) {
                 self.found.push(errors::overlapping_loans(unit, *first, *second, place.overlaps(other)));
             }
         }

@@ -93,7 +93,9 @@ impl Usage {
                 continue;
             }
             if let Some(method) = as_member(parsed, id) {
-                if data.exported || method.operator.is_some() || called_unseen.contains(&name) {
+                // Any method may override a virtual function.
+                let is_called_unseen = called_unseen.contains(&name) || checked.model.has_imports();
+                if data.exported || method.operator.is_some() || is_called_unseen {
                     continue;
                 }
                 self.methods.entry(name).or_insert(symbol);

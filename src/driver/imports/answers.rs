@@ -95,7 +95,7 @@ impl<'tu> Reading<'_, 'tu> {
             self.errors.iter().find(|error| error.refusal.is_in_template).map(|error| error.refusal.clone());
         let other = || self.errors.iter().find(|error| !is_copy(error)).map(|error| error.refusal.clone());
         if let Some(refusal) = self.error_at("crow_body()").or(in_template).or_else(other) {
-            return Err(refusal);
+            return Err(if refusal.message.contains("`crow_Result`") { unexplained() } else { refusal });
         }
         let statements = find(&self.members, "crow_body")?
             .get_child(0)
@@ -196,6 +196,8 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
         return;
     };
     fate.is_variadic = position >= params.len();
+    let declared = params.get(position).and_then(Entity::get_type);
+    fate.is_referred_to = declared.is_some_and(|ty| without_reference(ty) != ty.get_canonical_type());
     if let Some(template) = callee.get_template().filter(|it| it.get_kind() == EntityKind::FunctionTemplate) {
         let written = template.get_type().and_then(|ty| ty.get_argument_types()).unwrap_or_default();
         let param = written

@@ -57,12 +57,17 @@ pub fn parse<'i>(
         _ => &["-xc++", "-Xclang", "-fno-validate-pch"],
     };
     let common = ["-w", "-Wno-register", "-ferror-limit=0", "-ftemplate-backtrace-limit=0"];
+    let for_editors = ["-fparse-all-comments", "-fretain-comments-from-system-headers"];
     let all = Vec::from_iter(
-        own.iter().copied().chain(common).chain(arguments.iter().copied().flatten().map(String::as_str)),
+        own.iter()
+            .copied()
+            .chain(common)
+            .chain(for_editors)
+            .chain(arguments.iter().copied().flatten().map(String::as_str)),
     );
     let mut parser = index.parser(path);
     parser.arguments(&all).unsaved(&[Unsaved::new(path, text)]).keep_going(true);
-    parser.incomplete(path == HEADERS).detailed_preprocessing_record(path == HEADERS);
+    parser.incomplete(path == HEADERS).detailed_preprocessing_record(true).briefs_in_completion_results(true);
     parser.parse().map_err(|error| {
         (0, format!("libclang failed: {error}"), Some(format!("its arguments were: {}", all.join(" "))))
     })

@@ -3,6 +3,8 @@
 #[cfg(feature = "headers")]
 mod answers;
 #[cfg(feature = "headers")]
+mod browse;
+#[cfg(feature = "headers")]
 mod libclang;
 #[cfg(feature = "headers")]
 mod questions;
@@ -18,6 +20,8 @@ mod types;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "headers")]
+pub use self::browse::{Browser, Declaration, DeclarationKind};
 use super::Disk;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Loader, Span};
@@ -95,7 +99,7 @@ fn read(
     }
     let disk = host.disk().ok_or_else(|| (0, "headers cannot be read here".to_owned(), None))?;
     #[cfg(feature = "headers")]
-    return reader::Reader::run(headers, packages, disk, round);
+    return reader::Reader::open(headers, packages, disk)?.run(round);
     #[cfg(not(feature = "headers"))]
     {
         _ = (packages, disk, round);

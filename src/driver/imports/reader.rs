@@ -7,6 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clang::TranslationUnit;
 use clang::diagnostic::Severity;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -25,7 +26,7 @@ use crate::types::imported::*;
 /// An editor asks about much that is typed only in passing. Past this many answers, the cache starts afresh.
 const MOST_KEPT: usize = 20_000;
 /// Changes with the meaning of an answer.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
@@ -50,12 +51,7 @@ fn fault(error: driver::Error) -> Fault {
 }
 
 impl<'a> Reader<'a> {
-    pub fn run(
-        headers: &Headers,
-        packages: &[&str],
-        disk: &'a Disk,
-        mut round: impl FnMut(Arc<Knowledge>) -> Round,
-    ) -> Result<(), Fault> {
+    pub fn open(headers: &Headers, packages: &[&str], disk: &'a Disk) -> Result<Self, Fault> {
         let (cache, arguments) =
             (disk.cache().map_err(fault)?, disk.clang_arguments(packages).map_err(fault)?);
         let texts = (
@@ -80,13 +76,17 @@ impl<'a> Reader<'a> {
         if reader.recall().is_none() {
             reader.load(false)?;
         }
+        Ok(reader)
+    }
+
+    pub fn run(mut self, mut round: impl FnMut(Arc<Knowledge>) -> Round) -> Result<(), Fault> {
         loop {
-            let (open, origins) = round(Arc::clone(&reader.known));
+            let (open, origins) = round(Arc::clone(&self.known));
             if open.is_empty() {
-                return if reader.libclang.is_some() { reader.keep().map_err(fault) } else { Ok(()) };
+                return if self.libclang.is_some() { self.keep().map_err(fault) } else { Ok(()) };
             }
-            reader.load(true)?;
-            reader.answer(open, &origins)?;
+            self.load(true)?;
+            self.answer(open, &origins)?;
         }
     }
 
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         self.dependencies = dependencies;
     }
 
-    fn load(&mut self, has_survey: bool) -> Result<(), Fault> {
+    pub fn load(&mut self, has_survey: bool) -> Result<(), Fault> {
         if self.libclang.is_some() {
             return Ok(());
         }
@@ -171,44 +171,64 @@ impl<'a> Reader<'a> {
         origins: &Origins,
         answers: &mut FxHashMap<&'q Question, Answer>,
     ) -> Result<(), Fault> {
-        let Some((libclang, precompiled)) = self.libclang.as_ref().filter(|_| !asked.is_empty()) else {
+        if asked.is_empty() {
             return Ok(());
-        };
-        let (sheet, index) = (questions::write(&asked, &self.known.headers, origins), libclang.index());
-        let precompiled = ["-include-pch".to_owned(), precompiled.to_string_lossy().into_owned()];
-        let unit = libclang::parse(&index, QUESTIONS, &sheet.text, &[&self.arguments.words, &precompiled])?;
-        let errors = Vec::from_iter(
-            unit.get_diagnostics().iter().filter(|it| it.get_severity() >= Severity::Error).map(Error::of),
-        );
-        let namespaces = FxHashMap::from_iter(
-            unit.get_entity().get_children().into_iter().filter_map(|it| Some((it.get_name()?, it))),
-        );
-        let is_placed = |error: &Error| error.offset.is_some_and(|offset| offset >= sheet.ranges[0].start);
-        let is_derailed = !errors.iter().all(is_placed)
-            || asked.iter().any(|question| !namespaces.contains_key(&question.namespace()));
-        if is_derailed && asked.len() > 1 {
-            let real = Vec::from_iter(asked.into_iter().filter(|question| !question.is_speculative()));
-            return real
-                .chunks(real.len().div_ceil(2).max(1))
-                .try_for_each(|half| self.ask(half.to_vec(), origins, answers));
         }
-        // clang reports a faulty instance once, though other uses may need it too.
-        let has_faulty_instance = errors.iter().any(|error| error.refusal.is_in_template);
-        let (mut again, count) = (Vec::new(), asked.len());
-        for (question, range) in asked.into_iter().zip(&sheet.ranges) {
-            let own = errors
-                .iter()
-                .filter(|error| is_derailed || error.offset.is_some_and(|offset| range.contains(&offset)));
-            let members =
-                namespaces.get(&question.namespace()).map(|it| it.get_children()).unwrap_or_default();
-            let reading = Reading { members, errors: own.collect(), text: &sheet.text };
-            let is_in_doubt =
-                has_faulty_instance && reading.errors.is_empty() && matches!(question, Question::Use(_));
-            match is_in_doubt && !question.is_speculative() && again.len() + 1 < count {
-                true => again.push(question),
-                false => _ = answers.insert(question, reading.answer(question)),
-            }
-        }
-        self.ask(again, origins, answers)
+        let sheet = questions::write(&asked, &self.known.headers, origins);
+        let groups =
+            self.with_unit(QUESTIONS, &sheet.text, |unit| read_answers(unit, &sheet, asked, answers))?;
+        groups.into_iter().try_for_each(|again| self.ask(again, origins, answers))
     }
+
+    /// Reads `text` below the headers, which must be loaded.
+    pub fn with_unit<T>(
+        &self,
+        path: &str,
+        text: &str,
+        read: impl FnOnce(&TranslationUnit) -> T,
+    ) -> Result<T, Fault> {
+        let (libclang, precompiled) = self.libclang.as_ref().expect("it is loaded");
+        let (index, precompiled) =
+            (libclang.index(), ["-include-pch".to_owned(), precompiled.to_string_lossy().into_owned()]);
+        Ok(read(&libclang::parse(&index, path, text, &[&self.arguments.words, &precompiled])?))
+    }
+}
+
+/// Gives the groups of questions that must be asked again.
+fn read_answers<'q>(
+    unit: &TranslationUnit,
+    sheet: &questions::Sheet,
+    asked: Vec<&'q Question>,
+    answers: &mut FxHashMap<&'q Question, Answer>,
+) -> Vec<Vec<&'q Question>> {
+    let errors = Vec::from_iter(
+        unit.get_diagnostics().iter().filter(|it| it.get_severity() >= Severity::Error).map(Error::of),
+    );
+    let namespaces = FxHashMap::from_iter(
+        unit.get_entity().get_children().into_iter().filter_map(|it| Some((it.get_name()?, it))),
+    );
+    let is_placed = |error: &Error| error.offset.is_some_and(|offset| offset >= sheet.ranges[0].start);
+    let is_derailed = !errors.iter().all(is_placed)
+        || asked.iter().any(|question| !namespaces.contains_key(&question.namespace()));
+    if is_derailed && asked.len() > 1 {
+        let real = Vec::from_iter(asked.into_iter().filter(|question| !question.is_speculative()));
+        return real.chunks(real.len().div_ceil(2).max(1)).map(<[_]>::to_vec).collect();
+    }
+    // clang reports a faulty instance once, though other uses may need it too.
+    let has_faulty_instance = errors.iter().any(|error| error.refusal.is_in_template);
+    let (mut again, count) = (Vec::new(), asked.len());
+    for (question, range) in asked.into_iter().zip(&sheet.ranges) {
+        let own = errors
+            .iter()
+            .filter(|error| is_derailed || error.offset.is_some_and(|offset| range.contains(&offset)));
+        let members = namespaces.get(&question.namespace()).map(|it| it.get_children()).unwrap_or_default();
+        let reading = Reading { members, errors: own.collect(), text: &sheet.text };
+        let is_in_doubt =
+            has_faulty_instance && reading.errors.is_empty() && matches!(question, Question::Use(_));
+        match is_in_doubt && !question.is_speculative() && again.len() + 1 < count {
+            true => again.push(question),
+            false => _ = answers.insert(question, reading.answer(question)),
+        }
+    }
+    vec![again]
 }

@@ -194,7 +194,7 @@ impl<'tu> Record<'tu> {
 }
 
 /// What follows the `#define`.
-fn text_of(definition: Entity, file: File) -> Option<String> {
+pub fn text_of(definition: Entity, file: File) -> Option<String> {
     let range = definition.get_range()?;
     let [start, end] = [range.get_start(), range.get_end()].map(|it| it.get_file_location().offset as usize);
     Some(String::from_utf8_lossy(std::fs::read(file.get_path()).ok()?.get(start..end)?).into_owned())

@@ -167,12 +167,12 @@ impl Maker<'_> {
         }
         let shape = match self.model.types.get(ty) {
             Type::Cpp(_) if let Some(ClassKind::Enum(tag)) = self.model.class_kind(ty) => {
-                return TypeDef::int(tag);
+                return self.add_type_for(ty, TypeKind::Int(tag));
             }
             Type::Cpp(_)
                 if !matches!(self.model.class_kind(ty), Some(ClassKind::Plain | ClassKind::Object)) =>
             {
-                return TypeDef::VOID;
+                return self.add_type_for(ty, TypeKind::Void);
             }
             Type::Pointer(target) => Shape::Pointer(self.reserve(target)),
             Type::List(element) => Shape::List(self.reserve(element)),
@@ -192,7 +192,7 @@ impl Maker<'_> {
     fn add_type(&mut self, kind: TypeKind, Layout { size, align }: Layout, owns: bool) -> Ty {
         let is_resource = self.model.has_resources
             && kind.held().into_iter().flatten().any(|part| self.def(part).is_resource);
-        self.types.new.push(TypeDef { kind, size, align, owns, is_resource, dropper: None });
+        self.types.new.push(TypeDef { kind, size, align, owns, is_resource, dropper: None, imported: None });
         Ty::new(self.builder.program.types.count() + self.types.new.len() - 1)
     }
 
@@ -204,7 +204,12 @@ impl Maker<'_> {
     fn add_type_for(&mut self, ty: TypeId, kind: TypeKind) -> Ty {
         let owns = self.owns(ty);
         let id = self.add_type(kind, self.model.layout(ty), owns);
-        self.types.new.last_mut().expect("just added").is_resource = self.model.is_resource(ty);
+        let def = self.types.new.last_mut().expect("just added");
+        def.is_resource = self.model.is_resource(ty);
+        def.imported = self
+            .model
+            .class(ty)
+            .map(|class| self.builder.program.names.intern(&self.model.public_name(class)));
         self.types.lowered.set(ty, id)
     }
 

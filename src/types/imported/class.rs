@@ -89,6 +89,14 @@ impl Model {
         self.class(ty).map(|class| class.kind)
     }
 
+    /// Whether it is a C++ type, or an array of one.
+    pub fn is_imported(&self, ty: TypeId) -> bool {
+        match self.types.get(ty) {
+            Type::Array(element, _) => self.is_imported(element),
+            kind => matches!(kind, Type::Cpp(_)),
+        }
+    }
+
     pub fn is_object(&self, ty: TypeId) -> bool {
         self.class_kind(ty) == Some(ClassKind::Object)
     }
@@ -117,6 +125,17 @@ impl Model {
     /// An object type of which nothing is known but how to spell it.
     pub fn spelled_type(&self, spelling: &str) -> TypeId {
         self.bare_class(spelling, format!("crow_Id<{spelling}>"), ClassKind::Object)
+    }
+
+    /// Room for a scalar of this C++ type, which so has an address.
+    pub fn stored_scalar(&self, spelling: &str) -> TypeId {
+        self.add_class(format!("stored {spelling}"), || Class {
+            name: spelling.to_owned(),
+            spelling: format!("crow_Id<{spelling}>"),
+            kind: ClassKind::Plain,
+            shape: Shape::Other,
+            layout: Layout::POINTER,
+        })
     }
 
     pub fn pointer_to(&self, target: TypeId) -> TypeId {

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 #[cfg(feature = "headers")]
 use serde::{Deserialize, Serialize};
 
-/// The standard headers that crowc's own C++ may need. It writes their names with a leading `::`, which nothing else does.
-const STANDARD: [(&str, &str); 9] = [
+/// The standard headers that crowc's own C++ may need, by how it writes their names or clang prints them.
+const STANDARD: [(&str, &str); 11] = [
     ("::std::string", "string"),
+    ("std::basic_string<", "string"),
     ("::std::string_view", "string_view"),
-    ("::std::vector", "vector"),
-    ("::std::array", "array"),
-    ("::std::optional", "optional"),
-    ("::std::pair", "utility"),
-    ("::std::tuple", "tuple"),
+    ("std::basic_string_view<", "string_view"),
+    ("std::vector<", "vector"),
+    ("std::array<", "array"),
+    ("std::optional<", "optional"),
+    ("std::pair<", "utility"),
+    ("std::tuple<", "tuple"),
     ("::std::hash", "functional"),
     ("::std::ostringstream", "sstream"),
 ];
@@ -129,15 +131,12 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 /// The `#include`s that `code` needs beside the imported ones.
 pub fn standard_includes(code: &str) -> String {
+    let ends_word = |rest: &str| !rest.starts_with(|c: char| c == '_' || c.is_alphabetic());
     let is_named = |name: &str| {
-        code.match_indices(name)
-            .any(|(at, _)| !code[at + name.len()..].starts_with(|c: char| c == '_' || c.is_alphabetic()))
+        code.match_indices(name).any(|(at, _)| name.ends_with('<') || ends_word(&code[at + name.len()..]))
     };
-    STANDARD
-        .iter()
-        .filter(|(name, _)| is_named(name))
-        .map(|(_, header)| format!("#include <{header}>\n"))
-        .collect()
+    let headers = BTreeSet::from_iter(STANDARD.iter().filter(|(name, _)| is_named(name)).map(|it| it.1));
+    headers.iter().map(|header| format!("#include <{header}>\n")).collect()
 }
 
 /// `code`, with each macro defined anew or not at all.

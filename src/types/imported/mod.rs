@@ -39,6 +39,24 @@ pub struct Imports {
     pub origins: Mutex<Origins>,
     /// Crow reads some place as a type that C++ does not store there.
     pub puns: AtomicBool,
+    /// For an editor.
+    pub mentions: Mutex<Vec<Mention>>,
+}
+
+/// A name in the source that is looked up in the headers.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub span: Span,
+    pub module: u32,
+    pub owner: Owner,
+}
+
+#[derive(Clone, Debug)]
+pub enum Owner {
+    /// A namespace, a class or an enum. It is empty for the global namespace.
+    Path(String),
+    /// The spelling of the type of a value.
+    Value(String),
 }
 
 #[derive(Debug, Default)]

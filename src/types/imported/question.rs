@@ -105,6 +105,8 @@ stored! {
         /// Its parameter takes any type: a template's, or `...`.
         pub is_deduced: bool,
         pub is_variadic: bool,
+        /// Its parameter is a reference, which the result may keep.
+        pub is_referred_to: bool,
     }
 
     /// An error of clang's, in short.

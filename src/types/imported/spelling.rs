@@ -1,6 +1,7 @@
 //! Crow's types as C++ has them, and the *codecs* of `cpp-templates/bridge.hpp`, which convert values of them.
 
-use super::ClassKind;
+use super::{Class, ClassKind};
+use crate::parallel::lock;
 use crate::types::{FloatType, IntType, Layout, Model, Type, TypeId};
 
 impl Model {
@@ -42,6 +43,17 @@ impl Model {
             Type::Cpp(_) => self.class(ty)?.spelling.clone(),
             _ => return None,
         })
+    }
+
+    /// How code in any namespace can name `class` with only the imported headers, or nothing if it cannot.
+    pub fn public_name(&self, class: &Class) -> String {
+        match lock(&self.imports.origins).get(&class.spelling) {
+            None => from_the_top(&class.name),
+            Some(origins) if origins.iter().any(|(origin, _)| origin.starts_with("struct ")) => {
+                format!("struct {}", from_the_top(&class.name))
+            }
+            Some(_) => String::new(),
+        }
     }
 
     /// The C++ type that has the very bytes of a `ty`.
@@ -103,4 +115,18 @@ impl Model {
             _ => format!("crow_Plain<{spelled}>"),
         })
     }
+}
+
+/// Puts `::` before each name in a type that clang has printed.
+fn from_the_top(name: &str) -> String {
+    const KEYWORDS: &str = "bool char char8_t char16_t char32_t const double false float int long noexcept nullptr short \
+                            signed true unsigned void volatile wchar_t __int128";
+    let mut text = String::new();
+    for piece in name.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_') {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '_');
+        let is_name =
+            word.starts_with(|c: char| !c.is_ascii_digit()) && !KEYWORDS.split(' ').any(|it| it == word);
+        text.extend([if is_name && !text.ends_with([':', '\'']) { "::" } else { "" }, piece]);
+    }
+    text
 }

@@ -4,6 +4,7 @@ mod capabilities;
 mod clients;
 mod editor;
 mod expressions;
+mod headers;
 mod incremental;
 mod project;
 mod protocol;

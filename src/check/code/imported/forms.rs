@@ -15,13 +15,14 @@ const C_STRING: &str = "const char*";
 
 impl Checker<'_> {
     pub(super) fn passed(&mut self, operand: Operand) -> Passed {
+        let is_float_literal = operand.is_untyped() && matches!(operand.value, Value::Float(_));
         let (read_as, operand) = (operand.ty, self.with_default_type(operand));
         let operand = self.in_place(operand);
         let forms = match self.is_loan(operand) {
             true => self.lent_forms(operand),
             false => self.value_forms(operand, read_as),
         };
-        let Some(forms) = forms else {
+        let Some(mut forms) = forms else {
             let help = match self.model.types.has_param(operand.ty) {
                 true => "generic code is checked once, before its type arguments are known",
                 false => {
@@ -32,6 +33,8 @@ impl Checker<'_> {
                 self.fail(errors::cannot_go(operand.span, &self.describe(operand), help), &[operand]);
             return Passed { operand, forms: Vec::new() };
         };
+        // Crow has no `0.5f`.
+        forms.extend(is_float_literal.then(|| Form::new("float", "static_cast<float>(#)")));
         Passed { operand, forms }
     }
 
@@ -237,6 +240,16 @@ impl Checker<'_> {
         }
         if forms.is_empty() {
             forms.push(Form::new("void", ""));
+        }
+    }
+
+    /// Leaves out the forms that a template may accept, only to fail on them.
+    pub(super) fn without_traps(forms: &mut Vec<Form>) {
+        // `push_back(const T&)` resolves even if a `T` cannot be copied.
+        if forms.iter().any(|form| form.role == Role::Consumed) {
+            forms.retain(|form| form.role == Role::Consumed);
+        } else if forms.iter().any(|form| form.ty == STRING) {
+            forms.retain(|form| form.ty != VIEW);
         }
     }
 

@@ -18,10 +18,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use self::operations::Member;
 use super::operand::{Operand, Value};
 use crate::check::Checker;
+use crate::parallel::lock;
 use crate::source::Span;
+use crate::syntax::ast::IdentId;
 use crate::types::TypeId;
 use crate::types::body::{ExprId, ExprKind, LocalId};
-use crate::types::imported::{CppUse, Form, Gives, Outcome};
+use crate::types::imported::{CppUse, Form, Gives, Mention, Outcome, Owner};
 
 /// What is remembered of the uses in one body, since what follows a use may change how it is meant.
 #[derive(Debug, Default)]
@@ -79,6 +81,17 @@ impl Checker<'_> {
 
     fn cpp_module(&self) -> u32 {
         self.written_in().index() as u32
+    }
+
+    fn mention(&self, name: IdentId, owner: Owner) {
+        let mention = Mention { span: self.ast[name].span, module: self.cpp_module(), owner };
+        lock(&self.model.imports.mentions).push(mention);
+    }
+
+    /// The member `name` of a C++ value.
+    fn member_named(&self, receiver: Operand, name: IdentId) -> Member {
+        self.mention(name, Owner::Value(self.model.spelling(receiver.ty).unwrap_or_default()));
+        Member { receiver, name: self.spelling(name).to_owned() }
     }
 
     /// A use whose type is known without asking.

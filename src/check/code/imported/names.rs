@@ -57,6 +57,7 @@ impl Checker<'_> {
             let base = self.path_value(path, span);
             return self.member_of_value(base, name, span);
         }
+        self.mention(name, Owner::Path(path.to_owned()));
         let separator = if path.is_empty() { "" } else { "::" };
         Term::Path(format!("{path}{separator}{}", self.spelling(name)))
     }

@@ -15,9 +15,9 @@ use crate::types::{Type, TypeId};
 /// `receiver.name`, which may be a field or a method.
 #[derive(Debug)]
 pub(in crate::check::code) struct Member {
-    receiver: Operand,
+    pub(super) receiver: Operand,
     /// With its template arguments.
-    name: String,
+    pub(super) name: String,
 }
 
 impl Checker<'_> {
@@ -144,8 +144,7 @@ impl Checker<'_> {
                 ));
             }
             let whole = self.read(local, span);
-            let place = self
-                .member_value(Member { receiver: whole, name: self.spelling(field.name).to_owned() }, span);
+            let place = self.member_value(self.member_named(whole, field.name), span);
             let place = self.make_changing(place);
             steps.push(self.store(place, field.value));
         }
@@ -157,8 +156,7 @@ impl Checker<'_> {
     /// `base.name`, if `base` is a C++ value, or has been read from one and Crow's type has no such member.
     pub(in crate::check::code) fn cpp_member(&mut self, base: Operand, name: IdentId) -> Option<Term> {
         let receiver = self.unconverted(base);
-        self.is_cpp(receiver.ty)
-            .then(|| Term::Member(Member { receiver, name: self.spelling(name).to_owned() }))
+        self.is_cpp(receiver.ty).then(|| Term::Member(self.member_named(receiver, name)))
     }
 
     pub(in crate::check::code) fn member_value(&mut self, member: Member, span: Span) -> Operand {

@@ -123,13 +123,8 @@ impl Checker<'_> {
         let ask = |forms: &[Vec<Form>]| self.ask_about(&request.code, &request.prelude, forms, request.span);
         let (first, mut better) = (ask(&forms), forms.clone());
         match &first {
-            // `push_back(const T&)` resolves even if a `T` cannot be copied.
             Reply::Refused(refusal) if refusal.is_in_template => {
-                for forms in
-                    better.iter_mut().filter(|forms| forms.iter().any(|form| form.role == Role::Consumed))
-                {
-                    forms.retain(|form| form.role == Role::Consumed);
-                }
+                better.iter_mut().for_each(Self::without_traps)
             }
             Reply::Resolved(choice) => {
                 for ((forms, passed), fate) in
@@ -198,11 +193,16 @@ impl Checker<'_> {
             _ => operand,
         };
         let (arg, form) = (self.emit(operand), &mut choice.forms[position]);
-        if !(may_refer_to_operands(&choice.outcome) && self.is_made_for_cpp(operand, form)) {
-            return arg;
-        }
+        let is_kept = choice.outcome.fates[position].is_referred_to && !form.ty.ends_with('&');
         // As a value of its own, what is made for C++ lasts to the end of the statement.
-        let made = self.model.spelled_type(&form.ty);
+        let made = match () {
+            _ if !may_refer_to_operands(&choice.outcome) => return arg,
+            _ if self.is_made_for_cpp(operand, form) => self.model.spelled_type(&form.ty),
+            _ if is_kept && self.model.is_scalar(operand.ty) && !self.is_loan(operand) => {
+                self.model.stored_scalar(&form.ty)
+            }
+            _ => return arg,
+        };
         let first = std::mem::replace(form, Form::object(&format!("crow_Id<{}>", form.ty), "&&"));
         let made = self.trusted("argument", "$0".to_owned(), &[(arg, first)], made, span);
         self.emit(made)
