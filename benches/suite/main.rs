@@ -7,6 +7,7 @@ mod builds;
 mod cargo;
 mod chart;
 mod editor;
+mod headers;
 mod headline;
 mod measure;
 mod ordinary;
@@ -27,6 +28,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("registers", registers::derivation),
     ("build", builds::beside_cpp),
     ("programs", programs::beside_twins),
+    ("headers", headers::beside_cpp),
     ("cargo", cargo::beside_cxx),
 ];
 

@@ -8,7 +8,7 @@ use crate::chart;
 use crate::measure::{Bench, Cost, REPOSITORY, has, table};
 
 /// Gives a twin what generated code gives itself: the same thresholds for `malloc`, and aligned loops.
-const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
+pub const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
 
 pub fn beside_twins(bench: &mut Bench) {
     let benches = Path::new(REPOSITORY).join("benches");
@@ -44,7 +44,7 @@ pub fn beside_twins(bench: &mut Bench) {
 }
 
 /// The CPU times of what two commands build. Each run must print the program's expected output.
-fn compare(bench: &Bench, name: &str, builds: [&str; 2]) -> [f64; 2] {
+pub fn compare(bench: &Bench, name: &str, builds: [&str; 2]) -> [f64; 2] {
     let programs = ["./first", "./second"];
     thread::scope(|scope| {
         for (build, program) in builds.iter().zip(programs) {

@@ -164,7 +164,8 @@ impl Translate {
     }
 
     fn interfaces(&self, program: &Program, options: &cpp::Options) -> (Vec<Output>, Vec<Diagnostic>) {
-        let (described, warnings) = interface::describe(program, &options.name);
+        let (described, mut warnings) = interface::describe(program, &options.name);
+        warnings.extend(self.rust.iter().flat_map(|_| described.cpp_only.clone()));
         let header = self.header.iter().map(|path| (path.clone(), vec![interface::header(&described)]));
         let rust = self.rust.iter().map(|path| (path.clone(), vec![interface::rust(&described)]));
         (header.chain(rust).collect(), warnings)

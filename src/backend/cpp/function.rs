@@ -121,6 +121,7 @@ impl<'p> Emitter<'p> {
             Linkage::C { .. } => "",
             _ if !is_static => "",
             _ if self.program.main == Some(id) => "CROW_MAIN static ",
+            _ if self.drops_cpp_object(id) => "[[gnu::always_inline]] static inline ",
             _ if function.inline_hint || function.generated => "static inline ",
             _ => "static ",
         });

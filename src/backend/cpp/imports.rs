@@ -23,6 +23,15 @@ impl<'p> Emitter<'p> {
         })
     }
 
+    /// Unless such a function is inlined, each object's address escapes, and expression templates stay in memory.
+    pub fn drops_cpp_object(&self, id: FunctionId) -> bool {
+        let is_dropped =
+            |(ty, _): (Ty, _)| self.program[ty].imported.is_some() && self.program[ty].dropper == Some(id);
+        self.program[id].generated
+            && !self.options.unoptimised
+            && self.program[id].param_types().any(is_dropped)
+    }
+
     fn untyped(&self, ty: Ty) -> String {
         match self.program[ty].kind {
             TypeKind::Pointer(_) => "void*".to_owned(),

@@ -228,6 +228,9 @@ impl<'p> Emitter<'p> {
         }
         self.put("}");
         self.line_of(&["~", name, "() { "]);
+        if self.drops_cpp_object(dropper) {
+            self.put("if (alive) ");
+        }
         if self.is_library() {
             self.runtime("call_or_abort");
             self.put("(");

@@ -54,6 +54,7 @@ impl Browser<'_> {
         let name = self.parsed.sources.text(mention.span);
         let mut lines = vec![in_functions(&mention.owner)];
         if let Owner::Path(path) = &mention.owner {
+            lines.push(format!("namespace crow_using {{ using {path}::{HOLE}; }}\n"));
             lines.insert(0, format!("namespace crow_namespace = {path}::{HOLE};\n"));
             lines.splice(..0, path.is_empty().then(|| format!("#ifdef {HOLE}\n#endif\n")));
         }
@@ -90,7 +91,7 @@ impl Browser<'_> {
                 let mut completer = unit.completer(path, line as u32, column as u32);
                 let results = completer.macros(is_global).briefs(true).complete();
                 let offered = results.get_results().into_iter().filter_map(|it| offered(it.kind, it.string));
-                for declaration in offered.filter(|it| is_global || it.kind != DeclarationKind::Macro) {
+                for declaration in offered.filter(|it| may_follow(&mention.owner, it.kind)) {
                     found.entry(declaration.name.clone()).or_insert(declaration);
                 }
             }
@@ -134,6 +135,15 @@ fn in_functions(owner: &Owner) -> String {
         format!("template <class crow_T> void crow_{at}(crow_T crow_any) {{ {start}{HOLE}(crow_any); }}\n")
     };
     starts.iter().enumerate().map(function).collect()
+}
+
+fn may_follow(owner: &Owner, kind: DeclarationKind) -> bool {
+    match owner {
+        Owner::Path(path) => path.is_empty() || kind != DeclarationKind::Macro,
+        Owner::Value(_) => {
+            !matches!(kind, DeclarationKind::Macro | DeclarationKind::Class | DeclarationKind::Enum)
+        }
+    }
 }
 
 fn behind_using(entity: Entity) -> Entity {
