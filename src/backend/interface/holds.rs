@@ -133,7 +133,8 @@ fn passed_holds(program: &Program, ty: Ty, is_from_host: bool) -> Holds {
     let Holds { pointer, code, cpp_only, .. } = own_holds(program, ty);
     let is_refused =
         is_callable(program, ty) && (!is_from_host || signature(program, ty).any(is_lent_container));
-    Holds { pointer, code: code || is_refused, cpp_only, ..Holds::default() }
+    let is_cpp_object = cpp_only && program[ty].is_resource;
+    Holds { pointer, code: code || is_refused || is_cpp_object, cpp_only, ..Holds::default() }
 }
 
 fn hidden_holds(program: &Program, ty: Ty) -> Holds {
