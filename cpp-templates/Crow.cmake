@@ -2,6 +2,7 @@
 #
 #   crow_add_executable(<target> <root.crow> [IMPORT_DIRS <dir>...] [SOURCES <file>...])
 #   crow_add_library(<target> <root.crow> [STATIC | SHARED | OBJECT] [IMPORT_DIRS <dir>...] [SOURCES <file>...])
+#   crow_add_python_module(<target> <root.crow> [IMPORT_DIRS <dir>...] [SOURCES <file>...])
 #
 # Name only the root: crowc tells the build which other files it read. What links to a library can include
 # "<target>.hpp". Set CROWC to use a crowc that is not on the PATH.
@@ -22,6 +23,18 @@ function(crow_add_library target root)
   list(FILTER kind INCLUDE REGEX "^(STATIC|SHARED|OBJECT)$")
   add_library(${target} ${kind})
   _crow_translate(${target} "${root}" "${target}.hpp" ${rest})
+endfunction()
+
+# Python imports it by the target's name. Its stub is its RESOURCE, and so is installed with it.
+function(crow_add_python_module target root)
+  if(NOT TARGET Python::Module)
+    find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  endif()
+  add_library(${target} MODULE)
+  set(stub "${CMAKE_CURRENT_BINARY_DIR}/${target}.pyi")
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" SUFFIX ".abi3.so" CXX_VISIBILITY_PRESET hidden LINK_LIBRARIES Python::Module RESOURCE "${stub}" CROW_STUB "${stub}")
+  _crow_translate(${target} "${root}" "" ${ARGN})
 endfunction()
 
 function(_crow_translate target root header)
@@ -47,7 +60,10 @@ function(_crow_translate target root header)
   endforeach()
   target_include_directories(${target} PRIVATE ${header_dirs})
 
-  set(generated "")
+  get_property(generated TARGET ${target} PROPERTY CROW_STUB)
+  if(generated)
+    list(APPEND step --python "${generated}")
+  endif()
   if(header)
     set(generated "${folder}/include/${header}")
     list(APPEND step --header "${generated}")

@@ -12,6 +12,7 @@ mod headline;
 mod measure;
 mod ordinary;
 mod programs;
+mod python;
 mod registers;
 mod translation;
 mod workloads;
@@ -30,6 +31,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("programs", programs::beside_twins),
     ("headers", headers::beside_cpp),
     ("cargo", cargo::beside_cxx),
+    ("python", python::beside_nanobind),
 ];
 
 fn main() {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use clap::{ValueEnum, ValueHint};
 use rustc_hash::FxHashSet;
 
-use super::{Console, Failure, Result, SourceOptions, source_path};
+use super::{Console, Failure, Result, SourceOptions, python, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, user_cache};
@@ -16,10 +16,11 @@ use crate::mir::{Goal, Program};
 const EXAMPLES: &str = indoc::indoc! {"
     Examples:
       crowc build main.crow -o app --release
+      crowc build kit.crow --python --release
       CXX='ccache clang++' crowc build main.crow glue.cpp libfast.a -o app"
 };
 
-/// Make an executable, with the C++ compiler that CXX names
+/// Make an executable or a Python module, with the C++ compiler that CXX names
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Build {
@@ -28,6 +29,9 @@ pub struct Build {
     /// Where to put it [default: the file's stem in the current folder, or the project's name in its own]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Make a Python extension module of what the file exports, and its .pyi stub
+    #[arg(long)]
+    python: bool,
 }
 
 /// What an executable is made from.
@@ -38,9 +42,9 @@ pub struct Executable {
     file: Option<PathBuf>,
     /// C and C++ files to compile with it, and objects and archives to link
     #[arg(value_name = "MORE")]
-    more: Vec<PathBuf>,
+    pub more: Vec<PathBuf>,
     #[command(flatten)]
-    build_options: BuildOptions,
+    pub build_options: BuildOptions,
 }
 
 /// The options of every command that builds.
@@ -65,6 +69,9 @@ enum Backend {
 impl Build {
     pub fn run(&mut self, console: &Console) -> Result<()> {
         let file = self.program.enter_project(console)?;
+        if self.python {
+            return self.build_python(&file, console);
+        }
         let output = self.output.clone().or_else(|| self.default_output(&file));
         let output = &output.ok_or(Failure::Usage("name the executable with -o".into()))?;
         let built = self.program.build(&file, console)?;
@@ -73,23 +80,39 @@ impl Build {
         Ok(outputs.commit()?)
     }
 
+    fn build_python(&self, file: &PathBuf, console: &Console) -> Result<()> {
+        if matches!(self.program.build_options.backend, Backend::Llvm) {
+            return Err(Failure::Usage(
+                "--python needs the C++ back end, since only that makes libraries".into(),
+            ));
+        }
+        let output = match &self.output {
+            Some(output) if !output.is_dir() => output.clone(),
+            folder => {
+                let mut output =
+                    self.default_output(file).ok_or(Failure::Usage("name the module with -o".into()))?;
+                output.as_mut_os_string().push(python::ENDING);
+                folder
+                    .as_ref()
+                    .zip(output.file_name())
+                    .map_or(output.clone(), |(folder, name)| folder.join(name))
+            }
+        };
+        python::build_module(&self.program, file, &output, console)
+    }
+
     fn default_output(&self, file: &Path) -> Option<PathBuf> {
+        let stem = file.file_stem().filter(|_| file != Disk::STANDARD_INPUT && file.extension().is_some());
         if self.program.file.is_some() {
-            let stem =
-                file.file_stem().filter(|_| file != Disk::STANDARD_INPUT && file.extension().is_some());
             return stem.map(PathBuf::from);
         }
         let project = &self.program.build_options.source_options.project;
         let folder = Path::new(".").join(&project.folder);
-        Some(
-            folder.join(
-                project
-                    .name
-                    .clone()
-                    .map(Into::into)
-                    .or_else(|| Some(folder.canonicalize().ok()?.file_name()?.to_owned()))?,
-            ),
-        )
+        Some(match &project.name {
+            Some(name) => folder.join(name),
+            None if self.python => folder.join(stem?),
+            None => folder.join(folder.canonicalize().ok()?.file_name()?),
+        })
     }
 }
 
@@ -122,28 +145,31 @@ impl Executable {
         Ok(built)
     }
 
-    /// The user's own files may call what the Crow file exports, and find its header under its stem, unless
-    /// they have a header of that name themselves.
     fn job(&self, file: &Path, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
         let exports =
             program.main.is_none() || program.functions.iter().any(|(_, function)| function.exported);
-        let has_callers = !self.more.is_empty() && matches!(self.build_options.backend, Backend::Cpp);
-        let Some(stem) = file.file_stem().filter(|_| exports && has_callers) else {
-            return self.build_options.job(program);
-        };
+        if exports && !self.more.is_empty() && matches!(self.build_options.backend, Backend::Cpp) {
+            return Ok(self.library_job(file, &program, program.root_name(), compiler));
+        }
+        self.build_options.job(program)
+    }
+
+    /// The user's own files may call what the Crow file exports, and find its header under its stem, unless
+    /// they have a header of that name themselves.
+    pub fn library_job(&self, file: &Path, program: &Program, name: &str, compiler: &mut Compiler) -> Job {
         let options = cpp::Options {
             line_directives: !self.build_options.release,
             unoptimised: !self.build_options.release,
-            name: program.root_name().to_owned(),
+            name: name.to_owned(),
         };
-        let (described, warnings) = interface::describe(&program, &options.name);
-        compiler.report(&warnings, &program.sources);
-        let mut job = Job::from_cpp(&program, &options, self.build_options.source_options.import_dirs());
-        let header = format!("{}.hpp", stem.display());
-        if !job.header_dirs.iter().any(|folder| folder.join(&header).exists()) {
+        let mut job = Job::from_cpp(program, &options, self.build_options.source_options.import_dirs());
+        let header = format!("{}.hpp", file.file_stem().unwrap_or_default().display());
+        if !self.more.is_empty() && !job.header_dirs.iter().any(|folder| folder.join(&header).exists()) {
+            let (described, warnings) = interface::describe(program, name);
+            compiler.report(&warnings, &program.sources);
             job.generated.push((header, interface::header(&described)));
         }
-        Ok(job)
+        job
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::cmake_settings::add_target_settings;
-use super::{Console, Failure, Result, SourceOptions};
+use super::{Console, Failure, Result, SourceOptions, python};
 use crate::backend::{cpp, interface};
 use crate::driver::depfile::{self, Reader};
 use crate::driver::{Context, Dependencies, Job, Outputs, find_packages, foreign_headers, response_file};
@@ -27,6 +27,9 @@ pub struct CmakeStep {
     /// For a library, where its header goes
     #[arg(long)]
     header: Option<PathBuf>,
+    /// For a Python module, where its stub goes
+    #[arg(long)]
+    python: Option<PathBuf>,
     /// How many translation units the target has; without this, only the plan is written
     #[arg(long)]
     units: Option<std::num::NonZeroUsize>,
@@ -44,19 +47,21 @@ pub struct CmakeStep {
 
 impl CmakeStep {
     pub fn run(&self, console: &Console) -> Result<()> {
+        let module = self.python.as_deref().map(python::module_name).transpose()?;
+        let goal = if module.is_some() { Goal::Library } else { Goal::Program };
         let settings = fs::read_to_string(&self.settings).unwrap_or_default();
         self.source_options.disk_with(|cpp| add_target_settings(cpp, &settings));
         self.source_options.with_compiler(console, |compiler| {
             let emit = |program: Program, compiler: &mut Compiler| {
                 let mut dependencies = self.source_options.disk().dependencies(&program.sources);
                 dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
-                (dependencies, self.files(&program, compiler))
+                (dependencies, self.files(&program, module, compiler))
             };
             let translate = |analysis: Analysis, compiler: &mut Compiler| match self.units {
                 None if !analysis.is_valid() => {
                     Some((Default::default(), self.rough_plan(&analysis, compiler)))
                 }
-                _ => compiler.lower(analysis, Goal::Program, emit),
+                _ => compiler.lower(analysis, goal, emit),
             };
             let made = compiler.check(std::slice::from_ref(&self.root), translate)?;
             let (dependencies, files) = made.ok_or(Failure::Reported)?;
@@ -98,7 +103,12 @@ impl CmakeStep {
         self.plan(units.unwrap_or(4), &analysis.checked.libraries, &packages.link_flags)
     }
 
-    fn files(&self, program: &Program, compiler: &mut Compiler) -> Vec<(PathBuf, String)> {
+    fn files(
+        &self,
+        program: &Program,
+        module: Option<&str>,
+        compiler: &mut Compiler,
+    ) -> Vec<(PathBuf, String)> {
         let is_library = self.header.is_some() || program.main.is_none();
         let name = if is_library { self.name.clone() } else { String::new() };
         let options = cpp::Options {
@@ -118,8 +128,11 @@ impl CmakeStep {
         job.libraries.retain(|library| !self.supplied.contains(library));
         files.push((self.folder.join("link"), response_file(job.link_options())));
         files.push((self.folder.join("flags"), response_file(&job.flags)));
-        if job.bodies().count() > units {
+        if job.bodies().count() + usize::from(module.is_some()) > units {
             job.generated = vec![("whole.cpp".into(), cpp::emit(program, &options))];
+        }
+        if let Some((module, stub)) = module.zip(self.python.clone()) {
+            files.push((stub, python::add_module(&mut job, program, &options.name, module, compiler)));
         }
         files.extend(job.into_units(&self.folder, units));
         files

@@ -10,6 +10,7 @@ mod fmt;
 mod lsp;
 mod new;
 mod project;
+mod python;
 mod run;
 mod settings;
 mod symbols;

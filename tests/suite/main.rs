@@ -29,6 +29,7 @@ mod optimiser;
 mod outputs;
 mod parallel;
 mod project;
+mod python;
 mod runtime;
 mod settings;
 mod staleness;

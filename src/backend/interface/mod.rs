@@ -28,6 +28,8 @@ mod header_operators;
 mod holds;
 mod obstacle;
 mod plan;
+#[cfg(feature = "cli")]
+mod python;
 mod rust;
 mod rust_abi;
 mod rust_callbacks;
@@ -38,6 +40,8 @@ mod spelling;
 
 pub use describe::describe;
 pub use header::header;
+#[cfg(feature = "cli")]
+pub use python::{Extension, python};
 pub use rust::{rust, rust_with};
 pub use rust_habits::RustOptions;
 

@@ -1,0 +1,3 @@
+"""Statistics of sampled signals, written in Crow."""
+
+from ._native import *
