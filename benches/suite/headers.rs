@@ -15,7 +15,8 @@ pub fn beside_cpp(bench: &mut Bench) {
     for file in fs::read_dir(format!("{REPOSITORY}/benches/headers")).unwrap().map(Result::unwrap) {
         fs::copy(file.path(), bench.path(file.file_name().to_str().unwrap())).unwrap();
     }
-    bench.write("chain.crow", &chain(100));
+    bench.write("chain.crow", &chain(100, 8));
+    bench.write("chain_of_new_types.crow", &chain(100, 100));
     bench.write("plain.crow", "func main() { println(\"caw\") }\n");
 
     comparisons();
@@ -26,7 +27,7 @@ pub fn beside_cpp(bench: &mut Bench) {
         let [ours, twin] = compare(bench, name, [&builds[0], &builds[1]]);
         comparison(&format!("running `{name}`, CPU"), ours, "its C++ twin", twin);
     }
-    for name in ["vector", "eigen", "json", "chain"] {
+    for name in ["vector", "eigen", "json", "chain", "chain_of_new_types"] {
         let source = bench.read(&format!("{name}.crow"));
         let headers = source.split('"').filter(|piece| piece.starts_with('<') && piece.ends_with('>'));
         bench.write("headers.cpp", &String::from_iter(headers.map(|header| format!("#include {header}\n"))));
@@ -49,12 +50,15 @@ pub fn beside_cpp(bench: &mut Bench) {
     }
 }
 
-/// Each statement uses the result of the one before, which has a type of its own.
-fn chain(statements: usize) -> String {
+/// Each statement uses the result of the one before. Their types repeat after `period` statements.
+fn chain(statements: usize, period: usize) -> String {
     let step = |at: usize| match at % 4 {
-        0 => format!("cpp.std.chrono.duration[i64, cpp.std.ratio[1, {}]](v{at}.count())", at + 1),
+        0 => format!("cpp.std.chrono.duration[i64, cpp.std.ratio[1, {}]](v{at}.count())", at % period + 1),
         1 => format!("v{at} * 2"),
-        2 => format!("cpp.std.make_shared[cpp.std.chrono.duration[f64, cpp.std.ratio[{at}]]](v{at})"),
+        2 => format!(
+            "cpp.std.make_shared[cpp.std.chrono.duration[f64, cpp.std.ratio[{}]]](v{at})",
+            at % period
+        ),
         _ => format!("cpp.std.chrono.floor[cpp.std.chrono.seconds](*v{at})"),
     };
     let body = String::from_iter((0..statements).map(|at| format!("  let v{} = {}\n", at + 1, step(at))));

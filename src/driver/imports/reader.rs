@@ -140,11 +140,12 @@ impl<'a> Reader<'a> {
     }
 
     fn answer(&mut self, mut open: Vec<(Question, Vec<Span>)>, origins: &Origins) -> Result<(), Fault> {
-        // How a use is written depends on what its names are, and a name costs little to ask about.
-        let is_name =
-            |question: &Question| matches!(question, Question::Name { path, .. } if !is_guess(path));
-        if open.iter().any(|(question, _)| is_name(question)) {
-            open.retain(|(question, _)| is_name(question) || matches!(question, Question::Class(_)));
+        // How a use is written depends on its names and classes, which cost little to ask about.
+        let is_basic = |question: &Question| {
+            matches!(question, Question::Name { .. } | Question::Class(_)) && !question.is_speculative()
+        };
+        if open.iter().any(|(question, _)| is_basic(question)) {
+            open.retain(|(question, _)| is_basic(question));
         }
         let mut answers = FxHashMap::default();
         self.ask(Vec::from_iter(open.iter().map(|(question, _)| question)), origins, &mut answers)?;
