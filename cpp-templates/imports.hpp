@@ -18,6 +18,9 @@
 #pragma GCC diagnostic ignored "-Wunused-result"
 #pragma GCC diagnostic ignored "-Wunused-value"
 #pragma GCC diagnostic ignored "-Wuseless-cast"
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wbraced-scalar-init"
+#endif
 #include <exception>
 #include <new>
 @STANDARD@

@@ -92,6 +92,8 @@ fn plainly(mut text: &str) -> String {
         plain.extend([words, &quote(quoted)]);
     }
     plain += text;
+    plain =
+        plain.replace("no matching function for call to `crow_implicit`", "C++ has no conversion for this");
     match plain.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => format!("{}…", &plain[..end]),
         None => plain,

@@ -169,11 +169,13 @@ impl Checker<'_> {
     fn path_as_type(&mut self, path: &str, span: Span) -> TypeId {
         let module = self.cpp_module();
         match self.entity(path, span) {
-            _ if path.is_empty() => self.bad_type(errors::is_not(span, path, "a type")),
+            _ if path.is_empty() => {
+                self.bad_type(errors::is_not(span, self.parsed.sources.text(span), "a type"))
+            }
             Ok(Entity { ty: Ok(ty), .. }) => self.model.kept_type(&ty, path, module),
             Ok(Entity { tag: Some(ty), .. }) => self.model.kept_type(&ty, &format!("struct {path}"), module),
             Ok(entity) if entity.is_namespace || entity.value.is_ok() => {
-                self.bad_type(errors::is_not(span, path, "a type"))
+                self.bad_type(errors::is_not(span, self.parsed.sources.text(span), "a type"))
             }
             Ok(Entity { ty: Err(refusal), .. }) => self.bad_type(errors::refused(span, &refusal)),
             Err(_) if !self.model.imports.known.is_readable => Type::ERROR,
@@ -183,7 +185,9 @@ impl Checker<'_> {
 
     pub(in crate::check::code) fn path_value(&mut self, path: &str, span: Span) -> Operand {
         let entity = match self.entity(path, span) {
-            _ if path.is_empty() => return self.fail(errors::is_not(span, path, "a value"), &[]),
+            _ if path.is_empty() => {
+                return self.fail(errors::is_not(span, self.parsed.sources.text(span), "a value"), &[]);
+            }
             Ok(entity) => entity,
             Err(question) => {
                 return self.guess(self.model.spelled_type(&format!("{question}::crow_Type")), span);
@@ -192,7 +196,7 @@ impl Checker<'_> {
         let mut outcome = match entity.value {
             Ok(outcome) => outcome,
             Err(_) if entity.is_namespace || entity.ty.is_ok() => {
-                return self.fail(errors::is_not(span, path, "a value"), &[]);
+                return self.fail(errors::is_not(span, self.parsed.sources.text(span), "a value"), &[]);
             }
             Err(refusal) => return self.fail(errors::refused(span, &refusal), &[]),
         };
