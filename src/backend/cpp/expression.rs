@@ -229,9 +229,10 @@ impl<'p> Emitter<'p> {
         });
     }
 
-    /// Whether a pointer in this function may lead to something that was stored as another type.
+    /// Whether a pointer in this function may lead to something that was stored as another type. Any of the
+    /// user's may, since it can have been cast anywhere.
     fn may_be_punned(&self) -> bool {
-        self.plan.may_pun && self.frame.id.is_some_and(|id| !self.program[self.program[id].module].built_in)
+        self.frame.id.is_some_and(|id| !self.program[self.program[id].module].built_in)
     }
 
     fn checked_pointer(&mut self, pointer: ExprId, check: Check, node: &Expr, context: Precedence) {

@@ -5,8 +5,7 @@ use super::Options;
 use super::declarations::TypeOrder;
 use super::names::ItemNames;
 use super::stack::inlined_bytes;
-use crate::mir::{ExprKind, Function, FunctionId, Program, TypeKind};
-use crate::parallel;
+use crate::mir::Program;
 
 pub struct Plan<'o> {
     pub options: &'o Options,
@@ -16,33 +15,18 @@ pub struct Plan<'o> {
     pub types: TypeOrder,
     /// The bytes of bulky values that each function would bring along if it were inlined.
     pub inlined_bytes: Vec<u64>,
-    /// Whether the user's pointers may lead to something that was stored as another type.
-    pub may_pun: bool,
 }
 
 impl<'o> Plan<'o> {
     pub fn new(program: &Program, options: &'o Options, is_split: bool) -> Self {
         let names = ItemNames::new(program);
         let types = names.contents.iter().flat_map(|contents| &contents.types).copied().collect();
-        let casts = |(): &mut (), index| casts_pointers(program, &program[FunctionId::new(index)]);
         Plan {
             options,
             is_split,
             names,
             types: TypeOrder::new(program, types),
             inlined_bytes: inlined_bytes(program),
-            // A unit must not depend on the bodies in the others.
-            may_pun: is_split
-                || program.imports.puns
-                || parallel::map(0..program.functions.len(), || (), casts).contains(&true),
         }
     }
-}
-
-fn casts_pointers(program: &Program, function: &Function) -> bool {
-    !program[function.module].built_in
-        && function.body.exprs.iter().any(|(_, node)| {
-            matches!(node.kind, ExprKind::Convert(..))
-                && matches!(program[node.ty].kind, TypeKind::Pointer(_))
-        })
 }
