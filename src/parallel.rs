@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::panic::resume_unwind;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 /// Room to recurse as deep as the language lets a program nest. Only what is used takes memory.
@@ -52,21 +52,48 @@ pub fn map<Job: Send, State, Output: Send>(
     outputs.into_iter().map(|output| output.expect("every job has been taken")).collect()
 }
 
+/// Runs `first` here and `second` beside it, for two steps that each have work for only one core.
+///
+/// ```
+/// assert_eq!(crowc::parallel::join(|| 1, || "two"), (1, "two"));
+/// ```
+pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    let waiting = Mutex::new(Some(second));
+    let run_second = || {
+        let second = lock(&waiting).take();
+        second.map(|second| second())
+    };
+    thread::scope(|scope| {
+        let other = (*THREADS > 1).then(|| spawn(scope, run_second)).flatten();
+        let first = first();
+        let second = [run_second(), other.and_then(finish)].into_iter().flatten().next();
+        (first, second.expect("one of the threads has taken it"))
+    })
+}
+
+/// Where there is no address space for another stack, fewer threads do the same work.
+fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> Option<ScopedJoinHandle<'s, T>> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()
+}
+
+fn finish<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}
+
 /// Runs `worker` here and on other threads. It calls its argument before each batch of the `count` jobs.
 fn share(count: usize, worker: &(dyn Fn(&mut dyn FnMut()) + Sync)) {
     thread::scope(|scope| {
         let (start, mut others) = (Instant::now(), None);
         worker(&mut || {
             if others.is_none() && (count > SHORT_LIST || start.elapsed() > TIME_ALONE) {
-                let builder = || thread::Builder::new().stack_size(STACK_BYTES);
-                // Where there is no address space for another stack, fewer threads do the same work.
-                let spawn = |_| builder().spawn_scoped(scope, || worker(&mut || ())).ok();
-                others = Some(Vec::from_iter((1..count.min(*THREADS)).map_while(spawn)));
+                let start_other = |_| spawn(scope, || worker(&mut || ()));
+                others = Some(Vec::from_iter((1..count.min(*THREADS)).map_while(start_other)));
             }
         });
-        for other in others.into_iter().flatten() {
-            other.join().unwrap_or_else(|panic| resume_unwind(panic));
-        }
+        others.into_iter().flatten().for_each(finish);
     });
 }
 

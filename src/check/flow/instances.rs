@@ -33,6 +33,7 @@ pub(super) enum Blame {
     Declaration(SymbolId),
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Excess {
     Depth(SymbolId),
     Parts(SymbolId),
@@ -59,11 +60,14 @@ pub(super) struct Search<'a> {
     found: Vec<Diagnostic>,
     /// False for code that is looked at but is not in the program, whose function values nothing can call.
     is_live: bool,
+    instances: Instances,
+    outcome: Result<(), (Excess, Blame)>,
 }
 
 impl<'a> Search<'a> {
+    /// Finds all that the program uses.
     pub fn new(program: Program<'a>) -> Self {
-        Search {
+        let mut search = Search {
             calls: Calls::new(program),
             pending: Vec::new(),
             seen_nodes: FxHashSet::default(),
@@ -75,35 +79,35 @@ impl<'a> Search<'a> {
             printed: FxHashSet::default(),
             found: Vec::new(),
             is_live: true,
+            instances: Instances::default(),
+            outcome: Ok(()),
+        };
+        for unit in program.units() {
+            if !search.is_generic(unit.owner) {
+                search
+                    .scan(Instance { symbol: unit.owner, args: Types::NONE }, Blame::Declaration(unit.owner));
+            }
         }
+        search.add_declarations();
+        search.instances = search.add_for_hosts();
+        // What comes first in the source is blamed first.
+        search.pending.reverse();
+        search.outcome = search.expand();
+        search.instances.functions = search.calls.instances.clone();
+        search
     }
 
     /// The graph and the instances, unless a limit is broken.
-    pub fn run(
+    pub fn finish(
         mut self,
         loans: &[GlobalLoan],
         found: &mut Vec<Diagnostic>,
     ) -> Option<(Calls<'a>, Instances)> {
         let program = self.calls.program;
-        for unit in program.units() {
-            if !self.is_generic(unit.owner) {
-                self.scan(Instance { symbol: unit.owner, args: Types::NONE }, Blame::Declaration(unit.owner));
-            }
-        }
-        self.add_declarations();
-        let for_hosts = self.add_for_hosts();
-        let mut functions = Vec::new();
-        // What comes first in the source is blamed first.
-        self.pending.reverse();
-        let expanded = self.expand().and_then(|()| {
-            functions = self.calls.instances.clone();
-            // A generic body that lends a global is checked whether it is used or not.
-            self.is_live = false;
-            loans
-                .iter()
-                .for_each(|loan| self.add_node(Node::code(loan.owner), Blame::Declaration(loan.owner)));
-            self.expand()
-        });
+        // A generic body that lends a global is checked whether it is used or not.
+        self.is_live = false;
+        loans.iter().for_each(|loan| self.add_node(Node::code(loan.owner), Blame::Declaration(loan.owner)));
+        let expanded = self.outcome.and_then(|()| self.expand());
         found.append(&mut self.found);
         if let Err((excess, blame)) = expanded {
             found.push(errors::runaway_generic(program, excess, blame));
@@ -122,7 +126,7 @@ impl<'a> Search<'a> {
                 errors::changing_method_for_plain_func(program, &taken, None)
             }));
         }
-        Some((self.calls, Instances { functions, printed: self.printed, ..for_hosts }))
+        Some((self.calls, Instances { printed: self.printed, ..self.instances }))
     }
 
     /// The types that only declarations mention, and the errors that `main` and tests print.

@@ -42,7 +42,7 @@ use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, ExprId, Stmt};
 use crate::types::walk::Part;
-use crate::types::{Checked, Conformance, Model, Summary, TypeId};
+use crate::types::{Checked, Conformance, Instances, Model, Summary, TypeId};
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -58,8 +58,10 @@ impl Report {
     pub fn check_all(&mut self, parsed: &Parsed, checked: &mut Checked) {
         self.reasons = methods::mark_changing(checked);
         let program = Program { checked, parsed };
-        self.check_bodies(program, &Vec::from_iter(program.units().map(|unit| unit.owner)));
-        self.check_program(parsed, checked);
+        let check_bodies =
+            || self.check_bodies(program, &Vec::from_iter(program.units().map(|unit| unit.owner)));
+        let (search, ()) = parallel::join(|| Search::new(program), check_bodies);
+        (checked.initialisers, checked.instances) = self.check_program(program, search);
     }
 
     /// The bodies of `owners` are new. The first replaces one that had the summary `before`.
@@ -87,7 +89,7 @@ impl Report {
         let is_same = program.summary(owners[0]).is_some_and(|now| now.says_the_same(before));
         let reads_bodies = checked.model.has_resources || races::applies(parsed);
         if lends || reads_bodies || !is_same || !self.of_program.is_empty() {
-            self.check_program(parsed, checked);
+            (checked.initialisers, checked.instances) = self.check_program(program, Search::new(program));
         }
     }
 
@@ -131,21 +133,20 @@ impl Report {
         }
     }
 
-    fn check_program(&mut self, parsed: &Parsed, checked: &mut Checked) {
+    /// Gives the order of the initialisers, and the instances.
+    fn check_program(&mut self, program: Program, search: Search) -> (Vec<SymbolId>, Instances) {
         let mut loans = Vec::from_iter(self.of_bodies.values().flat_map(|(_, loans)| loans).cloned());
         let mut found = Vec::new();
-        let outcome = Search::new(Program { checked, parsed }).run(&loans, &mut found).map(
-            |(mut calls, mut instances)| {
-                if checked.model.has_resources {
-                    ownership::check(&mut calls, &mut instances, &self.reasons, &mut loans, &mut found);
-                }
-                found.extend(lent_globals::check(&calls, &loans, &mut instances.called_during_loans));
-                found.extend(races::check(&calls));
-                (initialisers::order(&calls, &mut found), instances)
-            },
-        );
-        (checked.initialisers, checked.instances) = outcome.unwrap_or_default();
+        let outcome = search.finish(&loans, &mut found).map(|(mut calls, mut instances)| {
+            if program.model().has_resources {
+                ownership::check(&mut calls, &mut instances, &self.reasons, &mut loans, &mut found);
+            }
+            found.extend(lent_globals::check(&calls, &loans, &mut instances.called_during_loans));
+            found.extend(races::check(&calls));
+            (initialisers::order(&calls, &mut found), instances)
+        });
         self.of_program = found;
+        outcome.unwrap_or_default()
     }
 
     pub fn lost_writes(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
