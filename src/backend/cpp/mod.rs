@@ -27,7 +27,9 @@ pub use self::imports::bridge;
 pub(super) use self::literal::{push_float, push_integer, push_string_literal};
 use self::plan::Plan;
 use super::identifier::mangle;
-use crate::mir::{Body, Function, Program};
+use crate::mir::{Body, Function, LocalId, Program};
+use crate::parallel;
+use crate::source::arena_of;
 
 /// The program as one file that needs no other.
 pub fn emit(program: &Program, options: &Options) -> String {
@@ -39,13 +41,14 @@ pub fn emit(program: &Program, options: &Options) -> String {
 pub fn emit_and_free(program: &mut Program, options: &Options) -> Vec<String> {
     let plan = Plan::new(program, options, false);
     let entries = files::entry_section(program, &plan);
-    let bodies = program.functions.iter_mut().map(|(_, function)| Some(take_body(function))).collect();
+    let functions = Vec::from_iter(program.functions.iter_mut());
+    let bodies = parallel::map(functions, || (), |(), (_, function)| Some(take_body(function)));
     files::one_file(program, &plan, entries, bodies)
 }
 
 fn take_body(function: &mut Function) -> Body {
     let body = std::mem::take(&mut function.body);
-    function.params().for_each(|param| _ = function.body.locals.alloc(body[param]));
+    function.body.locals = arena_of((0..function.param_count as usize).map(|at| body[LocalId::new(at)]));
     body
 }
 

@@ -64,13 +64,13 @@ fn frame_bytes(program: &Program, body: &Body, least: u64, mut inlines: impl FnM
 }
 
 /// The bulky copies that evaluating `node` may put below the frame: arguments, and the locals of the runtime.
+#[inline]
 fn passed_bytes(program: &Program, body: &Body, node: &Expr) -> u64 {
     let bulk = |ty: Ty| Some(program[ty].size).filter(|&size| size >= BULKY).unwrap_or(0);
     let by_value = |(ty, passing): (Ty, Passing)| match passing {
         Passing::Value if !program[ty].owns => bulk(ty),
         _ => 0,
     };
-    let is_list = matches!(program[node.ty].kind, TypeKind::List(_));
     match node.kind {
         ExprKind::Call { callee, .. } => program[callee].param_types().map(by_value).sum(),
         ExprKind::CallCode { code, .. } => {
@@ -83,7 +83,9 @@ fn passed_bytes(program: &Program, body: &Body, node: &Expr) -> u64 {
             by_value((body[body[operands][1]].ty, Passing::Value))
         }
         ExprKind::Storage(StorageOp::Pop, _) => bulk(node.ty),
-        ExprKind::Storage(StorageOp::Repeat, _) if is_list => bulk(program.element(node.ty)),
+        ExprKind::Storage(StorageOp::Repeat, _) if let TypeKind::List(element) = program[node.ty].kind => {
+            bulk(element)
+        }
         _ => 0,
     }
 }

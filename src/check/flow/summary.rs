@@ -17,15 +17,16 @@ pub(in crate::check) fn summarise(parsed: &Parsed, model: &Model, owner: SymbolI
     let unit = Unit { parsed, model, owner, body };
     let (mut types, mut seen) = (Vec::new(), FxHashSet::default());
     for (id, expr) in body.exprs.iter() {
-        // No expression need have the type that is given to `size_of`.
-        let given = if let ExprKind::Call { callee, .. } = expr.kind {
-            model.types.list(body[callee].args)
-        } else {
-            &[]
+        let mut add = |ty| {
+            if !Type::is_primitive(ty) && seen.insert(ty) {
+                types.push((ty, id));
+            }
         };
-        let new =
-            [&expr.ty].into_iter().chain(given).filter(|&&ty| !Type::is_primitive(ty) && seen.insert(ty));
-        types.extend(new.map(|&ty| (ty, id)));
+        add(expr.ty);
+        // No expression need have the type that is given to `size_of`.
+        if let ExprKind::Call { callee, .. } = expr.kind {
+            model.types.list(body[callee].args).iter().copied().for_each(add);
+        }
     }
     let mut uses = Vec::new();
     unit.body.walk_block(&body.block, &mut |part| unit.add_uses(part, false, &mut uses));

@@ -17,8 +17,8 @@ pub(super) struct Growing {
     pub types: boxcar::Vec<TypeDef>,
     pub strings: Interner<Box<[u8]>>,
     pub globals: boxcar::Vec<Global>,
-    /// Each as it is declared, with only its parameters in its body.
-    pub functions: boxcar::Vec<(Function, OnceLock<Definition>)>,
+    /// Each as it is declared, with only its parameters in its body. Numbering frees them one by one.
+    pub functions: boxcar::Vec<Box<(Function, OnceLock<Definition>)>>,
     pub macro_sites: boxcar::Vec<MacroSite>,
 }
 
@@ -36,7 +36,7 @@ impl Growing {
     }
 
     pub fn add_function(&self, declared: Function) -> FunctionId {
-        Id::new(self.functions.push((declared, OnceLock::new())))
+        Id::new(self.functions.push(Box::new((declared, OnceLock::new()))))
     }
 
     pub fn define(&self, function: FunctionId, definition: Definition) {

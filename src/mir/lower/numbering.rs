@@ -4,9 +4,11 @@
 //! out: an instance that only dead code calls, or the twin of what two threads made at once.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::mem::take;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::growing::{Definition, Growing};
 use crate::mir::{
@@ -14,7 +16,7 @@ use crate::mir::{
     StringId, Ty, TypeDef, TypeKind,
 };
 use crate::parallel;
-use crate::source::Id;
+use crate::source::{Arena, Id};
 use crate::symbols::{NodeId, SymbolTable};
 
 /// What is in the program whether or not anything uses it, and what is learnt of it after it has been declared.
@@ -33,7 +35,7 @@ pub(super) struct Roots {
 }
 
 /// An id that a body holds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Mention {
     Function(FunctionId),
     Global(GlobalId),
@@ -44,14 +46,14 @@ pub(super) enum Mention {
 /// What `body` mentions, in order and with few repeats. This is taken while the body is in the processor's cache, so that
 /// the one thread that gives out numbers need not read it.
 pub(super) fn mentions(body: &mut Body) -> Box<[Mention]> {
-    const RECENT: usize = 8;
-    let mut all = Vec::new();
-    for_each_id(body, &mut |mention| {
-        if !all.iter().rev().take(RECENT).any(|known| known == mention) {
-            all.push(*mention);
+    let (mut all, mut recent) = (SmallVec::<[Mention; 64]>::new(), [None; 32]);
+    for_each_id(body, &mut |&mut mention| {
+        let slot = FxBuildHasher.hash_one(mention) as usize % recent.len();
+        if recent[slot].replace(mention) != Some(mention) {
+            all.push(mention);
         }
     });
-    all.into()
+    all[..].into()
 }
 
 /// `visit` may change each id but those of the primitive types.
@@ -164,9 +166,11 @@ pub(super) fn number(old: Growing, mut roots: Roots, nodes: SymbolTable<NodeId>)
     let mut program = Program::new(sources, names, modules, nodes);
     (program.exported_types, program.tests, program.initialiser, program.main) =
         (exported_types, tests, initialiser, main);
+    // The optimiser adds clones, and growing would copy the whole table.
+    program.functions = Arena::with_capacity(functions.len() * 3 / 2);
     loop {
         if let Some(old) = new.functions.waiting.pop_front() {
-            let (declared, definition) = take_once(&mut functions[old]);
+            let (declared, definition) = *take_once(&mut functions[old]);
             program.functions.alloc(new.function(declared, definition.into_inner()));
         } else if let Some(old) = new.globals.waiting.pop_front() {
             let mut global = take_once(&mut globals[old]);

@@ -27,7 +27,7 @@ pub struct Lexed {
 /// Reads all of `text`, whose first byte has the offset `start`.
 pub fn lex(text: &str, start: u32) -> Lexed {
     let mut lexer = Lexer::new(text, start);
-    lexer.out.tokens.reserve(text.len() / 3);
+    lexer.out.tokens.reserve(text.len() / 2);
     lexer.read_batch(usize::MAX);
     lexer.out
 }
@@ -130,7 +130,8 @@ impl<'a> Lexer<'a> {
             && (self.follows(TokenKind::CloseBrace) || self.follows(TokenKind::Body))
     }
 
-    #[inline]
+    /// A call for each token would be a fifth of the lexer's work.
+    #[inline(always)]
     fn read(&mut self, at: usize, first: u8) -> Read {
         match first {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.word(at),
