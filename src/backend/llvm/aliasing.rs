@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::ir::{Scalar, put};
+use super::ir::{Counter, Relative, Scalar, put};
 use crate::mir::Ty;
 use crate::types::FloatType;
 
@@ -25,23 +25,23 @@ pub enum Region {
 #[derive(Default)]
 pub struct Metadata {
     pub text: String,
-    count: u32,
-    accesses: FxHashMap<(Scalar, Region), u32>,
+    pub count: u32,
+    accesses: FxHashMap<(Scalar, Region), Relative>,
 }
 
 impl Metadata {
     /// Numbers start beyond those of the runtime's module, with which this one may be joined.
-    const FIRST: u32 = 100_000;
+    pub const FIRST: u32 = 100_000;
 
-    pub fn add(&mut self, node: &str) -> u32 {
-        let number = Metadata::FIRST + self.count;
+    pub fn add(&mut self, node: &str) -> Relative {
+        let number = Relative(Counter::Metadata, Metadata::FIRST + self.count);
         self.count += 1;
         put!(&mut self.text, "!", number, " = ", node, "\n");
         number
     }
 
     /// The `!tbaa` tag of an access.
-    pub fn access(&mut self, ty: Scalar, region: Region) -> Option<u32> {
+    pub fn access(&mut self, ty: Scalar, region: Region) -> Option<Relative> {
         if region == Region::Untyped {
             return None;
         }

@@ -4,20 +4,22 @@ use indoc::formatdoc;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::Metadata;
-use super::ir::{Escaped, put, spelled};
+use super::ir::{Escaped, Relative, put, spelled};
 use crate::mir::{Function, Program};
-use crate::source::{FileId, Position};
+use crate::source::{File, FileId, Position};
+
+/// The node of the compilation unit, which all parts of the module share.
+const UNIT: u32 = Metadata::FIRST - 1;
 
 #[derive(Default)]
 pub struct LineTables {
-    unit: Option<u32>,
-    files: FxHashMap<FileId, u32>,
+    files: FxHashMap<FileId, Relative>,
 }
 
 /// The debug information of one function.
 #[derive(Clone, Copy)]
 pub struct Subprogram {
-    pub node: u32,
+    pub node: Relative,
     file: FileId,
 }
 
@@ -30,15 +32,11 @@ impl LineTables {
         Position { file, line, .. }: Position,
     ) -> Option<Subprogram> {
         let source = Some(&program.sources[file]).filter(|source| !source.built_in)?;
-        let file_node = *self.files.entry(file).or_insert_with(|| {
-            let path = spelled(Escaped(source.path.as_os_str().as_encoded_bytes()));
-            metadata.add(&format!("!DIFile(filename: \"{path}\", directory: \"\")"))
-        });
-        let unit = *self.unit.get_or_insert_with(|| add_unit(metadata, file_node));
+        let file_node = *self.files.entry(file).or_insert_with(|| metadata.add(&describe_file(source)));
         let name = spelled(Escaped(program[function.name].as_bytes()));
         let node = metadata.add(&format!(
             "distinct !DISubprogram(name: \"{name}\", file: !{file_node}, line: {line}, scopeLine: {line}, \
-             type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !{unit})"
+             type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !{UNIT})"
         ));
         Some(Subprogram { node, file })
     }
@@ -54,14 +52,17 @@ impl Subprogram {
     }
 }
 
-fn add_unit(metadata: &mut Metadata, file: u32) -> u32 {
-    let unit = metadata.add(&format!(
-        "distinct !DICompileUnit(language: DW_LANG_C99, file: !{file}, producer: \"crowc\", emissionKind: FullDebug)"
-    ));
-    let version = metadata.add("!{i32 2, !\"Debug Info Version\", i32 3}");
-    metadata.text += &formatdoc! {"
-        !llvm.dbg.cu = !{{!{unit}}}
+fn describe_file(file: &File) -> String {
+    let path = spelled(Escaped(file.path.as_os_str().as_encoded_bytes()));
+    format!("!DIFile(filename: \"{path}\", directory: \"\")")
+}
+
+pub fn describe_unit(root: &File) -> String {
+    let (file, version) = (describe_file(root), UNIT - 1);
+    formatdoc! {r#"
+        !{UNIT} = distinct !DICompileUnit(language: DW_LANG_C99, file: {file}, producer: "crowc", emissionKind: FullDebug)
+        !{version} = !{{i32 2, !"Debug Info Version", i32 3}}
+        !llvm.dbg.cu = !{{!{UNIT}}}
         !llvm.module.flags = !{{!{version}}}
-    "};
-    unit
+    "#}
 }

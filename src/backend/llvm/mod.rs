@@ -18,6 +18,7 @@ pub use link::link;
 
 use super::cpp;
 use crate::mir::{self, Phase, Program, StmtKind};
+use crate::parallel;
 use crate::types::Linkage;
 use module::Module;
 use names::Names;
@@ -32,14 +33,13 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
     let (names, types) = (Names::new(program), Types::new(program));
     let mut module = Module::new(program, &names, &types, &handlers, *options);
-    let mut definitions = String::new();
-    let mut code = ir::Code::default();
-    body::define_entry(&mut module, &mut code, main, &mut definitions);
-    while let Some(function) = module.next_function() {
-        body::define(&mut module, &mut code, function, &mut definitions);
-    }
-    body::define_disposers(&mut module, &mut code, &mut definitions);
-    checks::define_used(&mut module, &mut code, &mut definitions);
+    module.add_roots();
+    let (mut code, mut entry, mut helpers) = Default::default();
+    body::define_entry(&mut module, &mut code, main, &mut entry);
+    let functions = define_functions(&mut module);
+    body::define_disposers(&mut module, &mut code, &mut helpers);
+    checks::define_used(&mut module, &mut code, &mut helpers);
+    let definitions = [entry].into_iter().chain(functions).chain([helpers]).collect();
     Ok(Output { ir: module.finish(definitions), shims })
 }
 
@@ -51,6 +51,22 @@ fn forget_hosts(program: &mut Program) {
         let end = function.body.stmts.make(StmtKind::Unreachable, function.site);
         (function.linkage, function.body.block) = (Linkage::Crow, vec![end]);
     }
+}
+
+/// Goes in waves, each of the functions that the last one has used.
+fn define_functions(module: &mut Module) -> Vec<String> {
+    /// How many functions a thread writes at a time.
+    const BATCH: usize = 64;
+    let mut texts = Vec::new();
+    while let Some(wave) = Some(module.next_functions()).filter(|wave| !wave.is_empty()) {
+        let parts = parallel::map(wave.chunks(BATCH), ir::Code::default, |code, batch| {
+            let (mut part, mut text) = (module.new_part(), String::new());
+            batch.iter().for_each(|&function| body::define(&mut part, code, function, &mut text));
+            (part, text)
+        });
+        texts.extend(parts.into_iter().map(|(part, text)| (module.absorb(part), text)));
+    }
+    parallel::map(texts, || (), |(), (bases, text)| bases.relocate(&text))
 }
 
 #[derive(Clone, Copy, Debug, Default)]

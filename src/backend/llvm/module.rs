@@ -1,14 +1,18 @@
-//! All that is shared between functions: declarations, texts, descriptors. Each is written when it is first used.
+//! All that is shared between functions: declarations, texts, descriptors. Only what is used is written.
+//!
+//! A thread writes some functions into a part of its own, which only notes what they use. The whole module then
+//! absorbs the parts in order, so the text is the same on any number of threads.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
+use std::mem::take;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Options;
 use super::aliasing::Metadata;
 use super::checks::Checker;
-use super::debug::LineTables;
-use super::ir::{Atom, Code, Escaped, Scalar, Signed, Value, put, put_list};
+use super::debug::{LineTables, describe_unit};
+use super::ir::{Atom, Bases, Code, Escaped, Scalar, Signed, Value, put, put_list};
 use super::names::Names;
 use super::types::Types;
 use crate::backend::sites::Sites;
@@ -33,16 +37,23 @@ pub struct Module<'a> {
     pub disposed: BTreeSet<Ty>,
     handlers: &'a FxHashMap<Ty, Handlers>,
     data: String,
-    declarations: String,
+    /// Each name with its signature.
+    declarations: Vec<(Box<str>, String)>,
     /// Every C name that has been declared or is defined here. A later use with another type needs no declaration
     /// of its own, since each call states its types.
     c_names: FxHashSet<Box<str>>,
-    waiting: VecDeque<FunctionId>,
-    used_functions: Vec<bool>,
-    used_strings: Vec<bool>,
-    described_types: Vec<bool>,
+    used: FxHashSet<Use>,
+    /// The uses that have yet to be seen to, in order.
+    waiting: Vec<Use>,
     constant_count: u32,
     notes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Function(FunctionId),
+    String(StringId),
+    Descriptor(Ty),
 }
 
 impl<'a> Module<'a> {
@@ -53,7 +64,7 @@ impl<'a> Module<'a> {
         handlers: &'a FxHashMap<Ty, Handlers>,
         options: Options,
     ) -> Self {
-        let mut module = Module {
+        Module {
             program,
             names,
             types,
@@ -65,21 +76,38 @@ impl<'a> Module<'a> {
             disposed: BTreeSet::new(),
             handlers,
             data: String::new(),
-            declarations: String::new(),
+            declarations: Vec::new(),
             c_names: FxHashSet::from_iter(["@main".into()]),
-            waiting: VecDeque::new(),
-            used_functions: vec![false; program.functions.len()],
-            used_strings: vec![false; program.strings.len()],
-            described_types: vec![false; program.types.len()],
+            used: FxHashSet::default(),
+            waiting: Vec::new(),
             constant_count: 0,
             notes: Vec::new(),
-        };
-        module.add_roots();
-        module
+        }
+    }
+
+    pub fn new_part(&self) -> Self {
+        Module::new(self.program, self.names, self.types, self.handlers, self.options)
+    }
+
+    /// Gives what the part's definitions must be relocated by.
+    pub fn absorb(&mut self, part: Module) -> Bases {
+        let bases = Bases([self.notes.len() as u32, self.constant_count, self.metadata.count]);
+        self.notes.extend(part.notes);
+        self.constant_count += part.constant_count;
+        self.data += &bases.relocate(&part.data);
+        self.metadata.count += part.metadata.count;
+        self.metadata.text += &bases.relocate(&part.metadata.text);
+        for (name, signature) in part.declarations {
+            self.declare_with(&name, |out| put!(out, signature));
+        }
+        part.waiting.into_iter().for_each(|used| self.note_use(used));
+        part.checkers.into_iter().for_each(|checker| self.use_checker(checker));
+        self.disposed.extend(part.disposed);
+        bases
     }
 
     /// Definitions come first, so that a declaration of the same C name gives way.
-    fn add_roots(&mut self) {
+    pub fn add_roots(&mut self) {
         let program = self.program;
         for (id, function) in program.functions.iter().filter(|(_, function)| function.is_defined()) {
             if function.linkage != Linkage::Crow {
@@ -101,7 +129,7 @@ impl<'a> Module<'a> {
         for (id, global) in foreign {
             let name = self.names.global(id);
             if self.c_names.insert(name.into()) {
-                put!(&mut self.declarations, name, " = external global ", self.types.stored(global.ty), "\n");
+                put!(&mut self.data, name, " = external global ", self.types.stored(global.ty), "\n");
             }
         }
     }
@@ -115,35 +143,62 @@ impl<'a> Module<'a> {
         put!(&mut self.data, name, " = ", linkage, kind, initial, ", align ", align, "\n");
     }
 
-    pub fn finish(self, mut definitions: String) -> String {
+    pub fn finish(self, definitions: Vec<String>) -> String {
         let mut head = String::new();
+        if let Some((_, root)) =
+            self.program.modules.iter().find(|(_, it)| it.is_root && self.options.line_tables)
+        {
+            head += &describe_unit(&self.program.sources[root.file]);
+        }
         // LLVM reads a reference to metadata faster if it has seen the node.
         put!(&mut head, self.metadata.text, self.types.definitions, "\n", self.data);
         put_text(&mut head, NOTES, &self.notes);
         head.push('\n');
-        definitions.insert_str(0, &head);
-        definitions + &self.declarations
+        let declarations =
+            self.declarations.into_iter().map(|(_, signature)| format!("declare{signature}\n"));
+        Vec::from_iter([head].into_iter().chain(definitions).chain(declarations)).concat()
     }
 
-    /// A function that has been used but not yet defined.
-    pub fn next_function(&mut self) -> Option<FunctionId> {
-        self.waiting.pop_front()
+    fn note_use(&mut self, used: Use) {
+        if self.used.insert(used) {
+            self.waiting.push(used);
+        }
+    }
+
+    pub fn use_checker(&mut self, checker: Checker) {
+        if !self.checkers.contains(&checker) {
+            self.checkers.push(checker);
+        }
+    }
+
+    /// Writes all else that has been used, and gives the functions that are yet to be defined.
+    pub fn next_functions(&mut self) -> Vec<FunctionId> {
+        let mut functions = Vec::new();
+        while !self.waiting.is_empty() {
+            for used in take(&mut self.waiting) {
+                match used {
+                    Use::Function(id) if self.program[id].is_defined() => functions.push(id),
+                    Use::Function(id) => self.declare_function(id),
+                    Use::String(id) => put_text(&mut self.data, string_name(id), &self.program[id]),
+                    Use::Descriptor(ty) => self.define_descriptor(ty),
+                }
+            }
+        }
+        functions
     }
 
     pub fn function(&mut self, id: FunctionId) -> Atom<'a> {
+        self.note_use(Use::Function(id));
+        Atom::Global(self.names.function(id))
+    }
+
+    fn declare_function(&mut self, id: FunctionId) {
         let (name, function) = (self.names.function(id), &self.program[id]);
-        if !std::mem::replace(&mut self.used_functions[id.index()], true) {
-            if function.is_defined() {
-                self.waiting.push_back(id);
-            } else {
-                let types = self.types;
-                let params = function.param_types().map(|(ty, passing)| types.passed(ty, passing));
-                let params = params.chain(function.takes_site.then_some(Scalar::Pointer));
-                let rest = if function.is_variadic() { variadic_end(function) } else { ") nounwind" };
-                self.declare(name, types.scalar(function.result), params, rest);
-            }
-        }
-        Atom::Global(name)
+        let types = self.types;
+        let params = function.param_types().map(|(ty, passing)| types.passed(ty, passing));
+        let params = params.chain(function.takes_site.then_some(Scalar::Pointer));
+        let rest = if function.is_variadic() { variadic_end(function) } else { ") nounwind" };
+        self.declare(name, types.scalar(function.result), params, rest);
     }
 
     /// Declares a C function. `rest` follows the last parameter.
@@ -165,9 +220,9 @@ impl<'a> Module<'a> {
     pub fn declare_with(&mut self, name: &str, put_signature: impl FnOnce(&mut String)) {
         if !self.c_names.contains(name) {
             self.c_names.insert(name.into());
-            self.declarations.push_str("declare");
-            put_signature(&mut self.declarations);
-            self.declarations.push('\n');
+            let mut signature = String::new();
+            put_signature(&mut signature);
+            self.declarations.push((name.into(), signature));
         }
     }
 
@@ -192,16 +247,13 @@ impl<'a> Module<'a> {
 
     /// The first byte of a literal, and its length.
     pub fn string(&mut self, id: StringId) -> [Value<'static>; 2] {
-        let (name, bytes) = (Atom::Numbered("@.text", id.index() as u32), &self.program[id]);
-        if !std::mem::replace(&mut self.used_strings[id.index()], true) {
-            put_text(&mut self.data, name, bytes);
-        }
-        [Value::pointer(name), Scalar::WORD.int(bytes.len() as u64)]
+        self.note_use(Use::String(id));
+        [Value::pointer(string_name(id)), Scalar::WORD.int(self.program[id].len() as u64)]
     }
 
     /// Keeps a C string for the runtime, and gives its offset. Passing that is cheaper than passing its address.
     pub fn note(&mut self, text: &str) -> Value<'static> {
-        let offset = NOTE.int(self.notes.len() as u64);
+        let offset = Value { ty: NOTE, atom: Atom::Note(self.notes.len() as u32) };
         self.notes.extend(text.as_bytes());
         self.notes.push(0);
         offset
@@ -209,7 +261,7 @@ impl<'a> Module<'a> {
 
     /// The address of read-only data, which is given with its type.
     pub fn constant(&mut self, data: &str) -> Value<'static> {
-        let name = Atom::Numbered("@.data", self.constant_count);
+        let name = Atom::Constant(self.constant_count);
         self.constant_count += 1;
         put!(&mut self.data, name, " = private unnamed_addr constant ", data, ", align 8\n");
         Value::pointer(name)
@@ -217,25 +269,34 @@ impl<'a> Module<'a> {
 
     /// The runtime's `crow_type` for `ty`.
     pub fn descriptor(&mut self, ty: Ty) -> Value<'static> {
-        let name = Atom::Numbered("@.type", ty.index() as u32);
-        if !std::mem::replace(&mut self.described_types[ty.index()], true) {
-            let handlers = self.program[ty].owns.then(|| self.handlers[&ty]);
-            let [copy, drop] =
-                handlers.map_or([Atom::Null; 2], |it| [it.copy, it.drop].map(|id| self.function(id)));
-            put!(&mut self.data, name, " = private unnamed_addr constant { i64, ptr, ptr } ");
-            put!(
-                &mut self.data,
-                "{ i64 ",
-                self.program[ty].size,
-                ", ptr ",
-                copy,
-                ", ptr ",
-                drop,
-                " }, align 8\n"
-            );
-        }
-        Value::pointer(name)
+        self.note_use(Use::Descriptor(ty));
+        Value::pointer(descriptor_name(ty))
     }
+
+    fn define_descriptor(&mut self, ty: Ty) {
+        let handlers = self.program[ty].owns.then(|| self.handlers[&ty]);
+        let [copy, drop] =
+            handlers.map_or([Atom::Null; 2], |it| [it.copy, it.drop].map(|id| self.function(id)));
+        put!(&mut self.data, descriptor_name(ty), " = private unnamed_addr constant { i64, ptr, ptr } ");
+        put!(
+            &mut self.data,
+            "{ i64 ",
+            self.program[ty].size,
+            ", ptr ",
+            copy,
+            ", ptr ",
+            drop,
+            " }, align 8\n"
+        );
+    }
+}
+
+fn string_name(id: StringId) -> Atom<'static> {
+    Atom::Numbered("@.text", id.index() as u32)
+}
+
+fn descriptor_name(ty: Ty) -> Atom<'static> {
+    Atom::Numbered("@.type", ty.index() as u32)
 }
 
 pub fn note_address(code: &mut Code, note: Value) -> Value<'static> {

@@ -2,7 +2,7 @@
 
 use super::{Address, Binding, Emitter};
 use crate::backend::llvm::aliasing::Region;
-use crate::backend::llvm::ir::{Scalar, Value};
+use crate::backend::llvm::ir::{Relative, Scalar, Value};
 use crate::backend::llvm::types::{LIST, payload_room};
 use crate::mir::*;
 
@@ -85,7 +85,7 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    fn aliasing(&mut self, ty: Scalar, region: Region) -> Option<(&'static str, u32)> {
+    fn aliasing(&mut self, ty: Scalar, region: Region) -> Option<(&'static str, Relative)> {
         let tag = self.module.options.optimised.then(|| self.module.metadata.access(ty, region))??;
         Some((", !tbaa !", tag))
     }

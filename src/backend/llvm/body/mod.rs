@@ -211,9 +211,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn check(&mut self, checker: Checker, operands: &[Value<'a>], site: Site) -> Value<'a> {
-        if !self.module.checkers.contains(&checker) {
-            self.module.checkers.push(checker);
-        }
+        self.module.use_checker(checker);
         let mut args = [self.site_note(site); 4];
         args[..operands.len()].copy_from_slice(operands);
         self.code.call(checker.result(), checker, &args[..=operands.len()])

@@ -117,6 +117,7 @@ impl Code {
     pub fn resize<'a>(&mut self, value: Value<'a>, to: Scalar) -> Value<'a> {
         match value.atom {
             Atom::Int(constant) => to.int(constant),
+            atom @ Atom::Note(_) => Value { ty: to, atom },
             _ if value.ty == Scalar::Bool && to != Scalar::Bool => self.cast("zext", value, to),
             atom if value.ty.size() == to.size() => Value { ty: to, atom },
             _ if value.ty.size() > to.size() => self.cast("trunc", value, to),

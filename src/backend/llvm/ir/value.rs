@@ -1,6 +1,6 @@
 //! Operands. Only scalars are ever values; all else stays in memory.
 
-use super::{Spell, put};
+use super::{Counter, Relative, Spell, put};
 use crate::types::{FloatType, IntType};
 
 /// LLVM's integers have no sign, but casts and C's calling convention need one.
@@ -30,6 +30,10 @@ pub enum Atom<'a> {
     Global(&'a str),
     /// One of a family of globals, by its prefix.
     Numbered(&'static str, u32),
+    /// The offset of a note in this part of the module.
+    Note(u32),
+    /// The address of one of this part's constants.
+    Constant(u32),
 }
 
 /// A type as a parameter or result has it: C widens a small integer by its sign.
@@ -140,6 +144,8 @@ impl Spell for Atom<'_> {
             Atom::Null => put!(out, "null"),
             Atom::Global(name) => put!(out, name),
             Atom::Numbered(prefix, number) => put!(out, prefix, number),
+            Atom::Note(offset) => put!(out, Relative(Counter::Note, offset)),
+            Atom::Constant(number) => put!(out, "@.data", Relative(Counter::Constant, number)),
         }
     }
 }
