@@ -22,9 +22,16 @@ namespace @UNIT@::crow {
   CROW_INSTANCE T rem(T, T, crow_site);
 CROW_ARITHMETIC(int)
 CROW_ARITHMETIC(isize)
+CROW_ARITHMETIC(u32)
+CROW_ARITHMETIC(u64)
+CROW_INSTANCE isize wrapping_add(isize, isize);
+CROW_INSTANCE isize wrapping_sub(isize, isize);
+CROW_INSTANCE isize wrapping_mul(isize, isize);
+CROW_INSTANCE isize wrapping_negate(isize);
 CROW_INSTANCE int narrow(isize, crow_site);
 CROW_INSTANCE struct List<u8>;
 CROW_INSTANCE struct List<int>;
+CROW_INSTANCE struct List<u32>;
 CROW_INSTANCE struct List<Str>;
 CROW_INSTANCE Str concat(Str, const Str&, crow_site);
 CROW_INSTANCE void copy_each<Str>(void*, const void*, isize) noexcept;

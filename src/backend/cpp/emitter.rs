@@ -78,9 +78,14 @@ impl<'p> Emitter<'p> {
     pub fn take_text(&mut self) -> String {
         self.enter(None);
         let text = self.out.clone();
-        self.restart();
-        self.site_file = None;
+        self.forget_text();
         text
+    }
+
+    /// Goes on as at the start of a file.
+    pub fn forget_text(&mut self) {
+        self.restart();
+        (self.namespace, self.site_file) = (None, None);
     }
 
     /// Forgets the text so far, but not where in the file it has led.

@@ -135,7 +135,7 @@ impl Emitter<'_> {
 
     fn take_fragment(&mut self) -> Fragment {
         let (text, mut seen) = (self.out.clone(), FxHashSet::default());
-        self.take_text();
+        self.forget_text();
         Fragment { text, needs: self.needs.drain(..).filter(|&item| seen.insert(item)).collect() }
     }
 

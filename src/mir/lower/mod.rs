@@ -101,7 +101,10 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     builder.lower_derived();
 
     let imports = super::Imported::of(&model.imports);
-    Program { imports, docs, libraries, ..numbering::number(builder.program, roots, nodes) }
+    let Builder { program, .. } = { builder };
+    let (numbered, ()) =
+        parallel::join(|| numbering::number(program, roots, nodes), || drop((model, instances, values)));
+    Program { imports, docs, libraries, ..numbered }
 }
 
 /// What the program is built to be.
