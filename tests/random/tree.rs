@@ -418,7 +418,11 @@ impl Expr {
         let Kind::Choice(stmt) = &mut self.kind else { return Expr::new(Kind::Convert, [self], ty) };
         for last in stmt.blocks.iter_mut().filter_map(|block| block.last_mut()) {
             if let Action::Give = last.action {
-                last.operands[0] = last.operands[0].clone().converted(ty);
+                // A constant that does not fit would be refused.
+                let value = last.operands[0].clone();
+                let value =
+                    if crate::generate::expr::is_constant(&value) { value.through("same") } else { value };
+                last.operands[0] = value.converted(ty);
             }
         }
         Expr { ty: ty.clone(), ..self }

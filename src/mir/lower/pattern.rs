@@ -106,7 +106,7 @@ impl<'a> Lowering<'a, '_> {
         {
             let fails = self.not(fits);
             self.when(fails, |this| {
-                owner.into_iter().for_each(|owner| this.drop_local(owner));
+                owner.filter(|_| is_taken).into_iter().for_each(|owner| this.drop_local(owner));
                 this.statements(otherwise)
             });
         }

@@ -7,7 +7,7 @@ mod branch;
 mod call;
 mod choice;
 mod drill;
-mod expr;
+pub mod expr;
 mod float;
 mod items;
 mod iterators;
