@@ -6,7 +6,7 @@ use std::{fs, thread};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use walkdir::WalkDir;
 
-use crate::support::{CROWC, Project, REPOSITORY, Ran, Run};
+use crate::support::{CROWC, Project, REPOSITORY, Ran, Run, can_read_headers_of, is_available, needs_tool};
 
 /// Code that starts with one of these is taken for a path in the repository.
 const FOLDERS: &[&str] = &[
@@ -50,7 +50,7 @@ fn crow_blocks_behave_as_shown() {
 }
 
 fn try_example(page: &Page, block: &Block, output: Option<&Block>) {
-    if !crate::support::can_read_headers_of(&block.text) {
+    if !can_read_headers_of(&block.text) {
         return;
     }
     let project = Project::new(&[("main.crow", &block.text)]);
@@ -101,7 +101,7 @@ fn the_examples_run_as_their_page_shows() {
     let sessions = page.blocks.iter().filter(|block| block.language == "console");
     let commands: Vec<_> = sessions.flat_map(|block| block.text.split("$ crowc ").skip(1)).collect();
     assert!(commands.len() >= 5);
-    for command in commands {
+    for command in commands.into_iter().filter(|command| has_what_it_needs(command)) {
         let (line, expected) = command.split_once('\n').unwrap();
         // Every second piece is in quotes.
         let pieces = line.split('\'').enumerate();
@@ -114,7 +114,26 @@ fn the_examples_run_as_their_page_shows() {
 
 #[test]
 fn the_examples_pass_their_own_tests() {
-    Project::new(&[]).crowc(&["test", &format!("{REPOSITORY}/examples")]).ok();
+    let entries = fs::read_dir(format!("{REPOSITORY}/examples")).unwrap().map(|entry| entry.unwrap().path());
+    let entries = entries.filter(|path| path.is_dir() || path.extension().is_some_and(|it| it == "crow"));
+    let paths =
+        Vec::from_iter(entries.map(|path| path.display().to_string()).filter(|path| has_what_it_needs(path)));
+    let has_tests = |path: &&String| {
+        WalkDir::new(path)
+            .into_iter()
+            .any(|it| fs::read_to_string(it.unwrap().path()).is_ok_and(|text| text.contains("[[test]]")))
+    };
+    let args = Vec::from_iter(["test"].into_iter().chain(paths.iter().filter(has_tests).map(String::as_str)));
+    assert!(args.len() > 4);
+    Project::new(&[]).crowc(&args).ok();
+}
+
+/// Only one example uses libraries from outside.
+fn has_what_it_needs(command: &str) -> bool {
+    let has =
+        |package| is_available(package, Project::new(&[]).run("pkg-config", &[package]).status == Some(0));
+    !command.contains("examples/search")
+        || can_read_headers_of("import c \"") && needs_tool("pkg-config") && has("sqlite3") && has("zlib")
 }
 
 fn pages() -> Vec<Page> {
