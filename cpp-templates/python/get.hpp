@@ -29,9 +29,10 @@ PyObject* get_elements(const Type& element, const char* at, size_t count) {
   if (element.kind == Kind::Signed && element.size == 4) {
     return get_each(at, count, 4, [](const char* one) { return PyLong_FromLong(load<int32_t>(one)); });
   }
-  if (Py_EnterRecursiveCall(" while converting a value from Crow")) return nullptr;
+  const bool may_recur = element.kind > Kind::Str;
+  if (may_recur && !descend()) return nullptr;
   PyObject* const list = get_each(at, count, element.size, [&](const char* one) { return get(element, one); });
-  Py_LeaveRecursiveCall();
+  if (may_recur) ascend();
   return list;
 }
 
@@ -50,7 +51,7 @@ PyObject* get_only_part(const Case& variant, const char* at) {
 
 // An instance of the variant's class, or else a tuple.
 PyObject* get_parts(const Case& variant, const char* at) {
-  if (!(at = payload_of(variant, at)) || (variant.box_size && Py_EnterRecursiveCall(" while converting a value from Crow"))) return nullptr;
+  if (!(at = payload_of(variant, at)) || (variant.box_size && !descend())) return nullptr;
   PyObject* whole = variant.path ? PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(variant.object), 0)
                                  : PyTuple_New(Py_ssize_t(variant.parts.count));
   for (size_t i = 0; whole && i != variant.parts.count; ++i) {
@@ -64,7 +65,7 @@ PyObject* get_parts(const Case& variant, const char* at) {
       PyTuple_SetItem(whole, Py_ssize_t(i), value);
     }
   }
-  if (variant.box_size) Py_LeaveRecursiveCall();
+  if (variant.box_size) ascend();
   return whole;
 }
 
@@ -77,7 +78,7 @@ PyObject* get_dict(const Type& type, const char* at) {
     const List entries = load<List>(frame + items.result->offset);
     const Type& entry = *items.result->type->element;
     const Run<Part> parts = entry.cases[0].parts;
-    if (Py_EnterRecursiveCall(" while converting a value from Crow") == 0) {
+    if (descend()) {
       dict = PyDict_New();
       for (size_t i = 0; dict && i != entries.count; ++i) {
         PyObject* const key = get_other(*parts[0].type, entries.first + i * entry.size + parts[0].offset);
@@ -86,7 +87,7 @@ PyObject* get_dict(const Type& type, const char* at) {
         Py_XDECREF(key);
         Py_XDECREF(value);
       }
-      Py_LeaveRecursiveCall();
+      ascend();
     }
     items.release(frame);
   }

@@ -144,7 +144,7 @@ bool put_elements(Call& call, const Type& type, PyObject* value, char* at) {
   if (!(at = start_elements(call, type, size_t(count), at))) return false;
   const auto item = is_list ? PyList_GetItem : PyTuple_GetItem;
   const bool may_recur = element.kind > Kind::Str;
-  if (may_recur && Py_EnterRecursiveCall(" while converting a value for Crow")) return false;
+  if (may_recur && !descend()) return false;
   Py_ssize_t i = 0;
   if (element.kind == Kind::Float && element.size == 8) {
     for (PyObject* next; i != count && PyFloat_CheckExact(next = item(value, i)); ++i, at += 8) store(at, PyFloat_AsDouble(next));
@@ -153,7 +153,7 @@ bool put_elements(Call& call, const Type& type, PyObject* value, char* at) {
     PyObject* const next = item(value, i);
     if (!next || !(try_number(element, next, at) || put_part(call, element, next, at))) break;
   }
-  if (may_recur) Py_LeaveRecursiveCall();
+  if (may_recur) ascend();
   return i == count;
 }
 
@@ -177,9 +177,9 @@ bool put_case(Call& call, const Type& type, const Case& variant, PyObject* value
   // It has so many shares that Crow never changes or frees it.
   store(box, uint64_t(1) << 62);
   store(at, box);
-  if (Py_EnterRecursiveCall(" while converting a value for Crow")) return false;
+  if (!descend()) return false;
   const bool is_put = put_parts(call, type, variant, value, box + 8);
-  Py_LeaveRecursiveCall();
+  ascend();
   return is_put;
 }
 
@@ -198,11 +198,11 @@ void* make_map(Call& call, const Type& type, PyObject* value) {
   };
   // Nothing else can reach the copy, and so change it meanwhile.
   PyObject* const entries = PyObject_CallFunctionObjArgs(reinterpret_cast<PyObject*>(&PyDict_Type), value, nullptr);
-  if (!entries || Py_EnterRecursiveCall(" while converting a value for Crow")) return Py_DecRef(entries), nullptr;
+  if (!entries || !descend()) return Py_DecRef(entries), nullptr;
   bool is_put = true;
   PyObject *key, *entry;
   for (Py_ssize_t position = 0; is_put && PyDict_Next(entries, &position, &key, &entry);) is_put = insert(key, entry);
-  Py_LeaveRecursiveCall();
+  ascend();
   Py_DECREF(entries);
   return is_put ? map : nullptr;
 }

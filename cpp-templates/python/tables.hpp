@@ -216,6 +216,17 @@ CROW_INLINE PyObject*& field_of(PyObject* instance, const Part& part) {
   return *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(instance) + part.slot);
 }
 
+// Converting recurs. Python's own limit depends on its version and settings, and may be more than the stack holds.
+constexpr unsigned deepest = 1000;
+thread_local unsigned depth;
+
+bool descend() {
+  if (depth != deepest) return ++depth;
+  return PyErr_Format(PyExc_RecursionError, "a value is nested more than %u deep, or contains itself", deepest), false;
+}
+
+void ascend() { --depth; }
+
 // Bytes that are not UTF-8 cross as lone surrogates, as those of a file's name do.
 PyObject* decode(const char* first, size_t count) {
   return PyUnicode_DecodeUTF8(count ? first : "", Py_ssize_t(count), "surrogateescape");

@@ -43,7 +43,7 @@ calls: list[Callable[[], object]] = [
     lambda: kit.attempt(lambda xs, at: untyped.add(text)),
     lambda: kit.edit(lambda *places: (True, 1000)),
     lambda: counter.merge(kit.Counter.named(text)),
-    lambda: (kit.slam_all(kit.doors([text])), kit.take_dropped()),
+    lambda: (untyped.slam_all(kit.doors([text])), kit.take_dropped()),
     lambda: kit.Journal.open(True).close(),
     lambda: point == untyped.LIMIT or point + untyped.LIMIT,
 ]

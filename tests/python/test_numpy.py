@@ -21,7 +21,7 @@ class Arrays(unittest.TestCase):
             self.assertEqual(kit.total(given), given.sum())
         square = np.array([[1.0, 2.0], [4.0, 8.0]])
         self.assertEqual((kit.trace(square), kit.trace(square[::-1]), kit.trace(square.T)), (9, 6, 9))
-        self.assertEqual(kit.ragged(np.eye(2, dtype="i4")), [[0, 1], [1, 0]])
+        self.assertEqual(kit.ragged(list(np.eye(2, dtype="i4"))), [[0, 1], [1, 0]])
         self.assertRaises(TypeError, kit.total, square)
         self.assertRaises(TypeError, kit.rotate, numbers[:3])
         self.assertRaises(OverflowError, kit.rotate, np.array([0, 0, 2**40]))

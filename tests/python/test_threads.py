@@ -48,7 +48,7 @@ class Threads(unittest.TestCase):
 
     def test_globals_are_locked(self) -> None:
         kit.take_dropped()
-        on_threads(lambda: [kit.Door.open("a").close() for _ in range(500)])
+        on_threads(lambda: [kit.Door.open("a").name for _ in range(500)])
         self.assertEqual(len(kit.take_dropped()), 2000)
 
     def test_callbacks_run_while_others_wait_for_the_lock(self) -> None:

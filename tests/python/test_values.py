@@ -21,7 +21,7 @@ class Values(unittest.TestCase):
             self.assertEqual(kit.widths(*limits), limits)
             for at, name in enumerate("abcdef"):
                 with self.assertRaisesRegex(OverflowError, f"argument '{name}'"):
-                    kit.widths(*limits[:at], limits[at] + step, *limits[at + 1 :])
+                    untyped.widths(*limits[:at], limits[at] + step, *limits[at + 1 :])
         self.assertEqual((kit.add(-1, 0), kit.single(2), kit.single(float("inf"))), (-1, 2.0, float("inf")))
         self.assertRaises(OverflowError, kit.single, 1e39)
         self.assertRaises(OverflowError, kit.total, [10**400])
