@@ -2,7 +2,7 @@
 // A call from Python: its arguments are bound and put into a frame, and then its outputs are read.
 
 // Gives the arguments in the order of the parameters.
-CROW_COLD PyObject* const* bind(Call& call, Run<Slot> params, PyObject* const* given, size_t count, PyObject* names) {
+CROW_COLD PyObject* const* bind(Call& call, Run<const Slot> params, PyObject* const* given, size_t count, PyObject* names) {
   const char* const callee = call.callee->definition.ml_name;
   if (count > params.count) {
     const char* const format = "%s() takes %zu argument%s, but was given %zu";
@@ -117,7 +117,7 @@ CROW_INLINE PyObject* get_result(const Export& callee, const char* frame) {
 
 bool has_result(const Export& callee) {
   if (!callee.raises) return callee.result;
-  const Run<Part> parts = callee.result->type->cases[0].parts;
+  const Run<const Part> parts = callee.result->type->cases[0].parts;
   return parts.count && parts[0].type->kind != Kind::Void;
 }
 
@@ -195,7 +195,7 @@ CROW_INLINE PyObject* attempt(Call& call, PyObject* self, PyObject* const* given
   return finish(callee, frame, changed);
 }
 
-[[gnu::noinline]] PyObject* call_export(const Export& callee, PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* names) {
+[[gnu::noinline, maybe_unused]] PyObject* call_export(const Export& callee, PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* names) {
   for (;;) {
     if (callee.role == Role::Close && !reinterpret_cast<Handle*>(self)->value) return Py_NewRef(Py_None);
     Call call(&callee);
@@ -214,7 +214,8 @@ CROW_INLINE bool try_simple(const Type& type, PyObject* value, char* at) {
     store(at, List{first, first ? size_t(count) : 0, nullptr});
     return first || (PyErr_Clear(), false);
   }
-  if (type.kind != Kind::Struct || reinterpret_cast<PyObject*>(Py_TYPE(value)) != type.cases[0].object) return false;
+  if (type.kind != Kind::Struct || reinterpret_cast<PyObject*>(Py_TYPE(value)) != type.cases[0].object()) return false;
+#pragma GCC unroll 4
   for (const Part& part : type.cases[0].parts) {
     if (!field_of(value, part) || !try_number(*part.type, field_of(value, part), at + part.offset)) return false;
   }
@@ -232,14 +233,15 @@ CROW_INLINE bool try_receiver(const Export& callee, PyObject* self, char* frame)
   return true;
 }
 
-// Most calls have only simple arguments, and are made here. Any other starts again in `call_export`.
-[[maybe_unused]] PyObject* enter(PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* names, const Export& callee) {
+// Most calls have only simple arguments, and are made by this, folded for each export. Any other starts again in `call_export`.
+CROW_INLINE PyObject* enter(PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* names, const Export& callee) {
   alignas(8) char frame[256];
   const bool has_receiver = callee.role >= Role::Method;
   const Slot* slot = callee.params.first + has_receiver;
   if (names || count != callee.params.end() - slot || callee.frame_size > sizeof frame) goto in_full;
-  for (Py_ssize_t i = 0; i != count; ++i, ++slot) {
-    if (slot->mode != Mode::In || !try_simple(*slot->type, given[i], frame + slot->offset)) goto in_full;
+#pragma GCC unroll 8
+  for (size_t i = 0; i != callee.params.count - has_receiver; ++i) {
+    if (slot[i].mode != Mode::In || !try_simple(*slot[i].type, given[i], frame + slot[i].offset)) goto in_full;
   }
   if (!has_receiver || try_receiver(callee, self, frame)) return finish(callee, frame, {});
 in_full:

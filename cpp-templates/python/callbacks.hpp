@@ -63,7 +63,7 @@ bool give(const Slot& slot, PyObject* value, char* at) {
 // For a `Result`, what is returned is the `Ok`, and a `CrowError` is the `Err`.
 bool give_result(const Export& method, size_t variant, PyObject* value, char* at) {
   if (!method.raises) return !method.result || give(*method.result, value, at);
-  PyObject* const wrapped = PyObject_CallFunctionObjArgs(method.result->type->cases[variant].object, value, nullptr);
+  PyObject* const wrapped = PyObject_CallFunctionObjArgs(method.result->type->cases[variant].object(), value, nullptr);
   const bool is_given = wrapped && give(*method.result, wrapped, at);
   Py_XDECREF(wrapped);
   return is_given;

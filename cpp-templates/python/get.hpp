@@ -52,7 +52,7 @@ PyObject* get_only_part(const Case& variant, const char* at) {
 // An instance of the variant's class, or else a tuple.
 PyObject* get_parts(const Case& variant, const char* at) {
   if (!(at = payload_of(variant, at)) || (variant.box_size && !descend())) return nullptr;
-  PyObject* whole = variant.path ? PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(variant.object), 0)
+  PyObject* whole = variant.path ? PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(variant.object()), 0)
                                  : PyTuple_New(Py_ssize_t(variant.parts.count));
   for (size_t i = 0; whole && i != variant.parts.count; ++i) {
     const Part& part = variant.parts[i];
@@ -77,7 +77,7 @@ PyObject* get_dict(const Type& type, const char* at) {
   if (frame && memcpy(frame + items.params[0].offset, at, type.size) && (items.function(frame) || raise_failure(frame))) {
     const List entries = load<List>(frame + items.result->offset);
     const Type& entry = *items.result->type->element;
-    const Run<Part> parts = entry.cases[0].parts;
+    const Run<const Part> parts = entry.cases[0].parts;
     if (descend()) {
       dict = PyDict_New();
       for (size_t i = 0; dict && i != entries.count; ++i) {
@@ -98,7 +98,7 @@ PyObject* get_dict(const Type& type, const char* at) {
 Handle& as_handle(PyObject* object) { return *reinterpret_cast<Handle*>(object); }
 
 PyObject* empty_handle(const Type& type) {
-  PyObject* const object = PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.object), 0);
+  PyObject* const object = PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type.object()), 0);
   if (object) as_handle(object).type = &type;
   return object;
 }
@@ -126,7 +126,7 @@ PyObject* get_other(const Type& type, const char* at) {
     case Kind::Tuple: return get_parts(type.cases[0], at);
     case Kind::Plain:
       for (const Case& member : type.cases) {
-        if (sign_extend(member.tag, type.size) == sign_extend(load_bits(at, type.size), type.size)) return Py_NewRef(member.object);
+        if (sign_extend(member.tag, type.size) == sign_extend(load_bits(at, type.size), type.size)) return Py_NewRef(member.object());
       }
       break;
     case Kind::Tagged:

@@ -5,26 +5,34 @@ void @FREE@(void*);
 
 namespace {
 
-extern Type types[@TYPE_COUNT@ + 1];
-extern Export exports[@EXPORT_COUNT@ + 1];
+extern const Type types[@TYPE_COUNT@ + 1];
+extern const Export exports[@EXPORT_COUNT@ + 1];
 
-[[maybe_unused]] Part parts[] = {
+[[maybe_unused]] const Part parts[] = {
 @PARTS@};
 
-[[maybe_unused]] Case cases[] = {
+[[maybe_unused]] const Case cases[] = {
 @CASES@};
 
-[[maybe_unused]] Slot slots[] = {
+[[maybe_unused]] const Slot slots[] = {
 @SLOTS@};
 
-[[maybe_unused]] Method methods[] = {
+[[maybe_unused]] const Method methods[] = {
 @METHODS@};
 
-Type types[] = {
+const Type types[] = {
 @TYPES@};
 
-Export exports[] = {
+const Export exports[] = {
 @EXPORTS@};
+
+size_t part_slots[sizeof parts / sizeof *parts];
+PyObject* case_objects[sizeof cases / sizeof *cases];
+PyObject* type_objects[sizeof types / sizeof *types];
+
+size_t& Part::slot() const { return part_slots[this - parts]; }
+PyObject*& Case::object() const { return case_objects[this - cases]; }
+PyObject*& Type::object() const { return type_objects[this - types]; }
 
 const char script[] =
   @SCRIPT@;

@@ -146,7 +146,7 @@ void discard(Handle& handle) {
   if (handle.type->kind != Kind::Resource) return void(close_handle(handle));
   PyObject *type, *value, *traceback;
   PyErr_Fetch(&type, &value, &traceback);
-  if (!close_handle(handle)) PyErr_WriteUnraisable(handle.type->object);
+  if (!close_handle(handle)) PyErr_WriteUnraisable(handle.type->object());
   PyErr_Restore(type, value, traceback);
 }
 

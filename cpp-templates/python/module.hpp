@@ -5,7 +5,7 @@
 PyObject* new_handle(PyTypeObject* wanted, PyObject* given, PyObject* named) {
   for (const Type& type : library.types) {
     const bool is_proto = type.kind == Kind::Proto;
-    if (type.object != reinterpret_cast<PyObject*>(wanted) || !(type.insert || is_proto)) continue;
+    if (type.object() != reinterpret_cast<PyObject*>(wanted) || !(type.insert || is_proto)) continue;
     if (Py_SIZE(given) != is_proto || (named && PyDict_Size(named))) {
       return PyErr_Format(PyExc_TypeError, "%s() takes %s", type.name, is_proto ? "one object" : "no arguments");
     }
@@ -64,25 +64,26 @@ PyObject* make_handle_class() {
 }
 
 // The stable ABI does not say where an instance keeps a slot, so this stores a mark in each and looks for it.
-CROW_COLD bool locate_fields(Case& variant) {
-  PyObject* const sample = PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(variant.object), 0);
+CROW_COLD bool locate_fields(const Case& variant) {
+  PyObject* const sample = PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(variant.object()), 0);
   bool is_found = sample;
-  for (Part& part : variant.parts) {
+  for (const Part& part : variant.parts) {
     if (!(is_found = is_found && PyObject_SetAttrString(sample, part.name, Py_Ellipsis) == 0)) break;
-    for (part.slot = sizeof(PyObject); field_of(sample, part) != Py_Ellipsis;) part.slot += sizeof(PyObject*);
+    for (part.slot() = sizeof(PyObject); field_of(sample, part) != Py_Ellipsis;) part.slot() += sizeof(PyObject*);
     is_found = PyObject_SetAttrString(sample, part.name, nullptr) == 0;
   }
   Py_XDECREF(sample);
   return is_found;
 }
 
-CROW_COLD bool add_export(Export& callee, PyObject* owner, PyObject* module) {
+CROW_COLD bool add_export(const Export& callee, PyObject* owner, PyObject* module) {
+  PyMethodDef* const definition = const_cast<PyMethodDef*>(&callee.definition);
   PyObject* function;
   if (callee.role >= Role::Method) {
-    function = PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(owner), &callee.definition);
+    function = PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(owner), definition);
   } else {
     PyObject* const name = PyModule_GetNameObject(module);
-    function = name ? PyCFunction_NewEx(&callee.definition, module, name) : nullptr;
+    function = name ? PyCFunction_NewEx(definition, module, name) : nullptr;
     Py_XDECREF(name);
   }
   if (callee.role == Role::Property) function = PyObject_CallFunction(reinterpret_cast<PyObject*>(&PyProperty_Type), "N", function);
@@ -100,13 +101,13 @@ CROW_COLD bool fill(PyObject* module, PyObject* globals) {
   Py_DECREF(ran);
   const auto find = [&](const char* path) { return PyObject_CallFunction(PyDict_GetItemString(globals, "find"), "s", path); };
   if (!(library.error = find("CrowError")) || !(library.panic = find("CrowPanic"))) return false;
-  for (Type& type : library.types) {
-    if (type.kind >= Kind::Handle && !(type.object = find(type.name))) return false;
-    for (Case& variant : type.cases) {
-      if (variant.path && (!(variant.object = find(variant.path)) || (variant.parts.count && !locate_fields(variant)))) return false;
+  for (const Type& type : library.types) {
+    if (type.kind >= Kind::Handle && !(type.object() = find(type.name))) return false;
+    for (const Case& variant : type.cases) {
+      if (variant.path && (!(variant.object() = find(variant.path)) || (variant.parts.count && !locate_fields(variant)))) return false;
     }
   }
-  for (Export& callee : library.exports) {
+  for (const Export& callee : library.exports) {
     if (!callee.owner) continue;
     PyObject* const owner = find(callee.owner);
     const bool is_added = owner && add_export(callee, owner, module);
@@ -129,7 +130,7 @@ CROW_COLD PyObject* make_module() {
   return library.module = Py_XNewRef(module);
 }
 
-template <Export* table, size_t index>
+template <const Export* table, size_t index>
 PyObject* entry(PyObject* self, PyObject* const* given, Py_ssize_t count, PyObject* names) {
   return enter(self, given, count, names, table[index]);
 }

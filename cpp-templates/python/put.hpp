@@ -189,7 +189,7 @@ void* make_map(Call& call, const Type& type, PyObject* value) {
   char* const frame = call.room(type.insert->frame_size + type.size);
   void* const map = frame ? call.own(type, type.keep(memset(frame, 0, type.size))) : nullptr;
   if (!map) return nullptr;
-  const Run<Slot> params = type.insert->params;
+  const Run<const Slot> params = type.insert->params;
   const auto insert = [&](PyObject* key, PyObject* entry) {
     store(frame + params[0].offset, map);
     return put_part(call, *params[1].type, key, frame + params[1].offset) &&
@@ -210,7 +210,7 @@ void* make_map(Call& call, const Type& type, PyObject* value) {
 // The value of a handle, on loan. If Crow is to take it from a `copy`, what it leaves there goes back.
 void* lend_handle(Call& call, const Type& type, PyObject* value, Held::What loan, const char* copy = nullptr) {
   Handle& handle = *reinterpret_cast<Handle*>(value);
-  if (!is_instance(value, type.object) || handle.type != &type) {
+  if (!is_instance(value, type.object()) || handle.type != &type) {
     const bool may_be_replaced = loan == Held::Write && call.slot->mode != Mode::Callback;
     return type.wrap && !may_be_replaced ? wrap_object(call, type, value) : (mismatch(call, type.name, value), nullptr);
   }
@@ -255,18 +255,18 @@ bool put_other(Call& call, const Type& type, PyObject* value, char* at) {
       return refuse(call, PyExc_TypeError, "expected a tuple of %zu, not of %zd", type.cases[0].parts.count, Py_SIZE(value));
     case Kind::Plain:
       for (const Case& member : type.cases) {
-        if (value == member.object) return store_bits(at, type.size, member.tag), true;
+        if (value == member.object()) return store_bits(at, type.size, member.tag), true;
       }
       break;
     case Kind::Option: {
       const Case& variant = type.cases[value != Py_None];
-      if (variant.path && !is_instance(value, variant.object)) break;
+      if (variant.path && !is_instance(value, variant.object())) break;
       return put_case(call, type, variant, value, at);
     }
     case Kind::Struct:
     case Kind::Tagged:
       for (const Case& variant : type.cases) {
-        if (is_instance(value, variant.object)) return put_case(call, type, variant, value, at);
+        if (is_instance(value, variant.object())) return put_case(call, type, variant, value, at);
       }
       break;
     case Kind::Dict: {

@@ -21,12 +21,17 @@
 #include <sys/single_threaded.h>
 #endif
 
+#ifdef __OPTIMIZE__
 #define CROW_INLINE [[gnu::always_inline]] inline
+#else
+#define CROW_INLINE inline
+#endif
 #define CROW_COLD [[gnu::cold, gnu::noinline]]
 
 // Nothing here has a destructor: at exit Python ends a thread by unwinding it, without the GIL.
 namespace {
 
+// The tables are constant, so that the compiler can read them. What is learnt on import is kept beside them.
 struct Type;
 struct Export;
 
@@ -40,11 +45,11 @@ struct Run {
 };
 
 struct Part {
-  Type* type;
+  const Type* type;
   size_t offset;
   const char* name;
   // Where an instance of the class keeps it.
-  size_t slot = 0;
+  size_t& slot() const;
 };
 
 // A variant, or all of a struct or tuple.
@@ -55,8 +60,8 @@ struct Case {
   uint64_t tag;
   size_t offset;
   size_t box_size;
-  Run<Part> parts;
-  PyObject* object = nullptr;
+  Run<const Part> parts;
+  PyObject*& object() const;
 };
 
 enum class Kind : uint8_t {
@@ -83,7 +88,7 @@ struct Failure {
 using Serve = bool (*)(void* object, uint32_t method, char* const* slots, void* failure);
 
 struct Method {
-  Export* callee;
+  const Export* callee;
 };
 
 struct Type {
@@ -92,20 +97,20 @@ struct Type {
   const char* name;
   size_t size;
   // Stores a value that a callback gives, unless it is plain data.
-  Export* assign;
+  const Export* assign;
   // Of an array, or the bytes of an enum's tag.
   size_t length = 0;
-  Type* element = nullptr;
-  Run<Case> cases = {};
+  const Type* element = nullptr;
+  Run<const Case> cases = {};
   void* (*keep)(const void*) = nullptr;
   bool (*drop)(void*, char*) = nullptr;
   // Of a map.
-  Export* insert = nullptr;
-  Export* items = nullptr;
+  const Export* insert = nullptr;
+  const Export* items = nullptr;
   // Of a function value or a proto.
   void* (*wrap)(void*, Serve, void (*)(void*)) = nullptr;
-  Run<Method> methods = {};
-  PyObject* object = nullptr;
+  Run<const Method> methods = {};
+  PyObject*& object() const;
 };
 
 enum class Mode : uint8_t {
@@ -123,7 +128,7 @@ enum class Mode : uint8_t {
 };
 
 struct Slot {
-  Type* type;
+  const Type* type;
   size_t offset;
   const char* name;
   Mode mode;
@@ -148,8 +153,8 @@ struct Export {
   bool (*function)(char*);
   void (*release)(char*);
   size_t frame_size;
-  Run<Slot> params;
-  Slot* result;
+  Run<const Slot> params;
+  const Slot* result;
   // Its result is a `Result`, whose `Err` is raised.
   bool raises;
   Gil gil;
@@ -165,8 +170,8 @@ struct Library {
   // The Python that defines the classes and constants.
   const char* script;
   void (*free_message)(void*);
-  Run<Type> types;
-  Run<Export> exports;
+  Run<const Type> types;
+  Run<const Export> exports;
   PyObject* module = nullptr;
   PyObject* error = nullptr;
   PyObject* panic = nullptr;
@@ -213,7 +218,7 @@ CROW_INLINE bool is_instance(PyObject* value, PyObject* type) {
 }
 
 CROW_INLINE PyObject*& field_of(PyObject* instance, const Part& part) {
-  return *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(instance) + part.slot);
+  return *reinterpret_cast<PyObject**>(reinterpret_cast<char*>(instance) + part.slot());
 }
 
 // Converting recurs. Python's own limit depends on its version and settings, and may be more than the stack holds.
