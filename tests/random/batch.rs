@@ -14,7 +14,7 @@ use crate::trials::Subject;
 /// The warnings that random code earns.
 const POINTLESS: [Code; 5] =
     [Code::EmptyRange, Code::UnusedImport, Code::UnusedItem, Code::UnusedLocal, Code::LostWrite];
-const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "batch.cpp", "-o", "program"];
+const STRICT: &[&str] = &["-std=c++17", "-Wall", "-Wextra", "-Werror", "-I.", "batch.cpp", "-o", "program"];
 
 /// One way to build a program.
 pub struct Route {
@@ -25,6 +25,8 @@ pub struct Route {
     pub flags: &'static [&'static str],
     pub through_llvm: bool,
     pub shuffled: bool,
+    /// Values pass through an imported header.
+    pub importing: bool,
     /// As a library, whose panics unwind to `host.cpp`.
     pub hosted: bool,
 }
@@ -33,9 +35,9 @@ fn module(subject: &Subject) -> String {
     format!("p{}", subject.seed)
 }
 
-pub fn source(subject: &Subject, shuffled: bool) -> String {
-    let mut items = subject.items.clone();
-    if shuffled {
+pub fn source(subject: &Subject, route: &Route) -> String {
+    let mut items = if route.importing { &subject.importing_items } else { &subject.items }.clone();
+    if route.shuffled {
         Rng::with_seed(subject.seed).shuffle(&mut items);
     }
     items.join("\n") + "\n"
@@ -69,9 +71,10 @@ pub fn check(subjects: &[&Subject], route: &Route) -> Vec<String> {
     let mut files = vec![
         ("batch.crow".into(), dispatcher(subjects, route.hosted)),
         ("host.cpp".into(), include_str!("host.cpp").into()),
+        ("relay.hpp".into(), "#pragma once\ntemplate <class T> T relay(T value) { return value; }\n".into()),
         ("kit.crow".into(), include_str!("kit.crow").into()),
     ];
-    files.extend(subjects.iter().map(|it| (module(it) + ".crow", source(it, route.shuffled))));
+    files.extend(subjects.iter().map(|it| (module(it) + ".crow", source(it, route))));
     let project = Project::new(&[]);
     files.iter().for_each(|(name, text)| project.write(name, text));
 

@@ -43,6 +43,7 @@ const PLAIN: Route = Route {
     flags: &["-O0"],
     through_llvm: false,
     shuffled: false,
+    importing: false,
     hosted: false,
 };
 const SANITISED: Route = Route {
@@ -106,8 +107,15 @@ fn shuffled_items_agree_with_the_oracle() {
 }
 
 #[test]
+fn values_that_pass_through_an_imported_header_agree_with_the_oracle() {
+    if support::is_available("libclang", crowc::driver::has_libclang()) {
+        check(Route { name: "importing", importing: true, ..PLAIN }, &SUBJECTS);
+    }
+}
+
+#[test]
 fn formatting_keeps_the_meaning() {
-    SUBJECTS.iter().for_each(|subject| format_safety::assert_formats_safely(&batch::source(subject, false)));
+    SUBJECTS.iter().for_each(|subject| format_safety::assert_formats_safely(&batch::source(subject, &PLAIN)));
 }
 
 /// The other tests would pass on programs that did nothing.
@@ -118,7 +126,7 @@ fn the_programs_print_and_panic() {
     for outcome in outcomes() {
         *endings.entry(outcome.fault.and_then(|fault| fault.message).unwrap_or("no panic")).or_default() += 1;
     }
-    let lines: usize = SUBJECTS.iter().map(|subject| batch::source(subject, false).lines().count()).sum();
+    let lines: usize = SUBJECTS.iter().map(|subject| batch::source(subject, &PLAIN).lines().count()).sum();
     let printed: usize = outcomes().map(|outcome| outcome.output.lines().count()).sum();
     println!(
         "{} programs, {lines} lines, {} runs, {printed} lines printed: {endings:?}",

@@ -16,6 +16,8 @@ const MOST_REPAIRS: usize = 16;
 pub struct Subject {
     pub seed: u64,
     pub items: Vec<String>,
+    /// The same program, with calls into an imported header.
+    pub importing_items: Vec<String>,
     pub has_pointers: bool,
     pub has_resources: bool,
     /// Each value of `trial` with what comes of it. The first is 0, which runs to the end.
@@ -47,7 +49,8 @@ pub fn subject(seed: u64) -> Subject {
         let trials =
             trials.filter(|(_, outcome)| outcome.fault.is_none_or(|it| it.message.is_some())).collect();
         let Program { has_pointers, has_resources, .. } = program;
-        return Subject { seed, items: text::items(&program), has_pointers, has_resources, trials };
+        let [items, importing_items] = [false, true].map(|relays| text::items(&program, relays));
+        return Subject { seed, items, importing_items, has_pointers, has_resources, trials };
     }
 }
 

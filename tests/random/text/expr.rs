@@ -114,6 +114,11 @@ impl Text<'_> {
                 format!("{owner}.{}", variant(name, &labels, operands.iter().map(|it| self.expr(it))))
             }
             Kind::Lend => format!("&{}", first(PREFIX)),
+            Kind::Call(callee @ (Callee::Kit("same") | Callee::Function(_, None)))
+                if self.relays && crosses(&expr.ty) =>
+            {
+                format!("cpp.relay({})", self.call(callee, operands))
+            }
             Kind::Call(callee) => self.call(callee, operands),
             Kind::Closure(function) => match self.function(function) {
                 text if text.ends_with('\n') => format!("({text})"),
@@ -155,5 +160,15 @@ impl Text<'_> {
             Callee::Macro(index) => (format!("{}!", self.program.macros[*index].name), operands),
         };
         format!("{head}({})", self.exprs(arguments))
+    }
+}
+
+/// Whether a value comes back from C++ as the same type.
+fn crosses(ty: &Type) -> bool {
+    match ty {
+        Type::Int(int) => !int.name.ends_with("size"),
+        Type::Option(inner) => crosses(inner),
+        Type::Tuple(parts) => parts.iter().all(crosses),
+        _ => matches!(ty, Type::F32 | Type::F64 | Type::Bool | Type::Char | Type::Str),
     }
 }

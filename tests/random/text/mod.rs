@@ -7,9 +7,10 @@ use crate::tree::*;
 use crate::types::{Input, Type};
 
 /// The text of each item. Every line that can panic ends in a comment with its id.
-pub fn items(program: &Program) -> Vec<String> {
-    let text = Text { program, id: 0, depth: 0, loops: &[] };
+pub fn items(program: &Program, relays: bool) -> Vec<String> {
+    let text = Text { program, relays, id: 0, depth: 0, loops: &[] };
     let mut items = vec!["import \"kit\"".to_owned()];
+    items.extend(relays.then(|| "import cpp \"relay.hpp\"".to_owned()));
     items.extend(program.constants.iter().map(|(name, number)| format!("const {name} = {number}")));
     items.extend(program.structs.iter().map(|it| text.structure(it)));
     items.extend(program.enums.iter().map(|it| text.enumeration(it)));
@@ -29,6 +30,8 @@ pub fn items(program: &Program) -> Vec<String> {
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub program: &'a Program,
+    /// The results of calls go through a C++ template, which gives them back.
+    relays: bool,
     /// Of the statement that is being spelled.
     id: Id,
     depth: usize,
