@@ -6,6 +6,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <initializer_list>
@@ -21,13 +23,14 @@
 #include <variant>
 #include <vector>
 @INCLUDES@
+
+static_assert(sizeof(void*) == @POINTER_SIZE@, "this was translated for another target: give crowc its --target");
+
 // What every generated header shares. The library's own declarations follow it.
 #ifndef CROW_INTERFACE_SUPPORT
 #define CROW_INTERFACE_SUPPORT
 
 namespace crow {
-
-static_assert(sizeof(void*) == 8, "Crow needs a 64-bit target");
 
 /// A panic in Crow. `what()` gives its message and then its position.
 class Panic : public std::runtime_error {
@@ -166,6 +169,16 @@ class Expected {
 
 namespace detail {
 
+template <class Error>
+[[noreturn]] void raise(const Error& error) {
+#ifdef __cpp_exceptions
+  throw error;
+#else
+  std::fprintf(stderr, "panic: %s\n", error.what());
+  std::abort();
+#endif
+}
+
 template <std::size_t Size>
 alignas(8) inline constexpr char zeros[Size] = {};
 
@@ -203,7 +216,7 @@ template <void* (*Keep)(const void*), bool (*Release)(void*, char*)>
 class Handle {
  public:
   explicit Handle(const void* value) : value_(Keep(value)) {
-    if (!value_) throw std::bad_alloc();
+    if (!value_) detail::raise(std::bad_alloc());
   }
   explicit Handle(Adopted adopted) : value_(adopted.value) {}
   Handle(const Handle& other) : Handle(other.get()) {}
@@ -217,7 +230,7 @@ class Handle {
     if (value_ && !Release(value_, failure)) panic_in_destructor(failure);
   }
   void* get() const {
-    if (!value_) throw std::logic_error("a Crow handle was used after it had been moved from, or while a call changes it");
+    if (!value_) detail::raise(std::logic_error("a Crow handle was used after it had been moved from, or while a call changes it"));
     return value_;
   }
   explicit operator bool() const { return value_; }
@@ -333,7 +346,7 @@ class Arena {
     };
     std::sort(resources_.begin(), resources_.end(), precedes);
     if (std::adjacent_find(resources_.begin(), resources_.end(), clash) != resources_.end()) {
-      throw Panic("a resource that is changed or taken is given twice", "");
+      detail::raise(Panic("a resource that is changed or taken is given twice", ""));
     }
   }
 
@@ -418,7 +431,7 @@ Array get_array(const char* at, std::size_t size, Get get) {
 template <class Enum>
 [[noreturn]] void no_variant(Enum value, const char* name) {
   const auto number = static_cast<std::underlying_type_t<Enum>>(value);
-  throw Panic("value out of range: " + std::to_string(number) + " is no variant of " + name, "");
+  detail::raise(Panic("value out of range: " + std::to_string(number) + " is no variant of " + name, ""));
 }
 
 // Whether any of the `size` bytes at `part` belong to `whole`.
@@ -459,7 +472,7 @@ bool overlaps(const Whole& whole, const MutableSpan<T>& part) {
 template <class First, class... Rest>
 void demand_apart(const First& first, const Rest&... rest) {
   if (((detail::overlaps(first, rest) || detail::overlaps(rest, first)) || ...)) {
-    throw Panic("two arguments that are lent for change overlap", "");
+    detail::raise(Panic("two arguments that are lent for change overlap", ""));
   }
   if constexpr (sizeof...(Rest) > 1) detail::demand_apart(rest...);
 }
@@ -474,7 +487,7 @@ std::partial_ordering order(const T& a, const T& b) {
 #endif
 
 [[noreturn]] inline void damaged() {
-  throw Panic("a value from Crow was left half changed by an earlier panic", "");
+  detail::raise(Panic("a value from Crow was left half changed by an earlier panic", ""));
 }
 
 inline const char* unbox(const char* at) {
@@ -490,16 +503,20 @@ inline const char* unbox(const char* at) {
     const std::unique_ptr<Thrown, void (*)(Thrown*)> thrown(failure.thrown, failure.thrown->release);
     if (thrown->language == ThrownInCpp::cpp) std::rethrow_exception(static_cast<ThrownInCpp&>(*thrown).exception);
   }
-  throw Panic(message ? get_text(frame) : "out of memory", failure.position ? failure.position : "");
+  detail::raise(Panic(message ? get_text(frame) : "out of memory", failure.position ? failure.position : ""));
 }
 
 // The handler of `std::terminate` finds the panic as the current exception.
 [[noreturn]] inline void panic_in_destructor(const char* failure) {
+#ifdef __cpp_exceptions
   try {
     fail(failure, [](void*) {});
   } catch (...) {
     std::terminate();
   }
+#else
+  fail(failure, [](void*) {});
+#endif
 }
 
 }  // namespace detail

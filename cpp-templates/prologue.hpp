@@ -5,6 +5,7 @@
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wdiv-by-zero"
 #pragma GCC diagnostic ignored "-Winfinite-recursion"
+#pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wshift-count-negative"
 #pragma GCC diagnostic ignored "-Wshift-count-overflow"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
@@ -30,6 +31,7 @@
 #pragma GCC diagnostic ignored "-Wreturn-local-addr"
 #pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wstrict-aliasing"
+#pragma GCC diagnostic ignored "-Wuseless-cast"
 // The optimiser gives these for paths that share counts and checks rule out.
 #pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
@@ -52,6 +54,9 @@
 #define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
 #define CROW_GCC_OPTIONS "align-loops=64,stack-clash-protection"
 #endif
+#endif
+#if defined(__i386__) && !defined(__SSE2_MATH__)
+#error "the x87 unit rounds floats differently: compile with -msse2 -mfpmath=sse"
 #endif
 #ifndef CROW_ALIGN_LOOPS
 #define CROW_ALIGN_LOOPS

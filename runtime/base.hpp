@@ -5,6 +5,15 @@
 #define CROW_LINKAGE extern "C"
 #endif
 
+// Without exceptions, a library's panic aborts.
+#if defined(CROW_LIBRARY) && defined(__cpp_exceptions)
+#define CROW_UNWINDS
+#endif
+
+#if defined(__linux__) && __SIZEOF_POINTER__ == 4 && !defined(_FILE_OFFSET_BITS)
+#define _FILE_OFFSET_BITS 64
+#endif
+
 // A program never unwinds. Saying so spares it landing pads, and with them the C++ library.
 #ifdef CROW_LIBRARY
 #define CROW_NOTHROW
@@ -44,7 +53,9 @@
 
 // Gives a declaration the symbol of a C name, whatever it is called here. A shared library can then export or
 // import it even where symbols are hidden by default.
-#ifdef __APPLE__
+#if defined(_WIN32)
+#define CROW_SYMBOL(name) __asm__(name)
+#elif defined(__APPLE__)
 #define CROW_SYMBOL(name) __asm__("_" name) __attribute__((visibility("default")))
 #else
 #define CROW_SYMBOL(name) __asm__(name) __attribute__((visibility("default")))
@@ -104,4 +115,6 @@ using f32 = float;
 using f64 = double;
 using crow_site = const char*;
 
-static_assert(sizeof(void*) == 8, "Crow needs a 64-bit target");
+#ifdef CROW_POINTER_SIZE
+static_assert(sizeof(void*) == CROW_POINTER_SIZE, "this was translated for another target: give crowc its --target");
+#endif

@@ -78,7 +78,7 @@ CROW_API CROW_FAILS void crow_fail_reentry() {
 // Describes the exception that is being handled. What is no C++ exception, such as a cancellation or Rust's panic,
 // goes on unwinding.
 CROW_API crow_failure crow_caught() {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
     try {
       throw;
@@ -107,7 +107,7 @@ CROW_API CROW_APART bool crow_initialise_once(void (*initialise)()) {
     ~Unlock() { crow_unlock(); }
   } unlock{};
   if (!crow_is_ready && !has_failed) {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
     try {
       initialise();
     } catch (...) {

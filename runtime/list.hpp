@@ -13,10 +13,16 @@ struct crow_storage {
   char* limit;
 };
 
+#if __SIZEOF_POINTER__ == 8
+using crow_length = long long;
+#else
+using crow_length = long;
+#endif
+
 // The length is not an `isize`, so that storing a Crow number is known to leave it alone.
 struct crow_list {
   void* data;
-  long long len;
+  crow_length len;
   crow_storage* owner;
 };
 

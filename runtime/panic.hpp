@@ -37,10 +37,13 @@ using crow_handler = void (*)();
 static CROW_PER_THREAD crow_handler crow_before_panic;
 
 CROW_API CROW_FAILS void crow_panic_bytes(const void* message, isize count, crow_site site) {
-#ifdef CROW_LIBRARY
+#if defined(CROW_UNWINDS)
   char* copy = static_cast<char*>(__builtin_malloc(usize(count) + 1));
   if (copy && count != 0) __builtin_memcpy(copy, message, usize(count));
   throw crow_failure{copy, count, site, nullptr};
+#elif defined(CROW_LIBRARY)
+  crow_report_panic(message, count, site);
+  __builtin_abort();
 #else
   if (CROW_CONCURRENT && crow_before_panic) crow_before_panic();
   crow_die(message, count, site);

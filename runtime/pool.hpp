@@ -14,7 +14,7 @@ constexpr usize crow_largest_pooled = 0;
 #endif
 
 // No machine has this much. Refusing it here also keeps a sanitizer from ending the program in its own way.
-constexpr usize crow_largest_block = usize(1) << 39;
+constexpr usize crow_largest_block = sizeof(usize) == 8 ? usize(u64(1) << 39) : (usize(1) << 31) - 64;
 
 // The same memory has other types while it is in use. Only a gap longer than any block has room for `steps`.
 struct CROW_ALIASES crow_spare {

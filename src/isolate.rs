@@ -48,13 +48,13 @@ pub fn alongside<A, B: Send>(
 }
 
 /// The command stays on its main thread, because glibc grows the heap of any other with a system call for each page.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", target_os = "linux"))]
 fn switch_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     stacker::grow(STACK_BYTES, work)
 }
 
 /// A thread needs no further crates, which every user of `crow-build` would have to compile.
-#[cfg(not(feature = "cli"))]
+#[cfg(not(all(feature = "cli", target_os = "linux")))]
 fn switch_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);

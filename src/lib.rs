@@ -48,6 +48,7 @@ pub struct Compiler<'a> {
     pub loader: &'a dyn driver::Host,
     pub import_dirs: &'a [PathBuf],
     pub reach: check::Reach,
+    pub data_model: types::DataModel,
     pub bodies: syntax::Bodies,
     pub messages: Messages,
     pub timings: Vec<(&'static str, Duration)>,
@@ -68,6 +69,7 @@ impl<'a> Compiler<'a> {
             loader,
             import_dirs,
             reach: check::Reach::Used,
+            data_model: types::DataModel::default(),
             bodies: syntax::Bodies::Deferred,
             messages: Messages::new(format),
             timings: Vec::new(),
@@ -84,7 +86,7 @@ impl<'a> Compiler<'a> {
             let round = |imports, last: Option<(types::Checked, _)>| {
                 let handed_on = last.map(|(checked, _)| (checked.nodes, checked.resolution));
                 let (nodes, resolution) = handed_on.or(symbols.take()).expect("each round hands them on");
-                check::check(&parsed, nodes, resolution, imports, it.reach)
+                check::check(&parsed, nodes, resolution, imports, it.reach, it.data_model)
             };
             driver::with_imports(&parsed, it.import_dirs, it.loader, &mut syntax, round, |(checked, _)| {
                 &checked.model.imports

@@ -1,7 +1,6 @@
 //! What Cargo tells a build script, and what the script tells Cargo.
 
 use std::fs::{self, File};
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, io};
@@ -9,10 +8,22 @@ use std::{env, io};
 use crowc::driver::{
     COMPILER_VARIABLES, Context, Dependencies, Error, PACKAGE_VARIABLES, Result, keep_first_of_each,
 };
+use crowc::types::DataModel;
 
 pub fn out_dir() -> Result<PathBuf> {
     let folder = env::var_os("OUT_DIR").map(PathBuf::from);
     folder.ok_or_else(|| Error("OUT_DIR is not set: crow-build must be called from a build script".into()))
+}
+
+/// A property of the system that the package is built for, such as `ARCH`.
+pub fn target(property: &str) -> String {
+    env::var(format!("CARGO_CFG_TARGET_{property}")).unwrap_or_default()
+}
+
+pub fn data_model() -> Result<DataModel> {
+    let bits = target("POINTER_WIDTH").parse().unwrap_or(64);
+    let model = DataModel::of(bits, target("ARCH") == "x86").filter(|_| target("ENDIAN") != "big");
+    model.ok_or_else(|| Error("Crow needs a little-endian processor with 32-bit or 64-bit pointers".into()))
 }
 
 pub fn wants_debug_info() -> bool {
@@ -57,13 +68,27 @@ pub fn watch_dependencies(dependencies: &Dependencies, links: &Path, out_dir: &P
     let fill = || -> io::Result<()> {
         fs::create_dir(links)?;
         for (number, path) in missing.iter().enumerate() {
-            symlink(std::path::absolute(path)?, links.join(number.to_string()))?;
+            watch_missing(&std::path::absolute(path)?, &links.join(number.to_string()), out_dir)?;
         }
         // The folder itself must not count as changed since the script started.
-        File::open(links)?.set_modified(SystemTime::UNIX_EPOCH)
+        if cfg!(unix) { File::open(links)?.set_modified(SystemTime::UNIX_EPOCH) } else { Ok(()) }
     };
     fill().or_cannot("create", links)?;
-    rerun_if_changed(links);
+    if cfg!(unix) {
+        rerun_if_changed(links);
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn watch_missing(path: &Path, link: &Path, _out_dir: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(path, link)
+}
+
+/// Not every user of Windows may make links, so the folder that would hold the file is watched.
+#[cfg(windows)]
+fn watch_missing(path: &Path, _link: &Path, out_dir: &Path) -> io::Result<()> {
+    watch(&path.parent().map(Path::to_owned), out_dir);
     Ok(())
 }
 

@@ -22,6 +22,7 @@ use crowc::driver::{
     Cache, Compilation, Context, CppSettings, Dependencies, Disk, Event, Job, Result, Toolchain, find_sources,
 };
 use crowc::mir::{Goal, Program};
+use crowc::types::DataModel;
 
 /// Under `OUT_DIR`.
 const CACHE: &str = "crow-cache";
@@ -42,6 +43,13 @@ impl Build {
     pub fn new() -> Build {
         let mut settings = cc::Build::new();
         settings.cpp(true);
+        if cargo::data_model().is_ok_and(|model| model == DataModel::I386) {
+            settings.flags(["-msse2", "-mfpmath=sse"]);
+        }
+        // Microsoft's compiler lacks the built-in functions that the runtime uses.
+        if cargo::target("ENV") == "msvc" && env::var_os("CXX").is_none() {
+            settings.compiler("clang++");
+        }
         Build {
             roots: Vec::new(),
             import_dirs: Vec::new(),
@@ -173,6 +181,7 @@ impl Build {
         };
 
         let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
+        compiler.data_model = cargo::data_model()?;
         let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
         let messages = compiler.messages.to_string();
         let (job, bindings, dependencies) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;

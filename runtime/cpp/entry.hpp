@@ -85,7 +85,7 @@ inline void adopt(Box<T>& box) {
 
 template <class Body>
 CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] char* frame, Body body) {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
 #endif
     if (CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
@@ -94,7 +94,7 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
     const Gate gate(needs_lock, crow_gate::undecided);
     body();
     return true;
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   } catch (...) {
     in_frame<crow_failure>(frame, 0) = crow_caught();
     return false;
@@ -105,7 +105,7 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
 // No panic may unwind into C.
 template <class Body>
 CROW_NOTHROW inline auto or_exit(Body body) {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
     return body();
   } catch (...) {

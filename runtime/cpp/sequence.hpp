@@ -26,7 +26,7 @@ struct List {
 
   CROW_FAST isize size() const { return raw.len; }
 
-  CROW_FAST T& at(isize index, crow_site site, bool was_signed = true) const {
+  CROW_FAST T& at(i64 index, crow_site site, bool was_signed = true) const {
     if (u64(index) >= u64(raw.len)) crow_fail_index(index, was_signed, raw.len, site);
     return static_cast<T*>(raw.data)[index];
   }
@@ -38,7 +38,7 @@ struct List {
     return *this;
   }
 
-  CROW_FAST T& edit(isize index, crow_site site, bool was_signed = true) {
+  CROW_FAST T& edit(i64 index, crow_site site, bool was_signed = true) {
     crow_list_unique(&raw, &type_of<T>, site);
     return at(index, site, was_signed);
   }

@@ -144,7 +144,7 @@ struct Array {
 
   CROW_FAST isize size() const { return N; }
 
-  CROW_FAST T& at(isize index, crow_site site, bool was_signed = true) const {
+  CROW_FAST T& at(i64 index, crow_site site, bool was_signed = true) const {
     if (index < 0 || index >= isize(N)) crow_fail_index(index, was_signed, N, site);
     return (*this)[index];
   }

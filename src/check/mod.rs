@@ -59,12 +59,13 @@ pub fn check(
     resolution: Resolution,
     imports: Imports,
     reach: Reach,
+    data_model: crate::types::DataModel,
 ) -> (Checked, Report) {
     let factory = SymbolTableFactory::new(&nodes);
     let (macros, wanted) =
         (macro_register(&nodes, parsed), factory.derive(|_, _| AtomicBool::new(false)).register);
     let mut items = Items { macros, constants: Constants::default(), wanted };
-    let mut model = derive_model(parsed, &nodes, &resolution.meanings, imports);
+    let mut model = derive_model(parsed, &nodes, &resolution.meanings, imports, data_model);
 
     let (budget, suggestions) = (&Budget::new(parsed), &Suggestions::default());
     let shared =

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Console, Failure, Result, SourceOptions, python, source_path};
 use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
-use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, user_cache};
+use crate::driver::{self, Context, Disk, Entry, Error, Job, Outputs, Profile, Target, user_cache};
 use crate::mir::{Goal, Program};
 
 const EXAMPLES: &str = indoc::indoc! {"
@@ -72,7 +72,11 @@ impl Build {
         if self.python {
             return self.build_python(&file, console);
         }
-        let output = self.output.clone().or_else(|| self.default_output(&file));
+        let output = self.output.clone().or_else(|| {
+            let mut name = self.default_output(&file)?.into_os_string();
+            name.push(Target::suffix(self.program.target()));
+            Some(name.into())
+        });
         let output = &output.ok_or(Failure::Usage("name the executable with -o".into()))?;
         let built = self.program.build(&file, console)?;
         let mut outputs = Outputs::protecting(&built.dependencies.read);
@@ -117,6 +121,10 @@ impl Build {
 }
 
 impl Executable {
+    pub fn target(&self) -> Option<&Target> {
+        self.build_options.target()
+    }
+
     /// Gives the file to build.
     pub fn enter_project(&mut self, console: &Console) -> Result<PathBuf> {
         let options = &mut self.build_options.source_options;
@@ -174,6 +182,10 @@ impl Executable {
 }
 
 impl BuildOptions {
+    pub fn target(&self) -> Option<&Target> {
+        self.source_options.disk().cpp.target.as_ref()
+    }
+
     pub fn job(&self, mut program: Program) -> driver::Result<Job> {
         match self.backend {
             Backend::Cpp => {
@@ -185,6 +197,7 @@ impl BuildOptions {
                 Ok(Job::from_cpp(&program, &options, self.source_options.import_dirs()))
             }
             Backend::Llvm => {
+                self.source_options.demand_own_target()?;
                 let options = if self.release { llvm::Options::RELEASE } else { llvm::Options::DEBUG };
                 Job::from_llvm(&mut program, &options, self.source_options.import_dirs())
             }

@@ -156,6 +156,12 @@ impl SourceOptions {
         &self.disk().cpp.include_dirs
     }
 
+    fn demand_own_target(&self) -> driver::Result<()> {
+        let refusal =
+            "the LLVM back end works only for this system\nhelp: for another --target, use the C++ back end";
+        if self.disk().cpp.target.is_some() { Err(driver::Error(refusal.into())) } else { Ok(()) }
+    }
+
     /// Lends `work` a compiler, then shows what that has reported. Fails if there was an error.
     fn with_compiler<T>(
         &self,
@@ -164,6 +170,7 @@ impl SourceOptions {
     ) -> Result<T> {
         self.disk().named_packages()?;
         let mut compiler = Compiler::new(self.disk(), self.import_dirs(), console.format());
+        compiler.data_model = self.disk().cpp.data_model();
         let result = work(&mut compiler);
         console.show_messages(&compiler.messages);
         if self.timings {

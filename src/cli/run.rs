@@ -1,12 +1,12 @@
 //! `crowc run`
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use super::build::Executable;
 use super::{Console, Result};
-use crate::driver::Error;
+use crate::driver::{Error, Target, platform};
 
 /// Build a program and run it; its input, output and exit status are its own
 #[derive(clap::Args)]
@@ -20,11 +20,18 @@ pub struct Run {
 }
 
 impl Run {
-    /// The program takes over this process, so that signals and the terminal reach it directly.
     pub fn run(&mut self, console: &Console) -> Result<()> {
         let file = self.program.enter_project(console)?;
         let built = self.program.build(&file, console)?;
-        let error = Command::new(&built.file).arg0(file).args(&self.arguments).exec();
-        Err(Error::cannot("run", &built.file, error).into())
+        let runner = Target::runner(self.program.target());
+        let name = runner.is_none().then_some(&*file);
+        let mut command = command_for(&built.file, runner);
+        let error = platform::become_program(command.args(&self.arguments), name);
+        Err(Error::cannot("run", command.get_program().as_ref(), error).into())
     }
+}
+
+pub fn command_for(program: &Path, mut runner: Option<Command>) -> Command {
+    runner.as_mut().map(|runner| runner.arg(program));
+    runner.unwrap_or_else(|| Command::new(program))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use clap::builder::NonEmptyStringValueParser;
 
-use crate::driver::{CppSettings, Standard};
+use crate::driver::{CppSettings, Standard, Target};
 
 #[derive(clap::Args)]
 pub struct CppOptions {
@@ -24,6 +24,9 @@ pub struct CppOptions {
     /// Compile and link with this package, as [[pkg_config]] does
     #[arg(long = "pkg-config", value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     packages: Vec<String>,
+    /// The system to translate or build for, such as x86_64-pc-windows-gnu [default: this one]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<Target>,
 }
 
 impl CppOptions {
@@ -33,6 +36,7 @@ impl CppOptions {
             system_dirs: self.system_dirs.clone(),
             definitions: self.definitions.clone(),
             standard: self.standard,
+            target: self.target.clone().filter(|target| !target.is_host()),
             packages: self.packages.clone(),
             ..CppSettings::default()
         }

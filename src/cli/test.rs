@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::build::{BuildOptions, Foreign};
 use super::check::check_each;
 use super::project::{for_each_project, sources_by_project};
+use super::run::command_for;
 use super::{Console, Failure, Result, print, source_path};
 use crate::Compiler;
 use crate::diagnostic::{place, printable};
@@ -80,7 +81,9 @@ impl Test {
         });
         for (cases, job) in builds {
             match self.build_options.build(job?, &foreign, console) {
-                Ok(built) => cases.iter().try_for_each(|case| run_case(case, &built.file, tally))?,
+                Ok(built) => cases
+                    .iter()
+                    .try_for_each(|case| run_case(case, &built.file, self.build_options.target(), tally))?,
                 Err(failure) => {
                     failure.explain(console);
                     outcome = outcome.and(Err(Failure::Reported));
@@ -133,9 +136,11 @@ fn test_names(module: &Module, parsed: &Parsed) -> impl Iterator<Item = String> 
 }
 
 /// The name comes first, so that a test that never ends can be told.
-fn run_case(case: &Case, program: &Path, tally: &mut Tally) -> Result<()> {
+fn run_case(case: &Case, program: &Path, target: Option<&Target>, tally: &mut Tally) -> Result<()> {
     print(format!("test {} ... ", printable(&case.name)))?;
-    let (status, output) = capture(program, case.number).or_cannot("run", program)?;
+    let command = command_for(program, Target::runner(target));
+    let started = PathBuf::from(command.get_program());
+    let (status, output) = capture(command, case.number).or_cannot("run", &started)?;
     if status.success() {
         tally.passed += 1;
         return print("ok\n");
@@ -147,14 +152,16 @@ fn run_case(case: &Case, program: &Path, tally: &mut Tally) -> Result<()> {
 }
 
 /// Standard output and standard error share one pipe, which keeps their order.
-fn capture(program: &Path, number: usize) -> io::Result<(ExitStatus, Vec<u8>)> {
+fn capture(mut command: Command, number: usize) -> io::Result<(ExitStatus, Vec<u8>)> {
     let (mut reader, writer) = io::pipe()?;
-    let mut child = Command::new(program)
+    let mut child = command
         .env("CROW_TEST", number.to_string())
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;
+    // It holds the other end of the pipe.
+    drop(command);
     let mut output = Vec::new();
     reader.read_to_end(&mut output)?;
     Ok((child.wait()?, output))

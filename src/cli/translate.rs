@@ -128,6 +128,7 @@ impl Translate {
         driver::relate_headers(&mut program, self.out_dir.as_deref().or(output.parent().filter(|_| is_file)));
         let (mut files, (interfaces, warnings)) = match self.emit {
             Emit::Llvm => {
+                self.source_options.demand_own_target()?;
                 let options =
                     if self.line_directives { llvm::Options::DEBUG } else { llvm::Options::RELEASE };
                 (vec![(output, vec![llvm::emit(&mut program, &options)?.ir])], Default::default())

@@ -4,14 +4,13 @@
 //! names a list of those inputs, and the key together with their state names the result. Every file arrives by a
 //! rename and none changes afterwards, so builds need no lock, and a killed one leaves only its scratch folder.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::inputs::{Dependencies, Digest, Inputs, digest, keep_first_of_each};
+use super::platform::os_str;
 use super::{Context, Result};
 
 const SCRATCH_PREFIX: &str = "crowc-scratch-";
@@ -60,13 +59,8 @@ impl Cache {
         let list = self.path(key, "inputs");
         let names = fs::read(&list).ok()?;
         let mut names = names.split(|&byte| byte == 0);
-        let mut next_list = || {
-            names
-                .by_ref()
-                .take_while(|name| !name.is_empty())
-                .map(|name| OsStr::from_bytes(name).into())
-                .collect()
-        };
+        let mut next_list =
+            || names.by_ref().take_while(|name| !name.is_empty()).map(|name| os_str(name).into()).collect();
         let dependencies = Dependencies { read: next_list(), probed: next_list() };
         let file = self.path(digest((key, known.state(&dependencies))), "o");
         // A power cut can leave a renamed file empty.
@@ -89,7 +83,7 @@ impl Cache {
         for list in dependencies.lists() {
             list.retain(|path| !path.as_os_str().is_empty());
             keep_first_of_each(list);
-            names.extend(list.iter().flat_map(|path| path.as_os_str().as_bytes().iter().chain(&[0])));
+            names.extend(list.iter().flat_map(|path| path.as_os_str().as_encoded_bytes().iter().chain(&[0])));
             names.push(0);
         }
         let file = match known.changed_during_build(&dependencies) {
@@ -141,7 +135,7 @@ impl Cache {
             return;
         }
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let entries = entries.filter(|entry| is_own_name(entry.file_name().as_bytes()));
+        let entries = entries.filter(|entry| is_own_name(entry.file_name().as_encoded_bytes()));
         let mut entries: Vec<_> =
             entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
         entries.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.modified().ok()));

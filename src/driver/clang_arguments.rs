@@ -1,13 +1,13 @@
 //! The arguments with which libclang sees headers as the compiler that builds the output will, even if that is GCC.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::flags::Flags;
 use super::includes::IncludePath;
 use super::inputs::digest;
+use super::platform::os_str;
 use super::toolchain::{environment_key, run, working_folder};
 use super::{Dependencies, Disk, Result, Standard, Toolchain};
 use crate::source::Loader;
@@ -48,18 +48,18 @@ impl Disk {
         let mut flags = self.compile_flags()?;
         let named = packages.iter().filter_map(|name| self.find_package(name.as_ref()).ok());
         flags.extend(named.flat_map(|package| package.compile_flags).map(OsString::from));
-        let key = digest(("include path", &self.cpp.compiler, &flags, environment_key(), working_folder()?));
+        let key = digest(("include path", &self.cpp, &flags, environment_key(), working_folder()?));
         let (answer, _) = self.cache()?.remember(key, |scratch| {
-            let toolchain = toolchain(&self.cpp.compiler, flags, scratch)?;
+            let toolchain = toolchain(&self.cpp, flags, scratch)?;
             let report = run(&mut toolchain.include_path_command(scratch), "list its include folders")?;
             let probed = [toolchain.files(), IncludePath::parse(report.as_bytes()).folders()].concat();
-            let words = toolchain.flags.words.iter().map(|word| word.as_bytes());
+            let words = toolchain.flags.words.iter().map(|word| word.as_encoded_bytes());
             let answer = Vec::from_iter([report.as_bytes()].into_iter().chain(words)).join(&0);
             Ok((answer, Dependencies { read: Vec::new(), probed }))
         })?;
         let mut parts = answer.split(|&byte| byte == 0);
         let report = parts.next().unwrap_or_default();
-        let flags = Flags::expand(parts.map(|part| OsStr::from_bytes(part).to_owned()));
+        let flags = Flags::expand(parts.map(|part| os_str(part).to_owned()));
         let path = IncludePath::parse(report);
         let target = report.split(|&byte| byte == b'\n').find_map(|line| line.strip_prefix(b"Target: "));
         let mut words =
@@ -71,10 +71,11 @@ impl Disk {
 }
 
 #[cfg_attr(not(feature = "cli"), expect(unused_variables))]
-fn toolchain(compiler: &[OsString], flags: Vec<OsString>, scratch: &Path) -> Result<Toolchain> {
+fn toolchain(settings: &super::CppSettings, flags: Vec<OsString>, scratch: &Path) -> Result<Toolchain> {
+    let compiler = &settings.compiler;
     #[cfg(feature = "cli")]
     if compiler.is_empty() {
-        let job = super::Job { flags, ..Default::default() };
+        let job = super::Job { flags, target: settings.target.clone(), ..Default::default() };
         return super::Profile { flags: &[] }.toolchain(None, scratch, &job);
     }
     let mut command = Command::new(compiler.first().map_or("c++".as_ref(), OsString::as_os_str));

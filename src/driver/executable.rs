@@ -1,13 +1,13 @@
-//! Programs for this machine, built outside Cargo.
+//! Programs, built outside Cargo.
 
 use std::panic::resume_unwind;
 use std::path::Path;
-use std::{env, thread};
+use std::thread;
 
 use super::inputs::{Inputs, digest};
 use super::link::link;
 use super::toolchain::{environment_key, working_folder};
-use super::{Cache, Clang, Compilation, Entry, Error, Job, Observer, Result, Toolchain, on_threads};
+use super::{Cache, Clang, Compilation, Entry, Error, Job, Observer, Result, Target, Toolchain, on_threads};
 
 /// The compiler that `CXX` names, with these flags before those of `CXXFLAGS`.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -42,19 +42,25 @@ impl Profile<'_> {
         let (mut objects, toolchain) = from_cpp?;
         objects.extend(from_ir);
 
-        let program = scratch.join("program");
+        let program = scratch.join(format!("program{}", Target::suffix(job.target.as_ref())));
         let dependencies = link(job, objects, &program, &toolchain, &compilation)?;
         cache.store(key, &program, dependencies, &compilation.inputs)
     }
 
     /// Asks `cc`, telling it what it would otherwise learn from Cargo. This runs the compiler once, to learn its family.
     pub(super) fn toolchain(self, compiler: Option<&Path>, scratch: &Path, job: &Job) -> Result<Toolchain> {
-        let system = if cfg!(target_os = "macos") { "apple-darwin" } else { "unknown-linux-gnu" };
-        let triple = format!("{}-{system}", env::consts::ARCH);
+        let (host, target) = (Target::host(), job.target.as_ref());
         let mut settings = cc::Build::new();
-        settings.cpp(true).target(&triple).host(&triple).opt_level(0).debug(false).out_dir(scratch);
+        settings
+            .cpp(true)
+            .target(target.map_or(&host, Target::name))
+            .host(&host)
+            .opt_level(0)
+            .debug(false)
+            .out_dir(scratch);
         settings.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
-        settings.no_default_flags(true).shell_escaped_flags(true).flags(self.flags).flags(&job.flags);
+        settings.no_default_flags(target.is_none()).shell_escaped_flags(true);
+        settings.flags(target.map_or(&[][..], Target::compile_flags)).flags(self.flags).flags(&job.flags);
         if let Some(compiler) = compiler {
             settings.compiler(compiler);
         }

@@ -2,8 +2,9 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
+
+use super::platform::os_str;
 
 /// As in GCC. A response file that names itself ends here, and is then the compiler's to report.
 const MOST_RESPONSE_FILES: usize = 2000;
@@ -21,7 +22,7 @@ impl Flags {
         waiting.reverse();
         let mut flags = Flags::default();
         while let Some(word) = waiting.pop() {
-            let file = word.as_bytes().strip_prefix(b"@").map(|name| PathBuf::from(OsStr::from_bytes(name)));
+            let file = word.as_encoded_bytes().strip_prefix(b"@").map(|name| PathBuf::from(os_str(name)));
             let file = file.filter(|_| flags.response_files.len() < MOST_RESPONSE_FILES);
             match file.as_ref().and_then(|file| fs::read(file).ok()) {
                 Some(text) => waiting.extend(split(&text).into_iter().rev()),
@@ -34,12 +35,13 @@ impl Flags {
 
     /// As the tools behind the compiler see them: `-Wl,a,b` and `-Xlinker a` are taken apart.
     pub fn passed_on(&self) -> Flags {
-        let parts =
-            self.words.iter().filter(|&word| word != "-Xlinker").flat_map(|word| match word.as_bytes() {
+        let parts = self.words.iter().filter(|&word| word != "-Xlinker").flat_map(|word| {
+            match word.as_encoded_bytes() {
                 [b'-', b'W', _, b',', list @ ..] => list.split(|&byte| byte == b',').collect(),
                 word => vec![word],
-            });
-        let mut flags = Flags::expand(parts.map(|part| OsStr::from_bytes(part).to_owned()));
+            }
+        });
+        let mut flags = Flags::expand(parts.map(|part| os_str(part).to_owned()));
         flags.response_files.extend_from_slice(&self.response_files);
         flags
     }
@@ -47,18 +49,18 @@ impl Flags {
     /// The response files, and each file that is a word or follows an option's `=`, whether or not it is read.
     pub fn files(&self) -> Vec<PathBuf> {
         let Flags { words, response_files } = self.passed_on();
-        let values = words.iter().filter(|word| !word.as_bytes().starts_with(b"-D"));
-        let values = values.filter_map(|word| word.as_bytes().splitn(2, |&byte| byte == b'=').last());
-        let named = values.map(|value| PathBuf::from(OsStr::from_bytes(value))).filter(|path| path.is_file());
+        let values = words.iter().filter(|word| !word.as_encoded_bytes().starts_with(b"-D"));
+        let values = values.filter_map(|word| word.as_encoded_bytes().splitn(2, |&byte| byte == b'=').last());
+        let named = values.map(|value| PathBuf::from(os_str(value))).filter(|path| path.is_file());
         named.chain(response_files).collect()
     }
 
     /// The values of an option that takes one, as in `-lm`, `-l m` and `--library=m`.
     pub fn values_of(&self, option: &str) -> impl Iterator<Item = &OsStr> {
         self.words.iter().enumerate().filter_map(move |(at, word)| {
-            match word.as_bytes().strip_prefix(option.as_bytes())? {
+            match word.as_encoded_bytes().strip_prefix(option.as_bytes())? {
                 [] => self.words.get(at + 1).map(OsString::as_os_str),
-                [b'=', value @ ..] | value => Some(OsStr::from_bytes(value)),
+                [b'=', value @ ..] | value => Some(os_str(value)),
             }
         })
     }
@@ -80,7 +82,7 @@ pub fn split(text: &[u8]) -> Vec<OsString> {
             _ => word.get_or_insert_default().push(byte),
         }
     }
-    words.into_iter().chain(word).map(OsString::from_vec).collect()
+    words.into_iter().chain(word).map(|word| os_str(&word).to_owned()).collect()
 }
 
 /// The text that [`split`] turns into `words`.

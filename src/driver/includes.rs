@@ -1,12 +1,11 @@
 //! Where the compiler looked for headers. It lists only those that it read, so the rest is worked out from the
 //! folders that it says it searches.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::inputs::{first_missing_part, is_installed};
+use super::platform::os_str;
 
 #[derive(Clone, Default)]
 pub(super) struct IncludePath {
@@ -132,5 +131,5 @@ fn operand(text: &[u8]) -> Include<'_> {
 }
 
 fn to_path(name: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(name))
+    Path::new(os_str(name))
 }

@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::fs;
 use std::hash::Hash;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
@@ -105,7 +104,7 @@ fn state_of(path: &Path) -> Digest {
         Err(_) => 0,
         Ok(file) if file.is_dir() => 1,
         Ok(file) if file.len() > LARGEST_READ || is_installed(path) || !file.is_file() => {
-            digest((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+            digest(super::platform::change_stamp(&file))
         }
         Ok(_) => digest(fs::read(path).ok()),
     }

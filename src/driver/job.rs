@@ -18,6 +18,8 @@ pub struct Job {
     /// From the LLVM back end.
     #[cfg(feature = "cli")]
     pub ir: Option<super::Ir>,
+    #[cfg(feature = "cli")]
+    pub target: Option<super::Target>,
     /// The user's own C and C++ files.
     pub sources: Vec<PathBuf>,
     /// Where the headers named by `extern("C++", …)` are.
@@ -73,6 +75,8 @@ impl Job {
     pub fn with_settings(mut self, disk: &Disk) -> Result<Job> {
         self.flags.splice(..0, disk.compile_flags()?);
         self.link_flags.extend(disk.named_packages()?.link_flags);
+        #[cfg(feature = "cli")]
+        self.target.clone_from(&disk.cpp.target);
         Ok(self)
     }
 

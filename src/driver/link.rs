@@ -1,16 +1,16 @@
 //! Linking, and learning from the linker what went into the program.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
 use super::inputs::{first_missing_part, is_installed, keep_first_of_each};
+use super::platform::os_str;
 use super::toolchain::{as_operand, run};
-use super::{Compilation, Dependencies, Entry, Job, Result, Toolchain, depfile};
+use super::{Compilation, Dependencies, Entry, Job, Result, Target, Toolchain, depfile};
 
 /// Makes `program`, and gives all that it depends on.
 pub(super) fn link(
@@ -28,9 +28,10 @@ pub(super) fn link(
 
     let listing = program.with_extension("d");
     let mut command = toolchain.command();
+    command.args(job.target.iter().flat_map(Target::link_flags));
     command.args(objects.iter().map(|object| &object.file));
     command.args(job.archives.iter().map(|archive| as_operand(archive))).args(&options);
-    if cfg!(not(target_os = "macos")) {
+    if Target::lists_link_inputs(job.target.as_ref()) {
         command
             .arg("-Xlinker")
             .arg(OsString::from_iter(["--dependency-file=".as_ref(), listing.as_os_str()]));
@@ -56,7 +57,7 @@ fn listed_files(listing: &[u8]) -> Vec<PathBuf> {
     let names = listing.split(|&byte| byte == b'\n').skip(1).filter_map(|line| line.strip_suffix(b":"));
     let readings = names.flat_map(|name| {
         let unescaped = depfile::read(&[b"program: ", name].concat()).into_iter();
-        std::iter::once(OsStr::from_bytes(name).into()).chain(unescaped).find(|file: &PathBuf| file.is_file())
+        std::iter::once(os_str(name).into()).chain(unescaped).find(|file: &PathBuf| file.is_file())
     });
     readings.collect()
 }
@@ -80,8 +81,8 @@ fn search_path(flags: &Flags, toolchain: &Toolchain, options: &[OsString]) -> Ve
 
 /// Where another file could be found in the place of each library: in any of the `folders`, static or shared.
 fn other_libraries(read: &[PathBuf], flags: &Flags, folders: &[PathBuf]) -> Vec<PathBuf> {
-    let asked_for = flags.values_of("-l").map(|name| match name.as_bytes() {
-        [b':', file @ ..] => PathBuf::from(OsStr::from_bytes(file)),
+    let asked_for = flags.values_of("-l").map(|name| match name.as_encoded_bytes() {
+        [b':', file @ ..] => PathBuf::from(os_str(file)),
         _ => OsString::from_iter(["lib".as_ref(), name, ".a".as_ref()]).into(),
     });
     let mut names = Vec::new();
@@ -104,8 +105,7 @@ fn thin_members(archive: &Path) -> Option<Vec<PathBuf>> {
         let size: u32 = str::from_utf8(&header[48..58]).ok()?.trim().parse().ok()?;
         if header.starts_with(b"//") {
             let lines = reader.take(size.into()).split(b'\n').map_while(std::io::Result::ok);
-            let member =
-                |line: Vec<u8>| Some(archive.parent()?.join(OsStr::from_bytes(line.strip_suffix(b"/")?)));
+            let member = |line: Vec<u8>| Some(archive.parent()?.join(os_str(line.strip_suffix(b"/")?)));
             return Some(lines.filter_map(member).collect());
         }
         reader.seek_relative(i64::from(size) + i64::from(size % 2)).ok()?;

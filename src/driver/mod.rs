@@ -24,9 +24,12 @@ mod objects;
 mod output;
 mod packages;
 mod parallel;
+pub(crate) mod platform;
 #[cfg(feature = "cli")]
 mod project;
 mod settings;
+#[cfg(feature = "cli")]
+mod target;
 mod toolchain;
 #[cfg(feature = "cli")]
 mod units;
@@ -58,6 +61,8 @@ pub use parallel::{Scheduler, on_threads};
 #[cfg(feature = "cli")]
 pub use project::{Mistakes, PROJECT_FILE, Project};
 pub use settings::{CppSettings, Standard};
+#[cfg(feature = "cli")]
+pub use target::Target;
 pub use toolchain::{COMPILER_VARIABLES, Toolchain};
 #[cfg(feature = "cli")]
 pub use user_cache::user_cache;

@@ -1,15 +1,14 @@
 //! Writing results: whole or not at all, and never over an input.
 
 use std::borrow::Cow;
-use std::fs::{self, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use tempfile::TempPath;
 
+use super::platform::{file_key, permissions, stream_as_file};
 use super::{Context, Error, Result};
 
 /// The outputs of one command. None of them changes before [`Outputs::commit`].
@@ -26,7 +25,6 @@ pub struct Outputs<'a> {
 
 type Pieces<'a> = Vec<Cow<'a, [u8]>>;
 
-/// The device and inode, which are the same through every kind of link.
 type FileKey = (u64, u64);
 
 impl<'a> Outputs<'a> {
@@ -35,11 +33,10 @@ impl<'a> Outputs<'a> {
 
     /// Refuses to replace the `inputs`, or a file that standard input comes from.
     pub fn protecting(inputs: &[PathBuf]) -> Outputs<'a> {
-        let standard =
-            io::stdin().as_fd().try_clone_to_owned().and_then(|input| File::from(input).metadata());
+        let standard = stream_as_file(io::stdin()).and_then(|input| input.metadata());
         let inputs = inputs.iter().map(|input| input.metadata()).chain([standard]).flatten();
         Outputs {
-            inputs: inputs.filter(Metadata::is_file).map(|input| key(&input)).collect(),
+            inputs: inputs.filter(Metadata::is_file).map(|input| file_key(&input)).collect(),
             ..Outputs::default()
         }
     }
@@ -69,14 +66,19 @@ impl<'a> Outputs<'a> {
     }
 
     fn prepare(&mut self, path: &Path, content: Pieces<'a>, executable: bool) -> io::Result<()> {
-        let standard = standard_output()?;
+        let standard = stream_as_file(io::stdout())?;
         let earlier = match if path == Self::STANDARD { standard.metadata() } else { path.metadata() } {
+            // A console has no metadata.
+            Err(_) if path == Self::STANDARD => None,
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             found => Some(found?),
         };
         let stream = match &earlier {
-            Some(file) if self.inputs.contains(&key(file)) => return Err(io::Error::other("it is an input")),
-            Some(file) if key(file) == key(&standard.metadata()?) => standard,
+            Some(file) if self.inputs.contains(&file_key(file)) => {
+                return Err(io::Error::other("it is an input"));
+            }
+            Some(file) if standard.metadata().is_ok_and(|it| file_key(&it) == file_key(file)) => standard,
+            None if path == Self::STANDARD => standard,
             Some(file) if !file.is_file() || path.starts_with("/dev/fd") || path == "/dev/stderr" => {
                 File::options().append(true).open(path)?
             }
@@ -96,21 +98,18 @@ impl<'a> Outputs<'a> {
         if !self.claimed.insert(path.to_owned()) {
             return Err(io::Error::other("it is named for two outputs"));
         }
-        let mode = Permissions::from_mode(if executable { 0o777 } else { 0o666 });
+        let mut builder = tempfile::Builder::new();
+        permissions(None, executable).map(|mode| builder.permissions(mode));
         let folder = path.parent().unwrap_or(path);
         // tempfile's own errors name the temporary file, which means nothing to the user.
-        let file = tempfile::Builder::new()
-            .prefix(".crowc")
-            .permissions(mode)
-            .tempfile_in(folder)
-            .map_err(|error| error.kind())?;
+        let file = builder.prefix(".crowc").tempfile_in(folder).map_err(|error| error.kind())?;
         if let Some(earlier) = earlier {
             if earlier.permissions().readonly() {
                 return Err(io::Error::other("it is read-only"));
             }
-            let runnable_by_readers = if executable { (earlier.mode() & 0o444) >> 2 } else { 0 };
-            file.as_file()
-                .set_permissions(Permissions::from_mode(earlier.mode() & 0o777 | runnable_by_readers))?;
+            permissions(Some(&earlier), executable)
+                .map(|mode| file.as_file().set_permissions(mode))
+                .transpose()?;
         }
         write_pieces(file.as_file(), content)?;
         self.files.push((file.into_temp_path(), path.to_owned()));
@@ -141,12 +140,9 @@ pub fn remove_outdated_units(folder: &Path, written: &[&Path]) -> Result<()> {
 }
 
 pub fn write_standard_output(content: impl AsRef<[u8]>) -> Result<()> {
-    let written = standard_output().and_then(|stream| write_stream(stream, &[content.as_ref().into()]));
+    let written =
+        stream_as_file(io::stdout()).and_then(|stream| write_stream(stream, &[content.as_ref().into()]));
     written.map_err(|error| Error(format!("cannot write to standard output: {error}")))
-}
-
-fn standard_output() -> io::Result<File> {
-    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
 fn write_pieces(file: &File, pieces: &[Cow<[u8]>]) -> io::Result<()> {
@@ -175,8 +171,4 @@ fn real_path(path: &Path) -> io::Result<PathBuf> {
         }
         _ => Err(ErrorKind::IsADirectory.into()),
     }
-}
-
-fn key(file: &Metadata) -> FileKey {
-    (file.dev(), file.ino())
 }

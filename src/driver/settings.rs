@@ -20,9 +20,17 @@ pub struct CppSettings {
     pub compiler: Vec<OsString>,
     /// Where answers about headers are kept. Without one, that is the user's cache.
     pub cache_dir: Option<PathBuf>,
+    /// Without one, it is this system.
+    #[cfg(feature = "cli")]
+    pub target: Option<super::Target>,
 }
 
 impl CppSettings {
+    #[cfg(feature = "cli")]
+    pub fn data_model(&self) -> crate::types::DataModel {
+        self.target.as_ref().map(|target| target.data_model).unwrap_or_default()
+    }
+
     /// All but the compiler and the packages, as the compiler takes them.
     pub fn to_flags(&self) -> Vec<OsString> {
         let joined = |option: &str, value: &OsStr| OsString::from_iter([option.as_ref(), value]);

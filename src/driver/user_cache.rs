@@ -1,11 +1,9 @@
 //! Where the command keeps its cache. It runs programs from there, so nobody else may be able to write to it.
 
 use std::env;
-use std::fs::{self, DirBuilder, Permissions};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use super::{Cache, Context, Error, Result};
+use super::{Cache, Context, Error, Result, platform};
 
 const DEFAULT_MEBIBYTES: u64 = 1024;
 
@@ -14,33 +12,27 @@ pub fn user_cache() -> Result<Cache> {
     if let Some(chosen) = variable("CROW_CACHE_DIR") {
         return open_private(&chosen.join("builds"));
     }
-    let home = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let home = variable("XDG_CACHE_HOME")
+        .or_else(|| Some(variable("HOME")?.join(".cache")))
+        .or_else(|| variable("LOCALAPPDATA"));
     match home.filter(|home| home.is_absolute()).map(|home| open_private(&home.join("crowc/builds"))) {
         Some(Ok(cache)) => Ok(cache),
-        _ => {
-            let shared = env::temp_dir();
-            open_private(&shared.join(format!("crowc-{}", user_id(&shared)?)))
-        }
+        _ => open_private(&env::temp_dir().join(format!("crowc-{}", platform::user_id()))),
     }
 }
 
 fn open_private(folder: &Path) -> Result<Cache> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder).or_cannot("create the cache", folder)?;
+    platform::create_private_folder(folder).or_cannot("create the cache", folder)?;
     let found = folder.symlink_metadata().or_cannot("use the cache", folder)?;
-    if found.is_symlink() || found.uid() != user_id(folder)? || found.mode() & 0o022 != 0 {
+    if found.is_symlink() || !platform::is_own(&found) || platform::others_may_write(&found) {
         let fault = if found.is_symlink() { "it is a link" } else { "another user can write to it" };
         let reason = format!("{fault}; remove it, or set CROW_CACHE_DIR to a folder of your own");
         return Err(Error::cannot("use the cache", folder, reason));
     }
-    if found.mode() & 0o077 != 0 {
-        fs::set_permissions(folder, Permissions::from_mode(0o700)).or_cannot("protect the cache", folder)?;
-    }
+    platform::hide_from_others(folder, &found).or_cannot("protect the cache", folder)?;
+    // A folder that cannot be written to is no use.
+    tempfile::tempfile_in(folder).or_cannot("write to", folder)?;
     Cache::open(folder, capacity()?)
-}
-
-/// The owner of a new file in `folder`, which also shows that it can be written to.
-fn user_id(folder: &Path) -> Result<u32> {
-    Ok(tempfile::tempfile_in(folder).and_then(|file| file.metadata()).or_cannot("write to", folder)?.uid())
 }
 
 fn capacity() -> Result<u64> {

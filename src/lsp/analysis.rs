@@ -49,8 +49,12 @@ impl Analysis {
         reach: Reach,
         bodies: Bodies,
     ) -> Analysis {
-        let mut compiler =
-            Compiler { reach, bodies, ..Compiler::new(files, &files.disk.cpp.include_dirs, Format::Short) };
+        let mut compiler = Compiler {
+            reach,
+            bodies,
+            data_model: files.disk.cpp.data_model(),
+            ..Compiler::new(files, &files.disk.cpp.include_dirs, Format::Short)
+        };
         let front_end = compiler.analyse(roots);
         let map = SourceMap::new(workspace, &front_end.parsed.sources);
         Analysis { front_end, roots: roots.to_vec(), map, occurrences: OnceCell::new() }

@@ -137,8 +137,11 @@ fn payload_part(analysis: &Analysis, file: FileId, ident: IdentId) -> Option<Sym
     });
     let (name, position) = in_values.chain(in_patterns).next()?;
     let model = &analysis.checked.model;
-    let variant =
-        analysis.checked.meaning(file, name).filter(|&it| model.symbols[it].kind == SymbolKind::Variant)?;
+    let variant = analysis
+        .occurrences_in(ast[name].span)
+        .first()
+        .map(|found| found.symbol)
+        .filter(|&it| model.symbols[it].kind == SymbolKind::Variant)?;
     model.payload_names(variant).get(position).copied()
 }
 
@@ -235,7 +238,7 @@ impl Completer<'_> {
     /// What may follow the name of a type.
     fn statics(&self, ty: TypeId) -> Vec<CompletionItem> {
         let mut items = self.items(self.members_of(ty, &[SymbolKind::Variant, SymbolKind::Function]));
-        if Type::as_int(ty).is_some() {
+        if Type::is_int(ty) {
             items.extend(["MAX", "MIN"].map(|name| plain(name, CompletionItemKind::CONSTANT)));
         } else if self.analysis.checked.model.is_plain_enum(ty) {
             items.push(plain("from_int", CompletionItemKind::FUNCTION));

@@ -31,8 +31,7 @@ use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use rustix::io::Errno;
-use rustix::process::{Pid, test_kill_process};
+use crate::driver::platform::has_ended;
 
 use self::server::Server;
 use self::transport::Incoming;
@@ -58,10 +57,6 @@ pub fn serve(cpp: CppSettings, editor_process: Option<i32>) -> io::Result<bool> 
         server.take_outbox().iter().try_for_each(|message| transport::write(&mut output, message))?;
     }
     Ok(server.is_shut_down())
-}
-
-fn has_ended(process: i32) -> bool {
-    Pid::from_raw(process.max(0)).is_some_and(|process| test_kill_process(process) == Err(Errno::SRCH))
 }
 
 fn read_in_background() -> Receiver<io::Result<Incoming>> {

@@ -54,7 +54,7 @@ pub fn allocate_huge_globals(program: &mut Program) {
 fn pointer_to(program: &mut Program, target: Ty) -> Ty {
     let known = program.types.iter().find(|(_, ty)| matches!(ty.kind, TypeKind::Pointer(it) if it == target));
     let known = known.map(|(id, _)| id);
-    known.unwrap_or_else(|| program.types.alloc(TypeDef::pointer(target)))
+    known.unwrap_or_else(|| program.types.alloc(TypeDef::pointer(target, program.data_model)))
 }
 
 fn add_function(program: &mut Program, name: &str, module: ModuleId) -> FunctionId {

@@ -17,6 +17,7 @@ pub type StringId = Id<Vec<u8>>;
 
 #[derive(Debug)]
 pub struct Program {
+    pub data_model: crate::types::DataModel,
     pub sources: Sources,
     pub names: Names,
     pub modules: Arena<Module>,
@@ -64,6 +65,7 @@ impl Program {
         let (types, strings, globals, functions, macro_sites) = Default::default();
         let (docs, initialiser, main, tests, exported_types, libraries) = Default::default();
         Program {
+            data_model: Default::default(),
             sources,
             names,
             modules,

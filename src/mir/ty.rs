@@ -7,7 +7,7 @@ use super::{FunctionId, Passing, Program};
 use crate::source::{Few, Id, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::ModuleId;
-use crate::types::{FloatType, IntType};
+use crate::types::{DataModel, FloatType, IntType};
 
 /// Equal types have equal ids.
 pub type Ty = Id<TypeDef>;
@@ -207,10 +207,10 @@ impl TypeDef {
     pub(super) const PRIMITIVES: usize = Self::FIRST_INT + IntType::ALL.len();
 
     pub const fn int(ty: IntType) -> Ty {
-        Ty::new(Self::FIRST_INT + ty as usize)
+        Ty::new(Self::FIRST_INT + ty.position())
     }
 
-    /// Tells an integer type by its id alone.
+    /// Tells an integer type by its id alone, and so not whether `isize` and `usize` are narrower than they seem.
     #[inline]
     pub fn as_int(ty: Ty) -> Option<IntType> {
         IntType::ALL.get(ty.index().wrapping_sub(Self::FIRST_INT)).copied()
@@ -218,11 +218,11 @@ impl TypeDef {
 }
 
 impl TypeDef {
-    pub fn pointer(target: Ty) -> TypeDef {
+    pub fn pointer(target: Ty, data_model: DataModel) -> TypeDef {
         TypeDef {
             kind: TypeKind::Pointer(target),
-            size: 8,
-            align: 8,
+            size: data_model.pointer().size,
+            align: data_model.pointer().align,
             owns: false,
             is_resource: false,
             dropper: None,

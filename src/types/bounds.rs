@@ -224,7 +224,7 @@ impl Model {
         let (wanted, proto_args) = (self.signature(requirement), self.requirement_args(proto, ty));
         if let Some(operator) = wanted.operator.filter(|_| self.is_number(ty)) {
             let is_own = |&part: &TypeId| self.types.substitute(part, &proto_args) == ty;
-            let has_it = operator != Operator::Binary(BinaryOp::Remainder) || Type::as_int(ty).is_some();
+            let has_it = operator != Operator::Binary(BinaryOp::Remainder) || Type::is_int(ty);
             let fits = has_it && wanted.params.iter().chain([&wanted.result]).all(is_own);
             return if fits { Ok(()) } else { Err(Unmet::Lacks { requirement }) };
         }

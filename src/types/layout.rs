@@ -1,9 +1,9 @@
-//! How values lie in memory, on a target with 64-bit pointers.
+//! How values lie in memory.
 
 use std::sync::Mutex;
 
 use super::imported::ClassKind;
-use super::{FloatType, Model, Type, TypeId};
+use super::{FloatType, IntType, Model, Type, TypeId};
 use crate::graph::Components;
 use crate::parallel::lock;
 use crate::source::{Few, Interner};
@@ -12,6 +12,49 @@ use crate::source::{Few, Interner};
 pub struct Layout {
     pub size: u64,
     pub align: u64,
+}
+
+/// All that the language needs to know of a target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum DataModel {
+    #[default]
+    Bits64,
+    Bits32,
+    /// As `Bits32`, but nothing is aligned to more than 4 bytes.
+    I386,
+}
+
+impl DataModel {
+    pub fn of(pointer_bits: u8, is_x86: bool) -> Option<DataModel> {
+        match pointer_bits {
+            64 => Some(DataModel::Bits64),
+            32 => Some(if is_x86 { DataModel::I386 } else { DataModel::Bits32 }),
+            _ => None,
+        }
+    }
+
+    pub fn pointer(self) -> Layout {
+        self.pointers(1)
+    }
+
+    /// What `int` is on this target.
+    pub fn resolve(self, int: IntType) -> IntType {
+        match int {
+            IntType::Isize if self != DataModel::Bits64 => IntType::Isize32,
+            IntType::Usize if self != DataModel::Bits64 => IntType::Usize32,
+            _ => int,
+        }
+    }
+
+    fn scalar(self, size: u64) -> Layout {
+        Layout { size, align: if self == DataModel::I386 { size.min(4) } else { size } }
+    }
+
+    fn pointers(self, count: u64) -> Layout {
+        let align = if self == DataModel::Bits64 { 8 } else { 4 };
+        Layout { size: align * count, align }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -24,17 +67,8 @@ pub(super) struct Layouts {
 impl Layout {
     /// No type may take this many bytes.
     pub const LIMIT: u64 = 1 << 30;
-    pub const POINTER: Layout = Layout { size: 8, align: 8 };
     /// C++ gives a type without content one byte.
     pub const EMPTY: Layout = Layout { size: 1, align: 1 };
-
-    fn scalar(size: u64) -> Layout {
-        Layout { size, align: size }
-    }
-
-    fn pointers(count: u64) -> Layout {
-        Layout { size: 8 * count, align: 8 }
-    }
 
     /// Fields one after another, as C lays them out.
     pub fn of_struct(fields: impl IntoIterator<Item = Layout>) -> Layout {
@@ -62,25 +96,27 @@ impl Model {
             Type::Cpp(_) if let Some(class) = self.class(ty) => match class.kind {
                 ClassKind::Enum(tag) => self.layout(Type::int(tag)),
                 ClassKind::Plain => class.layout,
-                ClassKind::Object => Layout::of_struct([Layout::POINTER, Layout::scalar(1)]),
+                ClassKind::Object => Layout::of_struct([target.pointer(), target.scalar(1)]),
                 ClassKind::Path | ClassKind::Pointee(_) => Layout::EMPTY,
             },
             _ if !self.is_marked(ty) => self.unmarked_layout(ty),
             Type::Struct(symbol, args) if !self.decl(symbol).contains_itself => {
                 self.struct_layout(&[&self.fields(symbol, args)[..], &[Type::BOOL]].concat())
             }
-            _ => Layout::of_struct([self.unmarked_layout(ty), Layout::scalar(1)]),
+            _ => Layout::of_struct([self.unmarked_layout(ty), self.layout(Type::BOOL)]),
         }
     }
 
     /// The layout that `ty` would have without `[[resource]]`.
     pub fn unmarked_layout(&self, ty: TypeId) -> Layout {
+        let target = self.types.data_model;
         match self.types.get(ty) {
-            Type::Int(int) => Layout::scalar(u64::from(int.bits() / 8)),
-            Type::Float(FloatType::F32) => Layout::scalar(4),
-            Type::Float(FloatType::F64) | Type::Pointer(_) => Layout::POINTER,
-            Type::Func(..) | Type::Proto(..) => Layout::pointers(2),
-            Type::Str | Type::List(_) => Layout::pointers(3),
+            Type::Int(int) => target.scalar(u64::from(int.bits() / 8)),
+            Type::Float(FloatType::F32) => target.scalar(4),
+            Type::Float(FloatType::F64) => target.scalar(8),
+            Type::Pointer(_) => target.pointer(),
+            Type::Func(..) | Type::Proto(..) => target.pointers(2),
+            Type::Str | Type::List(_) => target.pointers(3),
             Type::Array(element, length @ 1..) => {
                 let element = self.layout(element);
                 Layout { size: element.size.saturating_mul(length), ..element }
@@ -95,7 +131,11 @@ impl Model {
                 let union = payloads
                     .filter(|payload| !payload.is_empty())
                     .map(|payload| {
-                        if self.is_boxed(ty, payload) { Layout::POINTER } else { self.struct_layout(payload) }
+                        if self.is_boxed(ty, payload) {
+                            target.pointer()
+                        } else {
+                            self.struct_layout(payload)
+                        }
                     })
                     .reduce(|a, b| Layout { size: a.size.max(b.size), align: a.align.max(b.align) });
                 Layout::of_struct([self.layout(Type::int(decl.repr))].into_iter().chain(union))

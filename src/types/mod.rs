@@ -18,7 +18,7 @@ pub mod walk;
 pub use bounds::{Bound, Unmet};
 pub use checked::{Checked, Conformance, Instances};
 pub use data::{Detail, Intrinsic, Linkage, Signature, SymbolData, SymbolKind, TypeDecl};
-pub use layout::Layout;
+pub use layout::{DataModel, Layout};
 pub use model::{Instance, Library, Model};
 pub use number::{Bits, FloatType, IntType};
 pub use operators::ErrorConversion;

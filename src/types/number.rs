@@ -12,6 +12,9 @@ pub enum IntType {
     U32,
     U64,
     Usize,
+    /// What `Isize` and `Usize` are where pointers have 32 bits. They take over the ids of those.
+    Isize32,
+    Usize32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,12 +30,22 @@ impl IntType {
     };
 
     pub fn name(self) -> &'static str {
-        ["i8", "i16", "int", "i64", "isize", "u8", "u16", "uint", "u64", "usize"][self as usize]
+        ["i8", "i16", "int", "i64", "isize", "u8", "u16", "uint", "u64", "usize"][self.position()]
+    }
+
+    /// In [`IntType::ALL`].
+    #[inline]
+    pub const fn position(self) -> usize {
+        (match self {
+            IntType::Isize32 => IntType::Isize,
+            IntType::Usize32 => IntType::Usize,
+            other => other,
+        }) as usize
     }
 
     #[inline]
     pub fn is_signed(self) -> bool {
-        self as u8 <= IntType::Isize as u8
+        self as u8 <= IntType::Isize as u8 || self == IntType::Isize32
     }
 
     #[inline]
@@ -41,7 +54,7 @@ impl IntType {
         match self {
             I8 | U8 => 8,
             I16 | U16 => 16,
-            I32 | U32 => 32,
+            I32 | U32 | Isize32 | Usize32 => 32,
             I64 | U64 | Isize | Usize => 64,
         }
     }
@@ -81,7 +94,10 @@ impl IntType {
     pub fn meet(self, other: IntType) -> Option<IntType> {
         use IntType::*;
         match (self.holds_all(other), other.holds_all(self)) {
-            (true, true) if matches!(self, Isize | Usize) => Some(other),
+            // Which of two equal types wins is the same at both widths.
+            (true, true) if matches!(self, Isize | Usize) || matches!(other, Isize32 | Usize32) => {
+                Some(other)
+            }
             (true, _) => Some(self),
             (_, true) => Some(other),
             _ => [I16, I32, I64].into_iter().find(|wide| wide.holds_all(self) && wide.holds_all(other)),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{FloatType, IntType};
+use super::{DataModel, FloatType, IntType};
 use crate::source::{Few, Id, Interner};
 use crate::symbols::SymbolId;
 
@@ -55,7 +55,7 @@ impl Type {
     pub const ISIZE: TypeId = Type::int(IntType::Isize);
 
     pub const fn int(ty: IntType) -> TypeId {
-        TypeId::new(9 + ty as usize)
+        TypeId::new(9 + ty.position())
     }
 
     /// Whether it is one of these first types, which have nothing in them to look into.
@@ -64,10 +64,9 @@ impl Type {
         id <= Type::int(IntType::Usize)
     }
 
-    /// Tells an integer type by its id alone.
     #[inline]
-    pub fn as_int(id: TypeId) -> Option<IntType> {
-        IntType::ALL.get(id.index().wrapping_sub(9)).copied()
+    pub fn is_int(id: TypeId) -> bool {
+        (Type::int(IntType::I8)..=Type::int(IntType::Usize)).contains(&id)
     }
 }
 
@@ -85,6 +84,7 @@ struct Properties {
 /// two ids.
 #[derive(Debug)]
 pub struct Types {
+    pub data_model: DataModel,
     types: Interner<Type, Properties>,
     lists: Interner<Box<[TypeId]>>,
 }
@@ -282,17 +282,23 @@ impl<T> Default for ByType<T> {
     }
 }
 
-impl Default for Types {
-    fn default() -> Types {
+impl Types {
+    pub fn new(data_model: DataModel) -> Types {
         use Type::*;
-        let types = Types { types: Interner::default(), lists: Interner::default() };
+        let types = Types { data_model, types: Interner::default(), lists: Interner::default() };
         types.lists.add([].into(), ());
         let floats = [Float(FloatType::F32), Float(FloatType::F64)];
         let first =
             [Error, Unknown, Void, Bool, Char, Str].into_iter().chain(floats).chain([Pointer(Type::CHAR)]);
-        for ty in first.chain(IntType::ALL.map(Int)) {
+        for ty in first.chain(IntType::ALL.map(|int| Int(data_model.resolve(int)))) {
             types.intern(ty);
         }
         types
+    }
+
+    /// Tells an integer type by its id alone.
+    #[inline]
+    pub fn as_int(&self, id: TypeId) -> Option<IntType> {
+        IntType::ALL.get(id.index().wrapping_sub(9)).map(|&int| self.data_model.resolve(int))
     }
 }

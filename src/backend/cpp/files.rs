@@ -119,6 +119,7 @@ impl Emitter<'_> {
 
     pub fn prologue(&self, cut: &Cut) -> String {
         let mut modes = format!("#define CROW_LINKAGE{}\n", if self.plan.is_split { "" } else { " static" });
+        modes += &format!("#define CROW_POINTER_SIZE {}\n", self.program.data_model.pointer().size);
         if self.plan.is_split && self.options.unoptimised {
             modes += "#define CROW_INLINE CROW_API\n";
         }

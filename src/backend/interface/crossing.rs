@@ -33,7 +33,12 @@ impl<'p> Describer<'p> {
         let prefix = format!("crow_lib_{}", mangle(name));
         Describer {
             program,
-            interface: Interface { free_symbol: format!("{prefix}_Free"), prefix, ..Interface::default() },
+            interface: Interface {
+                free_symbol: format!("{prefix}_Free"),
+                prefix,
+                pointer_size: program.data_model.pointer().size,
+                ..Interface::default()
+            },
             known: FxHashMap::default(),
             modules: Vec::new(),
             survey: Survey::new(program),

@@ -23,6 +23,7 @@ pub fn header(interface: &Interface) -> String {
     let holes = [
         ("PREFIX", &*interface.prefix),
         ("FREE", &interface.free_symbol),
+        ("POINTER_SIZE", &interface.pointer_size.to_string()),
         ("CALLBACKS", if interface.recall_symbol.is_some() { CALLBACKS } else { "" }),
         ("INCLUDES", &interface.includes),
         ("HIDE", &hide),
@@ -63,8 +64,8 @@ fn legal_module(hint: &str) -> Cow<'_, str> {
 
 pub fn int_name(int: IntType) -> String {
     match int {
-        IntType::Isize => "std::ptrdiff_t".to_owned(),
-        IntType::Usize => "std::size_t".to_owned(),
+        IntType::Isize | IntType::Isize32 => "std::ptrdiff_t".to_owned(),
+        IntType::Usize | IntType::Usize32 => "std::size_t".to_owned(),
         _ => format!("std::{}int{}_t", if int.is_signed() { "" } else { "u" }, int.bits()),
     }
 }

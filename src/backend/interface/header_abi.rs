@@ -153,7 +153,10 @@ impl Header<'_> {
             format!("case {index}:\n{}  return;\n", indent(&body, "  "))
         };
         let arms: String = cases.iter().enumerate().map(arm).collect();
-        format!("switch ({which}) {{\n{}}}\nthrow std::bad_variant_access();", indent(&arms, "  "))
+        format!(
+            "switch ({which}) {{\n{}}}\ncrow::detail::raise(std::bad_variant_access());",
+            indent(&arms, "  ")
+        )
     }
 
     fn get(&self, id: TypeRef) -> String {

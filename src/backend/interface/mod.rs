@@ -67,6 +67,8 @@ pub struct Interface {
     pub(super) recall_symbol: Option<String>,
     /// The `#include`s that its imported types need.
     pub(super) includes: String,
+    /// In bytes, on the target whose layouts these are.
+    pub(super) pointer_size: u64,
     pub(super) modules: Vec<String>,
     pub(super) types: Arena<Crossing>,
     pub(super) exports: Vec<Export>,

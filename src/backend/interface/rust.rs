@@ -53,6 +53,7 @@ pub fn rust_with(interface: &Interface, options: &RustOptions) -> String {
         ("ALLOWED", ALLOWED),
         ("PREFIX", &interface.prefix),
         ("FREE", &interface.free_symbol),
+        ("POINTER_SIZE", &interface.pointer_size.to_string()),
         ("CALLBACKS", &indent(&callbacks, "    ")),
         ("ABI", &indent(&(bindings.test_runner() + &bindings.abi()), "    ")),
     ];

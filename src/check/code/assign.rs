@@ -203,7 +203,7 @@ impl Checker<'_> {
             let spoiled = self.spoiled(span, &[place, operand]);
             return Stmt::Discard(self.emit(spoiled));
         };
-        if work != place.ty && Type::as_int(work).is_none() {
+        if work != place.ty && !Type::is_int(work) {
             self.report(errors::update_changes_type(span, op, &self.show(place.ty), &self.show(work)));
         }
         let operand = self.right_operand(op, operand, work);

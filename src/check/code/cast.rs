@@ -47,7 +47,9 @@ impl Checker<'_> {
         use Type::*;
         match (self.kind_of(from), self.kind_of(to)) {
             (Int(_) | Char, Int(_) | Char) | (Bool, Int(_) | Bool) | (Pointer(_), Pointer(_)) => true,
-            (Pointer(_), Int(IntType::Usize)) | (Int(IntType::Usize), Pointer(_)) => true,
+            (Pointer(_), Int(int)) | (Int(int), Pointer(_)) => {
+                matches!(int, IntType::Usize | IntType::Usize32)
+            }
             (Enum(..), Int(_)) => self.model.is_plain_enum(from),
             _ => self.model.is_number(from) && self.model.is_number(to),
         }

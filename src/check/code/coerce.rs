@@ -178,7 +178,7 @@ impl Checker<'_> {
         };
         let pending = self.add_pending(Pending {
             operation,
-            default: Type::as_int(default).unwrap_or(IntType::I32),
+            default: self.model.types.as_int(default).unwrap_or(IntType::I32),
             size,
         });
         let operand = Operand { value: Value::Pending(pending), ty: Type::UNKNOWN, span };

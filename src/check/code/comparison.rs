@@ -34,7 +34,7 @@ impl Checker<'_> {
             }
             ExprKind::Call { args, .. } | ExprKind::CallValue { args, .. } => {
                 let types = Vec::from_iter(body[args].iter().map(|&arg| body[arg].ty));
-                compares_two(&types) && Type::as_int(body[expr].ty).is_some_and(IntType::is_signed)
+                compares_two(&types) && self.model.types.as_int(body[expr].ty).is_some_and(IntType::is_signed)
             }
             _ => false,
         }

@@ -134,7 +134,7 @@ impl Checker<'_> {
 
     fn check_spec(&mut self, spec: FormatSpec<usize>, value: ExprId, span: Span) {
         let ty = self.type_of(value);
-        let problem = if spec.base.is_some() && Type::as_int(ty).is_none() {
+        let problem = if spec.base.is_some() && !Type::is_int(ty) {
             "a base is for integers"
         } else if spec.decimals.is_some() && !matches!(self.kind_of(ty), Type::Float(_)) {
             "decimals are for floats"

@@ -55,7 +55,7 @@ impl Checker<'_> {
     fn why_not_iterable(&self, ty: TypeId, is_lent: bool) -> &'static str {
         let has = |name| self.parsed.names.find(name).and_then(|name| self.model.method(ty, name)).is_some();
         match () {
-            _ if Type::as_int(ty).is_some() => "to count, write a range: `loop i in 0..n`",
+            _ if Type::is_int(ty) => "to count, write a range: `loop i in 0..n`",
             _ if has("next") => "`next` must take nothing and give an `Option`",
             _ if has("iter") && is_lent => "its iterator gives copies, so leave out the `&`",
             _ if has("iter") => {

@@ -80,7 +80,7 @@ impl Operand {
     }
 
     pub fn is_integer(&self) -> bool {
-        self.is_untyped_integer() || Type::as_int(self.ty).is_some()
+        self.is_untyped_integer() || Type::is_int(self.ty)
     }
 }
 

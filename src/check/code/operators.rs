@@ -39,7 +39,7 @@ impl Checker<'_> {
             return self.cpp_unary(op, operand, span);
         }
         let operand = if op == UnaryOp::Not { self.truth(operand) } else { operand };
-        let (ty, int) = (operand.ty, Type::as_int(operand.ty));
+        let (ty, int) = (operand.ty, self.model.types.as_int(operand.ty));
         let allowed = match op {
             UnaryOp::Not => ty == Type::BOOL,
             UnaryOp::Complement => operand.is_integer(),
@@ -165,7 +165,8 @@ impl Checker<'_> {
         let mut hint = self.context_for(op, other);
         if self.is_choice(operand) {
             // A choice of integer constants is an `int`, which these types would not meet.
-            let is_apart = Type::as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
+            let is_apart =
+                self.model.types.as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
             if self.model.is_number(other.ty) {
                 hint = if is_apart && !op.is_shift() { other.ty } else { Type::UNKNOWN };
             }
@@ -178,9 +179,7 @@ impl Checker<'_> {
     fn context_for(&self, op: BinaryOp, other: Operand) -> TypeId {
         match op {
             _ if op.is_comparison() => other.ty,
-            BinaryOp::Add if Type::as_int(other.ty).is_none() => {
-                self.joined_type(other.ty).unwrap_or(Type::UNKNOWN)
-            }
+            BinaryOp::Add if !Type::is_int(other.ty) => self.joined_type(other.ty).unwrap_or(Type::UNKNOWN),
             _ => Type::UNKNOWN,
         }
     }
@@ -245,7 +244,7 @@ impl Checker<'_> {
         right: Operand,
         span: Span,
     ) -> Option<TypeId> {
-        if Type::as_int(left.ty).is_some() && (left.ty == right.ty || right.is_untyped_integer()) {
+        if Type::is_int(left.ty) && (left.ty == right.ty || right.is_untyped_integer()) {
             return Some(left.ty);
         }
         if self.is_error(left.ty) || self.is_error(right.ty) {
@@ -351,7 +350,7 @@ impl Checker<'_> {
             }
         }
         let [left, right] = [(left, right.ty), (right, left.ty)].map(|(side, other)| {
-            match (side.value, Type::as_int(other)) {
+            match (side.value, self.model.types.as_int(other)) {
                 (Value::Int(value), Some(int)) if !int.holds(value) => self.with_default_type(side),
                 (Value::Int(_) | Value::Pending(_), Some(_)) => self.coerce(side, other),
                 _ => side,
@@ -386,9 +385,9 @@ impl Checker<'_> {
     }
 
     fn fold_integers(&mut self, op: BinaryOp, a: i128, b: i128, ty: TypeId, span: Span) -> Operand {
-        match fold::integers(op, a, b, Type::as_int(ty)) {
+        match fold::integers(op, a, b, self.model.types.as_int(ty)) {
             Ok(value) => Operand::int(value, result_type(op, ty), span),
-            Err(fault) => self.fail(errors::constant_fault(span, fault, Type::as_int(ty)), &[]),
+            Err(fault) => self.fail(errors::constant_fault(span, fault, self.model.types.as_int(ty)), &[]),
         }
     }
 }

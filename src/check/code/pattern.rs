@@ -163,7 +163,7 @@ impl Checker<'_> {
 
     /// The last value of a range. One that is left out may lie just past the type, as in `0..256` on a `u8`.
     fn value_pattern_end(&mut self, end: ast::ExprId, ty: TypeId, inclusive: bool) -> Option<i128> {
-        if let (Some(int), false) = (Type::as_int(ty), inclusive) {
+        if let (Some(int), false) = (self.model.types.as_int(ty), inclusive) {
             let last = self.constant_integer(end, None)?.saturating_sub(1);
             if last <= int.max() {
                 return Some(last);

@@ -205,7 +205,7 @@ impl Checker<'_> {
         }
         let member =
             self.model.owner(ty).and_then(|owner| self.tree().lookup_member(owner, self.ast[name].name));
-        Term::Value(match (member, Type::as_int(ty), self.spelling(name)) {
+        Term::Value(match (member, self.model.types.as_int(ty), self.spelling(name)) {
             (Some(variant), ..) if self.model.symbols[variant].kind == SymbolKind::Variant => {
                 self.note_member(name, variant);
                 return Term::Variant(variant, ty);

@@ -9,7 +9,7 @@ use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
 use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, Module, ModuleId, Parsed};
 use crate::types::imported::Imports;
-use crate::types::{Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
+use crate::types::{DataModel, Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
 
 struct Deriver<'a> {
     parsed: &'a Parsed,
@@ -23,8 +23,9 @@ pub fn derive_model(
     nodes: &SymbolTable<NodeId>,
     meanings: &[Meanings],
     imports: Imports,
+    data_model: DataModel,
 ) -> Model {
-    let deriver = Deriver { parsed, nodes, meanings, types: Types::default() };
+    let deriver = Deriver { parsed, nodes, meanings, types: Types::new(data_model) };
     let modules = modules_of_scopes(nodes);
     let symbols = SymbolTableFactory::new(nodes).derive(|symbol, node| {
         let module =

@@ -81,7 +81,7 @@ impl Checker<'_> {
 
     fn tag_type(&mut self, written: ExprId) -> IntType {
         let ty = self.any_type(written);
-        Type::as_int(ty).unwrap_or_else(|| {
+        self.model.types.as_int(ty).unwrap_or_else(|| {
             if !self.is_error(ty) {
                 self.report(errors::bad_tag_type(self.ast[written].span, &self.show(ty)));
             }

@@ -3,9 +3,9 @@
 #[cfg(feature = "cli")]
 mod writing;
 
-use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
+
+use super::platform::os_str;
 
 #[cfg(feature = "cli")]
 pub use writing::{Reader, write};
@@ -29,5 +29,5 @@ pub fn read(text: &[u8]) -> Vec<PathBuf> {
         rest = &rest[length..];
     }
     let inputs = words.into_iter().skip_while(|word| !word.ends_with(b":")).skip(1);
-    inputs.filter(|word| !word.is_empty()).map(|word| OsString::from_vec(word).into()).collect()
+    inputs.filter(|word| !word.is_empty()).map(|word| os_str(&word).into()).collect()
 }

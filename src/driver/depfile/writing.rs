@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::driver::{Dependencies, Error, Result};
@@ -49,7 +48,7 @@ pub fn write(target: &Path, dependencies: &Dependencies, reader: Reader) -> Resu
     }
     text.push(b'\n');
     // Make needs a `%` in a target escaped, and Ninja then takes it for another file.
-    for input in inputs.iter().filter(|input| !input.as_os_str().as_bytes().contains(&b'%')) {
+    for input in inputs.iter().filter(|input| !input.as_os_str().as_encoded_bytes().contains(&b'%')) {
         text.push(b'\n');
         text.extend(escape(input, true, reader)?);
         text.extend(b":\n");
@@ -64,7 +63,7 @@ fn wildcard(path: &Path) -> Option<Vec<u8>> {
         b'/' | b'.' | b'-' | b'_' | 0x80.. => vec![byte],
         _ => vec![if byte.is_ascii_alphanumeric() { byte } else { b'?' }],
     };
-    (!path.exists()).then(|| path.as_os_str().as_bytes().iter().flat_map(pattern).collect())
+    (!path.exists()).then(|| path.as_os_str().as_encoded_bytes().iter().flat_map(pattern).collect())
 }
 
 /// A missing input would put the target out of date for good, but a folder changes when a file appears in it. That
@@ -79,7 +78,7 @@ fn watchable_folders(missing: &[PathBuf], target: &Path) -> BTreeSet<PathBuf> {
 }
 
 fn escape(path: &Path, is_target: bool, reader: Reader) -> Result<Vec<u8>> {
-    let name = path.as_os_str().as_bytes();
+    let name = path.as_os_str().as_encoded_bytes();
     let refuse = |why: String| Err(Error::cannot("write a dependency on", path, why));
     // Make would read these as a recipe, an assignment or a pattern, and no escape suits all the readers.
     let unsafe_byte = name.iter().find(|&&byte| byte.is_ascii_control() || b";=|\\".contains(&byte));
@@ -113,7 +112,7 @@ fn escape(path: &Path, is_target: bool, reader: Reader) -> Result<Vec<u8>> {
 
 /// A rule for `.IGNORE` or one of its kin changes how Make treats every other rule. Make drops a leading `./`.
 fn is_special_target(path: &Path) -> bool {
-    let name = path.strip_prefix(".").unwrap_or(path).as_os_str().as_bytes();
+    let name = path.strip_prefix(".").unwrap_or(path).as_os_str().as_encoded_bytes();
     matches!(name, [b'.', word @ ..] if word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_'))
 }
 

@@ -2,7 +2,6 @@
 
 mod manifest;
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
@@ -102,8 +101,9 @@ impl Project {
 
 /// Flags can make a compiler run anything, so a file that a stranger has left in a folder such as `/tmp` is not obeyed.
 fn usable(file: &Path, named_at: Span) -> Result<(), Box<Diagnostic>> {
-    let is_open_to_all = fs::metadata(file.with_file_name(".")).is_ok_and(|it| it.mode() & 0o1002 == 0o1002);
-    let is_own = |file: fs::Metadata| file.uid() == rustix::process::geteuid().as_raw();
+    let is_open_to_all =
+        fs::metadata(file.with_file_name(".")).is_ok_and(|it| super::platform::is_open_to_all(&it));
+    let is_own = |file: fs::Metadata| super::platform::is_own(&file);
     let reason = if !file.is_file() {
         "there is no such file"
     } else if is_open_to_all && !fs::symlink_metadata(file).is_ok_and(is_own) {

@@ -72,7 +72,7 @@ impl<'p> Glue<'p> {
     }
 
     fn pointer_to(&mut self, target: Ty) -> Ty {
-        let pointer = TypeDef::pointer(target);
+        let pointer = TypeDef::pointer(target, self.program.data_model);
         *self.pointers.entry(target).or_insert_with(|| self.program.types.alloc(pointer))
     }
 }

@@ -278,8 +278,13 @@ impl Lowering<'_, '_> {
         }
         let locals: Vec<_> = operands.iter().map(|&operand| self.variable("temp", operand)).collect();
         for at in suspects {
-            let bound = self.local(locals[at]);
-            let is_huge = self.with_int(BinaryOp::Greater, bound, i64::MAX.into());
+            let [bound, same] = [(); 2].map(|()| self.local(locals[at]));
+            let isize = self.int_type(ISIZE).expect("it is an integer");
+            let mut is_huge = self.with_int(BinaryOp::Greater, bound, isize.max());
+            if self.int_type(self.ty(same)).is_some_and(|int| int.min() < isize.min()) {
+                let is_low = self.with_int(BinaryOp::Less, same, isize.min());
+                is_huge = self.safely(BinaryOp::Or, is_huge, is_low);
+            }
             self.when(is_huge, |this| this.fail_slice(locals[0], locals[1], locals.get(2).copied()));
         }
         for (operand, local) in operands.iter_mut().zip(locals) {

@@ -100,11 +100,11 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     roots.droppers = builder.droppers();
     builder.lower_derived();
 
-    let imports = super::Imported::of(&model.imports);
+    let (imports, data_model) = (super::Imported::of(&model.imports), model.types.data_model);
     let Builder { program, .. } = { builder };
     let (numbered, ()) =
         parallel::join(|| numbering::number(program, roots, nodes), || drop((model, instances, values)));
-    Program { imports, docs, libraries, ..numbered }
+    Program { data_model, imports, docs, libraries, ..numbered }
 }
 
 /// What the program is built to be.

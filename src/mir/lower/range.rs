@@ -6,7 +6,7 @@ use super::effects::Effects;
 use super::format::Text;
 use super::nodes::U64;
 use super::order::Order;
-use crate::mir::{Check, ExprId, ExprKind, Label, LocalId, Loop, Sink, StmtKind, StorageOp, TypeDef};
+use crate::mir::{Check, ExprId, ExprKind, Label, LocalId, Loop, Sink, StmtKind, StorageOp};
 use crate::syntax::operator::BinaryOp::{self, *};
 use crate::types::walk::Part;
 use crate::types::{IntType, body as checked};
@@ -158,7 +158,7 @@ impl<'a> Lowering<'a, '_> {
         let ([first, last, same_last, step], label) =
             ([start, end, end, by].map(|it| self.local(it)), self.new_label());
         let (ty, Some(&Scope::Loop(id, _))) = (self.ty(first), self.scopes.last()) else { return };
-        let Some(int) = TypeDef::as_int(ty) else { return };
+        let Some(int) = self.int_type(ty) else { return };
         let step = self.convert(step, ty, Check::Safe);
         let stride = self.variable("step", step);
         let (greatest, step) = (self.int(int.max(), ty), self.local(stride));

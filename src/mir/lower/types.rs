@@ -60,7 +60,7 @@ impl Builder<'_> {
 
     #[inline]
     pub(super) fn ty(&self, ty: TypeId) -> Ty {
-        match Type::as_int(ty) {
+        match self.model.types.as_int(ty) {
             Some(int) => TypeDef::int(int),
             None if ty == Type::BOOL => TypeDef::BOOL,
             None => *self.types.finished.value(ty, || self.make(|maker| maker.reserve(ty))),
@@ -81,7 +81,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn pointer_to(&self, target: Ty) -> Ty {
-        self.make(|maker| maker.shaped(Shape::Pointer(target), Layout::POINTER, false))
+        self.make(|maker| maker.shaped(Shape::Pointer(target), self.model.types.data_model.pointer(), false))
     }
 
     pub(super) fn list_of(&self, element: Ty) -> Ty {
@@ -152,11 +152,11 @@ impl Maker<'_> {
         for (ty, kind) in first {
             self.add_type_for(ty, kind);
         }
-        self.add_type(TypeKind::Erased, Layout::POINTER, true);
+        self.add_type(TypeKind::Erased, self.model.types.data_model.pointer(), true);
         self.add_type_for(Type::F32, TypeKind::Float(FloatType::F32));
         self.add_type_for(Type::F64, TypeKind::Float(FloatType::F64));
         for int in IntType::ALL {
-            self.add_type_for(Type::int(int), TypeKind::Int(int));
+            self.add_type_for(Type::int(int), TypeKind::Int(self.model.types.data_model.resolve(int)));
         }
     }
 
@@ -230,7 +230,7 @@ impl Maker<'_> {
     }
 
     fn code_type(&mut self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
-        self.shaped(Shape::Code { params, result, foreign }, Layout::POINTER, false)
+        self.shaped(Shape::Code { params, result, foreign }, self.model.types.data_model.pointer(), false)
     }
 
     /// The type of code that takes an `Erased` before these parameters.
@@ -326,7 +326,7 @@ impl Maker<'_> {
             }
             Type::Proto(..) => {
                 let table = self.table_type(ty, &hint);
-                let table = self.shaped(Shape::Pointer(table), Layout::POINTER, false);
+                let table = self.shaped(Shape::Pointer(table), self.model.types.data_model.pointer(), false);
                 let fields =
                     vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
                 TypeKind::Struct(name, fields)
@@ -392,7 +392,7 @@ impl Maker<'_> {
             }
         };
         if let Some(content) = payload.filter(|_| self.model.is_boxed(owner, values)) {
-            payload = Some(self.shaped(Shape::Boxed(content), Layout::POINTER, true));
+            payload = Some(self.shaped(Shape::Boxed(content), self.model.types.data_model.pointer(), true));
         }
         Variant { name, tag, payload, arity: values.len() as u32, symbol }
     }

@@ -145,10 +145,12 @@ impl Hoister<'_> {
         let (base, index) = (self.early(base), self.early(index));
         let site = self.body[base].site;
         let list = self.body.operands.add([base]);
+        let is_wider = self.context.types[self.body[index].ty].size > self.context.types[LENGTH].size;
+        let unsigned = TypeDef::int(if is_wider { IntType::U64 } else { IntType::Usize });
         let mut add = |kind, ty| self.body.exprs.alloc(Expr { kind, ty, site });
         let length = add(ExprKind::Storage(StorageOp::Len, list), LENGTH);
-        let [left, right] = [index, length]
-            .map(|number| add(ExprKind::Convert(number, Check::Wrapping), TypeDef::int(IntType::Usize)));
+        let [left, right] =
+            [index, length].map(|number| add(ExprKind::Convert(number, Check::Wrapping), unsigned));
         add(ExprKind::Binary { op: BinaryOp::Less, check: Check::Safe, left, right }, TypeDef::BOOL)
     }
 

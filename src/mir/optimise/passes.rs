@@ -7,6 +7,7 @@ use super::timeline::Timeline;
 use super::*;
 use crate::mir::*;
 use crate::source::Arena;
+use crate::types::IntType;
 use crate::types::Linkage;
 
 /// A larger function gets no hint to be inlined.
@@ -77,6 +78,9 @@ fn settle_ownership(
     let lend_before_moves: Pass =
         &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand));
     let lend_after_moves: Pass = &|context, body, timeline| loans::lend_locals(context, body, timeline, None);
+    // Guards and rows work out indices as 64-bit `isize`s.
+    let walks_lists =
+        work.has_indices && work.has_loops && context.types[TypeDef::int(IntType::Isize)].size == 8;
     let passes: [(bool, Pass); _] = [
         (has_temporaries, &temporaries::fold_temporaries),
         (has_owners && work.has_loops, &loans::lend_arrays),
@@ -87,8 +91,8 @@ fn settle_ownership(
         (has_owners || has_copies, &release::release_early),
         (work.unshares, &unique::drop_repeats),
         (work.unshares && work.has_loops, &hoist::hoist_unique),
-        (work.has_indices && work.has_loops, &versioning::version_loops),
-        (work.has_indices && work.has_loops, &rows::hoist_rows),
+        (walks_lists, &versioning::version_loops),
+        (walks_lists, &rows::hoist_rows),
     ];
     let mut is_stale = true;
     for (number, (_, pass)) in passes.into_iter().filter(|&(applies, _)| applies).enumerate() {

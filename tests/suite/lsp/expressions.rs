@@ -144,6 +144,16 @@ fn half_typed_lines_are_completed() {
         let found = editor.ask_at("completion", FILE, &format!("    {line}\n"));
         assert_eq!(texts(&found, "label").join(" "), expected, "{line}");
     }
+    for (line, expected) in [
+        ("let r = Role.Idle(|)", "control:"),
+        ("let r: Role = .Idle(control: 1, |", "count:"),
+        ("if case .Idle(control: a, |) = role {}", "count:"),
+        ("if case .Idle(|) = role {}", "control:"),
+    ] {
+        editor.set(FILE, &PROGRAM.replace("// here", &line.replace('|', "")));
+        let found = editor.ask_at("completion", FILE, &format!("    {line}\n"));
+        assert_eq!(found[0]["label"], expected, "{line}");
+    }
     editor.set(FILE, &PROGRAM.replace("// here", "let r = Role.Idle(control: 1, "));
     let help = editor.ask_at("signatureHelp", FILE, "Role.Idle(control: 1, |");
     assert_eq!(help["signatures"][0]["label"], "Role.Idle(control: int, count: u8)");
