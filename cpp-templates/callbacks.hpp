@@ -66,19 +66,26 @@ inline bool catch_current(const char* message, Failure* failure) {
 
 // What is no C++ exception, such as a cancellation, goes on unwinding.
 template <class Server>
-bool enter(void* object, std::uint32_t method, char* const* slots, Failure* failure) {
+bool enter(void* object, std::uint32_t method, char* const* slots, [[maybe_unused]] Failure* failure) {
+#ifdef __cpp_exceptions
   try {
+#endif
     (*static_cast<Server*>(object))(method, slots);
     return true;
+#ifdef __cpp_exceptions
   } catch (const std::exception& exception) {
     return catch_current(exception.what(), failure);
   } catch (...) {
     if (!std::current_exception()) throw;
     return catch_current("a callback threw a C++ exception", failure);
   }
+#endif
 }
 
-inline void* made(void* handle) { return handle ? handle : throw std::bad_alloc(); }
+inline void* made(void* handle) {
+  if (!handle) detail::raise(std::bad_alloc());
+  return handle;
+}
 
 template <class Server>
 void* keep(Wrap wrap, Server server) {

@@ -45,7 +45,12 @@
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wuse-after-free"
 // GCC inlines only between functions with the same options, so these include the probes that a large frame gets.
+// On Windows every large frame has probes, and GCC crashes if it is asked for more.
+#if defined(_WIN32)
 #if defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF)
+#pragma GCC optimize("fp-contract=off")
+#endif
+#elif defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF)
 #pragma GCC optimize("fp-contract=off", "stack-clash-protection")
 #elif __GNUC__ >= 12 && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 // A short loop that lies across two cache lines can take 1.7 times as long. Before GCC 12 the pragma resets

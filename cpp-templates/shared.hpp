@@ -21,7 +21,9 @@ namespace @UNIT@::crow {
   CROW_INSTANCE T div(T, T, crow_site);       \
   CROW_INSTANCE T rem(T, T, crow_site);
 CROW_ARITHMETIC(int)
+#if __SIZEOF_POINTER__ == 8  // Otherwise it may be `int` again.
 CROW_ARITHMETIC(isize)
+#endif
 CROW_ARITHMETIC(u32)
 CROW_ARITHMETIC(u64)
 CROW_INSTANCE isize wrapping_add(isize, isize);

@@ -65,6 +65,9 @@
 #ifdef __clang__
 #define CROW_PROBED __attribute__((noinline))
 #define CROW_INLINED(specifiers) __attribute__((always_inline)) specifiers
+#elif defined(_WIN32)
+#define CROW_PROBED __attribute__((noinline))
+#define CROW_INLINED(specifiers) specifiers __attribute__((always_inline))
 #else
 #ifndef CROW_GCC_OPTIONS
 #define CROW_GCC_OPTIONS "stack-clash-protection"

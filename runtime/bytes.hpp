@@ -1,10 +1,9 @@
 // Comparing and hashing strings, and the seed of all hashes.
 #pragma once
 #include "list.hpp"
+#include "wide.hpp"
 
 constexpr crow_type crow_byte_type = {1, nullptr, nullptr};
-
-__extension__ typedef unsigned __int128 crow_u128;
 
 CROW_INLINE u64 crow_load(const u8* bytes, usize count) {
   u64 word = 0;
@@ -62,20 +61,25 @@ CROW_INLINE u64 crow_hash_seed() {
 #endif
 }
 
-// It depends on nothing but the process, so threads that race to set it agree. Linux gives each process 16 random
-// bytes; elsewhere, the C library is loaded at a random address.
+// Linux gives each process 16 random bytes; elsewhere, the C library is loaded at a random address.
 #include <stdio.h>
 #ifdef __linux__
 #include <sys/auxv.h>
 #endif
-CROW_API CROW_APART void crow_draw_seed() {
+static u64 crow_process_entropy() {
   u64 seed = crow_mix(u64(&fflush), 0x2d358dccaa6c78a5u);
 #ifdef __linux__
   if (const u8* random = reinterpret_cast<const u8*>(getauxval(AT_RANDOM))) {
     seed = crow_mix(crow_load(random, 8), crow_load(random + 8, 8));
   }
 #endif
-  __atomic_store_n(&crow_seed, seed | 1, __ATOMIC_RELAXED);
+  return seed;
+}
+
+// Of threads that race to set it, the first wins.
+CROW_API CROW_APART void crow_draw_seed() {
+  unsigned long long unset = 0;
+  __atomic_compare_exchange_n(&crow_seed, &unset, crow_process_entropy() | 1, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 CROW_INLINE void crow_seed_hashes() {

@@ -8,12 +8,20 @@ inline bool crow_is_ready;
 
 static pthread_mutex_t crow_mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static void crow_acquire_mutex() {
+  pthread_mutex_lock(&crow_mutex);
+}
+
+static void crow_release_mutex() {
+  pthread_mutex_unlock(&crow_mutex);
+}
+
 static thread_local bool crow_holds_lock;
 
 // Gives false if this thread has the lock already.
 CROW_API bool crow_lock() {
   if (crow_holds_lock) return false;
-  pthread_mutex_lock(&crow_mutex);
+  crow_acquire_mutex();
   return crow_holds_lock = true;
 }
 
@@ -36,7 +44,7 @@ CROW_API void crow_release_host(void* object, void (*release)(void*)) {
 
 CROW_API void crow_unlock() {
   crow_holds_lock = false;
-  pthread_mutex_unlock(&crow_mutex);
+  crow_release_mutex();
   crow_orphan* waiting = crow_orphans;
   crow_orphans = nullptr;
   while (waiting) {
@@ -54,7 +62,7 @@ inline thread_local crow_gate crow_reentry;
 
 // The message stays the host's.
 CROW_API CROW_FAILS void crow_fail_in_host(const crow_failure* failure) {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
     crow_panic_bytes(failure->message, failure->count, nullptr);
   } catch (crow_failure& own) {

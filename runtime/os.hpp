@@ -34,14 +34,15 @@ CROW_API bool crow_os_close(int fd) {
   return crow_close_written(fd, true);
 }
 
-// A `parent` is the descriptor of an open folder, or -1 for the current one.
-static int crow_os_base(int parent) {
-  return parent < 0 ? AT_FDCWD : parent;
+// A `parent` is an open folder, or null for the current one.
+#include <dirent.h>
+static int crow_os_base(void* parent) {
+  return parent ? dirfd(static_cast<DIR*>(parent)) : AT_FDCWD;
 }
 
 // Gives 1 for a folder, 0 for anything else, and -1 on failure.
 #include <sys/stat.h>
-CROW_API int crow_os_kind(int parent, const void* name, bool follows_link) {
+CROW_API int crow_os_kind(void* parent, const void* name, bool follows_link) {
   struct stat found;
   const int flags = follows_link ? 0 : AT_SYMLINK_NOFOLLOW;
   if (fstatat(crow_os_base(parent), static_cast<const char*>(name), &found, flags) != 0) return -1;
@@ -72,7 +73,7 @@ CROW_API bool crow_os_make_folder(const void* path) {
   return mkdir(static_cast<const char*>(path), 0777) == 0;
 }
 
-CROW_API bool crow_os_remove(int parent, const void* name, bool is_folder) {
+CROW_API bool crow_os_remove(void* parent, const void* name, bool is_folder) {
   return unlinkat(crow_os_base(parent), static_cast<const char*>(name), is_folder ? AT_REMOVEDIR : 0) == 0;
 }
 
@@ -82,18 +83,13 @@ CROW_API bool crow_os_rename(const void* from, const void* to) {
 }
 
 #include <dirent.h>
-CROW_API u8* crow_os_open_folder(int parent, const void* name, bool follows_link) {
+CROW_API u8* crow_os_open_folder(void* parent, const void* name, bool follows_link) {
   const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | (follows_link ? 0 : O_NOFOLLOW);
   const int fd = openat(crow_os_base(parent), static_cast<const char*>(name), flags);
   if (fd < 0) return nullptr;
   DIR* stream = fdopendir(fd);
   if (!stream) crow_close_written(fd, false);
   return reinterpret_cast<u8*>(stream);
-}
-
-#include <dirent.h>
-CROW_API int crow_os_folder_descriptor(void* stream) {
-  return dirfd(static_cast<DIR*>(stream));
 }
 
 // The name is null at the end, and lasts until the next call.
@@ -205,7 +201,7 @@ CROW_API f64 crow_os_time() {
 CROW_API void crow_os_sleep(f64 seconds) {
   crow_flush();
   if (!(seconds > 0)) return;
-  if (seconds > 1e15) seconds = 1e15;
+  seconds = __builtin_fmin(seconds, sizeof(time_t) == 8 ? 1e15 : 2e9);
   timespec left{};
   left.tv_sec = time_t(seconds);
   left.tv_nsec = long(__builtin_fmin(__builtin_ceil((seconds - f64(left.tv_sec)) * 1e9), 999999999));

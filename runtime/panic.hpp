@@ -17,7 +17,7 @@ CROW_API void crow_report_panic(const void* message, isize count, crow_site site
 
 CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
   // Of several threads that fail at once, only the first is heard.
-  if (CROW_CONCURRENT) flockfile(stdout);
+  if (CROW_CONCURRENT) crow_lock_stream(stdout);
   crow_report_panic(message, count, site);
   _exit(101);
 }

@@ -64,7 +64,7 @@ static void crow_announce() {
 static void crow_await_news() {
   const u32 known = crow_news;
   crow_os_leave_monitor();
-  for (int polls = 0; polls < 400 && __atomic_load_n(&crow_news, __ATOMIC_RELAXED) == known; ++polls) crow_c_yield();
+  for (int polls = 0; polls < 400 && __atomic_load_n(&crow_news, __ATOMIC_RELAXED) == known; ++polls) crow_yield();
   crow_os_enter_monitor();
   if (crow_news == known) crow_os_await_wakeup();
 }
@@ -110,7 +110,7 @@ static void crow_await_lower_rounds() {
       } else {
         // Nobody announces the end of a chunk.
         crow_os_leave_monitor();
-        crow_c_yield();
+        crow_yield();
         crow_os_enter_monitor();
         other = own->job->turns;
       }
@@ -136,7 +136,7 @@ static void crow_take_turn(crow_job& job) {
   crow_current_turn = job.turns = &turn;
   crow_before_panic = crow_await_lower_rounds;
   crow_os_leave_monitor();
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
     crow_run_chunks(turn);
     crow_os_enter_monitor();
@@ -263,7 +263,7 @@ CROW_API bool crow_parallel_run(isize count, const void* rounds) {
   job.parent = crow_current_turn;
   if (job.parent) job.team = job.parent->job->team;
   job.parent ? crow_run_job(job) : crow_run_outermost_job(job);
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   if (job.failed < count) throw job.failure;
 #endif
   return true;

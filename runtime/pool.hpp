@@ -40,6 +40,18 @@ struct crow_page {
 // The end of a page is left for the allocator's record of the next, so that pages lie side by side.
 constexpr usize crow_page_steps = (crow_page_size - sizeof(crow_page) - 16) / 8;
 
+// Declared here because <stdlib.h> is slow to compile.
+int crow_c_memalign(void** block, usize alignment, usize size) noexcept CROW_SYMBOL("posix_memalign");
+
+static void* crow_new_page(usize size) {
+  void* page;
+  return crow_c_memalign(&page, crow_page_size, size) == 0 ? page : nullptr;
+}
+
+static void crow_free_page(void* page) {
+  __builtin_free(page);
+}
+
 // The last list has all that are longer than any block.
 static crow_spare* crow_gaps[crow_largest_pooled / 8 + 2];
 
@@ -59,9 +71,13 @@ static bool crow_gaps_are_locked;
 
 int crow_c_yield() noexcept CROW_SYMBOL("sched_yield");
 
+static void crow_yield() {
+  crow_c_yield();
+}
+
 // The lock also covers the marks of all pages.
 static void crow_lock_gaps() {
-  while (CROW_CONCURRENT && __atomic_test_and_set(&crow_gaps_are_locked, __ATOMIC_ACQUIRE)) crow_c_yield();
+  while (CROW_CONCURRENT && __atomic_test_and_set(&crow_gaps_are_locked, __ATOMIC_ACQUIRE)) crow_yield();
 }
 
 static void crow_unlock_gaps() {
@@ -122,7 +138,7 @@ static CROW_APART void crow_sweep() {
   while (crow_page* page = pages) {
     pages = page->next_marked;
     if (page->marked == crow_page_steps) {
-      __builtin_free(page);
+      crow_free_page(page);
       continue;
     }
     for (usize start, end = 0; (start = crow_find_step(page, end, true)) < crow_page_steps;) {
@@ -150,9 +166,6 @@ CROW_API void* crow_reallocate(void* block, usize held, usize size, crow_site si
   return moved;
 }
 
-// Declared here because <stdlib.h> is slow to compile.
-int crow_c_memalign(void** block, usize alignment, usize size) noexcept CROW_SYMBOL("posix_memalign");
-
 // Cuts the shortest gap that will do, or a fresh page, into blocks of one size. So those that are made together lie
 // together.
 CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
@@ -164,9 +177,9 @@ CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
   while (length < longest && !crow_gaps[length]) ++length;
   if (!crow_gaps[length]) {
     crow_unlock_gaps();
-    void* page;
     const usize size = sizeof(crow_page) + 8 * crow_page_steps;
-    if (crow_c_memalign(&page, crow_page_size, size) != 0) crow_fail_memory(size, 1, site);
+    void* const page = crow_new_page(size);
+    if (!page) crow_fail_memory(size, 1, site);
     *static_cast<crow_page*>(page) = {};
     crow_lock_gaps();
     crow_add_gap(static_cast<crow_page*>(page) + 1, crow_page_steps);

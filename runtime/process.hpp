@@ -68,20 +68,22 @@ static CROW_PER_THREAD usize crow_stack_size;
 #include <sys/resource.h>
 static CROW_SELDOM void crow_on_fault(int number, siginfo_t* fault, [[maybe_unused]] void* interrupted) {
   const usize top = usize(crow_argv), depth = top - usize(fault->si_addr);
-#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__) || defined(__i386__))
   const ucontext_t* context = static_cast<ucontext_t*>(interrupted);
-#ifdef __x86_64__
+#if defined(__x86_64__)
   const usize reach = top - usize(context->uc_mcontext.gregs[REG_RSP]);
+#elif defined(__i386__)
+  const usize reach = top - usize(context->uc_mcontext.gregs[REG_ESP]);
 #else
   const usize reach = top - usize(context->uc_mcontext.sp);
 #endif
-  const bool is_in_frame = context->uc_stack.ss_size != 0 && reach >> 40 == 0 && depth < reach + (1 << 16);
+  const bool is_in_frame = context->uc_stack.ss_size != 0 && u64(reach) >> 40 == 0 && depth < reach + (1 << 16);
   rlimit limit;
   const bool is_in_limit =
-      getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur >> 40 == 0 && depth < limit.rlim_cur + (1 << 16);
+      getrlimit(RLIMIT_STACK, &limit) == 0 && u64(limit.rlim_cur) >> 40 == 0 && depth < limit.rlim_cur + (1 << 16);
   const bool is_overflow = fault->si_code == SEGV_MAPERR && (is_in_frame || is_in_limit);
 #else
-  const bool is_overflow = depth >> 34 == 0;
+  const bool is_overflow = depth >> (sizeof depth == 8 ? 34 : 26) == 0;
 #endif
   if (is_overflow || crow_stack_top - usize(fault->si_addr) < crow_stack_size) crow_die("stack overflow", 14, nullptr);
   sigaction(number, &crow_earlier_handler, nullptr);

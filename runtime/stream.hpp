@@ -55,20 +55,28 @@ static CROW_APART bool crow_send_unlocked(FILE* file, const void* data, isize co
   return fwrite(data, 1, usize(count), file) == usize(count) && (!at_once || fflush(file) == 0);
 }
 
+static void crow_lock_stream(FILE* file) {
+  flockfile(file);
+}
+
+static void crow_unlock_stream(FILE* file) {
+  funlockfile(file);
+}
+
 static bool crow_send(FILE* file, const void* data, isize count, bool at_once) {
 #if defined(CROW_LIBRARY)
   // The host may cancel a thread while it writes.
   struct Lock {
     FILE* file;
-    ~Lock() { funlockfile(file); }
+    ~Lock() { crow_unlock_stream(file); }
   };
-  flockfile(file);
+  crow_lock_stream(file);
   const Lock lock{file};
   return crow_send_unlocked(file, data, count, at_once);
 #else
-  if (CROW_CONCURRENT) flockfile(file);
+  if (CROW_CONCURRENT) crow_lock_stream(file);
   const bool sent = crow_send_unlocked(file, data, count, at_once);
-  if (CROW_CONCURRENT) funlockfile(file);
+  if (CROW_CONCURRENT) crow_unlock_stream(file);
   return sent;
 #endif
 }

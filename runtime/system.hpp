@@ -23,11 +23,16 @@ CROW_INLINE bool crow_same_bytes(const void* a, const void* b, isize count) {
 }
 
 #include <string.h>
+static const void* crow_search(const u8* text, usize len, const u8* pattern, usize pattern_len) {
+  return memmem(text, len, pattern, pattern_len);
+}
+
+#include <string.h>
 CROW_API isize crow_find_bytes(const u8* text, isize len, const u8* pattern, isize pattern_len) {
   if (pattern_len == 0) return 0;
   if (pattern_len > len) return -1;
   const void* found =
-      pattern_len == 1 ? memchr(text, *pattern, usize(len)) : memmem(text, usize(len), pattern, usize(pattern_len));
+      pattern_len == 1 ? memchr(text, *pattern, usize(len)) : crow_search(text, usize(len), pattern, usize(pattern_len));
   return found ? static_cast<const u8*>(found) - text : -1;
 }
 
@@ -87,6 +92,14 @@ CROW_API int crow_getpid() {
 
 CROW_API int crow_getppid() {
   return getppid();
+}
+
+CROW_INLINE bool crow_is_windows() {
+#ifdef _WIN32
+  return true;
+#else
+  return false;
+#endif
 }
 
 CROW_INLINE int crow_argument_count() {

@@ -120,7 +120,7 @@ CROW_NOTHROW inline auto or_exit(Body body) {
 // Nor may one leave a destructor, which is what runs deferred code and drops a resource during unwinding.
 template <class Call, class... Values>
 CROW_FAST void call_or_abort(Call call, Values&... values) {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
     call(values...);
   } catch (...) {

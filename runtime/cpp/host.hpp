@@ -24,12 +24,12 @@ struct HostObject {
 // Gives null, having released the object, if there is no room.
 template <class FromHost>
 inline void* host_handle(FromHost from_host, HostObject object) noexcept {
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   try {
 #endif
     auto value = from_host(Erased::holding(crow::take(object), nullptr));
     return crow::move_to_handle<decltype(value)>(&value);
-#ifdef CROW_LIBRARY
+#ifdef CROW_UNWINDS
   } catch (const crow_failure& failure) {
     __builtin_free(failure.message);
     return nullptr;

@@ -23,7 +23,9 @@ namespace crow {
 // and there is no parameter or result that it might store at the far end of the frame before them.
 template <usize below, class Call>
 CROW_NOTHROW CROW_PROBED void run_probed() {
-#if defined(__clang__) && defined(__x86_64__)
+#if defined(_WIN32)
+  // The compiler has probed it already.
+#elif defined(__clang__) && defined(__x86_64__)
   __asm__ __volatile__(
       "{mov %0, %%r11|mov r11, %0}\n"
       ".Lcrow_probe%=:\n"

@@ -24,8 +24,8 @@ use crate::diagnostic::{Diagnostic, Suggestions};
 use crate::expand::{Budget, Macros, macro_register};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory};
 use crate::syntax::{Damage, Parsed};
-use crate::types::Checked;
 use crate::types::imported::Imports;
+use crate::types::{Checked, DataModel};
 
 /// Which bodies of the library to check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub fn check(
     resolution: Resolution,
     imports: Imports,
     reach: Reach,
-    data_model: crate::types::DataModel,
+    data_model: DataModel,
 ) -> (Checked, Report) {
     let factory = SymbolTableFactory::new(&nodes);
     let (macros, wanted) =

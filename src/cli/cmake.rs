@@ -24,6 +24,9 @@ pub struct CmakeStep {
     /// How the target's C++ is compiled; there is no such file when CMake first configures
     #[arg(long)]
     settings: PathBuf,
+    /// That of the toolchain
+    #[arg(long, default_value = "bits64")]
+    data_model: crate::types::DataModel,
     /// For a library, where its header goes
     #[arg(long)]
     header: Option<PathBuf>,
@@ -52,6 +55,7 @@ impl CmakeStep {
         let settings = fs::read_to_string(&self.settings).unwrap_or_default();
         self.source_options.disk_with(|cpp| add_target_settings(cpp, &settings));
         self.source_options.with_compiler(console, |compiler| {
+            compiler.data_model = self.data_model;
             let emit = |program: Program, compiler: &mut Compiler| {
                 let mut dependencies = self.source_options.disk().dependencies(&program.sources);
                 dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));

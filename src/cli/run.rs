@@ -1,8 +1,6 @@
 //! `crowc run`
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::Command;
 
 use super::build::Executable;
 use super::{Console, Result};
@@ -23,15 +21,9 @@ impl Run {
     pub fn run(&mut self, console: &Console) -> Result<()> {
         let file = self.program.enter_project(console)?;
         let built = self.program.build(&file, console)?;
-        let runner = Target::runner(self.program.target());
-        let name = runner.is_none().then_some(&*file);
-        let mut command = command_for(&built.file, runner);
+        let mut command = Target::command(self.program.target(), &built.file);
+        let name = self.program.target().is_none().then_some(&*file);
         let error = platform::become_program(command.args(&self.arguments), name);
         Err(Error::cannot("run", command.get_program().as_ref(), error).into())
     }
-}
-
-pub fn command_for(program: &Path, mut runner: Option<Command>) -> Command {
-    runner.as_mut().map(|runner| runner.arg(program));
-    runner.unwrap_or_else(|| Command::new(program))
 }

@@ -9,11 +9,10 @@ use rustc_hash::FxHashSet;
 use super::build::{BuildOptions, Foreign};
 use super::check::check_each;
 use super::project::{for_each_project, sources_by_project};
-use super::run::command_for;
 use super::{Console, Failure, Result, print, source_path};
 use crate::Compiler;
 use crate::diagnostic::{place, printable};
-use crate::driver::Context;
+use crate::driver::{Context, Target};
 use crate::mir::{Goal, Program};
 use crate::syntax::{ItemId, Module, Parsed};
 
@@ -138,7 +137,7 @@ fn test_names(module: &Module, parsed: &Parsed) -> impl Iterator<Item = String> 
 /// The name comes first, so that a test that never ends can be told.
 fn run_case(case: &Case, program: &Path, target: Option<&Target>, tally: &mut Tally) -> Result<()> {
     print(format!("test {} ... ", printable(&case.name)))?;
-    let command = command_for(program, Target::runner(target));
+    let command = Target::command(target, program);
     let started = PathBuf::from(command.get_program());
     let (status, output) = capture(command, case.number).or_cannot("run", &started)?;
     if status.success() {

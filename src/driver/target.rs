@@ -98,11 +98,13 @@ impl Target {
         }
     }
 
-    /// The words of `CROW_RUNNER`, if there is a `target` and that is set.
-    pub fn runner(target: Option<&Target>) -> Option<Command> {
-        let words = split_words(target.and(env::var_os("CROW_RUNNER"))?.as_encoded_bytes());
-        let mut command = Command::new(words.first()?);
+    /// Runs `program`. For a `target`, the words of `CROW_RUNNER` come first.
+    pub fn command(target: Option<&Target>, program: &Path) -> Command {
+        let runner = target.and(env::var_os("CROW_RUNNER")).unwrap_or_default();
+        let mut words = split_words(runner.as_encoded_bytes());
+        words.push(program.into());
+        let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
-        Some(command)
+        command
     }
 }

@@ -96,7 +96,7 @@ impl Model {
             Type::Cpp(_) if let Some(class) = self.class(ty) => match class.kind {
                 ClassKind::Enum(tag) => self.layout(Type::int(tag)),
                 ClassKind::Plain => class.layout,
-                ClassKind::Object => Layout::of_struct([target.pointer(), target.scalar(1)]),
+                ClassKind::Object => Layout::of_struct([self.types.data_model.pointer(), Layout::EMPTY]),
                 ClassKind::Path | ClassKind::Pointee(_) => Layout::EMPTY,
             },
             _ if !self.is_marked(ty) => self.unmarked_layout(ty),

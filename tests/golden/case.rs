@@ -46,6 +46,8 @@ impl Case {
     /// What `emit` makes of the program, once its MIR has been verified.
     pub fn compile<T: Send>(&self, loader: &dyn Host, emit: impl FnOnce(Program) -> T + Send) -> Verdict<T> {
         let mut compiler = Compiler::new(loader, &[], Format::Plain);
+        compiler.data_model =
+            crate::execute::TARGET.as_ref().map(|target| target.data_model).unwrap_or_default();
         let verified = |program: Program, _: &mut _| mir::verify(&program).map(|()| emit(program));
         let result = compiler.compile(std::slice::from_ref(&self.path), Goal::Program, verified)?;
         Ok(result.ok_or_else(|| compiler.messages.to_string())??)

@@ -2,13 +2,13 @@
 
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use crowc::backend::{cpp, llvm};
-use crowc::driver::{Cache, Clang, Job, Profile};
+use crowc::driver::{Cache, Clang, Job, Profile, Target};
 use crowc::mir::Program;
 
 use crate::case::Case;
@@ -16,6 +16,9 @@ use crate::shuffle::Shuffled;
 use crate::{Verdict, lasting_folder, snapshot};
 
 const STRICT: Profile = Profile { flags: &["-Wall", "-Wextra", "-Werror"] };
+const STRICTEST: Profile = Profile {
+    flags: &["-Wall", "-Wextra", "-Wshadow", "-Wno-unknown-warning-option", "-Wuseless-cast", "-Werror"],
+};
 const SANITISED: Profile = Profile {
     flags: &["-Wall", "-Wextra", "-Werror", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"],
 };
@@ -24,6 +27,9 @@ const SANITIZER_OPTIONS: &str = "detect_leaks=1:detect_stack_use_after_return=1"
 const CACHE_CAPACITY: u64 = 512 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+pub static TARGET: LazyLock<Option<Target>> =
+    LazyLock::new(|| Some(env::var("CROW_TARGET").ok()?.parse().unwrap()));
+
 /// The ways in which every case under `run` is built, all of which must behave the same.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {
@@ -31,11 +37,26 @@ pub enum Variant {
     /// It is also split into units and has the sanitizers, which spares each case further builds.
     Shuffled,
     Llvm,
+    /// For the target that `CROW_TARGET` names, and run by `CROW_RUNNER`.
+    Cross,
 }
 
 impl Variant {
     /// A large library takes long to compile, so a case that needs one is built once.
     pub fn of(case: &Case) -> &'static [Variant] {
+        if let Some(target) = &*TARGET {
+            let names_it = |line: &String| {
+                line.split(':').next().unwrap().split(", ").any(|it| target.name().contains(it))
+            };
+            // Headers are slow to read and to compile, so one case stands for all that import them.
+            let imports =
+                case.name.contains("/imports/") && !case.name.ends_with("/integers_on_every_target");
+            return if imports || case.directives("not on").iter().any(names_it) {
+                &[]
+            } else {
+                &[Variant::Cross]
+            };
+        }
         match case.directives("needs").is_empty() {
             true => &[Variant::AsWritten, Variant::Shuffled, Variant::Llvm],
             false => &[Variant::AsWritten],
@@ -47,6 +68,7 @@ impl Variant {
             Variant::AsWritten => " [run]",
             Variant::Shuffled => " [shuffled, sanitised]",
             Variant::Llvm => " [llvm]",
+            Variant::Cross => " [cross]",
         }
     }
 
@@ -59,6 +81,7 @@ impl Variant {
     pub fn run(self, case: &Case) -> Verdict {
         let job = match self {
             Variant::AsWritten => case.compile(&crate::disk(), one_cpp_file)?,
+            Variant::Cross => Job { target: TARGET.clone(), ..case.compile(&crate::disk(), one_cpp_file)? },
             Variant::Shuffled => {
                 let seed = env::var("SEED").map_or(Ok(1), |seed| seed.parse())?;
                 case.compile(&Shuffled { seed, disk: crate::disk() }, cpp_units)?
@@ -69,7 +92,11 @@ impl Variant {
             })??,
         };
         let cache = Cache::open(&lasting_folder("golden"), CACHE_CAPACITY)?;
-        let profile = if self == Variant::Shuffled { SANITISED } else { STRICT };
+        let profile = match self {
+            Variant::Shuffled => SANITISED,
+            Variant::Cross => STRICTEST,
+            _ => STRICT,
+        };
         let program = profile.build(&job, &cache, &|_| ())?.file;
         let (status, stdout, stderr) = execute(&program, &case.beside("in"))?;
 
@@ -106,7 +133,7 @@ fn cpp_units(program: Program) -> Job {
 fn execute(program: &Path, input: &Path) -> Verdict<(ExitStatus, Vec<u8>, String)> {
     let folder = tempfile::tempdir()?;
     let (stdout, stderr) = (folder.path().join(".stdout"), folder.path().join(".stderr"));
-    let mut command = Command::new(program);
+    let mut command = Target::command(TARGET.as_ref(), program);
     command.env("ASAN_OPTIONS", SANITIZER_OPTIONS);
     command.current_dir(&folder).stdin(File::open(input).map_or(Stdio::null(), Stdio::from));
     let status = wait(command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?).spawn()?)?;

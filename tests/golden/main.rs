@@ -55,6 +55,9 @@ fn trials(case: &Case) -> Vec<Trial> {
         })),
         _ => {}
     }
+    if execute::TARGET.is_some() {
+        return trials.into_iter().filter(|_| case.name.starts_with("run")).collect();
+    }
     for &(extension, make) in snapshot::KINDS.iter().filter(|(extension, _)| case.beside(extension).exists())
     {
         let test = move |case: &Case| snapshot::compare(&case.beside(extension), make(case)?.as_bytes());
@@ -73,7 +76,8 @@ fn is_ci() -> bool {
 
 /// With a cache of its own for answers about headers.
 fn disk() -> Disk {
-    Disk::new(CppSettings { cache_dir: Some(lasting_folder("headers")), ..CppSettings::default() })
+    let target = execute::TARGET.clone();
+    Disk::new(CppSettings { target, cache_dir: Some(lasting_folder("headers")), ..CppSettings::default() })
 }
 
 /// A folder under `target` that lasts from one run of the tests to the next.

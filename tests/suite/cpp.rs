@@ -22,6 +22,10 @@ fn built(source: &str, compiler: &str, flags: &[&str]) -> Project {
 fn each_header_of_the_runtime_compiles_alone() {
     let files = walkdir::WalkDir::new(format!("{REPOSITORY}/runtime")).into_iter().map(Result::unwrap);
     let headers = files.filter(|file| file.path().extension().is_some_and(|end| end == "hpp"));
+    // A port replaces pieces of the others, and is compiled with them by `.ci/targets`.
+    let headers = headers.filter(|file| {
+        file.depth() == 1 && file.file_name() != "wasi.hpp" || file.path().parent().unwrap().ends_with("cpp")
+    });
     let project = Project::new(&[]);
     for header in headers {
         project.write("user.cpp", format!("#include {:?}\n", header.path()));

@@ -35,5 +35,6 @@ mod settings;
 mod staleness;
 mod support;
 mod syntax;
+mod targets;
 mod threads;
 mod units;

@@ -66,7 +66,7 @@ impl Header<'_> {
         let (proto, name) = (&self.names.protos[id.index()], &self.names.types[id.index()]);
         formatdoc! {r#"
             inline crow::detail::Adopted {name}::crow_keep(std::shared_ptr<{proto}> crow_object) {{
-              if (!crow_object) throw std::invalid_argument("a null pointer was given for a Crow proto");
+              if (!crow_object) crow::detail::raise(std::invalid_argument("a null pointer was given for a Crow proto"));
               return {{{}}};
             }}
         "#, self.kept(id, "crow_object", "*crow_object")}

@@ -2,6 +2,7 @@
 //! program or a needed piece mentions its name; `runtime/README.md` gives the rules that the headers keep.
 
 mod piece;
+mod port;
 mod token;
 
 use std::sync::LazyLock;
@@ -10,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::piece::Piece;
+use self::port::{Systems, with_conditions};
 use self::token::Tokens;
 use super::template::fill;
 use crate::mir::{ExprId, Program, TypeKind};
@@ -26,6 +28,7 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/pool.hpp"),
     include_str!("../../../runtime/memory.hpp"),
     include_str!("../../../runtime/list.hpp"),
+    include_str!("../../../runtime/wide.hpp"),
     include_str!("../../../runtime/bytes.hpp"),
     include_str!("../../../runtime/text.hpp"),
     include_str!("../../../runtime/float.hpp"),
@@ -76,26 +79,34 @@ pub(crate) fn cut<'n>(names: impl IntoIterator<Item = &'n str>) -> Cut {
 pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line: bool) -> Cut {
     let names: Vec<&str> = names.into_iter().collect();
     let runtime = Runtime::with(names.iter().copied());
-    let seen = runtime.reach(&names, Piece::declaration);
-    let needed = runtime.reach(&names, |piece| piece.text);
+    let seen = runtime.reach(&names, Systems::POSIX, Piece::declaration);
+    let mut needed = vec![Systems::default(); seen.len()];
+    for system in Systems::EACH {
+        let reached = needed.iter_mut().zip(runtime.reach(&names, system, |piece| piece.text));
+        reached.filter(|&(_, is_reached)| is_reached).for_each(|(systems, _)| systems.add(system));
+    }
     let mut guard = Tokens::new(BASE);
     guard.next();
     let base = &BASE[guard.start..];
     let mut cut = Cut { above: format!("{base}\n"), ..Cut::default() };
-    let (mut wrappers, mut included) = (String::new(), FxHashSet::default());
-    for (index, piece) in runtime.pieces.iter().enumerate().filter(|&(index, _)| needed[index]) {
+    let (mut wrappers, mut below, mut includes) = (String::new(), Vec::new(), Vec::<(Systems, &str)>::new());
+    for (index, piece) in runtime.pieces.iter().enumerate().filter(|&(index, _)| !needed[index].is_empty()) {
         let mut piece = *piece;
         piece.prototype = piece.prototype.or(piece.inline_prototype.filter(|_| out_of_line));
         if seen[index] {
             piece.declare(if piece.is_wrapper { &mut wrappers } else { &mut cut.above });
         }
         if !seen[index] || piece.prototype.is_some() {
-            cut.below.extend([piece.text, "\n\n"]);
-            for include in piece.includes().filter(|&include| included.insert(include)) {
-                cut.includes.extend([include, "\n"]);
+            below.push((needed[index], piece.text));
+            for (systems, include) in piece.includes().map(|it| (needed[index].with_header(it), it)) {
+                match includes.iter_mut().find(|(_, known)| *known == include) {
+                    Some((earlier, _)) => earlier.add(systems),
+                    None => includes.push((systems, include)),
+                }
             }
         }
     }
+    (cut.includes, cut.below) = (with_conditions(includes, "\n"), with_conditions(below, "\n\n"));
     if !wrappers.is_empty() {
         cut.above.extend(["namespace crow {\n\n", &wrappers, "}  // namespace crow\n\n"]);
     }
@@ -105,7 +116,10 @@ pub(crate) fn cut_with<'n>(names: impl IntoIterator<Item = &'n str>, out_of_line
 /// Every name that the code generated for this program may use.
 pub(crate) fn public_names(program: &Program) -> impl Iterator<Item = &'static str> {
     let pieces = &Runtime::with(declared_by_library(program)).pieces;
-    pieces.iter().filter(|piece| !piece.is_static).map(|piece| piece.name)
+    pieces
+        .iter()
+        .filter(|piece| !piece.is_static && piece.systems.has(Systems::POSIX))
+        .map(|piece| piece.name)
 }
 
 fn declared_by_library(program: &Program) -> impl Iterator<Item = &str> {
@@ -170,6 +184,7 @@ impl Runtime {
         for header in headers {
             piece::read_header(header, &mut pieces);
         }
+        let pieces = port::add_ports(pieces);
         let mut by_name: FxHashMap<_, SmallVec<[usize; 2]>> = FxHashMap::default();
         by_name.reserve(pieces.len());
         for (index, piece) in pieces.iter().enumerate() {
@@ -178,15 +193,18 @@ impl Runtime {
         Runtime { pieces, by_name }
     }
 
-    /// Marks the pieces that `names` lead to, through the part of each that `part` picks.
-    fn reach(&self, names: &[&str], part: fn(&Piece) -> &'static str) -> Vec<bool> {
+    /// Marks the pieces that `names` lead to on one system, through the part of each that `part` picks.
+    fn reach(&self, names: &[&str], system: Systems, part: fn(&Piece) -> &'static str) -> Vec<bool> {
         let mut reached = vec![false; self.pieces.len()];
         let mut mentioned: FxHashSet<&str> = names.iter().copied().collect();
         let named = |name: &str| self.by_name.get(name).into_iter().flatten().copied();
         let mut waiting: Vec<usize> = names.iter().flat_map(|name| named(name)).collect();
         while let Some(index) = waiting.pop() {
             let piece = &self.pieces[index];
-            if reached[index] || piece.owner.is_some_and(|owner| !reached[owner]) {
+            if reached[index]
+                || !piece.systems.has(system)
+                || piece.owner.is_some_and(|owner| !reached[owner])
+            {
                 continue;
             }
             reached[index] = true;
@@ -220,6 +238,18 @@ mod tests {
         assert!(has(&cut.below, "crow_die") && !has(&cut.above, "crow_die"));
         assert!(cut.includes.contains("<stdio.h>") && !cut.includes.contains("<signal.h>"));
         assert!(!has(&cut.below, "crow_allocate"));
+    }
+
+    #[test]
+    fn a_port_stands_in_for_a_function_and_for_all_that_only_that_needs() {
+        let Cut { above, includes, below } = cut(["crow_start"]);
+        assert_eq!([above, below.clone()].map(|text| text.matches("void crow_start(").count()), [1, 3]);
+        let condition =
+            |text: &str, word| text[..text.find(word).unwrap()].rsplit("#if").next().unwrap().to_owned();
+        assert!(condition(&includes, "<signal.h>").starts_with(" !defined(_WIN32) && !defined(__wasi__)"));
+        assert!(
+            condition(&includes, "<io.h>").starts_with("def _WIN32") && !includes.contains("<windows.h>")
+        );
     }
 
     #[test]

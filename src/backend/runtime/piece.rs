@@ -1,5 +1,6 @@
 //! Cuts a header of the runtime into pieces, one for each definition.
 
+use super::port::Systems;
 use super::token::{Tokens, directive, is_word_byte};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +14,8 @@ pub struct Piece {
     /// It stands in `namespace crow`.
     pub is_wrapper: bool,
     pub is_static: bool,
+    /// Those on which this is the definition of its name.
+    pub systems: Systems,
     /// For a part of a struct, the index of the piece that opens the struct.
     pub owner: Option<usize>,
     /// The preprocessor lines that include the headers of its file, and its own.
@@ -51,6 +54,7 @@ pub fn read_header(header: &'static str, pieces: &mut Vec<Piece>) {
                     inline_prototype: body.filter(|_| head.is_inline).map(|body| text[..body].trim_end()),
                     is_wrapper,
                     is_static: head.is_static,
+                    systems: Systems::ALL,
                     owner: None,
                     includes,
                     gaps: ["", "\n\n"],

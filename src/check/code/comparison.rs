@@ -5,7 +5,7 @@ use super::operand::{Operand, Value};
 use crate::check::Checker;
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{Conversion, ExprId, ExprKind};
-use crate::types::{IntType, Type, TypeId};
+use crate::types::{IntType, TypeId};
 
 pub(super) fn compares_two(params: &[TypeId]) -> bool {
     matches!(params, [left, right] if left == right)

@@ -19,7 +19,7 @@ use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::symbols::SymbolId;
 use crate::types::body::{ExprId, Match, Pattern, Unpack};
-use crate::types::{IntType, Type, TypeId};
+use crate::types::{Type, TypeId, Types};
 
 /// The problem is NP-hard, so there is a limit on the cells that one `match` may look at.
 const MOST_CELLS: usize = 20_000_000;
@@ -97,10 +97,8 @@ impl<'a> Search<'a> {
         let shapes = self.shapes(ty, &heads)?;
         let mut named: Vec<Vec<(&Pattern, Row)>> = shapes.iter().flatten().map(|_| Vec::new()).collect();
         let Some(shapes) = shapes else {
-            let value = unlisted_value(
-                self.unit.model.types.as_int(ty),
-                heads.iter().map(|&(head, _)| head).collect(),
-            );
+            let value =
+                unlisted_value(&self.unit.model.types, ty, heads.iter().map(|&(head, _)| head).collect());
             return Ok(self.missing(open, rest)?.map(|values| with(values, value)));
         };
         let is_any_named = !heads.is_empty();
@@ -289,7 +287,7 @@ fn unpack<'a>(head: &'a Pattern, mut row: Row<'a>, shape: &Shape) -> Row<'a> {
 }
 
 /// An integer or `char` that none of `patterns` matches, or else `_`.
-fn unlisted_value(int: Option<IntType>, patterns: Vec<&Pattern>) -> String {
+fn unlisted_value(types: &Types, ty: TypeId, patterns: Vec<&Pattern>) -> String {
     let bounds = |pattern: &Pattern| {
         if let &Pattern::Between(first, last) = pattern { Some((first, last)) } else { None }
     };
@@ -300,7 +298,7 @@ fn unlisted_value(int: Option<IntType>, patterns: Vec<&Pattern>) -> String {
             .iter()
             .fold(start, |value, &(first, last)| if first <= value { value.max(last + 1) } else { value })
     };
-    let spelled = match int {
+    let spelled = match types.as_int(ty) {
         _ if ranges.is_empty() => None,
         None if ty != Type::CHAR => None,
         Some(int) => {

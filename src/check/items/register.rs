@@ -9,7 +9,9 @@ use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
 use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, Module, ModuleId, Parsed};
 use crate::types::imported::Imports;
-use crate::types::{DataModel, Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types};
+use crate::types::{
+    DataModel, Detail, IntType, Library, Model, SymbolData, SymbolKind, Type, TypeDecl, TypeId, Types,
+};
 
 struct Deriver<'a> {
     parsed: &'a Parsed,

@@ -305,7 +305,8 @@ impl Maker<'_> {
                 TypeKind::Struct(name, fields)
             }
             Type::Cpp(_) if self.model.is_object(ty) => {
-                let address = self.shaped(Shape::Pointer(TypeDef::VOID), Layout::POINTER, false);
+                let address =
+                    self.shaped(Shape::Pointer(TypeDef::VOID), self.model.types.data_model.pointer(), false);
                 TypeKind::Struct(
                     name,
                     vec![

@@ -134,7 +134,7 @@ impl Model {
             spelling: format!("crow_Id<{spelling}>"),
             kind: ClassKind::Plain,
             shape: Shape::Other,
-            layout: Layout::POINTER,
+            layout: self.layout(Type::F64),
         })
     }
 

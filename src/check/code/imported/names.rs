@@ -205,7 +205,7 @@ impl Checker<'_> {
         let tag = if let Some(ClassKind::Enum(tag)) = self.model.class_kind(ty) {
             Some(tag)
         } else {
-            Type::as_int(ty)
+            self.model.types.as_int(ty)
         };
         match (entity.constant, tag) {
             (Some(Constant::Int(bits)), Some(tag)) => return Operand::int(tag.wrap(bits.into()), ty, span),

@@ -1,0 +1,228 @@
+// Files and folders on Windows. A failure leaves its reason in `errno`.
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+
+// If a call of the system has failed, sets `errno` to match.
+static bool crow_win_check(bool went_well) {
+  if (went_well) return true;
+  switch (GetLastError()) {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+    case ERROR_INVALID_NAME: errno = ENOENT; break;
+    case ERROR_ACCESS_DENIED:
+    case ERROR_SHARING_VIOLATION: errno = EACCES; break;
+    case ERROR_ALREADY_EXISTS:
+    case ERROR_FILE_EXISTS: errno = EEXIST; break;
+    case ERROR_DIRECTORY: errno = ENOTDIR; break;
+    case ERROR_DIR_NOT_EMPTY: errno = ENOTEMPTY; break;
+    case ERROR_DISK_FULL: errno = ENOSPC; break;
+    case ERROR_NOT_SAME_DEVICE: errno = EXDEV; break;
+    case ERROR_BAD_EXE_FORMAT: errno = ENOEXEC; break;
+    default: errno = EIO;
+  }
+  return false;
+}
+
+static bool crow_win_is_folder(DWORD attributes) {
+  return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY;
+}
+
+// As elsewhere, an open file can be renamed or removed.
+static int crow_win_open(const void* path, DWORD access, DWORD disposition) {
+  crow_win_text name(path);
+  const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  const HANDLE file = CreateFileW(name, access, sharing, nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
+  if (crow_win_check(file != INVALID_HANDLE_VALUE)) {
+    const int fd = _open_osfhandle(intptr_t(file), _O_BINARY | _O_NOINHERIT);
+    if (fd < 0) CloseHandle(file);
+    return fd;
+  }
+  if (crow_win_is_folder(GetFileAttributesW(name))) errno = EISDIR;
+  return -1;
+}
+
+static HANDLE crow_win_handle(int fd) {
+  return HANDLE(_get_osfhandle(fd));
+}
+
+// Asks about what the path leads to, through any link.
+static bool crow_win_describe(const wchar_t* path, BY_HANDLE_FILE_INFORMATION* found) {
+  const HANDLE file = CreateFileW(path, 0, 0, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+  if (!crow_win_check(file != INVALID_HANDLE_VALUE)) return false;
+  const bool is_known = crow_win_check(GetFileInformationByHandle(file, found));
+  CloseHandle(file);
+  return is_known;
+}
+
+// The caller frees the result, which is null if there was no room for it.
+static char* crow_win_join(const char* first, const char* between, const void* last) {
+  const usize size = strlen(first) + strlen(between) + strlen(static_cast<const char*>(last)) + 1;
+  char* whole = static_cast<char*>(malloc(size));
+  if (whole) snprintf(whole, size, "%s%s%s", first, between, static_cast<const char*>(last));
+  return whole;
+}
+
+struct crow_win_folder {
+  char *path, *name;
+  HANDLE search;
+  WIN32_FIND_DATAW entry;
+  bool has_entry;
+};
+
+static crow_win_text crow_win_path(void* parent, const void* name) {
+  struct Joined {
+    char* text;
+    ~Joined() { free(text); }
+  };
+  if (!parent) return crow_win_text(name);
+  const Joined path{crow_win_join(static_cast<crow_win_folder*>(parent)->path, "/", name)};
+  return crow_win_text(path.text ? path.text : "");
+}
+
+CROW_API u8* crow_open_file(const void* path) {
+  crow_flush();
+  const int fd = crow_win_open(path, GENERIC_READ, OPEN_EXISTING);
+  return fd < 0 ? nullptr : reinterpret_cast<u8*>(_fdopen(fd, "rb"));
+}
+
+static bool crow_close_written(int fd, bool went_well) {
+  const int reason = errno;
+  const bool closed = _close(fd) == 0;
+  if (!went_well) errno = reason;
+  return went_well && closed;
+}
+
+// An ordinary file is written beside its place and then takes it, so that a failure leaves the old content.
+CROW_API bool crow_write_file(const void* name, const void* data, isize count, bool appends) {
+  crow_flush();
+  const auto write_to = [&](int fd) { return fd >= 0 && crow_close_written(fd, crow_write_all(fd, data, count)); };
+  if (appends) return write_to(crow_win_open(name, FILE_APPEND_DATA, OPEN_ALWAYS));
+  crow_win_text path(name);
+  const int old = crow_win_open(name, GENERIC_WRITE, OPEN_EXISTING);
+  if (old < 0) {
+    const int fd = errno == ENOENT ? crow_win_open(name, GENERIC_WRITE, CREATE_ALWAYS) : -1;
+    const bool is_written = write_to(fd);
+    if (fd >= 0 && !is_written) DeleteFileW(path);
+    return is_written;
+  }
+  if (GetFileType(crow_win_handle(old)) != FILE_TYPE_DISK) return write_to(old);
+  char suffix[32];
+  snprintf(suffix, sizeof suffix, "crow-%lx", GetCurrentThreadId());
+  char* const beside = crow_win_join(static_cast<const char*>(name), ".", suffix);
+  crow_win_text temporary(beside ? beside : "");
+  const int fd = beside ? crow_win_open(beside, GENERIC_WRITE, CREATE_NEW) : -1;
+  free(beside);
+  const bool has_room = fd < 0 || write_to(fd);
+  // A replacement would part the file from its other names.
+  BY_HANDLE_FILE_INFORMATION about;
+  const bool has_one_name = GetFileInformationByHandle(crow_win_handle(old), &about) && about.nNumberOfLinks == 1 &&
+                            !(GetFileAttributesW(path) & FILE_ATTRIBUTE_REPARSE_POINT);
+  crow_close_written(old, false);
+  if (fd >= 0 && has_room && has_one_name && ReplaceFileW(path, temporary, nullptr, 0, nullptr, nullptr)) return true;
+  if (fd >= 0 && GetFileAttributesW(path) == INVALID_FILE_ATTRIBUTES) return crow_win_check(MoveFileW(temporary, path));
+  if (fd >= 0) DeleteFileW(temporary);
+  return has_room && write_to(crow_win_open(name, GENERIC_WRITE, TRUNCATE_EXISTING));
+}
+
+CROW_API int crow_os_open(const void* path, int mode, int) {
+  const DWORD access[] = {GENERIC_READ, GENERIC_WRITE, FILE_APPEND_DATA};
+  const DWORD disposition[] = {OPEN_EXISTING, CREATE_ALWAYS, OPEN_ALWAYS};
+  crow_flush();
+  return crow_win_open(path, access[mode], disposition[mode]);
+}
+
+CROW_API isize crow_os_read(int fd, void* buffer, isize count) {
+  return _read(fd, buffer, crow_win_chunk(usize(count)));
+}
+
+CROW_API bool crow_os_seek(int fd, i64 position) {
+  return _lseeki64(fd, position, SEEK_SET) >= 0;
+}
+
+CROW_API int crow_os_kind(void* parent, const void* name, bool follows_link) {
+  crow_win_text path = crow_win_path(parent, name);
+  const DWORD attributes = GetFileAttributesW(path);
+  if (!crow_win_check(attributes != INVALID_FILE_ATTRIBUTES)) return -1;
+  if (!(attributes & FILE_ATTRIBUTE_REPARSE_POINT)) return crow_win_is_folder(attributes);
+  BY_HANDLE_FILE_INFORMATION target;
+  return !follows_link ? 0 : crow_win_describe(path, &target) ? crow_win_is_folder(target.dwFileAttributes) : -1;
+}
+
+CROW_API i64 crow_os_size(const void* path) {
+  BY_HANDLE_FILE_INFORMATION found;
+  return crow_win_describe(crow_win_text(path), &found) ? i64(found.nFileSizeHigh) << 32 | found.nFileSizeLow : -1;
+}
+
+CROW_API bool crow_os_is_same_file(int fd, const void* path) {
+  BY_HANDLE_FILE_INFORMATION a, b;
+  return GetFileInformationByHandle(crow_win_handle(fd), &a) && crow_win_describe(crow_win_text(path), &b) &&
+         a.dwVolumeSerialNumber == b.dwVolumeSerialNumber && a.nFileIndexHigh == b.nFileIndexHigh &&
+         a.nFileIndexLow == b.nFileIndexLow;
+}
+
+CROW_API int crow_os_permissions(int) {
+  return 0;
+}
+
+CROW_API bool crow_os_make_folder(const void* path) {
+  return crow_win_check(CreateDirectoryW(crow_win_text(path), nullptr));
+}
+
+// A link to a folder is removed as a folder is.
+CROW_API bool crow_os_remove(void* parent, const void* name, bool is_folder) {
+  crow_win_text path = crow_win_path(parent, name);
+  const DWORD attributes = GetFileAttributesW(path);
+  if (!crow_win_is_folder(attributes)) return crow_win_check(DeleteFileW(path));
+  if (is_folder || attributes & FILE_ATTRIBUTE_REPARSE_POINT) return crow_win_check(RemoveDirectoryW(path));
+  errno = EISDIR;
+  return false;
+}
+
+CROW_API bool crow_os_rename(const void* from, const void* to) {
+  return crow_win_check(MoveFileExW(crow_win_text(from), crow_win_text(to), MOVEFILE_REPLACE_EXISTING));
+}
+
+CROW_API u8* crow_os_open_folder(void* parent, const void* name, bool follows_link) {
+  const int kind = crow_os_kind(parent, name, follows_link);
+  if (kind == 0) errno = ENOTDIR;
+  crow_win_folder* folder = kind == 1 ? static_cast<crow_win_folder*>(calloc(1, sizeof(crow_win_folder))) : nullptr;
+  if (!folder) return nullptr;
+  folder->path = crow_win_join(parent ? static_cast<crow_win_folder*>(parent)->path : "", parent ? "/" : "", name);
+  if (folder->path) {
+    folder->search = FindFirstFileW(crow_win_path(folder, "*"), &folder->entry);
+    folder->has_entry = crow_win_check(folder->search != INVALID_HANDLE_VALUE);
+    // An empty drive has not even a `.` in it.
+    if (folder->has_entry || errno == ENOENT) return reinterpret_cast<u8*>(folder);
+  }
+  free(folder->path);
+  free(folder);
+  return nullptr;
+}
+
+CROW_API bool crow_os_next_name(void* stream, u8** name) {
+  crow_win_folder& folder = *static_cast<crow_win_folder*>(stream);
+  free(folder.name);
+  *name = reinterpret_cast<u8*>(folder.name = folder.has_entry ? crow_win_utf8(folder.entry.cFileName) : nullptr);
+  if (!folder.name) return !folder.has_entry;
+  folder.has_entry = FindNextFileW(folder.search, &folder.entry);
+  return crow_win_check(folder.has_entry || GetLastError() == ERROR_NO_MORE_FILES);
+}
+
+CROW_API void crow_os_close_folder(void* stream) {
+  crow_win_folder* folder = static_cast<crow_win_folder*>(stream);
+  if (folder->search != INVALID_HANDLE_VALUE) FindClose(folder->search);
+  free(folder->path);
+  free(folder->name);
+  free(folder);
+}

@@ -1,0 +1,192 @@
+//! Building for other systems. `.ci/targets` also runs the golden programs and the library's tests on each.
+
+use indoc::indoc;
+
+use crate::support::{CROWC, HELLO, Project, REPOSITORY, Ran, Run, needs_tool};
+
+const I686: &str = "i686-unknown-linux-gnu";
+const QEMU_I386: &str = "qemu-i386 -L /usr/i686-linux-gnu";
+const WINDOWS: &str = "x86_64-pc-windows-gnu";
+
+const LIBRARY: &str = indoc! {r#"
+    export struct Row { flag: bool, weight: f64, tags: [str], count: isize }
+    export enum Tree { Leaf, Node(Tree, i64) }
+    export func grow(row: Row) -> Row = Row{flag: true, weight: row.weight * 2.0, tags: row.tags + ["b"], count: 7}
+    export func wrap(tree: Tree) -> Tree = .Node(tree, 1 << 40)
+    export func nth(xs: [int], at: i64) -> int = xs[at]
+"#};
+
+const HOST: &str = indoc! {r#"
+    #include <cstdio>
+    #include "rows.hpp"
+    int main() {
+      const rows::Row row = rows::grow({false, 1.25, {"a"}, 0});
+      const bool is_deep = rows::wrap(rows::wrap(rows::Tree::Leaf{})).is<rows::Tree::Node>();
+      std::printf("%g %s %td %d\n", row.weight, row.tags[1].c_str(), row.count, is_deep);
+      std::fflush(stdout);
+    #ifdef __cpp_exceptions
+      try {
+        rows::nth({1}, 1LL << 32);
+      } catch (const crow::Panic& panic) {
+        std::puts(panic.message().c_str());
+      }
+    #else
+      rows::nth({1}, 1LL << 32);
+    #endif
+    }
+"#};
+
+const OUT_OF_BOUNDS: &str = "index out of bounds: the index is 4294967296 but the length is 1";
+
+fn run_on(project: &Project, target: &str, runner: &str, args: &[&str], input: &str) -> Ran {
+    let mut command =
+        project.command(CROWC, &[&["run", "main.crow", "--target", target, "--"], args].concat());
+    command.env("CROW_RUNNER", runner).env("WINEDEBUG", "-all").env("LC_ALL", "C.UTF-8").ran_with_input(input)
+}
+
+#[test]
+fn the_target_decides_the_width_of_isize() {
+    let project =
+        Project::new(&[("main.crow", "export const LARGE: isize = 1 << 40"), ("hello.crow", HELLO)]);
+    project.crowc(&["check", "main.crow", "--target", WINDOWS]).ok();
+    project.crowc(&["check", "main.crow", "--target", "wasm32-wasip1"]).fails("isize");
+    let translate = |target| project.crowc(&["hello.crow", "--target", target]).ok();
+    assert_eq!(translate(WINDOWS), translate("aarch64-apple-darwin"));
+
+    project.write("narrow.cpp", translate(I686));
+    project.run("c++", &["-std=c++17", "-fsyntax-only", "narrow.cpp"]).fails("translated for another target");
+}
+
+#[test]
+fn a_target_that_cannot_work_is_refused() {
+    let project = Project::new(&[("main.crow", HELLO)]);
+    for (target, reason) in [("windows", "looks like"), ("s390x-unknown-linux-gnu", "little-endian")] {
+        assert!(project.crowc(&["main.crow", "--target", target]).exits(2).stderr.contains(reason));
+    }
+    project
+        .crowc(&["build", "main.crow", "--backend", "llvm", "--target", I686])
+        .fails("only for this system");
+}
+
+#[test]
+fn a_library_without_exceptions_aborts_on_a_panic_and_no_warning_is_given() {
+    let project = Project::new(&[("rows.crow", LIBRARY), ("host.cpp", HOST)]);
+    project.crowc(&["rows.crow", "-o", "rows.cpp", "--header", "rows.hpp"]).ok();
+    for compiler in ["g++", "clang++"].into_iter().filter(|compiler| needs_tool(compiler)) {
+        let mut flags = vec!["-std=c++17", "-fno-exceptions", "-Wall", "-Wextra", "-Wshadow", "-Werror"];
+        flags.extend((compiler == "g++").then_some("-Wuseless-cast"));
+        project.run(compiler, &[&flags[..], &["rows.cpp", "host.cpp", "-o", "host"]].concat()).ok();
+        let ran = project.run("./host", &[]);
+        assert_eq!((ran.status, &*ran.stdout), (None, "2.5 b 7 1\n"));
+        assert!(
+            ran.stderr.starts_with(&format!("panic: {OUT_OF_BOUNDS}\n  at rows.crow:5")),
+            "{}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn cmake_follows_a_32_bit_toolchain() {
+    if !["cmake", "i686-linux-gnu-g++", "qemu-i386"].into_iter().all(needs_tool) {
+        return;
+    }
+    let lists = indoc! {"
+        cmake_minimum_required(VERSION 3.20)
+        project(narrow CXX)
+        include(Crow.cmake)
+        crow_add_library(rows rows.crow)
+        add_executable(host host.cpp)
+        target_link_libraries(host PRIVATE rows -static)
+    "};
+    let project = Project::new(&[("rows.crow", LIBRARY), ("host.cpp", HOST), ("CMakeLists.txt", lists)]);
+    project.write("Crow.cmake", project.crowc(&["cmake-module"]).ok());
+    project
+        .run("cmake", &["-B", "out", "-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_CXX_COMPILER=i686-linux-gnu-g++"])
+        .ok();
+    project.run("cmake", &["--build", "out"]).ok();
+    assert_eq!(project.run("qemu-i386", &["out/host"]).ok(), format!("2.5 b 7 1\n{OUT_OF_BOUNDS}\n"));
+}
+
+#[test]
+fn wide_numbers_are_not_cut_where_isize_is_narrow() {
+    if !["i686-linux-gnu-g++", "qemu-i386"].into_iter().all(needs_tool) {
+        return;
+    }
+    let source = indoc! {r#"
+        import "std/os"
+        struct Mixed { flag: bool, wide: i64, names: [str] }
+        func main() {
+          var (rows, far) = ([[1, 2], [3, 4]], (1 << 32) as i64 + os.args().len())
+          match os.args()[0] {
+            case "sizes" { println("{} {} {}", isize.MAX, usize.MAX, size_of[Mixed]()) }
+            case "index" { loop i in 0..2 { rows[far][i] = i } }
+            case "slice" { println("{}", rows[-far + 2..]) }
+            case "repeat" { println("{}", [0; far]) }
+            case _ { println("{}", isize.MAX + os.args().len()) }
+          }
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    let run = |what| run_on(&project, I686, QEMU_I386, &[what], "");
+    assert_eq!(run("sizes").ok(), "2147483647 4294967295 24\n");
+    for (what, message) in [
+        ("index", "the index is 4294967297"),
+        ("slice", "the range is -4294967295..2"),
+        ("repeat", "4294967297 does not fit"),
+        ("sum", "integer overflow"),
+    ] {
+        let stderr = run(what).exits(101).stderr;
+        assert!(stderr.contains(message), "{stderr}");
+    }
+}
+
+#[test]
+fn a_windows_program_stands_alone_and_keeps_its_bytes() {
+    if !["x86_64-w64-mingw32-g++", "wine"].into_iter().all(needs_tool) {
+        return;
+    }
+    let source = indoc! {r#"
+        import ("std/fs"; "std/io"; "std/os"; "std/path"; "std/process")
+        func main() -> Result[void, str] {
+          let (args, input) = (os.args(), io.read_all())
+          if args[0] != "naïve 😀" {
+            print("{}{input}", args.join("|"))
+            exit(3)
+          }
+          fs.make_dirs("día\\noche")?
+          loop text in ["old", input] { io.write_file(path.join("día\\noche", args[0]), text)? }
+          let file = fs.walk("día")?[0]
+          println("{file} {} {}", io.read_file(file)? == input, path.parent("C:\\a"))
+          let (words, long) = (["a b", "", "\"q\\\" é", "c:\\d e\\", "&%PATH%"], input.repeat(100_000))
+          let child = process.run("./main.exe", words, long)?
+          println("{} {}", child.status, child.stdout == words.join("|") + long)
+          print("{input}")
+          return fs.remove_tree("día")
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "--target", WINDOWS]).ok();
+    let headers = project.run("x86_64-w64-mingw32-objdump", &["-p", "main.exe"]).ok();
+    let libraries = Vec::from_iter(headers.lines().filter_map(|line| line.trim().strip_prefix("DLL Name: ")));
+    assert_eq!(libraries, ["KERNEL32.dll", "msvcrt.dll"]);
+    let input = "a\r\nb\n\x1ac";
+    let output = run_on(&project, WINDOWS, "wine", &["naïve 😀"], input).ok();
+    assert_eq!(output, format!("día/noche/naïve 😀 true C:\\\n3 true\n{input}"));
+    assert!(!project.path("día").exists());
+}
+
+#[test]
+fn under_wasi_rounds_run_in_turn_and_no_process_starts() {
+    if !["clang++", "wasm-ld", "node"].into_iter().all(needs_tool) {
+        return;
+    }
+    let source = indoc! {r#"
+        import ("std/parallel"; "std/process")
+        func main() { println("{} {}", parallel.generate(3, func(i) = i * i), process.run("true", [], "")) }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    let runner = format!("node --no-warnings '{REPOSITORY}/tests/targets/wasi.mjs'");
+    let output = run_on(&project, "wasm32-wasip1", &runner, &[], "").ok();
+    assert_eq!(output, "[0, 1, 4] Err(\"cannot run true: Not supported\")\n");
+}
