@@ -81,7 +81,8 @@ static CROW_SELDOM void crow_on_fault(int number, siginfo_t* fault, [[maybe_unus
   rlimit limit;
   const bool is_in_limit =
       getrlimit(RLIMIT_STACK, &limit) == 0 && u64(limit.rlim_cur) >> 40 == 0 && depth < limit.rlim_cur + (1 << 16);
-  const bool is_overflow = fault->si_code == SEGV_MAPERR && (is_in_frame || is_in_limit);
+  // An emulator maps a guard page where Linux leaves a gap.
+  const bool is_overflow = fault->si_code == SEGV_MAPERR ? is_in_frame || is_in_limit : is_in_frame && is_in_limit;
 #else
   const bool is_overflow = depth >> (sizeof depth == 8 ? 34 : 26) == 0;
 #endif

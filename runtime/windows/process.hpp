@@ -17,7 +17,7 @@ int crow_win_set_input_page(u32 page) noexcept CROW_SYMBOL("SetConsoleCP");
 
 int crow_win_set_output_page(u32 page) noexcept CROW_SYMBOL("SetConsoleOutputCP");
 
-void* crow_win_add_handler(u32 is_first, long (*handler)(const u32** record)) noexcept
+void* crow_win_add_handler(u32 is_first, long (*handler)(void** fault)) noexcept
     CROW_SYMBOL("AddVectoredExceptionHandler");
 
 int crow_win_reserve_stack(u32* size) noexcept CROW_SYMBOL("SetThreadStackGuarantee");
@@ -126,10 +126,22 @@ CROW_API CROW_SELDOM void crow_start(int, char**) {
   }
   crow_c_atexit(crow_finish_output);
   crow_win_guard_stack();
-  crow_win_add_handler(false, [](const u32** record) {
+  // A fault is a record, which starts with its code, and then the registers.
+  crow_win_add_handler(false, [](void** fault) -> long {
     const u32 stack_overflow = 0xc00000fd;
-    if (**record == stack_overflow) crow_die("stack overflow", 14, nullptr);
-    return 0L;
+    if (*static_cast<u32*>(fault[0]) != stack_overflow) return 0;
+    void (*const report)() = [] { crow_die("stack overflow", 14, nullptr); };
+#ifdef __x86_64__
+    // Wine leaves a handler less than a page, so the thread goes on in `report`, over its outermost frames.
+    const int rsp = 19, rip = 31;
+    u64 *const registers = static_cast<u64*>(fault[1]), stack_base;
+    __asm__("{mov %%gs:8, %0|mov %0, gs:8}" : "=r"(stack_base));
+    registers[rsp] = stack_base - 4096 - 8;
+    registers[rip] = u64(report);
+#else
+    report();
+#endif
+    return -1;
   });
 }
 
