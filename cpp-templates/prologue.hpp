@@ -55,9 +55,11 @@
 #elif __GNUC__ >= 12 && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
 // A short loop that lies across two cache lines can take 1.7 times as long. Before GCC 12 the pragma resets
 // other options, and beside the one above it keeps the runtime from being inlined.
-#define CROW_ALIGN_LOOPS _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64,stack-clash-protection\")")
+// The next two options unroll the shortest loops, and vectorise those that have shed their checks.
+#define CROW_GCC_OPTIONS "align-loops=64,peel-loops,vect-cost-model=dynamic,stack-clash-protection"
+#define CROW_ALIGN_LOOPS \
+  _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64,peel-loops,vect-cost-model=dynamic,stack-clash-protection\")")
 #define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
-#define CROW_GCC_OPTIONS "align-loops=64,stack-clash-protection"
 #endif
 #endif
 #if defined(__i386__) && !defined(__SSE2_MATH__)

@@ -5,7 +5,10 @@
 #pragma once
 #include "memory.hpp"
 
-// The elements follow. If they own anything, all up to `end` are alive, whichever of them a list can see.
+// The elements follow. No list sees any beyond `limit`, and the only holder may add more up to there.
+//
+// If they own anything, all up to `end` are alive, whichever of them a list can see, and `limit` ends the block. If
+// not, `end` ends the block, and a holder that reaches a `limit` short of it may move that on, though it shares.
 // Without an `end`, the elements are plain data that a host has lent, which is neither moved nor freed.
 struct crow_storage {
   crow_shares shares;
@@ -30,8 +33,12 @@ CROW_INLINE char* crow_list_end(const crow_list* list, const crow_type* type) {
   return static_cast<char*>(list->data) + usize(list->len) * type->size;
 }
 
-static void crow_storage_free(crow_storage* storage) {
-  crow_free(storage, usize(storage->limit - reinterpret_cast<char*>(storage)));
+static usize crow_block_size(const crow_storage* storage, const crow_type* type) {
+  return usize((type->drop ? storage->limit : storage->end) - reinterpret_cast<const char*>(storage));
+}
+
+static void crow_storage_free(crow_storage* storage, const crow_type* type) {
+  crow_free(storage, crow_block_size(storage, type));
 }
 
 static void crow_drop_between(char* first, char* end, const crow_type* type) {
@@ -42,7 +49,7 @@ static void crow_storage_destroy(void* block, const crow_type* type) noexcept {
   crow_storage* storage = static_cast<crow_storage*>(block);
   if (!storage->end) return void(storage->limit = nullptr);
   crow_drop_between(reinterpret_cast<char*>(storage + 1), storage->end, type);
-  crow_storage_free(storage);
+  crow_storage_free(storage, type);
 }
 
 CROW_API CROW_APART void crow_storage_dispose(crow_storage* storage, const crow_type* type) {
@@ -64,8 +71,14 @@ static usize crow_storage_size(usize capacity, const crow_type* type, crow_site 
 static crow_list crow_list_in(void* block, usize size, isize len, const crow_type* type) {
   char* first = static_cast<char*>(block) + sizeof(crow_storage);
   crow_storage* storage = static_cast<crow_storage*>(block);
-  *storage = {1, first + usize(len) * type->size, static_cast<char*>(block) + size};
+  char* const limit = static_cast<char*>(block) + size;
+  *storage = {0, type->drop ? first + usize(len) * type->size : limit, limit};
   return {first, len, storage};
+}
+
+CROW_API void crow_storage_shorten(crow_storage* storage, char* end, const crow_type* type) {
+  crow_drop_between(end, storage->end, type);
+  storage->end = end;
 }
 
 // Moves the elements of the only holder of some storage to `to`, and drops those that it cannot see.
@@ -75,31 +88,74 @@ static void crow_list_move_out(void* to, const crow_list* list, const crow_type*
   if (to != list->data) crow_move_bytes(to, list->data, list->len * isize(type->size));
 }
 
-// Gives the same elements in unshared storage with room for `more`. If it panics, nothing has changed.
-static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize more, crow_site site) {
-  const usize len = usize(list.len), needed = len + usize(more);
-  if (needed == 0) return list;
-  const usize roomy = len * type->size < 16 ? 32 / type->size : 2 * len;
-  const usize size = crow_storage_size(more == 0 || needed > roomy ? needed : roomy, type, site);
-  if (!crow_is_unique(list.owner) || !list.owner->end) {
+using crow_copy_observer = void (*)(usize bytes, crow_site site);
+
+// Told of each copy that sharing causes, in a program that was built with `--report-copies`.
+inline crow_copy_observer crow_on_copy;
+
+// Storage of this size is kept however little of it is in use.
+constexpr usize crow_largest_kept = 4096;
+
+// A shorter list is cheaper to copy than to extend through the slow path.
+constexpr usize crow_shortest_extended = 256;
+
+static bool crow_is_wasteful(const crow_storage* storage, const crow_type* type, usize needed) {
+  const usize held = crow_block_size(storage, type);
+  return crow_shares_of(storage) % 2 != 0 && held > crow_largest_kept && needed < held / 4;
+}
+
+// Takes the room after a list of plain elements, unless another holder has it.
+static bool crow_list_claim(const crow_list* list, const crow_type* type, usize bytes) {
+  char* end = crow_list_end(list, type);
+  return usize(list->owner->end - end) >= bytes &&
+         __atomic_compare_exchange_n(&list->owner->limit, &end, end + bytes, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+// Gives the same elements with room for `more`, in unshared storage unless they are about to be `added` at the end.
+// If it panics, nothing has changed.
+static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize more, bool added, crow_site site) {
+  const usize len = usize(list.len), needed = len + usize(more), bytes = len * type->size;
+  const usize least = crow_storage_size(needed, type, site), more_bytes = usize(more) * type->size;
+  const bool is_ours = list.owner && list.owner->end, is_alone = is_ours && crow_has_one_holder(list.owner);
+  const bool may_stay = is_ours && !crow_is_wasteful(list.owner, type, least);
+  const usize held = may_stay ? crow_block_size(list.owner, type) : 0;
+  if (may_stay && is_alone) {
+    char* const end = crow_list_end(&list, type);
+    if (usize(reinterpret_cast<char*>(list.owner) + held - end) >= more_bytes) {
+      list.owner->shares = 0;
+      if (type->drop) crow_storage_shorten(list.owner, end, type);
+      if (list.owner->limit < end + more_bytes) list.owner->limit = end + more_bytes;
+      return list;
+    }
+  }
+  if (needed == 0) {
+    crow_list_drop(&list, type);
+    return {};
+  }
+  const usize roomy = bytes < 16 ? 32 / type->size : 2 * len;
+  const usize size = more == 0 || needed > roomy ? least : crow_storage_size(roomy, type, site);
+  if (!is_alone) {
+    const bool may_extend = added && !type->drop && is_ours && bytes >= crow_shortest_extended;
+    if (may_extend && may_stay && crow_list_claim(&list, type, more_bytes)) return list;
     const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
+    if (may_extend) own.owner->limit = crow_list_end(&own, type) + more_bytes;
+    if (crow_on_copy && len != 0) crow_on_copy(bytes, site);
     crow_copy(own.data, type, list.data, list.len);
     crow_list_drop(&list, type);
     return own;
   }
-  const usize held = usize(list.owner->limit - reinterpret_cast<char*>(list.owner));
-  const bool at_start = list.data == list.owner + 1;
   // Sliding a slice to the start pays only if it wins as much room as growing would.
-  if (held >= (at_start ? crow_storage_size(needed, type, site) : size)) {
+  if (held >= size) {
     crow_list_move_out(list.owner + 1, &list, type);
     return crow_list_in(list.owner, held, list.len, type);
   }
-  if (at_start && held > crow_largest_pooled && (!type->drop || crow_list_end(&list, type) == list.owner->end)) {
+  const bool is_whole = list.data == list.owner + 1 && (!type->drop || crow_list_end(&list, type) == list.owner->end);
+  if (is_whole && held > crow_largest_pooled) {
     return crow_list_in(crow_reallocate(list.owner, held, size, site), size, list.len, type);
   }
   const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
   crow_list_move_out(own.data, &list, type);
-  crow_storage_free(list.owner);
+  crow_storage_free(list.owner, type);
   return own;
 }
 
@@ -111,7 +167,8 @@ struct crow_location {
 
 CROW_API CROW_APART crow_location crow_list_relocate(void* data, isize len, crow_storage* owner, const crow_type* type,
                                                      isize more, crow_site site) {
-  const crow_list list = crow_list_regrown({data, len, owner}, type, more, site);
+  // A negative count is of elements that are about to be added. That keeps the arguments in registers.
+  const crow_list list = crow_list_regrown({data, len, owner}, type, more < 0 ? -more : more, more < 0, site);
   return {list.data, list.owner};
 }
 
@@ -150,14 +207,14 @@ CROW_INLINE void* crow_list_extend(crow_list* list, const crow_type* type, isize
   return slot;
 }
 
-CROW_INLINE void* crow_list_push(crow_list* list, const crow_type* type, crow_site site) {
-  crow_list_reserve(list, type, 1, site);
-  return crow_list_extend(list, type, 1);
+CROW_INLINE void* crow_list_push(crow_list* list, const crow_type* type, isize count, crow_site site) {
+  if (CROW_RARELY(!crow_list_has_room(list, type, usize(count) * type->size))) crow_list_regrow(list, type, -count, site);
+  return crow_list_extend(list, type, count);
 }
 
 // Shared storage is left as it is: the list only sees less of it.
 CROW_INLINE void crow_list_pop(void* out, crow_list* list, const crow_type* type) {
-  const bool moves = type->drop && crow_list_has_room(list, type, 0);
+  const bool moves = type->drop && crow_has_one_holder(list->owner) && crow_list_end(list, type) == list->owner->end;
   --list->len;
   char* last = crow_list_end(list, type);
   if (type->copy && !moves) return type->copy(out, last, 1);
@@ -165,19 +222,13 @@ CROW_INLINE void crow_list_pop(void* out, crow_list* list, const crow_type* type
   if (moves) list->owner->end = last;
 }
 
-CROW_API void crow_storage_shorten(crow_storage* storage, char* end, const crow_type* type) {
-  crow_drop_between(end, storage->end, type);
-  storage->end = end;
-}
-
 CROW_INLINE void crow_list_truncate(crow_list* list, const crow_type* type, isize len) {
   if (len >= list->len) return;
   list->len = len;
   if (crow_is_unique(list->owner)) {
     if (type->drop) crow_storage_shorten(list->owner, crow_list_end(list, type), type);
-  } else if (len == 0) {
-    crow_list_drop(list, type);
-    *list = {};
+  } else if (len == 0 || crow_has_one_holder(list->owner)) {
+    crow_list_regrow(list, type, 0, nullptr);
   }
 }
 
@@ -188,7 +239,7 @@ CROW_INLINE void crow_list_append(crow_list* list, const crow_type* type, const 
   if (count <= 0) return;
   if (CROW_RARELY(!crow_list_has_room(list, type, usize(count) * type->size))) {
     const usize offset = usize(data) - usize(list->data);
-    crow_list_regrow(list, type, count, site);
+    crow_list_regrow(list, type, -count, site);
     if (count <= list->len && offset <= usize(list->len - count) * type->size) {
       data = static_cast<char*>(list->data) + offset;
     }
@@ -226,7 +277,7 @@ CROW_INLINE void crow_list_repeat(crow_list* out, const crow_type* type, const v
 
 CROW_INLINE void crow_list_slice(crow_list* out, const crow_list* list, const crow_type* type, isize start,
                                  isize end) {
-  crow_share(list->owner);
+  crow_share_part(list->owner);
   *out = {static_cast<char*>(list->data) + usize(start) * type->size, end - start, list->owner};
 }
 

@@ -18,31 +18,50 @@ CROW_INLINE void crow_copy(void* to, const crow_type* type, const void* from, is
   crow_move_bytes(to, from, count * isize(type->size));
 }
 
-// Not `u64`, so that storing a Crow number is known to leave it alone.
-using crow_shares = unsigned long long;
+// Twice the number of holders beyond the first, plus one for the storage of a list that has been sliced since it was
+// last changed. It is not `u64`, so that storing a Crow number is known to leave it alone.
+using crow_shares = long long;
 
 CROW_INLINE void crow_share(void* block) {
   if (!block) return;
   if (CROW_CONCURRENT) {
-    __atomic_fetch_add(static_cast<crow_shares*>(block), 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(static_cast<crow_shares*>(block), 2, __ATOMIC_RELAXED);
   } else {
-    ++*static_cast<crow_shares*>(block);
+    *static_cast<crow_shares*>(block) += 2;
   }
 }
 
+// For a slice. The next change then takes the slow path, which lets go of storage that is far too large.
+CROW_INLINE void crow_share_part(void* block) {
+  if (!block) return;
+  crow_shares* const shares = static_cast<crow_shares*>(block);
+  if (!CROW_CONCURRENT) {
+    *shares = (*shares | 1) + 2;
+  } else if (__atomic_fetch_add(shares, 2, __ATOMIC_RELAXED) % 2 == 0) {
+    __atomic_fetch_or(shares, 1, __ATOMIC_RELAXED);
+  }
+}
+
+CROW_INLINE crow_shares crow_shares_of(const void* block) {
+  const crow_shares* const shares = static_cast<const crow_shares*>(block);
+  return CROW_CONCURRENT ? __atomic_load_n(shares, __ATOMIC_ACQUIRE) : *shares;
+}
+
+CROW_INLINE bool crow_has_one_holder(const void* block) {
+  return CROW_MOSTLY(block) && CROW_MOSTLY(crow_shares_of(block) < 2);
+}
+
+// Whether it can be changed as it is.
 CROW_INLINE bool crow_is_unique(const void* block) {
-  if (CROW_CONCURRENT) return block && __atomic_load_n(static_cast<const crow_shares*>(block), __ATOMIC_ACQUIRE) == 1;
-  return CROW_MOSTLY(block) && CROW_MOSTLY(*static_cast<const crow_shares*>(block) == 1);
+  return CROW_MOSTLY(block) && CROW_MOSTLY(crow_shares_of(block) == 0);
 }
 
 // Gives up a share, and tells whether it was the last.
 CROW_INLINE bool crow_release(void* block) {
   if (!block) return false;
   crow_shares* const shares = static_cast<crow_shares*>(block);
-  if (CROW_CONCURRENT) {
-    return __atomic_load_n(shares, __ATOMIC_ACQUIRE) == 1 || __atomic_fetch_sub(shares, 1, __ATOMIC_ACQ_REL) == 1;
-  }
-  return --*shares == 0;
+  if (CROW_CONCURRENT) return crow_shares_of(block) < 2 || __atomic_fetch_sub(shares, 2, __ATOMIC_ACQ_REL) < 2;
+  return (*shares -= 2) < 0;
 }
 
 // A block that nothing holds any more, and how to drop its contents and free it.
@@ -95,7 +114,7 @@ CROW_INLINE void crow_dispose(decltype(crow_garbage::destroy) destroy, void* blo
 
 CROW_INLINE void* crow_box_new(const crow_type* type, crow_site site) {
   void* box = crow_allocate(8 + type->size, site);
-  *static_cast<crow_shares*>(box) = 1;
+  *static_cast<crow_shares*>(box) = 0;
   return box;
 }
 
@@ -127,7 +146,7 @@ struct crow_erased {
 
 CROW_INLINE void* crow_erased_new(const crow_type* type, crow_site site) {
   crow_erased* box = static_cast<crow_erased*>(crow_allocate(sizeof(crow_erased) + type->size, site));
-  *box = {1, type};
+  *box = {0, type};
   return box;
 }
 

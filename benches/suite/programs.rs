@@ -11,10 +11,18 @@ use crate::measure::{Bench, Cost, REPOSITORY, has, table};
 pub const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
 
 pub fn beside_twins(bench: &mut Bench) {
+    let ratios = measure_folder(bench, "programs");
+    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &ratios, Some(1.0));
+    println!("\nPrograms that no tuning has seen:");
+    measure_folder(bench, "untuned");
+}
+
+/// Prints a table, and gives each program's time over its twin's.
+fn measure_folder(bench: &mut Bench, folder: &str) -> Vec<(String, f64)> {
     let benches = Path::new(REPOSITORY).join("benches");
     fs::copy(benches.join("twin.hpp"), bench.path("twin.hpp")).unwrap();
     let mut names = Vec::new();
-    for file in fs::read_dir(benches.join("programs")).unwrap().map(Result::unwrap) {
+    for file in fs::read_dir(benches.join(folder)).unwrap().map(Result::unwrap) {
         let name = file.file_name().into_string().unwrap();
         fs::copy(file.path(), bench.path(&name)).unwrap();
         names.extend(name.strip_suffix(".crow").map(str::to_owned));
@@ -40,7 +48,7 @@ pub fn beside_twins(bench: &mut Bench) {
     }
     let mean = geometric_mean(&over_twins.iter().map(|&(_, ratio)| ratio).collect::<Vec<_>>());
     println!("| **geometric mean** | | | **{}** | {} |", shown(mean), shown(geometric_mean(&over_cpp)));
-    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &over_twins, Some(1.0));
+    over_twins
 }
 
 /// The CPU times of what two commands build. Each run must print the program's expected output.

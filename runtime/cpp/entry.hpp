@@ -50,7 +50,7 @@ struct InPlace {
   crow_storage storage;
   List<T> list;
   CROW_FAST InPlace(const List<T>& given, bool may_be_kept)
-      : lent(given.raw), storage{1, nullptr, nullptr}, list(given.data(), given.size()) {
+      : lent(given.raw), storage{0, nullptr, nullptr}, list(given.data(), given.size()) {
     if (may_be_kept) {
       list.unique(nullptr);
     } else if (lent.len != 0) {

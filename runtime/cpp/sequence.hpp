@@ -87,7 +87,17 @@ struct List {
   CROW_FAST List slice_from(isize start, crow_site site) const { return slice(start, raw.len, site); }
 
   CROW_FAST void push(T element, crow_site site) {
-    crow::relocate(crow_list_push(&raw, &type_of<T>, site), &element, sizeof element);
+    crow::relocate(crow_list_push(&raw, &type_of<T>, 1, site), &element, sizeof element);
+  }
+
+  // Of 2 to 4 scalars. GCC would keep a loop.
+  template <usize N>
+  CROW_FAST void push_all(const T (&elements)[N], crow_site site) {
+    T* slots = static_cast<T*>(crow_list_push(&raw, &type_of<T>, N, site));
+    slots[0] = elements[0];
+    slots[1] = elements[1];
+    if constexpr (N > 2) slots[2] = elements[2];
+    if constexpr (N > 3) slots[3] = elements[3];
   }
 
   CROW_FAST T pop() {

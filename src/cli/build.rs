@@ -43,6 +43,9 @@ pub struct Executable {
     /// C and C++ files to compile with it, and objects and archives to link
     #[arg(value_name = "MORE")]
     pub more: Vec<PathBuf>,
+    /// Make the program list, at its exit, the lines that copied most because a list was shared
+    #[arg(long)]
+    report_copies: bool,
     #[command(flatten)]
     pub build_options: BuildOptions,
 }
@@ -153,7 +156,12 @@ impl Executable {
         Ok(built)
     }
 
-    fn job(&self, file: &Path, program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
+    /// The user's own files may call what the Crow file exports, and find its header under its stem, unless
+    /// they have a header of that name themselves.
+    fn job(&self, file: &Path, mut program: Program, compiler: &mut Compiler) -> driver::Result<Job> {
+        if self.report_copies {
+            crate::mir::report_copies(&mut program);
+        }
         let exports =
             program.main.is_none() || program.functions.iter().any(|(_, function)| function.exported);
         if exports && !self.more.is_empty() && matches!(self.build_options.backend, Backend::Cpp) {

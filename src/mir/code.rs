@@ -21,6 +21,9 @@ pub type ExprId = Id<Expr>;
 pub type StmtId = Id<Stmt>;
 pub type Block = Vec<Stmt>;
 
+/// A back end may put a list literal of this many constants, and the lists in it, into storage that cannot be changed.
+pub const SHORTEST_TABLE: usize = 16;
+
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub locals: Arena<Local>,
@@ -291,8 +294,10 @@ pub enum ExprKind {
     Storage(StorageOp, Run<ExprId>),
 }
 
+pub const MOST_PUSHED: usize = 4;
+
 /// What the runtime does with lists and strings. Counts and bounds are `isize`. An operand called `place` is
-/// changed, and unshared by the operation itself. Running out of memory panics at the node's site.
+/// changed, and unshared by the operation itself if need be. Running out of memory panics at the node's site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StorageOp {
     /// `(borrowed)`
@@ -305,7 +310,7 @@ pub enum StorageOp {
     Repeat,
     /// `(pointer, count)`: a list or string of copies of those elements.
     FromRaw,
-    /// `(place, element)`
+    /// `(place, element)`. The optimiser makes ones with up to [`MOST_PUSHED`] scalars.
     Push,
     /// `(place)`: takes the last element, which must exist.
     Pop,
@@ -340,7 +345,8 @@ impl StorageOp {
             Slice(_) => &[Lent, Value, Value],
             Repeat | Row => &[Lent, Value],
             FromRaw => &[Value, Value],
-            Push | Reserve | Truncate => &[Place, Value],
+            Push => &[Place, Value, Value, Value, Value],
+            Reserve | Truncate => &[Place, Value],
             Pop => &[Place],
             Append => &[Place, Lent],
             Concat => &[Value, Lent],

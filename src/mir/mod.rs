@@ -3,6 +3,8 @@
 
 mod code;
 #[cfg(feature = "cli")]
+mod copies;
+#[cfg(feature = "cli")]
 mod drops;
 mod huge_globals;
 mod lower;
@@ -17,6 +19,8 @@ mod verify;
 mod visit;
 
 pub use code::*;
+#[cfg(feature = "cli")]
+pub use copies::report_copies;
 #[cfg(feature = "cli")]
 pub use drops::{Handlers, make_drops_explicit};
 pub use huge_globals::allocate_huge_globals;

@@ -174,6 +174,12 @@ pub struct Function {
     /// Not written by the user as it stands: an instance, or made by the compiler.
     pub generated: bool,
     pub inline_hint: bool,
+    /// Inlining it would only make its callers larger.
+    pub stays_apart: bool,
+    /// While it runs, what a parameter refers to is changed through that parameter or not at all.
+    pub has_exclusive_loans: bool,
+    /// Set only if the call runs none of the program's own code, and panics only for want of memory.
+    pub map_store: Option<MapStore>,
     /// The optimiser sets this for one function on each cycle of calls that is not known to end.
     pub may_recur_for_ever: bool,
     /// The optimiser sets this, from the function and all that it may call or hand to C.
@@ -218,6 +224,15 @@ impl Overload {
     }
 }
 
+/// The functions behind a change to `map[key]`. Both add the key if it is missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapStore {
+    /// `(&map, key, value)`
+    Set,
+    /// `(&map, key)`, which gives the position of the entry.
+    Slot,
+}
+
 /// Which of the globals that change freely a function may come to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GlobalUse {
@@ -247,6 +262,9 @@ impl Function {
             exported: false,
             generated: true,
             inline_hint: false,
+            stays_apart: false,
+            has_exclusive_loans: false,
+            map_store: None,
             may_recur_for_ever: false,
             global_use: GlobalUse::None,
             linkage: Linkage::Crow,

@@ -122,6 +122,7 @@ impl<'p> Emitter<'p> {
             _ if !is_static => "",
             _ if self.program.main == Some(id) => "CROW_MAIN static ",
             _ if self.drops_cpp_object(id) => "[[gnu::always_inline]] static inline ",
+            _ if function.stays_apart => "CROW_APART static ",
             _ if function.inline_hint || function.generated => "static inline ",
             _ => "static ",
         });
@@ -138,7 +139,8 @@ impl<'p> Emitter<'p> {
         self.commas(function.params(), |this, param| {
             let name = this.name_local(param);
             this.held_type(this.body[param].ty, this.body[param].passing);
-            this.put(" ");
+            let is_exclusive = function.has_exclusive_loans && this.body[param].passing != Passing::Value;
+            this.put(if is_exclusive { " __restrict " } else { " " });
             this.name(name);
         });
         let more = match function.linkage {

@@ -2,13 +2,11 @@
 
 use super::emitter::Emitter;
 use super::expression::Precedence;
-use crate::mir::{ExprId, ExprKind, Static, Ty, TypeDef, TypeKind};
+use crate::mir::{ExprId, ExprKind, SHORTEST_TABLE, Static, Ty, TypeDef, TypeKind};
 use crate::types::{Bits, FloatType, IntType};
 
 /// A string past this length is given with its length, which an unoptimised program would otherwise count each time.
 const LONGEST_BARE_STRING: usize = 200;
-/// A list of this many constants is not built when it is needed, but stands ready in a table.
-const SHORTEST_TABLE: usize = 16;
 
 impl Emitter<'_> {
     #[inline]

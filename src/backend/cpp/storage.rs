@@ -29,6 +29,13 @@ impl<'p> Emitter<'p> {
             Slice(_) => (if operands.len() == 2 { "part_from" } else { "part" }, false),
             Row => ("row", false),
             IsUnique => ("is_unique", false),
+            Push if operands.len() > 2 => {
+                self.method(operands[0], "push_all");
+                self.put("{");
+                self.commas(operands[1..].iter().copied(), Self::value);
+                self.put("}");
+                return self.last_site(node.site);
+            }
             Push => ("push", true),
             Pop => ("pop", false),
             Append => ("append", true),

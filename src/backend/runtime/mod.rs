@@ -28,6 +28,7 @@ const HEADERS: &[&str] = &[
     include_str!("../../../runtime/pool.hpp"),
     include_str!("../../../runtime/memory.hpp"),
     include_str!("../../../runtime/list.hpp"),
+    include_str!("../../../runtime/copies.hpp"),
     include_str!("../../../runtime/wide.hpp"),
     include_str!("../../../runtime/bytes.hpp"),
     include_str!("../../../runtime/text.hpp"),

@@ -1,6 +1,7 @@
 //! The questions that passes ask about types, globals and calls.
 
-use super::calls::{Callee, Callees};
+use super::calls::{Callee, Callees, Param};
+use super::conventions::Demand;
 use super::effects::Effects;
 use super::facts::Facts;
 use crate::mir::place::Root;
@@ -67,6 +68,12 @@ impl<'a> Context<'a> {
     pub fn may_empty_lent_place(&self, ty: Ty) -> bool {
         let facts = self.facts;
         !facts.unwinds && !facts.sets.intersect(self.effects.pointees, facts.storage[ty.index()])
+    }
+
+    /// Whether a callee takes this parameter by value, and changes its storage.
+    pub fn takes_to_change(&self, param: Param) -> bool {
+        self.callees.passings[param as usize] == Passing::Value
+            && self.facts.needs.of_param(param).demand == Demand::Changes
     }
 
     /// Whether a panic may run a `drop` on a local of this type, which no statement shows.

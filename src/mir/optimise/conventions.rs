@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::calls::Callee;
+use super::calls::{Callee, Param};
 use super::facts::Facts;
 use super::summary::{Note, Summary};
 use crate::graph::propagate;
@@ -76,6 +76,10 @@ impl Need {
 }
 
 impl Needs {
+    pub fn of_param(&self, param: Param) -> Need {
+        self.all[param as usize]
+    }
+
     fn position(&self, function: FunctionId, params: &Range<usize>, local: LocalId) -> usize {
         match local.index().checked_sub(params.len()) {
             Some(other) => self.starts[function.index()] as usize + other,

@@ -4,6 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mir::*;
 use crate::source::Name;
+use crate::syntax::operator::BinaryOp;
+use crate::types::IntType;
 
 /// A position between two statements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +95,54 @@ impl Body {
         {
             *check = Check::Safe;
         }
+    }
+
+    /// Makes an index or arithmetic go on where it would panic. A division is left as it is.
+    pub(super) fn disarm(&mut self, expr: ExprId) {
+        use BinaryOp::*;
+        match &mut self.exprs[expr].kind {
+            ExprKind::Index { check, .. } => *check = Check::Safe,
+            ExprKind::Convert(_, check) | ExprKind::Binary { op: Add | Subtract | Multiply, check, .. } => {
+                *check = Check::Wrapping
+            }
+            _ => {}
+        }
+    }
+
+    /// A second tree like that of a place, but without its unsharing.
+    pub(super) fn duplicate_for_reading(&mut self, place: ExprId) -> ExprId {
+        let node = self[self.bare(place)];
+        self.add_like(node, None, |body, operand| match node.kind.base() == Some(operand) {
+            true => body.duplicate_for_reading(operand),
+            false => body.duplicate(operand),
+        })
+    }
+
+    pub(super) fn length(&mut self, sequence: ExprId) -> ExprId {
+        let kind = ExprKind::Storage(StorageOp::Len, self.operands.add([sequence]));
+        self.exprs.alloc(Expr { kind, ty: TypeDef::int(IntType::Isize), ..self[sequence] })
+    }
+
+    /// A comparison, `&&` or `||`.
+    pub(super) fn test(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
+        let kind = ExprKind::Binary { op, check: Check::Safe, left, right };
+        self.exprs.alloc(Expr { kind, ty: TypeDef::BOOL, ..self[left] })
+    }
+
+    /// Compares as unsigned numbers, which rules out a negative index too.
+    pub(super) fn is_in_bounds(&mut self, sequence: ExprId, index: ExprId) -> ExprId {
+        // A `usize` may have only 32 bits.
+        let is_wide = matches!(TypeDef::as_int(self[index].ty), Some(IntType::I64 | IntType::U64));
+        let (ty, site) =
+            (TypeDef::int(if is_wide { IntType::U64 } else { IntType::Usize }), self[sequence].site);
+        let [left, right] = [index, self.length(sequence)].map(|number| {
+            self.exprs.alloc(Expr { kind: ExprKind::Convert(number, Check::Wrapping), ty, site })
+        });
+        self.test(BinaryOp::Less, left, right)
+    }
+
+    pub(super) fn only_if(&mut self, condition: ExprId, block: Block, site: Site) -> Stmt {
+        self.stmts.make(StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() }, site)
     }
 
     /// Puts an operand in the place of the node around it.

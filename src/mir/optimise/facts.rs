@@ -21,6 +21,10 @@ pub struct Facts {
     pub(super) globals: Vec<GlobalFacts>,
     pub(super) needs: Needs,
     pub(super) accessors: Accessors,
+    /// The functions whose addresses are taken.
+    pub(super) addressed: Vec<FunctionId>,
+    /// By string literal.
+    pub(super) lengths: Vec<usize>,
     /// By function.
     pub(super) work: Vec<Work>,
     /// A panic unwinds into a caller in another language, which can then look at what it lent, and call again.
@@ -58,6 +62,8 @@ impl Facts {
             globals: program.globals.iter().map(describe).collect(),
             needs: Needs::default(),
             accessors: Accessors::default(),
+            addressed: Vec::new(),
+            lengths: program.strings.iter().map(|(_, bytes)| bytes.len()).collect(),
             work: Vec::new(),
             unwinds: program.main.is_none(),
             temporary: program.names.intern("value"),
@@ -73,6 +79,7 @@ impl Facts {
         self.settle_effects(program, summaries, &graph);
         self.settle_conventions(program, summaries, &graph.addresses);
         self.accessors = Accessors::new(program, self, summaries);
+        self.addressed = graph.addresses.iter().map(|&(function, _)| function).collect();
         self.work = summaries.iter().map(|summary| summary.work).collect();
     }
 }

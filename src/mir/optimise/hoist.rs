@@ -18,9 +18,6 @@ use super::unique::{Unsharing, may_share, unsharings};
 use super::{BUDGET, Context};
 use crate::mir::*;
 use crate::syntax::operator::BinaryOp;
-use crate::types::IntType;
-
-const LENGTH: Ty = TypeDef::int(IntType::Isize);
 
 /// No loop gets more lists prepared for it than this.
 const MOST_LISTS: usize = 16;
@@ -131,27 +128,14 @@ impl Hoister<'_> {
             inner.insert(0, self.body.stmts.make(StmtKind::Eval(list), site));
         }
         if let ExprKind::Index { base, index, .. } = kind {
-            let in_bounds = self.in_bounds(base, index);
-            inner = vec![only_if(self.body, in_bounds, inner, site)];
+            let (base, index) = (self.early(base), self.early(index));
+            let in_bounds = self.body.is_in_bounds(base, index);
+            inner = vec![self.body.only_if(in_bounds, inner, site)];
         }
         match kind.base() {
             Some(base) => self.unshare(base, inner),
             None => inner,
         }
-    }
-
-    /// Compares as unsigned numbers, which rules out a negative index too.
-    fn in_bounds(&mut self, base: ExprId, index: ExprId) -> ExprId {
-        let (base, index) = (self.early(base), self.early(index));
-        let site = self.body[base].site;
-        let list = self.body.operands.add([base]);
-        let is_wider = self.context.types[self.body[index].ty].size > self.context.types[LENGTH].size;
-        let unsigned = TypeDef::int(if is_wider { IntType::U64 } else { IntType::Usize });
-        let mut add = |kind, ty| self.body.exprs.alloc(Expr { kind, ty, site });
-        let length = add(ExprKind::Storage(StorageOp::Len, list), LENGTH);
-        let [left, right] =
-            [index, length].map(|number| add(ExprKind::Convert(number, Check::Wrapping), unsigned));
-        add(ExprKind::Binary { op: BinaryOp::Less, check: Check::Safe, left, right }, TypeDef::BOOL)
     }
 
     fn if_entered(&mut self, condition: ExprId, hoisted: Block) -> Block {
@@ -163,11 +147,7 @@ impl Hoister<'_> {
             {
                 hoisted
             }
-            _ => vec![only_if(self.body, entered, hoisted, site)],
+            _ => vec![self.body.only_if(entered, hoisted, site)],
         }
     }
-}
-
-fn only_if(body: &mut Body, condition: ExprId, block: Block, site: Site) -> Stmt {
-    body.stmts.make(StmtKind::If { branches: vec![(condition, block)], otherwise: Block::new() }, site)
 }

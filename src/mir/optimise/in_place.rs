@@ -16,36 +16,13 @@ pub fn update_in_place(context: &Context, body: &mut Body, timeline: &mut Timeli
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     let mut changed = false;
     for (at, point) in (0..).zip(&timeline.points) {
-        let Some(value) = point.value else { continue };
-        let Some(target) = point.target else {
-            end_temporaries_first(&mut mover, at, value);
-            continue;
-        };
+        let (Some(value), Some(target)) = (point.value, point.target) else { continue };
         let may_read_it = context.owns(mover.body[target].ty) && timeline.at(at).len() > 1;
         if may_read_it && stays_put(context, mover.body, timeline, at..at + 1, target) {
             changed |= append(&mut mover, at, target, value).is_some() || move_source(&mut mover, at, target);
         }
     }
     mover.edits.apply(body) || changed
-}
-
-/// In `xs.push(sum(xs[1..]))` the slice would last until after the push, and make that copy the list.
-fn end_temporaries_first(mover: &mut Mover, at: PointId, value: ExprId) {
-    let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
-    let point = timeline.point(at);
-    let (ExprKind::Storage(StorageOp::Push, args), Some(spot)) = (body[value].kind, point.room()) else {
-        return;
-    };
-    let (list, element) = (body[args][0], body[args][1]);
-    let mut may_share = |node: ExprId| {
-        node != element && !body[node].kind.is_place() && context.may_hold(body[node].ty, body[list].ty)
-    };
-    let is_lent = |access: &Access| matches!(access.kind, Use::Lend(_) | Use::Take(_));
-    if timeline.any_access(timeline.place(body, list), at..at + 1, is_lent)
-        && body.any_node(element, &mut may_share)
-    {
-        mover.spill(element, spot, point.site);
-    }
 }
 
 /// Whether those points, but for the assignment itself, leave alone both the target and whatever is read to find it.
@@ -105,7 +82,7 @@ fn may_share_path(mover: &Mover, at: PointId, target: ExprId) -> bool {
 
 /// Moves from the target where the value copies it, if nothing can see it empty.
 fn move_source(mover: &mut Mover, at: PointId, target: ExprId) -> bool {
-    let (context, timeline, body) = (mover.context, mover.timeline, &*mover.body);
+    let (timeline, body) = (mover.timeline, &*mover.body);
     let is_source = |access: &&Access| {
         let copies_target =
             |copy: ExprId| matches!(body[copy].kind, ExprKind::Copy(source) if body.same(source, target));
@@ -113,22 +90,30 @@ fn move_source(mover: &mut Mover, at: PointId, target: ExprId) -> bool {
             && access.expr.is_some_and(copies_target)
     };
     let Some(copy) = timeline.at(at).iter().rfind(is_source) else { return false };
-    let is_unseen = match copy.place.root {
-        Root::Local(local) if context.is_seen_by_unwinding(body[local].ty) => false,
-        Root::Local(local) if body[local].passing == Passing::Value => !body[local].escapes,
-        Root::Local(_) => context.may_empty_lent_place(body[target].ty),
-        root @ Root::Global(_) => {
-            !context.facts.unwinds
-                && !timeline.any_effects(at..at + 1, |effects| context.reaches(body, root, effects))
-        }
-        Root::Pointer | Root::Temporary => false,
-    };
+    let is_unseen = mover.is_unseen(copy.place.root, body[target].ty, at..at + 1);
     let Some(ExprKind::Copy(source)) = copy.expr.map(|copy| body[copy].kind) else { return false };
     let moved = is_unseen && mover.take_ignoring(copy, |other| other.expr == Some(target));
     if moved {
         unshare_like(mover.body, source, target);
     }
     moved
+}
+
+impl Mover<'_> {
+    /// Whether no callee, pointer or unwinding can see a part of this root, of this type, empty at those points.
+    pub fn is_unseen(&self, root: Root, ty: Ty, points: Range<PointId>) -> bool {
+        let (context, body) = (self.context, &*self.body);
+        match root {
+            Root::Local(local) if context.is_seen_by_unwinding(body[local].ty) => false,
+            Root::Local(local) if body[local].passing == Passing::Value => !body[local].escapes,
+            Root::Local(_) => context.may_empty_lent_place(ty),
+            Root::Global(_) => {
+                !context.facts.unwinds
+                    && !self.timeline.any_effects(points, |effects| context.reaches(body, root, effects))
+            }
+            Root::Pointer | Root::Temporary => false,
+        }
+    }
 }
 
 /// Wraps in `Unique` the parts of `place` that are wrapped in `model`, which is otherwise the same.

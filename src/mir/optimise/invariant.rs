@@ -129,35 +129,20 @@ impl<'a> Hoister<'a> {
     /// it does not matter what this gives.
     pub fn early(&mut self, expr: ExprId) -> ExprId {
         let first = self.body.exprs.len();
-        let copy = self.body.duplicate(expr);
+        let copy = self.body.duplicate_for_reading(expr);
         let mut next = first;
         while next < self.body.exprs.len() {
             let node = ExprId::new(next);
-            match (&mut self.body.exprs[node].kind, self.last_declared) {
-                (&mut ExprKind::Local(local), Some((last, start))) if local == last => {
+            match (self.body[node].kind, self.last_declared) {
+                (ExprKind::Local(local), Some((last, start))) if local == last => {
                     let start = self.body.duplicate(start);
                     self.body.unwrap(node, start);
-                    continue;
                 }
-                (&mut ExprKind::Unique(inner), _) => {
-                    self.body.unwrap(node, inner);
-                    continue;
+                _ => {
+                    self.body.disarm(node);
+                    next += 1;
                 }
-                (ExprKind::Index { check, .. }, _) => *check = Check::Safe,
-                (ExprKind::Convert(_, check), _)
-                | (
-                    ExprKind::Binary {
-                        op: BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply,
-                        check,
-                        ..
-                    },
-                    _,
-                ) => {
-                    *check = Check::Wrapping;
-                }
-                _ => {}
             }
-            next += 1;
         }
         copy
     }

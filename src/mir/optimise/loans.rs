@@ -112,6 +112,24 @@ pub fn lend_locals(
     changed
 }
 
+/// A named place that is only read need not be unshared.
+pub fn lend_unchanged_places(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
+    let mut changed = false;
+    for local in (timeline.params..timeline.locals.len()).map(LocalId::new) {
+        let life = timeline.locals[local.index()];
+        if matches!(body[local], Local { passing: Passing::Place, changed: false, escapes: false, .. })
+            && let Some(place) = timeline.initial_value(local)
+            && !context.types[body[local].ty].is_resource
+            && !timeline.may_change(context, body, life.home, life.declared + 1..life.end)
+        {
+            let place_alone = body.duplicate_for_reading(place);
+            body.unwrap(place, place_alone);
+            (body.locals[local].passing, changed) = (Passing::Lent, true);
+        }
+    }
+    changed
+}
+
 /// A loop over a huge array that might change walks a list of copies. If it stays as it is, the array will do.
 fn lend_array(context: &Context, body: &mut Body, timeline: &Timeline, items: LocalId) -> Option<()> {
     let first_operand = |expr: ExprId, wanted| match body[expr].kind {

@@ -3,6 +3,7 @@
 //!
 //! There are three steps. Each body gives a [`Summary`]; the [`Facts`] of the whole program are worked out from the
 //! summaries; and each body is rewritten from the facts alone. The first and the last run on all cores.
+//! Afterwards, [`unshared`] looks at the whole program once more.
 //!
 //! Every pass errs on the side of leaving the code alone, and none changes what a program prints or where it panics.
 
@@ -21,19 +22,25 @@ mod invariant;
 mod liveness;
 mod loans;
 mod moves;
+mod parts;
 mod passes;
+mod pushes;
 mod recursion;
 mod release;
 mod rows;
 mod scan;
 mod sets;
 mod specialise;
+mod spill;
+mod split;
 mod summary;
 mod temporaries;
 mod timeline;
 mod unique;
+mod unshared;
 mod uses;
 mod versioning;
+mod write_back;
 
 use super::{FunctionId, Program};
 use crate::parallel;
@@ -43,16 +50,25 @@ pub use facts::Facts;
 pub use passes::Scratch;
 use summary::Summary;
 use timeline::Timeline;
+use unshared::{Flows, Nodes};
 
 /// No query looks at more than this many things before it assumes the worst, which keeps every pass linear.
 const BUDGET: usize = 256;
 
 pub fn optimise(program: &mut Program) {
     let facts = analyse(program);
+    let nodes = Nodes::new(program, &facts);
     let functions = Vec::from_iter(program.functions.iter_mut());
-    parallel::map(functions, Scratch::default, |scratch, (id, function)| {
-        facts.optimise(&program.types, id, function, scratch)
+    let flows = parallel::map(functions, Scratch::default, |scratch, (id, function)| {
+        facts.optimise(&program.types, id, function, scratch);
+        // The host of a library can hand it anything.
+        if facts.unwinds || !facts.work[id.index()].handles_storage {
+            return Flows::default();
+        }
+        let in_library = program.modules[function.module].built_in;
+        Flows::new(&Context::new(&program.types, &facts), &nodes, id, function, in_library)
     });
+    unshared::drop_needless_tests(program, &facts, &nodes, &flows);
 }
 
 /// All that needs the whole program. It settles each function's signature, and [`Facts::optimise`] does the rest.

@@ -1,6 +1,6 @@
 //! Turns the last copy of a local, or of a field of one, into a move.
 
-use super::edit::{Edits, Spot};
+use super::edit::Edits;
 use super::liveness::{BATCH, Liveness, Slot};
 use super::timeline::{Access, Taker, Timeline, Use};
 use super::{BUDGET, Context};
@@ -137,24 +137,8 @@ impl Mover<'_> {
             return false;
         };
         let Some(spot) = point.room() else { return early.is_empty() };
-        early.into_iter().for_each(|operand| self.spill(operand, spot, point.site));
+        early.into_iter().for_each(|operand| _ = self.spill(operand, spot, point.site));
         true
-    }
-
-    /// Evaluates an operand into a local, in a statement of its own.
-    pub fn spill(&mut self, operand: ExprId, spot: Spot, site: Site) {
-        let Expr { kind, ty, .. } = self.body[operand];
-        if kind.is_place() && self.context.owns(ty) {
-            self.body.wrap(operand, ExprKind::Copy);
-        }
-        let local = self.body.add_temporary(self.context.facts.temporary, ty);
-        let value = self.body.add(self.body[operand].kind, operand);
-        self.body.set(operand, ExprKind::Local(local));
-        if !kind.is_place() && self.context.owns(ty) {
-            self.body.locals[local].changed = true;
-            self.body.wrap(operand, ExprKind::Move);
-        }
-        self.edits.insert(spot, self.body.stmts.make(StmtKind::Let(local, value), site));
     }
 
     /// The operands that hold the `others` and may run after `expr`, if each of them can have a statement of its own.
@@ -193,19 +177,10 @@ impl Mover<'_> {
     /// Whether a local can stand in for an operand, without holding a share of the whole of what is moved.
     fn can_spill(&self, parent: ExprId, index: usize, operand: ExprId) -> bool {
         let body = &*self.body;
-        let passing = match (body[parent].kind, self.context.callees.of_call(body, parent)) {
-            (ExprKind::CallCode { .. }, _) if index == 0 => Some(Passing::Value),
-            (ExprKind::CallCode { .. }, Some((callee, _))) => {
-                Some(self.context.callees.passing(callee, index - 1))
-            }
-            (_, Some((callee, _))) => Some(self.context.callees.passing(callee, index)),
-            (ExprKind::Storage(op, _), _) => Some(op.passings()[index]),
-            _ => None,
-        };
         let source = if let ExprKind::Copy(source) = body[operand].kind { source } else { operand };
         let is_share = body[source].kind.is_place()
             && self.context.owns(body[source].ty)
             && self.timeline.place(body, source).path.is_exact();
-        matches!(passing, Some(Passing::Value | Passing::Lent)) && !is_share
+        matches!(self.passing(parent, index), Some(Passing::Value | Passing::Lent)) && !is_share
     }
 }

@@ -51,6 +51,13 @@ impl Facts {
             settle_ownership(context, function, work, &demand, &mut scratch.timeline);
         }
         hint_if_small(function);
+        function.stays_apart = work.is_bulky;
+        // A pointer may lead to what was lent, and a host may lend one place twice.
+        let is_pointer = |(ty, _): (Ty, _)| matches!(types[ty].kind, TypeKind::Pointer(_));
+        function.has_exclusive_loans = work.has_loops
+            && !effects.follows_pointers
+            && !function.exported
+            && !function.param_types().any(is_pointer);
         // An arena that has grown has doubled its room, and a clone has none to spare.
         let Body { exprs, locals, operands, .. } = &mut function.body;
         if exprs.len() > nodes {
@@ -73,7 +80,12 @@ fn settle_ownership(
     let has_owners = body.locals.iter().any(|(_, local)| is_owner(local));
     let has_temporaries =
         body.locals.iter().any(|(_, local)| local.temporary && local.passing == Passing::Value);
-    let is_copy = |kind| matches!(kind, ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Push, _));
+    let has_named_places =
+        body.locals.iter().skip(params).any(|(_, it)| it.passing == Passing::Place && !it.changed);
+    let is_copy = |kind| {
+        use StorageOp::*;
+        matches!(kind, ExprKind::Copy(_) | ExprKind::Storage(Push | Concat | Slice(_), _))
+    };
     let has_copies = body.exprs.iter().any(|(_, node)| is_copy(node.kind));
     let lend_before_moves: Pass =
         &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand));
@@ -82,17 +94,21 @@ fn settle_ownership(
     let walks_lists =
         work.has_indices && work.has_loops && context.types[TypeDef::int(IntType::Isize)].size == 8;
     let passes: [(bool, Pass); _] = [
+        (work.unshares && has_named_places, &loans::lend_unchanged_places),
         (has_temporaries, &temporaries::fold_temporaries),
         (has_owners && work.has_loops, &loans::lend_arrays),
         (has_copies, &in_place::update_in_place),
+        (has_copies || work.gets_storage, &split::split_statements),
+        (has_copies || has_owners || work.gets_storage, &write_back::empty_before_changes),
         (has_owners, lend_before_moves),
         (has_copies, &moves::move_last_uses),
         (has_owners && has_copies, lend_after_moves),
-        (has_owners || has_copies, &release::release_early),
+        (has_owners || has_copies || work.gets_storage, &release::release_early),
         (work.unshares, &unique::drop_repeats),
         (work.unshares && work.has_loops, &hoist::hoist_unique),
         (walks_lists, &versioning::version_loops),
         (walks_lists, &rows::hoist_rows),
+        (work.pushes > 1 && work.has_loops, &pushes::join_pushes),
     ];
     let mut is_stale = true;
     for (number, (_, pass)) in passes.into_iter().filter(|&(applies, _)| applies).enumerate() {

@@ -11,15 +11,19 @@
 
 use std::ops::Range;
 
-use super::Context;
 use super::edit::Edits;
 use super::liveness::{BATCH, Liveness, Slot};
-use super::timeline::{Access, PointId, Taker, Timeline, Use, any_within};
+use super::moves::Mover;
+use super::timeline::{Access, PointId, Taker, Timeline, Use};
+use super::{BUDGET, Context};
 use crate::mir::place::{Path, Place, Root};
 use crate::mir::*;
 
 /// How many points ahead a return or an assignment is looked for.
 const LOOKAHEAD: usize = 16;
+
+/// A struct with more fields is released only as a whole.
+const MOST_FIELDS: usize = 16;
 
 pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     if !body.locals.iter().any(|(_, local)| is_ours(context, local)) {
@@ -29,19 +33,74 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline
     if sharing.changes.is_empty() {
         return false;
     }
-    let is_candidate = |&(id, local): &(LocalId, &Local)| {
+    if !read_before_changes(&sharing, body) {
+        return release(&sharing, body);
+    }
+    timeline.scan(context, body, timeline.params);
+    release(&Sharing::new(context, body, timeline), body);
+    true
+}
+
+/// Shortens the use of each local that is still needed where it hinders a change.
+fn read_before_changes(sharing: &Sharing, body: &mut Body) -> bool {
+    let Sharing { context, timeline, .. } = *sharing;
+    let mut mover = Mover { context, body, timeline, edits: Edits::default() };
+    let (mut measures, mut last_uses) = (None, Vec::new());
+    for local in (0..timeline.locals.len()).map(LocalId::new) {
+        let (about, last_use) = (mover.body[local], timeline.last_use(local));
+        let hindered = |points| sharing.first_hindered(local, about.ty, points);
+        let in_use = timeline.locals[local.index()].declared + 1..last_use + 1;
+        let Some(change) = is_ours(context, &about).then(|| hindered(in_use)).flatten() else { continue };
+        if change < last_use && mover.read_parts_before(local, change, &mut measures).is_some() {
+            continue;
+        }
+        let mut accesses = timeline.accesses_of(local).peekable();
+        while let Some(&Access { point, .. }) = accesses.next() {
+            let is_last = accesses.peek().map_or(point == last_use, |next| next.kind == Use::Assign);
+            last_uses.extend((is_last && hindered(point..point + 1).is_some()).then_some((local, point)));
+        }
+    }
+    // The parts come first, since an operand that is spilled may use them.
+    last_uses.into_iter().for_each(|(local, point)| _ = mover.spill_readers(local, point));
+    mover.edits.apply(body)
+}
+
+fn release(sharing: &Sharing, body: &mut Body) -> bool {
+    let Sharing { context, timeline, .. } = *sharing;
+    let (mut slots, mut parts) = (Vec::new(), Vec::new());
+    for (id, local) in body.locals.iter().filter(|(_, local)| is_ours(context, local)) {
         let life = timeline.locals[id.index()];
-        is_ours(context, local) && sharing.hinders_within(body, id, life.declared + 1..life.end)
-    };
-    let slots: Vec<Slot> = body.locals.iter().filter(is_candidate).map(|(id, _)| (id, Path::WHOLE)).collect();
+        let hinders = |ty| sharing.first_hindered(id, ty, life.declared + 1..life.end).is_some();
+        if !hinders(local.ty) {
+            continue;
+        }
+        slots.push((id, Path::WHOLE));
+        parts.push((local.ty, None));
+        if let TypeKind::Struct(_, fields) = &context.types[local.ty].kind
+            && (2..=MOST_FIELDS).contains(&fields.len())
+        {
+            for (index, field) in (0..).zip(fields).filter(|(_, field)| hinders(field.ty)) {
+                slots.push((id, Path::WHOLE.part(index)));
+                parts.push((field.ty, Some(index)));
+            }
+        }
+    }
     let mut edits = Edits::default();
-    for batch in slots.chunks(BATCH) {
-        for (at, local) in deaths(context, body, timeline, batch) {
-            let point = timeline.point(at);
-            if let Some(spot) = point.room().filter(|_| sharing.hinders(body, local, at)) {
-                let (ty, site) = (body[local].ty, point.site);
-                let [place, value] = [ExprKind::Local(local), ExprKind::Zero]
-                    .map(|kind| body.exprs.alloc(Expr { kind, ty, site }));
+    for (batch, parts) in slots.chunks(BATCH).zip(parts.chunks(BATCH)) {
+        let mut whole = None;
+        for (at, slot) in deaths(context, body, timeline, batch) {
+            let (point, local, (ty, field)) = (timeline.point(at), batch[slot].0, parts[slot]);
+            if field.is_none() {
+                whole = Some((at, local));
+            } else if whole == Some((at, local)) {
+                continue;
+            }
+            if let Some(spot) = point.room().filter(|_| sharing.hinders(local, ty, at)) {
+                let site = point.site;
+                let base = body.exprs.alloc(Expr { kind: ExprKind::Local(local), ty: body[local].ty, site });
+                let mut add = |kind| body.exprs.alloc(Expr { kind, ty, site });
+                let place = field.map_or(base, |index| add(ExprKind::Field { base, index }));
+                let value = add(ExprKind::Zero);
                 body.locals[local].changed = true;
                 edits.insert(spot, body.stmts.make(StmtKind::Assign { place, value }, site));
             }
@@ -57,8 +116,8 @@ fn is_ours(context: &Context, local: &Local) -> bool {
         && !context.types[local.ty].is_resource
 }
 
-/// On each path, the first point with room for a statement at which a local is dead but may hold a value.
-fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, LocalId)> {
+/// On each path, the first point with room for a statement at which a slot is dead but may hold a value.
+fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -> Vec<(PointId, usize)> {
     let liveness = Liveness::new(timeline, slots);
     let first = *liveness.points.start();
     let exit = timeline.points.len() as PointId - 1;
@@ -66,11 +125,11 @@ fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -
         slots.iter().map(|slot| timeline.locals[slot.0.index()].end).fold(first, PointId::max).min(exit);
     let mut held = vec![0; (last - first + 1) as usize];
     let mut moved = held.clone();
-    for (bit, &(local, _)) in slots.iter().enumerate() {
+    for (bit, &(local, slot)) in slots.iter().enumerate() {
         held[0] |= u64::from(local.index() < timeline.params) << bit;
         // An enum holds nothing but its payload.
         let is_enum = matches!(context.types[body[local].ty].kind, TypeKind::Enum(..));
-        let is_all = |path: Path| path == Path::WHOLE || is_enum && path.is_one_step();
+        let is_all = |path: Path| path.covers(slot) || is_enum && path.is_one_step();
         let is_emptied = |access: &&Access| matches!(access.kind, Use::Move(_)) && is_all(access.place.path);
         timeline
             .accesses_of(local)
@@ -87,7 +146,7 @@ fn deaths(context: &Context, body: &Body, timeline: &Timeline, slots: &[Slot]) -
             held[(next - first) as usize] |= after;
         }
         while dead != 0 {
-            deaths.push((at, slots[dead.trailing_zeros() as usize].0));
+            deaths.push((at, dead.trailing_zeros() as usize));
             dead &= dead - 1;
         }
     }
@@ -207,8 +266,8 @@ impl<'a> Sharing<'a> {
         self.links[first] = second;
     }
 
-    /// Whether the share that a local holds at this point may make a change copy, before the local's block ends.
-    fn hinders(&self, body: &Body, local: LocalId, at: PointId) -> bool {
+    /// Whether the share that a local holds in a `ty` at this point may make a change copy, before the local's block ends.
+    fn hinders(&self, local: LocalId, ty: Ty, at: PointId) -> bool {
         let life = self.timeline.locals[local.index()];
         if at <= life.declared || at > life.end {
             return false;
@@ -219,23 +278,23 @@ impl<'a> Sharing<'a> {
                 self.timeline.loops_entered(life.declared, at).last().map_or(at, |range| range.head)..life.end
             }
         };
-        self.hinders_within(body, local, points)
+        self.first_hindered(local, ty, points).is_some()
     }
 
-    fn hinders_within(&self, body: &Body, local: LocalId, points: Range<PointId>) -> bool {
+    /// Where there are too many changes to look at, one of them stands for the rest.
+    fn first_hindered(&self, local: LocalId, ty: Ty, points: Range<PointId>) -> Option<PointId> {
         let group = self.links[local.index()];
         let changes = &self.changes[self.changes.partition_point(|change| change.group < group)..];
         let changes = &changes[..changes.partition_point(|change| change.group == group)];
         let needs_it = |change: &Change| match change.is_deep {
-            true => self.context.may_share_storage(body[local].ty, change.ty),
-            false => self.context.may_hold(body[local].ty, change.ty),
+            true => self.context.may_share_storage(ty, change.ty),
+            false => self.context.may_hold(ty, change.ty),
         };
-        any_within(
-            changes,
-            points,
-            |change| change.point,
-            |change| change.owner != local.index() && needs_it(change),
-        )
+        let later = &changes[changes.partition_point(|change| change.point < points.start)..];
+        let mut within = later.iter().take_while(|change| change.point < points.end).enumerate();
+        let found = within
+            .find(|&(seen, change)| seen == BUDGET || change.owner != local.index() && needs_it(change));
+        found.map(|(_, change)| change.point)
     }
 
     /// The point after a return or an assignment that soon ends the hold anyway, with no branch before it.

@@ -28,7 +28,7 @@ pub struct Summary {
     pub may_be_accessor: bool,
 }
 
-/// Which passes have anything to look at.
+/// Which passes have anything to look at, in the function and in its callers.
 #[derive(Clone, Copy, Default)]
 pub struct Work {
     /// It has more to it than small values in its own locals.
@@ -37,6 +37,14 @@ pub struct Work {
     pub has_loops: bool,
     pub has_indices: bool,
     pub unshares: bool,
+    pub pushes: u32,
+    /// It is of the library, and sizes a list and goes through it, so a call costs little beside its work.
+    pub is_bulky: bool,
+    /// A call gives it something that owns storage.
+    pub gets_storage: bool,
+    /// It gives a number or the like for its one argument, can neither fail nor have an effect, and has no loop.
+    pub is_measure: bool,
+    pub map_store: Option<MapStore>,
 }
 
 #[derive(Clone, Copy)]
@@ -130,10 +138,12 @@ fn survey(
                 storage = storage
                     || lends(context.callees.function(callee))
                     || body[args].iter().any(|&arg| is_large(body[arg].ty));
+                work.gets_storage |= context.owns(expr.ty);
                 notes.push(Note::Call(callee, id));
             }
             ExprKind::CallCode { code, .. } => {
                 storage = true;
+                work.gets_storage |= context.owns(expr.ty);
                 notes.push(Note::CallCode(body[code].ty));
             }
             ExprKind::Function(function) => notes.push(Note::Address(function, expr.ty)),
@@ -146,9 +156,11 @@ fn survey(
             ExprKind::Index { .. } => (storage, work.has_indices) = (true, true),
             ExprKind::Unique(_) => work.unshares = true,
             ExprKind::Move(_) => moves.push(id),
-            ExprKind::Box(_)
-            | ExprKind::Storage(Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated, _) => {
-                allocates = true
+            ExprKind::Box(_) => allocates = true,
+            ExprKind::Storage(op, _) => {
+                allocates |= matches!(op, Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated);
+                work.is_bulky |= in_library && matches!(op, Repeat | Reserve | Truncate);
+                work.pushes += u32::from(op == Push);
             }
             _ => {}
         }
@@ -158,7 +170,38 @@ fn survey(
     let body = &mut function.body;
     moves.into_iter().for_each(|node| moves::undo_move_of_temporary(context, body, node));
     work.has_loops = any_statement(&body.block, &mut |stmt| matches!(stmt.kind, StmtKind::Loop(_)));
+    work.is_bulky &= work.has_loops;
+    work.map_store = function.map_store;
+    work.is_measure = !work.has_checks && is_measure(context, function, in_library);
     (work, allocates || work.unshares || work.has_checks)
+}
+
+/// The library's own methods guard the elements that they read without a check.
+fn is_measure(context: &Context, function: &Function, in_library: bool) -> bool {
+    use ExprKind::*;
+    let body = &function.body;
+    let is_total = |(_, node): (ExprId, &Expr)| match node.kind {
+        Binary { op, .. } => in_library || op.is_comparison() || op.is_logical(),
+        Index { .. } => in_library,
+        kind => matches!(
+            kind,
+            Local(_)
+                | Field { .. }
+                | Tag(_)
+                | Not(_)
+                | Convert(..)
+                | Int(_)
+                | Zero
+                | Storage(StorageOp::Len, _)
+        ),
+    };
+    let mut does_more = |stmt: &Stmt| !matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Return(_));
+    function.param_count == 1
+        && function.is_defined()
+        && body[LocalId::new(0)].passing != Passing::Place
+        && context.types[function.result].kind.is_scalar()
+        && body.exprs.iter().all(is_total)
+        && !any_statement(&body.block, &mut does_more)
 }
 
 fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Escape, notes: &mut Vec<Note>) {
@@ -182,7 +225,9 @@ fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Es
         match access.kind {
             Use::Pin => notes.push(Note::Needs(root, Need { demand: Demand::None, escape: pinned })),
             Use::Lend(Some(param)) | Use::Change(Some(param)) => notes.push(Note::Passes(root, param, None)),
-            Use::Take(Taker::Param(param)) => notes.push(Note::Passes(root, param, least)),
+            Use::Take(Taker::Param(param)) | Use::Slice(Taker::Param(param)) => {
+                notes.push(Note::Passes(root, param, least))
+            }
             _ => {}
         }
     }
@@ -204,9 +249,12 @@ fn note_demand(
     match access.kind {
         Use::Assign if path.is_exact() => notes.push(needs(Demand::Keeps)),
         Use::Assign | Use::Change(_) | Use::Move(_) => notes.push(needs(Demand::Changes)),
-        Use::Take(taker) if path.is_exact() && !access.aliased && context.owns(body[access.expr?].ty) => {
+        Use::Take(taker) | Use::Slice(taker)
+            if path.is_exact() && !access.aliased && context.owns(body[access.expr?].ty) =>
+        {
             // Taking a whole struct to hand on one field would count a share of every other field.
-            let is_whole = path == Path::WHOLE || matches!(ty.kind, TypeKind::Enum(..));
+            let is_whole = access.kind == Use::Take(taker)
+                && (path == Path::WHOLE || matches!(ty.kind, TypeKind::Enum(..)));
             let least = if is_whole { Demand::Keeps } else { Demand::Changes };
             match taker {
                 Taker::Keeper if is_whole => notes.push(needs(Demand::Keeps)),

@@ -101,6 +101,8 @@ pub enum Use {
     Look,
     /// Hands it to something that may make a share of it.
     Lend(Option<Param>),
+    /// Takes a slice of it.
+    Slice(Taker),
     /// Copies it.
     Take(Taker),
     Move(Taker),
@@ -134,6 +136,11 @@ impl Point {
 }
 
 impl Use {
+    /// Whether a share of the place may come of it.
+    pub fn shares(self) -> bool {
+        matches!(self, Use::Lend(_) | Use::Slice(_) | Use::Take(_))
+    }
+
     pub fn changes(self) -> bool {
         matches!(self, Use::Move(_) | Use::Change(_) | Use::Assign)
     }
@@ -246,6 +253,14 @@ impl Timeline {
     /// As [`Self::any_access`], among those that change something.
     pub fn any_change(&self, place: Place, points: Range<PointId>, test: impl Fn(&Access) -> bool) -> bool {
         self.search(&self.changes_by_owner, place, points, test)
+    }
+
+    /// The first few changes after a point that overlap the place.
+    pub fn changes_after(&self, place: Place, point: PointId) -> impl Iterator<Item = &Access> {
+        let indices = self.owner(place.root).map_or(&[][..], |owner| self.changes_by_owner.of(owner));
+        let access = |&index: &u32| &self.accesses[index as usize];
+        let later = &indices[indices.partition_point(|index| access(index).point <= point)..];
+        later.iter().take(BUDGET).map(access).filter(move |change| change.place.overlaps(place))
     }
 
     fn search(

@@ -38,6 +38,18 @@ pub fn drop_repeats(context: &Context, body: &mut Body, timeline: &mut Timeline)
     false
 }
 
+impl Body {
+    /// Whether it gives a list or a box that nothing else holds.
+    pub(super) fn is_new_storage(&self, value: ExprId) -> bool {
+        match self[value].kind {
+            ExprKind::Aggregate(parts) => parts.len() < SHORTEST_TABLE,
+            kind => {
+                matches!(kind, ExprKind::Zero | ExprKind::Box(_) | ExprKind::Storage(StorageOp::Repeat, _))
+            }
+        }
+    }
+}
+
 pub fn unsharings(body: &Body, timeline: &Timeline) -> Vec<Unsharing> {
     let mut found = Vec::new();
     for access in timeline.accesses.iter().filter(|access| access.kind.changes()) {
@@ -124,21 +136,16 @@ fn note_events(
     let (place, storage) = (group[0].place, body[group[0].node].ty);
     group.iter().filter(|unsharing| unsharing.is_certain).for_each(|unsharing| note(unsharing.point, true));
     for access in timeline.accesses_to(place.root).filter(|access| access.place.overlaps(place)) {
-        let value = timeline.point(access.point).value.map(|value| body[value].kind);
-        let is_new = matches!(
-            value,
-            Some(
-                ExprKind::Zero
-                    | ExprKind::Aggregate(_)
-                    | ExprKind::Box(_)
-                    | ExprKind::Storage(StorageOp::Repeat, _)
-            )
-        );
+        let value = timeline.point(access.point).value;
+        let is_new = value.is_some_and(|value| body.is_new_storage(value));
+        let value = value.map(|value| body[value].kind);
         match access.kind {
             // A list without elements may have no storage of its own, but then no change can go through it.
             Use::Assign | Use::Declare if access.place == place && is_new => note(access.point, true),
+            // Plain elements may be added to storage that stays shared.
             Use::Change(None)
                 if access.place == place
+                    && context.elements_own(storage)
                     && matches!(value, Some(ExprKind::Storage(StorageOp::Push, _)))
                     && is_certain(body, timeline, access) =>
             {

@@ -54,7 +54,7 @@ impl Scanner<'_> {
             ExprKind::Copy(place) | ExprKind::Move(place) => _ = self.access(place, expr, copying()),
             ExprKind::AddressOf(place) => _ = self.access(place, place, Use::Pin),
             ExprKind::Call { .. } | ExprKind::CallCode { .. } => self.call(expr),
-            ExprKind::Storage(op, args) => self.storage(op, &self.body[args]),
+            ExprKind::Storage(op, args) => self.storage(op, &self.body[args], taker),
             ExprKind::Aggregate(_) | ExprKind::Variant { .. } | ExprKind::Box(_) => {
                 kind.for_each_operand(&self.body.operands, |part| self.take(part, Taker::Keeper));
             }
@@ -83,10 +83,11 @@ impl Scanner<'_> {
     }
 
     #[inline(never)]
-    fn storage(&mut self, op: StorageOp, args: &[ExprId]) {
+    fn storage(&mut self, op: StorageOp, args: &[ExprId], taker: Taker) {
         use StorageOp::*;
         let look = match op {
             Data => Use::Pin,
+            Slice(_) => Use::Slice(taker),
             Len | IsUnique | CompareBytes | HashBytes => Use::Look,
             Append | Concat if !self.context.elements_own(self.body[args[0]].ty) => Use::Look,
             _ => Use::Lend(None),

@@ -28,7 +28,9 @@ impl Verifier<'_> {
             (FromRaw, &[pointer, count]) => {
                 count == COUNT && is_list(ty) && self.points_to(pointer, self.program.element(ty))
             }
-            (Push, &[list, element]) => holds(list, element) && gives_nothing,
+            (Push, &[list, element, ref more @ ..]) => {
+                holds(list, element) && more.iter().all(|&next| next == element) && gives_nothing
+            }
             (Pop, &[list]) => holds(list, ty),
             (Append, &[list, more]) => is_list(list) && list == more && gives_nothing,
             (Concat, &[list, more]) => is_list(list) && list == more && ty == list,

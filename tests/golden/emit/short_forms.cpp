@@ -56,7 +56,7 @@ static Vec2 Vec2_multiply(Vec2 self, f64 by) noexcept;
 static inline prelude::Option_int Countdown_next(Countdown& self) noexcept;
 static inline f64 stretch(f64 by) noexcept;
 static inline void bump(crow::List<prelude::tuple_int_int>& rows, isize at) noexcept;
-static inline int last_large(const crow::List<int>& xs) noexcept;
+static inline int last_large(const crow::List<int>& __restrict xs) noexcept;
 
 }  // namespace short_forms
 
@@ -93,12 +93,12 @@ f64 stretch(f64 by) noexcept {
 }
 
 void bump(crow::List<prelude::tuple_int_int>& rows, isize at) noexcept {
-  prelude::tuple_int_int& row = rows.edit(at, AT(17, 14));
+  prelude::tuple_int_int& row = rows.at(at, AT(17, 14));
   row.v0 = crow::add(row.v0, row.v1, AT(18, 3));
   row.v1 = 0;
 }
 
-int last_large(const crow::List<int>& xs) noexcept {
+int last_large(const crow::List<int>& __restrict xs) noexcept {
   for (isize i = LEN(xs) - 1; i >= 0; i -= 2) {
     for (Countdown iterator{3};;) {
       crow::keep_looping();

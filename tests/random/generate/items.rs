@@ -42,6 +42,7 @@ impl Generator {
         self.entry(|it| {
             let mut body = if it.theme.is_some() { it.drills() } else { it.tour() };
             it.room = 3;
+            body.push(it.rewrite_drill());
             body.extend(it.rarity());
             body.extend(it.observation(70));
             body

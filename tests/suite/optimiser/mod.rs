@@ -1,5 +1,6 @@
 //! Random programs do the same with and without the optimiser, and a sanitizer finds no fault in the optimised ones.
 
+mod copies;
 mod grammar;
 mod kernels;
 mod writer;

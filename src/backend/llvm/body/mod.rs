@@ -167,28 +167,32 @@ impl<'a> Emitter<'_, 'a> {
         put_list(out, params, |out, (param, target)| {
             put!(out, Signed(param.ty));
             if let Some((ty, passing)) = target.filter(|_| self.module.options.optimised) {
-                self.put_address_facts(out, ty, passing);
+                self.put_address_facts(out, ty, passing == Passing::Value || function.has_exclusive_loans);
             }
             put!(out, " ", param.atom);
         });
+        let inlining = match function.stays_apart {
+            true => Some(" noinline"),
+            false => (function.inline_hint || function.generated).then_some(" inlinehint"),
+        };
         // A function may have the name of one in C's library without doing the same.
-        put!(
-            out,
-            ")",
-            ATTRIBUTES,
-            (!is_private).then_some(" nobuiltin"),
-            function.inline_hint.then_some(" inlinehint")
-        );
+        put!(out, ")", ATTRIBUTES, (!is_private).then_some(" nobuiltin"), inlining);
         put!(out, self.subprogram.map(|subprogram| (" !dbg !", subprogram.node)));
         // Storing the parameters has no line, so a debugger stops after it.
         self.locate(function.site);
     }
 
-    /// A loan is exclusive, but a pointer may still lead to it, so only a copy is `noalias`.
-    fn put_address_facts(&self, out: &mut String, ty: Ty, passing: Passing) {
+    fn put_address_facts(&self, out: &mut String, ty: Ty, is_exclusive: bool) {
         let TypeDef { size, align, .. } = self.program[ty];
-        let is_copy = passing == Passing::Value;
-        put!(out, is_copy.then_some(" noalias"), " noundef align ", align, " dereferenceable(", size, ")");
+        put!(
+            out,
+            is_exclusive.then_some(" noalias"),
+            " noundef align ",
+            align,
+            " dereferenceable(",
+            size,
+            ")"
+        );
     }
 
     /// A position as the module's own functions take it. The MIR has one wherever they need it.

@@ -49,7 +49,7 @@ impl<'a> Emitter<'_, 'a> {
                 let (index, table) = (self.scalar(args[1]), self.address(args[0]));
                 self.runtime(None, "@crow_list_row", &[to.pointer, table.pointer, index]);
             }
-            StorageOp::Push => self.push(args[0], args[1], site),
+            StorageOp::Push => self.push(args[0], &args[1..], site),
             StorageOp::Pop => {
                 let [list, element] = self.list(args[0]);
                 // Even a `void` element has a byte, which is written.
@@ -123,13 +123,24 @@ impl<'a> Emitter<'_, 'a> {
         self.runtime(None, "@crow_fill", &[first.pointer, descriptor, element, count]);
     }
 
-    fn push(&mut self, list: ExprId, element: ExprId, site: Site) {
-        self.evaluate_into(element, |emitter| {
+    fn push(&mut self, list: ExprId, elements: &[ExprId], site: Site) {
+        let first_slot = |emitter: &mut Self| {
             let ([list, descriptor], site) = (emitter.list(list), emitter.site(site));
-            let pointer =
-                emitter.runtime(Some(Scalar::Pointer), "@crow_list_push", &[list, descriptor, site]);
-            Address { pointer, region: Region::Element }
-        });
+            let args = [list, descriptor, Scalar::WORD.int(elements.len() as u64), site];
+            Address {
+                pointer: emitter.runtime(Some(Scalar::Pointer), "@crow_list_push", &args),
+                region: Region::Element,
+            }
+        };
+        if let &[element] = elements {
+            return self.evaluate_into(element, first_slot);
+        }
+        let values = Vec::from_iter(elements.iter().map(|&element| self.scalar(element)));
+        let first = first_slot(self);
+        for (index, value) in (0..).zip(values) {
+            let slot = self.element(first, self.body[elements[0]].ty, Scalar::WORD.int(index));
+            self.store(value, slot);
+        }
     }
 
     fn append(&mut self, list: Address<'a>, more: Address<'a>, ty: Ty, site: Site) {

@@ -14,7 +14,8 @@ use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
 use super::{Builder, Lowering};
 use crate::mir::{
-    Block, ExprId, Function, FunctionId, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef, TypeKind,
+    Block, ExprId, Function, FunctionId, LocalId, MapStore, Passing, Site, StmtKind, Switch, Ty, TypeDef,
+    TypeKind,
 };
 use crate::parallel::lock;
 use crate::symbols::SymbolId;
@@ -181,7 +182,22 @@ impl Builder<'_> {
             _ => return self.describe_thunk(derived),
         };
         let name = format!("{verb}_{}", self.type_hint(ty));
-        self.blank(&name, self.module_of(ty), &params, result)
+        Function {
+            map_store: self.map_store(derived),
+            ..self.blank(&name, self.module_of(ty), &params, result)
+        }
+    }
+
+    fn map_store(&self, derived: Derived) -> Option<MapStore> {
+        let model = self.model;
+        let (map, store) = match derived {
+            Derived::MapSet(map) => (map, MapStore::Set),
+            Derived::MapSlot(map) if model.zeroless_part(model.contents(map)[1]).is_none() => {
+                (map, MapStore::Slot)
+            }
+            _ => return None,
+        };
+        (!model.is_resource(map) && !derived.compares_by_calls(model)).then_some(store)
     }
 
     fn describe_thunk(&self, derived: Derived) -> Function {

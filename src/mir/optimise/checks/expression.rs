@@ -33,6 +33,9 @@ impl Prover<'_> {
                 self.pass_over(base);
                 self.read(expr)
             }
+            ExprKind::Str(text) if ty == TypeDef::STR => {
+                Some(Number::constant(self.context.facts.lengths[text.index()] as i128))
+            }
             ExprKind::Copy(place) | ExprKind::Unique(place) => return self.evaluate(place),
             ExprKind::Binary { op, .. } if op.is_logical() => {
                 let mark = self.scratch.outcomes.len();

@@ -225,22 +225,24 @@ impl Prover<'_> {
         }
     }
 
-    /// The step of `first..=last` begins `if i == last { break }`, which matters only if `last + 1` could overflow.
+    /// The step of `first..=last` begins `if i == last { break }`, which matters only if the step could overflow.
     fn drop_last_iteration_test(&mut self, repeat: &mut Loop) {
         if let [Stmt { kind: StmtKind::If { branches, otherwise }, .. }, next] = &repeat.step[..]
             && let ([(is_last, leave)], []) = (&branches[..], &otherwise[..])
             && matches!(leave[..], [Stmt { kind: StmtKind::Break(label), .. }] if label == repeat.label)
             && let ExprKind::Binary { op: BinaryOp::Equal, left: counter, right: last, .. } =
                 self.body[*is_last].kind
-            && let Some(ExprKind::Binary { op: BinaryOp::LessEqual, left, right, .. }) =
+            && let Some(ExprKind::Binary { op, left, right, .. }) =
                 repeat.condition.map(|condition| self.body[condition].kind)
             && let Some(next) = self.body.counter(next)
             && self.body[next.next].kind.check() == Some(Check::Safe)
-            && next.step.goes_up
+            && op == if next.step.goes_up { BinaryOp::LessEqual } else { BinaryOp::GreaterEqual }
+            && self.body.constant(next.step.stride) == Some(1)
             && self.body.same(next.place, counter)
             && self.body.same(left, counter)
             && self.body.same(right, last)
-            && self.evaluate(last).range.high < self.range_of(self.body[last].ty).high
+            && let whole = self.range_of(self.body[last].ty)
+            && !self.evaluate(last).range.holds(if next.step.goes_up { whole.high } else { whole.low })
         {
             repeat.step.remove(0);
         }

@@ -94,11 +94,22 @@ impl<'a> Analysis<'a> {
         };
         let short = i128::from(!counting.is_inclusive);
         let (low, high) = if counting.counter.step.goes_up {
-            (start, end.high.plus(-short))
+            let (high, stride) =
+                (end.high.plus(-short), self.hoister.body.constant(counting.counter.step.stride));
+            (start, stride.and_then(|stride| self.last_step(start, stride, high)).unwrap_or(high))
         } else {
             (end.low.plus(short), start)
         };
         Some(Bounds { low, high })
+    }
+
+    /// The last of the steps from `start` that do not pass `high`. A test of `i + 2` needs that in a loop by 3.
+    fn last_step(&mut self, start: Value, stride: i128, high: Value) -> Option<Value> {
+        let stride = (stride > 1).then_some(Value::constant(stride))?;
+        let distance = self.guard.operation(BinaryOp::Subtract, high, start)?;
+        let steps = self.guard.operation(BinaryOp::Divide, distance, stride)?;
+        let covered = self.guard.operation(BinaryOp::Multiply, steps, stride)?;
+        self.guard.operation(BinaryOp::Add, start, covered)
     }
 
     /// Lists the candidates, and tells whether what follows the block is fenced by a jump in it.
@@ -209,6 +220,9 @@ impl<'a> Analysis<'a> {
         if let TypeKind::Array(_, length) = self.hoister.context.types[body[sequence].ty].kind {
             return Some(Value::constant(length.into()));
         }
+        if let ExprKind::Str(text) = body[sequence].kind {
+            return Some(Value::constant(self.hoister.context.facts.lengths[text.index()] as i128));
+        }
         self.hoister.keeps_length(sequence).then_some(())?;
         self.reach(sequence)?;
         self.guard.read(body, sequence)
@@ -248,7 +262,41 @@ impl<'a> Analysis<'a> {
     }
 
     fn arithmetic(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
-        matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply).then_some(())?;
+        match op {
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => self.sum_or_product(op, left, right),
+            BinaryOp::BitAnd | BinaryOp::Remainder => self.wrapped(op, left, right),
+            BinaryOp::Divide | BinaryOp::ShiftRight => self.quotient(op, left, right),
+            _ => None,
+        }
+    }
+
+    /// Of a number that a mask or a remainder keeps small, whatever it is.
+    fn wrapped(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
+        let (limit, short) = (self.bounds(right)?, i128::from(op == BinaryOp::Remainder));
+        if op == BinaryOp::Remainder && TypeDef::as_int(self.hoister.body[left].ty)?.is_signed() {
+            let least = self.bounds(left)?.low;
+            self.guard.require(Value::constant(0), least)?;
+        }
+        self.guard.require(Value::constant(short), limit.low)?;
+        Some(Bounds { low: Value::constant(0), high: limit.high.plus(-short) })
+    }
+
+    fn quotient(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
+        let bits = TypeDef::as_int(self.hoister.body[left].ty)?.bits();
+        let divisor = match (op, self.hoister.body.constant(right)?) {
+            (BinaryOp::Divide, divisor @ 1..) => divisor,
+            (BinaryOp::ShiftRight, count @ 0..) if count < i128::from(bits) => 1 << count,
+            _ => return None,
+        };
+        let Bounds { low, high } = self.bounds(left)?;
+        // A shift rounds a negative number the other way.
+        self.guard.require(Value::constant(0), low)?;
+        let [low, high] =
+            [low, high].map(|it| self.guard.operation(BinaryOp::Divide, it, Value::constant(divisor)));
+        Some(Bounds { low: low?, high: high? })
+    }
+
+    fn sum_or_product(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
         let (left, mut right) = (self.bounds(left)?, self.bounds(right)?);
         if op == BinaryOp::Subtract {
             right = Bounds { low: right.high, high: right.low };

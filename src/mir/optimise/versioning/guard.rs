@@ -88,15 +88,16 @@ impl Guard {
         self.confine(value, range).map(|()| value)
     }
 
-    /// Of `+`, `-` or `*`. Operands that could make it overflow are required to be small.
+    /// Of `+`, `-`, `*`, or `/` by a positive constant. Operands that could make it overflow are required to be small.
     pub fn operation(&mut self, op: BinaryOp, mut left: Value, mut right: Value) -> Option<Value> {
         let mut offset = 0;
-        if op != BinaryOp::Multiply {
+        if matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
             let (first, second) = (std::mem::take(&mut left.offset), std::mem::take(&mut right.offset));
             offset = if op == BinaryOp::Add { first + second } else { first - second };
         }
         match (op, left.as_constant(), right.as_constant()) {
             (BinaryOp::Multiply, Some(a), Some(b)) => return a.checked_mul(b).map(Value::constant),
+            (BinaryOp::Divide, Some(a), Some(b)) => return Some(Value::constant(a / b)),
             (BinaryOp::Add | BinaryOp::Subtract, _, Some(_)) => return Some(left.plus(offset)),
             (BinaryOp::Add, Some(_), _) => return Some(right.plus(offset)),
             _ => {}
@@ -115,6 +116,7 @@ impl Guard {
         let result = match op {
             BinaryOp::Add => a.plus(b),
             BinaryOp::Subtract => a.plus(b.negated()),
+            BinaryOp::Divide => a.quotient(b),
             _ => a.times(b),
         };
         let parts = [a, b, result, Interval::point(left.offset), Interval::point(right.offset)];

@@ -94,7 +94,8 @@ impl Hoister<'_> {
             kind.for_each_expr(|&expr| {
                 is_heavy |= body.any_node(expr, &mut |node| {
                     nodes += 1;
-                    nodes > MOST_NODES || self.context.owns(body[node].ty) && !body[node].kind.is_place()
+                    let is_made = !body[node].kind.is_place() && !matches!(body[node].kind, ExprKind::Str(_));
+                    nodes > MOST_NODES || self.context.owns(body[node].ty) && is_made
                 });
             });
             is_heavy

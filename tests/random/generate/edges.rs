@@ -1,0 +1,63 @@
+//! Drills for the checks that a loop sheds. Each stops at the edge of what is allowed, or just past it.
+
+use super::Generator;
+use super::rewrites::{INT, size};
+use crate::tree::*;
+use crate::types::{Int, Type};
+
+impl Generator {
+    /// A loop that prints nothing, so that it gets a guard.
+    pub(super) fn indexed_to_the_edge(&mut self, block: &mut Block) {
+        let length = self.rng.usize(4..=7);
+        let sequence = match self.chance(30) {
+            true => Expr::new(Kind::Str(&"abcdefg"[..length]), [], &Type::Str),
+            false => {
+                let list = self.samples(&INT, length).through("same");
+                self.variable_in(block, list)
+            }
+        };
+        let (length, stride) = (length as i128, self.pick(&[1, 1, 2, 3]));
+        let (op, operand) = self.pick(&[("+", 2), ("%", length + 1), ("&", length), ("/", 2), (">>", 1)]);
+        let index = |at: i128| match op {
+            "+" => at + operand,
+            "%" => at % operand,
+            "&" => at & operand,
+            _ => at / 2,
+        };
+        let first_outside =
+            (0..8 * length).step_by(stride as usize).find(|&at| index(at) >= length).unwrap_or(length);
+        let end = first_outside + self.pick(&[0, 1, 1, stride]);
+        let (end, total) =
+            (size(end).cast(&Type::ISIZE).through("same"), self.variable_in(block, Expr::number(0, &INT)));
+        let operand = match op {
+            "%" | "&" if self.chance(50) => self.variable_in(block, size(operand).through("same")),
+            _ => size(operand),
+        };
+        block.push(self.over_range([size(0), end, size(stride)], false, |it, at| {
+            let add = |index| {
+                let element = sequence.clone().at(index).cast(&INT);
+                it.stmt(Action::Update("+%", INT), [total.clone(), element], [])
+            };
+            [at.clone().with_number("/", 16), at.with(op, operand)].map(add).into()
+        }));
+        block.push(self.shown([total]));
+    }
+
+    pub(super) fn counted_down(&mut self, block: &mut Block) {
+        let int = self.pick(&Int::ALL);
+        let (ty, last) = (Type::Int(int), int.min() + self.rng.i128(0..=1));
+        let [first, last] = [last + 2, last].map(|bound| Expr::number(bound, &ty).cast(&ty));
+        let last = if self.chance(50) { last.through("same") } else { last };
+        let rounds = self.variable_in(block, size(0));
+        block.push(self.over_range([first, last, size(-1)], true, |it, counter| {
+            // A loop that misses its end must not print for ever.
+            let leave = it.stmt(Action::Break(*it.context.loops.last().unwrap()), [], []);
+            let has_overrun = rounds.clone().test(">", size(4));
+            vec![
+                it.shown([counter]),
+                it.count(&rounds, "+"),
+                it.stmt(Action::If, [has_overrun], [vec![leave]]),
+            ]
+        }));
+    }
+}
