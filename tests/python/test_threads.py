@@ -55,3 +55,7 @@ class Threads(unittest.TestCase):
         results: list[int] = []
         on_threads(lambda: results.extend(kit.apply(lambda n: len(kit.doors(["a"])) + n, 1) for _ in range(300)))
         self.assertEqual(results, [2] * 1200)
+
+    def test_crows_own_threads_call_back(self) -> None:
+        self.assertEqual(kit.on_all_cores(range(2000), lambda n: n + 1), list(range(1, 2001)))
+        self.assertRaises(ZeroDivisionError, kit.on_all_cores, range(2000), lambda n: n // 0)
