@@ -29,6 +29,7 @@ pub(super) fn link(
     let listing = program.with_extension("d");
     let mut command = toolchain.command();
     command.args(job.target.iter().flat_map(Target::link_flags));
+    command.args((options.is_empty() && suits_gold(job, toolchain)).then_some("-fuse-ld=gold"));
     command.args(objects.iter().map(|object| &object.file));
     command.args(job.archives.iter().map(|archive| as_operand(archive))).args(&options);
     if Target::lists_link_inputs(job.target.as_ref()) {
@@ -50,6 +51,24 @@ pub(super) fn link(
     let mut dependencies = Dependencies { read, probed };
     objects.into_iter().for_each(|object| dependencies.add(object.dependencies));
     Ok(dependencies)
+}
+
+/// The default linker is the longest step after an edit to a large program, and binutils' other one takes a third of its
+/// time. They differ in what they accept, so that gets only a debug build in which the user has chosen nothing.
+fn suits_gold(job: &Job, toolchain: &Toolchain) -> bool {
+    let is_native = cfg!(target_os = "linux") && job.target.is_none();
+    let is_all_generated = job.sources.is_empty() && job.archives.is_empty();
+    let is_usual_compiler =
+        env::var_os("CXX").is_none_or(|name| ["c++", "g++", "clang++"].iter().any(|it| name == *it));
+    let path = env::var_os("PATH").unwrap_or_default();
+    is_native
+        && is_all_generated
+        && is_usual_compiler
+        && job.bodies().count() > 2
+        && job.flags.is_empty()
+        && env::var_os("CXXFLAGS").is_none()
+        && toolchain.flags.words.iter().any(|flag| flag == "-O0")
+        && env::split_paths(&path).any(|folder| folder.join("ld.gold").is_file())
 }
 
 /// Linkers differ in whether they escape names, but each also gives every file an empty rule on a line of its own.
