@@ -22,7 +22,7 @@
 #include <utility>
 #include <variant>
 #include <vector>
-@INCLUDES@
+@LENDERS@@INCLUDES@
 
 static_assert(sizeof(void*) == @POINTER_SIZE@, "this was translated for another target: give crowc its --target");
 
@@ -532,6 +532,9 @@ void @FREE@(void* message) noexcept;
 @HIDE@
 @DECLARATIONS@// The rest is how the calls are made.
 namespace crow::detail::@PREFIX@ {
+
+// Only a library that matches this header has the symbol. As data, it is looked up as soon as the program is loaded.
+inline void (*volatile const free_message)(void*) = @FREE@;
 
 @CONVERSIONS@
 }  // namespace crow::detail::@PREFIX@

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 // A call that is never made. It shows whether the function would take `crow_x` in that position.
-#define CROW_PROBE(...) [](auto crow_x) -> decltype(__VA_ARGS__) { __builtin_unreachable(); }
+#define CROW_PROBE(...) [](auto&& crow_x) -> decltype(__VA_ARGS__) { __builtin_unreachable(); }
 #define CROW_NO_PROBE(...) 0
 
 namespace @UNIT@_shims::crow_bridge {
@@ -174,29 +174,106 @@ struct crow_Only {
 
 struct crow_Nothing {};
 
-// In braces an argument neither narrows nor lets a template be deduced. A template takes a value as it is.
-template <class T, class Braced, class Plain>
-constexpr bool crow_would_change() {
-  if constexpr (std::is_invocable_v<Braced, std::conditional_t<std::is_same_v<T, char>, crow_Only<T>, T>>) {
+// For a class that is made from a number, since C++ would not convert twice in a row.
+template <class From>
+struct crow_Built {
+  crow_Number<From> number;
+  template <class To, std::enable_if_t<std::is_class_v<To> && std::is_convertible_v<From, To>, int> = 0>
+  operator To() const {
+    return To(number);
+  }
+};
+
+// For a macro. A cast or a test that it makes is meant, and wins as the better match. With no copy, this cannot reach
+// `...` or a deduced parameter.
+template <class From>
+struct crow_InMacro {
+  From value;
+  const char* site;
+  crow_InMacro(From number, const char* at) : value(number), site(at) {}
+  crow_InMacro(const crow_InMacro&) = delete;
+  const crow_InMacro& self() const { return *this; }
+  template <class To, std::enable_if_t<std::is_arithmetic_v<To>, int> = 0>
+  operator To() const volatile {
+    return crow_exact<To, From>(value, site);
+  }
+  template <class To, class = void, std::enable_if_t<std::is_arithmetic_v<To>, int> = 0>
+  explicit operator To() const {
+    return static_cast<To>(value);
+  }
+};
+
+template <class T>
+struct crow_Plain {
+  T value;
+  T self() const { return value; }
+};
+
+template <class Class, unsigned long size>
+struct crow_Struct {
+  const void* bytes;
+  template <class To, std::enable_if_t<std::is_class_v<To> && (std::is_void_v<Class> || std::is_same_v<To, Class>), int> = 0,
+            std::enable_if_t<sizeof(To) == size && std::is_trivially_copyable_v<To>, int> = 0>
+  operator To() const {
+    alignas(To) unsigned char copy[size];
+    __builtin_memcpy(copy, bytes, size);
+    return *__builtin_launder(reinterpret_cast<To*>(copy));
+  }
+};
+
+template <unsigned long size, class From>
+void crow_store(void* room, const From& result) {
+  static_assert(std::is_class_v<From> && std::is_trivially_copyable_v<From> && sizeof(From) == size,
+                "the C++ function does not give a plain struct of the size that Crow declares");
+  __builtin_memcpy(room, &result, size);
+}
+
+// Whether a macro hands the value straight to a parameter of another type.
+template <class T, class Macro>
+constexpr bool crow_macro_converts() {
+  if constexpr (std::is_pointer_v<T> || !std::is_invocable_v<Macro, T>) {
     return false;
-  } else if constexpr (!std::is_invocable_v<Braced, std::conditional_t<std::is_pointer_v<T>, crow_Only<bool>,
-                                                                       crow_Number<T>>>) {
+  } else if constexpr (!std::is_invocable_v<Macro, const crow_InMacro<T>&> || std::is_invocable_v<Macro, crow_Only<T>>) {
     return false;
   } else {
-    return !std::is_invocable_v<Plain, crow_Nothing>;
+    return std::is_same_v<std::invoke_result_t<Macro, const crow_InMacro<T>&>, std::invoke_result_t<Macro, T>>;
   }
 }
 
-// Crow's `char` has no sign, and a pointer is no truth value.
-template <class T, class Braced, class Plain>
-auto crow_argument(T value, [[maybe_unused]] const char* site, Braced, Plain) {
-  if constexpr (!crow_would_change<T, Braced, Plain>()) {
-    return value;
+// In braces an argument neither narrows nor lets a template be deduced, so these questions instantiate nothing.
+template <class T, class Braced>
+constexpr bool crow_may_narrow() {
+  if constexpr (std::is_invocable_v<Braced, std::conditional_t<std::is_same_v<T, char>, crow_Only<T>, T>>) {
+    // Only a constructor that is a template takes both, and it may narrow inside.
+    return std::is_invocable_v<Braced, long double> && std::is_invocable_v<Braced, unsigned long long> &&
+           std::is_invocable_v<Braced, crow_Number<T>>;
   } else if constexpr (std::is_pointer_v<T>) {
-    return crow_NoBool<T>{value};
+    return std::is_invocable_v<Braced, crow_Only<bool>>;
   } else {
-    using Value = std::conditional_t<std::is_same_v<T, char>, unsigned char, T>;
-    return crow_Number<Value>{Value(value), site};
+    return std::is_invocable_v<Braced, crow_Number<T>> || std::is_invocable_v<Braced, bool> ||
+           std::is_invocable_v<Braced, float>;
+  }
+}
+
+// A template takes a value as it is. Crow's `char` has no sign, and a pointer is no truth value.
+template <class T, class Braced, class Plain, class Macro>
+auto crow_argument(T value, [[maybe_unused]] const char* site, Braced, Plain, Macro) {
+  using Value = std::conditional_t<std::is_same_v<T, char>, unsigned char, T>;
+  using Number = crow_Number<Value>;
+  if constexpr (crow_macro_converts<T, Macro>()) {
+    return crow_InMacro<Value>(Value(value), site);
+  } else if constexpr (!crow_may_narrow<T, Braced>()) {
+    return crow_Plain<T>{value};
+  } else if constexpr (std::is_invocable_v<Plain, crow_Nothing>) {
+    return crow_Plain<T>{value};
+  } else if constexpr (std::is_pointer_v<T>) {
+    return crow_Plain<crow_NoBool<T>>{{value}};
+  } else if constexpr (std::is_invocable_v<Plain, Number>) {
+    return crow_Plain<Number>{{Value(value), site}};
+  } else if constexpr (std::is_invocable_v<Braced, Number>) {
+    return crow_Plain<crow_Built<Value>>{{{Value(value), site}}};
+  } else {
+    return crow_Plain<T>{value};
   }
 }
 

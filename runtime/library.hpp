@@ -1,6 +1,6 @@
 // Entering Crow from outside: initialisation on the first call, the lock round global variables, and caught panics.
 #pragma once
-#include "memory.hpp"
+#include "bytes.hpp"
 
 #include <pthread.h>
 
@@ -18,11 +18,37 @@ static void crow_release_mutex() {
 
 static thread_local bool crow_holds_lock;
 
+// What a library is asked by one that imports its modules. The addresses of its globals follow.
+enum class crow_share_request : usize { get_ready, lock, unlock, first_global };
+
+using crow_lender = bool (*)(usize request, void* answer);
+
+// The libraries that this one depends on. Each comes after those that it depends on.
+static const crow_lender crow_lenders[] = {
+#ifdef CROW_LENDERS
+    CROW_LENDERS,
+#endif
+    nullptr};
+
+// Which of their locks came with this library's own, which guards it. The others were this thread's already.
+static bool crow_locked_lenders[sizeof crow_lenders / sizeof crow_lenders[0]];
+
 // Gives false if this thread has the lock already.
 CROW_API bool crow_lock() {
   if (crow_holds_lock) return false;
+  bool taken[sizeof crow_locked_lenders] = {};
+  for (usize at = 0; crow_lenders[at]; ++at) taken[at] = crow_lenders[at](usize(crow_share_request::lock), nullptr);
   crow_acquire_mutex();
+  __builtin_memcpy(crow_locked_lenders, taken, sizeof taken);
   return crow_holds_lock = true;
+}
+
+// For a thread that has just taken the lock: whether it comes from a call that may be using the same globals.
+CROW_API bool crow_is_inside_lender() {
+  for (usize at = 0; crow_lenders[at]; ++at) {
+    if (!crow_locked_lenders[at]) return true;
+  }
+  return false;
 }
 
 // An object of the host's that Crow has let go of.
@@ -43,8 +69,13 @@ CROW_API void crow_release_host(void* object, void (*release)(void*)) {
 }
 
 CROW_API void crow_unlock() {
+  bool taken[sizeof crow_locked_lenders];
+  __builtin_memcpy(taken, crow_locked_lenders, sizeof taken);
   crow_holds_lock = false;
   crow_release_mutex();
+  for (usize at = 0; crow_lenders[at]; ++at) {
+    if (taken[at]) crow_lenders[at](usize(crow_share_request::unlock), nullptr);
+  }
   crow_orphan* waiting = crow_orphans;
   crow_orphans = nullptr;
   while (waiting) {
@@ -110,7 +141,18 @@ CROW_API CROW_APART bool crow_initialise_once(void (*initialise)()) {
   static bool has_failed;
   static char interrupted[] = "the initialisation of a Crow library was interrupted";
   static crow_failure failure{interrupted, sizeof interrupted - 1, nullptr, nullptr};
+  for (usize at = 0; crow_lenders[at] && !crow_holds_lock; ++at) {
+    crow_failure other;
+    if (crow_lenders[at](usize(crow_share_request::get_ready), &other)) continue;
+    const struct Free {
+      char* message;
+      ~Free() { __builtin_free(message); }
+    } held{other.message};
+    crow_panic_bytes(held.message, held.message ? other.count : 0, other.site);
+  }
   if (!crow_lock()) return false;
+  // Another library may have filled a map that this one only reads.
+  crow_seed_hashes();
   const struct Unlock {
     ~Unlock() { crow_unlock(); }
   } unlock{};
@@ -133,6 +175,37 @@ CROW_API CROW_APART bool crow_initialise_once(void (*initialise)()) {
 
 CROW_INLINE bool crow_get_ready(void (*initialise)()) {
   return __atomic_load_n(&crow_is_ready, __ATOMIC_ACQUIRE) || crow_initialise_once(initialise);
+}
+
+// Takes this library's lock alone: the one that asks sees to those of its lenders.
+CROW_API bool crow_lock_for_borrower(bool is_locking) {
+  if (is_locking && crow_holds_lock) return false;
+  crow_holds_lock = is_locking;
+  is_locking ? crow_acquire_mutex() : crow_release_mutex();
+  return true;
+}
+
+CROW_API void* crow_borrow_global(usize lender, usize global) {
+  void* address = nullptr;
+  if (const auto ask = crow_lenders[lender]) ask(usize(crow_share_request::first_global) + global, &address);
+  return address;
+}
+
+// All libraries that have variables of one module see the same `owner`. Each would count for itself, so only the
+// first may run. What follows an `@` in a name is a version, and versions of one library stand apart by design.
+#include <stdio.h>
+CROW_API void crow_claim_module(const char** owner, const char* library, const char* module) {
+  const char* first = nullptr;
+  if (__atomic_compare_exchange_n(owner, &first, library, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) return;
+  usize same = 0;
+  while (first[same] == library[same] && first[same] && first[same] != '@') ++same;
+  if (first[same] == library[same]) return;
+  char message[512];
+  snprintf(message, sizeof message,
+           "the libraries `%.100s` and `%.100s` each have their own variables of the module `%.100s`; "
+           "make one depend on the other, or both on a library of that module",
+           first, library, module);
+  crow_panic_bytes(message, isize(__builtin_strlen(message)), nullptr);
 }
 
 // Zeroed memory that lasts, for a global that is too large for the executable.

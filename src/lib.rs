@@ -37,6 +37,7 @@ use std::time::{Duration, Instant};
 
 use diagnostic::{Diagnostic, Format, Messages};
 pub use isolate::{Crash, on_large_stack};
+use mir::libraries::{Library, Sharing};
 use mir::{Goal, Program};
 use source::{Sources, Span};
 use symbols::{SymbolId, SymbolTreeFactory};
@@ -47,6 +48,8 @@ use syntax::ast::{Ident, ItemKind};
 pub struct Compiler<'a> {
     pub loader: &'a dyn driver::Host,
     pub import_dirs: &'a [PathBuf],
+    /// The libraries that the program is linked with, and whose modules it may import.
+    pub linked: &'a [Library],
     pub reach: check::Reach,
     pub data_model: types::DataModel,
     pub bodies: syntax::Bodies,
@@ -68,6 +71,7 @@ impl<'a> Compiler<'a> {
         Compiler {
             loader,
             import_dirs,
+            linked: &[],
             reach: check::Reach::Used,
             data_model: types::DataModel::default(),
             bodies: syntax::Bodies::Deferred,
@@ -130,11 +134,20 @@ impl<'a> Compiler<'a> {
         emit: impl FnOnce(Program, &mut Self) -> T,
     ) -> Option<T> {
         let Analysis { parsed, checked, .. } = Some(analysis).filter(Analysis::is_valid)?;
+        let identify = |path: &std::path::Path| self.loader.identify(path).ok();
+        let (sharing, errors) =
+            Sharing::new(self.linked, &parsed, |own, other| identify(own) == identify(other));
+        self.report(&errors, &parsed.sources);
+        errors.is_empty().then_some(())?;
         let (packages, _) = driver::find_packages(&checked.packages, self.loader);
-        let mut program = Program { packages, ..self.timed("lower", |_| mir::lower(parsed, checked, goal)) };
+        let mut program =
+            Program { packages, ..self.timed("lower", |_| mir::lower(parsed, checked, goal, sharing)) };
         #[cfg(feature = "cli")]
         debug_assert_eq!(mir::verify_at(&program, mir::Phase::Built), Ok(()));
         self.timed("optimise", |_| mir::optimise(&mut program));
+        let errors = mir::libraries::share_globals(&mut program);
+        self.report(&errors, &program.sources);
+        errors.is_empty().then_some(())?;
         mir::allocate_huge_globals(&mut program);
         driver::locate_headers(&mut program, self.import_dirs, self.loader);
         #[cfg(feature = "cli")]

@@ -1,5 +1,7 @@
 //! What Cargo tells a build script, and what the script tells Cargo.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -9,6 +11,8 @@ use crowc::driver::{
     COMPILER_VARIABLES, Context, Dependencies, Error, PACKAGE_VARIABLES, Result, keep_first_of_each,
 };
 use crowc::types::DataModel;
+
+const MANIFEST_KEY: &str = "CROW_MANIFEST_";
 
 pub fn out_dir() -> Result<PathBuf> {
     let folder = env::var_os("OUT_DIR").map(PathBuf::from);
@@ -37,7 +41,24 @@ pub fn is_unoptimised() -> bool {
 /// A name that no library of another package has, nor one of another version of this package.
 pub fn unique_name(library: &str) -> String {
     let variable = |name| env::var(name).unwrap_or_default();
-    format!("{}-{}-{library}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"))
+    format!("{}-{library}@{}", variable("CARGO_PKG_NAME"), variable("CARGO_PKG_VERSION"))
+}
+
+/// Cargo passes this on to the scripts of the packages that depend on this one, if it has a `links` key.
+pub fn publish(library: &str, manifest: &Path) {
+    if let Some(path) = manifest.to_str().filter(|path| is_one_line(path)) {
+        let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
+        println!("cargo:{MANIFEST_KEY}{library}={package} {path}");
+    }
+}
+
+/// What the package's direct dependencies have published: the name of each, with the manifest of one of its libraries.
+pub fn published() -> BTreeSet<(String, PathBuf)> {
+    let read = |(name, value): (OsString, OsString)| {
+        name.to_str().filter(|name| name.starts_with("DEP_") && name.contains(MANIFEST_KEY))?;
+        value.to_str()?.split_once(' ').map(|(package, path)| (package.to_owned(), path.into()))
+    };
+    env::vars_os().filter_map(read).collect()
 }
 
 /// Has the script rerun when one of `paths` changes. Watching an output or a missing path would rerun it always.

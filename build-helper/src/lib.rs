@@ -10,6 +10,7 @@
 mod cargo;
 mod jobs;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -19,7 +20,8 @@ use crowc::backend::{cpp, interface};
 use crowc::diagnostic::Format;
 pub use crowc::driver::Error;
 use crowc::driver::{
-    Cache, Compilation, Context, CppSettings, Dependencies, Disk, Event, Job, Result, Toolchain, find_sources,
+    Cache, Compilation, Context, CppSettings, Dependencies, Disk, Event, Job, Linked, MANIFEST_EXTENSION,
+    Result, Toolchain, find_sources, manifest_text,
 };
 use crowc::mir::{Goal, Program};
 use crowc::types::DataModel;
@@ -35,6 +37,8 @@ pub struct Build {
     import_dirs: Vec<PathBuf>,
     cpp_files: Vec<PathBuf>,
     packages: Vec<String>,
+    /// By package.
+    binding_paths: BTreeMap<String, String>,
     settings: cc::Build,
     bindings: interface::RustOptions,
 }
@@ -55,6 +59,7 @@ impl Build {
             import_dirs: Vec::new(),
             cpp_files: Vec::new(),
             packages: Vec::new(),
+            binding_paths: BTreeMap::new(),
             settings,
             bindings: interface::RustOptions::default(),
         }
@@ -101,6 +106,13 @@ impl Build {
     /// Compiles and links with a package, as `[[pkg_config]]` does.
     pub fn pkg_config(&mut self, package: &str) -> &mut Build {
         self.packages.push(package.to_owned());
+        self
+    }
+
+    /// Says which module of a dependency includes its bindings, such as `::geometry::ffi`, if that is not the root of a
+    /// crate with the package's name.
+    pub fn bindings_of(&mut self, package: &str, path: &str) -> &mut Build {
+        self.binding_paths.insert(package.to_owned(), path.to_owned());
         self
     }
 
@@ -166,28 +178,57 @@ impl Build {
             name: cargo::unique_name(name),
         };
         let disk = Disk::new(self.cpp_settings(&header_dirs, out_dir)?);
+        let mut linked = Linked::default();
+        for (package, manifest) in cargo::published() {
+            let path = self.binding_paths.get(&package).cloned();
+            linked.add(
+                &manifest,
+                &path.unwrap_or(format!("::{}", package.replace('-', "_"))),
+                &options.name,
+                &disk,
+            )?;
+        }
+        let header_dirs = linked.import_dirs_after(&header_dirs);
+        let shared = out_dir.join("crow-shared");
+        let header = shared.join(format!("{name}.hpp"));
+        let manifest = header.with_extension(MANIFEST_EXTENSION);
         let emit = |program: Program, compiler: &mut Compiler| {
             let (described, warnings) = interface::describe(&program, &options.name);
             compiler.report(&[&warnings[..], &described.cpp_only].concat(), &program.sources);
             let mut job = Job::from_cpp(&program, &options, &header_dirs);
-            job.generated.push((format!("{name}.hpp"), interface::header(&described)));
+            let text = interface::header(&described);
+            job.generated.push((format!("{name}.hpp"), text.clone()));
+            let facts = manifest_text(
+                &program,
+                &described,
+                &options.name,
+                &header.to_string_lossy(),
+                &self.import_dirs,
+            );
+            let published = [(&header, text), (&manifest, facts)];
             let bindings = match self.bindings.unknown_type(&described) {
                 Some(ty) => {
                     Err(Error(format!("an attribute is given for `{ty}`, but `{name}` exports no such type")))
                 }
                 None => Ok(interface::rust_with(&described, &self.bindings)),
             };
-            (job, bindings, disk.dependencies(&program.sources))
+            (job, bindings, published, disk.dependencies(&program.sources))
         };
 
-        let mut compiler = Compiler::new(&disk, &self.import_dirs, Format::Plain);
+        let import_dirs = linked.import_dirs_after(&self.import_dirs);
+        let mut compiler =
+            Compiler { linked: &linked.libraries, ..Compiler::new(&disk, &import_dirs, Format::Plain) };
         compiler.data_model = cargo::data_model()?;
         let job = compiler.compile(&roots, Goal::Library, emit).map_err(|crash| Error(crash.to_string()))?;
         let messages = compiler.messages.to_string();
-        let (job, bindings, dependencies) = job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
+        let (job, bindings, published, dependencies) =
+            job.ok_or_else(|| Error(messages.trim_end().to_owned()))?;
         cargo::warn(&messages);
         let path = out_dir.join(format!("{name}.rs"));
         fs::write(&path, bindings?).or_cannot("write", &path)?;
+        fs::create_dir_all(&shared).or_cannot("create", &shared)?;
+        published.into_iter().try_for_each(|(path, text)| fs::write(path, text).or_cannot("write", path))?;
+        cargo::publish(name, &manifest);
         let sources = self.cpp_files.iter().cloned().chain(self.settings.get_files().map(Path::to_owned));
         Ok((Job { sources: sources.collect(), ..job }.with_settings(&disk)?, dependencies))
     }

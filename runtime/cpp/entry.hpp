@@ -91,6 +91,9 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
     if (CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
     const Lock lock{needs_lock && crow_lock()};
     if (needs_lock && !lock.is_taken && crow_reentry != crow_gate::open) crow_fail_reentry();
+#ifdef CROW_LENDERS
+    if (lock.is_taken && crow_is_inside_lender()) crow_fail_reentry();
+#endif
     const Gate gate(needs_lock, crow_gate::undecided);
     body();
     return true;
@@ -100,6 +103,20 @@ CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] 
     return false;
   }
 #endif
+}
+
+// Answers a library that depends on this one. Without variables there is nothing for a lock to guard.
+inline bool answer_borrower(void (*initialise)(), bool has_variables, void* (*global)(usize), usize request, void* answer) {
+  switch (crow_share_request(request)) {
+    case crow_share_request::get_ready:
+      return crow::exported(initialise, false, static_cast<char*>(answer), [] {});
+    case crow_share_request::lock:
+    case crow_share_request::unlock:
+      return !has_variables || crow_lock_for_borrower(request == usize(crow_share_request::lock));
+    default:
+      *static_cast<void**>(answer) = global(request - usize(crow_share_request::first_global));
+      return true;
+  }
 }
 
 // No panic may unwind into C.

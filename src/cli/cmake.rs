@@ -1,5 +1,6 @@
 //! `crowc cmake-step`, which only the CMake module calls.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -7,7 +8,10 @@ use super::cmake_settings::add_target_settings;
 use super::{Console, Failure, Result, SourceOptions, python};
 use crate::backend::{cpp, interface};
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{Context, Dependencies, Job, Outputs, find_packages, foreign_headers, response_file};
+use crate::driver::{
+    Context, Dependencies, Job, Linked, MANIFEST_EXTENSION, Outputs, find_packages, foreign_headers,
+    manifest_text, response_file,
+};
 use crate::mir::{Goal, Program};
 use crate::{Analysis, Compiler};
 
@@ -54,7 +58,7 @@ impl CmakeStep {
         let goal = if module.is_some() { Goal::Library } else { Goal::Program };
         let settings = fs::read_to_string(&self.settings).unwrap_or_default();
         self.source_options.disk_with(|cpp| add_target_settings(cpp, &settings));
-        self.source_options.with_compiler(console, |compiler| {
+        self.source_options.with_linked_compiler(&self.linked()?, console, |compiler| {
             compiler.data_model = self.data_model;
             let emit = |program: Program, compiler: &mut Compiler| {
                 let mut dependencies = self.source_options.disk().dependencies(&program.sources);
@@ -71,6 +75,26 @@ impl CmakeStep {
             let (dependencies, files) = made.ok_or(Failure::Reported)?;
             self.write(&dependencies, files)
         })
+    }
+
+    /// A library's manifest lies beside its header, so a target sees those of the libraries that it links.
+    fn linked(&self) -> Result<Linked> {
+        let mut linked = Linked::default();
+        let own = self.header.as_ref().and_then(|header| header.parent());
+        for folder in self.source_options.import_dirs().iter().filter(|folder| Some(folder.as_path()) != own)
+        {
+            let files = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+            for manifest in BTreeSet::from_iter(
+                files.filter(|file| file.extension().is_some_and(|it| it == MANIFEST_EXTENSION)),
+            ) {
+                linked.add(&manifest, "", &self.name, self.source_options.disk())?;
+            }
+        }
+        // A Python module has classes of its own.
+        if self.python.is_some() {
+            linked.libraries.iter_mut().for_each(|library| library.types.clear());
+        }
+        Ok(linked)
     }
 
     /// Files that would not change are left alone, so that the build tool does not compile them again.
@@ -128,6 +152,15 @@ impl CmakeStep {
             let (described, warnings) = interface::describe(program, &options.name);
             compiler.report(&warnings, &program.sources);
             files.push((path.clone(), interface::header(&described)));
+            let header = path.file_name().unwrap_or_default().to_string_lossy();
+            let manifest = manifest_text(
+                program,
+                &described,
+                &options.name,
+                &header,
+                &self.source_options.cpp.include_dirs,
+            );
+            files.push((path.with_extension(MANIFEST_EXTENSION), manifest));
         }
         job.libraries.retain(|library| !self.supplied.contains(library));
         files.push((self.folder.join("link"), response_file(job.link_options())));
@@ -138,7 +171,9 @@ impl CmakeStep {
         if let Some((module, stub)) = module.zip(self.python.clone()) {
             files.push((stub, python::add_module(&mut job, program, &options.name, module, compiler)));
         }
-        files.extend(job.into_units(&self.folder, units));
+        let read = self.source_options.disk().dependencies(&program.sources).read;
+        let headers = Vec::from_iter(read.iter().filter(|path| !crate::driver::is_source(path)));
+        files.extend(job.into_units(&self.folder, units, &headers));
         files
     }
 }

@@ -27,7 +27,7 @@ use clap::parser::ValueSource;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indoc::indoc;
 
-use crate::driver::{self, CppSettings, Dependencies, Disk, Project, write_standard_output};
+use crate::driver::{self, CppSettings, Dependencies, Disk, Linked, Project, write_standard_output};
 use crate::{Compiler, Crash};
 use console::Console;
 use settings::CppOptions;
@@ -168,8 +168,21 @@ impl SourceOptions {
         console: &Console,
         work: impl FnOnce(&mut Compiler) -> Result<T>,
     ) -> Result<T> {
+        self.with_linked_compiler(&Linked::default(), console, work)
+    }
+
+    fn with_linked_compiler<T>(
+        &self,
+        linked: &Linked,
+        console: &Console,
+        work: impl FnOnce(&mut Compiler) -> Result<T>,
+    ) -> Result<T> {
         self.disk().named_packages()?;
-        let mut compiler = Compiler::new(self.disk(), self.import_dirs(), console.format());
+        let import_dirs = linked.import_dirs_after(self.import_dirs());
+        let mut compiler = Compiler {
+            linked: &linked.libraries,
+            ..Compiler::new(self.disk(), &import_dirs, console.format())
+        };
         compiler.data_model = self.disk().cpp.data_model();
         let result = work(&mut compiler);
         console.show_messages(&compiler.messages);

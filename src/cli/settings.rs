@@ -11,7 +11,7 @@ use crate::driver::{CppSettings, Standard, Target};
 pub struct CppOptions {
     /// Look for imports and headers in this folder too
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
-    include_dirs: Vec<PathBuf>,
+    pub include_dirs: Vec<PathBuf>,
     /// Look for system headers in this folder too
     #[arg(long = "isystem", value_name = "DIR", value_hint = ValueHint::DirPath)]
     system_dirs: Vec<PathBuf>,

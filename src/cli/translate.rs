@@ -12,7 +12,7 @@ use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{self, Context, Job, Outputs, foreign_headers, response_file, split_words};
+use crate::driver::{self, Context, Job, Linked, Outputs, foreign_headers, response_file, split_words};
 use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
@@ -36,6 +36,12 @@ pub struct Translate {
     /// What keeps a library's symbols apart from those of any other [default: the file's module]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
+    /// Also write what a library that depends on this one must know
+    #[arg(long, value_name = "FILE", requires = "header")]
+    manifest: Option<PathBuf>,
+    /// Share the types and globals of the library that has this manifest, and find its modules
+    #[arg(long, value_name = "MANIFEST")]
+    uses: Vec<PathBuf>,
     /// Also write the linker's options for [[link]] and packages, as a response file
     #[arg(long, value_name = "FILE")]
     link_options: Option<PathBuf>,
@@ -70,21 +76,26 @@ type Output = (PathBuf, Vec<String>);
 
 impl Translate {
     pub fn run(&mut self, console: &Console) -> Result<()> {
-        if matches!(self.emit, Emit::Llvm) && (self.header.is_some() || self.rust.is_some()) {
-            return Err(Failure::Usage("--header and --rust need the C++ back end".into()));
+        if matches!(self.emit, Emit::Llvm)
+            && (self.header.is_some() || self.rust.is_some() || !self.uses.is_empty())
+        {
+            return Err(Failure::Usage("--header, --rust and --uses need the C++ back end".into()));
         }
         self.source_options.enter_project_of(self.file.as_deref(), console)?;
         let disk = self.source_options.disk_with(|settings| {
             settings.compiler = split_words(self.cxx.as_deref().unwrap_or_default().as_encoded_bytes());
         });
-        let (mut dependencies, files) = self.source_options.with_compiler(console, |compiler| {
-            let emit = |program: Program, compiler: &mut Compiler| {
-                let mut dependencies = disk.dependencies(&program.sources);
-                dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
-                (dependencies, self.emit(program, compiler))
-            };
-            compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
-        })?;
+        let mut linked = Linked::default();
+        self.uses.iter().try_for_each(|manifest| linked.add(manifest, "crate", "", disk))?;
+        let (mut dependencies, files) =
+            self.source_options.with_linked_compiler(&linked, console, |compiler| {
+                let emit = |program: Program, compiler: &mut Compiler| {
+                    let mut dependencies = disk.dependencies(&program.sources);
+                    dependencies.read.extend(foreign_headers(&program, self.source_options.import_dirs()));
+                    (dependencies, self.emit(program, compiler))
+                };
+                compiler.compile(self.file.as_slice(), Goal::Program, emit)?.ok_or(Failure::Reported)
+            })?;
         let files = files?;
         let mut outputs = Outputs::protecting(&dependencies.read);
         if let Some(folder) = &self.out_dir {
@@ -169,6 +180,11 @@ impl Translate {
         warnings.extend(self.rust.iter().flat_map(|_| described.cpp_only.clone()));
         let header = self.header.iter().map(|path| (path.clone(), vec![interface::header(&described)]));
         let rust = self.rust.iter().map(|path| (path.clone(), vec![interface::rust(&described)]));
-        (header.chain(rust).collect(), warnings)
+        let manifest = self.manifest.iter().zip(&self.header).map(|(path, header)| {
+            let (header, folders) =
+                (header.file_name().unwrap_or_default().to_string_lossy(), self.source_options.import_dirs());
+            (path.clone(), vec![driver::manifest_text(program, &described, &options.name, &header, folders)])
+        });
+        (header.chain(rust).chain(manifest).collect(), warnings)
     }
 }

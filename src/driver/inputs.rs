@@ -2,25 +2,17 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::Xxh3Default;
 
-pub type Digest = u128;
+pub use crate::source::{Digest, digest};
 
 /// The folder that generated files are recorded under, since their real one is new for every build.
 pub const GENERATED: &str = "<generated>";
 const LARGEST_READ: u64 = 1 << 20;
-
-pub fn digest(value: impl Hash) -> Digest {
-    let mut hasher = Xxh3Default::new();
-    value.hash(&mut hasher);
-    hasher.digest128()
-}
 
 /// The paths on which a result depends.
 #[derive(Clone, Debug, Default)]

@@ -17,6 +17,7 @@ mod imports;
 mod includes;
 mod inputs;
 mod job;
+mod libraries;
 #[cfg(feature = "cli")]
 mod link;
 mod objects;
@@ -53,6 +54,7 @@ pub use imports::{Browser, Declaration, DeclarationKind, has_libclang};
 pub use imports::{Host, with_imports};
 pub use inputs::{Dependencies, Digest, digest, keep_first_of_each};
 pub use job::Job;
+pub use libraries::{Linked, MANIFEST_EXTENSION, manifest_text};
 pub use objects::{Compilation, Event, Observer};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, remove_outdated_units, write_standard_output};

@@ -22,8 +22,9 @@ impl Job {
     /// The path and text of each generated file and of `count` units, which must be enough for the bodies.
     ///
     /// A build tool expects only the units to change while it runs. So each has a digest of all that it includes, and
-    /// of the flags and libraries, which a new object causes to be linked.
-    pub fn into_units(self, folder: &Path, count: usize) -> Vec<(PathBuf, String)> {
+    /// of the flags and libraries, which a new object causes to be linked. The tool does not notice a header that takes
+    /// the place of another, so the paths of the `headers` count too.
+    pub fn into_units(self, folder: &Path, count: usize, headers: &[&PathBuf]) -> Vec<(PathBuf, String)> {
         let paths: Vec<PathBuf> =
             (1..=count).map(|number| folder.join(format!("unit{number}.cpp"))).collect();
         let directive = |name: &str| format!("#include \"{PARTS}/{name}\"\n");
@@ -39,7 +40,7 @@ impl Job {
             Some(name) => {
                 format!(
                     "// {:032x}\n{}",
-                    digest((graph.digest(name), &self.libraries, &self.flags, &self.link_flags)),
+                    digest((graph.digest(name), &self.libraries, &self.flags, &self.link_flags, headers)),
                     directive(name)
                 )
             }

@@ -10,7 +10,6 @@ use crate::types::{Bits, IntType, Linkage};
 
 /// Other libraries may share the executable, so a program takes only a part of what can be reached.
 const MOST_STATIC_BYTES: u64 = 128 << 20;
-const ALLOCATOR: &str = "crow_allocate_global";
 const SIZE: Ty = TypeDef::int(IntType::Usize);
 
 /// Each becomes a pointer to memory that the initialiser takes. This follows the optimiser, which knows more of a
@@ -27,16 +26,31 @@ pub fn allocate_huge_globals(program: &mut Program) {
         total -= size.0;
         total + size.0 > MOST_STATIC_BYTES
     };
-    let huge: Vec<GlobalId> = sizes.into_iter().take_while(still_too_many).map(|(_, id)| id).collect();
-    let pointers: FxHashMap<GlobalId, Ty> =
-        huge.iter().map(|&id| (id, pointer_to(program, program[id].ty))).collect();
+    let allocated =
+        |(size, id): (Reverse<u64>, _)| (id, Provider { name: "crow_allocate_global", args: vec![size.0] });
+    move_behind_pointers(
+        program,
+        &Vec::from_iter(sizes.into_iter().take_while(still_too_many).map(allocated)),
+    );
+}
 
-    let root = program[huge[0]].module;
+/// A call of the runtime that gives the address of a global.
+pub(super) struct Provider {
+    pub name: &'static str,
+    pub args: Vec<u64>,
+}
+
+pub(super) fn move_behind_pointers(program: &mut Program, moved: &[(GlobalId, Provider)]) {
+    let Some(&(first, _)) = moved.first() else { return };
+    let pointers: FxHashMap<GlobalId, Ty> =
+        moved.iter().map(|&(id, _)| (id, pointer_to(program, program[id].ty))).collect();
+
+    let root = program[first].module;
     let initialiser = program.initialiser.unwrap_or_else(|| add_function(program, "allocate_globals", root));
     program.initialiser = Some(initialiser);
     let mut body = std::mem::take(&mut program.functions[initialiser].body);
     let later = std::mem::take(&mut body.block);
-    for &id in &huge {
+    for &(id, _) in moved {
         let place = add(&mut body, ExprKind::Global(id), program[id].ty);
         store(program, &mut body, place, &program[id].initial);
     }
@@ -46,8 +60,10 @@ pub fn allocate_huge_globals(program: &mut Program) {
     for (_, function) in program.functions.iter_mut() {
         look_through_pointers(&mut function.body, &pointers);
     }
-    let allocations: Block =
-        huge.iter().map(|&id| allocate(program, initialiser, id, pointers[&id])).collect();
+    let allocations: Block = moved
+        .iter()
+        .map(|(id, provider)| provide(program, initialiser, *id, pointers[id], provider))
+        .collect();
     program.functions[initialiser].body.block.splice(..0, allocations);
 }
 
@@ -108,19 +124,27 @@ fn look_through_pointers(body: &mut Body, pointers: &FxHashMap<GlobalId, Ty>) {
 }
 
 /// Makes the global a `pointer`, and gives the statement for the initialiser that sets it.
-fn allocate(program: &mut Program, initialiser: FunctionId, id: GlobalId, pointer: Ty) -> Stmt {
-    let size = Bits::from_int(program[program[id].ty].size.into());
+fn provide(
+    program: &mut Program,
+    initialiser: FunctionId,
+    id: GlobalId,
+    pointer: Ty,
+    provider: &Provider,
+) -> Stmt {
     let global = &mut program.globals[id];
     (global.ty, global.initial) = (pointer, Static::Zero);
     if global.changes == Changes::Never {
         global.changes = Changes::Once;
     }
-    let (name, linkage) = (program.names.intern(ALLOCATOR), Linkage::Runtime(ALLOCATOR.to_owned()));
-    let allocator = Function::blank(name, Module::PRELUDE, &[(SIZE, Passing::Value)], pointer);
+    let (name, linkage) = (program.names.intern(provider.name), Linkage::Runtime(provider.name.to_owned()));
+    let allocator =
+        Function::blank(name, Module::PRELUDE, &vec![(SIZE, Passing::Value); provider.args.len()], pointer);
     let callee = program.functions.alloc(Function { linkage, ..allocator });
     let body = &mut program.functions[initialiser].body;
-    let size = add(body, ExprKind::Int(size), SIZE);
-    let args = body.operands.add([size]);
+    let args = Vec::from_iter(
+        provider.args.iter().map(|&number| add(body, ExprKind::Int(Bits::from_int(number.into())), SIZE)),
+    );
+    let args = body.operands.add(args);
     let value = add(body, ExprKind::Call { callee, args }, pointer);
     let place = add(body, ExprKind::Global(id), pointer);
     body.stmts.make(StmtKind::Assign { place, value }, Site::CALLER)

@@ -7,6 +7,7 @@ mod copies;
 #[cfg(feature = "cli")]
 mod drops;
 mod huge_globals;
+pub mod libraries;
 mod lower;
 mod optimise;
 mod place;

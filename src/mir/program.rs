@@ -44,6 +44,7 @@ pub struct Program {
     pub libraries: Vec<String>,
     /// Those of `[[pkg_config]]`, as one.
     pub packages: crate::source::Package,
+    pub sharing: super::libraries::Sharing,
 }
 
 index_by!(Program {
@@ -83,6 +84,7 @@ impl Program {
             libraries,
             imports: Imported::default(),
             packages: Default::default(),
+            sharing: Default::default(),
         }
     }
 

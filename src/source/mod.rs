@@ -3,6 +3,7 @@
 //! This layer knows nothing of Crow's grammar and does no I/O: text arrives through a [`Loader`].
 
 mod arena;
+mod digest;
 mod files;
 mod interner;
 mod loader;
@@ -10,6 +11,7 @@ mod names;
 mod span;
 
 pub use arena::{Arena, Few, Id, Pool, Run, arena_of};
+pub use digest::{Digest, digest};
 pub use files::{File, FileId, Position, Sources};
 pub use interner::Interner;
 pub use loader::{Loader, Package};

@@ -1,6 +1,7 @@
 // Functions whose types differ from those that Crow declares them with.
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <pthread.h>
@@ -17,6 +18,24 @@ template <class T> auto doubled(T x, std::uint8_t n) { return x * 2 + n; }
 template <class T> int generic(T) { return 1; }
 inline int generic(char) { return 2; }
 #define NEXT(n) ((n) + 1)
+
+struct Metres {
+  Metres(short n) : count(n) {}
+  operator int() const { return count; }
+  short count;
+};
+inline int metres(Metres length) { return length.count; }
+inline int perhaps(std::optional<short> n) { return *n; }
+inline int roomy(const std::optional<long>& n) { return int(*n); }
+inline int half_word(short n) { return n; }
+#define FORWARD(n) half_word(n)
+#define LOW(n) ((unsigned char)(n))
+#define BOTH(n) ((n) ? half_word(n) + 1 : 0)
+#define TWICE(n) ((n) * 2 + int(sizeof(n)) / 8)
+
+struct Span { int from; double to; };
+inline Span stretched(Span span, double by) { return {span.from, span.to + by}; }
+inline double ends(const Span& span) { return span.from + span.to; }
 
 inline int kind(const std::string&) { return 1; }
 inline int kind(bool) { return 2; }

@@ -27,7 +27,7 @@ fn project(files: &[(&str, &str)]) -> Project {
     project
 }
 
-fn modified(project: &Project, name: &str) -> SystemTime {
+pub fn modified(project: &Project, name: &str) -> SystemTime {
     project.path(name).metadata().unwrap().modified().unwrap()
 }
 

@@ -21,6 +21,9 @@ fn values_cross_unchanged_or_panic(project: &Project) {
         ("doubled 2", "2.5"),
         ("generic 300", "1"),
         ("macro 2", "3"),
+        ("built 300", "300 300 300 300"),
+        ("forwarded 300", "300 44 601 301"),
+        ("structs 2", "Span{from: 2, to: 4.5} 6.5"),
         ("text 0", "1 1 22"),
         ("enum 1", "One"),
         ("bases 0", "111 222 1 4"),
@@ -40,6 +43,10 @@ fn values_cross_unchanged_or_panic(project: &Project) {
         ("pair 256", "256 does not fit in u8"),
         ("doubled 256", "256 does not fit in u8"),
         ("macro 255", "256 does not fit in u8"),
+        ("built 70000", "70000 does not fit in i16"),
+        ("optional 70000", "70000 does not fit in i16"),
+        ("constructed 70000", "70000 does not fit in i16"),
+        ("forwarded 70000", "70000 does not fit in i16"),
         ("enum 300", "300 does not fit in u8"),
         ("risky 0", "panic: disk on fire\n  at header.crow:34:"),
         ("odd 0", "panic: a C++ exception"),
@@ -210,6 +217,11 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
             case "passed" { store(&colour);  _ = name(colour);  return }
             case "copied" { let pixel = fetched();  match pixel.colour { case .Red {} case .Green {} } }
             case "lent" { var pixel = fetched();  match &pixel.colour { case .Red {} case .Green {} } }
+            case "equal" { print("{}", fetched() == Pixel{}) }
+            case "ordered" { print("{}", [fetched()] < [Pixel{}]) }
+            case "field" { let pixel = fetched();  print("{}", pixel.colour == .Red) }
+            case "nested" { match fetched() { case Pixel{colour: .Red} {} case Pixel{colour: .Green} { print("!") } } }
+            case "tested" { if case .Some(Pixel{colour: .Red}) = Option.Some(fetched()) { print("!") } }
             case "shown" { _ = format("{}", fetched()) }
             case "element" {
               var all = [Colour.Red]
@@ -237,7 +249,7 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
         ("a NUL", "str literal cstr variadic extra value returned"),
         (
             "7 is no variant of Colour\n  at main.crow:",
-            "result stored passed copied lent shown element callback global",
+            "result stored passed copied lent shown equal ordered field nested tested element callback global",
         ),
         ("disk on fire", "exception"),
     ];
@@ -254,4 +266,27 @@ fn what_c_cannot_take_or_crow_cannot_hold_panics() {
             assert_eq!(ran.stdout, "before");
         }
     }
+}
+
+#[test]
+fn structs_cross_to_c_by_value() {
+    let project = project_with(&["structs.crow", "structs.c", "structs.out"]);
+    for options in back_ends() {
+        for mode in [&[][..], &["--release"]] {
+            let args = [&["run", "structs.crow", "structs.c"], options, mode].concat();
+            assert_eq!(project.crowc(&args).ok(), project.read("structs.out"), "{args:?}");
+        }
+    }
+}
+
+#[test]
+fn a_header_that_is_found_reaches_the_depfile() {
+    let main = "[[extern(\"C++\", \"a.hpp\")]] decl func a()\n[[extern(\"C++\", \"b.hpp\")]] decl func b()\nfunc main() { a();  b() }";
+    let project = Project::new(&[("src/main.crow", main), ("src/a.hpp", ""), ("more/b.hpp", "")]);
+    project.crowc(&["src/main.crow", "-Imore", "-o", "main.cpp", "--depfile", "main.d"]).ok();
+    let rule = project.read("main.d");
+    assert!(
+        ["  src/a.hpp", "  more/b.hpp", "wildcard src/b.hpp"].iter().all(|part| rule.contains(part)),
+        "{rule}"
+    );
 }

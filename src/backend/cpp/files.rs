@@ -127,6 +127,7 @@ impl Emitter<'_> {
             modes += "#define CROW_LIBRARY\n";
         }
         modes += &runtime::thread_modes(self.program, self.has_interface());
+        modes += &self.lenders();
         let holes = [("MODES", &*modes), ("UNIT", &self.options.unit()), ("RUNTIME", &cut.above)];
         filled(include_str!("../../../cpp-templates/prologue.hpp"), &holes)
     }

@@ -12,9 +12,13 @@ impl<'p> Emitter<'p> {
         self.end_line_directives();
         self.blank_line();
         if self.has_interface() {
+            self.declare_claims();
             self.line("static void crow_initialise()");
             self.no_throw();
-            self.braces(Self::initialisation);
+            self.braces(|this| {
+                this.make_claims();
+                this.initialisation();
+            });
             self.blank_line();
         }
         if let Some(main) = self.program.main {
@@ -41,11 +45,14 @@ impl<'p> Emitter<'p> {
         if self.has_interface() {
             self.glue(&interface::describe(self.program, &self.options.name).0);
         }
+        if self.is_library() {
+            self.lend_globals();
+        }
     }
 
     /// Whether C++ or Rust may call the exports, even before any `main`.
     pub fn has_interface(&self) -> bool {
-        self.is_library() || !self.options.name.is_empty()
+        self.is_library() || !self.options.name.is_empty() || !self.program.sharing.libraries.is_empty()
     }
 
     fn initialisation(&mut self) {

@@ -80,7 +80,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
+    pub fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {
         self.blank_line();
         // A shared library exports these even where symbols are hidden by default.
         let visible = "[[gnu::visibility(\"default\")]]";

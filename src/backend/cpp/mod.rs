@@ -16,6 +16,7 @@ mod names;
 mod operator;
 mod partition;
 mod plan;
+mod sharing;
 mod shims;
 mod stack;
 mod statement;

@@ -83,32 +83,59 @@ impl<'p> Emitter<'p> {
     fn shim_head(&self, id: FunctionId, name: &str) -> String {
         let function = &self.program[id];
         let param = |(index, (ty, _))| format!("{} crow_{index}", self.shim_type(ty));
-        let params: Vec<String> = function.param_types().enumerate().map(param).collect();
+        let mut params: Vec<String> = function.param_types().enumerate().map(param).collect();
+        if self.is_struct(function.result) {
+            params.insert(0, "void* crow_room".into());
+            return format!("void {name}({})", params.join(", "));
+        }
         format!("{} {name}({})", self.shim_type(function.result), params.join(", "))
+    }
+
+    /// One goes to a shim by its address, and comes back through a first parameter.
+    fn is_struct(&self, ty: Ty) -> bool {
+        matches!(self.program[ty].kind, TypeKind::Struct(..))
     }
 
     /// The body of a function that a header declares.
     pub fn call_shim(&mut self, id: FunctionId) {
         let (function, shim) =
             (&self.program[id], format!("::{}_shims::{}", self.options.unit(), self.shim_name(id)));
-        self.call_below(id, &shim, &self.shim_head(id, "(*)"));
+        let (gives_struct, pointer) = (self.is_struct(function.result), self.shim_head(id, "(*)"));
+        if gives_struct {
+            self.line("");
+            self.ty(function.result);
+            self.put(" crow_room;");
+            self.line("");
+            self.callee_below(&shim, &pointer);
+            self.put(if function.param_count == 0 { "&crow_room" } else { "&crow_room, " });
+        } else {
+            self.call_below(id, &shim, &pointer);
+        }
         self.commas(function.params(), |this, param| {
             let passed = this.shim_type(this.body[param].ty);
-            write!(this, "({passed})");
+            write!(this, "({passed}){}", if this.is_struct(this.body[param].ty) { "&" } else { "" });
             this.local(param);
         });
         self.put(");");
+        if gives_struct {
+            self.line("return crow_room;");
+        }
     }
 
     /// Starts to return the result of `callee`, which stands below some headers and has the type `pointer`.
     pub fn call_below(&mut self, id: FunctionId, callee: &str, pointer: &str) {
         self.line("return (");
         self.result_type(self.program[id].result);
+        self.put(")");
+        self.callee_below(callee, pointer);
+    }
+
+    fn callee_below(&mut self, callee: &str, pointer: &str) {
         if self.is_library() {
-            write!(self, "){callee}(");
+            write!(self, "{callee}(");
         } else {
             // Seen as `noexcept`, it lets a cancellation pass, where one that really is would end the process.
-            write!(self, ")reinterpret_cast<{pointer} noexcept>({callee})(");
+            write!(self, "reinterpret_cast<{pointer} noexcept>({callee})(");
         }
     }
 
@@ -179,7 +206,8 @@ impl<'p> Emitter<'p> {
             out.extend(text.map(|text| format!("\n{}\n{text}\n", function.line)));
         }
         for function in functions {
-            for (index, (ty, _)) in self.program[function.id].param_types().enumerate() {
+            let params = self.program[function.id].param_types().enumerate();
+            for (index, (ty, _)) in params.filter(|&(_, (ty, _))| !self.is_struct(ty)) {
                 let probe = format!("{}_takes_{index}", self.shim_name(function.id));
                 if let Some(text) = step(ty, "crow_Taking", &probe) {
                     let asked = format!("crow_parameter<{index}>(crow_x, {})", function.name);
@@ -204,6 +232,9 @@ impl<'p> Emitter<'p> {
     fn argument_type(&self, ty: Ty, classes: &Classes) -> String {
         self.common_type(ty).unwrap_or_else(|| match self.program[ty].kind {
             TypeKind::Enum(..) => format!("crow_Number<{}, true>", self.shim_type(ty)),
+            TypeKind::Struct(..) => {
+                format!("crow_Struct<{}, {}>", self.header_type(ty, classes), self.program[ty].size)
+            }
             _ => format!("crow_Pointer<{}>", self.header_type(ty, classes)),
         })
     }
@@ -221,14 +252,21 @@ impl<'p> Emitter<'p> {
             arguments[index] = tried.to_owned();
             format!("CROW_TRY({})", foreign.call(&arguments))
         };
+        // A macro may put its argument where no lambda can stand.
+        let mut locals = String::new();
         let argument = |(index, (ty, _)): (usize, (Ty, _))| {
             let wrapper = self.argument_type(ty, classes);
             if self.common_type(ty).is_some() {
                 const TRIED: &str = "crow_some<decltype(crow_x)>()";
                 let (braced, plain) = (probe(index, &format!("{{{TRIED}}}")), probe(index, TRIED));
-                format!("crow_argument(crow_{index}, crow_at, {braced}, {plain})")
+                let of_macro = plain.replacen("CROW_TRY", "CROW_TRY_MACRO", 1);
+                locals += &format!("[[maybe_unused]] const auto crow_given_{index} = ");
+                locals += &format!("crow_argument(crow_{index}, crow_at, {braced}, {plain}, {of_macro}); ");
+                format!("crow_given_{index}.self()")
             } else if let TypeKind::Enum(..) = self.program[ty].kind {
                 format!("({wrapper}{{crow_{index}, crow_at}})")
+            } else if self.is_struct(ty) {
+                format!("({wrapper}{{crow_{index}}})")
             } else {
                 format!("({wrapper}{{({})crow_{index}}})", self.header_type(ty, classes))
             }
@@ -236,11 +274,12 @@ impl<'p> Emitter<'p> {
         let call = foreign.call(&function.param_types().enumerate().map(argument).collect::<Vec<_>>());
         let result = match function.result {
             ty if self.is_void(ty) => format!("(void){call}"),
+            ty if self.is_struct(ty) => format!("crow_store<{}>(crow_room, {call})", self.program[ty].size),
             ty => format!("crow_result<{}>({call}, crow_at)", self.header_type(ty, classes)),
         };
         let (head, site) = (self.shim_head(foreign.id, &self.shim_name(foreign.id)), &foreign.site);
         format!(
-            "{head} {{ const char* const crow_at = {site}; return crow_guarded(crow_at, [&] {{ return {result}; }}); }}"
+            "{head} {{ const char* const crow_at = {site}; {locals}return crow_guarded(crow_at, [&] {{ return {result}; }}); }}"
         )
     }
 }
@@ -250,11 +289,14 @@ impl Foreign<'_> {
         format!("{}({})", self.name, arguments.join(", "))
     }
 
-    /// One line of `code`, in which `CROW_TRY` asks what the function takes. A macro cannot be asked.
+    /// One line of `code`, in which `CROW_TRY` asks what the function takes. A macro cannot be given braces, so it
+    /// is asked through `CROW_TRY_MACRO`.
     fn with_probes(&self, code: &str) -> String {
         let mut text = format!("\n#ifdef {}\n", self.name.rsplit("::").next().unwrap_or_default());
-        text += "#define CROW_TRY CROW_NO_PROBE\n#else\n#define CROW_TRY CROW_PROBE\n#endif\n";
-        writeln!(text, "{}\n{code}\n#undef CROW_TRY", self.line).expect("a string takes any text");
+        text += "#define CROW_TRY CROW_NO_PROBE\n#define CROW_TRY_MACRO CROW_PROBE\n#else\n";
+        text += "#define CROW_TRY CROW_PROBE\n#define CROW_TRY_MACRO CROW_NO_PROBE\n#endif\n";
+        writeln!(text, "{}\n{code}\n#undef CROW_TRY\n#undef CROW_TRY_MACRO", self.line)
+            .expect("a string takes any text");
         text
     }
 }

@@ -4,14 +4,16 @@ use rustc_hash::FxHashMap;
 
 use super::fate::Fates;
 use super::holds::Survey;
+use super::sharing::{borrowable_types, namespace, reexport_name};
 use super::{
-    Boxed, Callable, Case, Crossing, Documented, EnumKind, Handle, HandleKind, Holds, Interface, Part, Shape,
-    TypeRef,
+    Borrowed, Boxed, Callable, Case, Crossing, Documented, EnumKind, Handle, HandleKind, Holds, Interface,
+    Part, Shape, TypeRef,
 };
 use crate::backend::identifier::mangle;
 use crate::graph::Components;
+use crate::mir::libraries::Layouts;
 use crate::mir::{Field, Program, Ty, TypeDef, TypeKind, TypeName, Variant};
-use crate::source::{Few, Name};
+use crate::source::{Digest, Few, Name};
 use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
 
@@ -22,6 +24,8 @@ pub struct Describer<'p> {
     /// In the order of the interface's own list.
     pub modules: Vec<ModuleId>,
     survey: Survey<'p>,
+    layouts: Layouts<'p>,
+    borrowable: FxHashMap<Digest, Borrowed>,
     pub fates: Fates<'p>,
     /// Types that contain each other through no list.
     cycles: Components<Ty>,
@@ -30,11 +34,14 @@ pub struct Describer<'p> {
 
 impl<'p> Describer<'p> {
     pub fn new(program: &'p Program, name: &str) -> Self {
-        let prefix = format!("crow_lib_{}", mangle(name));
+        let prefix = namespace(name);
+        let reexports =
+            program.sharing.libraries.iter().map(|it| (it.rust_path.clone(), reexport_name(name, &it.name)));
         Describer {
             program,
             interface: Interface {
-                free_symbol: format!("{prefix}_Free"),
+                namespace: prefix.clone(),
+                reexports: reexports.collect(),
                 prefix,
                 pointer_size: program.data_model.pointer().size,
                 ..Interface::default()
@@ -42,6 +49,8 @@ impl<'p> Describer<'p> {
             known: FxHashMap::default(),
             modules: Vec::new(),
             survey: Survey::new(program),
+            layouts: Layouts::new(program),
+            borrowable: borrowable_types(program),
             fates: Fates::new(program),
             cycles: Components::default(),
             symbols: FxHashMap::default(),
@@ -96,8 +105,20 @@ impl<'p> Describer<'p> {
         let proto = self.survey.from_host(ty).and_then(|function| program[function].symbol);
         let definition = name.map(|name| (self.label(name.name, name.symbol.or(proto)), self.module(user)));
         let (size, shape, exports, helpers) = (program[ty].size, Shape::Void, Vec::new(), Vec::new());
-        let id =
-            self.interface.types.alloc(Crossing { ty, size, shape, holds, definition, exports, helpers });
+        let layout = self.layouts.of(ty);
+        let borrowed =
+            self.borrowable.get(&layout.digest).filter(|_| definition.is_some() && !layout.is_own).cloned();
+        let id = self.interface.types.alloc(Crossing {
+            ty,
+            layout,
+            borrowed,
+            size,
+            shape,
+            holds,
+            definition,
+            exports,
+            helpers,
+        });
         self.known.insert(ty, id);
         self.interface.types[id].shape = self.shape(ty, user);
         id

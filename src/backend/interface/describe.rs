@@ -77,6 +77,7 @@ pub fn describe(program: &Program, name: &str) -> (Interface, Vec<Diagnostic>) {
     }
     describer.add_members(&members);
     describer.add_callback_helpers();
+    describer.interface.seal();
     (describer.interface, warnings)
 }
 
@@ -113,7 +114,13 @@ impl Describer<'_> {
             let crossing = &self.interface[TypeRef::new(next)];
             next += 1;
             let function_module = is_function(program, crossing.ty).then_some(0);
-            let Some(module) = crossing.definition.as_ref().map(|it| it.1).or(function_module) else {
+            let Some(module) = crossing
+                .definition
+                .as_ref()
+                .map(|it| it.1)
+                .or(function_module)
+                .filter(|_| crossing.borrowed.is_none())
+            else {
                 continue;
             };
             let (ty, user) = (crossing.ty, self.modules[module]);

@@ -13,14 +13,24 @@ use crate::backend::identifier::{Words, legal_in_cpp};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
 
-/// A header that needs only the standard library.
+pub(super) const LANGUAGE: Language = Language {
+    legal,
+    legal_module,
+    in_tagged_enum: &["variant", "is", "get", "get_if"],
+    in_map: &[],
+    in_proto: &[],
+    has_classes: true,
+};
+
+/// A header that needs only the standard library, and the headers of libraries whose types it uses.
 pub fn header(interface: &Interface) -> String {
-    let in_tagged_enum = &["variant", "is", "get", "get_if"];
-    let language =
-        Language { legal, legal_module, in_tagged_enum, in_map: &[], in_proto: &[], has_classes: true };
-    let header = Header { interface, names: Spelling::new(interface, &language) };
+    let header = Header { interface, names: Spelling::new(interface, &LANGUAGE) };
     let (hide, restore) = header.macro_shields();
+    let lenders =
+        BTreeSet::from_iter(interface.types.iter().filter_map(|(_, it)| Some(&it.borrowed.as_ref()?.header)));
+    let lenders: String = lenders.into_iter().map(|name| format!("#include \"{name}\"\n")).collect();
     let holes = [
+        ("LENDERS", &*lenders),
         ("PREFIX", &*interface.prefix),
         ("FREE", &interface.free_symbol),
         ("POINTER_SIZE", &interface.pointer_size.to_string()),
@@ -80,7 +90,7 @@ impl Header<'_> {
     pub fn ty(&self, id: TypeRef) -> String {
         let crossing = &self.interface[id];
         if let Some((_, module)) = crossing.definition {
-            return format!("::{}::{}", self.names.modules[module], self.names.types[id.index()]);
+            return self.path(module, &self.names.types[id.index()]);
         }
         match &crossing.shape {
             Shape::Bool => "bool".to_owned(),
@@ -113,6 +123,11 @@ impl Header<'_> {
             Shape::Imported(name) => name.clone(),
             _ => "std::monostate".to_owned(),
         }
+    }
+
+    /// Another library may have the same name in a module of the same name.
+    pub fn path(&self, module: usize, name: &str) -> String {
+        format!("::{}::{}::{name}", self.names.modules[module], self.interface.namespace)
     }
 
     fn part_type(&self, part: &Part) -> String {
@@ -187,14 +202,16 @@ impl Header<'_> {
         self.names.part(id, variant, position).cloned().unwrap_or_else(|| format!("_{position}"))
     }
 
-    /// Puts each text into the namespace of its module. The inner namespace keeps two libraries' symbols apart.
+    /// Puts each text into the namespace of its module. The inner ones keep apart the symbols of two libraries, and of
+    /// two versions of one.
     pub fn in_namespaces(&self, texts: impl IntoIterator<Item = (usize, String)>) -> String {
         let texts: Vec<(usize, String)> = texts.into_iter().collect();
         let wrap = |run: &[(usize, String)]| {
             let (module, prefix) = (&self.names.modules[run[0].0], &self.interface.prefix);
+            let own = &self.interface.namespace;
             let body = run.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n");
             format!(
-                "namespace {module} {{\ninline namespace {prefix} {{\n\n{body}\n}}\n}}  // namespace {module}\n\n"
+                "namespace {module} {{\ninline namespace {own} {{ inline namespace {prefix} {{\n\n{body}\n}}}}\n}}  // namespace {module}\n\n"
             )
         };
         texts.chunk_by(|a, b| a.0 == b.0).map(wrap).collect()
@@ -248,6 +265,9 @@ impl Header<'_> {
 
     fn forward(&self, id: TypeRef) -> String {
         let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
+        if let Some(borrowed) = &crossing.borrowed {
+            return format!("using {name} = {};\n", borrowed.cpp);
+        }
         let (Shape::Enum(EnumKind::Plain, tag, cases), Some((label, _))) =
             (&crossing.shape, &crossing.definition)
         else {
@@ -282,7 +302,10 @@ impl Header<'_> {
 
     fn class(&self, id: TypeRef) -> Option<(usize, String)> {
         let (crossing, name) = (&self.interface[id], &self.names.types[id.index()]);
-        let (label, module) = crossing.definition.as_ref().filter(|_| !self.interface.is_plain_enum(id))?;
+        let (label, module) = crossing
+            .definition
+            .as_ref()
+            .filter(|_| !self.interface.is_plain_enum(id) && crossing.borrowed.is_none())?;
         let members = &self.names.members[id.index()];
         let mut body: String = match &crossing.shape {
             Shape::Struct(parts) => {

@@ -200,7 +200,8 @@ impl Header<'_> {
     pub fn definitions(&self) -> String {
         let types = self.interface.types.iter().filter_map(|(id, crossing)| {
             let text = self.constructors(id) + &self.equality(id).unwrap_or_default();
-            Some((crossing.definition.as_ref()?.1, text)).filter(|(_, text)| !text.is_empty())
+            Some((crossing.definition.as_ref()?.1, text))
+                .filter(|(_, text)| !text.is_empty() && crossing.borrowed.is_none())
         });
         let calls =
             self.public_exports().map(|index| (self.interface.exports[index].module, self.call(index)));
@@ -294,8 +295,10 @@ impl Header<'_> {
                 format!("crow_abi::put_{}({}, {}, crow_arena);\n", slot.ty.index(), names[position], at(slot))
             }
             Step::Call => {
-                let (symbol, free) = (&export.symbol, &self.interface.free_symbol);
-                format!("if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, {free});\n")
+                let symbol = &export.symbol;
+                format!(
+                    "if (!{symbol}(crow_frame)) crow::detail::fail(crow_frame, crow_abi::free_message);\n"
+                )
             }
             Step::Guard(symbol) => {
                 format!("const crow::detail::Outputs crow_outputs{{crow_frame, {symbol}}};\n")

@@ -23,7 +23,7 @@ impl Header<'_> {
             return format!("crow::FunctionRef<{}>", self.function_signature(id));
         };
         let constness = if self.interface.is_changed_by_calls(id) { "" } else { "const " };
-        format!("{constness}::{}::{}&", self.names.modules[module], self.names.protos[id.index()])
+        format!("{constness}{}&", self.path(module, &self.names.protos[id.index()]))
     }
 
     /// The type of a function value's own handle.

@@ -36,6 +36,7 @@ mod rust_callbacks;
 mod rust_habits;
 mod rust_operators;
 mod rust_tests;
+mod sharing;
 mod spelling;
 
 pub use describe::describe;
@@ -44,9 +45,11 @@ pub use header::header;
 pub use python::{Extension, python};
 pub use rust::{rust, rust_with};
 pub use rust_habits::RustOptions;
+pub use sharing::{manifest, reexport_name, share_symbol};
 
 use self::holds::Holds;
 use crate::diagnostic::Diagnostic;
+use crate::mir::libraries::Layout;
 use crate::mir::{FunctionId, Overload, Passing, Ty};
 use crate::source::{Arena, Id};
 use crate::syntax::ast::index_by;
@@ -59,7 +62,9 @@ pub(super) type TypeRef = Id<Crossing>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
-    /// Starts every symbol of the library.
+    /// Starts every symbol of the library, and keeps its C++ names apart from those of any other.
+    pub(super) namespace: String,
+    /// The same, with a digest of the interface once that is complete.
     pub(super) prefix: String,
     /// Frees the message of a failure.
     pub(super) free_symbol: String,
@@ -69,6 +74,8 @@ pub struct Interface {
     pub(super) includes: String,
     /// In bytes, on the target whose layouts these are.
     pub(super) pointer_size: u64,
+    /// For each library that this one depends on, the path of its Rust bindings and the name that passes them on.
+    pub(super) reexports: Vec<(String, String)>,
     pub(super) modules: Vec<String>,
     pub(super) types: Arena<Crossing>,
     pub(super) exports: Vec<Export>,
@@ -88,6 +95,13 @@ pub(super) struct Documented {
     pub doc: String,
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct Borrowed {
+    pub header: String,
+    pub cpp: String,
+    pub rust: String,
+}
+
 /// A type that crosses.
 #[derive(Clone, Debug)]
 pub(super) struct Crossing {
@@ -97,6 +111,9 @@ pub(super) struct Crossing {
     pub holds: Holds,
     /// For a type that the interface must define, its name and the index of its module.
     pub definition: Option<(Documented, usize)>,
+    pub layout: Layout,
+    /// Another library defines it, and the definition here is only a second name.
+    pub borrowed: Option<Borrowed>,
     /// The indices of the exports that belong to it.
     pub exports: Vec<usize>,
     /// Likewise those that have a [`Role`] in place of a name.

@@ -14,6 +14,15 @@ use crate::backend::identifier::{Words, portable};
 use crate::backend::template::fill;
 use crate::types::{FloatType, IntType};
 
+pub(super) const LANGUAGE: Language = Language {
+    legal,
+    legal_module: legal,
+    in_tagged_enum: &[],
+    in_map: &["new", "iter"],
+    in_proto: &["new"],
+    has_classes: false,
+};
+
 /// Bindings to be `include!`d.
 pub fn rust(interface: &Interface) -> String {
     rust_with(interface, &RustOptions::default())
@@ -21,18 +30,10 @@ pub fn rust(interface: &Interface) -> String {
 
 pub fn rust_with(interface: &Interface, options: &RustOptions) -> String {
     let interface = &interface.beyond_cpp();
-    let language = Language {
-        legal,
-        legal_module: legal,
-        in_tagged_enum: &[],
-        in_map: &["new", "iter"],
-        in_proto: &["new"],
-        has_classes: false,
-    };
     let bindings = Bindings {
         interface,
         options,
-        names: Spelling::new(interface, &language),
+        names: Spelling::new(interface, &LANGUAGE),
         errors: interface.errors(),
     };
     let mut callbacks = String::new();
@@ -47,6 +48,11 @@ pub fn rust_with(interface: &Interface, options: &RustOptions) -> String {
             )
         },
     );
+    // Naming a crate also has it linked.
+    let reexport = |(path, name): &(String, String)| {
+        format!("#[doc(hidden)]\n{ALLOWED}\npub mod {name} {{\n    pub use {path}::*;\n}}\n\n")
+    };
+    let modules = modules.chain(interface.reexports.iter().map(reexport));
     let mut text = String::new();
     let holes = [
         ("MODULES", &*modules.collect::<String>()),
@@ -196,10 +202,10 @@ impl Bindings<'_> {
 
     fn module(&self, index: usize, contents: &Contents) -> String {
         let constants = contents.constants.iter().map(|&index| self.constant(index));
-        let types = contents
-            .types
-            .iter()
-            .map(|&id| self.definition(id) + &self.methods(id) + &self.operators(id) + &self.habits(id));
+        let types = contents.types.iter().map(|&id| match &self.interface[id].borrowed {
+            Some(borrowed) => format!("pub use {} as {};\n", borrowed.rust, self.names.types[id.index()]),
+            None => self.definition(id) + &self.methods(id) + &self.operators(id) + &self.habits(id),
+        });
         let functions = contents.functions.iter().map(|&index| self.function(index));
         constants.chain(types).chain(functions).chain(self.tests(index)).collect::<Vec<_>>().join("\n")
     }
@@ -257,7 +263,11 @@ impl Bindings<'_> {
                     _ => "Value",
                 };
                 let abi = format!("super::{}", self.interface.prefix);
-                (None, "struct", format!("pub(super) crow_handle: {abi}::Handle<Self, {abi}::{kind}>,\n"))
+                (
+                    Some("C"),
+                    "struct",
+                    format!("pub(super) crow_handle: {abi}::Handle<Self, {abi}::{kind}>,\n"),
+                )
             }
         };
         let doc = crossing.definition.as_ref().map(|(label, _)| doc(label)).unwrap_or_default();

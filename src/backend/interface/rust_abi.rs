@@ -39,6 +39,21 @@ impl Bindings<'_> {
             {traits}"}
     }
 
+    /// The value that a `Handle` stands for.
+    pub fn wrapped(&self, id: TypeRef, handle: &str) -> String {
+        match (&self.interface[id].borrowed, self.ty(id)) {
+            (Some(_), ty) => format!("::std::mem::transmute::<Handle<{ty}, Value>, {ty}>({handle})"),
+            (None, ty) => format!("{ty} {{ crow_handle: {handle} }}"),
+        }
+    }
+
+    pub fn handle_address(&self, id: TypeRef, value: &str) -> String {
+        match self.interface[id].borrowed {
+            Some(_) => format!("address::<{}>(&{value})", self.ty(id)),
+            None => format!("{value}.crow_handle.value"),
+        }
+    }
+
     fn handle_traits(&self, id: TypeRef) -> String {
         let Some(Handle { keep_symbol, drop_symbol, .. }) = self.interface.handle(id) else {
             return String::new();
@@ -53,6 +68,9 @@ impl Bindings<'_> {
                 fn {drop_symbol}(value: *mut u8, failure: *mut u8) -> bool;
             }}
         "#};
+        if self.interface[id].borrowed.is_some() {
+            return text;
+        }
         if self.interface[id].holds.resource {
             text += &format!(
                 "\n// Its handle does the work.\nimpl Drop for {ty} {{\n    fn drop(&mut self) {{}}\n}}\n"
@@ -95,8 +113,10 @@ impl Bindings<'_> {
             }
             Put::Cases(_, tag, cases) => self.put_cases(id, tag, cases),
             Put::Handle if self.interface.is_function(id) => self.put_function(id),
-            Put::Handle => format!("at.copy_from(value.crow_handle.value, {});", crossing.size),
-            Put::Resource => format!("arena.resource(at, value.crow_handle.value, {});", crossing.size),
+            Put::Handle => format!("at.copy_from({}, {});", self.handle_address(id, "value"), crossing.size),
+            Put::Resource => {
+                format!("arena.resource(at, {}, {});", self.handle_address(id, "value"), crossing.size)
+            }
             Put::Nothing => "at.write(0);".to_owned(),
         }
     }
@@ -162,7 +182,7 @@ impl Bindings<'_> {
                 let handle = format!("Handle::new(at, {keep_symbol}, {drop_symbol})");
                 match self.interface.is_function(id) {
                     true => self.get_function(id, &handle),
-                    false => format!("{ty} {{ crow_handle: {handle} }}"),
+                    false => self.wrapped(id, &handle),
                 }
             }
             Get::Nothing => "()".to_owned(),
@@ -213,7 +233,11 @@ impl Bindings<'_> {
                 format!("{}.cast::<*mut {}>().write(argument_{position});\n", at(slot), self.ty(slot.ty))
             }
             Step::HandleAddress(position, slot) => {
-                format!("{}.cast::<*mut u8>().write(argument_{position}.crow_handle.value);\n", at(slot))
+                format!(
+                    "{}.cast::<*mut u8>().write({});\n",
+                    at(slot),
+                    self.handle_address(slot.ty, &format!("argument_{position}"))
+                )
             }
             Step::Taking(is_taking) => format!("arena.is_taking = {is_taking};\n"),
             Step::Put(position, slot) => match &self.interface[slot.ty].shape {

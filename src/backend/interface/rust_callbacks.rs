@@ -217,7 +217,7 @@ impl Bindings<'_> {
         let Handle { keep_symbol, drop_symbol, .. } = self.interface.handle(id).expect("it is a handle");
         let fields =
             format!("value: {address}, keep: {keep_symbol}, release: {drop_symbol}, owner: PhantomData");
-        format!("{} {{ crow_handle: Handle {{ {fields} }} }}", self.ty(id))
+        self.wrapped(id, &format!("Handle {{ {fields} }}"))
     }
 
     fn callback(&self, id: TypeRef, plan: &Callback) -> String {
@@ -237,8 +237,10 @@ impl Bindings<'_> {
                 }
                 Receive::Swap => {
                     let size = self.interface[slot.ty].size;
-                    let made =
-                        format!("Swapped::new({at}, {size}, get_{index}, |value| value.crow_handle.value)");
+                    let made = format!(
+                        "Swapped::new({at}, {size}, get_{index}, |value| {})",
+                        self.handle_address(slot.ty, "value")
+                    );
                     (made, format!("&mut {value}.value"))
                 }
             };

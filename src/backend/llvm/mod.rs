@@ -5,6 +5,7 @@
 
 mod aliasing;
 mod body;
+mod c_structs;
 mod checks;
 mod constant;
 mod debug;
@@ -28,7 +29,9 @@ use types::Types;
 pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> {
     let main = program.main.ok_or(NoMain)?;
     forget_hosts(program);
-    let shims = cpp::call_through_shims(program);
+    let adapters = c_structs::adapt(program);
+    let shims =
+        adapters.into_iter().chain(cpp::call_through_shims(program)).reduce(|first, rest| first + &rest);
     let handlers = mir::make_drops_explicit(program);
     debug_assert_eq!(mir::verify_at(program, Phase::ExplicitDrops), Ok(()));
     let (names, types) = (Names::new(program), Types::new(program));
@@ -90,6 +93,6 @@ pub struct NoMain;
 pub struct Output {
     /// One module, to be linked with `runtime::core`.
     pub ir: String,
-    /// If the program calls into C++ headers, a C++ file to link as well.
+    /// If the program calls into C++ headers or passes a struct to C, a C++ file to link as well.
     pub shims: Option<String>,
 }

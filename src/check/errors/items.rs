@@ -190,7 +190,7 @@ pub fn c_name_defined_twice(name: &str, span: Span, earlier: Span) -> Diagnostic
 pub fn cannot_cross_to_c(span: Span, ty: &str, part: &str) -> Diagnostic {
     Diagnostic::new(Code::BadForeignItem, format!("`{ty}` cannot be passed to or from C"))
         .label(span, format!("C does not take `{part}` here"))
-        .help("use numbers, `bool`, `char`, plain enums, and pointers to these or to structs of these")
+        .help("use numbers, `bool`, `char`, plain enums, and structs of these or pointers to these")
 }
 
 pub fn private_type_in_export(

@@ -57,24 +57,53 @@ impl Checker<'_> {
         let params = function.params.iter().zip(&signature.params).map(|(param, &ty)| (param.ty, ty, true));
         for (written, ty, may_be_callback) in params.chain([(function.result, signature.result, false)]) {
             let Some(span) = written.map(|written| self.ast[written].span) else { continue };
+            let is_callback = may_be_callback && matches!(self.kind_of(ty), Type::Func(..));
             let crossing = match self.kind_of(ty) {
-                func @ Type::Func(..) if may_be_callback => self.model.types.parts(func),
+                func if is_callback => self.model.types.parts(func),
                 _ => Few::from_elem(ty, 1),
             };
             for ty in crossing.into_iter().filter(|&ty| ty != Type::STR && ty != Type::VOID) {
-                self.check_crosses_to_c(ty, span);
+                let takes_structs = match signature.linkage {
+                    Linkage::C { variadic, .. } => !variadic,
+                    Linkage::Cpp { .. } => !is_callback,
+                    _ => true,
+                };
+                self.report_unknown_to_c(ty, takes_structs, span);
             }
         }
     }
 
     pub(in crate::check) fn check_crosses_to_c(&mut self, ty: TypeId, span: Span) {
-        if let Some(part) = self.part_unknown_to_c(ty) {
+        self.report_unknown_to_c(ty, false, span);
+    }
+
+    fn report_unknown_to_c(&mut self, ty: TypeId, takes_structs: bool, span: Span) {
+        let is_struct = takes_structs && matches!(self.kind_of(ty), Type::Struct(..));
+        let empty = || is_struct.then(|| self.empty_part(ty)).flatten();
+        if let Some(part) = self.part_unknown_to_c(ty, takes_structs).or_else(empty) {
             self.report(errors::cannot_cross_to_c(span, &self.show(ty), &self.show(part)));
         }
     }
 
-    /// Structs and arrays cross only behind a pointer.
-    fn part_unknown_to_c(&self, ty: TypeId) -> Option<TypeId> {
+    /// C has no struct or array without content, and compilers disagree on how one is passed.
+    fn empty_part(&self, ty: TypeId) -> Option<TypeId> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![ty]);
+        while let Some(part) = pending.pop() {
+            let inner = match self.kind_of(part) {
+                Type::Struct(symbol, args) => self.model.fields(symbol, args),
+                Type::Array(element, length) => Few::from_elem(element, usize::from(length > 0)),
+                _ => continue,
+            };
+            if inner.is_empty() {
+                return Some(part);
+            }
+            pending.extend(inner.into_iter().filter(|&inner| seen.insert(inner)));
+        }
+        None
+    }
+
+    /// An array crosses only inside a struct or behind a pointer.
+    fn part_unknown_to_c(&self, ty: TypeId, takes_structs: bool) -> Option<TypeId> {
         let (mut seen, mut pending) = (FxHashSet::from_iter([ty]), vec![ty]);
         while let Some(part) = pending.pop() {
             let inner = match self.kind_of(part) {
@@ -83,7 +112,9 @@ impl Checker<'_> {
                 Type::Enum(..) if self.model.is_plain_enum(part) => continue,
                 Type::Pointer(target) if target == Type::VOID => continue,
                 Type::Pointer(target) => Few::from_elem(target, 1),
-                Type::Struct(symbol, args) if part != ty && symbol != self.model.library.map => {
+                Type::Struct(symbol, args)
+                    if (takes_structs || part != ty) && symbol != self.model.library.map =>
+                {
                     self.model.fields(symbol, args)
                 }
                 Type::Array(element, _) if part != ty => Few::from_elem(element, 1),

@@ -32,6 +32,7 @@ impl Lowering<'_, '_> {
                 self.bool(matches!(op, Equal | LessEqual | GreaterEqual))
             }
             _ if self.tags_decide(op, left, right) => {
+                let (left, right) = (self.checked_if_from_c(left), self.checked_if_from_c(right));
                 let (left, right) = (self.tag_or_constant(left), self.tag_or_constant(right));
                 self.safely(op, left, right)
             }

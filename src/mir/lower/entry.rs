@@ -22,7 +22,7 @@ impl Builder<'_> {
         let without_value = items.iter().filter(|symbol| !self.values.contains_key(symbol));
         let is_dropped = |&symbol: &SymbolId| {
             let data = &self.model.symbols[symbol];
-            data.kind == SymbolKind::Global && self.model.is_resource(data.ty)
+            data.kind == SymbolKind::Global && self.model.is_resource(data.ty) && !self.is_borrowed(symbol)
         };
         let dropped = Vec::from_iter(without_value.chain(initialisers).copied().filter(is_dropped));
         let run_test = |overload| {

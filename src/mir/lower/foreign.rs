@@ -15,15 +15,18 @@ use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
 use crate::types::{Detail, Instance, Linkage, Model, Type, TypeId, Types, body as checked};
 
-/// The enums without payloads that lie behind a pointer which C is given, or in a global of its own.
+/// The enums without payloads that lie behind a pointer which C is given, in a struct that it gives, or in a global of its own.
 pub(super) fn enums_c_may_store(model: &Model, items: &[SymbolId]) -> FxHashSet<TypeId> {
     let mut waiting = Vec::new();
     for data in items.iter().map(|&item| &model.symbols[item]) {
         match &data.detail {
             Detail::Foreign(_) => waiting.push(data.ty),
             Detail::Function(function) if data.exported || function.linkage != Linkage::Crow => {
-                let leads_on =
-                    |ty: &&TypeId| matches!(model.types.get(**ty), Type::Pointer(_) | Type::Func(..));
+                let leads_on = |ty: &&TypeId| match model.types.get(**ty) {
+                    Type::Pointer(_) | Type::Func(..) => true,
+                    Type::Struct(..) => function.linkage != Linkage::Crow,
+                    _ => false,
+                };
                 waiting.extend(function.params.iter().chain([&function.result]).filter(leads_on));
             }
             _ => {}
@@ -119,6 +122,19 @@ impl Lowering<'_, '_> {
             let value = value(self);
             let checked = self.received_from_c(value, ty);
             self.discard(checked);
+        }
+    }
+
+    /// `value`, checked if it is an enum of a type that C may have stored.
+    pub(super) fn checked_if_from_c(&mut self, value: ExprId) -> ExprId {
+        let TypeKind::Enum(name, ..) = self.shape(self.ty(value)) else { return value };
+        let is_same = |ty: &&TypeId| {
+            matches!(self.model.types.get(**ty), Type::Enum(symbol, _) if Some(symbol) == name.symbol)
+                && self.builder.ty(**ty) == self.ty(value)
+        };
+        match (self.builder.enums_c_may_store.iter().find(is_same), self.kind(value)) {
+            (None, _) | (_, ExprKind::Variant { .. }) => value,
+            (Some(&ty), _) => self.received_from_c(value, ty),
         }
     }
 

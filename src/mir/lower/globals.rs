@@ -90,7 +90,9 @@ impl Builder<'_> {
                 (_, Detail::Foreign(linkage)) => matches!(**linkage, Linkage::DefinedForC(_)),
                 (kind, _) => kind == SymbolKind::Global || self.has_storage(symbol),
             };
-            if is_defined && !self.program[data.module].built_in {
+            if is_defined && self.is_borrowed(symbol) {
+                roots.globals.push((self.global(symbol), None));
+            } else if is_defined && !self.program[data.module].built_in {
                 roots.globals.push((self.global(symbol), Some(Static::Zero)));
                 zeros.extend((!has_value && !self.is_zeroed(data.ty)).then_some(symbol));
             }
@@ -99,7 +101,7 @@ impl Builder<'_> {
             initialisers.iter().take_while(|&&symbol| model.symbols[symbol].kind == SymbolKind::Constant);
         let (constants, variables) = initialisers.split_at(constants.count());
         let mut all = [constants, &zeros, variables].concat();
-        all.retain(|&symbol| self.literal_of(symbol).is_none());
+        all.retain(|&symbol| self.literal_of(symbol).is_none() && !self.is_borrowed(symbol));
         let Some(&first) = all.first() else { return };
 
         let site = Site::offset(model.symbols.tree[first].span.start);
@@ -112,6 +114,12 @@ impl Builder<'_> {
                 .extend(all.iter().map(|&symbol| (self.global(symbol), lowering.initialise_global(symbol))));
             roots.initialiser = (!lowering.draft.out.is_empty()).then_some(function);
         });
+    }
+
+    /// Whether another library gives it its value, and keeps it.
+    pub(super) fn is_borrowed(&self, symbol: SymbolId) -> bool {
+        let name = &self.program[self.model.symbols.tree[symbol].name];
+        self.sharing.lender(self.model.symbols[symbol].module, name).is_some()
     }
 
     pub(super) fn root_module(&self) -> ModuleId {

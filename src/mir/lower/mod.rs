@@ -57,6 +57,7 @@ use self::growing::Growing;
 pub use self::instances::{Handle, instance_register};
 use self::lowering::Lowering;
 use self::numbering::Roots;
+use super::libraries::Sharing;
 use super::{FunctionId, GlobalId, Program, Site};
 use crate::parallel::{self, lock};
 use crate::source::Interner;
@@ -65,7 +66,7 @@ use crate::syntax::Parsed;
 use crate::types::{Checked, Instance, Instances, Model, SymbolKind, TypeId, Types, body as checked};
 
 /// Lowers a program that has no errors.
-pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
+pub fn lower(parsed: Parsed, checked: Checked, goal: Goal, sharing: Sharing) -> Program {
     // The braces drop the rest of each at once, above all the syntax trees.
     let Parsed { sources, names, modules, .. } = { parsed };
     let Checked { model, nodes, mut bodies, initialisers, instances, main, docs, libraries, .. } =
@@ -78,6 +79,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
         values: &values,
         generics: &instances,
         goal,
+        sharing: &sharing,
         main,
         enums_c_may_store: foreign::enums_c_may_store(&model, &items),
         program: Growing::new(sources, names, modules),
@@ -104,7 +106,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal) -> Program {
     let Builder { program, .. } = { builder };
     let (numbered, ()) =
         parallel::join(|| numbering::number(program, roots, nodes), || drop((model, instances, values)));
-    Program { data_model, imports, docs, libraries, ..numbered }
+    Program { data_model, imports, docs, libraries, sharing, ..numbered }
 }
 
 /// What the program is built to be.
@@ -128,6 +130,7 @@ struct Builder<'m> {
     values: &'m Values,
     generics: &'m Instances,
     goal: Goal,
+    sharing: &'m Sharing,
     main: Option<SymbolId>,
     enums_c_may_store: FxHashSet<TypeId>,
     program: Growing,

@@ -154,6 +154,7 @@ impl<'a> Lowering<'a, '_> {
         match *pattern {
             Pattern::Variant { index, .. } => {
                 let whole = self.repeat(place);
+                let whole = self.checked_if_from_c(whole);
                 Some(self.is_variant(whole, index))
             }
             Pattern::List { ref parts, rest } if matches!(self.shape(self.ty(place)), TypeKind::List(_)) => {

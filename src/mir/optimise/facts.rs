@@ -50,7 +50,8 @@ impl Facts {
         let describe = |(id, global): (GlobalId, &Global)| GlobalFacts {
             key: (id.index() + if program[global.ty].owns { 0 } else { program.globals.len() }) as u32,
             changes: global.changes,
-            escapes: global.linkage != crate::types::Linkage::Crow,
+            escapes: global.linkage != crate::types::Linkage::Crow
+                || program.sharing.is_borrowed(global.module),
         };
         let is_plain = |ty: &TypeDef| !ty.owns && !matches!(ty.kind, TypeKind::Pointer(_));
         Facts {

@@ -64,7 +64,8 @@ fn build(project: &Project, name: &str, optimises: bool, flags: &[&str]) {
     let mut compiler = Compiler::new(&disk, &[], Format::Short);
     let translated = compiler.check(&[project.path("main.crow")], |analysis, compiler| {
         assert!(analysis.is_valid(), "{}", compiler.messages);
-        let mut program = mir::lower(analysis.parsed, analysis.checked, mir::Goal::Program);
+        let mut program =
+            mir::lower(analysis.parsed, analysis.checked, mir::Goal::Program, Default::default());
         if optimises {
             mir::optimise(&mut program);
         } else {

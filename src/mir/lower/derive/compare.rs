@@ -40,6 +40,7 @@ impl Lowering<'_, '_> {
             let (ranks, ty) = if decl.tags.is_sorted() {
                 (self.tags(pair), Type::int(decl.repr))
             } else {
+                pair.into_iter().for_each(|value| self.check_if_from_c(ty, |this| this.local(value)));
                 (pair.map(|value| self.position_of_variant(value)), Type::INT)
             };
             self.decide_unless_equal(ranks, ty);
@@ -132,6 +133,7 @@ impl Lowering<'_, '_> {
     fn tags(&mut self, pair: [LocalId; 2]) -> [ExprId; 2] {
         pair.map(|value| {
             let value = self.local(value);
+            let value = self.checked_if_from_c(value);
             self.tag(value)
         })
     }
