@@ -142,9 +142,6 @@ template <class T> auto last(T& range, long) -> decltype(end(range)) { return en
 template <class To, class From> auto crow_cast(From* pointer, int) -> decltype(static_cast<To>(pointer)) { return static_cast<To>(pointer); }
 template <class To, class From> To crow_cast(From* pointer, long) { return reinterpret_cast<To>(pointer); }
 
-template <class To, class From>
-void crow_assign(To&& place, From value, const char* site) { place = crow_exactly<crow_Bare<To>>(value, site); }
-
 inline void crow_check_bits(bool fits, const char* site) {
   if (!fits) crow_panic("value out of range: it does not fit in the bit-field", site);
 }
@@ -235,6 +232,43 @@ struct crow_LentText {
   operator S&() { return text; }
   operator S*() { return &text; }
   ~crow_LentText() { crow_set_text(place, text.data(), text.size(), site); }
+};
+
+// One that the result of the call may refer to. It is written back again if it has changed when its statement ends.
+template <class S>
+struct crow_LastingText {
+  void* place;
+  const char* site;
+  S text = crow_Text<S>::read(place), written = text;
+  void write_back() {
+    if (text != written) crow_set_text(place, text.data(), text.size(), site), written = text;
+  }
+  ~crow_LastingText() { write_back(); }
+
+  struct Call {
+    crow_LastingText& lent;
+    operator S&() { return lent.text; }
+    operator S*() { return &lent.text; }
+    ~Call() { lent.write_back(); }
+  };
+};
+
+// The strings of which an object's overrides have returned views.
+template <class Set>
+struct crow_Texts {
+  Set all;
+  bool is_locked = false;
+  template <class Wanted>
+  Wanted keep(typename Set::value_type text, [[maybe_unused]] const char* site) {
+    while (__atomic_test_and_set(&is_locked, __ATOMIC_ACQUIRE)) {}
+    struct Unlock {
+      bool* flag;
+      ~Unlock() { __atomic_clear(flag, __ATOMIC_RELEASE); }
+    } unlock{&is_locked};
+    const auto& kept = *all.insert(static_cast<decltype(text)&&>(text)).first;
+    if constexpr (crow_same<Wanted, const char*>) return crow_c_string(kept, site);
+    else return kept;
+  }
 };
 
 template <class V, class Element>
@@ -492,6 +526,9 @@ struct crow_Signature {
     }(crow_Bytes<Params::size>{}...);
     return Result::give(returned.value.bytes);
   }
+
+  // Whether the result is more than a view of what is gone by then.
+  template <class Wanted> static constexpr bool gives = !__is_class(Type) || !__is_class(Wanted) || __is_trivially_copyable(Type) || !__is_trivially_copyable(Wanted);
 
   // The same, with the result that a header asks for.
   template <class Wanted, class... Given>

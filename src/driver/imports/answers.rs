@@ -6,7 +6,7 @@ use super::questions::combinations;
 use super::refusal::Error;
 use super::types::{describe, is_function, virtuals, without_reference};
 use crate::types::imported::{
-    self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal,
+    self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal, Shape,
 };
 
 /// One question, as clang has read it.
@@ -188,6 +188,19 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
     let args = user.get_arguments().filter(|_| user.get_kind() == EntityKind::CallExpr).unwrap_or_default();
     let Some(position) = args.iter().position(|&arg| arg == given) else { return };
     fate.converted = given.get_type().map(describe);
+    // These take anything that converts, so the conversion is not in the tree.
+    let is_constructed = args.len() == 1 && callee.is_some_and(|it| it.get_kind() == EntityKind::Constructor);
+    if let Some(made) = user.get_type().filter(|_| is_constructed).map(describe) {
+        let is_number = !matches!(fate.converted, Some(CppType::Named(_)));
+        match made.shape() {
+            Shape::Optional(inner) if is_number => fate.converted = Some(inner.clone()),
+            Shape::Optional(_) | Shape::Tuple(_) => fate.converted = Some(made),
+            _ if matches!(&made, CppType::Named(it) if it.name.starts_with("std::function<")) => {
+                fate.converted = Some(made)
+            }
+            _ => {}
+        }
+    }
     let Some((callee, params)) = callee.and_then(|it| Some((it, it.get_arguments()?))) else { return };
     // An operator that is a method has its receiver among the arguments.
     let has_receiver = callee.get_kind() == EntityKind::Method

@@ -158,6 +158,11 @@ impl<'tu> Record<'tu> {
                 .iter()
                 .map(|&(position, it)| (position, *first.entry(it.get_name()).or_insert(it))),
         );
+        // An `#undef` leaves no record, and libstdc++ has one for these.
+        let is_undefined = |it: &Entity| it.get_name().is_some_and(|name| ["min", "max"].contains(&&*name));
+        for &(during, definition) in self.definitions.iter().filter(|(_, it)| is_undefined(it)) {
+            met.extend((during + 1..self.roots.len()).map(|later| (later, definition)));
+        }
         met.into_iter()
             .filter(|&(position, it)| is_others(position, it))
             .filter_map(|(position, it)| Some((position, Self::name_of(it)?)))

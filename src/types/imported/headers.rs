@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 /// The standard headers that crowc's own C++ may need, by how it writes their names or clang prints them.
-const STANDARD: [(&str, &str); 11] = [
+const STANDARD: [(&str, &str); 12] = [
     ("::std::string", "string"),
     ("std::basic_string<", "string"),
     ("::std::string_view", "string_view"),
@@ -16,6 +16,7 @@ const STANDARD: [(&str, &str); 11] = [
     ("std::optional<", "optional"),
     ("std::pair<", "utility"),
     ("std::tuple<", "tuple"),
+    ("::std::set", "set"),
     ("::std::hash", "functional"),
     ("::std::ostringstream", "sstream"),
 ];
@@ -71,7 +72,8 @@ impl Headers {
                 } else {
                     format!("#include \"{path}\"\n")
                 };
-                if *is_c { format!("extern \"C\" {{\n{line}}}\n") } else { line }
+                let restrict = [("restrict", Some("restrict __restrict"))].into_iter();
+                if *is_c { with_macros(restrict, &format!("extern \"C\" {{\n{line}}}\n")) } else { line }
             });
             let leaks = self.survey.leaks.get(&includes[0].module).into_iter().flatten();
             with_macros(leaks.map(|name| (&**name, None)), &lines.collect::<String>())

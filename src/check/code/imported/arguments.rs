@@ -36,6 +36,18 @@ impl Checker<'_> {
         let as_text = |this: &Self, text: &str| Operand::int(0, this.model.path_type(text), span);
         match self.ast[arg].kind {
             ast::ExprKind::Null => as_text(self, "nullptr"),
+            ast::ExprKind::Dotted(name) if !self.is_cpp(hint) && self.spelling(name) == "None" => {
+                as_text(self, "std::nullopt")
+            }
+            ast::ExprKind::Call { callee, .. }
+                if matches!(self.ast[callee].kind, ast::ExprKind::Dotted(_)) && hint == Type::UNKNOWN =>
+            {
+                let option = self
+                    .model
+                    .types
+                    .substitute(self.model.symbols[self.model.library.option].ty, &[Type::UNKNOWN]);
+                self.expr(arg, option)
+            }
             _ if self.is_ampersand(arg) => self.expr(arg, self.intern(Type::Place(Type::UNKNOWN))),
             _ if self.names_cpp(arg) => match self.term(arg, hint) {
                 Term::Path(path) if self.is_better_as_text(&path, span) => as_text(self, &path),

@@ -25,6 +25,9 @@ impl Checker<'_> {
         let Some(mut forms) = forms else {
             let help = match self.model.types.has_param(operand.ty) {
                 true => "generic code is checked once, before its type arguments are known",
+                false if self.is_loan(operand) => {
+                    "C++ cannot change it in place: lend a C++ value such as a `std.vector`, or pass `list.ptr()`"
+                }
                 false => {
                     "numbers, pointers, strings, lists, options, tuples, functions and imported types can"
                 }

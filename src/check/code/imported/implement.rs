@@ -5,7 +5,9 @@ use super::super::operand::Operand;
 use super::{Passed, Request, errors};
 use crate::check::Checker;
 use crate::types::imported::*;
-use crate::types::{Instance, SymbolKind, TypeId};
+use crate::types::{Instance, SymbolKind, Type, TypeId};
+
+const TEXTS: &str = "crow_texts";
 
 impl Checker<'_> {
     /// `value` as what converts to `target`: a reference to a class, or a smart pointer to one.
@@ -41,6 +43,9 @@ impl Checker<'_> {
                 }
                 Err(_) => {}
             }
+        }
+        if overrides.contains(TEXTS) {
+            overrides += &format!(" mutable crow_Texts<::std::set<::std::string>> {TEXTS};");
         }
         let (holder, held) = match self.is_loan(value) {
             true => ("crow_Borrowed".to_owned(), "{#}"),
@@ -79,17 +84,21 @@ impl Checker<'_> {
             || self.model.symbols[method.symbol].kind == SymbolKind::Requirement;
         let differs =
             || format!("its method `{name}` does not match `{result} {name}({})`", params.join(", "));
-        if !is_plain || signature.params.len() != params.len() || result.ends_with('&') {
+        if !is_plain || signature.params.len() != params.len() {
+            return Err(differs());
+        }
+        let returned = self.model.types.substitute(signature.result, args);
+        let is_view = returned == Type::STR && !["std::basic_string<char>", "void"].contains(&&**result);
+        if result.ends_with('&') && !(is_view && result.starts_with("const ")) {
             return Err(differs());
         }
         let own =
             Vec::from_iter(signature.params.iter().map(|&param| self.model.types.substitute(param, args)));
-        let call = self
-            .cpp_signature(&own, self.model.types.substitute(signature.result, args))
-            .ok_or_else(differs)?;
+        let call = self.cpp_signature(&own, returned).ok_or_else(differs)?;
         // Of several overloads, a method overrides those whose arguments it takes.
         let given = Vec::from_iter(params.iter().map(|param| format!("crow_Id<{param}>&&"))).join(", ");
-        let test = format!("crow_If<{call}::takes<{given}>, int>()");
+        let gives = if is_view { "true".to_owned() } else { format!("{call}::gives<{result}>") };
+        let test = format!("crow_If<{call}::takes<{given}> && {gives}, int>()");
         if matches!(
             self.ask_about(&test, "", &[], self.declared_at(method.symbol)),
             super::resolve::Reply::Refused(_)
@@ -101,10 +110,14 @@ impl Checker<'_> {
         )
         .join(", ");
         let passed = String::from_iter((0..params.len()).map(|at| format!(", CROW_PASS(crow_a{at})")));
-        let text = format!(
-            " crow_Id<{result}> {name}({declared}) {qualifiers} override {{ return {call}::call_for<{result}>(\
-             crow_self.self.get(), crow_self.methods[{position}], crow_self.site{passed}); }}"
-        );
+        let arguments =
+            format!("crow_self.self.get(), crow_self.methods[{position}], crow_self.site{passed}");
+        let value = match is_view {
+            true => format!("{TEXTS}.keep<{result}>({call}::call({arguments}), crow_self.site)"),
+            false => format!("{call}::call_for<{result}>({arguments})"),
+        };
+        let text =
+            format!(" crow_Id<{result}> {name}({declared}) {qualifiers} override {{ return {value}; }}");
         Ok((method, text))
     }
 }

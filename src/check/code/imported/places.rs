@@ -204,7 +204,7 @@ impl Checker<'_> {
                     "[&](auto crow_new) {{ crow_check_bits(({target} = crow_new) == crow_new, crow_at); }}({new})"
                 )
             }
-            false => format!("crow_assign({target}, {new}, crow_at)"),
+            false => format!("({target}) = crow_exactly<crow_Bare<decltype({target})>>({new}, crow_at)"),
         };
         let args = self.run([&self.frame.body[args], &[value]].concat());
         let used = self.use_mut(node);

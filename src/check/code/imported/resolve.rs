@@ -11,7 +11,7 @@ use crate::check::Checker;
 use crate::source::Span;
 use crate::types::body::{Conversion, ExprId, ExprKind};
 use crate::types::imported::*;
-use crate::types::{IntType, Type};
+use crate::types::{IntType, Type, TypeId};
 
 pub(super) enum Reply {
     Resolved(Box<Choice>),
@@ -190,6 +190,24 @@ impl Checker<'_> {
                 errors::lossy(span, "a `str`", "a `bool`", "test it, as in `!text.is_empty()`"),
                 &[operand],
             ),
+            (Type::Tuple(_) | Type::Enum(..), Some(to)) if self.narrows(operand.ty, to) => {
+                let from = format!("`{}`", self.show(operand.ty));
+                self.fail(
+                    errors::lossy(
+                        span,
+                        &from,
+                        "one with narrower parts",
+                        "give its parts the types that C++ has",
+                    ),
+                    &[operand],
+                )
+            }
+            (Type::Func(_, result), Some(CppType::Named(to)))
+                if result == Type::STR && gives_view_of_text(&to.name) =>
+            {
+                let help = "C++ would get a view of a string that is gone; return a `cpp.std.string_view` of text that lasts";
+                self.fail(errors::cannot_go(span, "a function that returns a `str`", help), &[operand])
+            }
             _ => operand,
         };
         let (arg, form) = (self.emit(operand), &mut choice.forms[position]);
@@ -197,6 +215,7 @@ impl Checker<'_> {
         // As a value of its own, what is made for C++ lasts to the end of the statement.
         let made = match () {
             _ if !may_refer_to_operands(&choice.outcome) => return arg,
+            _ if form.role == Role::WrittenBack => return self.lasting_text(arg, form, span),
             _ if self.is_made_for_cpp(operand, form) => self.model.spelled_type(&form.ty),
             _ if is_kept && self.model.is_scalar(operand.ty) && !self.is_loan(operand) => {
                 self.model.stored_scalar(&form.ty)
@@ -206,6 +225,33 @@ impl Checker<'_> {
         let first = std::mem::replace(form, Form::object(&format!("crow_Id<{}>", form.ty), "&&"));
         let made = self.trusted("argument", "$0".to_owned(), &[(arg, first)], made, span);
         self.emit(made)
+    }
+
+    /// `&text` as an object, which `form` then takes.
+    fn lasting_text(&mut self, lent: ExprId, form: &mut Form, span: Span) -> ExprId {
+        const LASTING: &str = "crow_LastingText<::std::string>";
+        form.value = format!("{LASTING}::Call{{*static_cast<{LASTING}*>(#)}}");
+        let (code, ty) = (format!("{LASTING}{{$0, crow_at}}"), self.model.spelled_type(LASTING));
+        let made =
+            self.trusted("text", code, &[(lent, Form::new("void*", "static_cast<void*>(#)"))], ty, span);
+        self.emit(made)
+    }
+
+    /// Whether C++ could change a number in an option or a tuple by converting it.
+    fn narrows(&self, ty: TypeId, to: &CppType) -> bool {
+        let parts = match to.shape() {
+            Shape::Optional(inner) => std::slice::from_ref(inner),
+            Shape::Tuple(parts) => parts,
+            _ => &[],
+        };
+        match (self.kind_of(ty), to.as_int()) {
+            (Type::Int(own), Some(to)) => !to.holds_all(own),
+            (Type::Float(_), Some(_)) => true,
+            (Type::Tuple(_) | Type::Enum(..), _) => {
+                self.model.contents(ty).iter().zip(parts).any(|(&part, to)| self.narrows(part, to))
+            }
+            _ => false,
+        }
     }
 
     /// C++ still gets the type with which the call was resolved.
@@ -234,4 +280,9 @@ impl Checker<'_> {
 
 fn may_refer_to_operands(outcome: &Outcome) -> bool {
     outcome.is_lvalue || matches!(outcome.ty, CppType::Pointer(_) | CppType::Named(_))
+}
+
+fn gives_view_of_text(function: &str) -> bool {
+    let result = function.strip_prefix("std::function<").and_then(|signature| signature.split('(').next());
+    result.is_some_and(|result| result.contains("string_view") || result.contains('&'))
 }

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -19,3 +20,14 @@ template <class T> Vec<T> operator*(Vec<T> v, T by) { return {v.x * by}; }
 // As GMP does.
 struct Number { int value; };
 inline void multiply(Number* product, const Number* a, const Number* b) { product->value = a->value * b->value; }
+
+struct Bird {
+  virtual std::string_view name() const = 0;
+  virtual const char* call() const = 0;
+};
+inline std::string introduce(const Bird& bird) { return std::string(bird.name()) + bird.call(); }
+inline std::string& same(std::string& text) { return text; }
+inline int or_zero(std::optional<int> number) { return number.value_or(0); }
+
+// As `epoll_event` is.
+struct __attribute__((packed)) Packed { char tag; int count; };
