@@ -33,7 +33,9 @@ use console::Console;
 use settings::CppOptions;
 
 pub fn main() -> ExitCode {
-    let Arguments { command, mut translate, console } = parse_arguments();
+    // Unoptimised, clap's builders need more stack than the main thread may have.
+    let Arguments { command, mut translate, console } =
+        std::thread::spawn(parse_arguments).join().expect("clap exits on a mistake");
     let result = match command {
         None => translate.run(&console),
         Some(Command::New(new)) => new.run(),

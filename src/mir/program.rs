@@ -99,15 +99,13 @@ impl Program {
 pub struct Imported {
     pub headers: Headers,
     pub origins: Origins,
-    /// Some pointer from C++ leads to what is stored as another type.
-    pub puns: bool,
 }
 
 impl Imported {
     pub(super) fn of(imports: &Imports) -> Imported {
         let (headers, origins) =
             (imports.known.headers.clone(), crate::parallel::lock(&imports.origins).clone());
-        Imported { headers, origins, puns: imports.puns.load(std::sync::atomic::Ordering::Relaxed) }
+        Imported { headers, origins }
     }
 }
 

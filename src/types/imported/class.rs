@@ -1,7 +1,5 @@
 //! C++ types as Crow's. A number, a pointer or a string becomes what Crow has, and the rest become a [`Class`].
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::headers::alias_for;
 use super::{Answer, ClassFacts, CppType, CppUse, Expression, Form, Gives, Named, Question, Shape, is_guess};
 use crate::parallel::lock;
@@ -158,7 +156,6 @@ impl Model {
             CppType::Double => Type::F64,
             CppType::Int { .. } => cpp.as_int().map_or(Type::ERROR, Type::int),
             CppType::Pointer(target) => {
-                self.imports.puns.fetch_or(target.is_punned(), Relaxed);
                 self.pointer_to(self.kept_type(target, &format!("crow_Target<{origin}>"), module))
             }
             CppType::Array(element, length) => {

@@ -8,7 +8,6 @@ mod headers;
 mod question;
 mod spelling;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
@@ -37,8 +36,6 @@ pub struct Imports {
     open: Mutex<Open>,
     classes: Interner<String, Class>,
     pub origins: Mutex<Origins>,
-    /// Crow reads some place as a type that C++ does not store there.
-    pub puns: AtomicBool,
     /// For an editor.
     pub mentions: Mutex<Vec<Mention>>,
 }

@@ -204,16 +204,6 @@ impl CppType {
             .into_iter()
             .find(|int| int.bits() == 8 * u32::from(bytes) && int.is_signed() == is_signed)
     }
-
-    /// Whether Crow would read a place of this type as another, which a C++ compiler assumes that nothing does.
-    pub fn is_punned(&self) -> bool {
-        match self {
-            CppType::Int { is_usual, .. } => !is_usual,
-            CppType::Pointer(target) => !matches!(**target, CppType::Void | CppType::Char),
-            CppType::Array(element, _) => element.is_punned(),
-            _ => matches!(self.shape(), Shape::Enum { .. }),
-        }
-    }
 }
 
 /// Replaces each `$n` in `code`.

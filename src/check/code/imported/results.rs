@@ -52,8 +52,6 @@ impl Checker<'_> {
 
     /// Makes `node` give the address of its result, and gives the place there.
     pub(super) fn as_place(&mut self, node: ExprId, ty: TypeId) -> Operand {
-        let is_punned = self.frame.cpp.uses[&node].outcome.ty.is_punned();
-        self.model.imports.puns.fetch_or(is_punned, std::sync::atomic::Ordering::Relaxed);
         self.use_mut(node).gives = Gives::Address;
         self.frame.body.exprs[node].ty = self.model.pointer_to(ty);
         self.code(ExprKind::Deref(node), ty, self.frame.body[node].span)
