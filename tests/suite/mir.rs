@@ -36,7 +36,9 @@ fn program() -> Program {
     let (project, disk) = (Project::new(&[("main.crow", SOURCE)]), Disk::default());
     let mut compiler = Compiler::new(&disk, &[], Format::Plain);
     let built = compiler.check(&[project.path("main.crow")], |analysis, _| {
-        analysis.is_valid().then(|| lower(analysis.parsed, analysis.checked, Goal::Program))
+        analysis
+            .is_valid()
+            .then(|| lower(analysis.parsed, analysis.checked, Goal::Program, Default::default()))
     });
     built.unwrap().unwrap_or_else(|| panic!("{}", compiler.messages))
 }

@@ -102,7 +102,7 @@ impl<'p> Describer<'p> {
             _ => None,
         };
         let user = name.map(|name| name.module).filter(|&own| !program[own].built_in).unwrap_or(user);
-        let proto = self.survey.from_host(ty).and_then(|function| program[function].symbol);
+        let proto = self.survey.maker_of(ty).and_then(|function| program[function].symbol);
         let definition = name.map(|name| (self.label(name.name, name.symbol.or(proto)), self.module(user)));
         let (size, shape, exports, helpers) = (program[ty].size, Shape::Void, Vec::new(), Vec::new());
         let layout = self.layouts.of(ty);
@@ -147,7 +147,7 @@ impl<'p> Describer<'p> {
                 let symbol = self.symbol(module, &program[name.name]);
                 let (keep_symbol, drop_symbol) = (format!("{symbol}_Keep"), format!("{symbol}_Release"));
                 let callable = |from_host| Callable { wrap_symbol: format!("{symbol}_Wrap"), from_host };
-                let kind = match self.survey.from_host(ty).map(callable) {
+                let kind = match self.survey.maker_of(ty).map(callable) {
                     Some(callable) if is_function(program, ty) => HandleKind::Function(callable),
                     Some(callable) => HandleKind::Proto(callable),
                     None if prelude_name(program, name) == "Map" => HandleKind::Map,

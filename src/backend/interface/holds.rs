@@ -79,7 +79,7 @@ impl<'p> Survey<'p> {
     }
 
     /// The function that makes a function value or a proto from an object of the host's.
-    pub fn from_host(&self, ty: Ty) -> Option<FunctionId> {
+    pub fn maker_of(&self, ty: Ty) -> Option<FunctionId> {
         self.from_host.get(&ty).copied()
     }
 

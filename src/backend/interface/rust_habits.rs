@@ -46,9 +46,9 @@ impl Bindings<'_> {
         let has_default = self.safe_helper(id, Role::Zero).is_some();
         for path in self.options.derives.iter().filter(|_| !holds.handle && !holds.pointer) {
             let name = path.rsplit("::").next().unwrap_or_default();
-            if !derives.contains(&name)
-                && !derives.contains(&path.as_str())
-                && !(has_default && name == "Default")
+            if !(derives.contains(&name)
+                || derives.contains(&path.as_str())
+                || has_default && name == "Default")
             {
                 derives.push(path);
             }

@@ -32,7 +32,9 @@ pub fn empty_before_changes(context: &Context, body: &mut Body, timeline: &mut T
         let about = mover.body[local];
         if about.passing == Passing::Value && context.owns(about.ty) {
             let change = timeline.accesses_of(local).take(MOST_ACCESSES).find(|it| mover.changes_storage(it));
-            change.map(|change| mover.empty_origins(local, change.point, MOST_HOPS, &mut done));
+            if let Some(change) = change {
+                mover.empty_origins(local, change.point, MOST_HOPS, &mut done);
+            }
         }
     }
     mover.edits.apply(body)

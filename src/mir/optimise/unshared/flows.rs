@@ -149,11 +149,12 @@ impl Tracer<'_> {
             Copy(place) => self.share(place),
             AddressOf(place) => self.point_to(self.ends(place), body[place].ty),
             // The library casts to bytes only to move them.
-            Convert(pointer, _) if let TypeKind::Pointer(target) = types[ty].kind => {
-                if !self.in_library || types[target].owns {
-                    for ty in [ty, body[pointer].ty] {
-                        self.nodes.share_all_of(types, ty, &mut self.flows.edges);
-                    }
+            Convert(pointer, _)
+                if let TypeKind::Pointer(target) = types[ty].kind
+                    && (!self.in_library || types[target].owns) =>
+            {
+                for ty in [ty, body[pointer].ty] {
+                    self.nodes.share_all_of(types, ty, &mut self.flows.edges);
                 }
             }
             Aggregate(parts) if types[ty].owns => {
