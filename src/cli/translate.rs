@@ -156,7 +156,12 @@ impl Translate {
         };
         compiler.report(&warnings, &program.sources);
         files.extend(interfaces);
-        let job = Job::without_code(&program, &[]).with_settings(self.source_options.disk())?;
+        let mut job = Job::without_code(&program, &[]).with_settings(self.source_options.disk())?;
+        if !program.imports.headers.includes.is_empty() {
+            // ccache does not notice a header that takes the place of another, but it does notice a flag.
+            let read = self.source_options.disk().dependencies(&program.sources).read;
+            job.flags.push(format!("-DCROW_FILES_READ=0x{:x}", driver::digest(read) as u64).into());
+        }
         files.extend(self.link_options.clone().map(|path| (path, vec![response_file(job.link_options())])));
         files.extend(self.compile_options.clone().map(|path| (path, vec![response_file(&job.flags)])));
         // The process is about to end, which frees it all at once.
