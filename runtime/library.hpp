@@ -58,17 +58,26 @@ struct crow_orphan {
   crow_orphan* next;
 };
 
-static thread_local crow_orphan* crow_orphans;
+// Only the thread that has the lock adds to it, and the rounds of its parallel loops.
+static crow_orphan* crow_orphans;
 
 // Its destructor may call any export, so it waits until the global variables are left alone.
 CROW_API void crow_release_host(void* object, void (*release)(void*)) {
   void* room = crow_holds_lock ? __builtin_malloc(sizeof(crow_orphan)) : nullptr;
   if (!room) return release(object);
-  *static_cast<crow_orphan*>(room) = {object, release, crow_orphans};
-  crow_orphans = static_cast<crow_orphan*>(room);
+  crow_orphan* const orphan = static_cast<crow_orphan*>(room);
+  *orphan = {object, release, __atomic_exchange_n(&crow_orphans, orphan, __ATOMIC_RELAXED)};
+}
+
+// Frees a failure that nobody will see.
+CROW_API void crow_forget(const crow_failure* failure) {
+  __builtin_free(failure->message);
+  if (failure->thrown) crow_release_host(failure->thrown, static_cast<void (**)(void*)>(failure->thrown)[1]);
 }
 
 CROW_API void crow_unlock() {
+  crow_orphan* waiting = crow_orphans;
+  crow_orphans = nullptr;
   bool taken[sizeof crow_locked_lenders];
   __builtin_memcpy(taken, crow_locked_lenders, sizeof taken);
   crow_holds_lock = false;
@@ -76,8 +85,6 @@ CROW_API void crow_unlock() {
   for (usize at = 0; crow_lenders[at]; ++at) {
     if (taken[at]) crow_lenders[at](usize(crow_share_request::unlock), nullptr);
   }
-  crow_orphan* waiting = crow_orphans;
-  crow_orphans = nullptr;
   while (waiting) {
     const crow_orphan orphan = *waiting;
     __builtin_free(waiting);

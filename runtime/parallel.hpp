@@ -48,6 +48,8 @@ struct crow_job {
   // In a library, the lowest chunk that has panicked, or else `count`.
   isize failed;
   crow_failure failure;
+  // Whether its caller has the library's lock.
+  bool holds_lock;
 };
 
 static thread_local crow_turn* crow_current_turn;
@@ -137,16 +139,23 @@ static void crow_take_turn(crow_job& job) {
   crow_before_panic = crow_await_lower_rounds;
   crow_os_leave_monitor();
 #ifdef CROW_UNWINDS
+  // Other rounds may be reading globals, so a callback that wants the lock panics, where it would race or wait for ever.
+  const bool held_lock = crow_holds_lock;
+  const crow_gate reentry = crow_reentry;
+  if (job.holds_lock) crow_holds_lock = true, crow_reentry = crow_gate::shut;
   try {
     crow_run_chunks(turn);
-    crow_os_enter_monitor();
   } catch (...) {
     const crow_failure failure = crow_caught();
     __atomic_store_n(&job.unclaimed, job.count, __ATOMIC_RELAXED);
     crow_os_enter_monitor();
-    __builtin_free(turn.from < job.failed ? job.failure.message : failure.message);
+    const crow_failure outranked = turn.from < job.failed ? job.failure : failure;
     if (turn.from < job.failed) job.failed = turn.from, job.failure = failure;
+    crow_os_leave_monitor();
+    crow_forget(&outranked);
   }
+  crow_holds_lock = held_lock, crow_reentry = reentry;
+  crow_os_enter_monitor();
 #else
   crow_run_chunks(turn);
   crow_os_enter_monitor();
@@ -261,6 +270,9 @@ CROW_API bool crow_parallel_run(isize count, const void* rounds) {
   job.failed = job.count = count;
   job.chunk = (count - 1) / (64 * crow_thread_limit()) + 1;
   job.parent = crow_current_turn;
+#ifdef CROW_UNWINDS
+  job.holds_lock = crow_holds_lock;
+#endif
   if (job.parent) job.team = job.parent->job->team;
   job.parent ? crow_run_job(job) : crow_run_outermost_job(job);
 #ifdef CROW_UNWINDS

@@ -98,9 +98,10 @@ fn calls(bench: &Bench) {
         unsafe extern "C" {{
             fn plain_add(a: i32, b: i32) -> i32;
             fn plain_last(xs: *const i32, length: usize) -> i32;
+            fn plain_set(xs: *mut i32, at: isize, value: i32) -> i32;
         }}
 
-        fn nanoseconds(call: impl Fn() -> i32) -> f64 {{
+        fn nanoseconds(mut call: impl FnMut() -> i32) -> f64 {{
             let start = std::time::Instant::now();
             (0..{CALLS}).for_each(|_| _ = black_box(call()));
             start.elapsed().as_secs_f64() * 1e9 / {CALLS}.0
@@ -111,6 +112,10 @@ fn calls(bench: &Bench) {
             let numbers = (nanoseconds(|| sums::add(black_box(1), 2)), nanoseconds(|| unsafe {{ plain_add(black_box(1), 2) }}));
             let slice = (nanoseconds(|| sums::last(black_box(&xs))), nanoseconds(|| unsafe {{ plain_last(black_box(&xs).as_ptr(), 1000) }}));
             println!("| two numbers | {{:.1}} | {{:.1}} |\n| a slice | {{:.1}} | {{:.1}} |", numbers.0, numbers.1, slice.0, slice.1);
+            let mut xs = vec![1; 20_000_000];
+            let ours = nanoseconds(|| sums::set(black_box(&mut xs), 7, 2));
+            let plain = nanoseconds(|| unsafe {{ plain_set(black_box(&mut xs).as_mut_ptr(), 7, 2) }});
+            println!("| 20 million elements, of which it sets one | {{ours:.1}} | {{plain:.1}} |");
         }}
     "#};
     crow_package(bench, &BUILD_SCRIPT.replace(".compile", ".cpp_file(\"plain.cpp\").compile"), &main);
@@ -137,9 +142,11 @@ const CXX_MAIN: &str = indoc! {r#"
 const CALLED_CROW: &str = indoc! {"
     export func add(a: int, b: int) -> int { return a + b }
     export func last(xs: [int]) -> int { return xs[xs.len() - 1] }
+    export func set(xs: &[int], at: isize, value: int) -> int { xs[at] = value; return value }
 "};
 
 const CALLED_C: &str = indoc! {r#"
     extern "C" int plain_add(int a, int b) { return a + b; }
     extern "C" int plain_last(const int* xs, unsigned long length) { return xs[length - 1]; }
+    extern "C" int plain_set(int* xs, long at, int value) { return xs[at] = value; }
 "#};

@@ -46,21 +46,21 @@ CROW_FAST void keep_apart(List<T>& list, const List<Changed>& changed) {
 // is changed while a copy shares it, its elements go back at the end.
 template <class T>
 struct InPlace {
-  const crow_list lent;
+  T* const first;
   crow_storage storage;
+  const isize count;
   List<T> list;
   CROW_FAST InPlace(const List<T>& given, bool may_be_kept)
-      : lent(given.raw), storage{0, nullptr, nullptr}, list(given.data(), given.size()) {
+      : first(given.data()), storage{0, nullptr, nullptr}, count(given.size()), list(first, count) {
     if (may_be_kept) {
       list.unique(nullptr);
-    } else if (lent.len != 0) {
-      storage.limit = crow_list_end(&lent, &type_of<T>);
+    } else if (count != 0) {
+      storage.limit = crow_list_end(&list.raw, &type_of<T>);
       list.raw.owner = &storage;
     }
   }
   CROW_FAST ~InPlace() {
-    const isize count = isize(list.size() < lent.len ? list.size() : lent.len);
-    if (list.data() != lent.data) crow_move_bytes(lent.data, list.data(), count * isize(sizeof(T)));
+    if (list.data() != first) crow_move_bytes(first, list.data(), (list.size() < count ? list.size() : count) * isize(sizeof(T)));
     const bool is_alone = list.raw.owner == &storage && list.is_unique();
     if (is_alone) list.raw = {}, storage.limit = nullptr;
     list = {};
@@ -83,12 +83,13 @@ inline void adopt(Box<T>& box) {
   box = Box<T>(crow::take(*box), nullptr);
 }
 
+// `initialise` is null if there is nothing to do.
 template <class Body>
 CROW_FAST bool exported(void (*initialise)(), bool needs_lock, [[maybe_unused]] char* frame, Body body) {
 #ifdef CROW_UNWINDS
   try {
 #endif
-    if (CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
+    if (initialise && CROW_RARELY(!crow_get_ready(initialise))) crow_fail_reentry();
     const Lock lock{needs_lock && crow_lock()};
     if (needs_lock && !lock.is_taken && crow_reentry != crow_gate::open) crow_fail_reentry();
 #ifdef CROW_LENDERS

@@ -141,6 +141,10 @@ static void threads() {
   work();
   other.join();
   CHECK(counter->sum == 200);
+
+  const auto fail = [](std::ptrdiff_t n) -> std::int64_t { throw std::out_of_range(std::to_string(n)); };
+  CHECK(spread([](auto) { return times_fired(); }) == 64 * 201 && message_of<std::out_of_range>([&] { spread(fail); }) == "0");
+  CHECK(panic_of([] { spread_with_globals([](auto) { return times_fired(); }); }).find("re-entered") == 0);
 }
 
 int main(int count, char**) {

@@ -140,7 +140,17 @@ fn panics() {
 }
 
 fn threads() {
-    let (station, add) = (Station::of(Counter(0)), compose(adder(1), |n| 2 * n));
+    /// It loses counts without a lock. It is atomic because ThreadSanitizer does not see inside Rust's own mutex.
+    struct Tally(AtomicI64);
+    impl Meter for Tally {
+        fn reading(&self) -> i32 {
+            self.0.load(SeqCst) as i32
+        }
+        fn record(&mut self, n: i32, _: &str) {
+            self.0.store(self.0.load(SeqCst) + i64::from(n), SeqCst);
+        }
+    }
+    let (station, add) = (Station::of(Tally(AtomicI64::new(0))), compose(adder(1), |n| 2 * n));
     let work = |mut station: Station| {
         let add = add.clone();
         std::thread::spawn(move || {
@@ -152,6 +162,7 @@ fn threads() {
     };
     [station.clone(), station.clone()].map(work).into_iter().for_each(|thread| thread.join().unwrap());
     assert_eq!({ station }.tick(), 201);
+    assert_eq!(spread(|n| n as i64), 2016);
 }
 
 fn main() {

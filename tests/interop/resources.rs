@@ -55,12 +55,15 @@ fn failures() {
 fn threads() {
     let shared = &File::open("shared");
     std::thread::scope(|scope| {
-        for (mut given, cursor) in [(); 4].map(|()| (File::open("given"), files::Cursor::nowhere())) {
+        let work = |(mut given, cursor): (File, files::Cursor)| {
             scope.spawn(move || {
                 (0..200).for_each(|_| given.absorb(shared + shared));
                 drop(cursor);
-            });
-        }
+            })
+        };
+        // ThreadSanitizer sees a join, but not how a scope waits.
+        let threads = [(); 4].map(|()| (File::open("given"), files::Cursor::nowhere())).map(work);
+        threads.into_iter().for_each(|thread| thread.join().unwrap());
     });
 }
 

@@ -34,6 +34,7 @@ fn rust_cannot_misuse_a_callback() {
         ("E0594", "let mut n = 1; let _ = events::compose(move |_| { n += 1; n }, |n| n);"),
         ("E0521", "let mut kept = \"\"; events::sorted_by_key(&[\"a\"], |word| { kept = word; 1 });"),
         ("E0521", "let mut kept = None; events::with_keys(|key| kept = Some(key), |_| (), Vec::new);"),
+        ("E0277", "let n = std::rc::Rc::new(1); events::spread(move |_| *n);"),
         ("E0500", "bus.visit(|_| bus.subscribe(|_| ()));"),
     ];
     refuse_in_rust(&project, "bus: &mut events::Bus", &misuses);
@@ -131,7 +132,7 @@ fn bindings_have_the_habits_of_rust() {
         "habits::crow_tests::starts_afresh_too ... ok",
         "habits::crow_tests::r#type ... ok",
         "habits::crow_tests::panics ... FAILED",
-        "on the way\npanic: one is not two\n  at habits.crow:",
+        "on the way\npanic: assertion failed: share(10) == 2: one is not two\n  at habits.crow:",
         "error: Empty",
         "3 passed; 2 failed",
     ];

@@ -72,7 +72,7 @@ pub fn library(source: &str, caller: &str) -> Project {
 
 pub fn run_cpp_host(project: &Project, caller: &str, compiler: &str, flags: &[&str]) {
     project.run(compiler, &[flags, &STRICT, &[caller, "library.cpp", "-o", "host"]].concat()).ok();
-    assert_eq!(project.run("./host", &[]).ok(), "done\n", "{compiler}");
+    assert_eq!(project.command("./host", &[]).env("CROW_JOBS", "4").ran().ok(), "done\n", "{compiler}");
 }
 
 /// A `sanitizer` instruments both languages.

@@ -2,7 +2,6 @@
 
 include!(concat!(env!("OUT_DIR"), "/planner.rs"));
 
-use std::ffi::{CStr, c_char};
 use std::process::ExitCode;
 
 use routes::{Failure, Position, Route};
@@ -36,12 +35,6 @@ extern "C" fn cruising_speed() -> f64 {
 }
 
 /// `CLOSED=Oslo` closes an airport.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn is_airport_open(city: *const c_char) -> bool {
-    let city = unsafe { CStr::from_ptr(city) };
-    std::env::var("CLOSED").ok().is_none_or(|closed| closed.as_bytes() != city.to_bytes())
-}
-
 fn plan(from: &str, to: &str) -> Result<Route, Failure> {
     let mut network = routes::empty_network();
     for (name, latitude, longitude) in CITIES {
@@ -50,7 +43,8 @@ fn plan(from: &str, to: &str) -> Result<Route, Failure> {
     for (a, b) in FLIGHTS {
         network.connect(a, b)?;
     }
-    network.shortest(from, to)
+    let closed = std::env::var("CLOSED").unwrap_or_default();
+    network.shortest(from, to, |city| city != closed)
 }
 
 fn main() -> ExitCode {
@@ -63,10 +57,11 @@ fn main() -> ExitCode {
         Ok(Route { cities, kilometres }) => {
             let hours = flight_hours(kilometres, cities.len().saturating_sub(2));
             println!("{}: {kilometres:.0} km, {hours:.1} hours", cities.join(" - "));
-            return ExitCode::SUCCESS;
+            ExitCode::SUCCESS
         }
-        Err(Failure::UnknownCity(name)) => eprintln!("no city is called {name}"),
-        Err(Failure::Unreachable) => eprintln!("no route leads from {from} to {to}"),
+        Err(failure) => {
+            eprintln!("{failure}");
+            ExitCode::FAILURE
+        }
     }
-    ExitCode::FAILURE
 }

@@ -55,7 +55,7 @@ impl<'p> Emitter<'p> {
         self.is_library() || !self.options.name.is_empty() || !self.program.sharing.libraries.is_empty()
     }
 
-    fn initialisation(&mut self) {
+    pub fn initialisation(&mut self) {
         for (id, global) in self.program.globals.iter() {
             if self.program[global.ty].owns && global.initial != Static::Zero {
                 self.line("");

@@ -3,12 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
+use super::files::ALIGN_LOOPS;
 use super::stack::LARGEST_UNPROBED;
 use crate::backend::interface::{Export, Handle, Interface, Mode, Shape, Slot, Target};
 use crate::mir::{Passing, Ty, TypeDef, TypeKind};
 
 impl Emitter<'_> {
     pub fn glue(&mut self, interface: &Interface) {
+        let initialise =
+            if self.capture(Self::initialisation).is_empty() { "nullptr" } else { "crow_initialise" };
         self.owners(interface);
         self.c_function("void", &interface.free_symbol, "void* message", |this| {
             this.line("__builtin_free(message);");
@@ -47,16 +50,18 @@ impl Emitter<'_> {
                     return this.put("(value);");
                 };
                 this.instance("drop_resource", crossing.ty);
-                write!(this, "(crow_initialise, {}, failure, value, ", crossing.holds.locking_drop);
+                write!(this, "({initialise}, {}, failure, value, ", crossing.holds.locking_drop);
                 this.function_name(dropper);
                 this.put(");");
             });
         }
+        // GCC inlines a function only where the options are the same.
+        self.put(ALIGN_LOOPS[0]);
         for export in &interface.exports {
             self.c_function("bool", &export.symbol, "char* frame", |this| {
                 this.line("return ");
                 this.runtime("exported");
-                write!(this, "(crow_initialise, {}, frame, [frame]", export.needs_lock);
+                write!(this, "({initialise}, {}, frame, [frame]", export.needs_lock);
                 this.braces(|this| this.call_with_room(interface, export));
                 this.put(");");
             });
@@ -78,6 +83,7 @@ impl Emitter<'_> {
                 }
             });
         }
+        self.put(ALIGN_LOOPS[1]);
     }
 
     pub fn c_function(&mut self, result: &str, symbol: &str, param: &str, body: impl FnOnce(&mut Self)) {

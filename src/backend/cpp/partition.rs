@@ -44,7 +44,26 @@ pub fn by_module(program: &Program, plan: &Plan, fragments: &Fragments) -> Vec<U
         }
         adopt(&mut unit.items, fragments, adopts);
     }
+    copy_small_exports(program, fragments, &mut units);
     units
+}
+
+/// Lets the last unit inline each short export that calls nothing, so that a host pays for one call and not two.
+fn copy_small_exports(program: &Program, fragments: &Fragments, units: &mut [Unit]) {
+    const MOST_NODES: usize = 64;
+    let Some((entries, modules)) = units.split_last_mut() else { return };
+    // Both copies are `static`, so no third unit may call one.
+    let mut excluded = fragments.shared_between(program, modules);
+    excluded.extend(entries.items.iter().copied());
+    let is_small = |item: &Item| {
+        let is_leaf =
+            fragments.of(*item).is_some_and(|it| !it.needs.iter().any(|it| matches!(it, Item::Function(_))));
+        is_leaf
+            && matches!(*item, Item::Function(id) if program[id].exported && program[id].body.exprs.len() <= MOST_NODES)
+    };
+    entries
+        .items
+        .extend(fragments.entries.needs.iter().copied().filter(|it| is_small(it) && !excluded.contains(it)));
 }
 
 /// For a quick build: units of about one size, of several small modules or of part of a large one.

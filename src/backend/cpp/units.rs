@@ -62,7 +62,7 @@ impl Fragments {
     }
 
     /// What some unit needs and does not define.
-    fn shared_between(&self, program: &Program, units: &[Unit]) -> FxHashSet<Item> {
+    pub fn shared_between(&self, program: &Program, units: &[Unit]) -> FxHashSet<Item> {
         // A destructor calls its dropper in whichever unit uses the type.
         let mut shared =
             FxHashSet::from_iter(program.types.iter().filter_map(|(_, ty)| ty.dropper.map(Item::Function)));

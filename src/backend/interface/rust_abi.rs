@@ -227,7 +227,9 @@ impl Bindings<'_> {
         let get = |slot: &Slot| format!("get_{}({})", slot.ty.index(), at(slot));
         match *step {
             Step::DemandApart(_) | Step::DemandResourcesApart(_) | Step::Withhold(_) => String::new(),
-            Step::LendElements(position, slot) => format!("lend_mut(argument_{position}, {});\n", at(slot)),
+            Step::LendElements(position, slot) => {
+                format!("lend(&raw mut *argument_{position}, {});\n", at(slot))
+            }
             Step::LendCallback(position, slot) => self.lend_callback(position, slot),
             Step::Address(position, slot) => {
                 format!("{}.cast::<*mut {}>().write(argument_{position});\n", at(slot), self.ty(slot.ty))
