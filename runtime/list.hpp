@@ -117,6 +117,8 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
   const usize len = usize(list.len), needed = len + usize(more), bytes = len * type->size;
   const usize least = crow_storage_size(needed, type, site), more_bytes = usize(more) * type->size;
   const bool is_ours = list.owner && list.owner->end, is_alone = is_ours && crow_has_one_holder(list.owner);
+  // A host's elements stay where they are, even if they have been sliced.
+  if (!is_ours && more == 0 && crow_has_one_holder(list.owner)) return list.owner->shares = 0, list;
   const bool may_stay = is_ours && !crow_is_wasteful(list.owner, type, least);
   const usize held = may_stay ? crow_block_size(list.owner, type) : 0;
   if (may_stay && is_alone) {

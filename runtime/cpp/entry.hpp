@@ -60,7 +60,8 @@ struct InPlace {
     }
   }
   CROW_FAST ~InPlace() {
-    if (list.data() != first) crow_move_bytes(first, list.data(), (list.size() < count ? list.size() : count) * isize(sizeof(T)));
+    const isize left = list.size() < count ? list.size() : count;
+    if (list.data() != first) crow_move_bytes(first, list.data(), left * isize(sizeof(T)));
     const bool is_alone = list.raw.owner == &storage && list.is_unique();
     if (is_alone) list.raw = {}, storage.limit = nullptr;
     list = {};
