@@ -10,8 +10,10 @@ use crate::mir::{Passing, Ty, TypeDef, TypeKind};
 
 impl Emitter<'_> {
     pub fn glue(&mut self, interface: &Interface) {
-        let initialise =
-            if self.capture(Self::initialisation).is_empty() { "nullptr" } else { "crow_initialise" };
+        let initialisation = self.capture(|this| {
+            this.make_claims();
+            this.initialisation();
+        });
         self.owners(interface);
         self.c_function("void", &interface.free_symbol, "void* message", |this| {
             this.line("__builtin_free(message);");
@@ -50,7 +52,7 @@ impl Emitter<'_> {
                     return this.put("(value);");
                 };
                 this.instance("drop_resource", crossing.ty);
-                write!(this, "({initialise}, {}, failure, value, ", crossing.holds.locking_drop);
+                write!(this, "(crow_initialise, {}, failure, value, ", crossing.holds.locking_drop);
                 this.function_name(dropper);
                 this.put(");");
             });
@@ -58,6 +60,9 @@ impl Emitter<'_> {
         // GCC inlines a function only where the options are the same.
         self.put(ALIGN_LOOPS[0]);
         for export in &interface.exports {
+            // Whoever has the lock must have seen to it, since it cannot be done from a callback.
+            let initialise =
+                if initialisation.is_empty() && !export.needs_lock { "nullptr" } else { "crow_initialise" };
             self.c_function("bool", &export.symbol, "char* frame", |this| {
                 this.line("return ");
                 this.runtime("exported");
