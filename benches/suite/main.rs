@@ -9,6 +9,7 @@ mod chart;
 mod editor;
 mod headers;
 mod headline;
+mod library;
 mod measure;
 mod ordinary;
 mod programs;
@@ -30,6 +31,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("build", builds::beside_cpp),
     ("programs", programs::beside_twins),
     ("headers", headers::beside_cpp),
+    ("library", library::beside_peers),
     ("cargo", cargo::beside_cxx),
     ("python", python::beside_nanobind),
 ];

@@ -10,15 +10,8 @@ use crate::measure::{Bench, Cost, REPOSITORY, has, table};
 /// Gives a twin what generated code gives itself: the same thresholds for `malloc`, and aligned loops.
 pub const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
 
-pub fn beside_twins(bench: &mut Bench) {
-    let ratios = measure_folder(bench, "programs");
-    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &ratios, Some(1.0));
-    println!("\nPrograms that no tuning has seen:");
-    measure_folder(bench, "untuned");
-}
-
-/// Prints a table, and gives each program's time over its twin's.
-fn measure_folder(bench: &mut Bench, folder: &str) -> Vec<(String, f64)> {
+/// Copies a folder of `benches` to the scratch folder, and gives the names of its programs.
+pub fn copy_programs(bench: &Bench, folder: &str) -> Vec<String> {
     let benches = Path::new(REPOSITORY).join("benches");
     fs::copy(benches.join("twin.hpp"), bench.path("twin.hpp")).unwrap();
     let mut names = Vec::new();
@@ -28,7 +21,19 @@ fn measure_folder(bench: &mut Bench, folder: &str) -> Vec<(String, f64)> {
         names.extend(name.strip_suffix(".crow").map(str::to_owned));
     }
     names.sort();
+    names
+}
 
+pub fn beside_twins(bench: &mut Bench) {
+    let ratios = measure_folder(bench, "programs");
+    chart::save("programs", "Run time over that of the C++ twin, with all checks on", &ratios, Some(1.0));
+    println!("\nPrograms that no tuning has seen:");
+    measure_folder(bench, "untuned");
+}
+
+/// Prints a table, and gives each program's time over its twin's.
+fn measure_folder(bench: &mut Bench, folder: &str) -> Vec<(String, f64)> {
+    let names = copy_programs(bench, folder);
     let has_llvm = has("clang++-16");
     let shown = |ratio: Option<f64>| ratio.map(|ratio| format!("{ratio:.2}")).unwrap_or_default();
     table(&["Program", "Crow, CPU ms", "C++, CPU ms", "ratio", "LLVM over C++ back end"]);
@@ -69,7 +74,7 @@ pub fn compare(bench: &Bench, name: &str, builds: [&str; 2]) -> [f64; 2] {
     Cost::medians(3, |_| programs.map(run)).map(|cost| cost.cpu)
 }
 
-fn geometric_mean(ratios: &[f64]) -> Option<f64> {
+pub fn geometric_mean(ratios: &[f64]) -> Option<f64> {
     (!ratios.is_empty())
         .then(|| (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp())
 }

@@ -1,11 +1,14 @@
-//! `std/json`, `std/csv` and `SortedMap` against `serde_json`, the `csv` crate and `BTreeMap`, on seeded random input.
+//! `std/json`, `std/csv` and `SortedMap` against `serde_json`, the `csv` crate and `BTreeMap`, on seeded random input
+//! and on public conformance files.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use fastrand::Rng;
 use serde_json::Value;
 
 use crate::differential::{Quiz, answers, hex, made_of};
+use crate::support::REPOSITORY;
 
 #[test]
 fn a_sorted_map_behaves_as_a_b_tree_map() {
@@ -71,6 +74,43 @@ fn json_is_read_and_written_as_serde_does() {
         accepted += 1;
     }
     assert!((3000..9000).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn json_conforms_to_the_public_test_suite() {
+    let suite = fs::read_to_string(format!("{REPOSITORY}/tests/conformance/json-test-suite.txt")).unwrap();
+    let cases = suite.lines().map(|line| line.split_once(' ').unwrap());
+    let (names, texts): (Vec<_>, Vec<_>) = cases.map(|(name, digits)| (name, unhex(digits))).unzip();
+    assert!(names.len() > 300);
+    for ((name, text), answer) in names.iter().zip(&texts).zip(ask_about("json", &texts)) {
+        let shown = format!("{name} gave {answer}");
+        if name.starts_with("n_") || (name.starts_with("i_") && answer.starts_with("line")) {
+            assert_has_position(text, &answer, &shown);
+        } else if name.starts_with("y_") {
+            assert!(!answer.starts_with("line"), "{shown}");
+            let read = |text: &[u8]| as_in_crow(serde_json::from_slice(text).unwrap());
+            answer.split(' ').for_each(|written| assert_eq!(read(&unhex(written)), read(text), "{shown}"));
+        }
+    }
+}
+
+#[test]
+fn csv_conforms_to_the_public_spectrum() {
+    let folder = fs::read_dir(format!("{REPOSITORY}/tests/conformance/csv-spectrum")).unwrap();
+    let mut files = Vec::from_iter(folder.map(|entry| entry.unwrap().path()));
+    files.retain(|file| file.extension().is_some_and(|ending| ending == "csv"));
+    assert!(files.len() > 10);
+    let texts = Vec::from_iter(files.iter().map(|file| fs::read(file).unwrap()));
+    for (file, answer) in files.iter().zip(ask_about("commas", &texts)) {
+        let rows: Vec<Vec<String>> = serde_json::from_str(&answer).expect(&answer);
+        let fields =
+            |row: &[String]| Vec::from_iter(row.iter().map(|it| String::from_utf8(unhex(it)).unwrap()));
+        let records =
+            rows[1..].iter().map(|row| Value::from_iter(fields(&rows[0]).into_iter().zip(fields(row))));
+        let expected: Value =
+            serde_json::from_slice(&fs::read(file.with_extension("json")).unwrap()).unwrap();
+        assert_eq!(Value::from_iter(records), expected, "{file:?}");
+    }
 }
 
 fn json_text(rng: &mut Rng, depth: u8) -> String {
