@@ -237,7 +237,7 @@ pub enum LoopHead {
         inclusive: bool,
         step: Option<ExprId>,
     },
-    /// Over a list, array, string or map, or a `Lend` of one. The key of a sequence is its index.
+    /// Over a list, array, string, deque or map, or a `Lend` of one. The key of a sequence is its index.
     Each {
         key: Option<LocalId>,
         item: LocalId,

@@ -37,6 +37,9 @@ pub struct Library {
     pub map_add: SymbolId,
     /// `_equals(other) -> bool`
     pub map_equals: SymbolId,
+    /// If `std/collections` is imported. Its fields are a ring of options whose length is a power of two, the position
+    /// of the front, and the number of elements.
+    pub deque: Option<SymbolId>,
     pub exit: SymbolId,
     /// `_string_from_c(text: cstr) -> str`
     pub string_from_c: SymbolId,

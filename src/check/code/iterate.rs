@@ -32,7 +32,9 @@ impl Checker<'_> {
         {
             (key, item) = (Some(first), second);
         }
-        let types = match (self.model.element(operand.ty), entry) {
+        let queued =
+            self.model.library.deque.and_then(|deque| Some(self.model.args_of(operand.ty, deque)?[0]));
+        let types = match (self.model.element(operand.ty).or(queued), entry) {
             _ if operand.ty == Type::STR && lender.is_some() => {
                 Err("the bytes of a string cannot be changed, so leave out the `&`")
             }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::symbols::{
-    BuiltIn, Meanings, NodeId, ScopeKind, SymbolId, SymbolTable, SymbolTableFactory, SymbolTree,
-};
+use crate::symbols::{BuiltIn, Meanings, NodeId, ScopeKind, SymbolId, SymbolTable, SymbolTableFactory};
 use crate::syntax::ast::{Binding, Generic, IdentId, Item, ItemKind};
 use crate::syntax::operator::Operator;
 use crate::syntax::{ItemId, Module, ModuleId, Parsed};
@@ -34,7 +32,7 @@ pub fn derive_model(
             if let NodeId::Module(own) = node { own } else { modules[nodes.tree[symbol].scope.index()] };
         deriver.entry(symbol, node, module)
     });
-    Model::new(deriver.types, symbols, find_library(parsed, &nodes.tree), imports)
+    Model::new(deriver.types, symbols, find_library(parsed, nodes), imports)
 }
 
 /// A scope is opened after the one around it, so one pass is enough.
@@ -49,13 +47,20 @@ fn modules_of_scopes(nodes: &SymbolTable<NodeId>) -> Vec<ModuleId> {
     modules
 }
 
-fn find_library(parsed: &Parsed, tree: &SymbolTree) -> Library {
+fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
+    let tree = &nodes.tree;
     let name =
         |spelling| parsed.names.find(spelling).expect("the prelude has every name that the compiler needs");
     let member =
         |owner, spelling| tree.lookup_member(owner, name(spelling)).expect("the prelude declares it");
     let prelude = SymbolId::new(BuiltIn::ALL.len() + Module::PRELUDE.index());
     let map = member(prelude, "Map");
+    let is_collections = |module: &Module| module.built_in && &parsed.names[module.name] == "collections";
+    let mut owners = tree.scopes().filter_map(|(_, scope)| scope.owner);
+    let collections =
+        parsed.modules.iter().find(|(_, module)| is_collections(module)).and_then(|(wanted, _)| {
+            owners.find(|&owner| matches!(nodes[owner], NodeId::Module(module) if module == wanted))
+        });
     Library {
         option: member(prelude, "Option"),
         result: member(prelude, "Result"),
@@ -63,6 +68,7 @@ fn find_library(parsed: &Parsed, tree: &SymbolTree) -> Library {
         map_find: member(map, "_find"),
         map_add: member(map, "_add"),
         map_equals: member(map, "_equals"),
+        deque: collections.map(|module| member(module, "Deque")),
         exit: member(prelude, "exit"),
         string_from_c: member(prelude, "_string_from_c"),
         to_str: parsed.names.find("to_str"),

@@ -12,6 +12,11 @@ use crate::source::{Names, Span};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Condition, LoopHead};
 
+/// The fields of a deque.
+const RING: u32 = 0;
+const FRONT: u32 = 1;
+const COUNT: u32 = 2;
+
 /// The condition of a loop, as far as it needs no statements. The body begins at `start`.
 struct Head {
     id: checked::LoopId,
@@ -173,7 +178,7 @@ impl<'a> Lowering<'a, '_> {
     ) -> Loop {
         let (is_map, whole) = (self.is_map(walked), self.repeat(walked));
         let sequence = if is_map { self.field(whole, 0) } else { whole };
-        let length = self.length(sequence);
+        let length = if self.is_deque(whole) { self.field(whole, COUNT) } else { self.length(sequence) };
         self.counting(label, setup, counter, length, |this| {
             if is_map {
                 this.skip_hole(walked, counter, label);
@@ -190,13 +195,31 @@ impl<'a> Lowering<'a, '_> {
         let whole = self.repeat(walked);
         if self.is_map(whole) {
             self.entry_part(whole, counter, part)
+        } else if self.is_deque(whole) {
+            self.queued_at(whole, counter)
         } else {
             self.element_at(whole, counter)
         }
     }
 
     fn is_map(&self, walked: ExprId) -> bool {
-        matches!(self.shape(self.ty(walked)), TypeKind::Struct(..))
+        matches!(self.shape(self.ty(walked)), TypeKind::Struct(..)) && !self.is_deque(walked)
+    }
+
+    fn is_deque(&self, walked: ExprId) -> bool {
+        matches!(self.shape(self.ty(walked)), TypeKind::Struct(name, _) if name.symbol == self.model.library.deque)
+    }
+
+    fn queued_at(&mut self, deque: ExprId, counter: LocalId) -> ExprId {
+        let [ring, measured, front] = [RING, RING, FRONT].map(|field| {
+            let whole = self.repeat(deque);
+            self.field(whole, field)
+        });
+        let (mask, count) = (self.less_than_length(measured, 1), self.local(counter));
+        let position = self.safely(BinaryOp::Add, front, count);
+        let slot = self.safely(BinaryOp::BitAnd, position, mask);
+        let option = self.element(ring, slot, Check::Safe);
+        self.carried(option, 1, 0)
     }
 
     /// What a loop whose body has these `effects` walks: the place itself if that will do, or else a copy of it or
