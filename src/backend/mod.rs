@@ -2,6 +2,7 @@
 //! read the syntax tree or the checker's tables.
 
 pub mod cpp;
+pub mod debug;
 mod identifier;
 pub mod interface;
 #[cfg(feature = "cli")]

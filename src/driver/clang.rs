@@ -13,7 +13,7 @@ use super::{
     Cache, Compilation, Context, Dependencies, Entry, Error, Event, Job, Observer, Profile, Result,
     on_threads,
 };
-use crate::backend::{llvm, runtime};
+use crate::backend::{debug, llvm, runtime};
 use crate::mir::Program;
 
 /// The first whose optimiser can be trusted with opaque pointers.
@@ -38,8 +38,14 @@ pub struct Ir {
 impl Job {
     pub fn from_llvm(program: &mut Program, options: &llvm::Options, import_dirs: &[PathBuf]) -> Result<Job> {
         let mut job = Job::without_code(program, import_dirs);
-        let mut core = Some(runtime::thread_modes(program, false) + &runtime::core(program));
+        let callers = if options.line_tables { debug::CALLERS } else { "" };
+        let mut core = Some(runtime::thread_modes(program, false) + &runtime::core(program) + callers);
         let llvm::Output { ir, shims } = llvm::emit(program, options)?;
+        let ir = if options.line_tables {
+            llvm::set_folder(&ir, &env::current_dir().unwrap_or_default())
+        } else {
+            ir
+        };
         job.ir = Some(Ir { text: ir, inlined_core: core.take_if(|_| options.optimised) });
         job.generated.extend(core.map(|text| (CORE.into(), text)));
         job.generated.extend(shims.map(|text| ("crow.foreign.cpp".into(), text)));

@@ -79,7 +79,7 @@ fn gdb_stops_on_a_crow_line() {
     build(&project, &["main.crow"]);
     let script = ["break main.crow:2", "run", "backtrace", "next"].map(|command| ["-ex", command]).concat();
     let session = project.run("gdb", &[&["-nx", "-batch"], &script[..], &["./app"]].concat()).ok();
-    for wanted in ["twice () at main.crow:2", "main () at main.crow:6", "3\t  return doubled + n - n"] {
+    for wanted in ["twice (n=4) at main.crow:2", "main () at main.crow:6", "3\t  return doubled + n - n"] {
         assert!(session.contains(wanted), "no {wanted:?} in:\n{session}");
     }
 }

@@ -5,6 +5,7 @@ mod building;
 mod cmake;
 mod command;
 mod cpp;
+mod debugging;
 mod differential;
 mod differential_modules;
 mod explain;

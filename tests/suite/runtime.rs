@@ -20,7 +20,7 @@ fn built(source: &str, options: &[&str]) -> Project {
     project
 }
 
-fn on_each_back_end(source: &str) -> impl Iterator<Item = Project> {
+pub fn on_each_back_end(source: &str) -> impl Iterator<Item = Project> {
     let has_clang = is_available("clang 15 or later", Clang::find().is_ok());
     ["cpp"].into_iter().chain(has_clang.then_some("llvm")).map(|name| built(source, &["--backend", name]))
 }
@@ -281,7 +281,8 @@ fn only_an_overflow_of_the_stack_is_called_one() {
             assert_eq!((ran.status, &*ran.stderr), (None, ""));
         }
         let ran = run("deep").exits(101);
-        assert_eq!((&*ran.stdout, &*ran.stderr), ("before", "panic: stack overflow\n"));
+        assert_eq!(ran.stdout, "before");
+        assert!(ran.stderr.starts_with("panic: stack overflow\n"), "{}", ran.stderr);
     }
 }
 

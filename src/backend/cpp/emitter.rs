@@ -42,7 +42,7 @@ pub struct Emitter<'p> {
     /// What a debugger should show for the lines being written.
     pub shown_site: Option<Site>,
     namespace: Option<ModuleId>,
-    sites: Sites<'p>,
+    pub sites: Sites<'p>,
     /// The files that `AT` and `#line` stand for.
     site_file: Option<FileId>,
     line_file: Option<FileId>,

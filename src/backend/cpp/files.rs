@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::emitter::Emitter;
 use super::plan::Plan;
+use crate::backend::debug;
 use crate::backend::runtime::{self, Cut};
 use crate::backend::template::fill;
 use crate::mir::{Body, FunctionId, Program};
@@ -111,6 +112,9 @@ impl Emitter<'_> {
     }
 
     pub fn main_function(&mut self) {
+        if self.options.line_directives {
+            self.gdb_script();
+        }
         if !self.is_library() {
             let holes = [("UNIT", &*self.options.unit())];
             fill(&mut self.out, include_str!("../../../cpp-templates/main.cpp"), &holes);
@@ -126,6 +130,9 @@ impl Emitter<'_> {
         if self.is_library() {
             modes += "#define CROW_LIBRARY\n";
         }
+        if self.is_debug_program() {
+            modes += include_str!("../../../cpp-templates/label.hpp");
+        }
         modes += &runtime::thread_modes(self.program, self.has_interface());
         modes += &self.lenders();
         let holes = [("MODES", &*modes), ("UNIT", &self.options.unit()), ("RUNTIME", &cut.above)];
@@ -134,7 +141,8 @@ impl Emitter<'_> {
 
     pub fn epilogue(&self, cut: &Cut) -> String {
         let holes = [("INCLUDES", &*cut.includes), ("UNIT", &self.options.unit()), ("RUNTIME", &cut.below)];
-        filled(include_str!("../../../cpp-templates/epilogue.cpp"), &holes)
+        let callers = if self.is_debug_program() { debug::CALLERS } else { "" };
+        filled(include_str!("../../../cpp-templates/epilogue.cpp"), &holes) + callers
     }
 }
 

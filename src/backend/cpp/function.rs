@@ -85,6 +85,7 @@ impl<'p> Emitter<'p> {
         });
         self.shown_site = None;
         self.leave_scope(0);
+        self.caller_label(id);
         if !self.tables.0.is_empty() {
             self.out.insert_str(start, &std::mem::take(&mut self.tables).0);
         }

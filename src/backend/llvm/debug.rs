@@ -1,11 +1,15 @@
-//! Line tables. Only the user's functions get them, so a debugger steps over the library.
+//! Debug information. Only the user's functions get it, so a debugger steps over the library.
+
+use std::path::Path;
 
 use indoc::formatdoc;
 use rustc_hash::FxHashMap;
 
 use super::aliasing::Metadata;
 use super::ir::{Escaped, Relative, put, spelled};
-use crate::mir::{Function, Program};
+use super::module::Module;
+use crate::backend::debug;
+use crate::mir::{Function, FunctionId, Program, Ty};
 use crate::source::{File, FileId, Position};
 
 /// The node of the compilation unit, which all parts of the module share.
@@ -65,4 +69,39 @@ pub fn describe_unit(root: &File) -> String {
         !llvm.dbg.cu = !{{!{UNIT}}}
         !llvm.module.flags = !{{!{version}}}
     "#}
+}
+
+/// Says which folder the relative paths in `ir` start from.
+pub fn set_folder(ir: &str, folder: &Path) -> String {
+    let folder = spelled(Escaped(folder.as_os_str().as_encoded_bytes()));
+    ir.replace("directory: \"\")", &format!("directory: \"{folder}\")"))
+}
+
+/// The printers know a type by this name.
+pub fn type_symbol(ty: Ty) -> String {
+    format!("crow_type_{}", ty.index())
+}
+
+/// Adds the entry by which a panic's list of callers knows the function.
+pub fn put_caller_label(module: &mut Module, id: FunctionId, out: &mut String) {
+    let function = &module.program[id];
+    if module.options.line_tables
+        && cfg!(target_os = "linux")
+        && let Some(position) = module.sites.outermost(function.site)
+        && let Some(label) = debug::caller_label(module.program, function, position)
+    {
+        let text = module.constant(&c_string(&label));
+        put!(out, "@.label", id.index(), " = internal global { ptr, ptr } { ptr ", module.names.function(id));
+        put!(out, ", ", text, " }, section \"crow_functions\", align 8\n\n");
+    }
+}
+
+/// The definition of the global that holds the script for gdb.
+pub fn gdb_script(program: &Program) -> String {
+    let script = c_string(&debug::gdb_script(program, |ty| Some(type_symbol(ty))));
+    format!("@.gdb = internal constant {script}, section \".debug_gdb_scripts\", align 1\n")
+}
+
+fn c_string(text: &str) -> String {
+    format!("[{} x i8] c\"{}\\00\"", text.len() + 1, spelled(Escaped(text.as_bytes())))
 }

@@ -15,6 +15,7 @@ mod module;
 mod names;
 mod types;
 
+pub use debug::set_folder;
 pub use link::link;
 
 use super::cpp;
@@ -42,7 +43,8 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     let functions = define_functions(&mut module);
     body::define_disposers(&mut module, &mut code, &mut helpers);
     checks::define_used(&mut module, &mut code, &mut helpers);
-    let definitions = [entry].into_iter().chain(functions).chain([helpers]).collect();
+    let script = (options.line_tables && cfg!(target_os = "linux")).then(|| debug::gdb_script(program));
+    let definitions = [entry].into_iter().chain(functions).chain([helpers]).chain(script).collect();
     Ok(Output { ir: module.finish(definitions), shims })
 }
 
@@ -74,7 +76,7 @@ fn define_functions(module: &mut Module) -> Vec<String> {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// Lets a debugger show Crow's lines.
+    /// Lets a debugger show Crow's lines and locals, and a panic its callers.
     pub line_tables: bool,
     /// Adds what only the optimiser reads: what may alias, when stack slots live, what to inline.
     pub optimised: bool,

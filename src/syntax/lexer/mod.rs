@@ -102,6 +102,9 @@ impl<'a> Lexer<'a> {
                         break;
                     }
                     in_function = self.skips_bodies && skip::starts_function(&bytes[at..]);
+                } else if braces == 1 {
+                    // As under `[[unchecked]] {`.
+                    in_function = self.skips_bodies && skip::starts_function(&bytes[at..]);
                 }
             }
             in_function &= kind != TokenKind::Assign;

@@ -13,8 +13,24 @@ const NOTABLE: [bool; 256] = {
     table
 };
 
-pub fn starts_function(line: &[u8]) -> bool {
-    line.strip_prefix(b"export ").unwrap_or(line).starts_with(b"func ")
+/// Whether the text starts with a function that has a name, unlike a function literal.
+pub fn starts_function(mut text: &[u8]) -> bool {
+    let after = |text: &'_ [u8], mark: u8| {
+        text.iter().position(|&byte| byte == mark || byte == b'\n').map_or(text.len(), |at| at + 1)
+    };
+    while text.starts_with(b"[[") {
+        let Some(rest) = text[after(text, b']')..].strip_prefix(b"] ") else { return false };
+        text = rest;
+    }
+    match text.strip_prefix(b"export ").unwrap_or(text).strip_prefix(b"func ") {
+        Some(method @ [b'(', ..]) => match method[after(method, b')')..] {
+            [b' ', first, ..] if IN_WORD[usize::from(first)] => true,
+            [b' ', b'=', b'=', ..] | [b' ', b'+' | b'-' | b'*' | b'/' | b'%' | b'<', b'(', ..] => true,
+            _ => false,
+        },
+        Some(&[first, ..]) => IN_WORD[usize::from(first)],
+        _ => false,
+    }
 }
 
 impl Lexer<'_> {

@@ -5,6 +5,7 @@
 
 mod call;
 mod dispose;
+mod locals;
 mod memory;
 mod operator;
 mod place;
@@ -17,7 +18,7 @@ pub use dispose::define_disposers;
 
 use super::aliasing::Region;
 use super::checks::Checker;
-use super::debug::Subprogram;
+use super::debug::{Subprogram, put_caller_label};
 use super::ir::{self, Code, Scalar, Signed, Value, put, put_list};
 use super::module::{Module, NOTE, note_address};
 use super::types::Types;
@@ -53,6 +54,7 @@ pub fn define(module: &mut Module, code: &mut Code, id: FunctionId, out: &mut St
         if function.result == TypeDef::VOID { code.give_back(None) } else { code.unreachable() }
     }
     code.finish(out);
+    put_caller_label(module, id, out);
 }
 
 /// C's `main`.
@@ -178,6 +180,7 @@ impl<'a> Emitter<'_, 'a> {
         // A function may have the name of one in C's library without doing the same.
         put!(out, ")", ATTRIBUTES, (!is_private).then_some(" nobuiltin"), inlining);
         put!(out, self.subprogram.map(|subprogram| (" !dbg !", subprogram.node)));
+        function.params().for_each(|param| self.describe_local(param, true));
         // Storing the parameters has no line, so a debugger stops after it.
         self.locate(function.site);
     }

@@ -7,9 +7,11 @@ use crate::mir::*;
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
-        let outer = self.live_slots.len();
+        let (outer, scope) = (self.live_slots.len(), self.subprogram);
+        self.open_scope(block);
         self.statements(block);
         self.end_slots(outer);
+        self.subprogram = scope;
     }
 
     fn statements(&mut self, block: &[Stmt]) {
@@ -20,6 +22,7 @@ impl<'a> Emitter<'_, 'a> {
             self.locate(stmt.site);
             if let StmtKind::Let(local, value) = stmt.kind {
                 self.declare(local, value);
+                self.describe_local(local, false);
             } else {
                 let outer = self.live_slots.len();
                 self.statement(stmt);

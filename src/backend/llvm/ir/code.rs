@@ -61,6 +61,10 @@ impl Code {
         slot
     }
 
+    pub fn verbatim(&mut self, instruction: &str) {
+        put!(&mut self.text, "  ", instruction, "\n");
+    }
+
     fn open_result(&mut self, ty: Scalar) -> Value<'static> {
         let atom = Atom::Result(self.results);
         self.results += 1;
