@@ -134,6 +134,23 @@ fn a_file_that_loses_data_says_so_once() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_stream_is_read_in_less_memory_than_it_holds() {
+    let source = indoc! {r#"
+        import "std/fs"
+        func main() -> Result[void, str] {
+          var (file, total) = (fs.open("/dev/stdin")?, 0 as isize)
+          loop case .Some(line) = file.read_line()? { total += line.len() + 1 + file.read(151)?.len() }
+          println("{total}")
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "-o", "app"]).ok();
+    let script = format!("yes {} | head -c 151000000 | (ulimit -v 40000; ./app)", "x".repeat(150));
+    assert_eq!(project.run("sh", &["-c", &script]).ok(), "151000000\n");
+}
+
+#[test]
 fn input_and_output_keep_their_order() {
     let source = indoc! {r#"
         #include <core/core.cw>
