@@ -169,10 +169,11 @@ def load(table: str) -> None:
 
 
 def select_panicking_frame(event: gdb.StopEvent) -> None:
-    frame = gdb.newest_frame() if getattr(event, "stop_signal", None) == "SIGTRAP" else None
-    while frame:
+    frame, is_panic = gdb.newest_frame(), False
+    while frame and (is_panic or frame.level() < 6):
+        is_panic |= frame.name() == "crow_debug_panic"
         table = frame.find_sal().symtab
-        if table and table.filename.endswith(".crow"):
+        if is_panic and table and table.filename.endswith(".crow"):
             frame.select()
             return gdb.execute("frame")
         frame = frame.older()

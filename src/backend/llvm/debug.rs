@@ -23,7 +23,9 @@ pub struct LineTables {
 /// The debug information of one function.
 #[derive(Clone, Copy)]
 pub struct Subprogram {
+    /// The innermost scope that is open.
     pub node: Relative,
+    pub file_node: Relative,
     file: FileId,
 }
 
@@ -42,7 +44,7 @@ impl LineTables {
             "distinct !DISubprogram(name: \"{name}\", file: !{file_node}, line: {line}, scopeLine: {line}, \
              type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition, unit: !{UNIT})"
         ));
-        Some(Subprogram { node, file })
+        Some(Subprogram { node, file_node, file })
     }
 }
 

@@ -18,8 +18,10 @@ impl Emitter<'_, '_> {
                 .iter()
                 .any(|stmt| matches!(stmt.kind, StmtKind::Let(local, _) if !self.body[local].temporary))
         {
-            scope.node =
-                self.module.metadata.add(&format!("distinct !DILexicalBlock(scope: !{})", scope.node));
+            scope.node = self.module.metadata.add(&format!(
+                "distinct !DILexicalBlock(scope: !{}, file: !{})",
+                scope.node, scope.file_node
+            ));
         }
     }
 
