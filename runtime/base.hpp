@@ -83,18 +83,22 @@
 #define CROW_ANY_CALLS
 #endif
 
-// `CROW_CONCURRENT` tells whether another thread may be running Crow code now.
+// `CROW_CONCURRENT` tells whether another thread may be running Crow code now, and `CROW_IS_LOCAL` that none is and
+// that a pointer is not null.
 #if defined(CROW_THREADS)
 #define CROW_PER_THREAD thread_local
 #define CROW_CONCURRENT true
+#define CROW_IS_LOCAL(block) false
 #elif defined(CROW_PARALLEL)
-// Not a `bool`, so that storing a Crow value is known to leave it alone.
-inline enum class crow_phase { sequential, parallel } crow_current_phase;
+// With these values, one comparison does the work of the test for null that is needed anyway.
+inline enum class crow_phase : __SIZE_TYPE__ { sequential = 0, parallel = __SIZE_MAX__ } crow_current_phase;
 #define CROW_PER_THREAD thread_local
 #define CROW_CONCURRENT CROW_RARELY(crow_current_phase == crow_phase::parallel)
+#define CROW_IS_LOCAL(block) CROW_MOSTLY(usize(block) > usize(crow_current_phase))
 #else
 #define CROW_PER_THREAD
 #define CROW_CONCURRENT false
+#define CROW_IS_LOCAL(block) (block)
 #endif
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

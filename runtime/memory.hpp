@@ -23,21 +23,19 @@ CROW_INLINE void crow_copy(void* to, const crow_type* type, const void* from, is
 using crow_shares = long long;
 
 CROW_INLINE void crow_share(void* block) {
-  if (!block) return;
-  if (CROW_CONCURRENT) {
-    __atomic_fetch_add(static_cast<crow_shares*>(block), 2, __ATOMIC_RELAXED);
-  } else {
+  if (CROW_IS_LOCAL(block)) {
     *static_cast<crow_shares*>(block) += 2;
+  } else if (CROW_CONCURRENT && block) {
+    __atomic_fetch_add(static_cast<crow_shares*>(block), 2, __ATOMIC_RELAXED);
   }
 }
 
 // For a slice. The next change then takes the slow path, which lets go of storage that is far too large.
 CROW_INLINE void crow_share_part(void* block) {
-  if (!block) return;
   crow_shares* const shares = static_cast<crow_shares*>(block);
-  if (!CROW_CONCURRENT) {
+  if (CROW_IS_LOCAL(block)) {
     *shares = (*shares | 1) + 2;
-  } else if (__atomic_fetch_add(shares, 2, __ATOMIC_RELAXED) % 2 == 0) {
+  } else if (CROW_CONCURRENT && block && __atomic_fetch_add(shares, 2, __ATOMIC_RELAXED) % 2 == 0) {
     __atomic_fetch_or(shares, 1, __ATOMIC_RELAXED);
   }
 }
@@ -53,15 +51,15 @@ CROW_INLINE bool crow_has_one_holder(const void* block) {
 
 // Whether it can be changed as it is.
 CROW_INLINE bool crow_is_unique(const void* block) {
-  return CROW_MOSTLY(block) && CROW_MOSTLY(crow_shares_of(block) == 0);
+  if (CROW_MOSTLY(CROW_IS_LOCAL(block))) return CROW_MOSTLY(*static_cast<const crow_shares*>(block) == 0);
+  return CROW_CONCURRENT && block && crow_shares_of(block) == 0;
 }
 
 // Gives up a share, and tells whether it was the last.
 CROW_INLINE bool crow_release(void* block) {
-  if (!block) return false;
   crow_shares* const shares = static_cast<crow_shares*>(block);
-  if (CROW_CONCURRENT) return crow_shares_of(block) < 2 || __atomic_fetch_sub(shares, 2, __ATOMIC_ACQ_REL) < 2;
-  return (*shares -= 2) < 0;
+  if (CROW_IS_LOCAL(block)) return (*shares -= 2) < 0;
+  return CROW_CONCURRENT && block && (crow_shares_of(block) < 2 || __atomic_fetch_sub(shares, 2, __ATOMIC_ACQ_REL) < 2);
 }
 
 // A block that nothing holds any more, and how to drop its contents and free it.

@@ -65,7 +65,9 @@ fn an_edit_that_adds_types_and_instances_changes_one_unit() {
         let before = units(&project, unoptimised);
         project.write("m3.crow", module(steps, edit));
         let after = units(&project, unoptimised);
-        let changed: Vec<_> = before.keys().filter(|&name| before.get(name) != after.get(name)).collect();
+        let mut changed: Vec<_> = before.keys().filter(|&name| before.get(name) != after.get(name)).collect();
+        // It has the layouts of all types, for the debugger.
+        changed.retain(|&name| name != "crow.entry.cpp");
         // The caller of `first` changes too, and in a large module it is in another unit.
         let most = if steps > 100 { 2 } else { 1 };
         assert!(
