@@ -276,7 +276,7 @@ struct Object {
 template <class T>
 T moved(T& object) {
   if constexpr (std::is_move_constructible_v<T>) return std::move(object);
-  else throw Panic("this C++ object cannot be moved", "");
+  else detail::raise(Panic("this C++ object cannot be moved", ""));
 }
 
 template <class T>

@@ -38,7 +38,7 @@ pub fn derivation(bench: &mut Bench) {
     row(
         "semantic register",
         tree,
-        || check::derive_model(&parsed, &nodes, &resolution.meanings, Default::default()),
+        || check::derive_model(&parsed, &nodes, &resolution.meanings, Default::default(), Default::default()),
         |made| made.symbols.register.bytes(),
     );
     row("MIR register", tree, || mir::instance_register(&nodes), |made| made.register.bytes());

@@ -86,7 +86,7 @@ fn panics() {
     std::panic::set_hook(Box::new(|_| {}));
     let mut text = String::from("it ");
     let messages = [
-        (panic_of(|| kinds::element(&[], 2)), "index out of bounds: the index is 2"),
+        (panic_of(|| kinds::element(&[] as &[&str], 2)), "index out of bounds: the index is 2"),
         (panic_of(|| kinds::add(i32::MAX, 1)), "\n  at kinds.crow:"),
         (panic_of(|| kinds::refuse(&mut text)), "refused it changed\n"),
         (panic_of(kinds::bad_text), "not UTF-8"),

@@ -90,7 +90,11 @@ pub fn run_rust_host(project: &Project, caller: &str, sanitizer: Option<&str>) {
     cpp.ran().ok();
     let link = ["-Clink-arg=library.o", "-Clink-arg=-lstdc++", "-Clink-arg=-lc", "-Clink-arg=-lgcc_s"];
     rust.args(["--edition=2024", "-Dwarnings", caller, "-o", "host"]).args(link).ran().ok();
-    assert_eq!(project.run("./host", &[]).ok(), "done\n", "{sanitizer:?}");
+    // Rust's own library is not instrumented, so the fences in it are not seen.
+    project
+        .write("suppressions", "race:std::thread::lifecycle::Packet\nrace:std::thread::scoped::ScopeData\n");
+    let mut host = project.command("./host", &[]);
+    assert_eq!(host.env("TSAN_OPTIONS", "suppressions=suppressions").ran().ok(), "done\n", "{sanitizer:?}");
 }
 
 /// Each piece of safe Rust is refused with that code, in a function that has these parameters.

@@ -304,7 +304,7 @@ fn patterned_keys_get_distinct_hashes_that_differ_between_runs() {
         struct Trip { x: int, y: int, home: Point }
         struct Both[T] { first: T, second: T }
         enum Tree { Leaf, Value(int), Fork(Tree, Tree) }
-        struct Entry[K] { hash: u64, key: K, value: bool }
+        struct Entry[K] { hash: u32, key: K, value: bool }
         func show[K: Hash](key: func(int, int) -> K) {
           var map: Map[K, bool]
           loop i in 0..4096 { map[key(i % 64, i / 64)] = true }

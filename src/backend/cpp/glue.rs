@@ -161,8 +161,12 @@ impl Emitter<'_> {
         let call = self.capture(|this| match export.target {
             Target::Function(function) => {
                 this.function_name(function);
-                write!(this, "({}", arguments.join(", "));
-                this.put(if this.program[function].takes_site { ", nullptr)" } else { ")" });
+                let site = this.program[function].takes_site.then_some("nullptr");
+                write!(
+                    this,
+                    "({})",
+                    Vec::from_iter(arguments.iter().map(String::as_str).chain(site)).join(", ")
+                );
             }
             Target::Assign => {
                 this.put("*reinterpret_cast<");
