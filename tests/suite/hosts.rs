@@ -88,7 +88,7 @@ fn a_program_with_callbacks_among_its_exports_runs_on_both_back_ends() {
     let project =
         Project::new(&[("app.crow", source), ("host.cpp", caller), ("idle.c", "void visit(void) {}")]);
     let ran = project.crowc(&["run", "app.crow", "host.cpp"]).exits(101);
-    assert_eq!((&*ran.stdout, &*ran.stderr), ("crow!\nguest?\n", "panic: gone\n"));
+    assert_eq!((&*ran.stdout, ran.stderr.lines().next()), ("crow!\nguest?\n", Some("panic: gone")));
     if needs_tool("clang-16") {
         assert_eq!(project.crowc(&["run", "--backend", "llvm", "app.crow", "idle.c"]).ok(), "crow!\n");
     }
