@@ -58,7 +58,12 @@ To crow_exact(From value, [[maybe_unused]] const char* site) {
                        (std::is_same_v<From, char> || std::is_same_v<To, char>)) {
     return To(value);
   } else {
+#ifdef __SIZEOF_INT128__
     __extension__ using Wide = __int128;
+#else
+    // On x86 it holds every 64-bit integer.
+    using Wide = long double;
+#endif
     if (Wide(To(value)) == Wide(value)) return To(value);
     if (std::is_same_v<To, bool>) crow_fail_with("value out of range: a bool must be 0 or 1", site);
     if (std::is_floating_point_v<To>) crow_fail_with("value out of range: the float cannot hold this integer", site);
