@@ -1,4 +1,5 @@
-// Included before each C++ twin, so that glibc keeps freed memory for it as Crow's runtime has it do.
+// Included before each C++ twin, to give it the compiler's options and the allocator's settings that Crow gives itself.
+#pragma GCC optimize("align-loops=64,peel-loops,vect-cost-model=dynamic")
 #include <malloc.h>
 
 [[gnu::constructor]] static void keep_freed_memory() {

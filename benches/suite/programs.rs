@@ -7,8 +7,8 @@ use std::thread;
 use crate::chart;
 use crate::measure::{Bench, Cost, REPOSITORY, has, table};
 
-/// Gives a twin what generated code gives itself: the same thresholds for `malloc`, and aligned loops.
-pub const AS_FOR_CROW: &str = "-include twin.hpp -falign-loops=64";
+/// Gives a twin what generated code gives itself: the same thresholds for `malloc`, and the same options for loops.
+pub const AS_FOR_CROW: &str = "-include twin.hpp";
 
 /// Copies a folder of `benches` to the scratch folder, and gives the names of its programs.
 pub fn copy_programs(bench: &Bench, folder: &str) -> Vec<String> {
