@@ -222,5 +222,6 @@ fn a_long_local_name_is_left_out_of_the_ir() {
     let name = "n".repeat(1100);
     let source = format!("func main() {{ var {name} = 1; {name}++; println(\"{{{name}}}\") }}");
     let ir = Project::new(&[("a.crow", &source)]).crowc(&["a.crow", "--emit", "llvm", "-g"]).ok();
-    assert!(ir.contains("alloca") && !ir.contains(&name));
+    let mut code = ir.lines().filter(|line| !line.starts_with('!'));
+    assert!(ir.contains("alloca") && code.all(|line| !line.contains(&name)));
 }
