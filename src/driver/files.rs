@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Cache, CppSettings, Dependencies, Error, Result, packages};
+use crate::parallel::lock;
 use crate::source::{Loader, Package, Sources};
 
 /// Reads from the file system, and from standard input for the path [`Disk::STANDARD_INPUT`].
@@ -35,18 +36,18 @@ impl Disk {
 
     /// Notes files that were read in another way, as headers are by libclang, and places where one was looked for.
     pub fn record(&self, dependencies: Dependencies) {
-        locked(&self.read).extend(dependencies.read);
-        locked(&self.missed).extend(dependencies.probed);
+        lock(&self.read).extend(dependencies.read);
+        lock(&self.missed).extend(dependencies.probed);
     }
 
     /// The files of `sources` and those recorded, and the paths at which a new file would take another's place.
     pub fn dependencies(&self, sources: &Sources) -> Dependencies {
         let mut read = files_read(sources);
-        read.extend(locked(&self.read).iter().cloned());
+        read.extend(lock(&self.read).iter().cloned());
         super::keep_first_of_each(&mut read);
         Dependencies {
             read,
-            probed: locked(&self.missed).iter().filter(|path| !path.exists()).cloned().collect(),
+            probed: lock(&self.missed).iter().filter(|path| !path.exists()).cloned().collect(),
         }
     }
 
@@ -81,10 +82,6 @@ impl Disk {
     }
 }
 
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Loader for Disk {
     fn identify(&self, path: &Path) -> io::Result<PathBuf> {
         if path == Disk::STANDARD_INPUT {
@@ -94,7 +91,7 @@ impl Loader for Disk {
             // A pipe under /dev/fd exists, but has no name of its own.
             Err(_) if path.exists() => Ok(path.to_owned()),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                locked(&self.missed).insert(path.to_owned());
+                lock(&self.missed).insert(path.to_owned());
                 Err(if error.kind() == ErrorKind::NotFound { error } else { ErrorKind::NotFound.into() })
             }
             result => result,
@@ -119,7 +116,7 @@ impl Loader for Disk {
             self.record(dependencies);
             Ok(package)
         };
-        locked(&self.packages).entry(name.to_owned()).or_insert_with(find).clone()
+        lock(&self.packages).entry(name.to_owned()).or_insert_with(find).clone()
     }
 }
 

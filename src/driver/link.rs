@@ -53,8 +53,8 @@ pub(super) fn link(
     Ok(dependencies)
 }
 
-/// The default linker is the longest step after an edit to a large program, and binutils' other one takes a third of its
-/// time. They differ in what they accept, so that gets only a debug build in which the user has chosen nothing.
+/// The default linker is the longest step of a small build, and binutils' other one takes a third of its time. They differ
+/// in what they accept, so that gets only an unoptimised build in which the user has chosen nothing.
 fn suits_gold(job: &Job, toolchain: &Toolchain) -> bool {
     let is_native = cfg!(target_os = "linux") && job.target.is_none();
     let is_all_generated = job.sources.is_empty() && job.archives.is_empty();
@@ -64,10 +64,9 @@ fn suits_gold(job: &Job, toolchain: &Toolchain) -> bool {
     is_native
         && is_all_generated
         && is_usual_compiler
-        && job.bodies().count() > 2
         && job.flags.is_empty()
         && env::var_os("CXXFLAGS").is_none()
-        && toolchain.flags.words.iter().any(|flag| flag == "-O0")
+        && !toolchain.flags.values_of("-O").any(|level| level != "0")
         && env::split_paths(&path).any(|folder| folder.join("ld.gold").is_file())
 }
 

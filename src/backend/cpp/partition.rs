@@ -10,7 +10,7 @@ use super::units::Fragments;
 use crate::mir::Program;
 
 /// In bytes of C++. Smaller units compile sooner after an edit, but each costs a start of the compiler.
-const LARGEST_UNIT: usize = 48 << 10;
+const LARGEST_UNIT: usize = 64 << 10;
 const ENTRY_FILE: &str = "crow.entry.cpp";
 
 #[derive(Default)]

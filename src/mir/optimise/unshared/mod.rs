@@ -10,6 +10,7 @@ use super::Facts;
 use super::calls::Callee;
 use crate::graph::propagate;
 use crate::mir::*;
+use crate::parallel;
 use crate::source::Arena;
 use crate::types::Linkage;
 pub use flows::Flows;
@@ -144,14 +145,16 @@ pub fn drop_needless_tests(program: &mut Program, facts: &Facts, nodes: &Nodes, 
         edges.iter().map(|&(from, to)| (from as usize, to as usize, ())),
         |_, (), _| true,
     );
-    for (((_, function), flows), start) in program.functions.iter_mut().zip(all).zip(starts) {
+    let functions = Vec::from_iter(program.functions.iter_mut().zip(all).zip(starts));
+    let drop_tests = |(): &mut (), (((_, function), flows), start): (((_, &mut Function), &Flows), Node)| {
         let needless = flows.tests.iter().filter(|&&(_, node)| !is_shared[shifted(node, start) as usize]);
         if needless.map(|&(test, _)| drop_test(&mut function.body, test)).count() > 0 {
             let mut block = std::mem::take(&mut function.body.block);
             prune(&function.body, &mut block);
             function.body.block = block;
         }
-    }
+    };
+    parallel::map(functions, || (), drop_tests);
 }
 
 fn drop_test(body: &mut Body, test: ExprId) {
