@@ -5,9 +5,47 @@ use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Few;
+
+/// The `starts` and all that they lead to, each once, depth first.
+pub fn reachable<N: Copy + Eq + Hash, E: IntoIterator<Item = N>>(
+    starts: impl IntoIterator<Item = N>,
+    mut edges: impl FnMut(N) -> E,
+) -> impl Iterator<Item = N> {
+    let mut seen = FxHashSet::default();
+    let mut waiting = Vec::from_iter(starts.into_iter().filter(|&start| seen.insert(start)));
+    std::iter::from_fn(move || {
+        let node = waiting.pop()?;
+        waiting.extend(edges(node).into_iter().filter(|&next| seen.insert(next)));
+        Some(node)
+    })
+}
+
+/// A shortest path from one of `starts` to a node that `is_goal`, both included.
+pub fn shortest_path<N: Copy + Eq + Hash, E: IntoIterator<Item = N>>(
+    starts: impl IntoIterator<Item = N>,
+    mut edges: impl FnMut(N) -> E,
+    is_goal: impl Fn(N) -> bool,
+) -> Option<Vec<N>> {
+    let mut queue = VecDeque::from_iter(starts);
+    let mut came_from = FxHashMap::from_iter(queue.iter().map(|&start| (start, None)));
+    while let Some(node) = queue.pop_front() {
+        if is_goal(node) {
+            let mut path = Vec::from_iter(std::iter::successors(Some(node), |node| came_from[node]));
+            path.reverse();
+            return Some(path);
+        }
+        for next in edges(node) {
+            came_from.entry(next).or_insert_with(|| {
+                queue.push_back(next);
+                Some(node)
+            });
+        }
+    }
+    None
+}
 
 /// Strongly connected components, by Tarjan's algorithm. Each is listed after all those that it reaches.
 #[derive(Debug)]
@@ -102,22 +140,11 @@ impl<N: Copy + Eq + Hash> Components<N> {
         start: N,
         mut edges: impl FnMut(N) -> E,
     ) -> Option<Vec<N>> {
-        let (mut came_from, mut queue) = (FxHashMap::default(), VecDeque::from([start]));
-        while let Some(node) = queue.pop_front() {
-            for next in edges(node).into_iter().filter(|&next| self.find(next) == self.find(start)) {
-                if next == start {
-                    let mut cycle: Vec<N> =
-                        std::iter::successors(Some(node), |n| came_from.get(n).copied()).collect();
-                    cycle.reverse();
-                    return Some(cycle);
-                }
-                came_from.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    node
-                });
-            }
-        }
-        None
+        let is_inside = |&node: &N| self.find(node) == self.find(start);
+        let mut inner_edges = |node| Few::from_iter(edges(node).into_iter().filter(is_inside));
+        let mut cycle = shortest_path(inner_edges(start), inner_edges, |node| node == start)?;
+        cycle.rotate_right(1);
+        Some(cycle)
     }
 }
 
@@ -244,6 +271,13 @@ mod tests {
         assert_eq!(components.cycle_through(3, edges), Some(vec![3, 1, 2]));
         assert_eq!(components.cycle_through(0, edges), None);
         assert_eq!(components.back_edges(), [(3, 1), (2, 1)]);
+    }
+
+    #[test]
+    fn a_search_meets_each_node_once_and_finds_the_shortest_path() {
+        assert_eq!(Vec::from_iter(reachable([2, 2], edges)), [2, 1, 4, 3]);
+        assert_eq!(shortest_path([5], edges, |node| node == 4), Some(vec![5, 0, 1, 4]));
+        assert_eq!(shortest_path([1], edges, |node| node == 0), None);
     }
 
     #[test]

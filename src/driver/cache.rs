@@ -5,7 +5,6 @@
 //! rename and none changes afterwards, so builds need no lock, and a killed one leaves only its scratch folder.
 
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -29,20 +28,6 @@ pub struct Cache {
 pub struct Entry {
     pub file: PathBuf,
     pub dependencies: Dependencies,
-}
-
-pub(super) struct Scratch(PathBuf);
-
-impl Scratch {
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        _ = fs::remove_dir_all(&self.0);
-    }
 }
 
 impl Cache {
@@ -100,6 +85,7 @@ impl Cache {
 
     /// What `compute` gave for this `key`, if all that it depended on is unchanged, or else what it gives now.
     /// It is lent an empty folder.
+    #[cfg(feature = "headers")]
     pub fn remember(
         &self,
         key: Digest,
@@ -120,10 +106,12 @@ impl Cache {
     }
 
     /// A folder for the files of one build, removed with it.
-    pub(super) fn scratch(&self) -> Result<Scratch> {
-        let folder = self.folder.join(format!("{SCRATCH_PREFIX}{:016x}", RandomState::new().hash_one(())));
-        fs::create_dir(&folder).or_cannot("write to", &self.folder)?;
-        Ok(Scratch(folder))
+    #[cfg(feature = "headers")]
+    pub(super) fn scratch(&self) -> Result<tempfile::TempDir> {
+        tempfile::Builder::new()
+            .prefix(SCRATCH_PREFIX)
+            .tempdir_in(&self.folder)
+            .or_cannot("write to", &self.folder)
     }
 
     /// Deletes what was used longest ago until the rest fits, and what killed builds left behind. This is only

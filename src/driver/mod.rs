@@ -5,6 +5,7 @@
 mod cache;
 #[cfg(feature = "cli")]
 mod clang;
+#[cfg(feature = "headers")]
 mod clang_arguments;
 pub mod depfile;
 mod error;
@@ -24,10 +25,10 @@ mod objects;
 #[cfg(feature = "cli")]
 mod output;
 mod packages;
-mod parallel;
 pub(crate) mod platform;
 #[cfg(feature = "cli")]
 mod project;
+mod scheduler;
 mod settings;
 #[cfg(feature = "cli")]
 mod target;
@@ -40,7 +41,6 @@ mod user_cache;
 pub use cache::{Cache, Entry};
 #[cfg(feature = "cli")]
 pub use clang::{Clang, Ir};
-pub use clang_arguments::ClangArguments;
 pub use error::{Context, Error, Result};
 #[cfg(feature = "cli")]
 pub use executable::Profile;
@@ -59,9 +59,9 @@ pub use objects::{Compilation, Event, Observer};
 #[cfg(feature = "cli")]
 pub use output::{Outputs, remove_outdated_units, write_standard_output};
 pub use packages::{PACKAGE_VARIABLES, find_packages};
-pub use parallel::{Scheduler, on_threads};
 #[cfg(feature = "cli")]
 pub use project::{Mistakes, PROJECT_FILE, Project};
+pub use scheduler::{Scheduler, on_threads};
 pub use settings::{CppSettings, Standard};
 #[cfg(feature = "cli")]
 pub use target::Target;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use super::inputs::{Digest, GENERATED, Inputs, digest};
-use super::parallel::in_parallel;
+use super::scheduler::in_parallel;
 use super::toolchain::run;
 use super::{Cache, Context, Dependencies, Entry, Job, Result, Scheduler, Toolchain, depfile};
 

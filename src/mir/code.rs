@@ -10,8 +10,8 @@
 //! or the condition, has been evaluated. A local that holds a value is dropped when its block is left, by any way.
 
 use super::{FunctionId, GlobalId, Site, StringId, Ty};
-use crate::source::{Arena, Id, Name, Pool, Run};
-use crate::syntax::ast::{FormatSpec, index_by};
+use crate::source::{Arena, Id, Name, Pool, Run, index_by};
+use crate::syntax::ast::FormatSpec;
 use crate::syntax::operator::BinaryOp;
 use crate::types::Bits;
 

@@ -3,9 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, Local, LocalId, Passing, Ty, TypeDef};
-use crate::source::{Arena, Id, Name, Names, Sources};
+use crate::source::{Arena, Id, Name, Names, Sources, index_by};
 use crate::symbols::{NodeId, SymbolId, SymbolTable};
-use crate::syntax::ast::index_by;
 use crate::syntax::operator::Operator;
 use crate::syntax::{Module, ModuleId};
 use crate::types::imported::{Headers, Imports, Origins};
@@ -141,16 +140,6 @@ pub enum Static {
     Function(FunctionId),
     /// The fields of a struct or the elements of an array.
     Aggregate(Vec<Static>),
-}
-
-impl Static {
-    pub fn for_each_function(&self, visit: &mut impl FnMut(FunctionId)) {
-        match self {
-            Static::Function(function) => visit(*function),
-            Static::Aggregate(parts) => parts.iter().for_each(|part| part.for_each_function(visit)),
-            _ => {}
-        }
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -122,6 +122,27 @@ impl ExprKind {
     }
 }
 
+impl Program {
+    /// The functions whose addresses the globals start with, each with the type of that address.
+    pub fn addresses_in_globals(&self) -> Vec<(FunctionId, Ty)> {
+        let mut found = Vec::new();
+        self.globals
+            .iter()
+            .for_each(|(_, global)| self.list_addresses(&global.initial, global.ty, &mut found));
+        found
+    }
+
+    fn list_addresses(&self, value: &Static, ty: Ty, found: &mut Vec<(FunctionId, Ty)>) {
+        match value {
+            &Static::Function(function) => found.push((function, ty)),
+            Static::Aggregate(parts) => (0..)
+                .zip(parts)
+                .for_each(|(index, part)| self.list_addresses(part, self.part(ty, index), found)),
+            Static::Zero | Static::Int(_) | Static::Float(_) => {}
+        }
+    }
+}
+
 impl Body {
     /// The operand at this position. It borrows nothing, so a pass may change the body between two calls.
     #[inline]
@@ -136,6 +157,27 @@ impl Body {
 
     pub fn operands_of(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
         (0..).map_while(move |position| self.operand(expr, position))
+    }
+
+    /// The functions that it calls by name, with repeats.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> + Clone {
+        (0..self.exprs.len()).filter_map(|index| match self[ExprId::new(index)].kind {
+            ExprKind::Call { callee, .. } => Some(callee),
+            _ => None,
+        })
+    }
+
+    /// The functions whose addresses it takes, each with the type of that address.
+    pub fn addresses(&self) -> impl Iterator<Item = (FunctionId, Ty)> {
+        self.exprs.iter().filter_map(|(_, node)| match node.kind {
+            ExprKind::Function(function) => Some((function, node.ty)),
+            _ => None,
+        })
+    }
+
+    /// What it calls or takes the address of.
+    pub fn functions_named(&self) -> impl Iterator<Item = FunctionId> {
+        self.callees().chain(self.addresses().map(|(function, _)| function))
     }
 
     /// Whether any node of the tree passes the test.

@@ -101,6 +101,21 @@ impl<T> fmt::Debug for Id<T> {
     }
 }
 
+/// Lets a tree be indexed by the id of any of its nodes: `ast[expr]`, `ast[args]`.
+macro_rules! index_by {
+    ($tree:ty { $($field:ident[$key:ty] -> $output:ty,)* }) => {$(
+        impl std::ops::Index<$key> for $tree {
+            type Output = $output;
+
+            #[inline]
+            fn index(&self, key: $key) -> &$output {
+                &self.$field[key]
+            }
+        }
+    )*};
+}
+pub(crate) use index_by;
+
 /// Many short lists stored end to end, so that a node's children need no allocation of their own.
 #[derive(Clone, Debug)]
 pub struct Pool<T>(Vec<T>);

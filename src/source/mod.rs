@@ -10,6 +10,7 @@ mod loader;
 mod names;
 mod span;
 
+pub(crate) use arena::index_by;
 pub use arena::{Arena, Few, Id, Pool, Run, arena_of};
 pub use digest::{Digest, digest};
 pub use files::{File, FileId, Position, Sources};

@@ -1,8 +1,7 @@
 //! What the comparisons and `?` do on a type, where that depends on what the program defines.
 
-use rustc_hash::FxHashSet;
-
 use super::{Bound, Instance, IntType, Model, SymbolKind, Type, TypeId};
+use crate::graph::reachable;
 use crate::source::Few;
 
 /// How `?` makes an error into the one that its function returns.
@@ -55,14 +54,7 @@ impl Model {
     }
 
     pub(super) fn find_held(&self, ty: TypeId, wanted: impl Fn(TypeId) -> bool) -> Option<TypeId> {
-        let (mut seen, mut waiting) = (FxHashSet::default(), vec![ty]);
-        while let Some(ty) = waiting.pop() {
-            if wanted(ty) {
-                return Some(ty);
-            }
-            waiting.extend(self.contents(ty).into_iter().filter(|&part| seen.insert(part)));
-        }
-        None
+        reachable([ty], |ty| self.contents(ty)).find(|&ty| wanted(ty))
     }
 
     /// The positions of the variants of `ty` whose whole payload is a `carried`.

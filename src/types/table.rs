@@ -1,8 +1,7 @@
 //! Interned types: two types are the same exactly when their ids are.
 
-use rustc_hash::FxHashSet;
-
 use super::{DataModel, FloatType, IntType};
+use crate::graph::reachable;
 use crate::source::{Few, Id, Interner};
 use crate::symbols::SymbolId;
 
@@ -137,14 +136,7 @@ impl Types {
 
     /// The `roots` and all the types that are written inside them, each once.
     pub fn all_parts(&self, roots: Vec<TypeId>) -> Vec<TypeId> {
-        let (mut seen, mut pending, mut found) = (FxHashSet::default(), roots, Vec::new());
-        while let Some(ty) = pending.pop() {
-            if seen.insert(ty) {
-                found.push(ty);
-                pending.extend(self.parts(self.get(ty)));
-            }
-        }
-        found
+        reachable(roots, |ty| self.parts(self.get(ty))).collect()
     }
 
     #[inline]

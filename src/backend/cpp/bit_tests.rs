@@ -16,7 +16,7 @@ impl Emitter<'_> {
         if !later.is_empty() {
             self.tested_bits(left, is_and, &mut earlier);
         }
-        later.iter().any(|&a| earlier.iter().any(|&b| self.is_same_member(a, b)))
+        later.iter().any(|&a| earlier.iter().any(|&b| self.is_same_to_gcc(a, b)))
     }
 
     /// For an operator that joins two truths, whether it needs both.
@@ -82,16 +82,16 @@ impl Emitter<'_> {
     }
 
     /// An element is reached by a call, so it is never the same.
-    fn is_same_member(&self, a: ExprId, b: ExprId) -> bool {
+    fn is_same_to_gcc(&self, a: ExprId, b: ExprId) -> bool {
         use ExprKind::*;
         match (self.body[a].kind, self.body[b].kind) {
             (Local(_) | Global(_), _) => self.body.same(a, b),
-            (Field { base: a, index: i }, Field { base: b, index: j }) => i == j && self.is_same_member(a, b),
+            (Field { base: a, index: i }, Field { base: b, index: j }) => i == j && self.is_same_to_gcc(a, b),
             (Payload { base: a, .. }, Payload { base: b, .. })
             | (Deref { pointer: a, .. }, Deref { pointer: b, .. })
-            | (Tag(a), Tag(b)) => self.is_same_member(a, b),
+            | (Tag(a), Tag(b)) => self.is_same_to_gcc(a, b),
             (Storage(StorageOp::Len, a), Storage(StorageOp::Len, b)) => {
-                self.is_same_member(self.body[a][0], self.body[b][0])
+                self.is_same_to_gcc(self.body[a][0], self.body[b][0])
             }
             _ => false,
         }

@@ -4,7 +4,7 @@
 use super::emitter::Emitter;
 use super::expression::Precedence;
 use super::statement::declares;
-use crate::mir::{Block, ExprId, Label, Loop, Passing, Sink, Site, Stmt, StmtKind, Switch};
+use crate::mir::{Block, ExprId, Label, Loop, Passing, Site, Stmt, StmtKind, Switch};
 
 /// Compilers recurse once for each `else if`, so a longer chain is written without `else`.
 const LONGEST_CHAIN: usize = 100;
@@ -328,11 +328,8 @@ impl<'p> Emitter<'p> {
 }
 
 fn ends_in_jump(block: &[Stmt]) -> bool {
-    use StmtKind::*;
-    match block.last().map(|last| &last.kind) {
-        Some(Block(inner)) => ends_in_jump(inner),
-        last => {
-            matches!(last, Some(Break(_) | Continue(_) | Return(_) | Unreachable | Write(Sink::Panic, _)))
-        }
-    }
+    block.last().is_some_and(|last| match &last.kind {
+        StmtKind::Block(inner) => ends_in_jump(inner),
+        other => other.leaves(),
+    })
 }

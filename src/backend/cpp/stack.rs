@@ -21,8 +21,8 @@ pub fn inlined_bytes(program: &Program) -> Vec<u64> {
         return vec![0; count];
     }
     let summarise = |(): &mut (), index| {
-        let (body, mut callees) = (&program[FunctionId::new(index)].body, Few::new());
-        (frame_bytes(program, body, BULKY, |callee| callees.push(callee)), callees)
+        let body = &program[FunctionId::new(index)].body;
+        (frame_bytes(program, body, BULKY), Few::from_iter(body.functions_named()))
     };
     let (summaries, mut known) = (parallel::map(0..count, || (), summarise), vec![None; count]);
     (0..count).map(|index| with_callees(index, &summaries, &mut known)).collect()
@@ -40,8 +40,8 @@ fn with_callees(index: usize, summaries: &[(u64, Few<FunctionId>)], known: &mut 
     *known[index].insert(if bytes <= LARGEST_UNPROBED { bytes } else { 0 })
 }
 
-/// What the body's own values of at least `least` bytes come to. It tells of each function that may be inlined.
-fn frame_bytes(program: &Program, body: &Body, least: u64, mut inlines: impl FnMut(FunctionId)) -> u64 {
+/// What the body's own values of at least `least` bytes come to.
+fn frame_bytes(program: &Program, body: &Body, least: u64) -> u64 {
     let counted = |ty: Ty| Some(program[ty].size).filter(|&size| size >= least).unwrap_or(0);
     // A local that owns storage has been counted as the value that it starts with.
     let locals = body.locals.iter().filter(|(_, it)| it.passing == Passing::Value && !program[it.ty].owns);
@@ -50,13 +50,11 @@ fn frame_bytes(program: &Program, body: &Body, least: u64, mut inlines: impl FnM
         if program[node.ty].size > 8 {
             bytes = bytes.saturating_add(counted(node.ty));
         }
-        match node.kind {
-            ExprKind::Call { callee, .. } | ExprKind::Function(callee) => inlines(callee),
-            ExprKind::Aggregate(parts) if program.part_count(node.ty).is_none() => {
-                let element = program[program.element(node.ty)].size;
-                bytes = bytes.saturating_add(element.saturating_mul(parts.len() as u64));
-            }
-            _ => {}
+        if let ExprKind::Aggregate(parts) = node.kind
+            && program.part_count(node.ty).is_none()
+        {
+            let element = program[program.element(node.ty)].size;
+            bytes = bytes.saturating_add(element.saturating_mul(parts.len() as u64));
         }
         bytes = bytes.saturating_add(passed_bytes(program, body, node));
     }
@@ -92,10 +90,8 @@ fn passed_bytes(program: &Program, body: &Body, node: &Expr) -> u64 {
 
 impl Emitter<'_> {
     pub fn may_have_large_frame(&self) -> bool {
-        let mut inlined = 0;
-        let own =
-            frame_bytes(self.program, self.body, 0, |id| inlined += self.plan.inlined_bytes[id.index()]);
-        own.saturating_add(inlined) > LARGEST_UNPROBED
+        let inlined = self.body.functions_named().map(|id| self.plan.inlined_bytes[id.index()]).sum();
+        frame_bytes(self.program, self.body, 0).saturating_add(inlined) > LARGEST_UNPROBED
     }
 
     /// How far below its frame the current function may reach before a frame of another function is probed.

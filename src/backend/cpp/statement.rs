@@ -160,8 +160,9 @@ impl<'p> Emitter<'p> {
     /// The operator and right side with which `place = value` can be written as `place op= right`.
     fn compound(&self, place: ExprId, value: ExprId) -> Option<(BinaryOp, ExprId)> {
         let ExprKind::Binary { op, check, left, right } = self.body[value].kind else { return None };
-        let fits = !op.is_comparison() && !op.is_logical() && self.is_same_place(place, left);
-        (fits && self.helper_for(op, check, [left, right]).is_none() && !self.calls(right))
+        let fits =
+            !op.is_comparison() && !op.is_logical() && self.body.same(place, left) && self.is_unchecked(left);
+        (fits && self.helper_for(op, check, [left, right]).is_none() && !self.has_side_effects(right))
             .then_some((op, right))
     }
 
@@ -176,41 +177,29 @@ impl<'p> Emitter<'p> {
         self.operand(right, Precedence::Any);
     }
 
-    /// Whether `read` is `written`, and has no check that writing them as one would lose.
-    pub fn is_same_place(&self, written: ExprId, read: ExprId) -> bool {
+    /// Whether a place has no check that writing it only once would lose.
+    fn is_unchecked(&self, place: ExprId) -> bool {
         use ExprKind::*;
-        match (self.body[written].kind, self.body[read].kind) {
-            (Local(a), Local(b)) => a == b,
-            (Global(a), Global(b)) => a == b,
-            (Int(a), Int(b)) => a == b,
-            (Unique(a), _) => self.is_same_place(a, read),
-            (Field { base: a, index: i }, Field { base: b, index: j }) => i == j && self.is_same_place(a, b),
-            (Index { base: a, index: i, .. }, Index { base: b, index: j, check: Check::Safe }) => {
-                self.is_same_place(a, b) && self.is_same_place(i, j)
-            }
-            _ => false,
-        }
+        let is_plain = |kind| {
+            matches!(kind, Local(_) | Global(_) | Int(_) | Field { .. } | Index { check: Check::Safe, .. })
+        };
+        !self.body.any_node(place, &mut |node| !is_plain(self.body[node].kind))
     }
 
     /// Whether the place lies in a list or a box, or behind a pointer.
     fn is_looked_up(&self, place: ExprId) -> bool {
-        match self.body[place].kind {
-            ExprKind::Local(_) | ExprKind::Global(_) => false,
-            ExprKind::Field { base, .. } | ExprKind::Payload { base, .. } => self.is_looked_up(base),
-            _ => true,
-        }
+        use ExprKind::*;
+        !self
+            .body
+            .spine(place)
+            .all(|part| matches!(self.body[part].kind, Local(_) | Global(_) | Field { .. } | Payload { .. }))
     }
 
-    /// Whether evaluating it may change anything.
-    fn calls(&self, id: ExprId) -> bool {
-        let kind = self.body[id].kind;
-        let mut found = match kind {
+    fn has_side_effects(&self, id: ExprId) -> bool {
+        self.body.any_node(id, &mut |node| match self.body[node].kind {
             ExprKind::Storage(op, _) => op.passings()[0] == Passing::Place,
-            ExprKind::Move(_) => true,
-            _ => matches!(kind, ExprKind::Call { .. } | ExprKind::CallCode { .. }),
-        };
-        kind.for_each_operand(&self.body.operands, |operand| found = found || self.calls(operand));
-        found
+            kind => matches!(kind, ExprKind::Move(_) | ExprKind::Call { .. } | ExprKind::CallCode { .. }),
+        })
     }
 }
 

@@ -11,8 +11,10 @@ use super::names::{Contents, Item, parts};
 use super::partition::{Unit, balanced, by_module};
 use super::plan::Plan;
 use crate::backend::runtime;
-use crate::mir::{FunctionId, GlobalId, Program, Ty};
+use crate::graph::reachable;
+use crate::mir::{FunctionId, GlobalId, Program};
 use crate::parallel;
+use crate::source::Few;
 
 const RUNTIME_HEADER: &str = "crow.runtime.hpp";
 
@@ -141,7 +143,7 @@ impl Emitter<'_> {
 
     /// Where `shared` is given, all other functions are `static`.
     fn unit(&mut self, unit: &Unit, fragments: &Fragments, shared: Option<&FxHashSet<Item>>) {
-        let needs = fragments.sorted(self.with_types(fragments.needs_of(unit).collect()));
+        let needs = fragments.sorted(self.with_types(fragments.needs_of(unit)));
         let items = fragments.sorted(unit.items.iter().copied());
         let functions =
             items.iter().filter_map(|&item| if let Item::Function(id) = item { Some(id) } else { None });
@@ -189,22 +191,14 @@ impl Emitter<'_> {
     }
 
     /// Each of the items once, with all the types that they lead to.
-    fn with_types(&self, mut waiting: Vec<Item>) -> FxHashSet<Item> {
-        let mut seen = FxHashSet::default();
-        while let Some(item) = waiting.pop() {
-            if !seen.insert(item) {
-                continue;
+    fn with_types(&self, items: impl Iterator<Item = Item>) -> impl Iterator<Item = Item> {
+        let types = |item| match item {
+            Item::Type(ty) => parts(&self.program[ty].kind),
+            Item::Global(id) => Few::from_elem(self.program[id].ty, 1),
+            Item::Function(id) => {
+                self.program[id].param_types().map(|(ty, _)| ty).chain([self.program[id].result]).collect()
             }
-            let mut add = |ty: Ty| waiting.push(Item::Type(ty));
-            match item {
-                Item::Type(ty) => parts(&self.program[ty].kind).into_iter().for_each(add),
-                Item::Global(id) => add(self.program[id].ty),
-                Item::Function(id) => {
-                    let function = &self.program[id];
-                    function.param_types().map(|(ty, _)| ty).chain([function.result]).for_each(add);
-                }
-            }
-        }
-        seen
+        };
+        reachable(items, move |item| types(item).into_iter().map(Item::Type))
     }
 }

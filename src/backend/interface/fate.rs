@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::{Components, propagate};
 use crate::mir::{
-    Body, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, Program, Static, StmtKind, StorageOp, Ty,
+    Body, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, Program, StmtKind, StorageOp, Ty,
     TypeDef, TypeKind, for_each_statement,
 };
 use crate::source::Few;
@@ -81,21 +81,9 @@ impl<'p> Flows<'p> {
         propagate(&mut carries, wholes.iter().copied(), |part, (), whole| part || whole);
 
         let mut addresses: FxHashMap<Ty, Vec<FunctionId>> = FxHashMap::default();
-        for (_, expr) in program.functions.iter().flat_map(|(_, function)| function.body.exprs.iter()) {
-            if let ExprKind::Function(function) = expr.kind {
-                addresses.entry(expr.ty).or_default().push(function);
-            }
-        }
-        let mut values =
-            Vec::from_iter(program.globals.iter().map(|(_, global)| (&global.initial, global.ty)));
-        while let Some((value, ty)) = values.pop() {
-            match value {
-                &Static::Function(function) => addresses.entry(ty).or_default().push(function),
-                Static::Aggregate(parts) => {
-                    values.extend(parts.iter().zip((0..).map(|at| program.part(ty, at))))
-                }
-                _ => {}
-            }
+        let in_bodies = program.functions.iter().flat_map(|(_, function)| function.body.addresses());
+        for (function, ty) in in_bodies.chain(program.addresses_in_globals()) {
+            addresses.entry(ty).or_default().push(function);
         }
         Flows { program, carries, addresses, groups: Components::default(), summaries: FxHashMap::default() }
     }

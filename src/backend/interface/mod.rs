@@ -51,8 +51,8 @@ use self::holds::Holds;
 use crate::diagnostic::Diagnostic;
 use crate::mir::libraries::Layout;
 use crate::mir::{FunctionId, Overload, Passing, Ty};
+use crate::source::index_by;
 use crate::source::{Arena, Id};
-use crate::syntax::ast::index_by;
 use crate::types::{FloatType, IntType};
 
 /// The size of a `crow_failure`, with which every frame starts.

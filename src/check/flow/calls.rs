@@ -4,13 +4,13 @@
 //! the graph as small as the program.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Program;
 use super::summary::defaults;
+use crate::graph;
 use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::body::ExprId;
@@ -19,7 +19,7 @@ use crate::types::{Bound, Instance, SymbolKind, Type, TypeId, Types, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Node {
-    /// A body. A generic one without type arguments stands for what is so whatever they are.
+    /// A body. A generic one without type arguments stands for what holds for all of them.
     Code(Instance),
     /// With its position among the uses of the body.
     Literal(Instance, u32),
@@ -68,28 +68,12 @@ impl<'a> Calls<'a> {
         self.drops.insert(code, drops.map(|(ty, expr)| (Use::Drop(ty), expr)).collect());
     }
 
-    /// The shortest way from one of `starts` to a node that `is_goal`, both included.
-    pub fn way(
+    pub fn shortest_path(
         &self,
         starts: impl IntoIterator<Item = Node>,
         is_goal: impl Fn(Node) -> bool,
     ) -> Option<Vec<Node>> {
-        let mut queue = VecDeque::from_iter(starts);
-        let mut came_from = FxHashMap::from_iter(queue.iter().map(|&start| (start, None)));
-        while let Some(node) = queue.pop_front() {
-            if is_goal(node) {
-                let mut way = Vec::from_iter(std::iter::successors(Some(node), |node| came_from[node]));
-                way.reverse();
-                return Some(way);
-            }
-            for next in self.successors(node) {
-                came_from.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    Some(node)
-                });
-            }
-        }
-        None
+        graph::shortest_path(starts, |node| self.successors(node), is_goal)
     }
 
     fn edges(&self, node: Node) -> Rc<[Edge]> {

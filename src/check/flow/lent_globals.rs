@@ -58,7 +58,9 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan], called: &mut FxHashSet<
         }
         for (bit, group) in batch.iter().enumerate() {
             for question in group.iter().filter(|question| reached[index(question.start)] >> bit & 1 == 1) {
-                let path = calls.way([question.start], |node| node == question.forbidden).unwrap_or_default();
+                let path = calls
+                    .shortest_path([question.start], |node| node == question.forbidden)
+                    .unwrap_or_default();
                 found.extend(errors::global_in_use(calls, question.loan, &path));
             }
         }

@@ -1,11 +1,13 @@
 //! The checks that follow typing: what may change, what is lent, what a `match` covers and what runs first.
 //!
 //! Whether a method is changing, or uses a global, depends on what it calls. Such rules read the summary of every body,
-//! and look into a body only to word a message. The others look at one body, and run on all cores. This layer
+//! and look into a body only to word a message; those about resources and races read bodies too.
+//! The others look at one body, and run on all cores. This layer
 //! reads checked bodies and must not know how they were typed. It also runs after errors, and then
 //! keeps quiet about whatever has an error in it.
 
 mod calls;
+mod cfg;
 mod changes;
 mod coverage;
 mod dangling;
@@ -20,7 +22,6 @@ mod methods;
 mod mutability;
 mod names;
 mod ownership;
-mod paths;
 mod place;
 mod races;
 mod summary;
@@ -165,7 +166,7 @@ impl Report {
         let mut found = methods::check_conformances(Program { checked, parsed }, conformances, &self.reasons);
         found.extend(methods::check_operators(Program { checked, parsed }, &self.reasons));
         found.extend(self.of_bodies.values().flat_map(|(found, _)| found).cloned());
-        // A method that is too changing for a proto in the source is so in every instance.
+        // A mismatch that was reported in the generic code is not reported again for each instance.
         let is_explained = !found.is_empty();
         let is_news = |it: &&Diagnostic| !is_explained || it.code != Code::ChangingMethodForPlainFunc;
         found.extend(self.of_program.iter().filter(is_news).cloned());

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cfg::{Cfg, Event, PointId};
 use super::changes::How;
 use super::exclusivity::{GlobalLoan, Hold};
-use super::paths::{Event, Paths, PointId};
 use super::place::{Place, Variable};
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
@@ -14,8 +14,8 @@ use crate::types::body::{ExprId, ExprKind, LocalId, Stmt};
 use crate::types::walk::Part;
 
 pub(super) fn check(unit: Unit, global_loans: &mut Vec<GlobalLoan>, found: &mut Vec<Diagnostic>) {
-    let paths = Paths::of(unit, &FxHashSet::default());
-    let names = Names::new(unit, &paths);
+    let cfg = Cfg::of(unit, &FxHashSet::default());
+    let names = Names::new(unit, &cfg);
     let mut conflicts = Vec::new();
     unit.body.scan(|part| match part {
         Part::Stmt(&Stmt::Let(name, value)) if let Some(place) = unit.body.lent(value) => {
@@ -26,7 +26,7 @@ pub(super) fn check(unit: Unit, global_loans: &mut Vec<GlobalLoan>, found: &mut 
     });
     // Of two errors at one place the first is shown, and a name that moves too far is the cause.
     found.append(&mut conflicts);
-    for (place, range) in paths.patterns.iter().filter(|(place, _)| unit.is_in_moving_name(*place)) {
+    for (place, range) in cfg.patterns.iter().filter(|(place, _)| unit.is_in_moving_name(*place)) {
         names.check_pattern(*place, range.clone(), found);
     }
 }
@@ -47,7 +47,7 @@ fn check_is_part(unit: Unit, name: ExprId, lend: ExprId) -> Option<Diagnostic> {
 
 struct Names<'a> {
     unit: Unit<'a>,
-    paths: &'a Paths,
+    cfg: &'a Cfg,
     /// For each local that is bound through `&`: where it is declared, and last needed by itself or by what it lends.
     lives: FxHashMap<LocalId, (PointId, PointId)>,
     /// The points at which each variable is used, in order.
@@ -55,9 +55,9 @@ struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    fn new(unit: Unit<'a>, paths: &'a Paths) -> Self {
-        let mut names = Names { unit, paths, lives: FxHashMap::default(), uses: FxHashMap::default() };
-        for (id, point) in paths.points.iter().enumerate().filter(|(_, point)| !point.is_echo) {
+    fn new(unit: Unit<'a>, cfg: &'a Cfg) -> Self {
+        let mut names = Names { unit, cfg, lives: FxHashMap::default(), uses: FxHashMap::default() };
+        for (id, point) in cfg.points.iter().enumerate().filter(|(_, point)| !point.is_echo) {
             if let Event::Declare(local) = point.event {
                 names.lives.extend(unit.body.lender(local).map(|_| (local, (id, id))));
             } else if let Some(local) = point.event.local(unit) {
@@ -77,10 +77,10 @@ impl<'a> Names<'a> {
         lent: ExprId,
         global_loans: &mut Vec<GlobalLoan>,
     ) -> Option<Diagnostic> {
-        let (unit, points) = (self.unit, &self.paths.points);
+        let (unit, points) = (self.unit, &self.cfg.points);
         let (&(declared, last), place) = (self.lives.get(&name)?, unit.place(lent)?);
         // A loop comes after those inside it.
-        let repeated = self.paths.loops.iter().rfind(|range| range.start > declared && range.contains(&last));
+        let repeated = self.cfg.loops.iter().rfind(|range| range.start > declared && range.contains(&last));
         let end = repeated.map_or(last, |range| range.end);
         if unit.global_around(lent).is_some() {
             let own =
@@ -132,10 +132,10 @@ impl<'a> Names<'a> {
 
     /// Until the name around `lent` moves, the place is lent to the pattern. Afterwards the pattern's names are void.
     fn check_pattern(&self, lent: ExprId, range: Range<PointId>, found: &mut Vec<Diagnostic>) {
-        let (unit, points) = (self.unit, &self.paths.points);
+        let (unit, points) = (self.unit, &self.cfg.points);
         let (Some(place), Some(name)) = (unit.place(lent), unit.local_around(lent)) else { return };
         let mut moves = Vec::new();
-        self.paths.search([range.start], range.clone(), |point| {
+        self.cfg.search([range.start], range.clone(), |point| {
             if let Event::Redirect(moved, to) = points[point].event
                 && unit.local_around(moved) == Some(name)
             {
@@ -154,7 +154,7 @@ impl<'a> Names<'a> {
         );
         let is_of_pattern = |local| unit.lenders_of(local).any(|it| unit.body.lender(it) == Some(lent));
         for (start, to) in moves {
-            self.paths.search([start], range.clone(), |point| {
+            self.cfg.search([start], range.clone(), |point| {
                 let event = points[point].event;
                 let used = if let Event::Capture(_, literal) = event { Some(literal) } else { event.place() };
                 let stale = used.filter(|_| event.local(unit).is_some_and(is_of_pattern));

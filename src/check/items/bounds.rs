@@ -13,7 +13,9 @@ pub(in crate::check) enum Deferred {
 }
 
 impl Checker<'_> {
-    pub(in crate::check) fn ask(&mut self, question: Deferred) {
+    /// Gives `false` if the answer is known now, and is an error.
+    pub(in crate::check) fn ask(&mut self, question: Deferred) -> bool {
+        let reported = self.found.diagnostics.len();
         match (&mut self.declaring.deferred, question) {
             (Some(waiting), question) => waiting.push(question),
             (None, Deferred::Bounds { generics, args, span }) => {
@@ -25,10 +27,11 @@ impl Checker<'_> {
                 }
             }
         }
+        self.found.diagnostics.len() == reported
     }
 
     pub(super) fn answer_deferred(&mut self) {
-        self.declaring.deferred.take().into_iter().flatten().for_each(|question| self.ask(question));
+        self.declaring.deferred.take().into_iter().flatten().for_each(|question| _ = self.ask(question));
     }
 
     /// `source` tells where the type argument at each position came from.

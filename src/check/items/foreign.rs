@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::attributes::{Attributes, Language};
 use crate::check::{Checker, errors};
+use crate::graph::reachable;
 use crate::source::{Few, Span};
 use crate::syntax::ast::{Function, Item, ItemKind};
 use crate::types::{Linkage, Signature, Type, TypeId};
@@ -87,19 +88,13 @@ impl Checker<'_> {
 
     /// C has no struct or array without content, and compilers disagree on how one is passed.
     fn empty_part(&self, ty: TypeId) -> Option<TypeId> {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![ty]);
-        while let Some(part) = pending.pop() {
-            let inner = match self.kind_of(part) {
-                Type::Struct(symbol, args) => self.model.fields(symbol, args),
-                Type::Array(element, length) => Few::from_elem(element, usize::from(length > 0)),
-                _ => continue,
-            };
-            if inner.is_empty() {
-                return Some(part);
-            }
-            pending.extend(inner.into_iter().filter(|&inner| seen.insert(inner)));
-        }
-        None
+        let contents = |part| match self.kind_of(part) {
+            Type::Struct(symbol, args) => Some(self.model.fields(symbol, args)),
+            Type::Array(element, length) => Some(Few::from_elem(element, usize::from(length > 0))),
+            _ => None,
+        };
+        reachable([ty], |part| contents(part).unwrap_or_default())
+            .find(|&part| contents(part).is_some_and(|inner| inner.is_empty()))
     }
 
     /// An array crosses only inside a struct or behind a pointer.

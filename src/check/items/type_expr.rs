@@ -168,8 +168,8 @@ impl Checker<'_> {
                 args.len(),
             ));
         }
-        if !args.is_empty() {
-            self.ask(Deferred::Bounds { generics, args: args.to_vec(), span });
+        if !args.is_empty() && !self.ask(Deferred::Bounds { generics, args: args.to_vec(), span }) {
+            return Type::ERROR;
         }
         let ty = self.instantiate_type(symbol, args);
         self.within_limits(ty, span)

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{Few, Name, Span};
-use crate::symbols::{Branch, NodeId, Symbol, SymbolId};
+use crate::symbols::{Branch, NodeId, Symbol, SymbolId, SymbolRegister, SymbolTableFactory};
 use crate::syntax::ast::{Ast, Function, IdentId, ItemKind, Loop};
 use crate::syntax::{ItemId, Module, Parsed};
 use crate::types::{Checked, SymbolKind};
@@ -24,16 +24,15 @@ const CALLED_UNSEEN: [&str; 5] = ["to_str", "next", "iter", "hash", "drop"];
 pub(super) struct Usage {
     /// The items that need a use.
     watched: Vec<(SymbolId, ItemId)>,
-    /// By symbol: whether it is one of those, and the files' own trees do not name it.
-    needs_use: Vec<bool>,
+    /// Whether a symbol is one of those, and the files' own trees do not name it.
+    needs_use: SymbolRegister<bool>,
     /// For each name of such a method, the one that keeps the count for all.
     methods: FxHashMap<Name, SymbolId>,
-    /// By symbol: how often it is named outside itself.
-    counts: Vec<u32>,
+    /// How often a symbol is named outside itself.
+    counts: SymbolRegister<u32>,
     /// About the locals in the files' own trees.
     of_items: Vec<Diagnostic>,
-    /// By symbol.
-    of_bodies: Vec<BodyUsage>,
+    of_bodies: SymbolRegister<BodyUsage>,
 }
 
 /// What a deferred body adds.
@@ -46,8 +45,13 @@ pub(super) struct BodyUsage {
 impl Usage {
     /// Takes account of all but the deferred bodies.
     pub fn new(parsed: &Parsed, checked: &Checked) -> Usage {
-        let mut usage = Usage { counts: vec![0; checked.nodes.register.count()], ..Usage::default() };
-        usage.of_bodies.resize_with(usage.counts.len(), BodyUsage::default);
+        let factory = SymbolTableFactory::new(&checked.nodes);
+        let mut usage = Usage {
+            needs_use: factory.derive(|_, _| false).register,
+            counts: factory.derive(|_, _| 0).register,
+            of_bodies: factory.derive(|_, _| BodyUsage::default()).register,
+            ..Usage::default()
+        };
         let modules = || parsed.modules.iter().map(|(_, module)| module).filter(|module| !module.built_in);
         let required =
             checked.model.symbols.register.iter().filter(|(_, data)| data.kind == SymbolKind::Requirement);
@@ -56,12 +60,11 @@ impl Usage {
             .collect();
         modules().for_each(|module| usage.watch(parsed, checked, module, &called_unseen));
         for (ast, meanings) in parsed.trees.iter().zip(&checked.resolution.meanings) {
-            counters(ast, meanings).for_each(|counter| usage.counts[counter.index()] = 1);
+            counters(ast, meanings).for_each(|counter| usage.counts[counter] = 1);
         }
         modules().flat_map(|module| &module.items).for_each(|&item| usage.count_in(parsed, checked, item));
-        usage.needs_use = vec![false; usage.counts.len()];
-        for (item, _) in &usage.watched {
-            usage.needs_use[item.index()] = usage.counts[item.index()] == 0;
+        for &(item, _) in &usage.watched {
+            usage.needs_use[item] = usage.counts[item] == 0;
         }
         usage
     }
@@ -112,13 +115,13 @@ impl Usage {
                 meaning => meaning.filter(|&symbol| checked.nodes[symbol] != NodeId::Item(id)),
             };
             let Some(symbol) = symbol else { continue };
-            self.counts[symbol.index()] += 1;
-            if self.counts[symbol.index()] == 1 && is_local(checked.nodes[symbol]) {
+            self.counts[symbol] += 1;
+            if self.counts[symbol] == 1 && is_local(checked.nodes[symbol]) {
                 locals.push(symbol);
             }
         }
         if !matches!(item.kind, ItemKind::Macro { .. }) {
-            let unused = locals.into_iter().filter(|local| self.counts[local.index()] == 1);
+            let unused = locals.into_iter().filter(|&local| self.counts[local] == 1);
             self.of_items.extend(unused.filter_map(|local| {
                 unused_local(parsed, ast, checked.nodes[local], checked.nodes.tree[local])
             }));
@@ -126,7 +129,7 @@ impl Usage {
     }
 
     pub fn of_body(&self, parsed: &Parsed, owner: SymbolId, ast: &Ast, branch: &Branch) -> BodyUsage {
-        let first_local = self.counts.len();
+        let first_local = self.counts.count();
         let (mut items, mut counts) = (Few::new(), SmallVec::<[u8; 64]>::from_elem(0, branch.nodes.len()));
         for counter in counters(ast, &branch.meanings) {
             counts[counter.index() - first_local] = 1;
@@ -141,7 +144,7 @@ impl Usage {
                 Some(_) => meaning.filter(|&item| item != owner),
                 None => self.methods.get(&ident.name).copied(),
             };
-            items.extend(item.filter(|item| self.needs_use[item.index()]));
+            items.extend(item.filter(|&item| self.needs_use[item]));
         }
         let unused = (0..counts.len()).filter(|&index| counts[index] == 1 && is_local(branch.nodes[index]));
         let warnings = unused.filter_map(|index| {
@@ -152,9 +155,9 @@ impl Usage {
 
     /// Takes the place of what was known about the body of `owner`.
     pub fn set(&mut self, owner: SymbolId, body: BodyUsage) {
-        body.items.iter().for_each(|item| self.counts[item.index()] += 1);
-        let before = std::mem::replace(&mut self.of_bodies[owner.index()], body);
-        before.items.iter().for_each(|item| self.counts[item.index()] -= 1);
+        body.items.iter().for_each(|&item| self.counts[item] += 1);
+        let before = std::mem::replace(&mut self.of_bodies[owner], body);
+        before.items.iter().for_each(|&item| self.counts[item] -= 1);
     }
 
     pub fn warnings(&self, parsed: &Parsed, checked: &Checked) -> Vec<Diagnostic> {
@@ -164,21 +167,21 @@ impl Usage {
             let counted = if as_member(parsed, id).is_some() { self.methods[&name] } else { symbol };
             let is_guard =
                 kind == SymbolKind::Global && checked.model.is_resource(checked.model.symbols[symbol].ty);
-            (self.counts[counted.index()] == 0 && !is_guard).then(|| match kind {
+            (self.counts[counted] == 0 && !is_guard).then(|| match kind {
                 SymbolKind::Import | SymbolKind::Headers => {
                     errors::unused_import(&parsed.names[name], span, &parsed[id])
                 }
                 _ => errors::unused_item(kind, &parsed.names[name], span, &parsed[id]),
             })
         });
-        let locals = self.of_items.iter().chain(self.of_bodies.iter().flat_map(|body| &body.warnings));
+        let locals = self.of_items.iter().chain(self.of_bodies.iter().flat_map(|(_, body)| &body.warnings));
         let guards = guards(checked);
         let locals = locals.filter(|warning| warning.span().is_none_or(|span| !guards.contains(&span)));
         items.chain(locals.cloned()).collect()
     }
 }
 
-/// Where the locals that hold resources are declared. To decide the moment of a drop is use enough.
+/// Where the locals that hold resources are declared. Such a local counts as used, since it decides when its value is dropped.
 fn guards(checked: &Checked) -> FxHashSet<Span> {
     if !checked.model.has_resources {
         return FxHashSet::default();

@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::layout::{Layout, Layouts};
 pub use self::manifest::{Library, SharedGlobal, SharedType, read_manifest, write_manifest};
 use super::huge_globals::{Provider, move_behind_pointers};
-use super::{Changes, ExprKind, FunctionId, GlobalId, Program, Ty};
+use super::{Changes, ExprKind, GlobalId, Program, Ty};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::graph::reachable;
 use crate::source::{Digest, FileId, Names, Sources, digest};
 use crate::syntax::{Module, ModuleId, Parsed};
 use crate::types::Linkage;
@@ -167,22 +168,12 @@ fn globals_in_use(program: &Program) -> FxHashSet<GlobalId> {
         .functions
         .iter()
         .filter(|(_, it)| it.exported || matches!(it.linkage, Linkage::DefinedForC(_)));
-    let mut waiting: Vec<FunctionId> =
-        entries.map(|(id, _)| id).chain(program.main).chain(program.initialiser).collect();
-    waiting.extend(program.types.iter().filter_map(|(_, ty)| ty.dropper));
-    program
-        .globals
-        .iter()
-        .for_each(|(_, global)| global.initial.for_each_function(&mut |id| waiting.push(id)));
-    let (mut seen, mut globals) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(id) = waiting.pop() {
-        for (_, expr) in seen.insert(id).then(|| program[id].body.exprs.iter()).into_iter().flatten() {
-            match expr.kind {
-                ExprKind::Call { callee, .. } | ExprKind::Function(callee) => waiting.push(callee),
-                ExprKind::Global(global) => _ = globals.insert(global),
-                _ => {}
-            }
-        }
-    }
-    globals
+    let starts = (entries.map(|(id, _)| id).chain(program.main).chain(program.initialiser))
+        .chain(program.types.iter().filter_map(|(_, ty)| ty.dropper))
+        .chain(program.addresses_in_globals().into_iter().map(|(id, _)| id));
+    let nodes = reachable(starts, |id| program[id].body.functions_named())
+        .flat_map(|id| program[id].body.exprs.iter());
+    nodes
+        .filter_map(|(_, node)| if let ExprKind::Global(global) = node.kind { Some(global) } else { None })
+        .collect()
 }

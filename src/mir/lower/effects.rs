@@ -9,26 +9,29 @@ use crate::mir::LocalId;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Effects(u64);
 
-/// What can be seen from outside the program: its output, and where it ends. Nothing reads that, so in the low half
-/// this bit says that the code may take a share of the storage that it reads.
+/// Among the writes: what can be seen from outside the program, which is its output and where it ends.
 const WORLD: u32 = 1;
+/// Among the reads, where nothing needs `WORLD`: the code may take a share of the storage that it reads.
+const SHARING: u32 = WORLD;
 /// All that a call can change without being lent it: `var` globals, and what pointers reach.
 const MEMORY: u32 = 2;
+const FIRST_LOCAL: u32 = 4;
+const LOCAL_BITS: usize = 30;
 
 impl Effects {
     pub const NONE: Effects = Effects::new(0, 0);
     /// It may panic, print or leave the function.
     pub const VISIBLE: Effects = Effects::new(0, WORLD);
     pub const READS_MEMORY: Effects = Effects::new(MEMORY, 0);
-    pub const SHARES: Effects = Effects::new(WORLD, 0);
-    pub const CALL: Effects = Effects::new(WORLD | MEMORY, WORLD | MEMORY);
+    pub const SHARES: Effects = Effects::new(SHARING, 0);
+    pub const CALL: Effects = Effects::new(SHARING | MEMORY, WORLD | MEMORY);
 
     const fn new(reads: u32, writes: u32) -> Effects {
         Effects((writes as u64) << 32 | reads as u64)
     }
 
     fn reads(self) -> u32 {
-        self.0 as u32 & !WORLD
+        self.0 as u32 & !SHARING
     }
 
     fn writes(self) -> u32 {
@@ -36,7 +39,7 @@ impl Effects {
     }
 
     pub fn reading(local: LocalId) -> Effects {
-        Effects::new(4 << (local.index() % 30), 0)
+        Effects::new(FIRST_LOCAL << (local.index() % LOCAL_BITS), 0)
     }
 
     /// The effect of changing all that this reads.

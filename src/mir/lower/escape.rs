@@ -26,7 +26,7 @@ pub(super) fn exposures(
         let lent = || loan(model, modules, body, expr.kind).filter(|_| !in_library);
         let pointed = pointee(model, body, expr.kind).map(|place| (place, Exposure::AddressTaken));
         if let Some((place, exposure)) = pointed.or_else(|| Some((lent()?, Exposure::Lent)))
-            && let Some(ExprKind::Local(local)) = body.whole(model, place).map(|whole| body[whole].kind)
+            && let Some(local) = body.local_around(model, place)
         {
             exposures.resize(body.locals.len(), Exposure::Hidden);
             exposures[local.index()] = exposures[local.index()].max(exposure);

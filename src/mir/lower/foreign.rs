@@ -7,10 +7,12 @@ use super::escape::Exposure;
 use super::format::Text;
 use super::nodes::INT;
 use super::{Builder, Lowering};
+use crate::graph::reachable;
 use crate::mir::{
     Changes, Check, ExprId, ExprKind, Passing, Sink, Static, StmtKind, StorageOp, Switch, Ty, TypeDef,
     TypeKind,
 };
+use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
 use crate::types::{Detail, Instance, Linkage, Model, Type, TypeId, Types, body as checked};
@@ -32,21 +34,15 @@ pub(super) fn enums_c_may_store(model: &Model, items: &[SymbolId]) -> FxHashSet<
             _ => {}
         }
     }
-    let mut reached = FxHashSet::default();
-    while let Some(ty) = waiting.pop() {
-        match model.types.get(ty) {
-            _ if !reached.insert(ty) => {}
-            Type::Pointer(inner) | Type::Array(inner, _) => waiting.push(inner),
-            Type::Func(params, result) => waiting.extend(model.types.list(params).iter().chain([&result])),
-            Type::Struct(symbol, args) => {
-                waiting.extend(model.decl(symbol).members.iter().map(|&field| model.symbols[field].ty));
-                waiting.extend(model.types.list(args));
-            }
-            _ => {}
+    let parts = |ty| match model.types.get(ty) {
+        Type::Struct(symbol, args) => {
+            let fields = model.decl(symbol).members.iter().map(|&field| model.symbols[field].ty);
+            fields.chain(model.types.list(args).iter().copied()).collect()
         }
-    }
-    reached.retain(|&ty| model.is_plain_enum(ty));
-    reached
+        shape @ (Type::Pointer(_) | Type::Array(..) | Type::Func(..)) => model.types.parts(shape),
+        _ => Few::new(),
+    };
+    reachable(waiting, parts).filter(|&ty| model.is_plain_enum(ty)).collect()
 }
 
 impl Builder<'_> {

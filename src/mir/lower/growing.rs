@@ -69,7 +69,7 @@ impl Growing {
     }
 }
 
-macro_rules! index_by {
+macro_rules! index_with {
     ($($key:ty => $output:ty: |$program:ident, $id:ident| $entry:expr,)*) => {$(
         impl Index<$key> for Growing {
             type Output = $output;
@@ -83,7 +83,7 @@ macro_rules! index_by {
     )*};
 }
 
-index_by! {
+index_with! {
     Ty => TypeDef: |program, id| program.types[id.index()],
     StringId => [u8]: |program, id| program.strings.entry(id.index()).0,
     GlobalId => Global: |program, id| program.globals[id.index()],

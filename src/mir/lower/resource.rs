@@ -71,13 +71,9 @@ impl<'a> Lowering<'a, '_> {
 
     /// The variable that `place` is all or part of.
     pub(super) fn root_of(&self, place: ExprId) -> Option<LocalId> {
-        use ExprKind::*;
         match self.kind(place) {
-            Local(local) => Some(local),
-            Field { base, .. } | Payload { base, .. } | Index { base, .. } | Unbox(base) | Unique(base) => {
-                self.root_of(base)
-            }
-            _ => None,
+            ExprKind::Local(local) => Some(local),
+            kind => self.root_of(kind.base()?),
         }
     }
 

@@ -123,9 +123,7 @@ impl CallGraph {
                 }
             }
         }
-        for (_, global) in program.globals.iter() {
-            list_addresses(program, &global.initial, global.ty, &mut addresses);
-        }
+        addresses.extend(program.addresses_in_globals());
         calls.extend(addresses.iter().map(|&(function, ty)| (ty.index(), callees.function(function).0)));
         let calls = Graph::new(callees.effects.len(), calls.iter().copied());
         let components = calls.components(callees.types..callees.effects.len());
@@ -160,17 +158,5 @@ impl CallGraph {
                 program.functions[id].may_recur_for_ever = true;
             }
         }
-    }
-}
-
-fn list_addresses(program: &Program, value: &Static, ty: Ty, addresses: &mut Vec<(FunctionId, Ty)>) {
-    match value {
-        &Static::Function(function) => addresses.push((function, ty)),
-        Static::Aggregate(parts) => {
-            for (index, part) in parts.iter().enumerate() {
-                list_addresses(program, part, program.part(ty, index), addresses);
-            }
-        }
-        Static::Zero | Static::Int(_) | Static::Float(_) => {}
     }
 }

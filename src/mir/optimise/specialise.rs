@@ -221,9 +221,7 @@ impl Plan<'_> {
                 self.need(id);
             }
         }
-        for (_, global) in program.globals.iter() {
-            global.initial.for_each_function(&mut |id| self.need(id));
-        }
+        program.addresses_in_globals().into_iter().for_each(|(id, _)| self.need(id));
         let mut next = 0;
         while let Some(Instance { original, binding, .. }) = self.instances.get(next) {
             let (original, binding) = (*original, binding.clone());

@@ -157,7 +157,7 @@ fn step(input: Input<'_>) -> Parse<'_, Option<ast::ExprId>> {
 
 pub fn match_statement(start: Input<'_>) -> Parse<'_, StmtKind> {
     let (after_head, subject) = within(Context::Head, expression).parse(start.advance())?;
-    let (open, mut cases) = (after_head.seek_body(), Vec::new());
+    let (open, mut cases, mut has_faulty_case) = (after_head.seek_body(), Vec::new(), false);
     if after_head.kind() != OpenBrace {
         open.damage(start);
     }
@@ -165,11 +165,13 @@ pub fn match_statement(start: Input<'_>) -> Parse<'_, StmtKind> {
         if input.kind() != Case {
             return Ok((input.fail(errors::not_a_case(input.span())), ()));
         }
+        let faults = input.out().damaged.len();
         let (input, ((pattern, guard), body)) = headed(input, (alternatives, after(If, test)))?;
+        has_faulty_case |= input.out().damaged.len() > faults;
         cases.push(ast::Case { pattern, guard, body });
         Ok((input, ()))
     })?;
-    if damaged {
+    if damaged || has_faulty_case {
         // Stands for the cases that were lost, so that none is reported as missing.
         let pattern = input.ast().patterns.alloc(Pattern { kind: PatternKind::Error, span: input.gap() });
         let body = missing_block(input);

@@ -1,20 +1,15 @@
 //! Which functions may take long. Releasing the GIL costs more than the whole call of any other.
 
 use crate::graph::Graph;
-use crate::mir::{ExprKind, Function, Program, Sink, StmtKind, StorageOp, any_statement};
+use crate::mir::{ExprKind, Function, FunctionId, Program, Sink, StmtKind, StorageOp, any_statement};
 use crate::syntax::Module;
 use crate::types::Linkage;
 
 /// For each function, whether it may loop, recur, wait or run foreign code, by itself or through a call.
 pub fn may_be_long(program: &Program) -> Vec<bool> {
-    let mut calls = Vec::new();
-    for (id, function) in program.functions.iter() {
-        calls.extend(function.body.exprs.iter().filter_map(|(_, expr)| match expr.kind {
-            ExprKind::Call { callee, .. } => Some((id.index(), callee.index() as u32)),
-            _ => None,
-        }));
-    }
-    let graph = Graph::new(program.functions.len(), calls.iter().copied());
+    let calls_of =
+        |caller| program[FunctionId::new(caller)].body.callees().map(move |it| (caller, it.index() as u32));
+    let graph = Graph::new(program.functions.len(), (0..program.functions.len()).flat_map(calls_of));
     let components = graph.components(0..program.functions.len());
     let mut is_long =
         Vec::from_iter(program.functions.iter().map(|(_, function)| is_long_itself(program, function)));

@@ -1,4 +1,4 @@
-//! Paths such as `cpp.std.vector[int].iterator`. One grows as text until its use shows what is wanted of it.
+//! Cfg such as `cpp.std.vector[int].iterator`. One grows as text until its use shows what is wanted of it.
 
 use super::super::operand::{Operand, Value};
 use super::super::term::Term;

@@ -6,8 +6,8 @@ mod warnings;
 
 pub(super) use self::warnings::Warnings;
 use super::Unit;
+use super::cfg::{Cfg, Event};
 use super::changes::{Change, How};
-use super::paths::{Event, Paths};
 use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::Type;
@@ -66,9 +66,9 @@ impl Writes {
         locals.sort_unstable();
         locals.dedup();
         locals.truncate(MOST_LOCALS);
-        let (paths, mut lost) = (Paths::of(unit, &Default::default()), Vec::new());
+        let (cfg, mut lost) = (Cfg::of(unit, &Default::default()), Vec::new());
         for locals in locals.chunks(64) {
-            lost.extend(lost_among(unit, &paths, locals, &writes));
+            lost.extend(lost_among(unit, &cfg, locals, &writes));
         }
         lost.retain(|write| {
             !unit.name_of_local(write.local).starts_with('_') && !unit.is_from_macro(write.place)
@@ -85,11 +85,11 @@ struct Liveness {
     after: u64,
 }
 
-fn lost_among(unit: Unit, paths: &Paths, locals: &[LocalId], writes: &[Write]) -> Vec<Write> {
+fn lost_among(unit: Unit, cfg: &Cfg, locals: &[LocalId], writes: &[Write]) -> Vec<Write> {
     let bit = |local: LocalId| locals.binary_search(&local).map_or(0, |at| 1u64 << at);
     let bit_around = |place| unit.copy_around(place).map_or(0, bit);
-    let (mut live, mut pointed_to, mut made) = (vec![Liveness::default(); paths.points.len()], 0, Vec::new());
-    for (at, point) in paths.points.iter().enumerate() {
+    let (mut live, mut pointed_to, mut made) = (vec![Liveness::default(); cfg.points.len()], 0, Vec::new());
+    for (at, point) in cfg.points.iter().enumerate() {
         match point.event {
             Event::Declare(local) => live[at].declared = bit(local),
             Event::Read(place) => live[at].read = bit_around(place),
@@ -109,7 +109,7 @@ fn lost_among(unit: Unit, paths: &Paths, locals: &[LocalId], writes: &[Write]) -
     let mut is_read = vec![false; writes.len()];
     loop {
         let mut has_grown = false;
-        for (at, point) in paths.points.iter().enumerate().rev() {
+        for (at, point) in cfg.points.iter().enumerate().rev() {
             let before = |&next: &u32| {
                 live[next as usize].read | live[next as usize].after & !live[next as usize].declared
             };
@@ -129,16 +129,12 @@ fn lost_among(unit: Unit, paths: &Paths, locals: &[LocalId], writes: &[Write]) -
 impl Unit<'_> {
     /// The `var` or by-value parameter that `place` is all or part of.
     fn copy_around(self, place: ExprId) -> Option<LocalId> {
-        let ExprKind::Local(local) = self.body[self.whole(place)?].kind else { return None };
-        self.copy_behind(local)
+        self.copy_behind(self.local_around(place)?)
     }
 
     fn copy_behind(self, mut local: LocalId) -> Option<LocalId> {
         while self.body[local].kind == LocalKind::Place {
-            let ExprKind::Local(lender) = self.body[self.whole(self.body.lender(local)?)?].kind else {
-                return None;
-            };
-            local = lender;
+            local = self.local_around(self.body.lender(local)?)?;
         }
         let is_copy = matches!(self.body[local].kind, LocalKind::Var | LocalKind::Param)
             && !self.model.is_resource(self.body[local].ty);

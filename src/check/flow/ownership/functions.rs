@@ -92,7 +92,8 @@ pub(super) fn check_globals(calls: &Calls, found: &mut Vec<Diagnostic>) {
     };
     let globals = Vec::from_iter(model.symbols.register.iter().filter(|&(symbol, _)| holds_resource(symbol)));
     let types = globals.iter().map(|(_, data)| Node::Drop(data.ty));
-    let way = calls.way(types, |node| matches!(node, Node::Global(global) if holds_resource(global)));
+    let way =
+        calls.shortest_path(types, |node| matches!(node, Node::Global(global) if holds_resource(global)));
     if let Some(way) = way
         && let Some(&(global, _)) = globals.iter().find(|(_, data)| way[0] == Node::Drop(data.ty))
     {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::roles::Roles;
 use super::{Code, errors};
+use crate::check::flow::cfg::{Cfg, Event, PointId};
 use crate::check::flow::exclusivity::{GlobalLoan, Hold};
-use crate::check::flow::paths::{Event, Paths, PointId};
 use crate::check::flow::place::{Place, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::source::Few;
@@ -21,8 +21,8 @@ pub(super) fn check(
     global_loans: &mut Vec<GlobalLoan>,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<ExprId> {
-    let (paths, body) = (Paths::of(code.unit, &roles.ownership.moved), code.unit.body);
-    let (loans, mut copied) = (Loans::new(code, roles, &paths), Vec::new());
+    let (cfg, body) = (Cfg::of(code.unit, &roles.ownership.moved), code.unit.body);
+    let (loans, mut copied) = (Loans::new(code, roles, &cfg), Vec::new());
     let mut note = |operand: ExprId, may_copy: bool, fault: Option<Diagnostic>| match body[operand].kind {
         _ if fault.is_none() => {}
         ExprKind::Closure(it)
@@ -55,7 +55,7 @@ pub(super) fn check(
 struct Loans<'a> {
     code: Code<'a>,
     roles: &'a Roles,
-    paths: &'a Paths,
+    cfg: &'a Cfg,
     /// Where each place is read, or function literal made.
     reads: FxHashMap<ExprId, PointId>,
     /// Where each call ends, or loop starts its rounds.
@@ -70,14 +70,14 @@ struct Loans<'a> {
 }
 
 impl<'a> Loans<'a> {
-    fn new(code: Code<'a>, roles: &'a Roles, paths: &'a Paths) -> Self {
+    fn new(code: Code<'a>, roles: &'a Roles, cfg: &'a Cfg) -> Self {
         let viewed =
             roles.views.iter().flat_map(|(operand, names)| names.iter().map(move |&it| (it, *operand)));
         let (reads, ends, declarations, last_uses, changes) = Default::default();
         let mut loans = Loans {
             code,
             roles,
-            paths,
+            cfg,
             reads,
             ends,
             declarations,
@@ -85,7 +85,7 @@ impl<'a> Loans<'a> {
             changes,
             viewed: viewed.collect(),
         };
-        for (id, point) in paths.points.iter().enumerate() {
+        for (id, point) in cfg.points.iter().enumerate() {
             match point.event {
                 _ if point.is_echo => {}
                 Event::Read(expr) | Event::Capture(_, expr) => _ = loans.reads.entry(expr).or_insert(id),
@@ -128,7 +128,7 @@ impl<'a> Loans<'a> {
     }
 
     fn moves(&self) -> impl Iterator<Item = (PointId, ExprId, LocalId)> {
-        self.paths.points.iter().enumerate().filter_map(|(id, point)| {
+        self.cfg.points.iter().enumerate().filter_map(|(id, point)| {
             let Event::Read(place) = point.event else { return None };
             let ExprKind::Local(local) = self.code.unit.body[self.changed(point.event)?].kind else {
                 return None;
@@ -140,18 +140,17 @@ impl<'a> Loans<'a> {
     /// The points that may come after `start` and still lead to `last`.
     fn around_loops(&self, start: PointId, last: PointId, declared: PointId) -> Range<PointId> {
         // A loop comes after those inside it.
-        let repeated =
-            self.paths.loops.iter().rfind(|range| range.start > declared && range.contains(&start));
+        let repeated = self.cfg.loops.iter().rfind(|range| range.start > declared && range.contains(&start));
         repeated.map_or(start..last + 1, |range| range.start..range.end.max(last + 1))
     }
 
     fn use_after(&self, start: PointId, moved: ExprId, local: LocalId) -> Option<Diagnostic> {
-        let (unit, points, mut used) = (self.code.unit, &self.paths.points, None::<PointId>);
+        let (unit, points, mut used) = (self.code.unit, &self.cfg.points, None::<PointId>);
         // An echo has lost its branches, and what it does within itself is checked where its code stands.
         let own_echo = start + 1..start + points[start..].iter().take_while(|point| point.is_echo).count();
         let declared = self.declarations.get(&local).copied().unwrap_or(0);
         let alive = self.around_loops(start, self.last_uses[&local].max(start), declared);
-        self.paths.search([start], alive, |point| {
+        self.cfg.search([start], alive, |point| {
             match points[point].event {
                 Event::Declare(declared) => return declared != local,
                 Event::Hold(held) if held == moved => return true,
@@ -171,7 +170,7 @@ impl<'a> Loans<'a> {
 
     /// Whether the deferred code that `echo` is part of has assigned all of `local` on every path to it.
     fn follows_assignment(&self, echo: PointId, local: LocalId) -> bool {
-        let (unit, points) = (self.code.unit, &self.paths.points);
+        let (unit, points) = (self.code.unit, &self.cfg.points);
         let original = |echo: PointId| {
             points[..echo].iter().rposition(|it| !it.is_echo && it.event == points[echo].event)
         };
@@ -185,7 +184,7 @@ impl<'a> Loans<'a> {
     }
 
     fn expr_at(&self, point: PointId) -> Option<ExprId> {
-        match self.paths.points[point].event {
+        match self.cfg.points[point].event {
             Event::Capture(_, expr) | Event::Round(expr) => Some(expr),
             event => event.place(),
         }
@@ -201,17 +200,17 @@ impl<'a> Loans<'a> {
         let all = self.changes.get(&place.variable).map_or(&[][..], Vec::as_slice);
         let later = all[all.partition_point(|&point| point <= during.start)..].iter();
         later.take_while(move |&&point| point < during.end).filter_map(move |&point| {
-            let changed = self.changed(self.paths.points[point].event)?;
+            let changed = self.changed(self.cfg.points[point].event)?;
             let other = self.code.unit.place(changed)?;
             (other.overlaps(&place) || other.shares_map_with(&place)).then_some((point, changed))
         })
     }
 
     fn lend_global(&self, operand: ExprId, during: Range<PointId>, global_loans: &mut Vec<GlobalLoan>) {
-        let (unit, depth) = (self.code.unit, self.paths.points[during.start].depth);
+        let (unit, depth) = (self.code.unit, self.cfg.points[during.start].depth);
         for place in self.places(operand).filter(|&place| unit.global_around(place).is_some()) {
-            for id in during.clone().filter(|&id| self.paths.points[id].depth == depth) {
-                let event = self.paths.points[id].event;
+            for id in during.clone().filter(|&id| self.cfg.points[id].depth == depth) {
+                let event = self.cfg.points[id].event;
                 if let Event::Run(call) = event {
                     global_loans.extend(GlobalLoan::of(unit, place, call, Hold::Borrowed));
                 }
@@ -249,15 +248,15 @@ impl<'a> Loans<'a> {
         }
         places.iter().for_each(|&place| self.lend_global(place, during.clone(), global_loans));
         let parts = places.into_iter().flat_map(|it| self.places(it)).filter_map(|place| unit.place(place));
-        let depth = self.paths.points[during.start].depth;
+        let depth = self.cfg.points[during.start].depth;
         // C++ is given the object, which stays where it is however it changes.
         let is_harmless = |point: PointId| {
             matches!(unit.body[user].kind, ExprKind::Cpp { .. })
-                && matches!(self.paths.points[point].event, Event::Change(place, _) if unit.model.is_object(code.type_of(place)))
+                && matches!(self.cfg.points[point].event, Event::Change(place, _) if unit.model.is_object(code.type_of(place)))
         };
         let (_, changed) = (wholes.into_iter().chain(parts))
             .flat_map(|place| self.changes_of(place, during.clone()))
-            .find(|&(point, _)| self.paths.points[point].depth == depth && !is_harmless(point))?;
+            .find(|&(point, _)| self.cfg.points[point].depth == depth && !is_harmless(point))?;
         Some(errors::changed_while_borrowed(
             code,
             changed,
@@ -273,7 +272,7 @@ impl<'a> Loans<'a> {
         names: &[LocalId],
         global_loans: &mut Vec<GlobalLoan>,
     ) -> Option<Diagnostic> {
-        let (unit, points) = (self.code.unit, &self.paths.points);
+        let (unit, points) = (self.code.unit, &self.cfg.points);
         let (start, rounds) = (*self.reads.get(&operand)?, self.ends.get(&operand).copied());
         let last = names.iter().filter_map(|name| self.last_uses.get(name).copied()).chain(rounds).max()?;
         let during = start..self.around_loops(last, last, start).end;
@@ -281,7 +280,7 @@ impl<'a> Loans<'a> {
         let places = self.places(operand).filter_map(|place| unit.place(place));
         places.flat_map(|place| self.changes_of(place, during.clone())).find_map(|(point, changed)| {
             let mut needed = None;
-            self.paths.search([point], during.start + 1..during.end, |next| {
+            self.cfg.search([point], during.start + 1..during.end, |next| {
                 let is_named = self.locals_used(points[next].event).iter().any(|local| names.contains(local));
                 let is_needed = is_named || points[next].event == Event::Round(operand);
                 needed = needed.or(is_needed.then_some(next));

@@ -2,7 +2,7 @@
 //!
 //! Whether a `T` is moved or copied depends on what it stands for, so each instance that has to do with a resource is
 //! looked at by itself. [`roles`] says what a body does with each resource, given what its callees take, and is
-//! repeated until no parameter changes its mind. Only then do the checks run.
+//! repeated until no further parameter is found to take its argument. Only then do the checks run.
 
 mod callbacks;
 mod errors;
@@ -28,7 +28,7 @@ use crate::types::{Instance, Instances, Ownership, SymbolKind, TypeId, Types, Us
 
 type Known = FxHashMap<Instance, Ownership>;
 
-/// One instance of a body. A generic one without type arguments stands for what is so whatever they are.
+/// One instance of a body. A generic one without type arguments stands for what holds for all of them.
 #[derive(Clone, Copy)]
 struct Code<'a> {
     unit: Unit<'a>,
@@ -86,7 +86,7 @@ pub(super) fn check(
 
 /// A host gets no `method` of a map that would copy a resource. Tells whether nothing else wanted it.
 fn withhold_from_hosts(calls: &Calls, instances: &mut Instances, method: Instance) -> bool {
-    let is_spare = instances.exported.contains(&method) && way_from_source(calls, method).is_none();
+    let is_spare = instances.exported.contains(&method) && path_from_source(calls, method).is_none();
     if is_spare {
         instances.exported.retain(|&it| it != method);
         instances.functions.retain(|&it| it != method);
@@ -95,9 +95,9 @@ fn withhold_from_hosts(calls: &Calls, instances: &mut Instances, method: Instanc
 }
 
 /// The calls that lead to `instance` from code outside the library.
-fn way_from_source(calls: &Calls, instance: Instance) -> Option<Vec<Node>> {
+fn path_from_source(calls: &Calls, instance: Instance) -> Option<Vec<Node>> {
     let own = calls.program.units().filter(|unit| !calls.program.is_built_in(unit.owner));
-    calls.way(own.map(|unit| Node::code(unit.owner)), |node| node == Node::Code(instance))
+    calls.shortest_path(own.map(|unit| Node::code(unit.owner)), |node| node == Node::Code(instance))
 }
 
 /// The least solution: no parameter takes unless something makes it.
@@ -150,7 +150,7 @@ fn blame_givers(calls: &Calls, faulty: Vec<(Instance, Diagnostic)>, found: &mut 
         _ => false,
     };
     for (instance, fault) in faulty.into_iter().filter(is_news).take(MOST_EXPLAINED) {
-        let way = way_from_source(calls, instance).unwrap_or_default();
+        let way = path_from_source(calls, instance).unwrap_or_default();
         let steps = way.iter().rposition(|&node| gives(node)).map(|giver| calls.along(&way[giver..]));
         found.push(errors::generic_copies(program, instance, &steps.unwrap_or_default(), fault));
     }
@@ -182,7 +182,7 @@ impl<'a> Code<'a> {
         self.unit.model.is_resource(self.given(self.unit.body[local].ty))
     }
 
-    /// Even in the type of a function value that it names, or perhaps in the methods of a proto.
+    /// Whether the body mentions a resource, if only in the type of a function value or the methods of a proto.
     fn has_resources(self) -> bool {
         let (body, model) = (self.unit.body, self.unit.model);
         let used =

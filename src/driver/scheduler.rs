@@ -1,10 +1,11 @@
 //! Running several compilers at once.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::{env, thread};
 
 use super::Result;
+use crate::parallel::lock;
 
 /// Calls a worker on this thread and on at most so many others, and returns when every call has.
 pub type Scheduler<'a> = &'a dyn Fn(usize, &(dyn Fn() + Sync));
@@ -28,10 +29,11 @@ pub(super) fn in_parallel<T: Sync, U: Send>(
     let next = AtomicUsize::new(0);
     let results = Mutex::new(items.iter().map(|_| None).collect::<Vec<_>>());
     scheduler(threads.min(items.len()).saturating_sub(1), &|| {
-        while let Some((index, item)) = items.iter().enumerate().nth(next.fetch_add(1, Ordering::Relaxed)) {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for (index, item) in indices.map_while(|index| Some((index, items.get(index)?))) {
             let result = work(index, item).inspect_err(|_| next.store(items.len(), Ordering::Relaxed));
-            results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result);
+            lock(&results)[index] = Some(result);
         }
     });
-    results.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten().collect()
+    lock(&results).drain(..).flatten().collect()
 }

@@ -1,18 +1,21 @@
 //! Turns checked types, which mention no type parameter, into those of the MIR.
 
+mod named;
+
 use std::sync::{Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
 use super::Builder;
-use super::dynamic::WRITE_HELD;
-use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, TypeName, Variant};
+use crate::mir::{Field, Passing, Signature, Ty, TypeDef, TypeKind, TypeName};
 use crate::parallel::lock;
 use crate::source::Interner;
-use crate::symbols::SymbolId;
 use crate::syntax::{Module, ModuleId};
 use crate::types::imported::ClassKind;
-use crate::types::{ByType, FloatType, IntType, Layout, Model, Type, TypeId, TypeList};
+use crate::types::{ByType, FloatType, IntType, Layout, Model, Type, TypeId};
+
+/// In bytes.
+const HUGE_ARRAY: u64 = 64 << 10;
 
 #[derive(Default)]
 pub(super) struct TypeCache {
@@ -21,11 +24,11 @@ pub(super) struct TypeCache {
     plain_enums: Interner<Ty, Option<bool>>,
     /// Whether a type's zero value is all-zero bytes.
     pub zeroed: Interner<TypeId, bool>,
-    making: Mutex<Making>,
+    making: Mutex<TypeTables>,
 }
 
 #[derive(Default)]
-struct Making {
+struct TypeTables {
     lowered: ByType<Ty>,
     shapes: FxHashMap<Shape, Ty>,
     owning: ByType<bool>,
@@ -37,10 +40,10 @@ struct Making {
 }
 
 /// One thread's turn at making types.
-struct Maker<'a> {
+struct TypeBuilder<'a> {
     builder: &'a Builder<'a>,
     model: &'a Model,
-    types: MutexGuard<'a, Making>,
+    types: MutexGuard<'a, TypeTables>,
 }
 
 /// A type that is told from others by its parts alone.
@@ -69,8 +72,8 @@ impl Builder<'_> {
 
     /// Adds what `work` makes to the program, once it is all finished.
     #[cold]
-    fn make<T>(&self, work: impl FnOnce(&mut Maker) -> T) -> T {
-        let mut maker = Maker { builder: self, model: self.model, types: lock(&self.types.making) };
+    fn make<T>(&self, work: impl FnOnce(&mut TypeBuilder) -> T) -> T {
+        let mut maker = TypeBuilder { builder: self, model: self.model, types: lock(&self.types.making) };
         let made = work(&mut maker);
         while let Some((id, ty)) = maker.types.unfinished.pop() {
             let kind = maker.named_kind(ty);
@@ -81,7 +84,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn pointer_to(&self, target: Ty) -> Ty {
-        self.make(|maker| maker.shaped(Shape::Pointer(target), self.model.types.data_model.pointer(), false))
+        self.make(|maker| maker.pointer_to(target))
     }
 
     pub(super) fn list_of(&self, element: Ty) -> Ty {
@@ -125,7 +128,7 @@ impl Builder<'_> {
     /// The element of an array so large that a hidden copy of it might overflow the stack.
     pub(super) fn element_if_huge(&self, ty: Ty) -> Option<Ty> {
         match self.program[ty] {
-            TypeDef { kind: TypeKind::Array(element, _), size: 0x1_0000.., .. } => Some(element),
+            TypeDef { kind: TypeKind::Array(element, _), size: HUGE_ARRAY.., .. } => Some(element),
             _ => None,
         }
     }
@@ -141,7 +144,7 @@ impl Builder<'_> {
     }
 }
 
-impl Maker<'_> {
+impl TypeBuilder<'_> {
     fn declare_primitives(&mut self) {
         let first = [
             (Type::VOID, TypeKind::Void),
@@ -229,6 +232,10 @@ impl Maker<'_> {
         id
     }
 
+    fn pointer_to(&mut self, target: Ty) -> Ty {
+        self.shaped(Shape::Pointer(target), self.model.types.data_model.pointer(), false)
+    }
+
     fn code_type(&mut self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
         self.shaped(Shape::Code { params, result, foreign }, self.model.types.data_model.pointer(), false)
     }
@@ -261,141 +268,6 @@ impl Maker<'_> {
         let owns = types.any(|ty| ty.owns);
         let name = self.type_name(hint, module);
         self.add_type(TypeKind::Struct(name, fields), layout, owns)
-    }
-
-    /// A marked type is a struct that ends in its flag. The rest is its fields, or the enum that it would otherwise be.
-    fn named_kind(&mut self, ty: TypeId) -> TypeKind {
-        let (name, mut fields) = match self.unmarked_kind(ty) {
-            kind if !self.model.is_marked(ty) => return kind,
-            TypeKind::Struct(name, fields) => (name, fields),
-            TypeKind::Enum(name, repr, variants) => {
-                let inner =
-                    self.type_name(&[&self.builder.program[name.name], "_value"].concat(), name.module);
-                let owns =
-                    variants.iter().flat_map(|variant| variant.payload).any(|payload| self.def(payload).owns);
-                let inner = self.add_type(
-                    TypeKind::Enum(inner, repr, variants),
-                    self.model.unmarked_layout(ty),
-                    owns,
-                );
-                (name, vec![self.field_named("value", inner)])
-            }
-            other => unreachable!("{other:?} cannot be marked"),
-        };
-        fields.push(self.field_named("alive", TypeDef::BOOL));
-        TypeKind::Struct(name, fields)
-    }
-
-    fn unmarked_kind(&mut self, ty: TypeId) -> TypeKind {
-        let hint = self.builder.type_hint(ty);
-        let name = self.type_name(&hint, self.builder.module_of(ty));
-        match self.model.types.get(ty) {
-            Type::Struct(symbol, args) => {
-                self.struct_kind(TypeName { symbol: Some(symbol), ..name }, symbol, args)
-            }
-            Type::Enum(symbol, args) => {
-                let decl = self.model.decl(symbol);
-                let variants = decl.members.iter().zip(&decl.tags);
-                let variants = variants.map(|(&variant, &tag)| self.variant(ty, &hint, variant, args, tag));
-                TypeKind::Enum(TypeName { symbol: Some(symbol), ..name }, decl.repr, variants.collect())
-            }
-            Type::Func(params, result) => {
-                let code = self.erased_code_type(Passing::Lent, self.model.types.list(params), result);
-                let fields = vec![self.field_named("code", code), self.field_named("env", TypeDef::ERASED)];
-                TypeKind::Struct(name, fields)
-            }
-            Type::Cpp(_) if self.model.is_object(ty) => {
-                let address =
-                    self.shaped(Shape::Pointer(TypeDef::VOID), self.model.types.data_model.pointer(), false);
-                TypeKind::Struct(
-                    name,
-                    vec![
-                        self.field_named("address", address),
-                        self.field_named("tenure", TypeDef::int(IntType::U8)),
-                    ],
-                )
-            }
-            Type::Cpp(_) => {
-                let bytes = self.reserve(
-                    self.model.types.intern(Type::Array(Type::int(IntType::U8), self.model.layout(ty).size)),
-                );
-                TypeKind::Struct(name, vec![self.field_named("bytes", bytes)])
-            }
-            Type::Tuple(parts) => {
-                let fields = self.numbered_fields(self.model.types.list(parts));
-                TypeKind::Struct(TypeName { is_tuple: true, ..name }, fields)
-            }
-            Type::Proto(..) => {
-                let table = self.table_type(ty, &hint);
-                let table = self.shaped(Shape::Pointer(table), self.model.types.data_model.pointer(), false);
-                let fields =
-                    vec![self.field_named("table", table), self.field_named("payload", TypeDef::ERASED)];
-                TypeKind::Struct(name, fields)
-            }
-            other => unreachable!("{other:?} is not the type of a value"),
-        }
-    }
-
-    /// A slot for each method, and then one that prints the payload, if any value of the proto is printed.
-    fn table_type(&mut self, proto: TypeId, hint: &str) -> Ty {
-        let (model, builder) = (self.model, self.builder);
-        let args = model.requirement_args(proto, proto);
-        let slots = model.requirements(proto).iter().map(|&requirement| {
-            let given = |&ty: &TypeId| model.types.substitute(ty, &args);
-            let signature = model.signature(requirement);
-            let params = Vec::from_iter(signature.params.iter().map(given));
-            let passing = if builder.is_changing(requirement) { Passing::Place } else { Passing::Lent };
-            let ty = self.erased_code_type(passing, &params, given(&signature.result));
-            self.field_named(builder.word_for(requirement), ty)
-        });
-        let mut slots = Vec::from_iter(slots);
-        if builder.generics.printed.contains(&proto) {
-            let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
-            slots.push(self.field_named("write", code));
-        }
-        self.add_struct(&format!("{hint}_table"), builder.module_of(proto), slots)
-    }
-
-    fn struct_kind(&mut self, name: TypeName, symbol: SymbolId, args: TypeList) -> TypeKind {
-        let model = self.model;
-        let decl = model.decl(symbol);
-        if decl.opaque {
-            return TypeKind::Opaque(name);
-        }
-        let fields = decl.members.iter().zip(model.fields(symbol, args)).map(|(&field, ty)| Field {
-            name: model.symbols.tree[field].name,
-            ty: self.reserve(ty),
-            symbol: Some(field),
-        });
-        TypeKind::Struct(name, fields.collect())
-    }
-
-    fn numbered_fields(&mut self, types: &[TypeId]) -> Vec<Field> {
-        let fields = types.iter().enumerate().map(|(index, &ty)| {
-            let ty = self.reserve(ty);
-            self.field_named(&format!("v{index}"), ty)
-        });
-        fields.collect()
-    }
-
-    fn variant(&mut self, owner: TypeId, hint: &str, symbol: SymbolId, args: TypeList, tag: i128) -> Variant {
-        let (name, values) = (self.model.symbols.tree[symbol].name, self.model.payload(symbol, args));
-        let mut payload = match *values {
-            [] => None,
-            [only] => Some(self.reserve(only)),
-            _ => {
-                let mut fields = self.numbered_fields(values);
-                for (field, part) in fields.iter_mut().zip(self.model.payload_names(symbol)) {
-                    (field.name, field.symbol) = (self.model.symbols.tree[part].name, Some(part));
-                }
-                let hint = format!("{hint}_{}", &self.builder.program[name]);
-                Some(self.add_struct(&hint, self.builder.module_of(owner), fields))
-            }
-        };
-        if let Some(content) = payload.filter(|_| self.model.is_boxed(owner, values)) {
-            payload = Some(self.shaped(Shape::Boxed(content), self.model.types.data_model.pointer(), true));
-        }
-        Variant { name, tag, payload, arity: values.len() as u32, symbol }
     }
 
     fn owns(&mut self, ty: TypeId) -> bool {

@@ -1,169 +1,83 @@
-//! A body as a graph of what it does to places. The points are numbered in order of evaluation, in which a place that
-//! is assigned, lent or changed comes last, and control goes backwards only at the end of a loop.
-//!
-//! Deferred code stands at the end of its block. A jump that runs it passes through an *echo* of what it does to the
-//! variables outside it. A function literal's body stands where it is written, but no edge leads into or out of it.
+//! Builds the graph of a body, in one walk.
 
 use std::mem::{replace, take};
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Unit;
-use super::changes::How;
-use super::place::Step;
+use super::{Cfg, Event, Point, PointId};
+use crate::check::flow::Unit;
+use crate::check::flow::changes::How;
+use crate::check::flow::place::Step;
 use crate::source::Few;
 use crate::types::Type;
 use crate::types::body::*;
 use crate::types::walk::Part;
 
-pub(super) type PointId = usize;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Event {
-    /// Paths meet or part here.
-    Nothing,
-    Declare(LocalId),
-    /// These three have a whole place expression, such as `a.b[i]`.
-    Read(ExprId),
-    Change(ExprId, How),
-    /// `place = value`, which does not read the place.
-    Assign(ExprId),
-    /// A loop without `&` goes on to the next element of this.
-    Round(ExprId),
-    /// What was lent or matched here is still needed.
-    Hold(ExprId),
-    /// The name and its new place.
-    Redirect(ExprId, ExprId),
-    /// By this function literal.
-    Capture(LocalId, ExprId),
-    /// An expression that may run other code.
-    Run(ExprId),
-}
-
-pub(super) struct Point {
-    pub event: Event,
-    pub next: Few<u32>,
-    /// How many function literals are around it.
-    pub depth: u32,
-    /// An echo may not happen, and its number says nothing about its turn.
-    pub is_echo: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Paths {
-    pub points: Vec<Point>,
-    /// The part of each loop that repeats.
-    pub loops: Vec<Range<PointId>>,
-    /// Each place that a pattern binds through, with the points that see its names.
-    pub patterns: Vec<(ExprId, Range<PointId>)>,
-}
-
-impl Paths {
+impl Cfg {
     /// A receiver that is `moved` is read in its turn, like any argument.
-    pub fn of(unit: Unit, moved: &FxHashSet<ExprId>) -> Paths {
+    pub fn of(unit: Unit, moved: &FxHashSet<ExprId>) -> Cfg {
         let mut builder =
-            Builder { unit, moved, paths: Paths::default(), from: Few::new(), jumps: Vec::new(), depth: 0 };
-        builder.paths.points.reserve(unit.body.exprs.len());
+            Builder { unit, moved, cfg: Cfg::default(), from: Few::new(), jumps: Vec::new(), depth: 0 };
+        builder.cfg.points.reserve(unit.body.exprs.len());
         builder.point(Event::Nothing);
         builder.block(&unit.body.block);
-        builder.paths
-    }
-
-    /// Visits each point in `range` that control can reach from `starts`, going on only where `visit` returns true.
-    pub fn search(
-        &self,
-        starts: impl IntoIterator<Item = PointId>,
-        range: Range<PointId>,
-        mut visit: impl FnMut(PointId) -> bool,
-    ) {
-        let (mut seen, mut waiting) = (vec![false; range.len()], Vec::from_iter(starts));
-        while let Some(point) = waiting.pop() {
-            for next in self.points[point]
-                .next
-                .iter()
-                .map(|&next| next as PointId)
-                .filter(|next| range.contains(next))
-            {
-                if !replace(&mut seen[next - range.start], true) && visit(next) {
-                    waiting.push(next);
-                }
-            }
-        }
-    }
-}
-
-impl Event {
-    pub fn place(self) -> Option<ExprId> {
-        use Event::*;
-        match self {
-            Read(place) | Change(place, _) | Assign(place) | Hold(place) | Redirect(place, _) => Some(place),
-            Nothing | Declare(_) | Round(_) | Capture(..) | Run(_) => None,
-        }
-    }
-
-    /// The local whose value it needs or changes.
-    pub fn local(self, unit: Unit) -> Option<LocalId> {
-        if let Event::Capture(local, _) = self {
-            return Some(local);
-        }
-        let bases = std::iter::successors(self.place(), |&place| Some(unit.step(place)?.0));
-        if let ExprKind::Local(local) = unit.body[bases.last()?].kind { Some(local) } else { None }
+        builder.cfg
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
+enum JumpTarget {
     Break(LoopId),
     Continue(LoopId),
     Exit,
 }
 
 /// The points from which control comes to the next.
-type Origins = Few<u32>;
+type Predecessors = Few<u32>;
 
 struct Builder<'a> {
     unit: Unit<'a>,
     moved: &'a FxHashSet<ExprId>,
-    paths: Paths,
-    from: Origins,
+    cfg: Cfg,
+    from: Predecessors,
     /// Those that have yet to land.
-    jumps: Vec<(Goal, Origins)>,
+    jumps: Vec<(JumpTarget, Predecessors)>,
     depth: u32,
 }
 
 impl<'a> Builder<'a> {
     fn now(&self) -> PointId {
-        self.paths.points.len()
+        self.cfg.points.len()
     }
 
     fn point(&mut self, event: Event) -> &mut Point {
         let id = self.now() as u32;
         self.go_to(id);
         self.from.push(id);
-        self.paths.points.push_mut(Point { event, next: Few::new(), depth: self.depth, is_echo: false })
+        self.cfg.points.push_mut(Point { event, next: Few::new(), depth: self.depth, is_echo: false })
     }
 
     fn go_to(&mut self, point: u32) {
-        self.from.iter().for_each(|&origin| self.paths.points[origin as usize].next.push(point));
+        self.from.iter().for_each(|&origin| self.cfg.points[origin as usize].next.push(point));
         self.from.clear();
     }
 
     /// The origins of a path that parts from this one here.
-    fn fork(&mut self) -> Origins {
+    fn fork(&mut self) -> Predecessors {
         if self.from.len() > 1 {
             self.point(Event::Nothing);
         }
         self.from.clone()
     }
 
-    fn jump(&mut self, goal: Goal) {
-        self.jumps.push((goal, take(&mut self.from)));
+    fn jump(&mut self, target: JumpTarget) {
+        self.jumps.push((target, take(&mut self.from)));
     }
 
-    /// Lands here the jumps to `goal`, from the `first` on.
-    fn land(&mut self, goal: Goal, first: usize) {
-        self.from.extend(self.jumps.extract_if(first.., |jump| jump.0 == goal).flat_map(|(_, from)| from));
+    /// Lands here the jumps to `target`, from the `first` on.
+    fn land(&mut self, target: JumpTarget, first: usize) {
+        self.from.extend(self.jumps.extract_if(first.., |jump| jump.0 == target).flat_map(|(_, from)| from));
     }
 
     fn block(&mut self, block: &'a [Stmt]) {
@@ -181,8 +95,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn echo(&mut self, code: Range<PointId>, mut leaving: Vec<(Goal, Origins)>) {
-        let events = self.paths.points[code]
+    fn echo(&mut self, code: Range<PointId>, mut leaving: Vec<(JumpTarget, Predecessors)>) {
+        let events = self.cfg.points[code]
             .iter()
             .filter(|it| !it.is_echo && it.depth == self.depth)
             .map(|it| it.event);
@@ -193,11 +107,11 @@ impl<'a> Builder<'a> {
             event.local(self.unit).is_some_and(|local| first_own.is_none_or(|own| local < own))
         };
         let (events, onward) = (Vec::from_iter(events.filter(is_outer)), take(&mut self.from));
-        while let Some(&(goal, _)) = leaving.last() {
-            self.from.extend(leaving.extract_if(.., |jump| jump.0 == goal).flat_map(|(_, from)| from));
+        while let Some(&(target, _)) = leaving.last() {
+            self.from.extend(leaving.extract_if(.., |jump| jump.0 == target).flat_map(|(_, from)| from));
             self.point(Event::Nothing);
             events.iter().for_each(|&event| self.point(event).is_echo = true);
-            self.jump(goal);
+            self.jump(target);
         }
         self.from = onward;
     }
@@ -234,11 +148,11 @@ impl<'a> Builder<'a> {
             Stmt::If(ref whole) => self.if_(whole),
             Stmt::Match(ref whole) => self.match_(whole),
             Stmt::Loop(ref whole) => self.loop_(whole),
-            Stmt::Break(id) => self.jump(Goal::Break(id)),
-            Stmt::Continue(id) => self.jump(Goal::Continue(id)),
+            Stmt::Break(id) => self.jump(JumpTarget::Break(id)),
+            Stmt::Continue(id) => self.jump(JumpTarget::Continue(id)),
             Stmt::Return(value) => {
                 value.into_iter().for_each(|value| self.expr(value));
-                self.jump(Goal::Exit);
+                self.jump(JumpTarget::Exit);
             }
         }
     }
@@ -260,8 +174,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs `body` where all `conditions` hold, and gives the paths on which one does not.
-    fn guarded(&mut self, conditions: &'a [Condition], body: &'a [Stmt]) -> Origins {
-        let (mut failed, mut lent) = (Origins::new(), Vec::new());
+    fn guarded(&mut self, conditions: &'a [Condition], body: &'a [Stmt]) -> Predecessors {
+        let (mut failed, mut lent) = (Predecessors::new(), Vec::new());
         for condition in conditions {
             self.expr(condition.tested());
             failed.extend(self.fork());
@@ -283,11 +197,11 @@ impl<'a> Builder<'a> {
 
     fn close(&mut self, lent: impl IntoIterator<Item = (ExprId, PointId)>) {
         let end = self.now();
-        self.paths.patterns.extend(lent.into_iter().map(|(place, start)| (place, start..end)));
+        self.cfg.patterns.extend(lent.into_iter().map(|(place, start)| (place, start..end)));
     }
 
     fn if_(&mut self, whole: &'a If) {
-        let mut done = Origins::new();
+        let mut done = Predecessors::new();
         for branch in &whole.branches {
             self.block(&branch.setup);
             let failed = self.guarded(&branch.conditions, &branch.body);
@@ -298,7 +212,7 @@ impl<'a> Builder<'a> {
     }
 
     fn match_(&mut self, Match { subject, cases }: &'a Match) {
-        let (matched, mut done) = (self.subject(*subject), Origins::new());
+        let (matched, mut done) = (self.subject(*subject), Predecessors::new());
         for case in cases {
             let mut failed = self.fork();
             let lent = self.bind(&case.pattern, *subject);
@@ -336,15 +250,15 @@ impl<'a> Builder<'a> {
         };
         let (start, first) = (self.now(), self.jumps.len());
         self.point(lent.map(Event::Hold).or(borrowed.map(Event::Round)).unwrap_or(Event::Nothing));
-        let exhausted = if names.is_empty() { Origins::new() } else { self.fork() };
+        let exhausted = if names.is_empty() { Predecessors::new() } else { self.fork() };
         self.declare(names);
         let failed = self.guarded(conditions, body);
-        self.land(Goal::Continue(*id), first);
+        self.land(JumpTarget::Continue(*id), first);
         self.block(step);
         self.go_to(start as u32);
-        self.paths.loops.push(start..self.now());
+        self.cfg.loops.push(start..self.now());
         self.from = exhausted.into_iter().chain(failed).collect();
-        self.land(Goal::Break(*id), first);
+        self.land(JumpTarget::Break(*id), first);
     }
 
     /// Evaluates the indices, keys and pointers of `place`, or the value that it is a part of.
@@ -407,7 +321,7 @@ impl<'a> Builder<'a> {
                 self.expr(operand);
                 let succeeded = self.fork();
                 self.point(Event::Run(expr));
-                self.jump(Goal::Exit);
+                self.jump(JumpTarget::Exit);
                 self.from = succeeded;
             }
             ExprKind::Choice(block) => self.block(&body[block]),
@@ -453,7 +367,7 @@ impl<'a> Builder<'a> {
     }
 
     fn format(&mut self, format: &Format, expr: ExprId) {
-        let mut passed = Origins::new();
+        let mut passed = Predecessors::new();
         if let FormatTarget::Assert(condition) = format.target {
             self.expr(condition);
             passed = self.fork();

@@ -6,11 +6,16 @@
 //!
 //! Only the left operands of binary operators can nest past the limit on nesting: walk those with a loop.
 
+mod item;
+mod pattern;
+
 use std::ops::Range;
 
+pub use self::item::*;
+pub use self::pattern::*;
 pub use super::format_spec::{Align, Base, Count, FormatSpec};
 use super::operator::{BinaryOp, Operator, UnaryOp};
-use crate::source::{Arena, Id, Name, Names, Pool, Run, Span};
+use crate::source::{Arena, Id, Name, Names, Pool, Run, Span, index_by};
 
 pub type IdentId = Id<Ident>;
 pub type ExprId = Id<Expr>;
@@ -338,207 +343,6 @@ pub struct Case {
     pub guard: Option<ExprId>,
     pub body: BlockId,
 }
-
-#[derive(Clone, Copy, Debug)]
-pub struct Pattern {
-    pub kind: PatternKind,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum PatternKind {
-    Error,
-    /// `_`, a new name or a constant. The expression is always a `Name`.
-    Name(ExprId),
-    /// A name that is new even if a constant has it: that of a loop, or of a `Rest`.
-    New(IdentId),
-    /// A literal, perhaps negated, or a path with a dot such as `limits.MAX` or `Shape.Dot`.
-    Value(ExprId),
-    Range {
-        start: ExprId,
-        end: ExprId,
-        inclusive: bool,
-    },
-    /// `.Name`, `.Name(payload)` or `Owner.Name(payload)`.
-    Variant {
-        owner: Option<ExprId>,
-        name: IdentId,
-        payload: Option<Run<PatternId>>,
-    },
-    Tuple(Run<PatternId>),
-    /// Its fields are `Labelled`.
-    Struct {
-        ty: ExprId,
-        fields: Run<PatternId>,
-    },
-    /// `name: pattern`, in a struct or a payload. The short form is as that of a [`FieldValue`].
-    Labelled {
-        name: IdentId,
-        pattern: PatternId,
-    },
-    List(Run<PatternId>),
-    /// `..` or `name..`, in a list.
-    Rest(Option<PatternId>),
-    Alternatives(Run<PatternId>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub kind: ItemKind,
-    /// For an import, its rename or else the last part of its path, with the span of that part.
-    pub name: IdentId,
-    pub exported: bool,
-    /// Written with `decl`.
-    pub is_decl: bool,
-    /// Its own, and those of the groups around it.
-    pub attributes: Vec<Attribute>,
-    /// Its doc comments, with their markers.
-    pub doc: Option<Span>,
-    pub span: Span,
-    /// The indices of all the identifiers written in it.
-    pub idents: Range<u32>,
-}
-
-#[derive(Clone, Debug)]
-pub enum ItemKind {
-    /// An item of which only the name could be parsed. Uses of the name are not reported.
-    Error,
-    Import {
-        path: String,
-        path_span: Span,
-    },
-    /// One header of an `import c` or `import cpp`, whose word is the item's name.
-    Header {
-        path: String,
-        path_span: Span,
-    },
-    Function(Id<Function>),
-    Variable(Variable),
-    Struct {
-        generics: Vec<Generic>,
-        fields: Vec<Field>,
-        incomplete: bool,
-    },
-    Enum {
-        generics: Vec<Generic>,
-        repr: Option<ExprId>,
-        variants: Vec<Variant>,
-        incomplete: bool,
-    },
-    Alias {
-        generics: Vec<Generic>,
-        ty: ExprId,
-    },
-    Proto {
-        generics: Vec<Generic>,
-        methods: Vec<Requirement>,
-        incomplete: bool,
-    },
-    /// A statement macro's body is a `Block`.
-    Macro {
-        params: Vec<IdentId>,
-        body: ExprId,
-    },
-}
-
-/// `[[name(args)]]`; the arguments are literals. The name is not an identifier of the program.
-#[derive(Clone, Copy, Debug)]
-pub struct Attribute {
-    pub name: Name,
-    pub args: Run<ExprId>,
-    pub span: Span,
-}
-
-/// A named function, a method, a proto's method or a function literal.
-#[derive(Clone, Debug)]
-pub struct Function {
-    pub receiver: Option<Box<Receiver>>,
-    pub operator: Option<Operator>,
-    pub generics: Vec<Generic>,
-    pub params: Vec<Param>,
-    /// Ends in `...`.
-    pub variadic: bool,
-    pub result: Option<ExprId>,
-    /// Missing for a `decl`, in a proto, and if it is deferred.
-    pub body: Option<BlockId>,
-    /// The text of a body that is to get a tree of its own, from [`parse_body`](super::parse_body).
-    pub deferred: Option<Span>,
-    /// A mistake cut the signature short, so there may be more parameters, and the result is an `Error`.
-    pub incomplete: bool,
-    pub span: Span,
-}
-
-impl Function {
-    pub fn has_self(&self) -> bool {
-        self.receiver.as_ref().is_some_and(|receiver| receiver.has_self)
-    }
-}
-
-/// `(Stack[T: Ord])`; in the library `([T])`, which has no type name; or the `Stack[T]` of `func Stack[T].of`.
-#[derive(Clone, Debug)]
-pub struct Receiver {
-    pub type_name: Option<IdentId>,
-    pub generics: Vec<Generic>,
-    /// `([[T]])`: a list of lists.
-    pub is_nested: bool,
-    pub has_self: bool,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Generic {
-    pub name: IdentId,
-    pub bounds: Vec<ExprId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Param {
-    pub name: IdentId,
-    /// Only a function literal may leave it out.
-    pub ty: Option<ExprId>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Field {
-    pub name: IdentId,
-    pub ty: ExprId,
-    pub default: Option<ExprId>,
-    pub doc: Option<Span>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Variant {
-    pub name: IdentId,
-    /// Types, which may be `Labelled`.
-    pub payload: Run<ExprId>,
-    pub value: Option<ExprId>,
-    pub doc: Option<Span>,
-}
-
-/// A method of a proto.
-#[derive(Clone, Copy, Debug)]
-pub struct Requirement {
-    pub name: IdentId,
-    /// Written `var func`.
-    pub changing: bool,
-    pub function: Id<Function>,
-    pub doc: Option<Span>,
-}
-
-/// Lets a tree be indexed by the id of any of its nodes: `ast[expr]`, `ast[args]`.
-macro_rules! index_by {
-    ($tree:ty { $($field:ident[$key:ty] -> $output:ty,)* }) => {$(
-        impl std::ops::Index<$key> for $tree {
-            type Output = $output;
-
-            #[inline]
-            fn index(&self, key: $key) -> &$output {
-                &self.$field[key]
-            }
-        }
-    )*};
-}
-pub(crate) use index_by;
 
 index_by!(Ast {
     idents[IdentId] -> Ident,
