@@ -71,6 +71,13 @@ static int crow_open_descriptor(const char* path, int flags, int permissions = 0
   int fd;
   do fd = open(path, flags | O_CLOEXEC | O_NOCTTY, permissions);
   while (fd < 0 && errno == EINTR);
+#if defined(F_DUPFD_CLOEXEC) && !defined(__wasi__)
+  // In the place of a standard stream that was closed, the file would get what is printed.
+  if (const int low = fd; low >= 0 && low <= STDERR_FILENO) {
+    fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(low);
+  }
+#endif
   return fd;
 }
 

@@ -110,6 +110,11 @@ CROW_API void crow_os_close_folder(void* stream) {
 #include <signal.h>
 #include <spawn.h>
 static int crow_os_start(pid_t* child, char** argv, const int* streams) {
+#ifndef CROW_LIBRARY
+  // If the program's parent has left this ignored, no child's status is kept.
+  struct sigaction on_child {};
+  if (sigaction(SIGCHLD, nullptr, &on_child) == 0 && on_child.sa_handler == SIG_IGN) signal(SIGCHLD, SIG_DFL);
+#endif
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
   int reason = posix_spawn_file_actions_init(&actions);

@@ -40,6 +40,8 @@ pub struct Library {
     /// If `std/collections` is imported. Its fields are a ring of options whose length is a power of two, the position
     /// of the front, and the number of elements.
     pub deque: Option<SymbolId>,
+    /// If `std/parallel` is imported. It only calls the function literal that it is given.
+    pub run_rounds: Option<SymbolId>,
     pub exit: SymbolId,
     /// `_string_from_c(text: cstr) -> str`
     pub string_from_c: SymbolId,

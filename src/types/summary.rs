@@ -43,6 +43,8 @@ pub enum Use {
     /// All or part of a global changes: outright, or if the method that is called on it is changing.
     ChangeGlobal(SymbolId, Option<SymbolId>),
     ChangeSelf(Option<SymbolId>),
+    /// Likewise for what a pointer leads to.
+    ChangePointee(Option<SymbolId>),
 }
 
 impl Summary {

@@ -135,6 +135,25 @@ fn a_file_that_loses_data_says_so_once() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_closed_stream_and_an_ignored_signal_lose_nothing() {
+    let source = indoc! {r#"
+        import ("std/fs"; "std/process")
+        func main() -> Result[void, str] {
+          var file = fs.create("data.txt")?
+          file.write(process.run("echo", ["data"], "")?.stdout)?
+          file.flush()?
+          eprintln("a warning")
+          return .Ok()
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "-o", "program"]).ok();
+    _ = project.run("bash", &["-c", "trap '' CHLD; exec ./program 2>&-"]);
+    assert_eq!(project.read("data.txt"), "data\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_stream_is_read_in_less_memory_than_it_holds() {
     let source = indoc! {r#"
         import "std/fs"

@@ -88,7 +88,7 @@ impl Report {
         self.check_bodies(program, &owners);
         let lends = self.of_bodies.get(&owners[0]).is_some_and(|(_, loans)| !loans.is_empty());
         let is_same = program.summary(owners[0]).is_some_and(|now| now.says_the_same(before));
-        let reads_bodies = checked.model.has_resources || races::applies(parsed);
+        let reads_bodies = checked.model.has_resources || races::applies(&checked.model);
         if lends || reads_bodies || !is_same || !self.of_program.is_empty() {
             (checked.initialisers, checked.instances) = self.check_program(program, Search::new(program));
         }

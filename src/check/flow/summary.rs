@@ -49,14 +49,19 @@ impl<'a> Unit<'a> {
     }
 
     fn add_any_uses(self, part: Part<'a>, in_literal: bool, uses: &mut Vec<(Use, ExprId)>) -> bool {
-        if let Some(change) = self.possible_change(part)
-            && let Some(whole) = self.whole(change.place)
-        {
+        if let Some(change) = self.possible_change(part) {
             let method = if let How::Method(method) = change.how { Some(method) } else { None };
-            match self.body[whole].kind {
-                ExprKind::Global(global) => uses.push((Use::ChangeGlobal(global, method), change.place)),
+            match self.whole(change.place).map(|whole| self.body[whole].kind) {
+                None if !matches!(change.how, How::PointedTo | How::Ptr) => {
+                    uses.push((Use::ChangePointee(method), change.place))
+                }
+                Some(ExprKind::Global(global)) => {
+                    uses.push((Use::ChangeGlobal(global, method), change.place))
+                }
                 // A function literal has only a copy of `self`.
-                ExprKind::Local(local) if self.body[local].kind == LocalKind::Receiver && !in_literal => {
+                Some(ExprKind::Local(local))
+                    if self.body[local].kind == LocalKind::Receiver && !in_literal =>
+                {
                     uses.push((Use::ChangeSelf(method), change.place));
                 }
                 _ => {}
@@ -104,6 +109,8 @@ impl<'a> Unit<'a> {
             }
             ExprKind::Callback(function) => found(Use::Call(function)),
             ExprKind::Function(function) => found(Use::Value(function, ty)),
+            // The uses of that literal are among those of the caller, and other values of its type never get here.
+            ExprKind::CallValue { .. } if self.model.library.run_rounds == Some(self.owner) => {}
             ExprKind::CallValue { function, .. } => found(Use::CallValue(body[function].ty)),
             ExprKind::Entry { map, .. } => found(Use::Entry(body[map].ty)),
             ExprKind::Global(global) => found(Use::Global(global)),

@@ -55,12 +55,12 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         |owner, spelling| tree.lookup_member(owner, name(spelling)).expect("the prelude declares it");
     let prelude = SymbolId::new(BuiltIn::ALL.len() + Module::PRELUDE.index());
     let map = member(prelude, "Map");
-    let is_collections = |module: &Module| module.built_in && &parsed.names[module.name] == "collections";
-    let mut owners = tree.scopes().filter_map(|(_, scope)| scope.owner);
-    let collections =
-        parsed.modules.iter().find(|(_, module)| is_collections(module)).and_then(|(wanted, _)| {
-            owners.find(|&owner| matches!(nodes[owner], NodeId::Module(module) if module == wanted))
-        });
+    let if_imported = |spelling| {
+        let is_wanted = |module: &Module| module.built_in && &parsed.names[module.name] == spelling;
+        let (wanted, _) = parsed.modules.iter().find(|(_, module)| is_wanted(module))?;
+        let mut owners = tree.scopes().filter_map(|(_, scope)| scope.owner);
+        owners.find(|&owner| matches!(nodes[owner], NodeId::Module(module) if module == wanted))
+    };
     Library {
         option: member(prelude, "Option"),
         result: member(prelude, "Result"),
@@ -68,7 +68,8 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         map_find: member(map, "_find"),
         map_add: member(map, "_add"),
         map_equals: member(map, "_equals"),
-        deque: collections.map(|module| member(module, "Deque")),
+        deque: if_imported("collections").map(|module| member(module, "Deque")),
+        run_rounds: if_imported("parallel").map(|module| member(module, "run_rounds")),
         exit: member(prelude, "exit"),
         string_from_c: member(prelude, "_string_from_c"),
         to_str: parsed.names.find("to_str"),

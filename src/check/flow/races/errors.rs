@@ -15,6 +15,11 @@ pub(super) fn race(calls: &Calls, site: Site, race: &Race) -> Option<Diagnostic>
             "",
             "return the value from the round, and combine the results afterwards",
         ),
+        Fault::Stores => (
+            "store through a pointer that they share".to_owned(),
+            "the rounds have a pointer from outside, and this may be it",
+            "return the value from the round; if no two rounds store to one place, mark the function `[[unchecked]]`",
+        ),
         Fault::Prints => {
             ("print".to_owned(), "this prints", "return the text from the round, and print it afterwards")
         }

@@ -1,7 +1,8 @@
 //! No round of `std/parallel` can race with another.
 //!
 //! A function value cannot change what it captures, so what is left to refuse is a round that may change a global, do
-//! input or output, or name a resource from outside. [`search`] looks for these in all that a round may run.
+//! input or output, name a resource from outside, or store through a pointer from outside.
+//! [`search`] looks for these in all that a round may run.
 
 mod errors;
 mod origins;
@@ -12,10 +13,12 @@ use self::search::Search;
 use super::Program;
 use super::calls::{Calls, Node};
 use crate::diagnostic::Diagnostic;
+use crate::graph::reachable;
+use crate::source::Few;
 use crate::symbols::SymbolId;
-use crate::syntax::Parsed;
 use crate::types::body::ExprId;
-use crate::types::{Instance, Model, TypeId, Use};
+use crate::types::imported::ClassKind;
+use crate::types::{Instance, Model, Type, TypeId, Use};
 
 /// Each takes a search of the whole program.
 const MOST_EXPLAINED: usize = 20;
@@ -30,15 +33,20 @@ struct Site {
 
 /// Whether even reading a value of this type from two threads may race, so that no round may name one from outside.
 fn stays_on_its_thread(model: &Model, ty: TypeId) -> bool {
-    model.is_resource(ty)
+    let is_object = |ty| matches!(model.class_kind(ty), Some(ClassKind::Pointee(_)));
+    let parts = |ty| match model.types.get(ty) {
+        Type::Pointer(target) => Few::from_elem(target, 1),
+        _ => model.contents(ty),
+    };
+    reachable([ty], parts).any(|part| model.is_resource(part) || is_object(part))
 }
 
-pub(super) fn applies(parsed: &Parsed) -> bool {
-    parsed.modules.iter().any(|(_, module)| module.built_in && &parsed.names[module.name] == "parallel")
+pub(super) fn applies(model: &Model) -> bool {
+    model.library.run_rounds.is_some()
 }
 
 pub(super) fn check(calls: &Calls) -> Vec<Diagnostic> {
-    if !applies(calls.program.parsed) {
+    if !applies(calls.program.model()) {
         return Vec::new();
     }
     let (origins, mut found) = (Origins::new(calls), Vec::new());

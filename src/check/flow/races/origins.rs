@@ -1,4 +1,5 @@
-//! Where a function value comes from, as far as locals that never change and the arguments of calls show.
+//! Where a function value comes from, as far as locals that never change, branches, and the arguments and results of
+//! calls show.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,9 +17,12 @@ pub(super) struct Argument {
     pub position: usize,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
     Known(Node),
     Local(Instance, LocalId),
+    /// What this function returns.
+    Result(Instance),
     /// It may be any function value of its type.
     Unknown,
 }
@@ -66,23 +70,54 @@ impl<'a> Origins<'a> {
         origins
     }
 
-    pub fn of_argument(&self, Argument { code, call, position }: Argument) -> Origin {
-        let Some(unit) = self.calls.program.unit(code.symbol) else { return Origin::Unknown };
-        let ExprKind::Call { args, .. } = unit.body[call].kind else { return Origin::Unknown };
-        unit.body[args].get(position).map_or(Origin::Unknown, |&arg| self.of_expr(unit, code, arg))
+    pub fn of_argument(&self, Argument { code, call, position }: Argument) -> Vec<Origin> {
+        let given = self.calls.program.unit(code.symbol).and_then(|unit| match unit.body[call].kind {
+            ExprKind::Call { args, .. } => Some(self.of_expr(unit, code, *unit.body[args].get(position)?)),
+            _ => None,
+        });
+        given.unwrap_or(vec![Origin::Unknown])
     }
 
-    fn of_expr(&self, unit: Unit, code: Instance, expr: ExprId) -> Origin {
-        let known = match unit.body[expr].kind {
-            ExprKind::Local(local) => return Origin::Local(code, local),
-            ExprKind::Function(function) => self.calls.callee(function, unit.model.types.list(code.args)),
+    fn of_expr(&self, unit: Unit, code: Instance, expr: ExprId) -> Vec<Origin> {
+        let callee = |function| self.calls.callee(function, unit.model.types.list(code.args));
+        let origin = match unit.body[expr].kind {
+            ExprKind::Local(local) => Some(Origin::Local(code, local)),
+            ExprKind::Function(function) => callee(function).map(Origin::Known),
             ExprKind::Closure(_) => {
                 let is_it = |&(used, at): &(Use, ExprId)| at == expr && matches!(used, Use::Literal(..));
-                unit.body.summary.uses.iter().position(is_it).map(|at| Node::Literal(code, at as u32))
+                let at = unit.body.summary.uses.iter().position(is_it);
+                at.map(|at| Origin::Known(Node::Literal(code, at as u32)))
+            }
+            ExprKind::Call { callee: function, .. }
+                if let Some(Node::Code(function)) = callee(unit.body[function]) =>
+            {
+                Some(Origin::Result(function))
+            }
+            ExprKind::Choice(block) => {
+                let mut origins = Vec::new();
+                unit.body.walk_block(&unit.body[block], &mut |part| {
+                    if let Part::Stmt(&Stmt::Yield(value)) = part {
+                        origins.extend(self.of_expr(unit, code, value));
+                    }
+                    matches!(part, Part::Stmt(_))
+                });
+                return origins;
             }
             _ => None,
         };
-        known.map_or(Origin::Unknown, Origin::Known)
+        vec![origin.unwrap_or(Origin::Unknown)]
+    }
+
+    pub fn of_result(&self, code: Instance) -> Vec<Origin> {
+        let Some(unit) = self.calls.program.unit(code.symbol) else { return vec![Origin::Unknown] };
+        let mut origins = Vec::new();
+        unit.body.walk_block(&unit.body.block, &mut |part| {
+            if let Part::Stmt(&Stmt::Return(Some(value))) = part {
+                origins.extend(self.of_expr(unit, code, value));
+            }
+            !matches!(part, Part::Expr(expr) if matches!(unit.body[expr].kind, ExprKind::Closure(_)))
+        });
+        origins
     }
 
     pub fn of_local(&self, code: Instance, local: LocalId) -> Vec<Origin> {
@@ -100,21 +135,23 @@ impl<'a> Origins<'a> {
         });
         match value {
             _ if changes => vec![Origin::Unknown],
-            Some(value) => vec![self.of_expr(unit, code, value)],
-            None if self.is_plain_parameter(unit, code, local) => {
+            Some(value) => self.of_expr(unit, code, value),
+            None if is_own_parameter(unit, local) => {
                 let mentions = self.mentions.get(&code).into_iter().flatten();
                 let given =
                     |&(code, call): &_| self.of_argument(Argument { code, call, position: local.index() });
-                mentions.map(given).collect()
+                mentions
+                    .flat_map(given)
+                    .chain(self.dispatched.contains(&code).then_some(Origin::Unknown))
+                    .collect()
             }
             None => vec![Origin::Unknown],
         }
     }
+}
 
-    /// Whether it is a parameter of the function itself, for which `mentions` shows every argument.
-    fn is_plain_parameter(&self, unit: Unit, code: Instance, local: LocalId) -> bool {
-        unit.body[local].kind == LocalKind::Param
-            && !unit.body.closures.iter().any(|(_, closure)| closure.params.contains(&local))
-            && !self.dispatched.contains(&code)
-    }
+/// Whether it is a parameter of the function itself, and not of a literal in it.
+fn is_own_parameter(unit: Unit, local: LocalId) -> bool {
+    unit.body[local].kind == LocalKind::Param
+        && !unit.body.closures.iter().any(|(_, closure)| closure.params.contains(&local))
 }

@@ -11,11 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::origins::{Argument, Origin, Origins};
 use super::{library_module, stays_on_its_thread};
 use crate::check::flow::calls::{Calls, Node};
-use crate::source::{Id, Name};
+use crate::graph::reachable;
+use crate::source::{Few, Id, Name};
 use crate::symbols::SymbolId;
 use crate::types::body::{Body, Closure, ExprId, ExprKind, LocalId};
 use crate::types::walk::Part;
-use crate::types::{Bound, Instance, Type, TypeId, Use};
+use crate::types::{Bound, Detail, Type, TypeId, Use};
 
 pub(super) struct Race {
     /// From what the round runs to the node at fault.
@@ -27,6 +28,8 @@ pub(super) struct Race {
 
 pub(super) enum Fault {
     Changes(SymbolId),
+    /// Through a pointer, while the rounds have one from outside.
+    Stores,
     Prints,
     /// A function of the library that exits, or uses files, input or processes.
     Calls(SymbolId),
@@ -44,15 +47,30 @@ pub(super) struct Search<'a> {
     made_outside: FxHashSet<(Node, bool)>,
     /// Those of them whose captures have yet to be looked at.
     unopened: Vec<(Node, bool)>,
-    traced: FxHashSet<(Instance, LocalId)>,
+    traced: FxHashSet<(Origin, TypeId)>,
     /// The types of the values that can come from outside.
     admitted: FxHashSet<TypeId>,
+    has_shared_pointer: bool,
+    /// The first store through a pointer.
+    store: Option<(Node, ExprId)>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(calls: &'a Calls<'a>, origins: &'a Origins<'a>) -> Self {
-        let (came_from, queue, made_outside, unopened, traced, admitted) = Default::default();
-        Search { calls, origins, came_from, queue, made_outside, unopened, traced, admitted }
+        let (came_from, queue, made_outside, unopened, traced, admitted, has_shared_pointer, store) =
+            Default::default();
+        Search {
+            calls,
+            origins,
+            came_from,
+            queue,
+            made_outside,
+            unopened,
+            traced,
+            admitted,
+            has_shared_pointer,
+            store,
+        }
     }
 
     pub fn run_value(&mut self, argument: Argument, ty: TypeId) {
@@ -81,11 +99,24 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// All rounds see one value of this type.
+    fn share(&mut self, ty: TypeId) {
+        let (model, converted) = (self.calls.program.model(), &self.calls.converted);
+        let parts = |ty| converted.get(&ty).map_or_else(|| model.contents(ty), |held| Few::from_slice(held));
+        self.has_shared_pointer |=
+            reachable([ty], parts).any(|part| matches!(model.types.get(part), Type::Pointer(_)));
+        self.admit(ty);
+    }
+
     pub fn run(&mut self) -> Option<Race> {
         loop {
             let (node, found) = match self.unopened.pop() {
                 Some((value, is_used)) => (value, self.open(value, is_used)),
-                None => self.queue.pop_front().map(|node| (node, self.visit(node)))?,
+                None if let Some(node) = self.queue.pop_front() => (node, self.visit(node)),
+                None => {
+                    let (node, at) = self.store.filter(|_| self.has_shared_pointer)?;
+                    (node, Some((Fault::Stores, Some(at))))
+                }
             };
             if let Some((fault, at)) = found {
                 let mut path = Vec::from_iter(std::iter::successors(Some(node), |node| self.came_from[node]));
@@ -110,15 +141,13 @@ impl<'a> Search<'a> {
     }
 
     /// A function value of type `ty` comes from outside, and is taken to be called.
-    fn trace(&mut self, origin: Origin, ty: TypeId, from: Option<Node>) {
-        let mut pending = vec![origin];
+    fn trace(&mut self, mut pending: Vec<Origin>, ty: TypeId, from: Option<Node>) {
         while let Some(origin) = pending.pop() {
             match origin {
+                _ if !self.traced.insert((origin, ty)) => {}
                 Origin::Known(value) => self.reach_from_outside(value, true, from),
-                Origin::Local(code, local) if self.traced.insert((code, local)) => {
-                    pending.extend(self.origins.of_local(code, local))
-                }
-                Origin::Local(..) => {}
+                Origin::Local(code, local) => pending.extend(self.origins.of_local(code, local)),
+                Origin::Result(code) => pending.extend(self.origins.of_result(code)),
                 Origin::Unknown => {
                     self.admit(ty);
                     self.reach(Node::Values(ty), from);
@@ -136,13 +165,13 @@ impl<'a> Search<'a> {
         for &local in &body[closure].captures {
             let ty = model.types.substitute_from(body[local].ty, code.args);
             match model.types.get(ty) {
-                // A literal that names a resource is only ever passed on, so it is never of unknown origin.
-                _ if !is_used && model.is_resource(ty) => {}
+                // A literal that borrows a resource is only ever passed on, so it is never of unknown origin.
+                _ if !is_used && model.is_resource(ty) && !model.is_copied_resource(ty) => {}
                 _ if stays_on_its_thread(model, ty) => {
                     return Some((Fault::Names(body[local].name, ty), first_use(body, closure, local)));
                 }
-                Type::Func(..) if is_used => self.trace(Origin::Local(code, local), ty, Some(value)),
-                _ => self.admit(ty),
+                Type::Func(..) if is_used => self.trace(vec![Origin::Local(code, local)], ty, Some(value)),
+                _ => self.share(ty),
             }
         }
         None
@@ -155,7 +184,7 @@ impl<'a> Search<'a> {
             Node::Global(global) if stays_on_its_thread(model, model.symbols[global].ty) => {
                 return Some((Fault::Names(model.symbols.tree[global].name, model.symbols[global].ty), None));
             }
-            Node::Global(global) => self.admit(model.symbols[global].ty),
+            Node::Global(global) => self.share(model.symbols[global].ty),
             Node::Code(code) if self.has_outside_effects(code.symbol) => {
                 return Some((Fault::Calls(code.symbol), None));
             }
@@ -169,6 +198,11 @@ impl<'a> Search<'a> {
         }
         for &(used, expr) in self.calls.uses(node) {
             match used {
+                Use::ChangePointee(method)
+                    if method.is_none_or(|it| model.symbols[it].mutable) && self.is_checked(node) =>
+                {
+                    self.store.get_or_insert((node, expr));
+                }
                 Use::Output => return Some((Fault::Prints, Some(expr))),
                 Use::Call(callee) | Use::Value(callee, _) if self.has_outside_effects(callee.symbol) => {
                     return Some((Fault::Calls(callee.symbol), Some(expr)));
@@ -178,6 +212,14 @@ impl<'a> Search<'a> {
         }
         self.calls.successors(node).into_iter().for_each(|next| self.reach(next, Some(node)));
         None
+    }
+
+    /// The stores of the library and of `[[unchecked]]` functions are their authors' care.
+    fn is_checked(&self, node: Node) -> bool {
+        let (Node::Code(code) | Node::Literal(code, _)) = node else { return false };
+        let (program, detail) = (self.calls.program, &self.calls.program.model().symbols[code.symbol].detail);
+        !program.is_built_in(code.symbol)
+            && !matches!(detail, Detail::Function(signature) if signature.unchecked)
     }
 
     fn has_outside_effects(&self, function: SymbolId) -> bool {
