@@ -13,6 +13,10 @@ constexpr usize crow_largest_pooled = 256;
 constexpr usize crow_largest_pooled = 0;
 #endif
 
+// A larger block starts this far into what `malloc` gives. The elements after a list's 24 bytes of header are then
+// aligned to 16, so no vector of them lies across two cache lines.
+constexpr usize crow_block_offset = crow_largest_pooled != 0 && sizeof(usize) == 8 ? 8 : 0;
+
 // No machine has this much. Refusing it here also keeps a sanitizer from ending the program in its own way.
 constexpr usize crow_largest_block = sizeof(usize) == 8 ? usize(u64(1) << 39) : (usize(1) << 31) - 64;
 
@@ -161,9 +165,10 @@ CROW_API void* crow_reallocate(void* block, usize held, usize size, crow_site si
     crow_allowance -= isize(size - held);
     if (crow_allowance < 0) crow_sweep();
   }
-  void* moved = __builtin_realloc(block, size + (size == 0));
+  void* const start = block ? static_cast<char*>(block) - crow_block_offset : nullptr;
+  void* const moved = __builtin_realloc(start, size + (size == 0) + crow_block_offset);
   if (!moved) crow_fail_memory(size, 1, site);
-  return moved;
+  return static_cast<char*>(moved) + crow_block_offset;
 }
 
 // Cuts the shortest gap that will do, or a fresh page, into blocks of one size. So those that are made together lie
@@ -211,7 +216,7 @@ CROW_INLINE void* crow_allocate(usize size, crow_site site) {
 CROW_INLINE void crow_free(void* block, usize size) {
   if (size - 1 >= crow_largest_pooled) {
     if constexpr (crow_largest_pooled != 0) crow_allowance += isize(size);
-    return __builtin_free(block);
+    return __builtin_free(static_cast<char*>(block) - crow_block_offset);
   }
   const usize steps = (size + 7) / 8;
   __builtin_memcpy(block, &crow_pool[steps], sizeof(void*));

@@ -43,6 +43,23 @@ impl Generator {
         block.push(self.shown([total]));
     }
 
+    /// A guard that leaves a loop without any check covers its arithmetic too.
+    pub(super) fn computed_to_the_edge(&mut self, block: &mut Block) {
+        let list = self.samples(&INT, 6).through("same");
+        let (list, total) = (self.variable_in(block, list), self.variable_in(block, Expr::number(0, &INT)));
+        let (end, room) = (size(6).cast(&Type::ISIZE).through("same"), self.rng.i128(4..=5));
+        let base = self.variable_in(block, size(Int::ISIZE.max() - room).cast(&Type::ISIZE).through("same"));
+        let (op, base) = match self.chance(50) {
+            true => ("+", base),
+            false => ("*", size(Int::ISIZE.max() / room).cast(&Type::ISIZE)),
+        };
+        block.push(self.over_range([size(0), end], false, |it, at| {
+            let terms = [list.clone().at(at.clone()), at.with(op, base).cast(&INT)];
+            terms.map(|term| it.stmt(Action::Update("+%", INT), [total.clone(), term], [])).into()
+        }));
+        block.push(self.shown([total]));
+    }
+
     pub(super) fn counted_down(&mut self, block: &mut Block) {
         let int = self.pick(&Int::ALL);
         let (ty, last) = (Type::Int(int), int.min() + self.rng.i128(0..=1));

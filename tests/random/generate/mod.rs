@@ -28,6 +28,7 @@ mod print;
 mod resources;
 mod rewrites;
 mod scope;
+mod snapshots;
 mod stmt;
 mod theme;
 

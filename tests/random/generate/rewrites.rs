@@ -9,9 +9,9 @@ use crate::types::{Int, Type};
 pub const INT: Type = Type::Int(Int::I32);
 
 /// A list in some variable.
-struct Held {
-    whole: Expr,
-    list: Expr,
+pub struct Held {
+    pub whole: Expr,
+    pub list: Expr,
     /// The variable that picks it, if it is an element or an entry.
     key: Option<Expr>,
 }
@@ -20,11 +20,11 @@ pub fn size(number: i128) -> Expr {
     Expr::number(number, &Type::ISIZE)
 }
 
-fn tail(list: &Expr, start: i128) -> Expr {
+pub fn tail(list: &Expr, start: i128) -> Expr {
     Expr::new(Kind::Slice(true, false), [list.clone(), size(start)], &list.ty)
 }
 
-fn single(element: Expr) -> Expr {
+pub fn single(element: Expr) -> Expr {
     let ty = element.ty.list();
     Expr::new(Kind::List, [element], &ty)
 }
@@ -39,12 +39,18 @@ impl Generator {
             Self::written_back,
             Self::written_back,
             Self::rebuilt_from_a_slice,
+            Self::joined_and_read_again,
+            Self::joined_and_read_again,
+            Self::walked_and_changed,
+            Self::pairs_sorted_and_passed_down,
+            Self::matched_and_replaced,
             Self::read_after_a_change,
             Self::pushed_in_a_row,
             Self::versions_of_a_long_list,
             Self::named_and_shared,
             Self::indexed_to_the_edge,
             Self::indexed_to_the_edge,
+            Self::computed_to_the_edge,
             Self::counted_down,
             Self::filled_and_emptied,
         ];
@@ -69,7 +75,7 @@ impl Generator {
         self.stmt(Action::Assign, [place.clone(), value], [])
     }
 
-    fn sample(&mut self, ty: &Type) -> Expr {
+    pub(super) fn sample(&mut self, ty: &Type) -> Expr {
         match ty {
             Type::Int(_) => Expr::number(self.rng.i128(1..100), ty),
             _ => self.typed_literal(ty, 0),
@@ -80,7 +86,7 @@ impl Generator {
         Expr::new(Kind::List, self.several(count..=count, |it| it.sample(element)), &element.list())
     }
 
-    fn push_onto(&mut self, list: &Expr, element: Option<Expr>) -> Stmt {
+    pub(super) fn push_onto(&mut self, list: &Expr, element: Option<Expr>) -> Stmt {
         let element = element.unwrap_or_else(|| self.sample(&list.ty.element().unwrap()));
         self.evaluate(method("push", [list.clone().lend(), element], &Type::Void))
     }
@@ -93,12 +99,12 @@ impl Generator {
         self.assign(&list.clone().at(size(0)), element)
     }
 
-    fn twice(&mut self, body: impl FnOnce(&mut Self, Expr) -> Block) -> Stmt {
+    pub(super) fn twice(&mut self, body: impl FnOnce(&mut Self, Expr) -> Block) -> Stmt {
         self.over_range([0, 2].map(|bound| size(bound).cast(&Type::ISIZE)), false, body)
     }
 
     /// In a new variable: all of it, a field, an element or an entry.
-    fn held(&mut self, block: &mut Block, element: &Type, forms: std::ops::Range<u32>) -> Held {
+    pub(super) fn held(&mut self, block: &mut Block, element: &Type, forms: std::ops::Range<u32>) -> Held {
         let ([first, second], form) = ([3, 2].map(|count| self.samples(element, count)), self.rng.u32(forms));
         let ty = first.ty.clone();
         let value = match form {
@@ -122,7 +128,7 @@ impl Generator {
     }
 
     /// Or a list in a global, which a callee may reach.
-    fn held_anywhere(&mut self, block: &mut Block, forms: std::ops::Range<u32>) -> Held {
+    pub(super) fn held_anywhere(&mut self, block: &mut Block, forms: std::ops::Range<u32>) -> Held {
         let is_list = |ty: &Type| matches!(ty, Type::List(_));
         let global = self.place(0, &[], |it, part| it.changeable && it.uses() != 0 && is_list(&part.ty));
         if let Some(list) = global.filter(|list| is_plain(list) && self.chance(60)) {
@@ -149,7 +155,10 @@ impl Generator {
                 (2 | 3, None) => body.extend(it.disturbance(&list, Threat::Change)),
                 _ => {}
             }
-            body.push(it.assign(&list, taken));
+            body.push(match key.clone().filter(|_| it.chance(50)) {
+                Some(key) => it.evaluate(method("insert", [whole.clone().lend(), key, taken], &Type::Void)),
+                None => it.assign(&list, taken),
+            });
             body
         }));
         block.push(self.shown([whole]));

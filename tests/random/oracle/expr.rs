@@ -152,6 +152,10 @@ impl<'p> Oracle<'p> {
                 })?;
                 Ok(Value::List(all))
             }
+            Callee::Kit("after_storing") => {
+                arguments[1].replace(arguments[2].take());
+                Ok(arguments[0].take())
+            }
             Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
             Callee::Kit(name) => {
                 if name == "show" {

@@ -41,6 +41,16 @@ fn of_map<'p>(program: &'p Program, name: &str, map: &mut Map<'p>, rest: &[Value
         "contains" => Value::Bool(found.is_some()),
         "get" => Value::option(found.map(|at| map.values[at].clone())),
         "remove" => Value::option(found.map(|at| (map.keys.remove(at), map.values.remove(at)).1)),
+        "insert" => {
+            match found {
+                Some(at) => map.values[at] = rest[1].clone(),
+                None => {
+                    map.keys.push(rest[0].clone());
+                    map.values.push(rest[1].clone());
+                }
+            }
+            Value::Void
+        }
         "keys" => Value::List(map.keys.clone()),
         "values" => Value::List(map.values.clone()),
         _ => unreachable!("no method {name}"),
