@@ -42,6 +42,11 @@ CROW_FAST void move_to(void* place, T& value) {
   new (place) Slot<T>{{}, static_cast<T&&>(value)};
 }
 
+CROW_COMMON void take_bytes(void* place, void* value, usize size) {
+  __builtin_memcpy(place, value, size);
+  __builtin_memset(value, 0, size);
+}
+
 // As `move_to`. The optimiser needs the type; without it, one function for all types compiles sooner.
 #ifdef __OPTIMIZE__
 template <class T>
@@ -50,8 +55,7 @@ CROW_FAST void relocate(void* place, T* value, usize) {
 }
 #else
 CROW_COMMON void relocate(void* place, void* value, usize size) {
-  __builtin_memcpy(place, value, size);
-  __builtin_memset(value, 0, size);
+  crow::take_bytes(place, value, size);
 }
 #endif
 

@@ -213,7 +213,7 @@ impl Overload {
     }
 }
 
-/// The functions behind a change to `map[key]`. Both add the key if it is missing.
+/// The functions behind `insert` and a change to `map[key]`. Both add the key if it is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapStore {
     /// `(&map, key, value)`

@@ -304,10 +304,18 @@ impl<'p> Emitter<'p> {
         if !self.program[ty].is_resource {
             self.copy_constructor(ty, whole, payloads);
         }
-        self.line_of(&[name, "(", whole, "&& other) noexcept : tag(other.tag)"]);
-        self.for_payload_held(ty, payloads, |this, member, payload| {
-            this.move_into(member, &["other.", member].concat(), payload)
-        });
+        self.line_of(&[name, "(", whole, "&& other) noexcept"]);
+        // A test of the tag keeps a payload in registers, but a choice among many is a jump that is hard to predict.
+        if payloads.len() > 2 && !self.program[ty].is_resource {
+            self.put(" { ");
+            self.runtime("take_bytes");
+            self.put("(this, &other, sizeof other); }");
+        } else {
+            self.put(" : tag(other.tag)");
+            self.for_payload_held(ty, payloads, |this, member, payload| {
+                this.move_into(member, &["other.", member].concat(), payload)
+            });
+        }
         self.line_of(&["~", name, "()"]);
         let dropper = self.program.dropper_of_destructor(ty);
         if let Some(dropper) = dropper {

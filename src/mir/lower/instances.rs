@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::derive::Derived;
 use super::numbering::Roots;
 use super::{Bodies, Builder, Goal};
-use crate::mir::{Function, FunctionId, GlobalId, Overload, Passing, Site, Ty, TypeDef};
+use crate::mir::{Function, FunctionId, GlobalId, MapStore, Overload, Passing, Site, Ty, TypeDef};
 use crate::parallel;
 use crate::source::Few;
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
@@ -129,9 +129,21 @@ impl Builder<'_> {
                 && !(is_generic || is_foreign || gives_status || compares || self.model.is_drop(instance)),
             generated: is_generic,
             inline_hint: signature.inline_hint,
+            map_store: self.inserts_into_map(instance).then_some(MapStore::Set),
             linkage: if needs_entry { Linkage::Crow } else { signature.linkage.clone() },
             ..function
         }
+    }
+
+    /// Whether it is the `insert` of a `Map` or a `SortedMap`, and runs none of the program's own code.
+    fn inserts_into_map(&self, instance: Instance) -> bool {
+        let model = self.model;
+        let &[key, value] = model.types.list(instance.args) else { return false };
+        self.program[model.symbols[instance.symbol].module].built_in
+            && self.name_of(instance.symbol) == "insert"
+            && !model.is_resource(key)
+            && !model.is_resource(value)
+            && !model.compares_by_calls(key)
     }
 
     /// The types of the parameters, `self` first, and of the result.

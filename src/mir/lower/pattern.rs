@@ -35,7 +35,10 @@ impl<'a> Lowering<'a, '_> {
         }
         let guard_may_change =
             is_guarded && self.effects(raw).conflicts_with(Effects::READS_MEMORY.changing());
-        let is_cheap = !self.builder.program[self.ty(raw)].is_worth_lending() && !self.is_trivial(raw);
+        let ty = &self.builder.program[self.ty(raw)];
+        // A C++ compiler copies a union of more than one word through the stack.
+        let is_wide_union = ty.size > 8 && matches!(ty.kind, TypeKind::Enum(..));
+        let is_cheap = !ty.is_worth_lending() && !is_wide_union && !self.is_trivial(raw);
         let is_temporary = !self.kind(raw).is_place() || self.at(raw).spent || guard_may_change || is_cheap;
         if access == Access::Read && is_temporary {
             Subject { place: self.spill_as("subject", raw), is_temporary }

@@ -7,6 +7,7 @@ use super::facts::Facts;
 use crate::mir::place::Root;
 use crate::mir::*;
 use crate::source::Arena;
+use crate::types::IntType;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -98,6 +99,11 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn owns(&self, ty: Ty) -> bool {
         self.types[ty].owns
+    }
+
+    /// Unlike [`TypeDef::as_int`], this knows how wide `isize` is on the target.
+    pub fn int(&self, ty: Ty) -> Option<IntType> {
+        if let TypeKind::Int(int) = self.types[ty].kind { Some(int) } else { None }
     }
 
     pub fn elements_own(&self, list: Ty) -> bool {

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::calls::{Callee, Param};
 use super::facts::Facts;
 use super::summary::{Note, Summary};
@@ -159,6 +161,33 @@ impl Facts {
         }
         self.needs = Needs { all, ..needs };
         self.lend_parameters(program);
+        self.lend_pairs_in_recursion(program, summaries, addresses);
+    }
+
+    /// g++ stores the two registers of such a struct and loads them as one vector, which stalls in every call.
+    fn lend_pairs_in_recursion(
+        &mut self,
+        program: &mut Program,
+        summaries: &[Summary],
+        addresses: &[(FunctionId, Ty)],
+    ) {
+        let addressed = FxHashSet::from_iter(addresses.iter().map(|&(function, _)| function));
+        for ((id, function), summary) in program.functions.iter_mut().zip(summaries) {
+            let is_ours =
+                function.linkage == Linkage::Crow && !function.exported && function.overload.is_none();
+            if !(summary.calls_itself && summary.work.handles_storage && is_ours) || addressed.contains(&id) {
+                continue;
+            }
+            for (local, param) in function.params().zip(self.callees.params(self.callees.function(id))) {
+                let local = &mut function.body.locals[local];
+                let ty = &program.types[local.ty];
+                let is_pair =
+                    ty.size == 16 && !ty.owns && !ty.is_resource && matches!(ty.kind, TypeKind::Struct(..));
+                if is_pair && local.passing == Passing::Value && !local.changed && !local.escapes {
+                    (local.passing, self.callees.passings[param]) = (Passing::Lent, Passing::Lent);
+                }
+            }
+        }
     }
 
     fn lend_parameters(&mut self, program: &mut Program) {

@@ -19,6 +19,7 @@ mod hoist;
 mod in_place;
 mod induction;
 mod invariant;
+mod joins;
 mod liveness;
 mod loans;
 mod moves;

@@ -7,7 +7,6 @@ use super::timeline::Timeline;
 use super::*;
 use crate::mir::*;
 use crate::source::Arena;
-use crate::types::IntType;
 use crate::types::Linkage;
 
 /// A larger function gets no hint to be inlined.
@@ -90,14 +89,15 @@ fn settle_ownership(
     let lend_before_moves: Pass =
         &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand));
     let lend_after_moves: Pass = &|context, body, timeline| loans::lend_locals(context, body, timeline, None);
-    // Guards and rows work out indices as 64-bit `isize`s.
-    let walks_lists =
-        work.has_indices && work.has_loops && context.types[TypeDef::int(IntType::Isize)].size == 8;
+    let walks_lists = work.has_indices && work.has_loops;
     let passes: [(bool, Pass); _] = [
         (work.unshares && has_named_places, &loans::lend_unchanged_places),
         (has_temporaries, &temporaries::fold_temporaries),
         (has_owners && work.has_loops, &loans::lend_arrays),
         (has_copies, &in_place::update_in_place),
+        (work.joins && has_temporaries, &joins::postpone_named_joins),
+        (work.joins, &joins::join_at_the_target),
+        (work.joins, &joins::postpone_joins_in_literals),
         (has_copies || work.gets_storage, &split::split_statements),
         (has_copies || has_owners || work.gets_storage, &write_back::empty_before_changes),
         (has_owners, lend_before_moves),

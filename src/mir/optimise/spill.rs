@@ -77,7 +77,12 @@ fn list_in_order(body: &Body, node: ExprId, wanted: &[ExprId], early: &mut Vec<E
     match body[node].kind {
         ExprKind::Binary { op, .. } if op.is_logical() && last > 0 => None,
         ExprKind::Aggregate(_) => {
-            early.extend(operands[..last].iter().filter(|&&operand| !body.is_literal(operand)));
+            for &operand in operands[..last].iter().filter(|&&operand| !body.is_literal(operand)) {
+                match body.joined(operand).filter(|parts| parts.iter().all(|part| wanted.contains(part))) {
+                    Some(parts) => early.extend(parts),
+                    None => early.push(operand),
+                }
+            }
             list_in_order(body, operands[last], wanted, early)
         }
         _ => operands.into_iter().try_for_each(|operand| list_in_order(body, operand, wanted, early)),
@@ -97,6 +102,12 @@ impl Body {
             found.is_some()
         });
         found
+    }
+
+    /// The operands of a `Concat`.
+    pub(super) fn joined(&self, expr: ExprId) -> Option<[ExprId; 2]> {
+        let ExprKind::Storage(StorageOp::Concat, args) = self[expr].kind else { return None };
+        self[args].try_into().ok()
     }
 
     fn is_literal(&self, expr: ExprId) -> bool {

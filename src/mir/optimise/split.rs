@@ -125,7 +125,9 @@ impl Mover<'_> {
         let is_sure = timeline.point(change.point).within == timeline.point(at).within
             && !matches!(change.kind, Use::Change(Some(_)));
         let point = timeline.point(if is_sure { change.point } else { at + 1 });
-        self.detach(local, is_sure, point.room()?, point.site);
+        // The slice that a loop walks is made in its setup.
+        let is_walked = !is_sure && self.body[local].temporary;
+        self.detach(local, is_sure, if is_walked { point.spot? } else { point.room()? }, point.site);
         Some(())
     }
 

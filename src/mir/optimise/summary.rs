@@ -23,6 +23,7 @@ pub struct Summary {
     pub needs_site: bool,
     /// It is of the library, and keeps no pointer to what it was given.
     pub hides_pointers: bool,
+    pub calls_itself: bool,
     /// It calls itself, but not for ever.
     pub recursion_ends: bool,
     pub may_be_accessor: bool,
@@ -37,6 +38,7 @@ pub struct Work {
     pub has_loops: bool,
     pub has_indices: bool,
     pub unshares: bool,
+    pub joins: bool,
     pub pushes: u32,
     /// It is of the library, and sizes a list and goes through it, so a call costs little beside its work.
     pub is_bulky: bool,
@@ -82,6 +84,7 @@ impl Summary {
         let params = function.param_count as usize;
         let mut summary = Summary {
             work,
+            calls_itself,
             nodes: function.body.exprs.len() as u32,
             blames_caller: function.site == Site::CALLER,
             needs_site: function.site == Site::CALLER && (may_panic || function.takes_site),
@@ -160,6 +163,7 @@ fn survey(
             ExprKind::Storage(op, _) => {
                 allocates |= matches!(op, Repeat | FromRaw | Push | Append | Concat | Reserve | Terminated);
                 work.is_bulky |= in_library && matches!(op, Repeat | Reserve | Truncate);
+                work.joins |= op == Concat;
                 work.pushes += u32::from(op == Push);
             }
             _ => {}

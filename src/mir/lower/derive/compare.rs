@@ -3,7 +3,7 @@
 use super::Derived;
 use crate::mir::lower::Lowering;
 use crate::mir::lower::nodes::{INT, ISIZE};
-use crate::mir::{ExprId, LocalId};
+use crate::mir::{Check, ExprId, LocalId, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bound, Type, TypeId};
 
@@ -101,9 +101,43 @@ impl Lowering<'_, '_> {
         } else if self.model.own_comparison(ty, Bound::Ord).is_none() && self.holds_float(ty) {
             let order = self.call_derived(Derived::SortOrder(ty), &pair);
             self.with_int(BinaryOp::Less, order, 0)
+        } else if let Some(fields) = self.few_integers(ty) {
+            self.precedes_without_branches(pair, fields)
         } else {
             self.compare(BinaryOp::Less, pair[0], pair[1], ty)
         }
+    }
+
+    /// The number of fields, if it is ordered by two or three integers.
+    fn few_integers(&self, ty: TypeId) -> Option<u32> {
+        let model = self.model;
+        matches!(model.types.get(ty), Type::Struct(..) | Type::Tuple(_)).then_some(())?;
+        let TypeKind::Struct(_, fields) = self.shape(self.builder.ty(ty)) else { return None };
+        let fits = (2..=3).contains(&fields.len())
+            && fields.iter().all(|field| TypeDef::as_int(field.ty).is_some())
+            && !model.has_own_comparison(ty)
+            && model.stand_in(ty).is_none();
+        fits.then_some(fields.len() as u32)
+    }
+
+    /// In a sort or a heap, the processor cannot guess which field decides.
+    fn precedes_without_branches(&mut self, pair: [ExprId; 2], fields: u32) -> ExprId {
+        let pair = pair.map(|value| self.pin_value(value, false));
+        let test = |this: &mut Self, op, index| {
+            let [left, right] = pair.map(|value| {
+                let whole = this.repeat(value);
+                this.field(whole, index)
+            });
+            let holds = this.safely(op, left, right);
+            this.convert(holds, INT, Check::Safe)
+        };
+        let mut precedes = test(self, BinaryOp::Less, fields - 1);
+        for index in (0..fields - 1).rev() {
+            let [less, equal] = [BinaryOp::Less, BinaryOp::Equal].map(|op| test(self, op, index));
+            let later = self.safely(BinaryOp::BitAnd, equal, precedes);
+            precedes = self.safely(BinaryOp::BitOr, less, later);
+        }
+        self.with_int(BinaryOp::NotEqual, precedes, 0)
     }
 
     pub(super) fn decide_unless_tied(&mut self, pair: [ExprId; 2], ty: TypeId) {

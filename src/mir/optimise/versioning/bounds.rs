@@ -10,6 +10,8 @@ use crate::syntax::operator::BinaryOp;
 /// A guard is worth its cost if it spares this much in each iteration, and is no longer than this.
 const FEWEST_SPARED: usize = 2;
 const MOST_TESTS: usize = 48;
+/// Sparing less pays too if no check is left in a loop this short, which can then be vectorised or lose its branches.
+const MOST_POINTS_FOR_ONE_CHECK: usize = 16;
 /// A search often stops in its first iteration.
 const MOST_TESTS_OF_A_SEARCH: usize = 6;
 
@@ -40,6 +42,8 @@ pub struct Analysis<'a> {
     may_stop_early: bool,
     /// Each checked index and `Unique`, and whether a test of the counter may keep it from some iterations.
     candidates: Vec<(ExprId, bool)>,
+    /// The same of all other checks.
+    other_checks: Vec<(ExprId, bool)>,
     /// The nodes whose check or unsharing the guard makes needless.
     needless: Vec<ExprId>,
     budget: usize,
@@ -62,6 +66,7 @@ impl<'a> Analysis<'a> {
             inner_loops: Vec::new(),
             may_stop_early: false,
             candidates: Vec::new(),
+            other_checks: Vec::new(),
             needless: Vec::new(),
             budget: 4 * BUDGET,
         };
@@ -71,18 +76,40 @@ impl<'a> Analysis<'a> {
         // In `if i > 0 { xs[i - 1] }` a test for all iterations would always fail.
         // Such an index comes last, and adds none.
         analysis.candidates.sort_by_key(|&(_, is_fenced)| is_fenced);
-        for (node, is_fenced) in std::mem::take(&mut analysis.candidates) {
+        for (node, is_fenced) in analysis.candidates.clone() {
             analysis.guard.is_open = !is_fenced;
             match hoister.body[node].kind {
                 ExprKind::Unique(_) => analysis.spare_unsharing(node),
                 _ => analysis.spare_index(node),
             };
         }
+        let is_bare = !analysis.may_stop_early && analysis.spare_the_rest();
+        let pays_for_one = is_bare
+            && analysis.needless.len() > of_the_head
+            && hoister.iterations().len() <= MOST_POINTS_FOR_ONE_CHECK;
         analysis.guard.is_open = true;
         analysis.bounds(counting.counter.next);
-        let is_worth_it = analysis.needless.len() - of_the_head >= FEWEST_SPARED;
+        let is_worth_it = pays_for_one || analysis.needless.len() - of_the_head >= FEWEST_SPARED;
         let most_tests = if analysis.may_stop_early { MOST_TESTS_OF_A_SEARCH } else { MOST_TESTS };
         (is_worth_it && analysis.guard.size() <= most_tests).then_some((analysis.guard, analysis.needless))
+    }
+
+    /// Spares all the checks that are left, or none, since each test is one more chance for the guard to fail.
+    fn spare_the_rest(&mut self) -> bool {
+        if !self.candidates.iter().all(|(node, _)| self.needless.contains(node)) {
+            return false;
+        }
+        let (guard, spared) = (self.guard.clone(), self.needless.len());
+        let are_spared = std::mem::take(&mut self.other_checks).into_iter().all(|(node, is_fenced)| {
+            self.guard.is_open = !is_fenced;
+            self.needless.contains(&node) || self.bounds(node).is_some()
+        });
+        if !are_spared || self.guard.size() > MOST_TESTS {
+            self.guard = guard;
+            self.needless.truncate(spared);
+            return false;
+        }
+        true
     }
 
     fn counter_range(&mut self, counting: Counting) -> Option<Bounds> {
@@ -90,7 +117,7 @@ impl<'a> Analysis<'a> {
         self.guard.require(Value::constant(0), stride.low)?;
         let start = match counting.start {
             Some(start) => self.bounds(start)?.low,
-            None => self.guard.read(self.hoister.body, counting.counter.place)?,
+            None => self.guard.read(self.hoister, counting.counter.place)?,
         };
         let short = i128::from(!counting.is_inclusive);
         let (low, high) = if counting.counter.step.goes_up {
@@ -155,6 +182,8 @@ impl<'a> Analysis<'a> {
         let kind = body[expr].kind;
         if let ExprKind::Index { check: Check::Checked, .. } | ExprKind::Unique(_) = kind {
             self.candidates.push((expr, is_fenced));
+        } else if kind.check() == Some(Check::Checked) {
+            self.other_checks.push((expr, is_fenced));
         }
         kind.for_each_operand(&body.operands, |operand| {
             self.gather_within(operand, is_fenced);
@@ -225,14 +254,14 @@ impl<'a> Analysis<'a> {
         }
         self.hoister.keeps_length(sequence).then_some(())?;
         self.reach(sequence)?;
-        self.guard.read(body, sequence)
+        self.guard.read(self.hoister, sequence)
     }
 
     /// If it gives any, the guard sees to it that nothing overflows or wraps in computing the number.
     fn bounds(&mut self, expr: ExprId) -> Option<Bounds> {
         self.budget = self.budget.checked_sub(1)?;
         let (hoister, body) = (self.hoister, &*self.hoister.body);
-        let ty = TypeDef::as_int(body[expr].ty)?;
+        let ty = self.hoister.context.int(body[expr].ty)?;
         let exactly = |value: Value| Bounds { low: value, high: value };
         let exact = match body[expr].kind {
             ExprKind::Int(bits) => return Some(exactly(Value::constant(bits.int(ty)))),
@@ -248,7 +277,7 @@ impl<'a> Analysis<'a> {
                     .then(|| self.bounds(declared.value))?;
             }
             kind if kind.is_place() && hoister.is_plain(expr) && hoister.is_invariant(expr) => {
-                return self.guard.read(body, expr).map(exactly);
+                return self.guard.read(hoister, expr).map(exactly);
             }
             ExprKind::Storage(StorageOp::Len, list) => return self.length(body[list][0]).map(exactly),
             ExprKind::Convert(operand, _) => self.bounds(operand)?,
@@ -273,7 +302,7 @@ impl<'a> Analysis<'a> {
     /// Of a number that a mask or a remainder keeps small, whatever it is.
     fn wrapped(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
         let (limit, short) = (self.bounds(right)?, i128::from(op == BinaryOp::Remainder));
-        if op == BinaryOp::Remainder && TypeDef::as_int(self.hoister.body[left].ty)?.is_signed() {
+        if op == BinaryOp::Remainder && self.hoister.context.int(self.hoister.body[left].ty)?.is_signed() {
             let least = self.bounds(left)?.low;
             self.guard.require(Value::constant(0), least)?;
         }
@@ -282,7 +311,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn quotient(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Bounds> {
-        let bits = TypeDef::as_int(self.hoister.body[left].ty)?.bits();
+        let bits = self.hoister.context.int(self.hoister.body[left].ty)?.bits();
         let divisor = match (op, self.hoister.body.constant(right)?) {
             (BinaryOp::Divide, divisor @ 1..) => divisor,
             (BinaryOp::ShiftRight, count @ 0..) if count < i128::from(bits) => 1 << count,

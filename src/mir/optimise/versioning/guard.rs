@@ -1,6 +1,6 @@
 //! The condition before a loop, as it is put together.
 //!
-//! It is computed in `isize`, from left to right. Each term has a range, given the tests before it, and no term is made
+//! It is computed in 64 bits, from left to right. Each term has a range, given the tests before it, and no term is made
 //! whose range is too wide for that type. So nothing in it can overflow.
 
 use crate::mir::optimise::checks::Interval;
@@ -10,7 +10,8 @@ use crate::source::{Arena, Id, arena_of};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bits, IntType};
 
-const WORD: IntType = IntType::Isize;
+const WORD: IntType = IntType::I64;
+const LENGTH: Ty = TypeDef::int(IntType::Isize);
 
 /// A term plus a constant. The two are added only where that is needed, so that `i - 1` and `i + 1` share their tests.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +20,7 @@ pub struct Value {
     offset: i128,
 }
 
+#[derive(Clone)]
 struct Term {
     kind: Kind,
     range: Interval,
@@ -32,12 +34,14 @@ enum Kind {
     Operation(BinaryOp, Value, Value),
 }
 
+#[derive(Clone)]
 enum Test {
     /// `left <= right`, where the one is a constant or the other is a length.
     Order(Id<Term>, Value),
     Unshared(ExprId),
 }
 
+#[derive(Clone)]
 pub struct Guard {
     terms: Arena<Term>,
     tests: Vec<Test>,
@@ -79,8 +83,9 @@ impl Guard {
     }
 
     /// The number in a place, or the length of the list in it.
-    pub fn read(&mut self, body: &Body, place: ExprId) -> Option<Value> {
-        let range = TypeDef::as_int(body[place].ty).map_or(Interval::LENGTH, Interval::of);
+    pub fn read(&mut self, hoister: &Hoister, place: ExprId) -> Option<Value> {
+        let body = &*hoister.body;
+        let range = hoister.context.int(body[place].ty).map_or(Interval::LENGTH, Interval::of);
         let converted = if range.within(Interval::of(WORD)) { range } else { Interval::of(WORD) };
         let is_same = |kind| matches!(kind, Kind::Read(other) if body.same(place, other));
         let value = self.term(Kind::Read(place), converted, is_same);
@@ -165,7 +170,8 @@ impl Guard {
     }
 
     pub fn condition(&self, hoister: &mut Hoister, site: Site) -> ExprId {
-        let mut writer = Writer { guard: self, hoister, site };
+        let word = TypeDef::int(if hoister.context.types[LENGTH].size == 8 { IntType::Isize } else { WORD });
+        let mut writer = Writer { guard: self, hoister, word, site };
         let tests = Vec::from_iter(self.tests.iter().map(|test| writer.test(test)));
         let all = tests.into_iter().reduce(|left, right| writer.binary(BinaryOp::And, left, right));
         all.unwrap_or_else(|| writer.add(ExprKind::Int(Bits::from_int(1)), TypeDef::BOOL))
@@ -175,6 +181,7 @@ impl Guard {
 struct Writer<'w, 'a> {
     guard: &'w Guard,
     hoister: &'w mut Hoister<'a>,
+    word: Ty,
     site: Site,
 }
 
@@ -196,7 +203,7 @@ impl Writer<'_, '_> {
 
     fn value(&mut self, Value { term, offset }: Value) -> ExprId {
         let term = match self.guard.terms[term].kind {
-            Kind::Zero => return self.add(ExprKind::Int(Bits::from_int(offset)), TypeDef::int(WORD)),
+            Kind::Zero => return self.add(ExprKind::Int(Bits::from_int(offset)), self.word),
             Kind::Read(place) => self.read(place),
             Kind::Operation(op, left, right) => {
                 let (left, right) = (self.value(left), self.value(right));
@@ -216,13 +223,13 @@ impl Writer<'_, '_> {
     }
 
     fn read(&mut self, place: ExprId) -> ExprId {
-        match TypeDef::as_int(self.hoister.body[place].ty) {
-            None => self.about_list(StorageOp::Len, place, TypeDef::int(WORD)),
-            Some(WORD) => self.hoister.early(place),
-            Some(_) => {
-                let number = self.hoister.early(place);
-                self.add(ExprKind::Convert(number, Check::Wrapping), TypeDef::int(WORD))
-            }
+        let number = match TypeDef::as_int(self.hoister.body[place].ty) {
+            None => self.about_list(StorageOp::Len, place, LENGTH),
+            Some(_) => self.hoister.early(place),
+        };
+        match self.hoister.body[number].ty == self.word {
+            true => number,
+            false => self.add(ExprKind::Convert(number, Check::Wrapping), self.word),
         }
     }
 

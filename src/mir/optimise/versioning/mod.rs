@@ -26,7 +26,10 @@ use shape::ShortLoops;
 const DEEPEST: usize = 32;
 
 pub fn version_loops(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
-    if !body.has_checked_index() {
+    let is_wanted = |kind| {
+        matches!(kind, ExprKind::Index { check: Check::Checked, .. } | ExprKind::Convert(_, Check::Checked))
+    };
+    if !body.exprs.iter().any(|(_, node)| is_wanted(node.kind)) {
         return false;
     }
     let (mut block, nodes) = (std::mem::take(&mut body.block), body.exprs.len());

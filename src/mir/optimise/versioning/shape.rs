@@ -42,9 +42,9 @@ impl Hoister<'_> {
         let ExprKind::Binary { op: test, left: tested, right: end, .. } = body[repeat.condition?].kind else {
             return None;
         };
-        let (life, ty) = (timeline.locals[local.index()], TypeDef::as_int(body[local].ty)?);
+        let (life, ty) = (timeline.locals[local.index()], self.context.int(body[local].ty)?);
         let tested = match body[tested].kind {
-            ExprKind::Convert(narrow, _) if TypeDef::as_int(body[tested].ty)?.holds_all(ty) => narrow,
+            ExprKind::Convert(narrow, _) if self.context.int(body[tested].ty)?.holds_all(ty) => narrow,
             _ => tested,
         };
         let is_other = |change: &Access| change.expr != Some(place);
