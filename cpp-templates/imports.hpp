@@ -12,6 +12,7 @@
 #pragma GCC diagnostic ignored "-Wformat"
 #pragma GCC diagnostic ignored "-Wignored-attributes"
 #pragma GCC diagnostic ignored "-Wignored-qualifiers"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #pragma GCC diagnostic ignored "-Wregister"
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wunused-local-typedefs"
@@ -20,6 +21,7 @@
 #pragma GCC diagnostic ignored "-Wuseless-cast"
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wbraced-scalar-init"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
 #endif
 #include <exception>
 #include <new>
@@ -100,7 +102,7 @@ inline const char* crow_what() {
 #define CROW_FENCE struct crow_Fence { crow_Fence() { __asm__ volatile("" ::: "memory"); } ~crow_Fence() { __asm__ volatile("" ::: "memory"); } } crow_fence;
 
 }  // namespace @UNIT@_bridge
-
+@LENDING@
 @INCLUDES@
 namespace @UNIT@_uses {
 @USES@

@@ -3,6 +3,10 @@ extern const char* const crow_at;
 using crow_Tag = void;
 template <class T> using crow_Number = crow_If<!__is_class(T) && !__is_union(T) && !crow_is_pointer<T>, T>;
 template <class T> T crow_implicit(crow_Id<T>) { __builtin_trap(); }
+inline namespace crow_program_bridge {
+template <class Base, class Derived, class Self>
+crow_StandIn<Base> crow_stand_in(Self&& self, const crow_Lender&, crow_u64) { return {new Derived(CROW_PASS(self))}; }
+}
 #define CROW_IMPLICIT(type, ...) crow_implicit<CROW_UNWRAP type>(__VA_ARGS__)
 
 // The first list of types with which `Probe::use` resolves, or else `Fallback`.
@@ -15,8 +19,6 @@ template <class Probe, class... T>
 constexpr bool crow_resolves<Probe, crow_Types<T...>, decltype(Probe::crow_use(crow_some<T>()...))> = true;
 
 template <class Probe, class Fallback, int number, class... Rest> struct crow_Search : crow_Choice<0, Fallback> {};
-template <bool, class A, class B> struct crow_Either : A {};
-template <class A, class B> struct crow_Either<false, A, B> : B {};
 template <class Probe, class Fallback, int number, class Types, class... Rest>
 struct crow_Search<Probe, Fallback, number, Types, Rest...>
     : crow_Either<crow_resolves<Probe, Types>, crow_Choice<number, Types>, crow_Search<Probe, Fallback, number + 1, Rest...>> {};

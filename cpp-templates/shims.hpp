@@ -19,6 +19,11 @@ T crow_some();
   @UNIT@::crow_panic_bytes(message, @UNIT@::isize(__builtin_strlen(message)), site);
 }
 
+@NARROW@
+inline void crow_out_of_range(__INT64_TYPE__ value, bool is_signed, int bits, bool to_signed, const char* site) {
+  @UNIT@::crow_fail_range(value, is_signed, bits, to_signed, site);
+}
+
 // An exception becomes a panic. What is no C++ exception, such as a cancellation or Rust's panic, goes on its way.
 template <class Call>
 auto crow_guarded([[maybe_unused]] const char* site, Call call) {
@@ -57,35 +62,38 @@ To crow_exact(From value, [[maybe_unused]] const char* site) {
   } else if constexpr (crow_is_byte<From> && crow_is_byte<To> &&
                        (std::is_same_v<From, char> || std::is_same_v<To, char>)) {
     return To(value);
-  } else {
+  } else if constexpr (std::is_same_v<To, bool>) {
+    if (From(To(value)) != value) crow_fail_with("value out of range: a bool must be 0 or 1", site);
+    return To(value);
+  } else if constexpr (std::is_floating_point_v<To>) {
 #ifdef __SIZEOF_INT128__
     __extension__ using Wide = __int128;
 #else
     // On x86 it holds every 64-bit integer.
     using Wide = long double;
 #endif
-    if (Wide(To(value)) == Wide(value)) return To(value);
-    if (std::is_same_v<To, bool>) crow_fail_with("value out of range: a bool must be 0 or 1", site);
-    if (std::is_floating_point_v<To>) crow_fail_with("value out of range: the float cannot hold this integer", site);
-    @UNIT@::crow_fail_range(@UNIT@::i64(value), std::is_signed_v<From>, 8 * sizeof(To), std::is_signed_v<To>, site);
+    if (Wide(To(value)) != Wide(value)) crow_fail_with("value out of range: the float cannot hold this integer", site);
+    return To(value);
+  } else {
+    return crow_narrow<To>(+value, site);
   }
 }
 
 // Without `const` at any level, and with a reference as the pointer that it is.
 template <class T>
-struct crow_Stripped {
+struct crow_Unqualified {
   using Type = T;
 };
 template <class T>
-using crow_Bare = typename crow_Stripped<std::remove_cv_t<T>>::Type;
+using crow_Bare = typename crow_Unqualified<std::remove_cv_t<T>>::Type;
 template <class T>
-struct crow_Stripped<T*> {
+struct crow_Unqualified<T*> {
   using Type = crow_Bare<T>*;
 };
 template <class T>
-struct crow_Stripped<T&> : crow_Stripped<T*> {};
+struct crow_Unqualified<T&> : crow_Unqualified<T*> {};
 template <class R, class... P>
-struct crow_Stripped<R(P...) noexcept> : crow_Stripped<R(P...)> {};
+struct crow_Unqualified<R(P...) noexcept> : crow_Unqualified<R(P...)> {};
 
 // Whether what was stored as one bare type can be read as the other.
 template <class A, class B>

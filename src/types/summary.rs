@@ -45,6 +45,8 @@ pub enum Use {
     ChangeSelf(Option<SymbolId>),
     /// Likewise for what a pointer leads to.
     ChangePointee(Option<SymbolId>),
+    /// A variable of an imported header changes.
+    ChangeImported,
 }
 
 impl Summary {

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use crowc::Compiler;
 use crowc::diagnostic::Format;
@@ -38,9 +37,9 @@ impl Case {
 
     /// Whether it needs libclang, or a package of pkg-config's, that this machine does not have.
     pub fn lacks_something(&self) -> bool {
-        static HAS_LIBCLANG: LazyLock<bool> = LazyLock::new(has_libclang);
         let is_missing = |package: &String| crate::disk().find_package(package).is_err();
-        self.name.contains("/imports/") && (!*HAS_LIBCLANG || self.directives("needs").iter().any(is_missing))
+        self.name.contains("/imports/")
+            && (!has_libclang() || self.directives("needs").iter().any(is_missing))
     }
 
     /// What `emit` makes of the program, once its MIR has been verified.

@@ -108,7 +108,7 @@ fn shuffled_items_agree_with_the_oracle() {
 
 #[test]
 fn values_that_pass_through_an_imported_header_agree_with_the_oracle() {
-    if support::is_available("libclang", crowc::driver::has_libclang()) {
+    if support::needs_libclang() {
         check(Route { name: "importing", importing: true, ..PLAIN }, &SUBJECTS);
     }
 }

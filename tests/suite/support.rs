@@ -22,8 +22,11 @@ pub fn needs_tool(tool: &str) -> bool {
 
 /// Whether `source` imports no header, or else can be checked here.
 pub fn can_read_headers_of(source: &str) -> bool {
-    static HAS_LIBCLANG: std::sync::LazyLock<bool> = std::sync::LazyLock::new(crowc::driver::has_libclang);
-    !imports_headers(source) || is_available("libclang", *HAS_LIBCLANG)
+    !imports_headers(source) || needs_libclang()
+}
+
+pub fn needs_libclang() -> bool {
+    is_available("libclang", crowc::driver::has_libclang())
 }
 
 pub fn imports_headers(source: &str) -> bool {

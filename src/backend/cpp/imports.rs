@@ -9,9 +9,30 @@ use crate::mir::{FunctionId, Ty, TypeKind};
 use crate::types::Linkage;
 use crate::types::imported::standard_includes;
 
+pub(super) const NARROW: &str = include_str!("../../../cpp-templates/narrow.hpp");
+
 /// What both the questions about headers and the generated code of this `unit` are written with.
 pub fn bridge(unit: &str) -> String {
-    filled(include_str!("../../../cpp-templates/bridge.hpp"), &[("UNIT", unit)])
+    let parts = [
+        NARROW,
+        include_str!("../../../cpp-templates/bridge/types.hpp"),
+        include_str!("../../../cpp-templates/bridge/uses.hpp"),
+        include_str!("../../../cpp-templates/bridge/codecs.hpp"),
+        include_str!("../../../cpp-templates/bridge/objects.hpp"),
+        include_str!("../../../cpp-templates/bridge/callbacks.hpp"),
+    ];
+    let holes = [("UNIT", unit), ("PARTS", &parts.join("\n"))];
+    filled(include_str!("../../../cpp-templates/bridge/frame.hpp"), &holes)
+}
+
+/// Only a program that lends what C++ may keep pays for that.
+fn lending(unit: &str, uses: &str) -> String {
+    let follow = if uses.contains("crow_bind_text") { " crow_FollowTexts crow_follow;" } else { "" };
+    let loans = match uses.contains("crow_Lender") {
+        true => include_str!("../../../cpp-templates/bridge/lending.hpp"),
+        false => "",
+    };
+    format!("\n{}#define CROW_FOLLOW_TEXTS{follow}\n", filled(loans, &[("UNIT", unit)]))
 }
 
 impl<'p> Emitter<'p> {
@@ -103,6 +124,7 @@ impl<'p> Emitter<'p> {
             ("UNIT", &*unit),
             ("STANDARD", &standard_includes(&uses)),
             ("BRIDGE", &bridge(&unit)),
+            ("LENDING", &lending(&unit, &uses)),
             ("INCLUDES", &imports.headers.directives()),
             ("USES", &uses),
         ];

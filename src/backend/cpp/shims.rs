@@ -6,6 +6,7 @@ use std::fmt::Write;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emitter::Emitter;
+use super::imports::NARROW;
 use super::push_string_literal;
 use super::types::int_name;
 use crate::backend::sites::Sites;
@@ -184,7 +185,8 @@ impl<'p> Emitter<'p> {
         let mut shims = String::new();
         let classes = self.find_classes(&functions, &mut shims);
         shims.extend(functions.iter().map(|function| function.with_probes(&self.shim(function, &classes))));
-        let holes = [("UNIT", &*self.options.unit()), ("INCLUDES", &includes), ("SHIMS", &shims)];
+        let unit = self.options.unit();
+        let holes = [("UNIT", &*unit), ("NARROW", NARROW), ("INCLUDES", &includes), ("SHIMS", &shims)];
         fill(&mut file, include_str!("../../../cpp-templates/shims.hpp"), &holes);
         file
     }

@@ -23,7 +23,7 @@ impl Checker<'_> {
             Term::Variant(variant, ty) => self.variant(variant, ty, Some(args), hint, span),
             Term::BuiltIn(built_in) => self.formatting_call(built_in, args, span),
             Term::FromInt(ty) => self.enum_from_int(ty, args, span),
-            Term::Path(path) => self.call_path(&path, args, span),
+            Term::Path(path) => self.call_path(&path, args, hint, span),
             Term::Member(member) => self.call_member(member, args, span),
             Term::Type(ty) if self.is_cpp(ty) => self.construct(ty, args, span),
             Term::Value(function) if self.is_cpp(function.ty) => {

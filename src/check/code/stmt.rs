@@ -16,9 +16,12 @@ impl Checker<'_> {
     pub(super) fn statements(&mut self, written: &[ast::StmtId]) -> (Vec<Stmt>, bool) {
         let (mut stmts, mut ends) = (Vec::with_capacity(written.len()), false);
         self.frame.block_depth += 1;
+        self.open_cpp_block();
         for &stmt in written {
             ends |= self.stmt(stmt, &mut stmts);
+            self.mark_cpp_block(&stmts);
         }
+        self.close_cpp_block(&mut stmts);
         self.frame.block_depth -= 1;
         (stmts, ends)
     }

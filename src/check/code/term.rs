@@ -85,7 +85,7 @@ impl Checker<'_> {
     pub(super) fn term_value(&mut self, term: Term, hint: TypeId, span: Span) -> Operand {
         match term {
             Term::Value(operand) => operand,
-            Term::Path(path) => self.path_value(&path, span),
+            Term::Path(path) => self.path_value(&path, hint, span),
             Term::Member(member) => self.member_value(member, span),
             Term::Variant(variant, ty) => self.variant(variant, ty, None, hint, span),
             Term::Function(callee @ Callee { receiver: None, .. }) => self.function_value(callee, hint, span),

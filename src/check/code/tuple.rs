@@ -49,6 +49,11 @@ impl Checker<'_> {
         }
         let base = self.expr(base, Type::UNKNOWN);
         let base = if self.pointee(base.ty).is_some() { self.deref(base, base.span) } else { base };
+        if self.model.has_imports()
+            && let Some(part) = self.cpp_part(base, index, span)
+        {
+            return part;
+        }
         let parts =
             if let Type::Tuple(parts) = self.kind_of(base.ty) { self.model.types.list(parts) } else { &[] };
         let Some(&ty) = parts.get(index as usize) else {

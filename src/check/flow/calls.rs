@@ -181,8 +181,8 @@ impl<'a> Calls<'a> {
             Use::ChangeGlobal(global, method) => {
                 method.is_none_or(|it| model.symbols[it].mutable).then_some(Node::Change(global))
             }
-            Use::ChangePointee(_) => None,
-            Use::Entry(_) | Use::Output | Use::Literal(..) | Use::Convert(..) | Use::ChangeSelf(_) => None,
+            Use::Entry(_) | Use::Output | Use::Literal(..) | Use::Convert(..) => None,
+            Use::ChangeSelf(_) | Use::ChangePointee(_) | Use::ChangeImported => None,
         })
     }
 

@@ -97,6 +97,9 @@ impl<'a> Unit<'a> {
                 Some(_) => {}
             },
             ExprKind::Cpp { code, args } => {
+                if body[code].changes_global {
+                    found(Use::ChangeImported);
+                }
                 for (form, &arg) in body[code].forms.iter().zip(&body[args]) {
                     match &form.role {
                         Role::Callable => found(Use::CallValue(body[arg].ty)),

@@ -2,9 +2,10 @@
 
 use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind};
 
-use super::questions::combinations;
+use super::questions::{DISCARD, combinations};
 use super::refusal::Error;
-use super::types::{describe, is_function, virtuals, without_reference};
+use super::temporaries::{Code, start_of};
+use super::types::{describe, fields, is_function, virtuals, without_reference};
 use crate::types::imported::{
     self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal, Shape,
 };
@@ -29,6 +30,7 @@ impl<'tu> Reading<'_, 'tu> {
                     .for_each(|class| virtuals(class, &mut found, &mut Vec::new()));
                 Answer::Virtuals(found)
             }
+            Question::Fields(_) => Answer::Fields(self.alias("crow_Named").map(fields).unwrap_or_default()),
             Question::Use(expression) => Answer::Use(self.usage(expression)),
         }
     }
@@ -71,6 +73,7 @@ impl<'tu> Reading<'_, 'tu> {
             tag: self.alias("crow_Tagged").ok().map(describe),
             value: self.member("crow_Result").and_then(|_| outcome(&self.members)),
             constant: self.member("crow_Result").ok().and_then(|_| self.number("crow_constant")),
+            may_race: self.member("crow_Result").is_ok_and(may_race),
         }
     }
 
@@ -114,6 +117,9 @@ impl<'tu> Reading<'_, 'tu> {
                 .and_then(|it| it.get_reference())
                 .is_some_and(|it| it.is_bit_field());
             find_fates(&mut vec![code], &mut outcome.fates);
+            if let Some(start) = start_of(code) {
+                Code { text: self.text, start: start + DISCARD.len() }.survey(code, &mut outcome);
+            }
         }
         Ok(outcome)
     }
@@ -149,11 +155,32 @@ fn outcome(declarations: &[Entity]) -> Result<Outcome, Refusal> {
         is_const,
         is_bit_field: false,
         fates: Vec::new(),
+        temporaries: Vec::new(),
+        calls_unknown: false,
+    })
+}
+
+/// Whether the expression in the alias `result` is a variable that is neither atomic, a mutex nor each thread's own.
+fn may_race<'tu>(result: Entity<'tu>) -> bool {
+    let is_passed =
+        |it: &Entity<'tu>| *it == result || is_wrapper(*it) || it.get_kind() == EntityKind::MemberRefExpr;
+    let inside = |it: &Entity<'tu>| {
+        it.get_children().into_iter().find(Entity::is_expression).filter(|_| is_passed(it))
+    };
+    let named = std::iter::successors(Some(result), inside).last().and_then(|it| it.get_reference());
+    let is_made_for_threads = |ty: Type| {
+        let name = ty.get_canonical_type().get_display_name();
+        name.starts_with("std::atomic") || name.starts_with("std::") && name.ends_with("mutex")
+    };
+    named.is_some_and(|it| {
+        it.get_kind() == EntityKind::VarDecl
+            && it.get_tls_kind().is_none()
+            && !it.get_type().is_some_and(is_made_for_threads)
     })
 }
 
 /// Parentheses, or what clang adds by itself, such as a conversion.
-fn is_wrapper(expr: Entity) -> bool {
+pub fn is_wrapper(expr: Entity) -> bool {
     matches!(expr.get_kind(), EntityKind::UnexposedExpr | EntityKind::ParenExpr)
 }
 
@@ -194,22 +221,13 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
         let is_number = !matches!(fate.converted, Some(CppType::Named(_)));
         match made.shape() {
             Shape::Optional(inner) if is_number => fate.converted = Some(inner.clone()),
-            Shape::Optional(_) | Shape::Tuple(_) => fate.converted = Some(made),
-            _ if matches!(&made, CppType::Named(it) if it.name.starts_with("std::function<")) => {
-                fate.converted = Some(made)
-            }
+            Shape::Optional(_) | Shape::Tuple(_) | Shape::Function { .. } => fate.converted = Some(made),
             _ => {}
         }
     }
-    let Some((callee, params)) = callee.and_then(|it| Some((it, it.get_arguments()?))) else { return };
-    // An operator that is a method has its receiver among the arguments.
-    let has_receiver = callee.get_kind() == EntityKind::Method
-        && callee.get_name().is_some_and(|name| name.starts_with("operator"));
-    let Some(position) = position.checked_sub(usize::from(has_receiver && args.len() > params.len())) else {
-        return;
-    };
-    fate.is_variadic = position >= params.len();
-    let declared = params.get(position).and_then(Entity::get_type);
+    let Some(callee) = callee else { return };
+    let Some((position, declared)) = parameter_at(callee, args.len(), position) else { return };
+    fate.is_variadic = declared.is_none();
     fate.is_referred_to = declared.is_some_and(|ty| without_reference(ty) != ty.get_canonical_type());
     if let Some(template) = callee.get_template().filter(|it| it.get_kind() == EntityKind::FunctionTemplate) {
         let written = template.get_type().and_then(|ty| ty.get_argument_types()).unwrap_or_default();
@@ -223,4 +241,14 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
             .strip_prefix("type-parameter-")
             .is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || c == '-'));
     }
+}
+
+/// The position and type of the parameter that gets the argument at `position` of `count`. That of `...` has no type.
+pub fn parameter_at(callee: Entity, count: usize, position: usize) -> Option<(usize, Option<Type>)> {
+    let params = callee.get_arguments()?;
+    // An operator that is a method has its receiver among the arguments.
+    let has_receiver = callee.get_kind() == EntityKind::Method
+        && callee.get_name().is_some_and(|name| name.starts_with("operator"));
+    let position = position.checked_sub(usize::from(has_receiver && count > params.len()))?;
+    Some((position, params.get(position).and_then(Entity::get_type)))
 }

@@ -15,6 +15,8 @@ mod refusal;
 #[cfg(feature = "headers")]
 mod survey;
 #[cfg(feature = "headers")]
+mod temporaries;
+#[cfg(feature = "headers")]
 mod types;
 
 use std::path::{self, Path, PathBuf};
@@ -45,7 +47,9 @@ impl Host for Disk {
 /// Whether headers can be read on this machine.
 #[cfg(feature = "headers")]
 pub fn has_libclang() -> bool {
-    libclang::Libclang::load().is_ok()
+    static IS_THERE: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| libclang::Libclang::load().is_ok());
+    *IS_THERE
 }
 
 /// Why the headers cannot be read, and the position of the one to blame.

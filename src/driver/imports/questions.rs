@@ -8,6 +8,11 @@ use crate::types::imported::{Expression, Headers, Origins, Question, fill_operan
 /// The most combinations of forms that are tried for one use.
 const MOST_COMBINATIONS: usize = 200;
 
+/// An operand is this, its number and `)`.
+pub const OPERAND: &str = "CROW_PASS(crow_";
+/// What stands before the code in the last statement of `crow_body`.
+pub const DISCARD: &str = "(void)(";
+
 pub struct Sheet {
     pub text: String,
     /// The bytes of each question in the text.
@@ -21,7 +26,9 @@ pub fn write(questions: &[&Question], headers: &Headers, origins: &Origins) -> S
         let namespace = question.namespace();
         let (module, inside) = match question {
             Question::Name { module, path } => (*module, name(path)),
-            Question::Class(spelling) | Question::Virtuals(spelling) => (u32::MAX, class(spelling)),
+            Question::Class(spelling) | Question::Virtuals(spelling) | Question::Fields(spelling) => {
+                (u32::MAX, class(spelling))
+            }
             Question::Use(expression) => {
                 (expression.module, usage(expression, mentioned.contains(&namespace)))
             }
@@ -58,7 +65,7 @@ fn class(spelling: &str) -> String {
 
 /// Only a function's body makes clang instantiate the templates that a use needs.
 fn usage(expression: &Expression, is_mentioned: bool) -> String {
-    let code = fill_operands(&expression.code, |at| format!("CROW_PASS(crow_{at})"));
+    let code = fill_operands(&expression.code, |at| format!("{OPERAND}{at})"));
     let (all, count, mut text) = (combinations(&expression.forms), expression.forms.len(), String::new());
     let each = |write: &dyn Fn(usize) -> String| Vec::from_iter((0..count).map(write)).join(", ");
     let types =
@@ -89,7 +96,7 @@ fn usage(expression: &Expression, is_mentioned: bool) -> String {
         format!("using crow_Result = decltype(({code})); using crow_Type = crow_Value<crow_Result>;");
     _ = writeln!(text, "{}", expression.prelude);
     if !expression.is_speculative() {
-        _ = writeln!(text, "void crow_body() {{ {result} (void)({code}); }}");
+        _ = writeln!(text, "void crow_body() {{ {result} {DISCARD}{code}); }}");
     }
     if is_mentioned || expression.is_speculative() {
         _ = writeln!(text, "{result}");

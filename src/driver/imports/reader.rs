@@ -26,7 +26,7 @@ use crate::types::imported::*;
 /// An editor asks about much that is typed only in passing. Past this many answers, the cache starts afresh.
 const MOST_KEPT: usize = 20_000;
 /// Changes with the meaning of an answer.
-const FORMAT: u32 = 4;
+const FORMAT: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
@@ -142,7 +142,8 @@ impl<'a> Reader<'a> {
     fn answer(&mut self, mut open: Vec<(Question, Vec<Span>)>, origins: &Origins) -> Result<(), Fault> {
         // How a use is written depends on its names and classes, which cost little to ask about.
         let is_basic = |question: &Question| {
-            matches!(question, Question::Name { .. } | Question::Class(_)) && !question.is_speculative()
+            matches!(question, Question::Name { .. } | Question::Class(_) | Question::Fields(_))
+                && !question.is_speculative()
         };
         if open.iter().any(|(question, _)| is_basic(question)) {
             open.retain(|(question, _)| is_basic(question));

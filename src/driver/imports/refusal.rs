@@ -4,17 +4,20 @@ use clang::diagnostic::Diagnostic;
 use clang::source::SourceLocation;
 
 use crate::diagnostic::count;
-use crate::types::imported::Refusal;
+use crate::types::imported::{GUESS, Refusal};
 
 const MOST_CANDIDATES: usize = 4;
 const LONGEST_TEXT: usize = 240;
 
 /// What Crow's users call the types that stand for their values.
-const WORDS: [(&str, &str); 7] = [
+const WORDS: [(&str, &str); 10] = [
     ("crow_Callable<", "a function value"),
     ("crow_Function<", "a function"),
     ("crow_Implementer", "a Crow value"),
+    ("crow_Derived", "a Crow value"),
+    ("crow_StandIn<", "a Crow value"),
     ("crow_Elements<", "a list"),
+    ("crow_Spanned<", "a lent list"),
     ("crow_Pointer<", "a pointer"),
     ("std::basic_string_view<char>", "str"),
     ("std::string_view", "str"),
@@ -101,6 +104,11 @@ fn plainly(mut text: &str) -> String {
 }
 
 fn quote(name: &str) -> String {
+    if let Some((before, (_, rest))) =
+        name.split_once(GUESS).and_then(|(a, b)| Some((a, b.split_once("::")?)))
+    {
+        return quote(&[before, rest].concat());
+    }
     let bare = name.trim_start_matches("const ").trim_start_matches("::");
     match WORDS.iter().find(|(start, _)| bare.starts_with(start)) {
         Some((_, "str")) => "`str`".to_owned(),
@@ -116,5 +124,9 @@ mod tests {
         let text =
             "no conversion from 'crow_Id<X>' (aka 'long') to 'Size' (aka 'int') for 'crow_Callable<A>'";
         assert_eq!(super::plainly(text), "no conversion from `long` to `Size` for a function value");
+        assert_eq!(
+            super::plainly("constructor for 'crow_guess_c3::crow_Derived'"),
+            "constructor for a Crow value"
+        );
     }
 }

@@ -66,6 +66,7 @@ pub fn survey(
         headers.survey = Survey {
             has_string: has("string"),
             has_string_view: has("string_view"),
+            has_span: has("span"),
             leaks: before,
             partial_macros,
         };
@@ -153,15 +154,21 @@ impl<'tu> Record<'tu> {
             self.expansions.iter().filter_map(|&(position, used)| Some((position, used.get_reference()?))),
         );
         let mut first = FxHashMap::default();
-        met.extend(
-            self.definitions
-                .iter()
-                .map(|&(position, it)| (position, *first.entry(it.get_name()).or_insert(it))),
-        );
-        // An `#undef` leaves no record, and libstdc++ has one for these.
-        let is_undefined = |it: &Entity| it.get_name().is_some_and(|name| ["min", "max"].contains(&&*name));
-        for &(during, definition) in self.definitions.iter().filter(|(_, it)| is_undefined(it)) {
-            met.extend((during + 1..self.roots.len()).map(|later| (later, definition)));
+        met.extend(self.definitions.iter().map(|&(position, it)| {
+            (position, first.entry(it.get_name().unwrap_or_default()).or_insert((position, it)).1)
+        }));
+        // An `#undef` leaves no record, so it is looked for in the text.
+        let mut undefined = FxHashMap::default();
+        for (position, closure) in closures.iter().enumerate().filter(|_| !first.is_empty()) {
+            for &file in closure {
+                let names = undefined.entry(file).or_insert_with(|| undefined_in(file)).iter();
+                met.extend(
+                    names
+                        .filter_map(|name| first.get(name))
+                        .filter(|it| it.0 < position)
+                        .map(|it| (position, it.1)),
+                );
+            }
         }
         met.into_iter()
             .filter(|&(position, it)| is_others(position, it))
@@ -196,6 +203,15 @@ impl<'tu> Record<'tu> {
         macros.retain(|_, partial| partial.seen_by.len() < modules.len() || !partial.others.is_empty());
         macros
     }
+}
+
+fn undefined_in(file: File) -> Vec<String> {
+    let bytes = std::fs::read(file.get_path()).unwrap_or_default();
+    let name = |line: &str| {
+        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("undef")?.trim_start();
+        rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().map(str::to_owned)
+    };
+    String::from_utf8_lossy(&bytes).lines().filter_map(name).collect()
 }
 
 /// What follows the `#define`.

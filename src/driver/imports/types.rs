@@ -2,7 +2,7 @@
 
 use clang::{Entity, EntityKind, Type, TypeKind};
 
-use crate::types::imported::{CppType, Named, Shape, Virtual, stable_hash};
+use crate::types::imported::{CppType, Field, Named, Shape, Virtual, stable_hash};
 
 pub fn without_reference(ty: Type) -> Type {
     let ty = ty.get_canonical_type();
@@ -64,7 +64,7 @@ fn named(ty: Type) -> CppType {
             };
             Shape::Enum { tag, is_scoped: declaration.is_scoped() }
         }
-        Some(declaration) if is_standard(declaration) => {
+        Some(declaration) if is_at_top_of_standard(declaration) => {
             standard_shape(&declaration.get_name().unwrap_or_default(), ty)
         }
         None if ty.get_kind() == TypeKind::Pointer => Shape::FunctionPointer,
@@ -74,7 +74,14 @@ fn named(ty: Type) -> CppType {
     CppType::Named(Box::new(Named { name, id, shape }))
 }
 
-fn is_standard(declaration: Entity) -> bool {
+pub fn is_standard(declaration: Entity) -> bool {
+    let around = std::iter::successors(declaration.get_semantic_parent(), Entity::get_semantic_parent);
+    let outermost = around.filter(|scope| scope.get_kind() == EntityKind::Namespace).last();
+    outermost.and_then(|scope| scope.get_name()).is_some_and(|name| name == "std" || name == "__gnu_cxx")
+}
+
+/// Whether it is declared in `std` itself.
+fn is_at_top_of_standard(declaration: Entity) -> bool {
     let mut around = std::iter::successors(declaration.get_semantic_parent(), Entity::get_semantic_parent);
     around.find(|scope| !scope.is_inline_namespace()).is_some_and(|scope| {
         scope.get_kind() == EntityKind::Namespace && scope.get_name().as_deref() == Some("std")
@@ -88,9 +95,34 @@ fn standard_shape(name: &str, ty: Type) -> Shape {
         "basic_string" | "basic_string_view" if args().next() == Some(CppType::Char) => Shape::Text,
         "optional" => args().next().map_or(Shape::Other, Shape::Optional),
         "unique_ptr" | "shared_ptr" => args().next().map_or(Shape::Other, Shape::Owner),
+        "function" => {
+            let signature = ty.get_template_argument_types().into_iter().flatten().flatten().next();
+            let is_view = |result: Type| {
+                let name = result.get_canonical_type().get_declaration().and_then(|it| it.get_name());
+                without_reference(result) != result.get_canonical_type()
+                    || name.as_deref() == Some("basic_string_view")
+            };
+            Shape::Function { gives_view: signature.and_then(|it| it.get_result_type()).is_some_and(is_view) }
+        }
         "pair" | "tuple" if args().nth(1).is_some() => Shape::Tuple(args().collect()),
         _ => Shape::Other,
     }
+}
+
+pub fn fields(class: Type) -> Vec<Field> {
+    let field = |field: Entity| {
+        let ty = field.get_type()?.get_canonical_type();
+        let (name, is_reference) = (field.get_name()?, without_reference(ty) != ty);
+        Some(Field { name, ty: describe(ty), is_reference, is_fixed: is_fixed(ty) })
+    };
+    class.get_fields().into_iter().flatten().filter_map(field).collect()
+}
+
+/// A class with its own `operator=` may be assigned all the same, but it may as well be initialised.
+fn is_fixed(ty: Type) -> bool {
+    let ty = ty.get_canonical_type();
+    let parts = ty.get_fields().into_iter().flatten().filter_map(|it| it.get_type());
+    ty.is_const_qualified() || without_reference(ty) != ty || parts.chain(ty.get_element_type()).any(is_fixed)
 }
 
 /// Adds those of `class` and its bases that nothing in `found` overrides.

@@ -163,12 +163,13 @@ impl<'a> Lowering<'a, '_> {
                     deferred.push(this.deferred(block));
                     this.set_to(armed, deferred.len());
                 } else {
+                    let floor = this.scopes.len();
                     this.contained(stmt, false);
-                    if let Some(Scope::Deferred(drop)) =
-                        this.scopes.pop_if(|scope| matches!(scope, Scope::Deferred(_)))
-                    {
-                        deferred.push(drop);
-                        this.set_to(armed, deferred.len());
+                    for scope in this.scopes.split_off(floor) {
+                        if let Scope::Deferred(drop) = scope {
+                            deferred.push(drop);
+                            this.set_to(armed, deferred.len());
+                        }
                     }
                 }
             }

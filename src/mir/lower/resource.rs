@@ -97,8 +97,11 @@ impl<'a> Lowering<'a, '_> {
     /// Lowers a statement of a block, and drops its temporaries.
     pub(super) fn with_resources(&mut self, stmt: &'a checked::Stmt) {
         let (frame, outer) = (self.open_frame(), self.site);
-        let mut owner = None;
-        if self.has_many_exits(stmt) {
+        let (mut owner, mut outliving) = (None, Vec::new());
+        if self.names_cpp_place(stmt) {
+            self.statement(stmt);
+            outliving = self.scopes.split_off(frame.scopes);
+        } else if self.has_many_exits(stmt) {
             self.draft.drops_after_statement = true;
             self.with_one_exit(
                 |this| owner = this.owner_made_by(stmt),
@@ -113,6 +116,7 @@ impl<'a> Lowering<'a, '_> {
         owner.into_iter().for_each(|owner| self.forget_drop(owner));
         self.draft.held += i32::from(self.draft.temporaries.len() > frame.temporaries);
         self.close_frame(frame);
+        self.scopes.extend(outliving);
         self.site = outer;
         if let Some(owner) = owner {
             let place = self.local(owner);

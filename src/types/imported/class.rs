@@ -125,6 +125,17 @@ impl Model {
         self.bare_class(spelling, format!("crow_Id<{spelling}>"), ClassKind::Object)
     }
 
+    /// One of the bridge's own, which takes about this much room.
+    pub fn bridge_type(&self, spelling: &str, layout: Layout) -> TypeId {
+        self.add_class(format!("bridge {spelling}"), || Class {
+            name: spelling.to_owned(),
+            spelling: spelling.to_owned(),
+            kind: ClassKind::Object,
+            shape: Shape::Other,
+            layout,
+        })
+    }
+
     /// Room for a scalar of this C++ type, which so has an address.
     pub fn stored_scalar(&self, spelling: &str) -> TypeId {
         self.add_class(format!("stored {spelling}"), || Class {

@@ -37,6 +37,7 @@ pub struct Include {
 pub struct Survey {
     pub has_string: bool,
     pub has_string_view: bool,
+    pub has_span: bool,
     /// For a module, the macros of earlier ones that its headers would meet.
     pub leaks: BTreeMap<u32, BTreeSet<String>>,
     /// The macros that not all modules see alike.

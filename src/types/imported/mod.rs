@@ -76,6 +76,10 @@ pub struct CppUse {
     pub gives: Gives,
     /// The operands are evaluated from the last, as those of an assignment are.
     pub is_reversed: bool,
+    /// It may reach a string that an earlier use has been lent.
+    pub follows_texts: bool,
+    /// It names a variable that threads share, which is then changed.
+    pub changes_global: bool,
 }
 
 /// One way for an operand to go to C++.
@@ -98,6 +102,8 @@ pub enum Role {
     Consumed,
     /// The form's value stands in for the place, which gets it back afterwards.
     WrittenBack,
+    /// A lent list, whose elements C++ may change.
+    Elements,
     /// A `str` with a NUL after it.
     Terminated,
     /// C++ keeps the value and calls it. `#_0` is then the hook that copies it, `#_1` the one that drops it, and
@@ -171,6 +177,8 @@ impl CppUse {
             forms,
             gives,
             is_reversed: false,
+            follows_texts: false,
+            changes_global: false,
         }
     }
 }

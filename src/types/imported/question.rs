@@ -27,6 +27,8 @@ stored! {
         Class(String),
         /// The virtual functions of that type.
         Virtuals(String),
+        /// The fields of that type.
+        Fields(String),
         Use(Expression),
     }
 
@@ -45,6 +47,7 @@ stored! {
         /// There is none if the spelling does not name the type.
         Class(Option<ClassFacts>),
         Virtuals(Vec<Virtual>),
+        Fields(Vec<Field>),
         Use(Result<Outcome, Refusal>),
     }
 
@@ -56,6 +59,8 @@ stored! {
         pub tag: Option<CppType>,
         pub value: Result<Outcome, Refusal>,
         pub constant: Option<Constant>,
+        /// It is all or part of a variable that threads share, and not one that is made for that.
+        pub may_race: bool,
     }
 
     #[derive(Copy)]
@@ -85,6 +90,14 @@ stored! {
         pub is_pure: bool,
     }
 
+    pub struct Field {
+        pub name: String,
+        pub ty: CppType,
+        pub is_reference: bool,
+        /// It cannot be assigned: it is or holds a reference, or something `const`.
+        pub is_fixed: bool,
+    }
+
     pub struct Outcome {
         pub ty: CppType,
         pub is_lvalue: bool,
@@ -92,6 +105,28 @@ stored! {
         pub is_bit_field: bool,
         /// What became of each operand.
         pub fates: Vec<Fate>,
+        /// Each comes after those inside it.
+        pub temporaries: Vec<Temporary>,
+        /// It calls a function outside the standard library, of which nobody knows what it keeps.
+        pub calls_unknown: bool,
+    }
+
+    /// What C++ makes of an argument, for a parameter that only refers to it.
+    pub struct Temporary {
+        /// Of the argument in the code.
+        pub start: usize,
+        pub spelling: String,
+        pub size: u64,
+        pub align: u64,
+        pub kind: TemporaryKind,
+    }
+
+    pub enum TemporaryKind {
+        Scalar,
+        Class,
+        Array,
+        /// The array behind this `std::initializer_list`, from which the same braces may then make a `class`.
+        Elements { list: String, class: Option<String> },
     }
 
     #[derive(Default)]
@@ -152,19 +187,22 @@ stored! {
         /// `std::unique_ptr` or `std::shared_ptr`.
         Owner(CppType),
         FunctionPointer,
+        /// `std::function`. A view is a reference or a `std::string_view`.
+        Function { gives_view: bool },
     }
 }
 
 /// Starts the name of a type that stands for the result of an open question.
-const GUESS: &str = "crow_guess_";
+pub const GUESS: &str = "crow_guess_";
 
 impl Question {
     /// Whether it mentions the result of an open question. The answer is then only a hint at what to ask next.
     pub fn is_speculative(&self) -> bool {
         match self {
-            Question::Name { path: text, .. } | Question::Class(text) | Question::Virtuals(text) => {
-                is_guess(text)
-            }
+            Question::Name { path: text, .. }
+            | Question::Class(text)
+            | Question::Virtuals(text)
+            | Question::Fields(text) => is_guess(text),
             Question::Use(expression) => expression.is_speculative(),
         }
     }

@@ -1,4 +1,4 @@
-//! Crow's types as C++ has them, and the *codecs* of `cpp-templates/bridge.hpp`, which convert values of them.
+//! Crow's types as C++ has them, and the *codecs* of `cpp-templates/bridge/codecs.hpp`, which convert values of them.
 
 use super::{Class, ClassKind};
 use crate::parallel::lock;

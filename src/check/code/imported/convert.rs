@@ -111,6 +111,19 @@ impl Checker<'_> {
         self.converted_to(result, ty)
     }
 
+    /// A macro that has no type of its own may be a list in braces, for the type that is expected.
+    pub(super) fn macro_in_braces(
+        &mut self,
+        code: &str,
+        operands: Vec<Passed>,
+        ty: TypeId,
+        span: Span,
+    ) -> Option<Operand> {
+        let request = self.is_cpp(ty).then(|| self.conversion(code, operands, ty, span))?;
+        let result = self.try_cpp(&request).ok()?;
+        Some(self.converted_to(result, ty))
+    }
+
     fn conversion(&self, source: &str, operands: Vec<Passed>, ty: TypeId, span: Span) -> Request {
         let code = format!("CROW_IMPLICIT(({}), {source})", self.model.spelling(ty).unwrap_or_default());
         Request { keeps_class: self.is_cpp(ty), ..Request::new("convert", code, operands, span) }

@@ -39,6 +39,12 @@ pub(super) fn lossy(span: Span, from: &str, to: &str, help: &str) -> Diagnostic 
         .help(help)
 }
 
+pub(super) fn reference_needs_place(span: Span, field: &str) -> Diagnostic {
+    Diagnostic::new(Code::RefusedByCpp, format!("the field `{field}` is a reference"))
+        .label(span, "C++ would refer to a copy that is gone")
+        .help("give it `&place`")
+}
+
 pub(super) fn is_const(span: Span) -> Diagnostic {
     Diagnostic::new(Code::Unchangeable, "cannot change what C++ gives as `const`")
         .label(span, "this is read-only")

@@ -190,10 +190,20 @@ impl Checker<'_> {
         let (model, ty) = (&*self.model, operand.ty);
         let address = |ty: &str| Form::new(format!("{ty}*"), format!("static_cast<{ty}*>(#)"));
         if ty == Type::STR {
-            let lent = |suffix| {
-                Form::new(format!("{STRING}{suffix}"), format!("crow_LentText<{STRING}>{{#, crow_at}}"))
-            };
-            return Some(["&", "*"].map(|suffix| lent(suffix).with_role(Role::WrittenBack)).into());
+            // `lent_text` gives them their values.
+            return Some(
+                ["&", "*"]
+                    .map(|suffix| Form::new(format!("{STRING}{suffix}"), "").with_role(Role::WrittenBack))
+                    .into(),
+            );
+        } else if let Type::List(element) = self.kind_of(ty) {
+            let spanned = format!(
+                "crow_Spanned<{}>",
+                model.stored_spelling(element).filter(|_| model.imports.known.headers.survey.has_span)?
+            );
+            return Some(vec![
+                Form::new(&spanned, format!("{spanned}::of(#, crow_at)")).with_role(Role::Elements),
+            ]);
         }
         let spellings = match model.class(ty) {
             Some(class) => vec![class.spelling.clone()],
@@ -257,13 +267,28 @@ impl Checker<'_> {
     }
 
     /// Whether `form` is a new C++ object, which would be gone when the use returns.
-    pub(super) fn is_made_for_cpp(&self, operand: Operand, form: &Form) -> bool {
-        let is_crow_value =
-            !self.model.is_scalar(operand.ty) && !self.is_cpp(operand.ty) && !self.is_loan(operand);
-        let is_object =
-            form.ty.starts_with("::std::") && form.ty != VIEW || form.ty.starts_with("crow_Callable");
-        is_crow_value && is_object && !matches!(operand.value, Value::Error)
+    pub(super) fn is_made_for_cpp(&self, operand: Operand, form: &Form, is_referred_to: bool) -> bool {
+        let is_object = match () {
+            _ if form.ty.ends_with(['&', '*'])
+                || self.model.is_scalar(operand.ty)
+                || self.is_loan(operand) =>
+            {
+                false
+            }
+            _ if form.ty == STRING => true,
+            _ if form.ty == VIEW || self.is_cpp(operand.ty) => is_referred_to,
+            _ => ["::std::", "crow_Callable", "crow_ViewGiver", "crow_Elements"]
+                .iter()
+                .any(|start| form.ty.starts_with(start)),
+        };
+        is_object && !matches!(operand.value, Value::Error)
     }
+}
+
+/// A function value that keeps each `str` which it returns.
+pub(super) fn giving_views(callable: &Form) -> Form {
+    let ty = format!("crow_ViewGiver<{}, ::std::set<{STRING}>>", callable.ty);
+    Form { value: format!("{ty}{{{}}}", callable.value), ty, role: Role::Callable }
 }
 
 /// Converts to any pointer that Crow would take for the same.

@@ -60,12 +60,17 @@ impl Checker<'_> {
             "struct crow_Derived final : crow_Id<{base}> {{ {ty} crow_self; \
              explicit crow_Derived({ty}&& crow_given) : crow_self(static_cast<{ty}&&>(crow_given)) {{}}{overrides} }};"
         );
-        let owner = owner.cloned().unwrap_or_else(|| format!("crow_Boxed<{base}>"));
-        let operands = vec![Passed { operand: value, forms: vec![form] }];
-        self.use_cpp(Request {
-            prelude,
-            ..Request::new("implement", format!("{owner}(new crow_Derived($0))"), operands, value.span)
-        })
+        let mut operands = vec![Passed { operand: value, forms: vec![form] }];
+        let code = match owner {
+            Some(owner) => format!("{owner}(new crow_Derived($0))"),
+            None if self.is_loan(value) => {
+                let (lent, kind) = (self.emit(value), stable_hash((self.show(value.ty), &prelude)));
+                operands.push(self.lender_for(lent, value.span).0);
+                format!("crow_stand_in<{base}, crow_Derived>($0, $1, {kind}u)")
+            }
+            None => format!("crow_Boxed<{base}>(new crow_Derived($0))"),
+        };
+        self.use_cpp(Request { prelude, ..Request::new("implement", code, operands, value.span) })
     }
 
     /// The method of `ty` for `function`, and the C++ that calls it, as the hooks at `position`.

@@ -7,11 +7,14 @@ mod errors;
 mod forms;
 mod implement;
 mod iterate;
+mod lending;
+mod literals;
 mod names;
 mod operations;
 mod places;
 mod resolve;
 mod results;
+mod temporaries;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,6 +34,9 @@ pub(super) struct CppFrame {
     uses: FxHashMap<ExprId, Resolved>,
     /// The names that a loop without `&` has for C++ objects.
     read_only: FxHashSet<LocalId>,
+    blocks: Vec<lending::OpenBlock>,
+    /// The uses that name a variable which threads share.
+    globals: FxHashSet<ExprId>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +70,8 @@ struct Request {
     /// A `std::string` or the like stays one.
     keeps_class: bool,
     is_call: bool,
+    /// Nothing takes the result, so it refers to nothing.
+    is_discarded: bool,
     span: Span,
 }
 

@@ -54,7 +54,7 @@ impl Checker<'_> {
 
     pub(in crate::check::code) fn path_member(&mut self, path: &str, name: IdentId, span: Span) -> Term {
         if self.is_variable(path, span) == Some(true) {
-            let base = self.path_value(path, span);
+            let base = self.path_value(path, Type::UNKNOWN, span);
             return self.member_of_value(base, name, span);
         }
         self.mention(name, Owner::Path(path.to_owned()));
@@ -69,7 +69,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Term {
         if self.is_variable(path, span) == Some(true) {
-            let base = self.path_value(path, span);
+            let base = self.path_value(path, Type::UNKNOWN, span);
             return Term::Value(self.index(base, args, span));
         }
         self.template_arguments(args)
@@ -183,7 +183,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(in crate::check::code) fn path_value(&mut self, path: &str, span: Span) -> Operand {
+    pub(in crate::check::code) fn path_value(&mut self, path: &str, hint: TypeId, span: Span) -> Operand {
         let entity = match self.entity(path, span) {
             _ if path.is_empty() => {
                 return self.fail(errors::is_not(span, self.parsed.sources.text(span), "a value"), &[]);
@@ -197,6 +197,12 @@ impl Checker<'_> {
             Ok(outcome) => outcome,
             Err(_) if entity.is_namespace || entity.ty.is_ok() => {
                 return self.fail(errors::is_not(span, self.parsed.sources.text(span), "a value"), &[]);
+            }
+            Err(_)
+                if entity.is_macro
+                    && let Some(value) = self.macro_in_braces(path, Vec::new(), hint, span) =>
+            {
+                return value;
             }
             Err(refusal) => return self.fail(errors::refused(span, &refusal), &[]),
         };
@@ -223,13 +229,12 @@ impl Checker<'_> {
         }
         let resolved =
             Resolved { outcome, origin, has_const_receiver: false, is_variable: false, is_call: false };
-        self.add_use(
-            CppUse::new(module, last_word(path), path, Vec::new(), Gives::Value),
-            Vec::new(),
-            resolved,
-            false,
-            span,
-        )
+        let used = CppUse::new(module, last_word(path), path, Vec::new(), Gives::Value);
+        let value = self.add_use(used, Vec::new(), resolved, false, span);
+        let expr = self.emit(value);
+        let node = self.use_behind(expr).filter(|_| entity.may_race);
+        self.frame.cpp.globals.extend(node);
+        value
     }
 }
 

@@ -6,9 +6,9 @@ use super::names::last_word;
 use super::{Request, errors};
 use crate::check::Checker;
 use crate::source::Span;
-use crate::syntax::ast::{self, FieldValue, IdentId};
+use crate::syntax::ast::{self, IdentId};
 use crate::syntax::operator::{BinaryOp, UnaryOp};
-use crate::types::body::{ExprKind, LocalKind, Stmt};
+use crate::types::body::{ExprKind, Stmt};
 use crate::types::imported::{Ability, Entity, Refusal, Shape};
 use crate::types::{Type, TypeId};
 
@@ -25,6 +25,7 @@ impl Checker<'_> {
         &mut self,
         path: &str,
         args: &[ast::ExprId],
+        hint: TypeId,
         span: Span,
     ) -> Operand {
         if let ("try", &[value]) = (path, args) {
@@ -48,6 +49,9 @@ impl Checker<'_> {
         self.try_cpp(&request).unwrap_or_else(|refusal| {
             let first = request.clone();
             if entity.is_some_and(|entity| entity.is_macro) {
+                if let Some(result) = self.macro_in_braces(&first.code, first.operands.clone(), hint, span) {
+                    return result;
+                }
                 // It may be a statement, or hold one.
                 request.code = format!("__extension__({{ {}; }})", request.code);
                 request.operands.iter_mut().for_each(|passed| passed.forms.truncate(1));
@@ -107,50 +111,23 @@ impl Checker<'_> {
         Some(self.trusted("default", code, &[], ty, span))
     }
 
-    /// `T{a: x}` is `T{}`, of which `a` is then assigned.
-    pub(in crate::check::code) fn cpp_literal(
+    /// `base.0` and so on, if `base` is a pair or tuple that stays where C++ has it.
+    pub(in crate::check::code) fn cpp_part(
         &mut self,
-        written: ast::ExprId,
-        fields: &[FieldValue],
+        base: Operand,
+        index: u32,
         span: Span,
-    ) -> Operand {
-        let ty = self.value_type(written);
-        let Some(spelling) = self.model.spelling(ty).filter(|_| self.is_cpp(ty)) else {
-            let values = Vec::from_iter(fields.iter().map(|field| field.value));
-            if !self.is_error(ty) {
-                self.report(errors::is_not(self.ast[written].span, &self.show(ty), "a struct"));
-            }
-            return self.abandon_call(None, &values, span);
-        };
-        let zero = self.use_cpp(Request {
-            keeps_class: true,
-            ..Request::new("default", format!("{spelling}{{}}"), Vec::new(), span)
-        });
-        if fields.is_empty() {
-            return zero;
+    ) -> Option<Operand> {
+        let node =
+            self.value_use(base).map(|node| &self.frame.cpp.uses[&node].outcome).filter(|it| it.is_lvalue);
+        let shape = self.model.class(base.ty).map(|class| &class.shape).or(node.map(|it| it.ty.shape()));
+        if !self.is_guess(base.ty) && !matches!(shape?, Shape::Tuple(parts) if (index as usize) < parts.len())
+        {
+            return None;
         }
-        let zero = self.emit(zero);
-        let (local, declaration) = self.put_aside(zero, LocalKind::Var);
-        let mut steps = vec![declaration];
-        for (position, field) in fields.iter().enumerate() {
-            let ast::Ident { name, span } = self.ast[field.name];
-            if let Some(earlier) =
-                fields[..position].iter().find(|earlier| self.ast[earlier.name].name == name)
-            {
-                self.report(crate::check::errors::field_given_twice(
-                    span,
-                    self.ast[earlier.name].span,
-                    self.spelling(field.name),
-                ));
-            }
-            let whole = self.read(local, span);
-            let place = self.member_value(self.member_named(whole, field.name), span);
-            let place = self.make_changing(place);
-            steps.push(self.store(place, field.value));
-        }
-        let (block, value) = (self.frame.body.blocks.alloc(steps), self.read(local, span));
-        let last = self.emit(value);
-        self.code(ExprKind::Then(block, last), value.ty, span)
+        let base = self.in_place(base);
+        let (code, operands) = (format!("::std::get<{index}>($0)"), vec![self.receiver(base, false)]);
+        Some(self.use_cpp(Request { has_receiver: true, ..Request::new("part", code, operands, span) }))
     }
 
     /// `base.name`, if `base` is a C++ value, or has been read from one and Crow's type has no such member.

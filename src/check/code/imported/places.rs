@@ -56,6 +56,7 @@ impl Checker<'_> {
     pub(in crate::check::code) fn make_changing(&mut self, operand: Operand) -> Operand {
         match operand.value {
             Value::Code(expr) if self.model.has_imports() => {
+                self.note_changed_global(expr);
                 let place = self.changing(expr);
                 Operand { span: operand.span, ..self.operand_of(place) }
             }
@@ -63,7 +64,35 @@ impl Checker<'_> {
         }
     }
 
-    fn changing(&mut self, expr: ExprId) -> ExprId {
+    /// Follows `place` through fields, elements and the receivers of uses that give a reference.
+    pub(super) fn note_changed_global(&mut self, mut place: ExprId) {
+        loop {
+            let body = &self.frame.body;
+            place = match (self.use_behind(place), body[place].kind) {
+                (Some(node), _) if self.frame.cpp.globals.contains(&node) => {
+                    return self.use_mut(node).changes_global = true;
+                }
+                (Some(node), _) => match body[node].kind {
+                    ExprKind::Cpp { code, args }
+                        if self.frame.cpp.uses[&node].outcome.is_lvalue
+                            && body[code].code.contains("$0")
+                            && !body[code].code.starts_with('*')
+                            && body[code].forms[0].ty.ends_with('&') =>
+                    {
+                        body[args][0]
+                    }
+                    _ => return,
+                },
+                (_, ExprKind::Lend(base)) => base,
+                _ => match body.step(&self.model, place) {
+                    Some((base, _)) if !body.is_through_pointer(&self.model, place) => base,
+                    _ => return,
+                },
+            };
+        }
+    }
+
+    pub(super) fn changing(&mut self, expr: ExprId) -> ExprId {
         let crate::types::body::Expr { kind, span, .. } = self.frame.body[expr];
         if let Some(node) = self.use_behind(expr).filter(|node| self.frame.cpp.uses[node].outcome.is_lvalue) {
             self.ask_for_change(node);
@@ -73,7 +102,7 @@ impl Checker<'_> {
             let place = self.as_place(node, self.result_types(node)[1]);
             return self.emit(place);
         }
-        // A part keeps its type, so a tuple that has been read from C++ stays a temporary.
+        // A part keeps its type, so a string or a tuple that has been read from C++ stays a temporary.
         let mut whole = |base: ExprId| match self.kind_of(self.type_of(base)) {
             Type::Pointer(_) => base,
             Type::Tuple(_) | Type::Str if self.use_behind(base).is_some() => base,
@@ -157,7 +186,8 @@ impl Checker<'_> {
             Some(value) => format!("$0 {sign}= {}", self.cpp_argument(value, hint, &mut operands)),
             None => format!("{sign}{sign}$0"),
         };
-        let stored = self.use_cpp(Request::new("assign", code, operands, span));
+        let stored =
+            self.use_cpp(Request { is_discarded: true, ..Request::new("assign", code, operands, span) });
         let stored = self.emit(stored);
         let stored = self.without_result(stored);
         if matches!(self.frame.body[stored].kind, ExprKind::Cpp { args, .. } if args.len() == 2) {

@@ -58,7 +58,11 @@ impl Checker<'_> {
         }
         let mut choice = match self.resolve(request, None) {
             Reply::Resolved(choice) => choice,
-            Reply::Refused(refusal) => return Err(refusal),
+            Reply::Refused(refusal) => {
+                return self
+                    .with_arrays(request, &refusal)
+                    .map_or(Err(refusal), |other| self.try_cpp(&other));
+            }
             Reply::Open(result) => {
                 // The other question that a receiver needs may as well go with this one.
                 self.as_const(request);
@@ -88,11 +92,16 @@ impl Checker<'_> {
                 false => self.adapted(operand, position, &mut choice),
             });
         }
+        let code = match may_refer_to_operands(&choice.outcome) && !request.is_discarded {
+            true => self.keep_temporaries(request, &mut choice, &mut args),
+            false => request.code.clone(),
+        };
         let Choice { forms, outcome, origin } = *choice;
         let has_const_receiver = request.has_receiver && forms[0].ty.ends_with(" const&");
         let used = CppUse {
             prelude: request.prelude.clone(),
-            ..CppUse::new(self.cpp_module(), &request.hint, &request.code, forms, Gives::Value)
+            follows_texts: outcome.calls_unknown,
+            ..CppUse::new(self.cpp_module(), &request.hint, code, forms, Gives::Value)
         };
         let resolved =
             Resolved { outcome, origin, has_const_receiver, is_variable, is_call: request.is_call };
@@ -117,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// Asks again where the answer shows that an operand should have gone in another form.
-    fn resolve(&self, request: &Request, receiver: Option<Form>) -> Reply {
+    pub(super) fn resolve(&self, request: &Request, receiver: Option<Form>) -> Reply {
         let mut forms = Vec::from_iter(request.operands.iter().map(|passed| passed.forms.clone()));
         forms.iter_mut().zip(receiver).for_each(|(first, receiver)| *first = vec![receiver]);
         let ask = |forms: &[Vec<Form>]| self.ask_about(&request.code, &request.prelude, forms, request.span);
@@ -160,7 +169,7 @@ impl Checker<'_> {
                     return Reply::Open(result);
                 };
                 let fates = vec![Fate { is_const: true, ..Fate::default() }; forms.len()];
-                (Outcome { fates, ..hint.clone() }, Some(result))
+                (Outcome { fates, temporaries: Vec::new(), ..hint.clone() }, Some(result))
             }
         };
         let forms =
@@ -177,12 +186,10 @@ impl Checker<'_> {
         let (converted, span) = (choice.outcome.fates[position].converted.as_ref(), operand.span);
         let operand = match (self.kind_of(operand.ty), converted) {
             _ if self.is_loan(operand) => operand,
-            (Type::Int(own), Some(to))
-                if let Some(to) = to.as_int().or((*to == CppType::Char).then_some(IntType::U8)) =>
-            {
-                self.within_range(operand, own, to)
+            (Type::Int(_), Some(to)) if let Some(to) = self.narrowed(operand.ty, to) => {
+                self.within_range(operand, to)
             }
-            (Type::Float(_), Some(CppType::Int { .. } | CppType::Char | CppType::Bool)) => self.fail(
+            (Type::Float(_), Some(to)) if self.narrows(operand.ty, to) => self.fail(
                 errors::lossy(span, "a float", "an integer", "say how, as in `value as int`"),
                 &[operand],
             ),
@@ -202,11 +209,11 @@ impl Checker<'_> {
                     &[operand],
                 )
             }
-            (Type::Func(_, result), Some(CppType::Named(to)))
-                if result == Type::STR && gives_view_of_text(&to.name) =>
+            (Type::Func(_, result), Some(to))
+                if result == Type::STR && *to.shape() == (Shape::Function { gives_view: true }) =>
             {
-                let help = "C++ would get a view of a string that is gone; return a `cpp.std.string_view` of text that lasts";
-                self.fail(errors::cannot_go(span, "a function that returns a `str`", help), &[operand])
+                choice.forms[position] = super::forms::giving_views(&choice.forms[position]);
+                operand
             }
             _ => operand,
         };
@@ -214,9 +221,11 @@ impl Checker<'_> {
         let is_kept = choice.outcome.fates[position].is_referred_to && !form.ty.ends_with('&');
         // As a value of its own, what is made for C++ lasts to the end of the statement.
         let made = match () {
+            _ if form.role == Role::WrittenBack => {
+                return self.lent_text(arg, form, choice.outcome.calls_unknown, span);
+            }
             _ if !may_refer_to_operands(&choice.outcome) => return arg,
-            _ if form.role == Role::WrittenBack => return self.lasting_text(arg, form, span),
-            _ if self.is_made_for_cpp(operand, form) => self.model.spelled_type(&form.ty),
+            _ if self.is_made_for_cpp(operand, form, is_kept) => self.model.spelled_type(&form.ty),
             _ if is_kept && self.model.is_scalar(operand.ty) && !self.is_loan(operand) => {
                 self.model.stored_scalar(&form.ty)
             }
@@ -227,38 +236,30 @@ impl Checker<'_> {
         self.emit(made)
     }
 
-    /// `&text` as an object, which `form` then takes.
-    fn lasting_text(&mut self, lent: ExprId, form: &mut Form, span: Span) -> ExprId {
-        const LASTING: &str = "crow_LastingText<::std::string>";
-        form.value = format!("{LASTING}::Call{{*static_cast<{LASTING}*>(#)}}");
-        let (code, ty) = (format!("{LASTING}{{$0, crow_at}}"), self.model.spelled_type(LASTING));
-        let made =
-            self.trusted("text", code, &[(lent, Form::new("void*", "static_cast<void*>(#)"))], ty, span);
-        self.emit(made)
+    /// The integer that C++ converts a number to, unless that holds all its values.
+    fn narrowed(&self, ty: TypeId, to: &CppType) -> Option<IntType> {
+        let int = to.as_int().or((*to == CppType::Char).then_some(IntType::U8));
+        match self.kind_of(ty) {
+            Type::Int(own) => int.filter(|int| !int.holds_all(own)),
+            Type::Float(_) => int.or((*to == CppType::Bool).then_some(IntType::U8)),
+            _ => None,
+        }
     }
 
-    /// Whether C++ could change a number in an option or a tuple by converting it.
+    /// Whether C++ could change a number, or one in an option or a tuple, by converting it.
     fn narrows(&self, ty: TypeId, to: &CppType) -> bool {
         let parts = match to.shape() {
             Shape::Optional(inner) => std::slice::from_ref(inner),
             Shape::Tuple(parts) => parts,
             _ => &[],
         };
-        match (self.kind_of(ty), to.as_int()) {
-            (Type::Int(own), Some(to)) => !to.holds_all(own),
-            (Type::Float(_), Some(_)) => true,
-            (Type::Tuple(_) | Type::Enum(..), _) => {
-                self.model.contents(ty).iter().zip(parts).any(|(&part, to)| self.narrows(part, to))
-            }
-            _ => false,
-        }
+        self.narrowed(ty, to).is_some()
+            || matches!(self.kind_of(ty), Type::Tuple(_) | Type::Enum(..))
+                && self.model.contents(ty).iter().zip(parts).any(|(&part, to)| self.narrows(part, to))
     }
 
     /// C++ still gets the type with which the call was resolved.
-    fn within_range(&mut self, operand: Operand, own: IntType, to: IntType) -> Operand {
-        if to.holds_all(own) {
-            return operand;
-        }
+    fn within_range(&mut self, operand: Operand, to: IntType) -> Operand {
         let narrow = self.coerce(operand, Type::int(to));
         match narrow.value {
             Value::Code(_) => self.converted(Conversion::Cast, narrow, operand.ty),
@@ -269,8 +270,11 @@ impl Checker<'_> {
     /// A receiver that C++ takes as changing. An object that merely got the other of two overloads needs no loan.
     fn changed_receiver(&mut self, receiver: Operand, has_const_overload: bool) -> ExprId {
         let is_temporary = self.standing(receiver) == Standing::Temporary;
-        let place = self.make_changing(receiver);
-        let place = self.emit(place);
+        let place = self.emit(receiver);
+        if !has_const_overload {
+            self.note_changed_global(place);
+        }
+        let place = self.changing(place);
         match is_temporary || has_const_overload && self.model.is_object(receiver.ty) {
             true => place,
             false => self.add(ExprKind::Lend(place), receiver.ty, receiver.span),
@@ -280,9 +284,4 @@ impl Checker<'_> {
 
 fn may_refer_to_operands(outcome: &Outcome) -> bool {
     outcome.is_lvalue || matches!(outcome.ty, CppType::Pointer(_) | CppType::Named(_))
-}
-
-fn gives_view_of_text(function: &str) -> bool {
-    let result = function.strip_prefix("std::function<").and_then(|signature| signature.split('(').next());
-    result.is_some_and(|result| result.contains("string_view") || result.contains('&'))
 }

@@ -7,19 +7,18 @@ use crate::check::flow::errors::{describe, label_path};
 use crate::check::flow::outside_library;
 use crate::diagnostic::{Code, Diagnostic};
 
+const COMBINE: &str = "return the value from the round, and combine the results afterwards";
+
 pub(super) fn race(calls: &Calls, site: Site, race: &Race) -> Option<Diagnostic> {
     let program = calls.program;
     let (deed, label, help) = match race.fault {
-        Fault::Changes(global) => (
-            format!("change the global `{}`", program.name(global)),
-            "",
-            "return the value from the round, and combine the results afterwards",
-        ),
         Fault::Stores => (
             "store through a pointer that they share".to_owned(),
             "the rounds have a pointer from outside, and this may be it",
             "return the value from the round; if no two rounds store to one place, mark the function `[[unchecked]]`",
         ),
+        Fault::Changes(global) => (format!("change the global `{}`", program.name(global)), "", COMBINE),
+        Fault::ChangesImported => ("change a global of C++'s".to_owned(), "this is changed", COMBINE),
         Fault::Prints => {
             ("print".to_owned(), "this prints", "return the text from the round, and print it afterwards")
         }

@@ -30,6 +30,8 @@ pub(super) enum Fault {
     Changes(SymbolId),
     /// Through a pointer, while the rounds have one from outside.
     Stores,
+    /// A variable of an imported header.
+    ChangesImported,
     Prints,
     /// A function of the library that exits, or uses files, input or processes.
     Calls(SymbolId),
@@ -203,6 +205,7 @@ impl<'a> Search<'a> {
                 {
                     self.store.get_or_insert((node, expr));
                 }
+                Use::ChangeImported => return Some((Fault::ChangesImported, Some(expr))),
                 Use::Output => return Some((Fault::Prints, Some(expr))),
                 Use::Call(callee) | Use::Value(callee, _) if self.has_outside_effects(callee.symbol) => {
                     return Some((Fault::Calls(callee.symbol), Some(expr)));

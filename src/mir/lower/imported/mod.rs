@@ -76,6 +76,15 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Whether `stmt` names a place that C++ gives. That may lie in a temporary, so they all last as long as the name.
+    pub(super) fn names_cpp_place(&self, stmt: &checked::Stmt) -> bool {
+        let body = self.source.body;
+        let &checked::Stmt::Let(_, value) = stmt else { return false };
+        let Some(place) = body.lent(value).filter(|_| self.model.has_imports()) else { return false };
+        let whole = std::iter::successors(Some(place), |&part| Some(body.step(self.model, part)?.0)).last();
+        whole.is_some_and(|whole| whole != place && matches!(body[whole].kind, checked::ExprKind::Cpp { .. }))
+    }
+
     fn call_cpp(
         &mut self,
         used: &CppUse,
@@ -141,6 +150,13 @@ impl Lowering<'_, '_> {
             return self.object_address(handle);
         } else if self.model.is_scalar(ty) && !is_lent {
             return value;
+        } else if *role == Role::Elements {
+            let list = self.pin(value, false);
+            let own = self.unshared(list);
+            let elements = self.data(own);
+            self.emit(crate::mir::StmtKind::Eval(elements));
+            let list = self.repeat(list);
+            return self.address_of(list, Passing::Place);
         } else if *role == Role::Terminated {
             if matches!(self.kind(value), ExprKind::Str(bytes) if !self.builder.program[bytes].contains(&0)) {
                 return self.c_string(value);

@@ -8,7 +8,7 @@ use crate::syntax::Module;
 use crate::types::imported::{Ability, CppUse, Gives};
 use crate::types::{IntType, Layout, Type, TypeId};
 
-/// The fields of a handle. `cpp-templates/bridge.hpp` has the same.
+/// The fields of a handle. `cpp-templates/bridge/objects.hpp` has the same.
 pub(super) const ADDRESS: u32 = 0;
 const TENURE: u32 = 1;
 const ALIVE: u32 = 2;
@@ -63,13 +63,12 @@ impl Lowering<'_, '_> {
     fn on_object(&mut self, ty: TypeId, function: &str, args: &[ExprId]) {
         let spelling = self.model.spelling(ty).unwrap_or_default();
         let params = String::from_iter((0..args.len()).map(|at| format!("crow_p{at}, ")));
-        let used = CppUse::new(
-            u32::MAX,
-            function,
-            format!("crow_Object<{spelling}>::{function}({params}crow_at)"),
-            Vec::new(),
-            Gives::Nothing,
-        );
+        let code = format!("crow_Object<{spelling}>::{function}({params}crow_at)");
+        let is_of_bridge = self.model.class(ty).is_some_and(|class| class.name.starts_with("crow_"));
+        let used = CppUse {
+            follows_texts: !is_of_bridge,
+            ..CppUse::new(u32::MAX, function, code, Vec::new(), Gives::Nothing)
+        };
         let mut thunk = super::Thunk::new(&used);
         thunk.set_result(self.model, Type::VOID, 0, None);
         let call = self.call_thunk(&used, thunk.finish(None), args, TypeDef::VOID);

@@ -1,4 +1,4 @@
-//! The text of the C++ function for one use, in terms of `cpp-templates/bridge.hpp` and `imports.hpp`.
+//! The text of the C++ function for one use, in terms of `cpp-templates/bridge` and `imports.hpp`.
 
 use std::fmt::Write;
 
@@ -27,6 +27,9 @@ impl<'u> Thunk<'u> {
         }
         if used.forms.iter().any(|form| form.role == Role::Punned) {
             thunk.line("CROW_FENCE".to_owned());
+        }
+        if used.follows_texts {
+            thunk.line("CROW_FOLLOW_TEXTS".to_owned());
         }
         if !used.prelude.is_empty() {
             thunk.line(used.prelude.clone());
@@ -64,9 +67,12 @@ impl<'u> Thunk<'u> {
             _ if model.is_object(ty) => {
                 self.line(match slot {
                     Some(Layout { size, align }) => {
-                        format!("crow_Room<{spelling}, {size}, {align}> crow_room(crow_p{});", out + 1)
+                        format!(
+                            "crow_Room<{spelling}, {size}, {align}> crow_room(crow_at, crow_p{});",
+                            out + 1
+                        )
                     }
-                    None => format!("crow_Room<{spelling}> crow_room;"),
+                    None => format!("crow_Room<{spelling}> crow_room(crow_at);"),
                 });
                 self.line(format!("::new (crow_Spot{{crow_room.address}}) crow_Id<{spelling}>({code});"));
                 self.line(format!("crow_room.give_to(crow_p{out});"));

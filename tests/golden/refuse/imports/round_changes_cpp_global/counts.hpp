@@ -1,0 +1,6 @@
+#include <atomic>
+#include <vector>
+inline int total;
+inline std::vector<int> table;
+inline std::atomic<int> shared;
+inline thread_local int own;
