@@ -1,7 +1,7 @@
 // The storage of lists and strings: shared by copies and slices, and copied by the first change.
 //
-// The slow paths take and return a list by value, so that the address of a local list never escapes and its
-// fields can stay in registers.
+// The slow paths take a list by value and return its location, so that the address of a local list never escapes and
+// its fields can stay in registers.
 #pragma once
 #include "memory.hpp"
 
@@ -26,6 +26,13 @@ using crow_length = long;
 struct crow_list {
   void* data;
   crow_length len;
+  crow_storage* owner;
+};
+
+// All of a list but its length, which two registers can return. A whole list would be stored by words and
+// loaded as a vector, which stalls.
+struct crow_location {
+  void* data;
   crow_storage* owner;
 };
 
@@ -68,12 +75,12 @@ static usize crow_storage_size(usize capacity, const crow_type* type, crow_site 
   return (sizeof(crow_storage) + bytes + 7) / 8 * 8;
 }
 
-static crow_list crow_list_in(void* block, usize size, isize len, const crow_type* type) {
+static crow_location crow_list_in(void* block, usize size, isize len, const crow_type* type) {
   char* first = static_cast<char*>(block) + sizeof(crow_storage);
   crow_storage* storage = static_cast<crow_storage*>(block);
   char* const limit = static_cast<char*>(block) + size;
   *storage = {0, type->drop ? first + usize(len) * type->size : limit, limit};
-  return {first, len, storage};
+  return {first, storage};
 }
 
 CROW_API void crow_storage_shorten(crow_storage* storage, char* end, const crow_type* type) {
@@ -113,12 +120,13 @@ static bool crow_list_claim(const crow_list* list, const crow_type* type, usize 
 
 // Gives the same elements with room for `more`, in unshared storage unless they are about to be `added` at the end.
 // If it panics, nothing has changed.
-static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize more, bool added, crow_site site) {
+static crow_location crow_list_regrown(crow_list list, const crow_type* type, isize more, bool added, crow_site site) {
   const usize len = usize(list.len), needed = len + usize(more), bytes = len * type->size;
   const usize least = crow_storage_size(needed, type, site), more_bytes = usize(more) * type->size;
   const bool is_ours = list.owner && list.owner->end, is_alone = is_ours && crow_has_one_holder(list.owner);
+  const crow_location here{list.data, list.owner};
   // A host's elements stay where they are, even if they have been sliced.
-  if (!is_ours && more == 0 && crow_has_one_holder(list.owner)) return list.owner->shares = 0, list;
+  if (!is_ours && more == 0 && crow_has_one_holder(list.owner)) return list.owner->shares = 0, here;
   const bool may_stay = is_ours && !crow_is_wasteful(list.owner, type, least);
   const usize held = may_stay ? crow_block_size(list.owner, type) : 0;
   if (may_stay && is_alone) {
@@ -127,7 +135,7 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
       list.owner->shares = 0;
       if (type->drop) crow_storage_shorten(list.owner, end, type);
       if (list.owner->limit < end + more_bytes) list.owner->limit = end + more_bytes;
-      return list;
+      return here;
     }
   }
   if (needed == 0) {
@@ -138,9 +146,9 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
   const usize size = more == 0 || needed > roomy ? least : crow_storage_size(roomy, type, site);
   if (!is_alone) {
     const bool may_extend = added && !type->drop && is_ours && bytes >= crow_shortest_extended;
-    if (may_extend && may_stay && crow_list_claim(&list, type, more_bytes)) return list;
-    const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
-    if (may_extend) own.owner->limit = crow_list_end(&own, type) + more_bytes;
+    if (may_extend && may_stay && crow_list_claim(&list, type, more_bytes)) return here;
+    const crow_location own = crow_list_in(crow_allocate(size, site), size, list.len, type);
+    if (may_extend) own.owner->limit = static_cast<char*>(own.data) + bytes + more_bytes;
     if (crow_on_copy && len != 0) crow_on_copy(bytes, site);
     crow_copy(own.data, type, list.data, list.len);
     crow_list_drop(&list, type);
@@ -155,23 +163,16 @@ static crow_list crow_list_regrown(crow_list list, const crow_type* type, isize 
   if (is_whole && held > crow_largest_pooled) {
     return crow_list_in(crow_reallocate(list.owner, held, size, site), size, list.len, type);
   }
-  const crow_list own = crow_list_in(crow_allocate(size, site), size, list.len, type);
+  const crow_location own = crow_list_in(crow_allocate(size, site), size, list.len, type);
   crow_list_move_out(own.data, &list, type);
   crow_storage_free(list.owner, type);
   return own;
 }
 
-// All of a list but its length, which two registers can return.
-struct crow_location {
-  void* data;
-  crow_storage* owner;
-};
-
 CROW_API CROW_APART crow_location crow_list_relocate(void* data, isize len, crow_storage* owner, const crow_type* type,
                                                      isize more, crow_site site) {
   // A negative count is of elements that are about to be added. That keeps the arguments in registers.
-  const crow_list list = crow_list_regrown({data, len, owner}, type, more < 0 ? -more : more, more < 0, site);
-  return {list.data, list.owner};
+  return crow_list_regrown({data, len, owner}, type, more < 0 ? -more : more, more < 0, site);
 }
 
 CROW_INLINE void crow_list_regrow(crow_list* list, const crow_type* type, isize more, crow_site site) {
@@ -249,7 +250,7 @@ CROW_INLINE void crow_list_append(crow_list* list, const crow_type* type, const 
   crow_copy(crow_list_extend(list, type, count), type, data, count);
 }
 
-CROW_API crow_list crow_list_of_slots(const crow_type* type, isize count, crow_site site) {
+CROW_API crow_location crow_list_of_slots(const crow_type* type, isize count, crow_site site) {
   if (count < 0) crow_fail_count(count, site);
   if (count == 0) return {};
   const usize size = crow_storage_size(usize(count), type, site);
@@ -257,8 +258,9 @@ CROW_API crow_list crow_list_of_slots(const crow_type* type, isize count, crow_s
 }
 
 CROW_INLINE void* crow_list_new(crow_list* out, const crow_type* type, isize count, crow_site site) {
-  *out = crow_list_of_slots(type, count, site);
-  return out->data;
+  const crow_location made = crow_list_of_slots(type, count, site);
+  *out = {made.data, count, made.owner};
+  return made.data;
 }
 
 // Each step copies all that has been filled so far, up to what the cache holds.
