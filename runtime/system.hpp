@@ -27,24 +27,30 @@ static const void* crow_search(const u8* text, usize len, const u8* pattern, usi
   return memmem(text, len, pattern, pattern_len);
 }
 
-#include <string.h>
-CROW_API isize crow_find_bytes(const u8* text, isize len, const u8* pattern, isize pattern_len) {
-  if (pattern_len == 0) return 0;
-  if (pattern_len > len) return -1;
+// -1 if it is not there.
+CROW_INLINE isize crow_find_byte(const u8* text, isize len, u8 byte) {
 #ifdef __SSE2__
   // Most lines end within 64 bytes. `memchr` branches on where, which the processor cannot predict.
-  if (pattern_len == 1 && len >= 64) {
+  if (len >= 64) {
     using Chunk = char __attribute__((vector_size(16)));
     const auto matches = [&](int at) {
       Chunk chunk;
       __builtin_memcpy(&chunk, text + at, sizeof chunk);
-      return u64(u32(__builtin_ia32_pmovmskb128(chunk == char(*pattern)))) << at;
+      return u64(u32(__builtin_ia32_pmovmskb128(chunk == char(byte)))) << at;
     };
     if (const u64 bits = matches(0) | matches(16) | matches(32) | matches(48)) return __builtin_ctzll(bits);
   }
 #endif
-  const void* found =
-      pattern_len == 1 ? memchr(text, *pattern, usize(len)) : crow_search(text, usize(len), pattern, usize(pattern_len));
+  const void* found = len > 0 ? __builtin_memchr(text, byte, usize(len)) : nullptr;
+  return found ? static_cast<const u8*>(found) - text : -1;
+}
+
+#include <string.h>
+CROW_API isize crow_find_bytes(const u8* text, isize len, const u8* pattern, isize pattern_len) {
+  if (pattern_len == 0) return 0;
+  if (pattern_len > len) return -1;
+  if (pattern_len == 1) return crow_find_byte(text, len, *pattern);
+  const void* found = crow_search(text, usize(len), pattern, usize(pattern_len));
   return found ? static_cast<const u8*>(found) - text : -1;
 }
 

@@ -316,15 +316,20 @@ impl<'p> Emitter<'p> {
                 this.move_into(member, &["other.", member].concat(), payload)
             });
         }
-        self.line_of(&["~", name, "()"]);
         let dropper = self.program.dropper_of_destructor(ty);
+        let owning: Vec<_> =
+            payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
+        // Beside `std/parallel` a few counts look large to g++, and a call would keep the value out of registers.
+        let is_count = |&(_, payload): &(usize, Ty)| {
+            matches!(self.program[payload].kind, TypeKind::Str | TypeKind::List(_) | TypeKind::Boxed(_))
+        };
+        let is_small = dropper.is_none() && owning.len() <= 4 && owning.iter().all(is_count);
+        self.line_of(&[if is_small { "CROW_FAST ~" } else { "~" }, name, "()"]);
         if let Some(dropper) = dropper {
             self.put(" { ");
             self.function_name(dropper);
             self.put("(*this);");
         }
-        let owning: Vec<_> =
-            payloads.iter().copied().filter(|&(_, payload)| self.program[payload].owns).collect();
         self.for_payload_held(ty, &owning, |this, member, _| this.out.extend(["CROW_DROP(", member, ")"]));
         self.put(if dropper.is_some() { " }" } else { "" });
         self.assignment_operator(whole);

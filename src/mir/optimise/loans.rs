@@ -52,6 +52,8 @@ pub fn lend_arguments(context: &Context, body: &mut Body, params: usize) {
             let is_safe = !context.threatens(body, place.root, effects) && !handed.iter().any(is_handed);
             if is_safe && arg != source {
                 body.unwrap(arg, source);
+                // The unused node would count towards the size of the frame.
+                body.exprs[source].ty = TypeDef::VOID;
             } else if !is_safe && arg == source {
                 body.wrap(arg, ExprKind::Copy);
             }
