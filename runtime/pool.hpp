@@ -158,6 +158,42 @@ static CROW_APART void crow_sweep() {
   crow_sweep_threshold = handed_out + crow_allowance;
 }
 
+// Declared here because <malloc.h> is not portable.
+int crow_c_mallopt(int option, int value) noexcept CROW_SYMBOL("mallopt");
+
+usize crow_c_usable_size(void* block) noexcept CROW_SYMBOL("malloc_usable_size");
+
+int crow_c_madvise(usize start, usize size, int advice) noexcept CROW_SYMBOL("madvise");
+
+// A program that holds less keeps its small pages.
+constexpr isize crow_large_heap = 16 << 20;
+
+static usize crow_advised_heap_end;
+
+// Faulting memory in by small pages can take as long as all the work on it. `block` has just come from `malloc`.
+#include <unistd.h>
+static CROW_APART void crow_ask_for_huge_pages([[maybe_unused]] void* block) {
+#if defined(__linux__) && defined(__GLIBC__)
+  if (CROW_CONCURRENT || crow_sweep_threshold < crow_large_heap) return;
+  const int top_pad = -2, huge_pages = 14;
+  const usize page = 4096, heap_end = usize(sbrk(0)), size = crow_c_usable_size(block);
+  const auto advise = [](usize start, usize end) {
+    crow_c_madvise(start - start % page, end - start + start % page, huge_pages);
+  };
+  // The heap must grow by several huge pages at a time.
+  if (crow_advised_heap_end == 0) {
+    crow_c_mallopt(top_pad, int(crow_large_heap));
+  } else if (heap_end > crow_advised_heap_end) {
+    advise(crow_advised_heap_end, heap_end);
+  }
+  crow_advised_heap_end = heap_end;
+  // Such a block may have a mapping of its own, which `realloc` can move only if all of it has the same advice.
+  if (size >= usize(crow_large_heap)) advise(usize(block), usize(block) + size);
+#else
+  (void)crow_advised_heap_end;
+#endif
+}
+
 // For a block that is too large for the pool. `block` is null, or has `held` bytes.
 CROW_API void* crow_reallocate(void* block, usize held, usize size, crow_site site) {
   if (size > crow_largest_block) crow_fail_memory(size, 1, site);
@@ -168,6 +204,7 @@ CROW_API void* crow_reallocate(void* block, usize held, usize size, crow_site si
   void* const start = block ? static_cast<char*>(block) - crow_block_offset : nullptr;
   void* const moved = __builtin_realloc(start, size + (size == 0) + crow_block_offset);
   if (!moved) crow_fail_memory(size, 1, site);
+  if (crow_largest_pooled != 0 && size >= crow_page_size) crow_ask_for_huge_pages(moved);
   return static_cast<char*>(moved) + crow_block_offset;
 }
 
@@ -185,6 +222,7 @@ CROW_API CROW_APART crow_spare* crow_pool_refill(usize steps, crow_site site) {
     const usize size = sizeof(crow_page) + 8 * crow_page_steps;
     void* const page = crow_new_page(size);
     if (!page) crow_fail_memory(size, 1, site);
+    crow_ask_for_huge_pages(page);
     *static_cast<crow_page*>(page) = {};
     crow_lock_gaps();
     crow_add_gap(static_cast<crow_page*>(page) + 1, crow_page_steps);

@@ -1,6 +1,6 @@
 // The life of the process: its start, its output and its end.
 #pragma once
-#include "panic.hpp"
+#include "pool.hpp"
 
 #include <errno.h>
 #include <stdio.h>
@@ -91,9 +91,6 @@ static CROW_SELDOM void crow_on_fault(int number, siginfo_t* fault, [[maybe_unus
   // A real fault happens again on return, and so reaches that handler with its address.
   if (fault->si_code <= 0) raise(number);
 }
-
-// Declared here because <malloc.h> is not portable.
-int crow_c_mallopt(int option, int value) noexcept CROW_SYMBOL("mallopt");
 
 // By default glibc hands a large freed list back to the system at once, and the next one pays for each page again.
 static CROW_SELDOM void crow_keep_freed_memory() {

@@ -24,8 +24,8 @@ const BASE: &str = include_str!("../../../runtime/base.hpp");
 const HEADERS: &[&str] = &[
     include_str!("../../../runtime/stream.hpp"),
     include_str!("../../../runtime/panic.hpp"),
-    include_str!("../../../runtime/process.hpp"),
     include_str!("../../../runtime/pool.hpp"),
+    include_str!("../../../runtime/process.hpp"),
     include_str!("../../../runtime/memory.hpp"),
     include_str!("../../../runtime/list.hpp"),
     include_str!("../../../runtime/copies.hpp"),
