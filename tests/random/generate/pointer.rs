@@ -4,6 +4,7 @@
 
 use super::Generator;
 use super::place::Path;
+use super::rewrites::INT;
 use super::scope::{INDIRECT, Role, Uses};
 use crate::tree::*;
 use crate::types::{Input, Type};
@@ -44,6 +45,12 @@ impl Generator {
         let (variable, address) = self.pointer(name, INDIRECT)?;
         self.program.globals.push(Global { variable, initialiser: Some(address) });
         Some(())
+    }
+
+    /// A drill for the marking of references as exclusive, which only an optimised build acts on.
+    pub(super) fn lent_and_pointed_to(&mut self) -> Option<Stmt> {
+        let rounds = self.program.has_pointers.then(|| self.sample(&INT).through("show"))?;
+        Some(self.shown([rounds.through("counted_twice")]))
     }
 
     pub(super) fn input(&mut self, ty: Type, lent: bool) -> Input {

@@ -156,6 +156,7 @@ impl<'p> Oracle<'p> {
                 arguments[1].replace(arguments[2].take());
                 Ok(arguments[0].take())
             }
+            Callee::Kit("counted_twice") => Ok(Value::Int(2 * arguments[0].get().number())),
             Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
             Callee::Kit(name) => {
                 if name == "show" {
