@@ -43,6 +43,7 @@ impl Generator {
             let mut body = if it.theme.is_some() { it.drills() } else { it.tour() };
             it.room = 3;
             body.push(it.rewrite_drill());
+            body.extend(it.chance(50).then(|| it.short_drill()));
             body.extend(it.lent_and_pointed_to());
             body.extend(it.rarity());
             body.extend(it.observation(70));

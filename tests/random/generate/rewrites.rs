@@ -39,23 +39,33 @@ impl Generator {
             Self::written_back,
             Self::written_back,
             Self::rebuilt_from_a_slice,
-            Self::joined_and_read_again,
-            Self::joined_and_read_again,
-            Self::walked_and_changed,
-            Self::pairs_sorted_and_passed_down,
-            Self::matched_and_replaced,
             Self::read_after_a_change,
             Self::pushed_in_a_row,
             Self::versions_of_a_long_list,
             Self::named_and_shared,
             Self::indexed_to_the_edge,
             Self::indexed_to_the_edge,
-            Self::computed_to_the_edge,
             Self::counted_down,
             Self::filled_and_emptied,
         ];
+        self.one_drill(&drills)
+    }
+
+    /// These are short, so a program can have one of them too.
+    pub(super) fn short_drill(&mut self) -> Stmt {
+        self.one_drill(&[
+            Self::joined_and_read_again,
+            Self::joined_and_read_again,
+            Self::walked_and_changed,
+            Self::pairs_sorted_and_passed_down,
+            Self::matched_and_replaced,
+            Self::computed_to_the_edge,
+        ])
+    }
+
+    fn one_drill(&mut self, drills: &[fn(&mut Self, &mut Block)]) -> Stmt {
         let mut block = Vec::new();
-        self.within(|it| it.pick(&drills)(it, &mut block));
+        self.within(|it| it.pick(drills)(it, &mut block));
         self.stmt(Action::Block, [], [block])
     }
 
