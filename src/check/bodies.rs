@@ -42,6 +42,7 @@ impl Report {
             .map(|(symbol, _)| model.symbols.tree[symbol].name))
         .chain(model.library.to_str)
         .chain(model.library.stand_in)
+        .chain(model.library.items)
         .chain(model.library.drop)
         .collect();
         let is_due = |symbol: SymbolId| {

@@ -37,6 +37,8 @@ pub struct Library {
     pub map_add: SymbolId,
     /// `_equals(other) -> bool`
     pub map_equals: SymbolId,
+    /// `len() -> isize`, which `_equals` calls.
+    pub map_len: SymbolId,
     /// If `std/collections` is imported. Its fields are a ring of options whose length is a power of two, the position
     /// of the front, and the number of elements.
     pub deque: Option<SymbolId>,
@@ -53,6 +55,8 @@ pub struct Library {
     pub drop: Option<Name>,
     /// `_stand_in() -> S`: a type of the library that has this method is compared and hashed as its result.
     pub stand_in: Option<Name>,
+    /// `items() -> [T]`: a container of the library prints as this list.
+    pub items: Option<Name>,
 }
 
 /// A function with its type arguments.
@@ -265,6 +269,17 @@ impl Model {
     /// The method through which `ty` prints, if it has one.
     pub fn printer(&self, ty: TypeId) -> Option<Instance> {
         self.getter(ty, self.library.to_str?, Type::STR).filter(|method| !self.symbols[method.symbol].mutable)
+    }
+
+    /// For a container of the library that lies inside its own elements, the method that lists them and its result. That
+    /// is printed instead of calling `to_str`, which would recurse.
+    pub fn printed_items(&self, ty: TypeId) -> Option<(Instance, TypeId)> {
+        self.printer(ty)
+            .filter(|printer| self.signature(printer.symbol).built_in && !self.is_resource(ty))?;
+        let method = self.method(ty, self.library.items?)?;
+        let list = self.types.substitute_from(self.signature(method.symbol).result, method.args);
+        (self.signature(method.symbol).built_in && self.holds(list, |part| part == ty))
+            .then_some((method, list))
     }
 
     /// The method `name` of `ty`, if it can be called without arguments and gives a `result`.

@@ -213,6 +213,9 @@ impl<'a> Calls<'a> {
     pub fn printed_through(&self, ty: TypeId) -> Vec<Node> {
         let model = self.program.model();
         match model.printer(ty) {
+            Some(_) if let Some((items, list)) = model.printed_items(ty) => {
+                self.callee(items, &[]).into_iter().chain([Node::Print(list)]).collect()
+            }
             Some(printer) => self.callee(printer, &[]).into_iter().collect(),
             None => {
                 model.contents(ty).into_iter().filter_map(|part| self.on_parts(Node::Print, part)).collect()

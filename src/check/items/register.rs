@@ -68,6 +68,7 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         map_find: member(map, "_find"),
         map_add: member(map, "_add"),
         map_equals: member(map, "_equals"),
+        map_len: member(map, "len"),
         deque: if_imported("collections").map(|module| member(module, "Deque")),
         run_rounds: if_imported("parallel").map(|module| member(module, "run_rounds")),
         exit: member(prelude, "exit"),
@@ -77,6 +78,7 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         less: parsed.names.find(Operator::LESS.method_name()),
         hash: parsed.names.find("hash"),
         drop: parsed.names.find("drop"),
+        items: parsed.names.find("items").filter(|_| if_imported("collections").is_some()),
         stand_in: parsed.names.find("_stand_in"),
     }
 }

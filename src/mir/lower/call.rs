@@ -153,8 +153,11 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn call_derived(&mut self, derived: Derived, args: &[ExprId]) -> ExprId {
-        let (function, effects) = (self.builder.derived(derived), derived.effects(self.model));
-        let mut args = Few::from_slice(args);
+        if let Some(unused) = self.postponed(derived, args).or_else(|| self.continued(derived, args)) {
+            return unused;
+        }
+        let (mut args, effects) = (Few::from_slice(args), derived.effects(self.model));
+        let function = self.builder.derived(self.counted(derived, &mut args));
         if derived.compares_by_calls(self.model) && !self.source.keeps_site {
             // The program's own `==` could change what is only lent.
             let passings = self.builder.program[function].param_types().map(|(_, passing)| passing);

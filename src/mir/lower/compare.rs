@@ -60,7 +60,9 @@ impl Lowering<'_, '_> {
 
     fn equal_parts(&mut self, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
         match self.model.types.get(ty) {
-            Type::Struct(symbol, args) if symbol == self.model.library.map => {
+            Type::Struct(symbol, args)
+                if symbol == self.model.library.map && !self.builder.is_compared_recursively(ty) =>
+            {
                 self.apply_to(Instance { symbol: self.model.library.map_equals, args }, &[left, right])
             }
             _ => self.call_derived(Derived::Equal(ty), &[left, right]),

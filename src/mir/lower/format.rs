@@ -124,7 +124,8 @@ impl Lowering<'_, '_> {
             let quoted = quoted && [Type::STR, Type::CHAR].contains(&ty);
             return text.pieces.push(Piece::Value { value, spec, quoted });
         }
-        let made = match (self.model.types.get(ty), self.model.printer(ty), text.target) {
+        let printer = self.model.printer(ty).filter(|_| self.model.printed_items(ty).is_none());
+        let made = match (self.model.types.get(ty), printer, text.target) {
             (Type::Void, ..) => self.string(b"", TypeDef::STR),
             (Type::Func(..), ..) => self.string(b"<func>", TypeDef::STR),
             (_, Some(printer), _) => {

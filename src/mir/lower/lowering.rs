@@ -93,6 +93,8 @@ pub(super) struct Draft {
     pub destination: Option<LocalId>,
     /// The innermost `cpp.try`.
     pub catcher: Option<super::imported::Catcher>,
+    pub nesting: Option<super::derive::Nesting>,
+    pub tail: Option<super::derive::Tail>,
 }
 
 impl<'a> Source<'a> {

@@ -86,6 +86,7 @@ pub fn lower(parsed: Parsed, checked: Checked, goal: Goal, sharing: Sharing) -> 
         instances: instance_register(&nodes),
         types: Default::default(),
         derived: Interner::default(),
+        cycles: Default::default(),
         tables: Interner::default(),
         thunks: Interner::default(),
         slots: Interner::default(),
@@ -138,6 +139,7 @@ struct Builder<'m> {
     instances: SymbolTable<Handle>,
     types: types::TypeCache,
     derived: Interner<Derived, FunctionId>,
+    cycles: derive::Cycles,
     /// The table of each proto for each type that it holds.
     tables: Interner<(TypeId, TypeId, Site), GlobalId>,
     /// The C++ function for each module, text and signature.

@@ -50,7 +50,7 @@ impl Facts {
             settle_ownership(context, function, work, &demand, &mut scratch.timeline);
         }
         hint_if_small(function);
-        function.stays_apart = work.is_bulky;
+        function.stays_apart |= work.is_bulky;
         // A pointer may lead to what was lent, and a host may lend one place twice.
         let is_pointer = |(ty, _): (Ty, _)| matches!(types[ty].kind, TypeKind::Pointer(_));
         function.has_exclusive_loans = work.has_loops

@@ -3,15 +3,17 @@
 use super::Derived;
 use crate::mir::lower::Lowering;
 use crate::mir::lower::nodes::{INT, ISIZE};
+use crate::mir::lower::place::{KEY, VALUE};
 use crate::mir::{Check, ExprId, LocalId, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::{Bound, Type, TypeId};
 
 impl Lowering<'_, '_> {
-    pub(super) fn derive_equal(&mut self, ty: TypeId) {
-        let pair = self.params(["left", "right"]);
-        let (pair, ty) = self.stand_ins(pair, ty);
+    pub(super) fn derive_equal(&mut self, pair: [LocalId; 2], ty: TypeId) {
         match self.model.types.get(ty) {
+            Type::Struct(symbol, _) if symbol == self.model.library.map => {
+                return self.derive_equal_maps(pair, ty);
+            }
             Type::List(_) => {
                 let lengths = pair.map(|list| self.length_of(list));
                 self.require_equal(lengths, Type::ISIZE);
@@ -27,14 +29,40 @@ impl Lowering<'_, '_> {
         self.return_int(1);
     }
 
+    /// As the library's `_equals`, for a map in a cycle, whose walk cannot pass through a function in Crow.
+    fn derive_equal_maps(&mut self, pair @ [left, right]: [LocalId; 2], ty: TypeId) {
+        let lengths = pair.map(|map| {
+            let map = self.local(map);
+            self.map_method(self.model.library.map_len, ty, &[map])
+        });
+        self.require_equal(lengths, Type::ISIZE);
+        let entries = self.field_of(left, 0);
+        let length = self.length(entries);
+        self.at_each_element(length, |this, counter, label| {
+            let [tested, for_key, for_value] = [(); 3].map(|()| this.local(left));
+            this.skip_hole(tested, counter, label);
+            let key = this.entry_part(for_key, counter, KEY);
+            let key = this.lent_as("key", key);
+            let position = this.find_or(ty, right, key, |this, _| this.return_int(0));
+            let other = this.local(right);
+            let values =
+                [this.entry_part(other, position, VALUE), this.entry_part(for_value, counter, VALUE)];
+            this.require_equal(values, this.model.contents(ty)[1]);
+        });
+        self.return_int(1);
+    }
+
     fn require_equal(&mut self, [left, right]: [ExprId; 2], ty: TypeId) {
         let differ = self.compare(BinaryOp::NotEqual, left, right, ty);
         self.when(differ, |this| this.return_int(0));
     }
 
-    pub(super) fn derive_order(&mut self, ty: TypeId, decide: fn(&mut Self, [ExprId; 2], TypeId)) {
-        let pair = self.params(["left", "right"]);
-        let (pair, ty) = self.stand_ins(pair, ty);
+    pub(super) fn derive_order(
+        &mut self,
+        pair: [LocalId; 2],
+        ty: TypeId,
+        decide: fn(&mut Self, [ExprId; 2], TypeId),
+    ) {
         if let Type::Enum(symbol, _) = self.model.types.get(ty) {
             let decl = self.model.decl(symbol);
             let (ranks, ty) = if decl.tags.is_sorted() {
@@ -82,7 +110,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn decide_unless_zero(&mut self, order: ExprId) {
+    pub(super) fn decide_unless_zero(&mut self, order: ExprId) {
         let order = self.variable("order", order);
         let [tested, result] = [(); 2].map(|()| self.local(order));
         let decides = self.with_int(BinaryOp::NotEqual, tested, 0);
@@ -208,14 +236,16 @@ impl Lowering<'_, '_> {
     ) {
         let visit_parts = |this: &mut Self, variant| {
             for part in this.parts(ty, variant) {
-                let both = pair.map(|whole| this.part_of(whole, part));
-                visit(this, both, part.ty);
+                this.at_part(part.position, part.is_last, |this| {
+                    let both = pair.map(|whole| this.part_of(whole, part));
+                    visit(this, both, part.ty);
+                });
             }
         };
         match self.model.types.get(ty) {
             Type::List(element) | Type::Array(element, 1..) => {
                 let length = length(self);
-                self.count_up_to(length, |this, counter, _| {
+                self.at_each_element(length, |this, counter, _| {
                     let both = pair.map(|sequence| this.element_of(sequence, counter));
                     visit(this, both, element);
                 });

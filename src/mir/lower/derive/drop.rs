@@ -44,8 +44,11 @@ impl Builder<'_> {
             };
             named = self.program.element(named);
         };
-        let site = Site::offset(self.program.sources[self.program[self.root_module()].file].start);
-        Function { site, ..self.blank(&name, module, params, TypeDef::VOID) }
+        Function { site: self.site_without_caller(), ..self.blank(&name, module, params, TypeDef::VOID) }
+    }
+
+    pub(in crate::mir::lower) fn site_without_caller(&self) -> Site {
+        Site::offset(self.program.sources[self.program[self.root_module()].file].start)
     }
 }
 

@@ -18,7 +18,7 @@ use super::drop::{Direction, is_storage};
 use crate::graph::Components;
 use crate::mir::lower::nodes::INT;
 use crate::mir::lower::{Builder, Lowering};
-use crate::mir::{Check, ExprId, LocalId, Loop, Passing, StmtKind, StorageOp, Switch, Ty, TypeDef, TypeKind};
+use crate::mir::{Check, ExprId, LocalId, Loop, Passing, StmtKind, Switch, Ty, TypeDef, TypeKind};
 use crate::source::Few;
 use crate::syntax::operator::BinaryOp;
 
@@ -120,15 +120,14 @@ impl Lowering<'_, '_> {
             let is_done = this.with_int(BinaryOp::Equal, left, 0);
             this.when(is_done, |this| this.emit(StmtKind::Break(label)));
             for (local, list) in current.into_iter().zip(pending) {
-                let list = this.local(list);
-                let last = this.storage(StorageOp::Pop, &[list], this.builder.program.element(this.ty(list)));
+                let last = this.pop_off(list);
                 this.set(local, last);
             }
         });
         self.emit_loop(Loop { body, makes_progress: true, ..Loop::new(label) });
     }
 
-    fn target_as(&mut self, untyped: LocalId, ty: Ty) -> ExprId {
+    pub(super) fn target_as(&mut self, untyped: LocalId, ty: Ty) -> ExprId {
         let pointer = self.local(untyped);
         let pointer = self.convert(pointer, self.builder.pointer_to(ty), Check::Safe);
         let pointer = self.variable("part", pointer);
@@ -151,9 +150,7 @@ impl Lowering<'_, '_> {
 
     fn postpone(&mut self, step: i128, pinned: ExprId, pending: [LocalId; 2]) {
         for (list, value) in pending.into_iter().zip(self.task(step, pinned)) {
-            let list = self.local(list);
-            let push = self.storage(StorageOp::Push, &[list, value], TypeDef::VOID);
-            self.discard(push);
+            self.push_onto(list, value);
         }
     }
 

@@ -37,9 +37,7 @@ impl Lowering<'_, '_> {
         self.call_derived(Derived::Hash(ty), &[value, state])
     }
 
-    pub(super) fn derive_hash(&mut self, ty: TypeId) {
-        let [value, state] = self.params(["value", "state"]);
-        let ([value], ty) = self.stand_ins([value], ty);
+    pub(super) fn derive_hash(&mut self, [value, state]: [LocalId; 2], ty: TypeId) {
         if ty == WORD {
             let [so_far, word] = [state, value].map(|param| self.local(param));
             let folded = self.safely(BinaryOp::BitXor, so_far, word);
@@ -67,27 +65,33 @@ impl Lowering<'_, '_> {
     fn fold_parts(&mut self, state: LocalId, value: LocalId, ty: TypeId) {
         let fold_all = |this: &mut Self, variant| {
             for part in this.parts(ty, variant) {
-                let place = this.part_of(value, part);
-                this.fold(state, place, part.ty);
+                this.at_part(part.position, part.is_last, |this| {
+                    let place = this.part_of(value, part);
+                    this.fold(state, place, part.ty);
+                });
             }
         };
         // Without the lengths, `[[1], [2]]` would be `[[1, 2], []]`.
         if let Type::List(_) = self.model.types.get(ty) {
-            let length = self.length_of(value);
-            self.fold(state, length, Type::ISIZE);
+            self.at_start(|this| {
+                let length = this.length_of(value);
+                this.fold(state, length, Type::ISIZE);
+            });
         }
         match self.model.types.get(ty) {
             Type::List(element) | Type::Array(element, 1..) => {
                 let length = self.length_of(value);
-                self.count_up_to(length, |this, counter, _| {
+                self.at_each_element(length, |this, counter, _| {
                     let place = this.element_of(value, counter);
                     this.fold(state, place, element);
                 });
             }
             Type::Enum(symbol, _) => {
-                let whole = self.local(value);
-                let tag = self.tag(whole);
-                self.fold(state, tag, Type::int(self.model.decl(symbol).repr));
+                self.at_start(|this| {
+                    let whole = this.local(value);
+                    let tag = this.tag(whole);
+                    this.fold(state, tag, Type::int(this.model.decl(symbol).repr));
+                });
                 self.for_each_variant(value, |this, variant| fold_all(this, Some(variant)));
             }
             Type::Struct(..) | Type::Tuple(_) => fold_all(self, None),

@@ -3,21 +3,30 @@
 
 mod clone;
 mod compare;
+mod cycles;
+mod depth;
 mod drop;
 mod drop_recursive;
 mod hash;
 mod operations;
+mod steps;
+mod tail;
 mod write;
 
+pub(super) use self::cycles::Cycles;
+use self::cycles::Visit;
+pub(super) use self::depth::Nesting;
+use self::depth::Stage;
+pub(super) use self::tail::Tail;
 use super::dynamic::WRITE_HELD;
 use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
 use super::{Builder, Lowering};
 use crate::mir::{
     Block, ExprId, Function, FunctionId, LocalId, MapStore, Passing, Site, StmtKind, Switch, Ty, TypeDef,
-    TypeKind,
 };
 use crate::parallel::lock;
+use crate::source::Few;
 use crate::symbols::SymbolId;
 use crate::types::{Instance, IntType, Model, Type, TypeId};
 
@@ -34,6 +43,8 @@ pub(super) enum Derived {
     Hash(TypeId),
     /// `(&text, value)`
     Write(TypeId),
+    /// One of those five, for a type in a cycle.
+    Nested(Visit, TypeId, Stage),
     /// `() -> struct`
     Zero(TypeId),
     /// `(number) -> option`
@@ -175,6 +186,7 @@ impl Builder<'_> {
                 };
             }
             Hook(hook) => return self.describe_hook(hook),
+            Nested(visit, ty, stage) => return self.describe_nested(visit, ty, stage),
             DropCycle(ty) => return self.describe_dropping("drop_nested", ty, &self.cycle_params()),
             Replace(ty) => {
                 return self.describe_dropping("replace", ty, &[(ty, Passing::Place), (ty, Passing::Value)]);
@@ -254,11 +266,16 @@ impl Lowering<'_, '_> {
             _ if self.derive_for_cpp(derived).is_some() => {}
             Derived::Clone(ty) => self.derive_clone(ty),
             Derived::Hook(hook) => self.derive_hook(hook),
-            Derived::Equal(ty) => self.derive_equal(ty),
-            Derived::Order(ty) => self.derive_order(ty, Self::decide_unless_equal),
-            Derived::SortOrder(ty) => self.derive_order(ty, Self::decide_unless_tied),
-            Derived::Hash(ty) => self.derive_hash(ty),
-            Derived::Write(ty) => self.derive_write(ty),
+            Derived::Equal(_)
+            | Derived::Order(_)
+            | Derived::SortOrder(_)
+            | Derived::Hash(_)
+            | Derived::Write(_) => {
+                let (visit, ty) = derived.as_visit().expect("it is one of the five");
+                let operands = self.params(visit.names());
+                self.derive_visit(visit, operands, ty);
+            }
+            Derived::Nested(visit, ty, stage) => self.derive_nested(visit, ty, stage),
             Derived::Zero(ty) => {
                 let zero = self.struct_literal(ty, &[]);
                 self.give(zero);
@@ -283,33 +300,30 @@ impl Lowering<'_, '_> {
         self.close_frame(frame);
     }
 
-    /// What is compared or hashed in place of these values, and its type.
-    fn stand_ins<const N: usize>(&mut self, values: [LocalId; N], ty: TypeId) -> ([LocalId; N], TypeId) {
-        let Some((method, result)) = self.model.stand_in(ty) else { return (values, ty) };
-        let stand_ins = values.map(|value| {
-            let value = self.local(value);
-            let stand_in = self.apply_to(method, &[value]);
-            if !matches!(self.shape(self.ty(stand_in)), TypeKind::Pointer(_)) {
-                return self.variable("stand_in", stand_in);
-            }
-            let pointer = self.variable("address", stand_in);
-            let (target, name) = (self.target_of(pointer), self.name("stand_in"));
-            let local = self.new_local(name, self.ty(target), Passing::Lent);
-            self.initialise(local, target);
-            local
-        });
-        (stand_ins, result)
+    fn derive_visit(&mut self, visit: Visit, operands: [LocalId; 2], ty: TypeId) {
+        match visit {
+            _ if self.visit_stand_ins(visit, operands, ty).is_some() => {}
+            Visit::Equal => self.derive_equal(operands, ty),
+            Visit::Order => self.derive_order(operands, ty, Self::decide_unless_equal),
+            Visit::SortOrder => self.derive_order(operands, ty, Self::decide_unless_tied),
+            Visit::Hash => self.derive_hash(operands, ty),
+            Visit::Write => self.derive_write(operands, ty),
+        }
     }
 
     /// The fields of a struct, or what one variant of an enum carries.
     fn parts(&self, ty: TypeId, variant: Option<u32>) -> Vec<Part> {
-        let types = match (self.model.types.get(ty), variant) {
+        let types: Few<_> = match (self.model.types.get(ty), variant) {
             (Type::Enum(symbol, args), Some(variant)) => {
                 self.model.payload(self.model.decl(symbol).members[variant as usize], args)[..].into()
             }
             _ => self.model.contents(ty),
         };
-        (0..).zip(types).map(|(position, ty)| Part { variant, position, ty }).collect()
+        let count = types.len() as u32;
+        (0..)
+            .zip(types)
+            .map(|(position, ty)| Part { variant, position, ty, is_last: position + 1 == count })
+            .collect()
     }
 
     fn part_of(&mut self, whole: LocalId, part: Part) -> ExprId {
@@ -348,5 +362,6 @@ impl Lowering<'_, '_> {
 struct Part {
     variant: Option<u32>,
     position: u32,
+    is_last: bool,
     ty: TypeId,
 }

@@ -53,7 +53,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A variable with the position of `key`. If there is none, what `missing` emits is run.
-    fn find_or(
+    pub(super) fn find_or(
         &mut self,
         ty: TypeId,
         map: LocalId,
@@ -69,7 +69,7 @@ impl Lowering<'_, '_> {
         position
     }
 
-    fn map_method(&mut self, symbol: SymbolId, map: TypeId, operands: &[ExprId]) -> ExprId {
+    pub(super) fn map_method(&mut self, symbol: SymbolId, map: TypeId, operands: &[ExprId]) -> ExprId {
         let args = self.model.types.intern_list(&self.model.contents(map));
         let (method, mut operands) = (Instance { symbol, args }, operands.to_vec());
         if self.builder.takes(method, 1) {

@@ -11,8 +11,7 @@ use crate::syntax::operator::BinaryOp;
 use crate::types::{Type, TypeId};
 
 impl Lowering<'_, '_> {
-    pub(super) fn derive_write(&mut self, ty: TypeId) {
-        let [text, value] = self.params(["text", "value"]);
+    pub(super) fn derive_write(&mut self, [text, value]: [LocalId; 2], ty: TypeId) {
         match self.model.types.get(ty) {
             Type::Struct(symbol, args) if symbol == self.model.library.map => {
                 self.write_map(text, value, self.model.types.list(args));
@@ -56,17 +55,22 @@ impl Lowering<'_, '_> {
                 text.add(self.builder.name_of(name).as_bytes());
                 text.add(b": ");
             }
-            let place = self.part_of(value, part);
-            self.put_inner(&mut text, place, part.ty);
+            self.at_part(part.position, part.is_last, |this| {
+                let place = this.part_of(value, part);
+                this.put_inner(&mut text, place, part.ty);
+                if this.is_step() {
+                    this.flush(&mut text);
+                }
+            });
         }
         text.add(close.as_bytes());
         self.flush(&mut text);
     }
 
     fn write_sequence(&mut self, text: LocalId, sequence: LocalId, element: TypeId) {
-        self.write_literal(text, b"[");
+        self.at_start(|this| this.write_literal(text, b"["));
         let length = self.length_of(sequence);
-        self.count_up_to(length, |this, counter, _| {
+        self.at_each_element(length, |this, counter, _| {
             let index = this.local(counter);
             let follows = this.with_int(BinaryOp::Greater, index, 0);
             this.when(follows, |this| this.write_literal(text, b", "));
@@ -78,12 +82,12 @@ impl Lowering<'_, '_> {
     }
 
     fn write_map(&mut self, text: LocalId, map: LocalId, types: &[TypeId]) {
-        self.write_literal(text, b"{");
-        let no = self.bool(false);
-        let follows = self.variable("follows", no);
+        self.at_start(|this| this.write_literal(text, b"{"));
+        let is_resumed = self.is_resumed();
+        let follows = self.variable("follows", is_resumed);
         let entries = self.field_of(map, 0);
         let length = self.length(entries);
-        self.count_up_to(length, |this, counter, label| {
+        self.at_each_element(length, |this, counter, label| {
             let [tested, for_key, for_value] = [(); 3].map(|()| this.local(map));
             this.skip_hole(tested, counter, label);
             let (needs_comma, yes) = (this.local(follows), this.bool(true));
@@ -92,7 +96,7 @@ impl Lowering<'_, '_> {
             let (key, value) =
                 (this.entry_part(for_key, counter, KEY), this.entry_part(for_value, counter, VALUE));
             let mut text = Text::onto(text);
-            this.put_inner(&mut text, key, types[0]);
+            this.at_once(|this| this.put_inner(&mut text, key, types[0]));
             text.add(b": ");
             this.put_inner(&mut text, value, types[1]);
             this.flush(&mut text);

@@ -5,7 +5,7 @@ use super::CppOperand;
 use crate::mir::lower::derive::Derived;
 use crate::mir::lower::nodes::ISIZE;
 use crate::mir::lower::{Builder, Lowering};
-use crate::mir::{Check, ExprId, ExprKind, Function, LocalId, Passing, Site, Ty, TypeDef};
+use crate::mir::{Check, ExprId, ExprKind, Function, LocalId, Passing, Ty, TypeDef};
 use crate::syntax::Module;
 use crate::syntax::operator::BinaryOp;
 use crate::types::imported::Role;
@@ -32,7 +32,7 @@ impl Builder<'_> {
             Hook::Call(ty) => ("call", ty),
             Hook::Method(ty, method) => (self.word_for(method.symbol), ty),
         };
-        let site = Site::offset(self.program.sources[self.program[self.root_module()].file].start);
+        let site = self.site_without_caller();
         let name = format!("{}_{verb}_hook", self.type_hint(ty));
         Function { site, ..self.blank(&name, Module::PRELUDE, &self.hook_params(), TypeDef::VOID) }
     }
