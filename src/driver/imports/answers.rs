@@ -5,7 +5,7 @@ use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind};
 use super::questions::{DISCARD, combinations};
 use super::refusal::Error;
 use super::temporaries::{Code, start_of};
-use super::types::{describe, fields, is_function, virtuals, without_reference};
+use super::types::{describe, fields, holds_address, is_function, virtuals, without_reference};
 use crate::types::imported::{
     self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal, Shape,
 };
@@ -78,9 +78,17 @@ impl<'tu> Reading<'_, 'tu> {
     }
 
     fn class(&self) -> Option<ClassFacts> {
-        let CppType::Named(named) = describe(self.alias("crow_Named").ok()?) else { return None };
+        let ty = self.alias("crow_Named").ok()?;
+        let CppType::Named(named) = describe(ty) else { return None };
         let (size, align) = (self.count("crow_size"), self.count("crow_align").max(1));
-        Some(ClassFacts { id: named.id, size, align, is_trivial: self.count("crow_trivial") == 1 })
+        let is_trivial = self.count("crow_trivial") == 1;
+        Some(ClassFacts {
+            id: named.id,
+            size,
+            align,
+            is_trivial,
+            holds_address: !is_trivial || holds_address(ty),
+        })
     }
 
     fn usage(&self, expression: &Expression) -> Result<Outcome, Refusal> {

@@ -43,6 +43,26 @@ pub fn describe(ty: Type) -> CppType {
     }
 }
 
+/// libclang lists no bases for an instance of a template, so a class with data in a base is taken to.
+pub fn holds_address(ty: Type) -> bool {
+    use TypeKind::*;
+    let ty = ty.get_canonical_type();
+    match ty.get_kind() {
+        Pointer => !ty.get_pointee_type().is_some_and(is_function),
+        LValueReference | RValueReference => true,
+        ConstantArray => ty.get_element_type().is_some_and(holds_address),
+        Record => {
+            let fields = ty.get_fields().unwrap_or_default();
+            let inherits_data = match fields.first() {
+                Some(first) => first.get_offset_of_field().is_ok_and(|bits| bits > 0),
+                None => ty.get_sizeof().is_ok_and(|size| size > 1),
+            };
+            inherits_data || fields.iter().filter_map(Entity::get_type).any(holds_address)
+        }
+        _ => false,
+    }
+}
+
 fn named(ty: Type) -> CppType {
     let declaration =
         ty.get_declaration().filter(|_| matches!(ty.get_kind(), TypeKind::Record | TypeKind::Enum));

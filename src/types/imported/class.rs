@@ -18,6 +18,8 @@ pub struct Class {
     pub shape: Shape,
     /// Of the C++ object. The size is 0 if that is not known.
     pub layout: Layout,
+    /// A copy may refer to the same memory, as that of an iterator does.
+    pub holds_address: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +115,7 @@ impl Model {
             kind,
             shape: Shape::Other,
             layout,
+            holds_address: false,
         })
     }
 
@@ -133,6 +136,7 @@ impl Model {
             kind: ClassKind::Object,
             shape: Shape::Other,
             layout,
+            holds_address: false,
         })
     }
 
@@ -144,6 +148,7 @@ impl Model {
             kind: ClassKind::Plain,
             shape: Shape::Other,
             layout: self.layout(Type::F64),
+            holds_address: false,
         })
     }
 
@@ -196,7 +201,7 @@ impl Model {
     }
 
     fn named_type(&self, named: &Named, origin: &str, module: u32) -> TypeId {
-        let unknown = ClassFacts { id: named.id, size: 0, align: 1, is_trivial: false };
+        let unknown = ClassFacts { id: named.id, size: 0, align: 1, is_trivial: false, holds_address: true };
         let facts = |spelling: &str| match self.imports.ask(&Question::Class(spelling.to_owned()), Span::NONE)
         {
             Some(Answer::Class(facts)) => facts.filter(|facts| facts.id == named.id),
@@ -217,14 +222,14 @@ impl Model {
                 .insert((origin.to_owned(), module));
             found = facts(&spelling);
         }
-        let ClassFacts { size, align, is_trivial, .. } = found.unwrap_or(unknown);
+        let ClassFacts { size, align, is_trivial, holds_address, .. } = found.unwrap_or(unknown);
         let kind = match &named.shape {
             Shape::Enum { tag, .. } => ClassKind::Enum(tag.as_int().unwrap_or(IntType::U8)),
             _ if is_trivial && align <= MOST_ALIGNED => ClassKind::Plain,
             _ => ClassKind::Object,
         };
         let (name, shape, layout) = (named.name.clone(), named.shape.clone(), Layout { size, align });
-        self.add_class(alias_for(named.id), || Class { name, spelling, kind, shape, layout })
+        self.add_class(alias_for(named.id), || Class { name, spelling, kind, shape, layout, holds_address })
     }
 
     /// Only trying it tells: `std::vector<std::unique_ptr<T>>` claims that it can be copied.

@@ -79,6 +79,8 @@ stored! {
         pub align: u64,
         /// It is copied by copying its bytes, and has nothing to destroy.
         pub is_trivial: bool,
+        /// It may have a pointer or a reference in it.
+        pub holds_address: bool,
     }
 
     pub struct Virtual {

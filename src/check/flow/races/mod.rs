@@ -33,7 +33,8 @@ struct Site {
 
 /// Whether even reading a value of this type from two threads may race, so that no round may name one from outside.
 fn stays_on_its_thread(model: &Model, ty: TypeId) -> bool {
-    let is_object = |ty| matches!(model.class_kind(ty), Some(ClassKind::Pointee(_)));
+    let is_object =
+        |ty| model.class(ty).is_some_and(|it| it.holds_address || matches!(it.kind, ClassKind::Pointee(_)));
     let parts = |ty| match model.types.get(ty) {
         Type::Pointer(target) => Few::from_elem(target, 1),
         _ => model.contents(ty),

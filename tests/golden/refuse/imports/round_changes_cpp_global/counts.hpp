@@ -4,3 +4,6 @@ inline int total;
 inline std::vector<int> table;
 inline std::atomic<int> shared;
 inline thread_local int own;
+struct Pair {
+  int first, second;
+};
