@@ -24,11 +24,12 @@ impl Generator {
             0 => joined.with("+", shown(1)),
             1 => joined.with("+", tail(&list, 1)).with("+", list.clone()),
             _ => {
-                let joined =
-                    list.clone().with("+", single(self.sample(&list.ty.element().unwrap()).through("show")));
+                let more = single(self.sample(&list.ty.element().unwrap()).through("show"));
                 let pair =
-                    self.variable_in(block, Expr::tuple(vec![joined, list.clone().length().through("show")]));
-                pair.field(&self.program, 0)
+                    Expr::tuple(vec![list.clone().with("+", more), list.clone().length().through("show")]);
+                let count = self.variable_in(block, size(0).through("same"));
+                block.push(self.stmt(Action::AssignParts, [pair.clone(), list.clone(), count], []));
+                self.variable_in(block, pair).field(&self.program, 0)
             }
         };
         block.extend([self.assign(&list, value), self.shown([whole.clone()])]);
@@ -66,8 +67,9 @@ impl Generator {
         let (first, all) = (pair(self), self.several(4..=6, pair));
         let pairs = self.variable_in(block, Expr::new(Kind::List, all, &first.ty.list()));
         block.push(self.evaluate(method("sort", [pairs.clone().lend()], &Type::Void)));
-        let old = self.variable_in(block, after_storing(&pairs.clone().at(size(0)), first));
-        block.push(self.shown([old, pairs]));
+        let least = self.variable_in(block, pairs.clone().at(size(0)));
+        let old = self.variable_in(block, after_storing(&least, first));
+        block.push(self.shown([old, least, pairs]));
     }
 
     /// A guard changes the index of the subject, and a case its value. The name must still have what was matched.
