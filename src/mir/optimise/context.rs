@@ -16,11 +16,19 @@ pub struct Context<'a> {
     pub callees: &'a Callees,
     /// Of the function at hand, with all that it calls.
     pub effects: Effects,
+    /// Its `&` parameters may be looked at after a panic.
+    pub loans_are_seen: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(types: &'a Arena<TypeDef>, facts: &'a Facts) -> Self {
-        Context { types, facts, callees: &facts.callees, effects: Effects::NONE }
+        Context {
+            types,
+            facts,
+            callees: &facts.callees,
+            effects: Effects::NONE,
+            loans_are_seen: facts.unwinds,
+        }
     }
 
     /// Whether any code elsewhere might change the root.
@@ -68,7 +76,7 @@ impl<'a> Context<'a> {
     /// Whether nothing can see a part of a `&` parameter between a move from it and the assignment that fills it again.
     pub fn may_empty_lent_place(&self, ty: Ty) -> bool {
         let facts = self.facts;
-        !facts.unwinds && !facts.sets.intersect(self.effects.pointees, facts.storage[ty.index()])
+        !self.loans_are_seen && !facts.sets.intersect(self.effects.pointees, facts.storage[ty.index()])
     }
 
     /// Whether a callee takes this parameter by value, and changes its storage.

@@ -29,6 +29,8 @@ pub struct Facts {
     pub(super) work: Vec<Work>,
     /// A panic unwinds into a caller in another language, which can then look at what it lent, and call again.
     pub(super) unwinds: bool,
+    /// By function, whether that caller, deferred code or a `drop` may then see what it was lent to change.
+    pub(super) loans_are_seen: Vec<bool>,
     /// The names of the locals that the optimiser adds.
     pub(super) temporary: Name,
     pub(super) row: Name,
@@ -67,6 +69,7 @@ impl Facts {
             lengths: program.strings.iter().map(|(_, bytes)| bytes.len()).collect(),
             work: Vec::new(),
             unwinds: program.main.is_none(),
+            loans_are_seen: Vec::new(),
             temporary: program.names.intern("value"),
             row: program.names.intern("row"),
         }
@@ -81,6 +84,7 @@ impl Facts {
         self.settle_conventions(program, summaries, &graph.addresses);
         self.accessors = Accessors::new(program, self, summaries);
         self.addressed = graph.addresses.iter().map(|&(function, _)| function).collect();
+        self.loans_are_seen = self.loans_seen_after_panics(program, summaries);
         self.work = summaries.iter().map(|summary| summary.work).collect();
     }
 }

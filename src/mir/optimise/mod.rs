@@ -39,6 +39,7 @@ mod temporaries;
 mod timeline;
 mod unique;
 mod unshared;
+mod unwinding;
 mod uses;
 mod versioning;
 mod write_back;

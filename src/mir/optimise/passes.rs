@@ -31,7 +31,8 @@ impl Facts {
         scratch: &mut Scratch,
     ) {
         let effects = self.callees.effects[self.callees.function(id).index()];
-        let context = &Context { effects, ..Context::new(types, self) };
+        let loans_are_seen = self.loans_are_seen[id.index()];
+        let context = &Context { effects, loans_are_seen, ..Context::new(types, self) };
         let (mut work, nodes, body) = (self.work[id.index()], function.body.exprs.len(), &mut function.body);
         if work.handles_storage {
             for (local, about) in body.locals.iter_mut() {

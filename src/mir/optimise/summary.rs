@@ -37,6 +37,8 @@ pub struct Work {
     pub has_checks: bool,
     pub has_loops: bool,
     pub has_indices: bool,
+    /// It names a place through one.
+    pub has_pointers: bool,
     pub unshares: bool,
     pub joins: bool,
     pub pushes: u32,
@@ -153,8 +155,9 @@ fn survey(
             ExprKind::Global(global) => {
                 storage |= context.facts.globals[global.index()].changes != Changes::Never
             }
-            ExprKind::Deref { .. } if !in_library && context.owns(expr.ty) => {
-                notes.push(Note::Pointee(expr.ty))
+            ExprKind::Deref { .. } => {
+                work.has_pointers = true;
+                notes.extend((!in_library && context.owns(expr.ty)).then_some(Note::Pointee(expr.ty)));
             }
             ExprKind::Index { .. } => (storage, work.has_indices) = (true, true),
             ExprKind::Unique(_) => work.unshares = true,
