@@ -43,7 +43,7 @@ struct crow_Plain : crow_Copying<crow_Plain<T>> {
 
 struct crow_Sequence {
   char* data;
-  long long length;
+  crow_isize length;
   void* owner;
   explicit crow_Sequence(void* from) { __builtin_memcpy(static_cast<void*>(this), from, sizeof *this); }
 };
@@ -130,7 +130,7 @@ struct crow_List : crow_Copying<crow_List<V, Element>> {
     const crow_Sequence list(from);
     V all;
     all.reserve(crow_usize(list.length));
-    for (long long at = 0; at < list.length; ++at) all.push_back(Element::read(list.data + at * Element::size));
+    for (crow_isize at = 0; at < list.length; ++at) all.push_back(Element::read(list.data + at * Element::size));
     return all;
   }
 };

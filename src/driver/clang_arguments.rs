@@ -103,8 +103,7 @@ fn language_options(flags: &Flags) -> Vec<String> {
     kept
 }
 
-/// libclang's own folder takes the place of the compiler's in the order. It has none for some targets, such as
-/// WebAssembly on Debian, so that of a compiler which is clang follows it.
+/// The compiler's own folder is left out, and clang's takes its place in the order.
 fn folder_options(path: &IncludePath, flags: &Flags) -> Vec<String> {
     let is_builtin = |folder: &Path| {
         folder.ends_with("include-fixed")
@@ -117,12 +116,9 @@ fn folder_options(path: &IncludePath, flags: &Flags) -> Vec<String> {
         if option == "-I" && !flags.values_of("-I").any(|named| folder == named) {
             option = "-isystem";
         }
-        let is_own = option != "-I" && is_builtin(folder);
-        if is_own {
-            option = "-idirafter";
-        }
-        if !is_own || folder.iter().any(|part| part == "clang") {
-            options.push(format!("{option}{}", folder.display()));
+        match option != "-I" && is_builtin(folder) {
+            true => option = "-idirafter",
+            false => options.push(format!("{option}{}", folder.display())),
         }
     }
     options

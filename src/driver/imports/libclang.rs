@@ -1,6 +1,6 @@
 //! Loads libclang, which only a program that imports a header needs.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use clang::{Clang, Index, TranslationUnit, Unsaved};
 
@@ -45,12 +45,22 @@ pub fn missing(why: String) -> Fault {
     (0, format!("reading a header needs libclang {OLDEST} or later, and {why}"), Some(help.to_owned()))
 }
 
+/// The option that names the folder of libclang's own headers. Debian's finds that by itself only for Linux targets.
+fn resource_option(index: &Index) -> Option<String> {
+    let mut parser = index.parser(QUESTIONS);
+    parser.arguments(&["-nostdlibinc"]).unsaved(&[Unsaved::new(QUESTIONS, "#include <stdarg.h>")]);
+    let unit = parser.detailed_preprocessing_record(true).parse().ok()?;
+    let header = unit.get_file(QUESTIONS)?.get_includes().first()?.get_file()?.get_path();
+    Some(format!("-resource-dir={}", header.parent()?.parent()?.display()))
+}
+
 pub fn parse<'i>(
     index: &'i Index,
     path: &str,
     text: &str,
     arguments: &[&[String]],
 ) -> Result<TranslationUnit<'i>, Fault> {
+    static RESOURCES: OnceLock<Option<String>> = OnceLock::new();
     let own: &[&str] = match path {
         HEADERS => &["-xc++-header", "-fpch-instantiate-templates"],
         // The cache has seen to it that the precompiled header is current.
@@ -63,6 +73,7 @@ pub fn parse<'i>(
             .copied()
             .chain(common)
             .chain(for_editors)
+            .chain(RESOURCES.get_or_init(|| resource_option(index)).as_deref())
             .chain(arguments.iter().copied().flatten().map(String::as_str)),
     );
     let mut parser = index.parser(path);
