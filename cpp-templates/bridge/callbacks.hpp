@@ -44,9 +44,13 @@ struct crow_Method {
 template <class Result, class... Params>
 struct crow_Signature {
   using Type = typename Result::Type;
-  template <class... Given> static auto accepts(int) -> crow_If<(Params::template takes<Given> && ...), char>;
-  template <class...> static long accepts(long);
-  template <class... Given> static constexpr bool takes = crow_same<decltype(accepts<Given...>(0)), char>;
+  // Not an overload with both packs in its signature, on which clang 16 can crash.
+  template <class... Given>
+  static constexpr bool accepts(crow_Types<Given...>) {
+    if constexpr (sizeof...(Given) == sizeof...(Params)) return (Params::template takes<Given> && ...);
+    else return false;
+  }
+  template <class... Given> static constexpr bool takes = accepts(crow_Types<Given...>());
 
   template <class... Given>
   static Type call(void* self, crow_Method method, [[maybe_unused]] const char* site, Given&&... given) {

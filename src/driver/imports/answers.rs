@@ -211,7 +211,13 @@ fn find_fates(path: &mut Vec<Entity>, fates: &mut [Fate]) {
 
 /// `path` ends in an operand.
 fn note_fate(path: &[Entity], fate: &mut Fate) {
-    let Some(at) = path[..path.len() - 1].iter().rposition(|&it| !is_wrapper(it)) else { return };
+    // A parameter that takes a function value by value has it moved there first, as that of libc++'s `std::function` does.
+    let is_moved = |it: Entity| {
+        it.get_kind() == EntityKind::CallExpr && it.get_name().as_deref() == Some("crow_Callable")
+    };
+    let Some(at) = path[..path.len() - 1].iter().rposition(|&it| !is_wrapper(it) && !is_moved(it)) else {
+        return;
+    };
     let (user, given) = (path[at], path[at + 1]);
     let callee = user.get_reference();
     fate.is_const = given.get_type().is_some_and(|ty| ty.get_canonical_type().is_const_qualified());
