@@ -10,10 +10,15 @@ inline int crow_argc;
 
 inline char** crow_argv;
 
+// After a write that has failed.
+[[maybe_unused]] static bool crow_has_reader_gone() {
+  return errno == EPIPE;
+}
+
 // Where SIGPIPE is ignored, a program whose reader has gone stops as quietly as it would by the signal.
 static CROW_FAILS void crow_fail_output(FILE* file) {
 #ifndef CROW_LIBRARY
-  if (errno == EPIPE) _exit(141);
+  if (crow_has_reader_gone()) _exit(141);
 #endif
   crow_fail(nullptr, "cannot write to standard %s: %s", file == stdout ? "output" : "error", crow_c_strerror(errno));
 }

@@ -163,7 +163,13 @@ CROW_INLINE f64 crow_ceil(f64 x) {
 }
 
 CROW_INLINE f64 crow_round(f64 x) {
+#ifdef __MINGW32__
+  // MinGW's `round` takes the float just below a half for a half.
+  const f64 whole = __builtin_trunc(x);
+  return __builtin_fabs(x - whole) >= 0.5 ? whole + __builtin_copysign(1.0, x) : whole;
+#else
   return __builtin_round(x);
+#endif
 }
 
 CROW_INLINE f64 crow_trunc(f64 x) {

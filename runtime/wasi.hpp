@@ -28,6 +28,7 @@ static u64 crow_process_entropy() {
 
 // The flags have Linux's numbers, from which even WASI's three modes of access differ.
 CROW_API int crow_fd_open(const void* path, int flags, u32) {
+  if (!*static_cast<const char*>(path)) return errno = ENOENT, -1;
   const int access = flags & 2 ? O_RDWR : flags & 1 ? O_WRONLY : O_RDONLY;
   const int creation = (flags & 0100 ? O_CREAT : 0) | (flags & 0200 ? O_EXCL : 0) | (flags & 01000 ? O_TRUNC : 0);
   return open(static_cast<const char*>(path), access | creation | (flags & 02000 ? O_APPEND : 0));

@@ -1,17 +1,4 @@
 // Files and folders on Windows. A failure leaves its reason in `errno`.
-#include <errno.h>
-#include <fcntl.h>
-#include <io.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#ifndef WIN32_LEAN_AND_MEAN
-#define WIN32_LEAN_AND_MEAN
-#endif
-#include <windows.h>
 
 // If a call of the system has failed, sets `errno` to match.
 static bool crow_win_check(bool went_well) {
@@ -39,8 +26,7 @@ static bool crow_win_is_folder(DWORD attributes) {
 }
 
 // As elsewhere, an open file can be renamed or removed.
-static int crow_win_open(const void* path, DWORD access, DWORD disposition) {
-  crow_win_text name(path);
+static int crow_win_open(const wchar_t* name, DWORD access, DWORD disposition) {
   const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
   const HANDLE file = CreateFileW(name, access, sharing, nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
   if (crow_win_check(file != INVALID_HANDLE_VALUE)) {
@@ -80,19 +66,40 @@ struct crow_win_folder {
   bool has_entry;
 };
 
-static crow_win_text crow_win_path(void* parent, const void* name) {
-  struct Joined {
+// Frees what `crow_win_join` has made.
+static crow_win_text crow_win_take(char* text) {
+  struct Owner {
     char* text;
-    ~Joined() { free(text); }
+    ~Owner() { free(text); }
   };
-  if (!parent) return crow_win_text(name);
-  const Joined path{crow_win_join(static_cast<crow_win_folder*>(parent)->path, "/", name)};
-  return crow_win_text(path.text ? path.text : "");
+  const Owner owner{text};
+  return crow_win_text(text ? text : "");
+}
+
+// `C:` is the current folder of that drive, and `C:\` its root.
+static char* crow_win_inside(void* parent, const void* name) {
+  const char* const path = parent ? static_cast<crow_win_folder*>(parent)->path : "";
+  const usize len = strlen(path);
+  const bool is_open_ended = len == 0 || strchr("/\\", path[len - 1]) || (len == 2 && path[1] == ':');
+  return crow_win_join(path, is_open_ended ? "" : "\\", name);
+}
+
+static crow_win_text crow_win_path(void* parent, const void* name) {
+  return crow_win_take(crow_win_inside(parent, name));
+}
+
+// A new name in the same folder.
+static crow_win_text crow_win_beside(const void* path) {
+  u64 bits;
+  crow_win_entropy(&bits);
+  char suffix[16];
+  snprintf(suffix, sizeof suffix, "crow-%x", u32(bits));
+  return crow_win_take(crow_win_join(static_cast<const char*>(path), ".", suffix));
 }
 
 CROW_API u8* crow_open_file(const void* path) {
   crow_flush();
-  const int fd = crow_win_open(path, GENERIC_READ, OPEN_EXISTING);
+  const int fd = crow_win_open(crow_win_text(path), GENERIC_READ, OPEN_EXISTING);
   return fd < 0 ? nullptr : reinterpret_cast<u8*>(_fdopen(fd, "rb"));
 }
 
@@ -107,39 +114,38 @@ static bool crow_close_written(int fd, bool went_well) {
 CROW_API bool crow_write_file(const void* name, const void* data, isize count, bool appends) {
   crow_flush();
   const auto write_to = [&](int fd) { return fd >= 0 && crow_close_written(fd, crow_write_all(fd, data, count)); };
-  if (appends) return write_to(crow_win_open(name, FILE_APPEND_DATA, OPEN_ALWAYS));
   crow_win_text path(name);
-  const int old = crow_win_open(name, GENERIC_WRITE, OPEN_EXISTING);
+  if (appends) return write_to(crow_win_open(path, FILE_APPEND_DATA, OPEN_ALWAYS));
+  const int old = crow_win_open(path, GENERIC_WRITE, OPEN_EXISTING);
   if (old < 0) {
-    const int fd = errno == ENOENT ? crow_win_open(name, GENERIC_WRITE, CREATE_ALWAYS) : -1;
+    const int fd = errno == ENOENT ? crow_win_open(path, GENERIC_WRITE, CREATE_ALWAYS) : -1;
     const bool is_written = write_to(fd);
     if (fd >= 0 && !is_written) DeleteFileW(path);
     return is_written;
   }
   if (GetFileType(crow_win_handle(old)) != FILE_TYPE_DISK) return write_to(old);
-  char suffix[32];
-  snprintf(suffix, sizeof suffix, "crow-%lx", GetCurrentThreadId());
-  char* const beside = crow_win_join(static_cast<const char*>(name), ".", suffix);
-  crow_win_text temporary(beside ? beside : "");
-  const int fd = beside ? crow_win_open(beside, GENERIC_WRITE, CREATE_NEW) : -1;
-  free(beside);
+  crow_win_text temporary = crow_win_beside(name), aside = crow_win_beside(name);
+  const int fd = crow_win_open(temporary, GENERIC_WRITE, CREATE_NEW);
   const bool has_room = fd < 0 || write_to(fd);
   // A replacement would part the file from its other names.
   BY_HANDLE_FILE_INFORMATION about;
   const bool has_one_name = GetFileInformationByHandle(crow_win_handle(old), &about) && about.nNumberOfLinks == 1 &&
                             !(GetFileAttributesW(path) & FILE_ATTRIBUTE_REPARSE_POINT);
   crow_close_written(old, false);
-  if (fd >= 0 && has_room && has_one_name && ReplaceFileW(path, temporary, nullptr, 0, nullptr, nullptr)) return true;
-  if (fd >= 0 && GetFileAttributesW(path) == INVALID_FILE_ATTRIBUTES) return crow_win_check(MoveFileW(temporary, path));
+  if (fd >= 0 && has_room && has_one_name) {
+    // Those who have the old file open keep it. A replacement may also fail after it has moved that aside.
+    if (ReplaceFileW(path, temporary, aside, 0, nullptr, nullptr)) return DeleteFileW(aside), true;
+    MoveFileW(aside, path);
+  }
   if (fd >= 0) DeleteFileW(temporary);
-  return has_room && write_to(crow_win_open(name, GENERIC_WRITE, TRUNCATE_EXISTING));
+  return has_room && write_to(crow_win_open(path, GENERIC_WRITE, TRUNCATE_EXISTING));
 }
 
 CROW_API int crow_os_open(const void* path, int mode, int) {
   const DWORD access[] = {GENERIC_READ, GENERIC_WRITE, FILE_APPEND_DATA};
   const DWORD disposition[] = {OPEN_EXISTING, CREATE_ALWAYS, OPEN_ALWAYS};
   crow_flush();
-  return crow_win_open(path, access[mode], disposition[mode]);
+  return crow_win_open(crow_win_text(path), access[mode], disposition[mode]);
 }
 
 CROW_API isize crow_os_read(int fd, void* buffer, isize count) {
@@ -189,8 +195,16 @@ CROW_API bool crow_os_remove(void* parent, const void* name, bool is_folder) {
   return false;
 }
 
+// A file that is open cannot be replaced, but it can be moved aside and removed there.
 CROW_API bool crow_os_rename(const void* from, const void* to) {
-  return crow_win_check(MoveFileExW(crow_win_text(from), crow_win_text(to), MOVEFILE_REPLACE_EXISTING));
+  crow_win_text source(from), target(to), aside = crow_win_beside(to);
+  if (crow_win_check(MoveFileExW(source, target, MOVEFILE_REPLACE_EXISTING))) return true;
+  const bool may_be_open = errno == EACCES && !(GetFileAttributesW(source) & FILE_ATTRIBUTE_DIRECTORY) &&
+                           !(GetFileAttributesW(target) & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_READONLY));
+  if (!may_be_open || !MoveFileW(target, aside)) return false;
+  const bool is_moved = crow_win_check(MoveFileW(source, target));
+  is_moved ? DeleteFileW(aside) : MoveFileW(aside, target);
+  return is_moved;
 }
 
 CROW_API u8* crow_os_open_folder(void* parent, const void* name, bool follows_link) {
@@ -198,7 +212,7 @@ CROW_API u8* crow_os_open_folder(void* parent, const void* name, bool follows_li
   if (kind == 0) errno = ENOTDIR;
   crow_win_folder* folder = kind == 1 ? static_cast<crow_win_folder*>(calloc(1, sizeof(crow_win_folder))) : nullptr;
   if (!folder) return nullptr;
-  folder->path = crow_win_join(parent ? static_cast<crow_win_folder*>(parent)->path : "", parent ? "/" : "", name);
+  folder->path = crow_win_inside(parent, name);
   if (folder->path) {
     folder->search = FindFirstFileW(crow_win_path(folder, "*"), &folder->entry);
     folder->has_entry = crow_win_check(folder->search != INVALID_HANDLE_VALUE);

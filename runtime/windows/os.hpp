@@ -1,16 +1,4 @@
 // Other processes, threads and the clock on Windows. A failure leaves its reason in `errno`.
-#include <errno.h>
-#include <fcntl.h>
-#include <io.h>
-#include <stdlib.h>
-#include <string.h>
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#ifndef WIN32_LEAN_AND_MEAN
-#define WIN32_LEAN_AND_MEAN
-#endif
-#include <windows.h>
 
 // Quotes each word so that the C library of the child reads it back. The caller frees the result.
 static char* crow_win_command_line(const char* words, isize count) {

@@ -115,6 +115,12 @@ static void crow_unlock_stream(FILE* file) {
   _unlock_file(file);
 }
 
+// The C library knows only one of the system's three codes for this.
+[[maybe_unused]] static bool crow_has_reader_gone() {
+  const unsigned long no_data = 232, not_connected = 233;
+  return errno == EPIPE || (errno == EINVAL && (_doserrno == no_data || _doserrno == not_connected));
+}
+
 CROW_API CROW_SELDOM void crow_start(int, char**) {
   for (int fd = 0; fd < 3; ++fd) _setmode(fd, _O_BINARY);
   crow_win_set_input_page(crow_win_utf8_page);

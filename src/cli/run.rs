@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::build::Executable;
 use super::{Console, Result};
-use crate::driver::{Error, Target, platform};
+use crate::driver::{Target, platform};
 
 /// Build a program and run it; its input, output and exit status are its own
 #[derive(clap::Args)]
@@ -24,6 +24,7 @@ impl Run {
         let mut command = Target::command(self.program.target(), &built.file);
         let name = self.program.target().is_none().then_some(&*file);
         let error = platform::become_program(command.args(&self.arguments), name);
-        Err(Error::cannot("run", command.get_program().as_ref(), error).into())
+        Err(Target::cannot_start(self.program.target(), &built.file, command.get_program().as_ref(), error)
+            .into())
     }
 }

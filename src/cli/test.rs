@@ -12,7 +12,7 @@ use super::project::{for_each_project, sources_by_project};
 use super::{Console, Failure, Result, print, source_path};
 use crate::Compiler;
 use crate::diagnostic::{place, printable};
-use crate::driver::{Context, Target};
+use crate::driver::Target;
 use crate::mir::{Goal, Program};
 use crate::syntax::{ItemId, Module, Parsed};
 
@@ -139,7 +139,8 @@ fn run_case(case: &Case, program: &Path, target: Option<&Target>, tally: &mut Ta
     print(format!("test {} ... ", printable(&case.name)))?;
     let command = Target::command(target, program);
     let started = PathBuf::from(command.get_program());
-    let (status, output) = capture(command, case.number).or_cannot("run", &started)?;
+    let (status, output) = capture(command, case.number)
+        .map_err(|error| Target::cannot_start(target, program, &started, error))?;
     if status.success() {
         tally.passed += 1;
         return print("ok\n");

@@ -12,7 +12,9 @@ use crate::Compiler;
 use crate::backend::{cpp, interface, llvm};
 use crate::diagnostic::Diagnostic;
 use crate::driver::depfile::{self, Reader};
-use crate::driver::{self, Context, Job, Linked, Outputs, foreign_headers, response_file, split_words};
+use crate::driver::{
+    self, Context, Job, Linked, Outputs, Target, foreign_headers, response_file, split_words,
+};
 use crate::isolate::alongside;
 use crate::mir::{self, Goal, Program};
 
@@ -127,7 +129,8 @@ impl Translate {
 
     fn emit(&self, mut program: Program, compiler: &mut Compiler) -> driver::Result<Vec<Output>> {
         let wants_interface = self.header.is_some() || self.rust.is_some();
-        let name = if wants_interface || program.main.is_none() {
+        let is_program = program.main.is_some();
+        let name = if wants_interface || !is_program {
             self.name.as_deref().unwrap_or(program.root_name())
         } else {
             ""
@@ -162,6 +165,8 @@ impl Translate {
             let read = self.source_options.disk().dependencies(&program.sources).read;
             job.flags.push(format!("-DCROW_FILES_READ=0x{:x}", driver::digest(read) as u64).into());
         }
+        job.flags.extend(Target::code_flags(job.target.as_ref()).iter().map(OsString::from));
+        job.link_flags.extend(job.target.iter().filter(|_| is_program).flat_map(Target::link_flags));
         files.extend(self.link_options.clone().map(|path| (path, vec![response_file(job.link_options())])));
         files.extend(self.compile_options.clone().map(|path| (path, vec![response_file(&job.flags)])));
         // The process is about to end, which frees it all at once.

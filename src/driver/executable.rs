@@ -60,11 +60,13 @@ impl Profile<'_> {
             .out_dir(scratch);
         settings.cargo_metadata(false).cargo_warnings(false).inherit_rustflags(false);
         settings.no_default_flags(target.is_none()).shell_escaped_flags(true);
-        settings.flags(target.map_or(&[][..], Target::compile_flags)).flags(self.flags).flags(&job.flags);
+        settings.flags(Target::code_flags(target)).flags(target.and_then(Target::renaming_flag));
+        settings.flags(self.flags).flags(&job.flags);
         if let Some(compiler) = compiler {
             settings.compiler(compiler);
         }
         let tool = settings.try_get_compiler().map_err(Error::other)?;
+        target.map_or(Ok(()), |target| target.check_compiler(tool.to_command()))?;
         Toolchain::new(&tool.to_command(), tool.is_like_gnu(), &job.header_dirs)
     }
 }

@@ -27,13 +27,14 @@ mod unix {
 
     #[cfg(feature = "cli")]
     mod command {
+        use std::env;
         use std::fs::{self, DirBuilder, File, Metadata, Permissions};
-        use std::io;
+        use std::io::{self, Read};
         use std::os::fd::AsFd;
         use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-        use std::os::unix::process::CommandExt;
+        use std::os::unix::process::{CommandExt, ExitStatusExt};
         use std::path::Path;
-        use std::process::Command;
+        use std::process::{self, Command};
 
         /// The same through every kind of link.
         pub fn file_key(file: &Metadata) -> (u64, u64) {
@@ -83,7 +84,22 @@ mod unix {
         /// The program takes over this process, so that signals and the terminal reach it directly.
         pub fn become_program(command: &mut Command, name: Option<&Path>) -> io::Error {
             name.map(|name| command.arg0(name));
-            command.exec()
+            let own_format = env::current_exe().ok().and_then(|own| format_of(&own));
+            if format_of(command.get_program().as_ref()).is_none_or(|format| Some(format) == own_format) {
+                return command.exec();
+            }
+            // `exec` would give a shell a file that the system refuses.
+            match command.status() {
+                Ok(status) => process::exit(status.code().unwrap_or(128 + status.signal().unwrap_or(0))),
+                Err(error) => error,
+            }
+        }
+
+        /// The magic number of an executable, with its processor: ELF names that at byte 18, and Mach-O at byte 4.
+        fn format_of(executable: &Path) -> Option<Vec<u8>> {
+            let mut head = [0; 20];
+            File::open(executable).ok()?.read_exact(&mut head).ok()?;
+            Some([&head[..5], &head[18..]].concat())
         }
 
         pub fn has_ended(process: i32) -> bool {

@@ -1,12 +1,12 @@
 //! Another system for which to build, and how its programs are run here.
 
-use std::env;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::{env, io, mem};
 
 use target_lexicon::{Architecture, Endianness, OperatingSystem, Triple};
 
-use super::split_words;
+use super::{Error, split_words};
 use crate::types::DataModel;
 
 /// What Linux gives a program. Windows gives it a quarter of that, and WASI a hundredth.
@@ -14,6 +14,7 @@ const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Debug, Hash)]
 pub struct Target {
+    /// As Rust spells it, which is how `cc` knows it.
     name: String,
     triple: Triple,
     pub data_model: DataModel,
@@ -23,7 +24,7 @@ impl std::str::FromStr for Target {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Target, String> {
-        let triple = Triple::from_str(name)
+        let triple = parse_triple(name)
             .map_err(|error| format!("{error}; a target looks like aarch64-unknown-linux-gnu"))?;
         let is_x86 = matches!(triple.architecture, Architecture::X86_32(_));
         if is_x86 && triple.operating_system == OperatingSystem::Windows {
@@ -34,8 +35,25 @@ impl std::str::FromStr for Target {
         let data_model = width.and_then(|width| DataModel::of(width.bits(), is_x86));
         let data_model =
             data_model.ok_or("Crow needs a little-endian processor with 32-bit or 64-bit pointers")?;
-        Ok(Target { name: name.to_owned(), triple, data_model })
+        Ok(Target { name: triple.to_string(), triple, data_model })
     }
+}
+
+/// Takes GCC's spellings too.
+fn parse_triple(name: &str) -> Result<Triple, target_lexicon::ParseError> {
+    let mut triple: Triple = name.replace("w64-mingw32", "pc-windows-gnu").parse()?;
+    if triple.operating_system == OperatingSystem::Wasi {
+        triple.operating_system = OperatingSystem::WasiP1;
+    }
+    Ok(triple)
+}
+
+/// What no flag changes in a compiler: one for x86-64 also takes `-m32`.
+fn family(triple: &Triple) -> impl PartialEq + use<> {
+    let is_x86 = matches!(triple.architecture, Architecture::X86_32(_) | Architecture::X86_64h);
+    let processor = mem::discriminant(if is_x86 { &Architecture::X86_64 } else { &triple.architecture });
+    let system = triple.operating_system;
+    (processor, system == OperatingSystem::Windows, system == OperatingSystem::Linux, system.is_like_darwin())
 }
 
 impl Target {
@@ -76,19 +94,39 @@ impl Target {
         !triple.operating_system.is_like_darwin() && triple.architecture != Architecture::Wasm32
     }
 
-    /// Beside those that `cc` knows.
-    pub(super) fn compile_flags(&self) -> &'static [&'static str] {
-        // Debian keeps the C library under the target's earlier name.
-        let has_earlier_name =
-            || env::var_os("WASI_SYSROOT").is_none() && Path::new("/usr/include/wasm32-wasi").is_dir();
-        match self.data_model {
+    /// What generated code needs, whichever compiler builds it.
+    pub fn code_flags(target: Option<&Target>) -> &'static [&'static str] {
+        match target.map(|target| target.data_model).unwrap_or_default() {
             DataModel::I386 => &["-msse2", "-mfpmath=sse", "-D_FILE_OFFSET_BITS=64"],
-            _ if self.is_wasm() && has_earlier_name() => &["--target=wasm32-wasi"],
             _ => &[],
         }
     }
 
-    pub(super) fn link_flags(&self) -> Vec<String> {
+    /// Debian keeps WASI's C library under the target's earlier name, which `cc` does not know.
+    pub(super) fn renaming_flag(&self) -> Option<&'static str> {
+        (self.is_wasm()
+            && env::var_os("WASI_SYSROOT").is_none()
+            && Path::new("/usr/include/wasm32-wasi").is_dir())
+        .then_some("--target=wasm32-wasi")
+    }
+
+    /// Refuses a compiler that says that it builds for another system.
+    pub(super) fn check_compiler(&self, mut compiler: Command) -> super::Result<()> {
+        let said = compiler.arg("-dumpmachine").stdin(Stdio::null()).output().map(|output| output.stdout);
+        let said = String::from_utf8(said.unwrap_or_default()).unwrap_or_default();
+        let (name, program, machine) = (&self.name, compiler.get_program().display(), said.trim());
+        match parse_triple(machine) {
+            Ok(triple) if family(&triple) != family(&self.triple) => Err(Error(format!(
+                "cannot build for {name}: the C++ compiler {program} builds for {machine}\n\
+                help: set CXX_{} to a cross compiler",
+                name.replace(['-', '.'], "_")
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// For an executable.
+    pub fn link_flags(&self) -> Vec<String> {
         match self.triple.environment {
             // With the stack first, its overflow traps and overwrites nothing.
             _ if self.is_wasm() => vec![format!("-Wl,--stack-first,-z,stack-size={STACK_BYTES}")],
@@ -106,5 +144,16 @@ impl Target {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]);
         command
+    }
+
+    /// Why the [`Target::command`] that is to run `program` did not start.
+    pub fn cannot_start(target: Option<&Target>, program: &Path, started: &Path, error: io::Error) -> Error {
+        match target.filter(|_| started == program) {
+            Some(Target { name, .. }) => Error(format!(
+                "cannot run a program for {name} on this system: {error}\n\
+                help: set CROW_RUNNER to the command that runs it, such as wine or qemu-aarch64"
+            )),
+            None => Error::cannot("run", started, error),
+        }
     }
 }

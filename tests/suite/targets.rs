@@ -1,5 +1,8 @@
 //! Building for other systems. `.ci/targets` also runs the golden programs and the library's tests on each.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use indoc::indoc;
 
 use crate::support::{CROWC, HELLO, Project, REPOSITORY, Ran, Run, needs_tool};
@@ -66,6 +69,32 @@ fn a_target_that_cannot_work_is_refused() {
     project
         .crowc(&["build", "main.crow", "--backend", "llvm", "--target", I686])
         .fails("only for this system");
+    for target in ["riscv64-linux-gnu", "x86_64-w64-mingw32", "wasm32-wasi"] {
+        let mut build = project.command(CROWC, &["build", "main.crow", "--target", target]);
+        build.env("CXX", "g++").ran().fails("the C++ compiler g++ builds for");
+    }
+}
+
+#[test]
+fn the_response_files_have_the_flags_of_the_target() {
+    let project = Project::new(&[("main.crow", HELLO)]);
+    let options = |option, target| {
+        project.crowc(&["main.crow", "-o", "main.cpp", option, "-", "--target", target]).ok()
+    };
+    assert!(options("--compile-options", "i686-linux-gnu").contains("-msse2\n-mfpmath=sse\n"));
+    assert!(options("--link-options", WINDOWS).contains("--stack"));
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_program_for_another_system_is_not_given_to_a_shell() {
+    if !["clang++", "wasm-ld"].into_iter().all(needs_tool) {
+        return;
+    }
+    let project = Project::new(&[("main.crow", "func main() {}\n[[test]] func passes() {}")]);
+    for command in ["run", "test"] {
+        project.crowc(&[command, "main.crow", "--target", "wasm32-wasi"]).fails("set CROW_RUNNER");
+    }
 }
 
 #[test]
@@ -106,6 +135,26 @@ fn cmake_follows_a_32_bit_toolchain() {
         .ok();
     project.run("cmake", &["--build", "out"]).ok();
     assert_eq!(project.run("qemu-i386", &["out/host"]).ok(), format!("2.5 b 7 1\n{OUT_OF_BOUNDS}\n"));
+}
+
+#[test]
+fn cmake_gives_a_wasi_program_its_stack() {
+    if !["cmake", "clang++", "wasm-ld", "node"].into_iter().all(needs_tool) {
+        return;
+    }
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(deep CXX)\ninclude(Crow.cmake)\ncrow_add_executable(app main.crow)";
+    let source =
+        "func main() { var big: [int; 200_000]; loop i in 0..200_000 { big[i] = i }; print(\"{}\", big[7]) }";
+    let project = Project::new(&[("main.crow", source), ("CMakeLists.txt", lists)]);
+    project.write("Crow.cmake", project.crowc(&["cmake-module"]).ok());
+    let toolchain = [
+        "-DCMAKE_SYSTEM_NAME=Generic",
+        "-DCMAKE_CXX_COMPILER=clang++",
+        "-DCMAKE_CXX_FLAGS=--target=wasm32-wasi -fno-exceptions",
+    ];
+    project.run("cmake", &[&["-B", "out"], &toolchain[..]].concat()).ok();
+    project.run("cmake", &["--build", "out"]).ok();
+    assert_eq!(project.run("node", &[&format!("{REPOSITORY}/tests/targets/wasi.mjs"), "out/app"]).ok(), "7");
 }
 
 #[test]
@@ -150,6 +199,7 @@ fn a_windows_program_stands_alone_and_keeps_its_bytes() {
         import ("std/fs"; "std/io"; "std/os"; "std/path"; "std/process")
         func main() -> Result[void, str] {
           let (args, input) = (os.args(), io.read_all())
+          loop args[0] == "endless" { println("{}", os.env("GREETING")) }
           if args[0] != "naïve 😀" {
             print("{}{input}", args.join("|"))
             exit(3)
@@ -158,10 +208,25 @@ fn a_windows_program_stands_alone_and_keeps_its_bytes() {
           loop text in ["old", input] { io.write_file(path.join("día\\noche", args[0]), text)? }
           let file = fs.walk("día")?[0]
           println("{file} {} {}", io.read_file(file)? == input, path.parent("C:\\a"))
+          {
+            var reader = fs.open(file)?
+            loop text in ["new", "newer"] { io.write_file(file, text)? }
+            assert(reader.read(99)? == input && io.read_file(file)? == "newer")
+          }
           let (words, long) = (["a b", "", "\"q\\\" é", "c:\\d e\\", "&%PATH%"], input.repeat(100_000))
           let child = process.run("./main.exe", words, long)?
           println("{} {}", child.status, child.stdout == words.join("|") + long)
           print("{input}")
+          // There is no drive Q, so a refusal that fails does no harm.
+          let roots = ["Q:", "Q:\\", "q:/", "\\\\?\\Q:\\", "\\??\\Q:\\", "\\\\.\\Q:"]
+          loop root in roots + ["Q:.", "Q:\\ ", "Q:\\. .", "Q:\\::$INDEX_ALLOCATION"] {
+            assert(fs.remove_tree(root) == .Err(format("cannot remove {root}: it must end in a name")), "{root}")
+          }
+          loop root in roots + ["\\\\srv\\share\\", "//srv/share/", "\\\\?\\UNC\\srv\\share\\"] {
+            let inside = path.join(root, "a")
+            assert((path.name(root), path.parent(root), path.name(inside)) == ("", "", "a"), "{root}")
+            assert(path.join(path.parent(inside), "a") == inside, "{root}")
+          }
           return fs.remove_tree("día")
         }
     "#};
@@ -174,6 +239,12 @@ fn a_windows_program_stands_alone_and_keeps_its_bytes() {
     let output = run_on(&project, WINDOWS, "wine", &["naïve 😀"], input).ok();
     assert_eq!(output, format!("día/noche/naïve 😀 true C:\\\n3 true\n{input}"));
     assert!(!project.path("día").exists());
+
+    let mut endless = project.command("wine", &["main.exe", "endless"]);
+    endless.env("GREETING", "é").env("WINEDEBUG", "-all").env("LC_ALL", "C.UTF-8");
+    let mut child = endless.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert_eq!((&*first, child.wait().unwrap().code()), ("Some(\"é\")", Some(141)));
 }
 
 #[test]

@@ -10,10 +10,15 @@ pub struct Systems(u8);
 const WINDOWS: Systems = Systems(2);
 const WASI: Systems = Systems(4);
 
+const WINDOWS_API: &str = concat!(
+    include_str!("../../../runtime/windows/api.hpp"),
+    include_str!("../../../runtime/windows/file.hpp"),
+    include_str!("../../../runtime/windows/os.hpp"),
+);
+
 const PORTS: &[(Systems, &str)] = &[
     (WINDOWS, include_str!("../../../runtime/windows/process.hpp")),
-    (WINDOWS, include_str!("../../../runtime/windows/file.hpp")),
-    (WINDOWS, include_str!("../../../runtime/windows/os.hpp")),
+    (WINDOWS, WINDOWS_API),
     (WASI, include_str!("../../../runtime/wasi.hpp")),
 ];
 
