@@ -24,11 +24,21 @@ extern const Function first_function[] __asm__("__start_crow_functions") __attri
 extern const Function functions_end[] __asm__("__stop_crow_functions") __attribute__((weak, visibility("hidden")));
 extern const Byte image[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
-// A recursion is one frame with a count.
+// An address, and what the line table says of it.
+struct Point {
+  Word address;
+  const Byte* unit;
+  Word file, line;
+};
+
+// A recursion is one frame with a count. The body of a function with a large frame runs `body_depth` calls further in.
 struct Frame {
   const char* label;
-  Word address, count, line;
+  Point own, body;
+  Word count;
 };
+
+constexpr Word body_depth = 3;
 
 // Of a longer chain, the outermost frames are kept in a ring after the innermost.
 constexpr Word innermost = 40, outermost = 10;
@@ -36,28 +46,91 @@ constexpr Word innermost = 40, outermost = 10;
 struct Trace {
   Frame frames[innermost + outermost];
   Word count;
+  // The latest frames without a label, since the last that had one.
+  Word unlabelled[body_depth];
 };
 
 static Frame& frame_at(Trace& trace, Word depth) {
   return trace.frames[depth < innermost ? depth : innermost + depth % outermost];
 }
 
-static _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* found) {
-  Trace& trace = *static_cast<Trace*>(found);
+struct Call {
+  Word address, function;
+};
+
+static Call call_of(_Unwind_Context* context) {
   int is_exact = 0;
-  Word address = _Unwind_GetIPInfo(context, &is_exact);
-  if (!is_exact) --address;
-  if (trace.count != 0 && frame_at(trace, trace.count - 1).address == address) {
-    ++frame_at(trace, trace.count - 1).count;
-    return _URC_NO_REASON;
-  }
-  const Word start = _Unwind_GetRegionStart(context);
+  const Word address = _Unwind_GetIPInfo(context, &is_exact);
+  return {is_exact ? address : address - 1, _Unwind_GetRegionStart(context)};
+}
+
+static const char* label_of(Word start) {
   for (const Function* function = first_function; function != functions_end; ++function) {
-    if (function->start != start) continue;
-    frame_at(trace, trace.count++) = {function->label, address, 1, 0};
-    break;
+    if (function->start == start) return function->label;
   }
+  return nullptr;
+}
+
+static void add_call(Trace& trace, Call call) {
+  Frame* const last = trace.count != 0 ? &frame_at(trace, trace.count - 1) : nullptr;
+  const bool is_repeat = last && last->own.address == call.address && last->body.address == trace.unlabelled[0];
+  const char* const label = is_repeat ? last->label : label_of(call.function);
+  if (is_repeat) ++last->count;
+  if (label && !is_repeat) {
+    frame_at(trace, trace.count++) = {label, {call.address, nullptr, 0, 0}, {trace.unlabelled[0], nullptr, 0, 0}, 1};
+  }
+  for (Word i = 0; i < body_depth; ++i) {
+    trace.unlabelled[i] = label ? 0 : i + 1 < body_depth ? trace.unlabelled[i + 1] : call.address;
+  }
+}
+
+// As `crow_rounds` in `runtime/parallel.hpp`.
+struct Rounds {
+  void (*code)(const void* captures, __PTRDIFF_TYPE__ from, __PTRDIFF_TYPE__ below);
+  void* captures;
+};
+
+// A call of `std/parallel` notes its callers, since its rounds may panic on another thread. The calls follow this.
+struct Fork {
+  Rounds rounds;
+  const Fork* outer;
+  Word count, room;
+};
+
+static thread_local const Fork* current_fork;
+
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
+static void run_rounds(const void* captures, __PTRDIFF_TYPE__ from, __PTRDIFF_TYPE__ below) {
+  const Fork *const fork = *static_cast<Fork* const*>(captures), *const outer = current_fork;
+  current_fork = fork;
+  fork->rounds.code(&fork->rounds.captures, from, below);
+  current_fork = outer;
+}
+
+static _Unwind_Reason_Code add_to_fork(_Unwind_Context* context, void* found) {
+  Fork* const fork = static_cast<Fork*>(found);
+  const Call call = call_of(context);
+  if (call.function == Word(run_rounds) || fork->count == fork->room) return _URC_END_OF_STACK;
+  reinterpret_cast<Call*>(fork + 1)[fork->count++] = call;
   return _URC_NO_REASON;
+}
+
+static _Unwind_Reason_Code add_to_trace(_Unwind_Context* context, void* trace) {
+  const Call call = call_of(context);
+  if (call.function == Word(run_rounds)) return _URC_END_OF_STACK;
+  add_call(*static_cast<Trace*>(trace), call);
+  return _URC_NO_REASON;
+}
+
+// Tells whether that was all of them.
+static bool add_forks(Trace& trace) {
+  for (const Fork* fork = current_fork; fork; fork = fork->outer) {
+    for (Word i = 0; i < fork->count; ++i) add_call(trace, reinterpret_cast<const Call*>(fork + 1)[i]);
+    if (fork->count == fork->room) return false;
+  }
+  return true;
 }
 
 // A little-endian number.
@@ -85,7 +158,7 @@ static void find_lines_in_unit(const Byte* at, const Byte* end, Word bias, Trace
   at += version >= 4 ? 3 : 2;
   const int line_base = static_cast<signed char>(at[0]), line_range = at[1], first_special = at[2];
   const Byte* const operand_counts = at + 2;
-  Word address = 0, line = 1, row_address = 0, row_line = 0;
+  Word address = 0, line = 1, file = 1, row_address = 0, row_line = 0, row_file = 0;
   for (at = program; at < end;) {
     const int opcode = *at++;
     bool ends_sequence = false;
@@ -102,6 +175,8 @@ static void find_lines_in_unit(const Byte* at, const Byte* end, Word bias, Trace
       address += read_leb128(at) * step;
     } else if (opcode == 3) {
       line += read_leb128(at, true);
+    } else if (opcode == 4) {
+      file = read_leb128(at);
     } else if (opcode == 8) {
       address += Word((255 - first_special) / line_range) * step;
     } else if (opcode == 9) {
@@ -111,12 +186,15 @@ static void find_lines_in_unit(const Byte* at, const Byte* end, Word bias, Trace
     }
     if (opcode < first_special && opcode != 1 && !ends_sequence) continue;
     for (Frame& frame : trace.frames) {
-      if (!frame.label) break;
-      if (row_address != 0 && frame.address - bias - row_address < address - row_address) frame.line = row_line;
+      if (!frame.label || row_address == 0) break;
+      Point* const points[] = {&frame.own, &frame.body};
+      for (Point* point : points) {
+        if (point->address - bias - row_address < address - row_address) *point = {point->address, end, row_file, row_line};
+      }
     }
     row_address = ends_sequence ? 0 : address;
-    if (line != 0) row_line = line;
-    if (ends_sequence) line = 1;
+    if (line != 0) row_line = line, row_file = file;
+    if (ends_sequence) line = file = 1;
   }
 }
 
@@ -158,6 +236,10 @@ static void find_lines(Trace& trace) {
   }
 }
 
+static Word line_of(const Frame& frame) {
+  return frame.body.unit == frame.own.unit && frame.body.file == frame.own.file ? frame.body.line : frame.own.line;
+}
+
 static void show_callers(Trace& trace) {
   find_lines(trace);
   for (Word depth = 0; depth < trace.count; ++depth) {
@@ -166,21 +248,38 @@ static void show_callers(Trace& trace) {
       fprintf(stderr, "  ... %zu more\n", depth - innermost);
     }
     const Frame& frame = frame_at(trace, depth);
+    // One line has many addresses.
+    Word count = frame.count;
+    for (; depth + 1 < trace.count && depth + 1 != innermost; ++depth) {
+      const Frame& next = frame_at(trace, depth + 1);
+      if (next.label != frame.label || line_of(next) != line_of(frame)) break;
+      count += next.count;
+    }
     fprintf(stderr, "  in %s", frame.label);
-    if (frame.line != 0) fprintf(stderr, ":%zu", frame.line);
-    if (frame.count > 1) fprintf(stderr, " (%zu times)", frame.count);
+    if (line_of(frame) != 0) fprintf(stderr, ":%zu", line_of(frame));
+    if (count > 1) fprintf(stderr, " (%zu times)", count);
     fputc('\n', stderr);
   }
 }
 
-}  // namespace crow_debug
+// Puts a fork in `room`, and makes `rounds` run within that.
+extern "C" void crow_debug_fork(void* rounds, void* room, Word size) noexcept {
+  Rounds& own = *static_cast<Rounds*>(rounds);
+  *static_cast<Fork*>(room) = {own, current_fork, 0, (size - sizeof(Fork)) / sizeof(Call)};
+  _Unwind_Backtrace(add_to_fork, room);
+  own = {run_rounds, room};
+}
 
 extern "C" void crow_debug_panic() noexcept {
-  crow_debug::Trace trace{};
-  _Unwind_Backtrace(crow_debug::add_frame, &trace);
-  if (trace.count > 1) crow_debug::show_callers(trace);
+  Trace trace{};
+  _Unwind_Backtrace(add_to_trace, &trace);
+  const bool is_whole = add_forks(trace);
+  if (trace.count > 1) show_callers(trace);
+  if (!is_whole) fputs("  ... more\n", stderr);
   // Only a debugger sees a signal that is ignored.
   signal(SIGTRAP, SIG_IGN);
   raise(SIGTRAP);
 }
+
+}  // namespace crow_debug
 #endif

@@ -1,11 +1,14 @@
 # Teaches gdb to show Crow's values as Crow prints them, and to keep out of the runtime. A debug build carries this
 # script, with a last line that calls `load`.
+import fnmatch
 import json
 import re
 import struct
 from typing import Iterator, Optional
 
 import gdb
+import gdb.xmethod
+from gdb.FrameDecorator import FrameDecorator, SymValueWrapper
 
 RUNTIME_FILES = ["<generated>", "crow.runtime.?pp", "crow.core.cpp", "crow.entry.cpp", "*.crow.cpp"]
 ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
@@ -118,7 +121,7 @@ class Reader:
         if kind == "struct":
             fields = self.fields(layout["fields"], address, depth)
             return f"{layout['name']}{{{fields}}}" if layout["name"] else f"({fields})"
-        return f"<{kind}>"
+        return "" if kind == "void" else f"<{kind}>"
 
 
 class Printer:
@@ -132,37 +135,226 @@ class Printer:
             return "<no value>"
 
 
-def load(table: str) -> None:
-    layouts = json.loads(table)
-    by_name = {layout["symbol"]: layout for layout in layouts if layout["symbol"]}
+class Types:
+    """Finds the layout of a value. C++ has one type for `str`, `[char]` and `[u8]`, so an alias marks the last two."""
 
-    # C++ has one type for a `str` and a `[u8]`, and only outside a template does an alias tell them apart.
-    def layout_of(ty: gdb.Type, is_nested: bool) -> Optional[dict]:
-        alias, ty = ty.unqualified().name or "", ty.strip_typedefs().unqualified()
-        template = re.match(r"crow_\w+::crow::(List|Array|ResourceArray)<", ty.name or "")
+    MARKS = {"OfChars": "char", "OfBytes": "unsigned"}
+    NUMBERS = {"u8": "unsigned", "i8": "signed", "f32": "float", "f64": "float"}
+
+    def __init__(self, layouts: list) -> None:
+        self.layouts = layouts
+        self.by_name = {layout["symbol"]: layout for layout in layouts if layout["symbol"]}
+        # An element has no alias, so its layout is kept from when it was looked up.
+        self.elements: dict = {}
+
+    def of_value(self, value: gdb.Value) -> Optional[dict]:
+        known = value.address is not None and self.elements.get((int(value.address), str(bare(value.type))))
+        if known:
+            return known
+        name = value.type.unqualified().name or ""
+        mark = re.search(r"\b(OfChars|OfBytes)\b", name)
+        number = self.NUMBERS.get(name)
+        if number:
+            return {"kind": number, "size": value.type.sizeof}
+        return self.of_type(value.type, mark and self.MARKS[mark[1]], bool(mark))
+
+    def of_type(self, ty: gdb.Type, byte_kind: Optional[str], takes_scalars: bool) -> Optional[dict]:
+        ty = bare(ty)
+        template = re.match(r"crow_\w+::crow::(List|Array|ResourceArray|Global)<", ty.name or "")
         if template:
-            inner = layout_of(ty.template_argument(0), True)
-            if not inner:
-                return None
+            inner = self.of_type(ty.template_argument(0), byte_kind, True)
+            if not inner or template[1] == "Global":
+                return inner
             if template[1] != "List":
                 return {"kind": "array", "size": ty.sizeof, "of": inner, "count": int(ty.template_argument(1))}
-            is_text = inner == {"kind": "unsigned", "size": 1} and (is_nested or alias.endswith("Str"))
+            is_text = inner == {"kind": "unsigned", "size": 1} and not byte_kind
             return {"kind": "str" if is_text else "list", "size": ty.sizeof, "of": inner}
         kinds = {gdb.TYPE_CODE_BOOL: "bool", gdb.TYPE_CODE_FLT: "float", gdb.TYPE_CODE_PTR: "pointer"}
-        if is_nested and ty.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR):
-            return {"kind": "unsigned" if "unsigned" in str(ty) else "signed", "size": ty.sizeof}
-        if is_nested and ty.code in kinds:
+        if takes_scalars and ty.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR):
+            return {"kind": byte_kind or ("unsigned" if "unsigned" in str(ty) else "signed"), "size": ty.sizeof}
+        if takes_scalars and ty.code in kinds:
             return {"kind": kinds[ty.code], "size": ty.sizeof}
-        return by_name.get(ty.name)
+        return self.by_name.get(ty.name)
 
-    def printer_for(value: gdb.Value) -> Optional[Printer]:
+    def printer_for(self, value: gdb.Value) -> Optional[Printer]:
         if value.type.code == gdb.TYPE_CODE_REF:
             value = value.referenced_value()
-        layout = layout_of(value.type, False)
-        return Printer(layouts, layout, int(value.address)) if layout and value.address is not None else None
+        layout = self.of_value(value)
+        return Printer(self.layouts, layout, int(value.address)) if layout and value.address is not None else None
 
-    gdb.current_objfile().pretty_printers.append(printer_for)
+    def element(self, sequence: gdb.Value, index: int) -> gdb.Value:
+        layout, address, ty = self.of_value(sequence), int(sequence.address), bare(sequence.type)
+        first, count = (address, layout["count"]) if "count" in layout else Reader(self.layouts).sequence(address)
+        if not 0 <= index < count:
+            raise gdb.GdbError(f"index out of bounds: the index is {index} but the length is {count}")
+        inner = {"kind": "char", "size": 1} if layout["kind"] == "str" else layout["of"]
+        if isinstance(inner, int):
+            inner = self.layouts[inner]
+        if "::Global<" in ty.name:
+            ty = bare(ty.template_argument(0))
+        try:
+            ty = ty.template_argument(0) if "<" in ty.name else gdb.lookup_type(inner.get("symbol", "unsigned char"))
+        except gdb.error:
+            # LLVM describes only the types that variables have, and any struct will do to carry a layout.
+            pass
+        address = first + index * inner["size"]
+        self.elements[address, str(bare(ty))] = inner
+        return gdb.Value(address).cast(ty.pointer()).dereference()
+
+
+def bare(ty: gdb.Type) -> gdb.Type:
+    return ty.strip_typedefs().unqualified()
+
+
+class Indexing(gdb.xmethod.XMethodMatcher, gdb.xmethod.XMethodWorker):
+    """Evaluates `xs[i]` without calling into the program."""
+
+    def __init__(self, types: Types) -> None:
+        super().__init__("crow-indexing")
+        self.types = types
+
+    def match(self, ty: gdb.Type, method: str) -> Optional["Indexing"]:
+        layout = method == "operator[]" and self.types.of_type(ty, None, False)
+        return self if layout and layout["kind"] in ("str", "list", "array") else None
+
+    def get_arg_types(self) -> gdb.Type:
+        return gdb.lookup_type("long")
+
+    def __call__(self, sequence: gdb.Value, index: gdb.Value) -> gdb.Value:
+        return self.types.element(sequence.dereference(), int(index))
+
+
+def source_of(frame: gdb.Frame) -> str:
+    table = frame.find_sal().symtab
+    return table.filename if table else ""
+
+
+def is_crow(frame: gdb.Frame) -> bool:
+    return source_of(frame).endswith((".crow", ".cw"))
+
+
+def locals_of(frame: gdb.Frame) -> list:
+    """In Crow, only those of the source whose declarations have been passed."""
+    found, block, line = [], frame.block(), frame.find_sal().line
+    while block:
+        found += [symbol for symbol in block if symbol.is_variable]
+        block = None if block.function else block.superblock
+    if not is_crow(frame):
+        return found
+    found = [it for it in found if not it.name.startswith("crow_") and it.line < line]
+    # A local that hides another has a numbered name, and a reference with its own.
+    aliases = {(it.name, it.line) for it in found if it.type.code == gdb.TYPE_CODE_REF}
+    return [it for it in found if (re.sub(r"_\d+$", "", it.name), it.line) not in aliases - {(it.name, it.line)}]
+
+
+class InfoLocals(gdb.Command):
+    """All local variables of the selected frame. With an argument, those whose names match that pattern."""
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        frame = gdb.selected_frame()
+        if not frame.function():
+            return gdb.write("No symbol table info available.\n")
+        pattern = argument[3:] if argument.startswith("-q") else argument
+        shown = [symbol for symbol in locals_of(frame) if re.search(pattern, symbol.name)]
+        for symbol in shown:
+            try:
+                text = str(symbol.value(frame))
+            except gdb.error as error:
+                text = f"<{error}>"
+            gdb.write(f"{symbol.name} = {text}\n")
+        if not shown and pattern == argument:
+            gdb.write("No locals.\n")
+
+
+class Frame(FrameDecorator):
+    def function(self) -> str:
+        return self.inferior_frame().name()
+
+    def frame_locals(self) -> list:
+        return [SymValueWrapper(symbol, None) for symbol in locals_of(self.inferior_frame())]
+
+
+class Frames:
+    """Gives `backtrace -full` and editors the same locals."""
+
+    name, priority, enabled = "crow-locals", 100, True
+
+    def filter(self, frames: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+        return (Frame(it) if is_crow(it.inferior_frame()) else it for it in frames)
+
+
+class Stepper(gdb.Command):
+    """Makes `step` and `next` go on through the runtime, which `skip` does not do for a frame that is returned to."""
+
+    def __init__(self) -> None:
+        super().__init__("crow-step", gdb.COMMAND_NONE)
+        self.start: Optional[gdb.Frame] = None
+        self.stop: Optional[gdb.StopEvent] = None
+        gdb.events.stop.connect(lambda event: setattr(self, "stop", event))
+        gdb.events.before_prompt.connect(lambda: self.start and self.quieten(None))
+        for command in ("step", "next"):
+            gdb.execute(f"define hook-{command}\ncrow-step before\nend")
+            gdb.execute(f"define hookpost-{command}\ncrow-step {command}\nend")
+
+    def quieten(self, start: Optional[gdb.Frame]) -> None:
+        self.start = start
+        gdb.execute(f"set suppress-cli-notifications {'on' if start else 'off'}")
+
+    def invoke(self, command: str, from_tty: bool) -> None:
+        if command == "before":
+            return self.quieten(gdb.selected_frame() if is_stopped() and is_crow(gdb.selected_frame()) else None)
+        start = self.start
+        if not start:
+            return
+        try:
+            while is_stopped() and type(self.stop) is gdb.StopEvent and is_passed_through(gdb.newest_frame()):
+                frame = gdb.newest_frame()
+                may_call_crow = command == "step" and source_of(frame) and not is_in_libc(frame)
+                gdb.execute("step" if may_call_crow else "finish", to_string=True)
+        finally:
+            self.quieten(None)
+        if is_stopped():
+            place = gdb.execute("frame", to_string=True)
+            is_same = gdb.selected_frame() == start
+            gdb.write(place.splitlines(True)[-1] if is_same else re.sub(r"^#\d+ +(0x\w+ in )?", "", place))
+            gdb.execute("display")
+
+
+def is_stopped() -> bool:
+    return bool(gdb.selected_thread()) and gdb.selected_thread().is_stopped()
+
+
+def is_in_libc(frame: gdb.Frame) -> bool:
+    return "/libc.so" in (gdb.solib_name(frame.pc()) or "")
+
+
+def is_thunk(frame: gdb.Frame) -> bool:
+    """Such a function has a line of Crow, since `step` would otherwise skip what it calls."""
+    is_named_so = frame.function() and re.search(r"_thunk(_\d+)?$", frame.name())
+    return bool(is_named_so) and any(it.is_argument and it.name in ("payload", "env") for it in frame.block())
+
+
+def is_passed_through(frame: gdb.Frame) -> bool:
+    """Whether it is the runtime's or the library's, on the way from Crow to Crow."""
+    name = source_of(frame).rsplit("/", 1)[-1]
+    is_runtime = not name or any(fnmatch.fnmatch(name, pattern) for pattern in RUNTIME_FILES)
+    if not (is_runtime or is_in_libc(frame) or is_thunk(frame)):
+        return False
+    while frame and not is_crow(frame):
+        frame = frame.older()
+    return bool(frame)
+
+
+def load(table: str) -> None:
+    types, program = Types(json.loads(table)), gdb.current_objfile()
+    program.pretty_printers.append(types.printer_for)
+    program.frame_filters[Frames.name] = Frames()
+    gdb.xmethod.register_xmethod_matcher(program, Indexing(types), replace=True)
+    gdb.events.cont.connect(lambda event: types.elements.clear())
     gdb.events.stop.connect(select_panicking_frame)
+    InfoLocals("info locals", gdb.COMMAND_STACK)
+    if int(gdb.VERSION.split(".")[0]) >= 12:
+        Stepper()
     for pattern in RUNTIME_FILES:
         gdb.execute(f"skip -gfile {pattern}", to_string=True)
     gdb.execute("skip -rfunction ^crow_[a-z0-9_]*::crow[_:]", to_string=True)
@@ -171,9 +363,8 @@ def load(table: str) -> None:
 def select_panicking_frame(event: gdb.StopEvent) -> None:
     frame, is_panic = gdb.newest_frame(), False
     while frame and (is_panic or frame.level() < 6):
-        is_panic |= frame.name() == "crow_debug_panic"
-        table = frame.find_sal().symtab
-        if is_panic and table and table.filename.endswith(".crow"):
+        is_panic |= (frame.name() or "").endswith("crow_debug_panic")
+        if is_panic and is_crow(frame):
             frame.select()
             return gdb.execute("frame")
         frame = frame.older()

@@ -117,6 +117,13 @@ struct List {
 
 using Str = List<u8>;
 
+// These tell a debugger that the innermost `u8` of a type is a `char` or a number, and not part of a `str`.
+template <class T>
+using OfChars = T;
+
+template <class T>
+using OfBytes = T;
+
 template <class T>
 CROW_FAST List<T> concat(List<T> left, const typename Exactly<List<T>>::Type& right, crow_site site) {
   left.append(right, site);

@@ -60,11 +60,11 @@ impl Emitter<'_> {
         self.enter(Some(global.module));
         self.line(storage);
         if self.program[global.ty].owns {
-            self.instance("Global", global.ty);
+            self.for_debugger(global.ty, |this| this.instance("Global", global.ty));
         } else if self.is_const_global(id) {
             self.const_type(global.ty);
         } else {
-            self.ty(global.ty);
+            self.declared_type(global.ty);
         }
         self.put(" ");
         self.name(self.names.globals[id.index()]);

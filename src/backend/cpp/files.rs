@@ -102,6 +102,7 @@ impl Emitter<'_> {
 
     /// The modules have a namespace of their own, so that the runtime never mistakes one for a name of C's.
     pub fn open_modules(&mut self) {
+        self.end_line_directives();
         self.line_fmt(format_args!("namespace {}::modules {{\n", self.options.unit()));
     }
 
@@ -129,6 +130,9 @@ impl Emitter<'_> {
         }
         if self.is_library() {
             modes += "#define CROW_LIBRARY\n";
+        }
+        if self.options.line_directives {
+            modes += "#line 1 \"<generated>\"\n";
         }
         if self.is_debug_program() {
             modes += include_str!("../../../cpp-templates/label.hpp");

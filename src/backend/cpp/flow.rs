@@ -144,7 +144,7 @@ impl<'p> Emitter<'p> {
         let (before, head) =
             repeated.setup.split_at(repeated.setup.len() - self.fit_in_head(&repeated.setup));
         let whole = |this: &mut Self| {
-            this.statements(before);
+            before.iter().for_each(|statement| this.statement(statement));
             this.shown_site = site;
             this.loop_after_setup(repeated, head);
         };

@@ -18,7 +18,9 @@ pub struct Frame {
     pub labels: u32,
     /// The loops that a `continue` names, and whether one does so from within another loop.
     pub continues: FxHashMap<Label, bool>,
-    names: Vec<Option<Name>>,
+    /// In a debug build, the locals since the last statement that could not have their own names, with those.
+    pub renamed: Vec<(LocalId, Name)>,
+    pub names: Vec<Option<Name>>,
     in_view: Vec<Name>,
 }
 
@@ -161,6 +163,11 @@ impl<'p> Emitter<'p> {
     pub fn name_local(&mut self, id: LocalId) -> Name {
         let local = &self.body[id];
         let mut name = self.identifiers.legal(local.name);
+        if self.options.line_directives && local.temporary {
+            name = self.hidden_name(name);
+        } else if self.options.line_directives && self.identifiers.hides(name) {
+            self.frame.renamed.push((id, name));
+        }
         if self.identifiers.hides(name) || (local.temporary && self.identifiers.is_claimed(name)) {
             name = self.identifiers.claim_numbered(name);
         }
@@ -187,6 +194,7 @@ impl<'p> Emitter<'p> {
     }
 
     pub fn leave_scope(&mut self, mark: usize) {
+        self.frame.renamed.clear();
         for name in self.frame.in_view.drain(mark..) {
             self.identifiers.set_hides(name, false);
         }

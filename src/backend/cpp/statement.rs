@@ -24,13 +24,16 @@ impl<'p> Emitter<'p> {
     }
 
     pub fn statements(&mut self, block: &'p [Stmt]) {
-        for statement in block {
-            self.show(statement.site);
+        for (index, statement) in block.iter().enumerate() {
+            if !self.frame.renamed.is_empty() && self.with_alias(&block[index..]) {
+                return;
+            }
             self.statement(statement);
         }
     }
 
-    fn statement(&mut self, statement: &'p Stmt) {
+    pub fn statement(&mut self, statement: &'p Stmt) {
+        self.show(statement.site);
         match &statement.kind {
             &StmtKind::Let(local, value) => {
                 self.line("");
@@ -64,6 +67,8 @@ impl<'p> Emitter<'p> {
             StmtKind::Write(sink, pieces) => self.write(*sink, pieces, statement.site),
             StmtKind::Unreachable => self.line("__builtin_unreachable();"),
         }
+        // Every branch passes the brace that may follow, so that must not have the line of the last one.
+        self.show(statement.site);
     }
 
     pub fn declaration(&mut self, id: LocalId, value: ExprId) {

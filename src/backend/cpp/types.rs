@@ -28,7 +28,7 @@ impl<'p> Emitter<'p> {
             TypeKind::List(element) => self.instance("List", *element),
             TypeKind::Boxed(content) => self.instance("Box", *content),
             TypeKind::Pointer(target) => {
-                self.ty(*target);
+                self.declared_type(*target);
                 self.put("*");
             }
             TypeKind::Array(element, length) => {
@@ -84,7 +84,7 @@ impl<'p> Emitter<'p> {
         if passing == Passing::Lent {
             self.const_type(ty)
         } else {
-            self.ty(ty)
+            self.declared_type(ty)
         }
         if passing != Passing::Value {
             self.put("&");
@@ -97,8 +97,12 @@ impl<'p> Emitter<'p> {
             self.put(" const");
         } else {
             self.put("const ");
-            self.ty(ty);
+            self.declared_type(ty);
         }
+    }
+
+    pub fn declared_type(&mut self, ty: Ty) {
+        self.for_debugger(ty, |this| this.ty(ty));
     }
 
     pub fn is_void(&self, ty: Ty) -> bool {
@@ -135,7 +139,7 @@ impl<'p> Emitter<'p> {
 
     fn member_type(&mut self, ty: Ty) {
         if !self.plan.types.sealed.contains(&ty) {
-            return self.ty(ty);
+            return self.declared_type(ty);
         }
         let TypeDef { size, align, owns, .. } = self.program[ty];
         self.runtime(if owns { "SealedOwner" } else { "Sealed" });

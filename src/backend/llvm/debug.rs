@@ -8,16 +8,20 @@ use rustc_hash::FxHashMap;
 use super::aliasing::Metadata;
 use super::ir::{Escaped, Relative, put, spelled};
 use super::module::Module;
-use crate::backend::debug;
-use crate::mir::{Function, FunctionId, Program, Ty};
+use crate::backend::debug::{self, placed};
+use crate::mir::{Function, FunctionId, Global, Program, Ty, TypeKind};
 use crate::source::{File, FileId, Position};
 
 /// The node of the compilation unit, which all parts of the module share.
 const UNIT: u32 = Metadata::FIRST - 1;
+/// How many structs deep the fields of a variable can be named. The printers show all of it.
+const DEEPEST_FIELDS: u32 = 2;
 
 #[derive(Default)]
 pub struct LineTables {
     files: FxHashMap<FileId, Relative>,
+    /// The members of the unit's list of globals.
+    globals: Vec<String>,
 }
 
 /// The debug information of one function.
@@ -30,6 +34,20 @@ pub struct Subprogram {
 }
 
 impl LineTables {
+    /// The node for one of the user's globals.
+    pub fn global(&mut self, metadata: &mut Metadata, program: &Program, global: &Global) -> Option<String> {
+        global.symbol.filter(|_| !program[global.module].built_in)?;
+        let (name, ty) =
+            (spelled(Escaped(program[global.name].as_bytes())), describe_type(program, global.ty));
+        let variable = metadata.add(&format!(
+            "distinct !DIGlobalVariable(name: \"{name}\", scope: !{UNIT}, type: {ty}, isLocal: true, isDefinition: true)"
+        ));
+        let node =
+            metadata.add(&format!("!DIGlobalVariableExpression(var: !{variable}, expr: !DIExpression())"));
+        self.globals.push(format!("!{}", node.1));
+        self.globals.last().cloned()
+    }
+
     pub fn subprogram(
         &mut self,
         metadata: &mut Metadata,
@@ -63,10 +81,11 @@ fn describe_file(file: &File) -> String {
     format!("!DIFile(filename: \"{path}\", directory: \"\")")
 }
 
-pub fn describe_unit(root: &File) -> String {
-    let (file, version) = (describe_file(root), UNIT - 1);
+/// Only in C++ does gdb let a script say what `xs[i]` means.
+pub fn describe_unit(root: &File, tables: &LineTables) -> String {
+    let (file, version, globals) = (describe_file(root), UNIT - 1, tables.globals.join(", "));
     formatdoc! {r#"
-        !{UNIT} = distinct !DICompileUnit(language: DW_LANG_C99, file: {file}, producer: "crowc", emissionKind: FullDebug)
+        !{UNIT} = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: {file}, producer: "crowc", emissionKind: FullDebug, globals: !{{{globals}}})
         !{version} = !{{i32 2, !"Debug Info Version", i32 3}}
         !llvm.dbg.cu = !{{!{UNIT}}}
         !llvm.module.flags = !{{!{version}}}
@@ -80,8 +99,45 @@ pub fn set_folder(ir: &str, folder: &Path) -> String {
 }
 
 /// The printers know a type by this name.
-pub fn type_symbol(ty: Ty) -> String {
+fn type_symbol(ty: Ty) -> String {
     format!("crow_type_{}", ty.index())
+}
+
+pub fn describe_type(program: &Program, ty: Ty) -> String {
+    type_node(program, ty, DEEPEST_FIELDS)
+}
+
+fn type_node(program: &Program, ty: Ty, depth: u32) -> String {
+    let bits = 8 * program[ty].size;
+    let name = type_symbol(ty);
+    let basic =
+        |encoding| format!("!DIBasicType(name: \"{name}\", size: {bits}, encoding: DW_ATE_{encoding})");
+    let members = match &program[ty].kind {
+        TypeKind::Bool => return basic("boolean"),
+        TypeKind::Char => return basic("unsigned_char"),
+        TypeKind::Int(int) => return basic(if int.is_signed() { "signed" } else { "unsigned" }),
+        TypeKind::Float(_) => return basic("float"),
+        &TypeKind::Pointer(target) => {
+            let target = if depth == 0 { "null".to_owned() } else { type_node(program, target, depth - 1) };
+            return format!("!DIDerivedType(tag: DW_TAG_pointer_type, baseType: {target}, size: {bits})");
+        }
+        TypeKind::Struct(_, fields) if depth > 0 => {
+            Vec::from_iter(placed(program, fields).map(|(offset, field)| {
+                format!(
+                    "!DIDerivedType(tag: DW_TAG_member, name: \"{}\", baseType: {}, size: {}, offset: {})",
+                    spelled(Escaped(program[field.name].as_bytes())),
+                    type_node(program, field.ty, depth - 1),
+                    8 * program[field.ty].size,
+                    8 * offset,
+                )
+            }))
+        }
+        _ => Vec::new(),
+    };
+    let members = members.join(", ");
+    format!(
+        "!DICompositeType(tag: DW_TAG_structure_type, name: \"{name}\", size: {bits}, elements: !{{{members}}})"
+    )
 }
 
 /// Adds the entry by which a panic's list of callers knows the function.

@@ -126,6 +126,8 @@ impl<'a> Module<'a> {
             }
         }
         defined.into_iter().for_each(|(id, global)| self.define_global(id, global));
+        // The whole module starts at zero.
+        self.metadata.text = Bases([0; 3]).relocate(&self.metadata.text);
         for (id, global) in foreign {
             let name = self.names.global(id);
             if self.c_names.insert(name.into()) {
@@ -140,7 +142,13 @@ impl<'a> Module<'a> {
         let (name, align) = (self.names.global(id), self.program[global.ty].align);
         let linkage = (global.linkage == Linkage::Crow).then_some("internal ");
         let kind = if global.changes == Changes::Never { "constant " } else { "global " };
-        put!(&mut self.data, name, " = ", linkage, kind, initial, ", align ", align, "\n");
+        put!(&mut self.data, name, " = ", linkage, kind, initial, ", align ", align);
+        if self.options.line_tables
+            && let Some(node) = self.line_tables.global(&mut self.metadata, self.program, global)
+        {
+            put!(&mut self.data, ", !dbg ", node);
+        }
+        self.data.push('\n');
     }
 
     pub fn finish(self, definitions: Vec<String>) -> String {
@@ -148,7 +156,7 @@ impl<'a> Module<'a> {
         if let Some((_, root)) =
             self.program.modules.iter().find(|(_, it)| it.is_root && self.options.line_tables)
         {
-            head += &describe_unit(&self.program.sources[root.file]);
+            head += &describe_unit(&self.program.sources[root.file], &self.line_tables);
         }
         // LLVM reads a reference to metadata faster if it has seen the node.
         put!(&mut head, self.metadata.text, self.types.definitions, "\n", self.data);

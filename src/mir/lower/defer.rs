@@ -115,7 +115,13 @@ impl<'a> Lowering<'a, '_> {
     fn run_now(&mut self, deferred: Deferred<'a>) {
         match deferred {
             Deferred::Block(block) => self.scoped(block),
-            Deferred::Drop(place) => self.drop_resource(place),
+            // The end of a block has no position, so the drop has that of the declaration.
+            Deferred::Drop(place) => {
+                let declared = self.at(place).expr.site;
+                let outer = std::mem::replace(&mut self.site, declared);
+                self.drop_resource(place);
+                self.site = outer;
+            }
             Deferred::Function(cleanup) => {
                 let call = self.call_cleanup(&cleanup);
                 self.discard(call);

@@ -117,11 +117,11 @@ impl<'a> Lowering<'a, '_> {
         self.draft.held += i32::from(self.draft.temporaries.len() > frame.temporaries);
         self.close_frame(frame);
         self.scopes.extend(outliving);
-        self.site = outer;
         if let Some(owner) = owner {
             let place = self.local(owner);
             self.drop_at_end(place);
         }
+        self.site = outer;
     }
 
     /// Lowers `stmt`, and gives the variable that it leaves owning a resource.

@@ -179,8 +179,10 @@ impl<'a> Emitter<'_, 'a> {
         };
         // A function may have the name of one in C's library without doing the same.
         put!(out, ")", ATTRIBUTES, (!is_private).then_some(" nobuiltin"), inlining);
+        // By this gdb tells where the prologue ends.
+        put!(out, self.subprogram.map(|_| " \"frame-pointer\"=\"all\""));
         put!(out, self.subprogram.map(|subprogram| (" !dbg !", subprogram.node)));
-        function.params().for_each(|param| self.describe_local(param, true));
+        function.params().for_each(|param| self.describe_local(param, function.site, true));
         // Storing the parameters has no line, so a debugger stops after it.
         self.locate(function.site);
     }

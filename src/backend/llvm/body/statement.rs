@@ -22,7 +22,7 @@ impl<'a> Emitter<'_, 'a> {
             self.locate(stmt.site);
             if let StmtKind::Let(local, value) = stmt.kind {
                 self.declare(local, value);
-                self.describe_local(local, false);
+                self.describe_local(local, stmt.site, false);
             } else {
                 let outer = self.live_slots.len();
                 self.statement(stmt);
