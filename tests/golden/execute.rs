@@ -27,6 +27,9 @@ const SANITIZER_OPTIONS: &str = "detect_leaks=1:detect_stack_use_after_return=1"
 const CACHE_CAPACITY: u64 = 512 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+const CROSS_IMPORTS: [&str; 3] =
+    ["/integers_on_every_target", "/narrowing_argument_is_checked", "/nul_in_c_string_panics"];
+
 pub static TARGET: LazyLock<Option<Target>> =
     LazyLock::new(|| Some(env::var("CROW_TARGET").ok()?.parse().unwrap()));
 
@@ -48,9 +51,9 @@ impl Variant {
             let names_it = |line: &String| {
                 line.split(':').next().unwrap().split(", ").any(|it| target.name().contains(it))
             };
-            // Headers are slow to read and to compile, so one case stands for all that import them.
-            let imports =
-                case.name.contains("/imports/") && !case.name.ends_with("/integers_on_every_target");
+            // Headers are slow to read and to compile, so a few cases stand for all that import them.
+            let imports = case.name.contains("/imports/")
+                && !CROSS_IMPORTS.iter().any(|name| case.name.ends_with(name));
             return if imports || case.directives("not on").iter().any(names_it) {
                 &[]
             } else {
