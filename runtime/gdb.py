@@ -177,9 +177,12 @@ class Types:
         return self.by_name.get(ty.name)
 
     def printer_for(self, value: gdb.Value) -> Optional[Printer]:
-        if value.type.code == gdb.TYPE_CODE_REF:
+        is_reference = value.type.code == gdb.TYPE_CODE_REF
+        if is_reference:
             value = value.referenced_value()
         layout = self.of_value(value)
+        if not layout and is_reference and is_stopped() and is_crow(gdb.selected_frame()):
+            layout = self.of_type(value.type, None, True)
         return Printer(self.layouts, layout, int(value.address)) if layout and value.address is not None else None
 
     def element(self, sequence: gdb.Value, index: int) -> gdb.Value:
@@ -315,7 +318,9 @@ class Stepper(gdb.Command):
             self.quieten(None)
         if is_stopped():
             place = gdb.execute("frame", to_string=True)
-            is_same = gdb.selected_frame() == start
+            hit = isinstance(self.stop, gdb.BreakpointEvent) and self.stop.breakpoint
+            is_same = gdb.selected_frame() == start and not hit
+            gdb.write(f"\nBreakpoint {hit.number}, " if hit and hit.is_valid() else "")
             gdb.write(place.splitlines(True)[-1] if is_same else re.sub(r"^#\d+ +(0x\w+ in )?", "", place))
             gdb.execute("display")
 
@@ -335,10 +340,11 @@ def is_thunk(frame: gdb.Frame) -> bool:
 
 
 def is_passed_through(frame: gdb.Frame) -> bool:
-    """Whether it is the runtime's or the library's, on the way from Crow to Crow."""
+    """Whether it is the runtime's or the library's, or has no source and returns to Crow."""
     name = source_of(frame).rsplit("/", 1)[-1]
-    is_runtime = not name or any(fnmatch.fnmatch(name, pattern) for pattern in RUNTIME_FILES)
-    if not (is_runtime or is_in_libc(frame) or is_thunk(frame)):
+    if any(fnmatch.fnmatch(name, pattern) for pattern in RUNTIME_FILES) or is_thunk(frame):
+        return True
+    if name and not is_in_libc(frame):
         return False
     while frame and not is_crow(frame):
         frame = frame.older()

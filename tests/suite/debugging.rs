@@ -116,7 +116,7 @@ fn gdb_shows_values_as_crow_prints_them_and_stops_at_a_panic() {
             assert!(session.contains(part), "no {part:?} in:\n{session}");
         }
 
-        let printed = project.run("./app", &["values"]).ok();
+        let printed = project.run("./app", &["values"]).exits(101).stdout;
         let shown = "print words; print words[1]; print rows; print rows[1]; print letters; print letters[1]; print seen";
         let start = "break main.crow:43; break main.crow:51; run values > /dev/null; step; continue";
         let steps = "step; ".repeat(12);
