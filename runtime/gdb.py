@@ -153,7 +153,7 @@ class Types:
             return known
         name = value.type.unqualified().name or ""
         mark = re.search(r"\b(OfChars|OfBytes)\b", name)
-        number = self.NUMBERS.get(name)
+        number = self.NUMBERS.get(name.rsplit("::", 1)[-1])
         if number:
             return {"kind": number, "size": value.type.sizeof}
         return self.of_type(value.type, mark and self.MARKS[mark[1]], bool(mark))

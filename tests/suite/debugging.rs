@@ -121,7 +121,7 @@ fn gdb_shows_values_as_crow_prints_them_and_stops_at_a_panic() {
         let start = "break main.crow:43; break main.crow:51; run values > /dev/null; step; continue";
         let steps = "step; ".repeat(12);
         let session =
-            gdb(&project, &format!("{start}; {shown}; print depth; info locals; delete; {steps} continue"));
+            gdb(&project, &format!("{start}; {shown}; print depth; info locals; delete; {steps} kill"));
         assert_eq!(values_in(&session), printed.lines().next().unwrap(), "{session}");
         let locals = session.lines().filter_map(|line| Some(line.split_once(" = ")?.0));
         let mut locals = Vec::from_iter(
