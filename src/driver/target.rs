@@ -98,6 +98,8 @@ impl Target {
     pub fn code_flags(target: Option<&Target>) -> &'static [&'static str] {
         match target.map(|target| target.data_model).unwrap_or_default() {
             DataModel::I386 => &["-msse2", "-mfpmath=sse", "-D_FILE_OFFSET_BITS=64"],
+            // WASI's C++ library cannot throw.
+            _ if target.is_some_and(Target::is_wasm) => &["-fno-exceptions"],
             _ => &[],
         }
     }
