@@ -126,7 +126,7 @@ impl<'p> Scope<'p> {
         match self.0.as_deref() {
             None => Scope(None),
             Some((id, meaning, outer)) => match meaning.present() {
-                Meaning::Place(place) => {
+                Meaning::Place(place) if place.exists() => {
                     Scope(Some(Rc::new((*id, Meaning::Place(Place::new(place.get())), outer.captured()))))
                 }
                 _ => outer.captured(),

@@ -40,6 +40,11 @@ impl<'p> Place<'p> {
         self.with(|value| value.clone())
     }
 
+    /// After the last use of a name for it, the place may go.
+    pub fn exists(&self) -> bool {
+        self.1.iter().try_fold(&*self.0.borrow(), |value, &at| value.parts().get(at)).is_some()
+    }
+
     /// Moves the value out.
     pub fn take(&self) -> Value<'p> {
         self.replace(Value::Void)
