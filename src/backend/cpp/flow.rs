@@ -50,7 +50,11 @@ impl<'p> Emitter<'p> {
             } else {
                 self.put(" else if ");
             }
+            // g++ would take a long guard to fail, and so not align the loop behind it.
+            let is_guard = are_versions_of_a_loop(block, otherwise);
+            self.put(if is_guard { "(__builtin_expect(" } else { "" });
             self.enclosed(*condition);
+            self.put(if is_guard { ", 1))" } else { "" });
             self.block(block);
         }
         if !otherwise.is_empty() {
@@ -332,4 +336,9 @@ fn ends_in_jump(block: &[Stmt]) -> bool {
         StmtKind::Block(inner) => ends_in_jump(inner),
         other => other.leaves(),
     })
+}
+
+fn are_versions_of_a_loop(first: &[Stmt], second: &[Stmt]) -> bool {
+    let is_loop = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Loop(_));
+    matches!((first, second), ([quick], [checked]) if is_loop(quick) && is_loop(checked) && quick.site == checked.site)
 }
