@@ -20,12 +20,16 @@ struct crow_Loan {
 
 // A `str` is followed, in both directions round each call, for as long as its place is sure to be there.
 struct crow_TextLoan : crow_Loan, crow_TextCopy<std::string> {
-  // Of a longer string only the length and the ends are compared, so that a call takes constant time.
+  // A long string is compared whole until that has cost `budget` bytes, and then only by its length and its ends.
+  // Otherwise each later call of C++ would take time in proportion to it.
   static constexpr crow_usize longest_compared = 1024;
+  mutable crow_u64 budget = crow_u64(1) << 30;
   crow_u64 followers = 0;
 
   bool starts_as_seen(std::string_view other) const {
-    const crow_usize end = std::min(seen.size(), longest_compared / 2), last = std::max(end, seen.size() - end);
+    const bool is_whole = budget >= seen.size();
+    if (is_whole) budget -= seen.size();
+    const crow_usize end = is_whole ? seen.size() : std::min(seen.size(), longest_compared / 2), last = std::max(end, seen.size() - end);
     const auto same = [&](crow_usize at, crow_usize count) { return other.substr(at, count) == std::string_view(seen).substr(at, count); };
     return other.size() >= seen.size() && same(0, end) && same(last, seen.size() - last);
   }
