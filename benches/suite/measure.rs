@@ -56,6 +56,10 @@ impl Bench {
         command.args(words).current_dir(self.0.path()).env("CROW_CACHE_DIR", self.path("cache"));
         // Cargo sets this for a benchmark, and it slows the start of every process.
         command.env_remove("LD_LIBRARY_PATH");
+        if program.starts_with("./") {
+            // A large Crow program asks for huge pages by itself. This gives them to its twin too.
+            command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+        }
         // Cargo compiles a dependency from git or a registry in this way, unlike one at a path.
         command.env("CARGO_INCREMENTAL", "0");
         command

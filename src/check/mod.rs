@@ -23,7 +23,7 @@ pub use self::items::{ATTRIBUTES, derive_model};
 use crate::diagnostic::{Diagnostic, Suggestions};
 use crate::expand::{Budget, Macros, macro_register};
 use crate::symbols::{NodeId, Resolution, SymbolId, SymbolRegister, SymbolTable, SymbolTableFactory};
-use crate::syntax::{Damage, Parsed};
+use crate::syntax::{ErrorSpans, Parsed};
 use crate::types::imported::Imports;
 use crate::types::{Checked, DataModel};
 
@@ -121,7 +121,7 @@ impl Report {
     pub fn diagnostics(&self, parsed: &Parsed, checked: &Checked, earlier: &[Diagnostic]) -> Vec<Diagnostic> {
         let all = || [&self.of_items].into_iter().chain(self.of_bodies.values());
         let damage =
-            Damage::new(all().flat_map(|found| &found.damaged).chain(&parsed.damaged).copied().collect());
+            ErrorSpans::new(all().flat_map(|found| &found.damaged).chain(&parsed.damaged).copied().collect());
         let mut found =
             Vec::from_iter(earlier.iter().chain(all().flat_map(|found| &found.diagnostics)).cloned());
         self.flow.add_diagnostics(parsed, checked, all().flat_map(|found| &found.conformances), &mut found);

@@ -28,14 +28,14 @@ use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use indoc::indoc;
 
 use crate::driver::{self, CppSettings, Dependencies, Disk, Linked, Project, write_standard_output};
-use crate::{Compiler, Crash, on_large_stack};
+use crate::{Compiler, Crash};
 use console::Console;
 use settings::CppOptions;
 
 pub fn main() -> ExitCode {
     // Unoptimised, clap's builders need more stack than the main thread may have.
     let Arguments { command, mut translate, console } =
-        on_large_stack(&[], parse_arguments).expect("clap exits on a mistake");
+        std::thread::spawn(parse_arguments).join().expect("clap exits on a mistake");
     let result = match command {
         None => translate.run(&console),
         Some(Command::New(new)) => new.run(),

@@ -38,7 +38,7 @@ use self::transport::Incoming;
 use crate::driver::CppSettings;
 
 /// After so long a silence, the server looks whether the editor is still there.
-const PATIENCE: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Speaks the protocol on standard input and output until told to exit, or until the editor's process has ended.
 /// Returns whether it was shut down first.
@@ -47,7 +47,7 @@ pub fn serve(cpp: CppSettings, editor_process: Option<i32>) -> io::Result<bool> 
     let mut server = Server::new(cpp, editor_process);
     loop {
         // Diagnostics wait until nothing else does, so a burst of edits is checked once.
-        match inbox.recv_timeout(if server.has_work() { Duration::ZERO } else { PATIENCE }) {
+        match inbox.recv_timeout(if server.has_work() { Duration::ZERO } else { POLL_INTERVAL }) {
             Ok(Ok(Incoming::Notification { method, .. })) if method == "exit" => break,
             Ok(message) => server.handle(message?),
             Err(RecvTimeoutError::Timeout) if server.has_work() => server.work(),

@@ -18,6 +18,6 @@ pub mod token;
 pub use built_in::PUBLIC as LIBRARY_MODULES;
 pub use doc::doc_text;
 pub use locate::{MAX_FILE_SIZE, read_source};
-pub use module::{Damage, ItemId, Module, ModuleId, Parsed};
+pub use module::{ErrorSpans, ItemId, Module, ModuleId, Parsed};
 pub use parser::{Bodies, Entry, Include, ParsedBody, ParsedFile, is_deferrable, parse_body, parse_file};
 pub use program::parse_program;

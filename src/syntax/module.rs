@@ -57,10 +57,10 @@ impl Index<ItemId> for Parsed {
 }
 
 /// The text that has syntax errors: in order, and apart from each other.
-pub struct Damage(Vec<Span>);
+pub struct ErrorSpans(Vec<Span>);
 
-impl Damage {
-    pub fn new(mut spans: Vec<Span>) -> Damage {
+impl ErrorSpans {
+    pub fn new(mut spans: Vec<Span>) -> ErrorSpans {
         spans.sort_unstable();
         spans.dedup_by(|next, kept| {
             let overlaps = next.start <= kept.end;
@@ -69,7 +69,7 @@ impl Damage {
             }
             overlaps
         });
-        Damage(spans)
+        ErrorSpans(spans)
     }
 
     /// Whether a later stage's `diagnostic` is about such text, and so is best left out.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fate::Fates;
+use super::escape::EscapeAnalysis;
 use super::holds::Survey;
 use super::sharing::{borrowable_types, namespace, reexport_name};
 use super::{
@@ -26,7 +26,7 @@ pub struct Describer<'p> {
     survey: Survey<'p>,
     layouts: Layouts<'p>,
     borrowable: FxHashMap<Digest, Borrowed>,
-    pub fates: Fates<'p>,
+    pub escapes: EscapeAnalysis<'p>,
     /// Types that contain each other through no list.
     cycles: Components<Ty>,
     symbols: FxHashMap<String, u32>,
@@ -51,7 +51,7 @@ impl<'p> Describer<'p> {
             survey: Survey::new(program),
             layouts: Layouts::new(program),
             borrowable: borrowable_types(program),
-            fates: Fates::new(program),
+            escapes: EscapeAnalysis::new(program),
             cycles: Components::default(),
             symbols: FxHashMap::default(),
         }

@@ -180,12 +180,12 @@ impl Describer<'_> {
         let is_place = passing == Passing::Place;
         match program[ty].kind {
             TypeKind::List(element) if is_place && !self.holds(element).special => {
-                let fate = self.fates.of_list(function, position);
-                (!fate.is_replaced).then_some(Mode::InPlace { may_be_kept: fate.is_kept })
+                let escape = self.escapes.of_list(function, position);
+                (!escape.is_replaced).then_some(Mode::InPlace { may_be_kept: escape.is_kept })
             }
             _ if is_callable(program, ty) && !(is_place && is_function(program, ty)) => {
-                let fate = self.fates.of_callable(function, position);
-                (!(fate.is_kept || (is_place && fate.is_replaced))).then_some(Mode::Callback)
+                let escape = self.escapes.of_callable(function, position);
+                (!(escape.is_kept || (is_place && escape.is_replaced))).then_some(Mode::Callback)
             }
             _ => None,
         }

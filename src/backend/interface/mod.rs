@@ -20,7 +20,7 @@
 mod beyond_cpp;
 mod crossing;
 mod describe;
-mod fate;
+mod escape;
 mod header;
 mod header_abi;
 mod header_callbacks;

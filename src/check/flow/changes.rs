@@ -12,13 +12,13 @@ use crate::types::{Detail, Intrinsic, SymbolKind};
 #[derive(Clone, Copy)]
 pub(super) struct Change {
     pub place: ExprId,
-    pub how: How,
+    pub how: ChangeKind,
     /// The assigned value, the `&` or the call.
     pub by: ExprId,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum How {
+pub(super) enum ChangeKind {
     Assigned,
     Lent,
     PointedTo,
@@ -32,7 +32,7 @@ impl<'a> Unit<'a> {
     #[inline]
     pub(super) fn change(self, part: Part<'a>) -> Option<Change> {
         self.possible_change(part).filter(|change| match change.how {
-            How::Method(method) => self.model.symbols[method].mutable,
+            ChangeKind::Method(method) => self.model.symbols[method].mutable,
             _ => true,
         })
     }
@@ -42,19 +42,23 @@ impl<'a> Unit<'a> {
     pub(super) fn possible_change(self, part: Part<'a>) -> Option<Change> {
         let (place, how, by) = match part {
             Part::Stmt(&(Stmt::Assign { place, value } | Stmt::Update { place, operand: value, .. })) => {
-                (place, How::Assigned, value)
+                (place, ChangeKind::Assigned, value)
             }
             Part::Stmt(&(Stmt::Apply { place, call: by } | Stmt::Redirect { name: place, place: by })) => {
-                (place, How::Assigned, by)
+                (place, ChangeKind::Assigned, by)
             }
             Part::Stmt(_) => return None,
             Part::Expr(expr) => match self.body[expr].kind {
-                ExprKind::Lend(place) => (place, How::Lent, expr),
-                ExprKind::AddressOf(place) => (place, How::PointedTo, expr),
+                ExprKind::Lend(place) => (place, ChangeKind::Lent, expr),
+                ExprKind::AddressOf(place) => (place, ChangeKind::PointedTo, expr),
                 ExprKind::Call { callee, args } if self.is_method(self.body[callee].symbol) => {
                     let method = self.body[callee].symbol;
                     let is_ptr = self.model.signature(method).intrinsic == Some(Intrinsic::Ptr);
-                    (*self.body[args].first()?, if is_ptr { How::Ptr } else { How::Method(method) }, expr)
+                    (
+                        *self.body[args].first()?,
+                        if is_ptr { ChangeKind::Ptr } else { ChangeKind::Method(method) },
+                        expr,
+                    )
                 }
                 _ => return None,
             },

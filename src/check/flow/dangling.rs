@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::changes::How;
+use super::changes::ChangeKind;
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
 use crate::types::Type;
@@ -13,7 +13,9 @@ use crate::types::walk::Part;
 
 /// The receiver of `call`, if that is a call of `ptr`.
 pub(super) fn pointed_into(unit: Unit, call: ExprId) -> Option<ExprId> {
-    unit.possible_change(Part::Expr(call)).filter(|change| change.how == How::Ptr).map(|change| change.place)
+    unit.possible_change(Part::Expr(call))
+        .filter(|change| change.how == ChangeKind::Ptr)
+        .map(|change| change.place)
 }
 
 pub(super) fn check(unit: Unit, found: &mut Vec<Diagnostic>) {

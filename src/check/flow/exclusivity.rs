@@ -1,7 +1,7 @@
 //! A lent place is exclusive. What one body shows is checked here; a loan of a global also depends on what is
 //! called meanwhile, and is only noted.
 
-use super::changes::How;
+use super::changes::ChangeKind;
 use super::place::{Place, Step, Variable};
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
@@ -18,11 +18,11 @@ pub(super) struct GlobalLoan {
     pub place: ExprId,
     pub call: ExprId,
     pub uses: Vec<Use>,
-    pub hold: Hold,
+    pub hold: LoanKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hold {
+pub(super) enum LoanKind {
     LentTo,
     LentAround,
     /// A guard may read the matched place, but not change it.
@@ -35,11 +35,11 @@ pub(super) enum Hold {
 
 impl GlobalLoan {
     /// The loan during `call`, if `place` is in a global and the call runs any code.
-    pub fn of(unit: Unit, place: ExprId, call: ExprId, hold: Hold) -> Option<GlobalLoan> {
+    pub fn of(unit: Unit, place: ExprId, call: ExprId, hold: LoanKind) -> Option<GlobalLoan> {
         let (global, mut uses) = (unit.global_around(place)?, Vec::new());
         unit.uses_of(call, &mut |used| match used {
             Use::Global(_) | Use::Value(..) => {}
-            Use::Entry(map) if hold == Hold::Updated => {
+            Use::Entry(map) if hold == LoanKind::Updated => {
                 let key = unit.model.contents(map).first().copied().filter(|&key| !Type::is_primitive(key));
                 uses.extend(
                     key.into_iter().flat_map(|key| [Bound::Hash, Bound::Eq].map(|it| Use::Compare(key, it))),
@@ -51,7 +51,7 @@ impl GlobalLoan {
     }
 
     /// The loan of `place`, if it is in a global, while `value` may be dropped.
-    pub fn over_drop(unit: Unit, place: ExprId, value: ExprId, hold: Hold) -> Option<GlobalLoan> {
+    pub fn over_drop(unit: Unit, place: ExprId, value: ExprId, hold: LoanKind) -> Option<GlobalLoan> {
         let ty =
             Some(unit.body[value].ty).filter(|&ty| unit.model.has_resources && !Type::is_primitive(ty))?;
         let (global, uses) = (unit.global_around(place)?, vec![Use::Drop(ty)]);
@@ -103,12 +103,12 @@ impl<'a> Checker<'a, '_> {
         if let Part::Stmt(&Stmt::Apply { place, call }) = part
             && unit.place(place).is_some_and(|place| place.is_in_collection())
         {
-            self.note(place, call, Hold::Updated);
+            self.note(place, call, LoanKind::Updated);
         }
         let Some(change) = library.equal.and_then(|_| unit.change(part)) else { return };
         for whole in std::iter::successors(Some(change.place), |&place| Some(unit.step(place)?.0)) {
             if let ExprKind::Entry { map, .. } = unit.body[whole].kind {
-                self.note(map, whole, Hold::Updated);
+                self.note(map, whole, LoanKind::Updated);
             }
         }
     }
@@ -125,7 +125,7 @@ impl<'a> Checker<'a, '_> {
         let Some(first) = receiver.or_else(|| lent.next()) else { return };
         let others: Vec<ExprId> = lent.collect();
         let loans = [first].into_iter().chain(others.iter().copied());
-        loans.clone().for_each(|place| self.note(place, call, Hold::LentTo));
+        loans.clone().for_each(|place| self.note(place, call, LoanKind::LentTo));
         if others.is_empty() {
             return;
         }
@@ -182,7 +182,7 @@ impl<'a> Checker<'a, '_> {
     fn guard(&mut self, subject: ExprId, pattern: &Pattern, guard: ExprId) {
         let unit = self.unit;
         let (subject, hold) =
-            unit.body.lent(subject).map_or((subject, Hold::Matched), |lent| (lent, Hold::LentAround));
+            unit.body.lent(subject).map_or((subject, LoanKind::Matched), |lent| (lent, LoanKind::LentAround));
         let matched = unit.place(subject);
         let is_matched = |place: &Place| {
             let is_bound =
@@ -212,12 +212,12 @@ impl<'a> Checker<'a, '_> {
         let mut loan = Loan { unit, lent, place, found: self.found };
         walk_case(unit, guard, body, &mut |part| loan.check(part));
         if unit.global_around(lent).is_some() {
-            walk_case(unit, guard, body, &mut |part| self.note_if_call(lent, part, Hold::LentAround));
+            walk_case(unit, guard, body, &mut |part| self.note_if_call(lent, part, LoanKind::LentAround));
         }
     }
 
     /// Returns whether what is inside `part` runs here, which the body of a function literal does not.
-    fn note_if_call(&mut self, place: ExprId, part: Part, hold: Hold) -> bool {
+    fn note_if_call(&mut self, place: ExprId, part: Part, hold: LoanKind) -> bool {
         let given_up = match part {
             Part::Stmt(&(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Assign { value, .. })) => {
                 Some(value)
@@ -226,7 +226,7 @@ impl<'a> Checker<'a, '_> {
             _ => None,
         };
         let given_up =
-            given_up.filter(|&value| hold == Hold::LentAround && self.unit.body.lent(value).is_none());
+            given_up.filter(|&value| hold == LoanKind::LentAround && self.unit.body.lent(value).is_none());
         self.global_loans
             .extend(given_up.and_then(|value| GlobalLoan::over_drop(self.unit, place, value, hold)));
         let Part::Expr(expr) = part else { return true };
@@ -234,7 +234,7 @@ impl<'a> Checker<'a, '_> {
         !matches!(self.unit.body[expr].kind, ExprKind::Closure(_))
     }
 
-    fn note(&mut self, place: ExprId, call: ExprId, hold: Hold) {
+    fn note(&mut self, place: ExprId, call: ExprId, hold: LoanKind) {
         self.global_loans.extend(GlobalLoan::of(self.unit, place, call, hold));
     }
 }
@@ -252,7 +252,7 @@ impl<'a> Loan<'a, '_> {
     fn check(&mut self, part: Part<'a>) -> bool {
         let unit = self.unit;
         if let Some(change) =
-            unit.change(part).filter(|change| !matches!(change.how, How::PointedTo | How::Ptr))
+            unit.change(part).filter(|change| !matches!(change.how, ChangeKind::PointedTo | ChangeKind::Ptr))
             && let Some(changed) = unit.place(change.place)
             && changed.shares_map_with(&self.place)
             && !changed.overlaps(&self.place)

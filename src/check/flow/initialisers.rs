@@ -31,7 +31,7 @@ pub(super) fn order(calls: &Calls, found: &mut Vec<Diagnostic>) -> Vec<SymbolId>
     for members in components.all() {
         found.extend(cycle_among(members, calls, &components, needs));
     }
-    take_turns(program, &components, needs)
+    topological_order(program, &components, needs)
 }
 
 fn cycle_among(
@@ -67,7 +67,7 @@ fn cycle_among(
     Some(errors::initialiser_cycle(calls, first, &cycle))
 }
 
-fn take_turns(
+fn topological_order(
     program: Program,
     components: &Components<Node>,
     needs: impl Fn(Node) -> Vec<Node>,
@@ -101,16 +101,21 @@ fn take_turns(
 
 /// The least of those that are ready goes next.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Turn<'a> {
+struct Priority<'a> {
     is_variable: bool,
     module: &'a str,
     name: &'a str,
     symbol: SymbolId,
 }
 
-fn turn(program: Program<'_>, node: Node) -> Option<Turn<'_>> {
+fn turn(program: Program<'_>, node: Node) -> Option<Priority<'_>> {
     let Node::Global(symbol) = node else { return None };
     let (parsed, data) = (program.parsed, &program.unit(symbol)?.model.symbols[symbol]);
     let module = &parsed.names[parsed.modules[data.module].name];
-    Some(Turn { is_variable: data.kind == SymbolKind::Global, module, name: program.name(symbol), symbol })
+    Some(Priority {
+        is_variable: data.kind == SymbolKind::Global,
+        module,
+        name: program.name(symbol),
+        symbol,
+    })
 }

@@ -34,7 +34,7 @@ pub(super) enum Blame {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Excess {
+pub(super) enum BrokenLimit {
     Depth(SymbolId),
     Parts(SymbolId),
     Count(SymbolId),
@@ -54,14 +54,14 @@ pub(super) struct Search<'a> {
     seen_conversions: FxHashSet<(TypeId, TypeId)>,
     aggregates: Vec<(TypeId, Blame)>,
     /// Changing methods that meet a plain `func` only by way of a bound that nobody had to check.
-    misfits: Vec<(SymbolId, SymbolId, Blame)>,
+    mismatches: Vec<(SymbolId, SymbolId, Blame)>,
     budget: usize,
     printed: FxHashSet<TypeId>,
     found: Vec<Diagnostic>,
     /// False for code that is looked at but is not in the program, whose function values nothing can call.
     is_live: bool,
     instances: Instances,
-    outcome: Result<(), (Excess, Blame)>,
+    outcome: Result<(), (BrokenLimit, Blame)>,
 }
 
 impl<'a> Search<'a> {
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
             seen_types: Vec::new(),
             seen_conversions: FxHashSet::default(),
             aggregates: Vec::new(),
-            misfits: Vec::new(),
+            mismatches: Vec::new(),
             budget: MOST_EXPANDED + EXPANDED_PER_BYTE * program.parsed.sources.end() as usize,
             printed: FxHashSet::default(),
             found: Vec::new(),
@@ -109,8 +109,8 @@ impl<'a> Search<'a> {
         loans.iter().for_each(|loan| self.add_node(Node::code(loan.owner), Blame::Declaration(loan.owner)));
         let expanded = self.outcome.and_then(|()| self.expand());
         found.append(&mut self.found);
-        if let Err((excess, blame)) = expanded {
-            found.push(errors::runaway_generic(program, excess, blame));
+        if let Err((limit, blame)) = expanded {
+            found.push(errors::runaway_generic(program, limit, blame));
             return None;
         }
         let model = program.model();
@@ -121,7 +121,7 @@ impl<'a> Search<'a> {
             }
         }
         if found.is_empty() {
-            found.extend(self.misfits.iter().map(|&(method, requirement, blame)| {
+            found.extend(self.mismatches.iter().map(|&(method, requirement, blame)| {
                 let taken = Conformance { method, requirement, span: blame.span(program) };
                 errors::changing_method_for_plain_func(program, &taken, None)
             }));
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn expand(&mut self) -> Result<(), (Excess, Blame)> {
+    fn expand(&mut self) -> Result<(), (BrokenLimit, Blame)> {
         while let Some((work, blame)) = self.pending.pop() {
             let done = match work {
                 Work::Type(ty) => self.expand_type(ty, blame),
@@ -166,12 +166,12 @@ impl<'a> Search<'a> {
                 }),
                 Work::Node(_) => Ok(()),
             };
-            done.map_err(|excess| (excess, blame))?;
+            done.map_err(|limit| (limit, blame))?;
         }
         Ok(())
     }
 
-    fn expand_type(&mut self, ty: TypeId, blame: Blame) -> Result<(), Excess> {
+    fn expand_type(&mut self, ty: TypeId, blame: Blame) -> Result<(), BrokenLimit> {
         self.admit_type(ty)?;
         let model = self.calls.program.model();
         let shape = model.types.get(ty);
@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn expand_code(&mut self, instance: Instance, blame: Blame) -> Result<(), Excess> {
+    fn expand_code(&mut self, instance: Instance, blame: Blame) -> Result<(), BrokenLimit> {
         let Some(unit) = self.calls.program.unit(instance.symbol) else { return Ok(()) };
         self.admit(instance.symbol, instance.args, unit.body.exprs.len())?;
         self.calls.instances.push(instance);
@@ -214,7 +214,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    pub fn admit_type(&mut self, ty: TypeId) -> Result<(), Excess> {
+    pub fn admit_type(&mut self, ty: TypeId) -> Result<(), BrokenLimit> {
         match self.calls.program.model().types.get(ty) {
             Type::Struct(symbol, args) | Type::Enum(symbol, args) | Type::Proto(symbol, args)
                 if args != Types::NONE =>
@@ -225,16 +225,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn admit(&mut self, generic: SymbolId, args: TypeList, size: usize) -> Result<(), Excess> {
+    fn admit(&mut self, generic: SymbolId, args: TypeList, size: usize) -> Result<(), BrokenLimit> {
         let types = &self.calls.program.model().types;
         let args = types.list(args);
         if args.iter().any(|&arg| types.depth(arg) > DEEPEST_ARGUMENT) {
-            return Err(Excess::Depth(generic));
+            return Err(BrokenLimit::Depth(generic));
         }
         if args.iter().any(|&arg| types.part_count(arg) > MOST_PARTS) {
-            return Err(Excess::Parts(generic));
+            return Err(BrokenLimit::Parts(generic));
         }
-        self.budget = self.budget.checked_sub(size + INSTANCE_COST).ok_or(Excess::Count(generic))?;
+        self.budget = self.budget.checked_sub(size + INSTANCE_COST).ok_or(BrokenLimit::Count(generic))?;
         Ok(())
     }
 
@@ -275,7 +275,7 @@ impl<'a> Search<'a> {
             && let Some(Node::Code(method)) = self.calls.callee(callee, args)
             && symbols[method.symbol].mutable
         {
-            self.misfits.push((method.symbol, callee.symbol, blame));
+            self.mismatches.push((method.symbol, callee.symbol, blame));
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::{Calls, Node};
 use super::errors;
-use super::exclusivity::{GlobalLoan, Hold};
+use super::exclusivity::{GlobalLoan, LoanKind};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Components;
 use crate::symbols::SymbolId;
@@ -69,7 +69,7 @@ pub(super) fn check(calls: &Calls, loans: &[GlobalLoan], called: &mut FxHashSet<
 }
 
 fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList]) -> Vec<Question<'a>> {
-    let forbidden = if matches!(loan.hold, Hold::Matched | Hold::Borrowed | Hold::Updated) {
+    let forbidden = if matches!(loan.hold, LoanKind::Matched | LoanKind::Borrowed | LoanKind::Updated) {
         Node::Change(loan.global)
     } else {
         Node::Global(loan.global)

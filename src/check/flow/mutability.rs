@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_ident::is_xid_continue;
 
-use super::changes::{Change, How};
+use super::changes::{Change, ChangeKind};
 use super::methods::Reasons;
 use super::place::Step;
 use super::{Unit, errors};
@@ -73,9 +73,11 @@ impl<'a> Mutability<'a> {
             }
             _ => {
                 unit.change(part).and_then(|change| match (change.how, self.obstacle(unit, change.place)?) {
-                    (How::Method(_) | How::Ptr, Obstacle::Slice | Obstacle::Temporary) => None,
+                    (ChangeKind::Method(_) | ChangeKind::Ptr, Obstacle::Slice | Obstacle::Temporary) => None,
                     // A local can take storage of its own, so C changes nothing else.
-                    (How::Ptr, Obstacle::Let(..)) if unit.global_around(change.place).is_none() => None,
+                    (ChangeKind::Ptr, Obstacle::Let(..)) if unit.global_around(change.place).is_none() => {
+                        None
+                    }
                     (_, obstacle) => Some((change, obstacle)),
                 })
             }
@@ -84,7 +86,7 @@ impl<'a> Mutability<'a> {
 
     fn explain(&self, unit: Unit, (change, obstacle): (Change, Obstacle)) -> Diagnostic {
         let reason = match change.how {
-            How::Method(method) => self.reasons.get(&method).copied(),
+            ChangeKind::Method(method) => self.reasons.get(&method).copied(),
             _ => None,
         };
         errors::unchangeable(unit, change, obstacle, reason)
@@ -136,7 +138,7 @@ impl<'a> Mutability<'a> {
 }
 
 fn receives_resource(unit: Unit, change: Change) -> bool {
-    matches!(change.how, How::Method(_)) && unit.model.is_resource(unit.body[change.place].ty)
+    matches!(change.how, ChangeKind::Method(_)) && unit.model.is_resource(unit.body[change.place].ty)
 }
 
 fn fixed_variable(unit: Unit, symbol: SymbolId) -> Obstacle {

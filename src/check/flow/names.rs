@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cfg::{Cfg, Event, PointId};
-use super::changes::How;
-use super::exclusivity::{GlobalLoan, Hold};
+use super::changes::ChangeKind;
+use super::exclusivity::{GlobalLoan, LoanKind};
 use super::place::{Place, Variable};
 use super::{Unit, errors};
 use crate::diagnostic::Diagnostic;
@@ -87,10 +87,10 @@ impl<'a> Names<'a> {
                 points[declared..end].iter().filter(|it| !it.is_echo && it.depth == points[declared].depth);
             for point in own {
                 if let Event::Run(call) = point.event {
-                    global_loans.extend(GlobalLoan::of(unit, lent, call, Hold::LentAround));
+                    global_loans.extend(GlobalLoan::of(unit, lent, call, LoanKind::LentAround));
                 }
                 if let Event::Run(value) | Event::Assign(value) | Event::Read(value) = point.event {
-                    global_loans.extend(GlobalLoan::over_drop(unit, lent, value, Hold::LentAround));
+                    global_loans.extend(GlobalLoan::over_drop(unit, lent, value, LoanKind::LentAround));
                 }
             }
         }
@@ -121,7 +121,8 @@ impl<'a> Names<'a> {
         }
         let used = event.place().filter(|_| !matches!(event, Event::Hold(_)))?;
         let other = unit.place(used)?;
-        let may_insert = !matches!(event, Event::Read(_) | Event::Change(_, How::PointedTo | How::Ptr));
+        let may_insert =
+            !matches!(event, Event::Read(_) | Event::Change(_, ChangeKind::PointedTo | ChangeKind::Ptr));
         if other.overlaps(place) {
             Some(errors::lent_place_named(unit, used, lent, needed))
         } else {

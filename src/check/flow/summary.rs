@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Unit;
-use super::changes::How;
+use super::changes::ChangeKind;
 use crate::symbols::SymbolId;
 use crate::syntax::Parsed;
 use crate::types::body::{Body, Conversion, ExprId, ExprKind, FormatTarget, LocalKind, Piece};
@@ -50,9 +50,9 @@ impl<'a> Unit<'a> {
 
     fn add_any_uses(self, part: Part<'a>, in_literal: bool, uses: &mut Vec<(Use, ExprId)>) -> bool {
         if let Some(change) = self.possible_change(part) {
-            let method = if let How::Method(method) = change.how { Some(method) } else { None };
+            let method = if let ChangeKind::Method(method) = change.how { Some(method) } else { None };
             match self.whole(change.place).map(|whole| self.body[whole].kind) {
-                None if !matches!(change.how, How::PointedTo | How::Ptr) => {
+                None if !matches!(change.how, ChangeKind::PointedTo | ChangeKind::Ptr) => {
                     uses.push((Use::ChangePointee(method), change.place))
                 }
                 Some(ExprKind::Global(global)) => {

@@ -1,6 +1,6 @@
 //! Scopes: their locals are dropped at the end, and before each jump that leaves them.
 //!
-//! With many locals and many jumps that would be quadratic. So a crowded scope has a *funnel*: its locals start as
+//! With many locals and many jumps that would be quadratic. So a crowded scope has a *shared exit*: its locals start as
 //! zero, and each jump records where it was going and breaks to the end, where the drops are written once for
 //! each destination.
 
@@ -8,17 +8,17 @@ use super::statement::Rewriter;
 use crate::mir::*;
 use crate::types::IntType;
 
-const MOST_DROPS_WITHOUT_FUNNEL: usize = 12;
+const MOST_DROPS_AT_EACH_EXIT: usize = 12;
 const CHOICE: Ty = TypeDef::int(IntType::I32);
 
 pub struct Scope {
     /// A jump to this label leaves no scope beyond this one.
     label: Option<Label>,
     owned: Vec<LocalId>,
-    funnel: Option<Funnel>,
+    shared_exit: Option<SharedExit>,
 }
 
-struct Funnel {
+struct SharedExit {
     end: Label,
     /// Holds a position in `jumps` counted from one, or zero if no jump was made.
     choice: LocalId,
@@ -35,7 +35,7 @@ pub enum Jump {
 
 impl Scope {
     pub fn is_empty(&self) -> bool {
-        self.owned.is_empty() && self.funnel.is_none()
+        self.owned.is_empty() && self.shared_exit.is_none()
     }
 }
 
@@ -48,15 +48,15 @@ impl Rewriter<'_, '_> {
     /// Rewrites a block, which starts out holding `owned`.
     pub(super) fn scope(&mut self, block: Block, label: Option<Label>, owned: Vec<LocalId>) -> Block {
         let mut out = Block::with_capacity(block.len());
-        let funnel = self.open_funnel(&block, &mut out);
+        let shared_exit = self.open_shared_exit(&block, &mut out);
         let prelude = out.len();
-        self.scopes.push(Scope { label, owned, funnel });
+        self.scopes.push(Scope { label, owned, shared_exit });
         for stmt in block {
             self.statement(stmt, &mut out);
         }
-        if let Some(funnel) = self.innermost().funnel.take() {
+        if let Some(shared_exit) = self.innermost().shared_exit.take() {
             let inside = out.split_off(prelude);
-            self.close_funnel(funnel, inside, &mut out);
+            self.close_shared_exit(shared_exit, inside, &mut out);
         }
         let owned = self.scopes.pop().into_iter().flat_map(|scope| scope.owned);
         out.extend(owned.rev().map(|local| self.edit.drop_local(local)));
@@ -70,7 +70,7 @@ impl Rewriter<'_, '_> {
     pub(super) fn declare(&mut self, local: LocalId, value: ExprId) -> StmtKind {
         if self.needs_drop(local) {
             self.innermost().owned.push(local);
-            if self.innermost().funnel.is_some() {
+            if self.innermost().shared_exit.is_some() {
                 return self.edit.overwrite(local, value).kind;
             }
         }
@@ -81,7 +81,7 @@ impl Rewriter<'_, '_> {
     pub(super) fn handed_over(&self, value: ExprId) -> Option<LocalId> {
         let ExprKind::Move(place) = self.edit.body[value].kind else { return None };
         let ExprKind::Local(local) = self.edit.body[place].kind else { return None };
-        let is_direct = self.scopes.iter().all(|scope| scope.funnel.is_none());
+        let is_direct = self.scopes.iter().all(|scope| scope.shared_exit.is_none());
         (is_direct && self.needs_drop(local)).then_some(local)
     }
 
@@ -89,8 +89,8 @@ impl Rewriter<'_, '_> {
     pub(super) fn leave(&mut self, jump: Jump, out: &mut Block) -> StmtKind {
         for depth in (0..self.scopes.len()).rev() {
             let scope = &self.scopes[depth];
-            if scope.funnel.is_some() {
-                return self.enter_funnel(depth, jump, out);
+            if scope.shared_exit.is_some() {
+                return self.enter_shared_exit(depth, jump, out);
             }
             let dropped = scope.owned.iter().rev().filter(|&&local| jump != Jump::Return(Some(local)));
             out.extend(dropped.map(|&local| self.edit.drop_local(local)));
@@ -105,21 +105,21 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn open_funnel(&mut self, block: &[Stmt], out: &mut Block) -> Option<Funnel> {
+    fn open_shared_exit(&mut self, block: &[Stmt], out: &mut Block) -> Option<SharedExit> {
         let owned = block.iter().filter_map(|stmt| match stmt.kind {
             StmtKind::Let(local, _) if self.needs_drop(local) => Some(local),
             _ => None,
         });
         let owned: Vec<LocalId> = owned.collect();
-        if owned.len() <= MOST_DROPS_WITHOUT_FUNNEL {
+        if owned.len() <= MOST_DROPS_AT_EACH_EXIT {
             return None;
         }
         let choice = self.edit.local(CHOICE, Passing::Value);
         out.extend(owned.into_iter().chain([choice]).map(|local| self.edit.declare_zeroed(local)));
-        Some(Funnel { end: self.new_label(), choice, jumps: Vec::new() })
+        Some(SharedExit { end: self.new_label(), choice, jumps: Vec::new() })
     }
 
-    fn enter_funnel(&mut self, depth: usize, mut jump: Jump, out: &mut Block) -> StmtKind {
+    fn enter_shared_exit(&mut self, depth: usize, mut jump: Jump, out: &mut Block) -> StmtKind {
         if let Jump::Return(Some(local)) = jump
             && self.result != Some(local)
         {
@@ -128,26 +128,29 @@ impl Rewriter<'_, '_> {
             out.push(self.edit.overwrite(result, value));
             jump = Jump::Return(Some(result));
         }
-        let funnel = self.scopes[depth].funnel.as_mut().expect("the caller has seen the funnel");
-        let position = funnel.jumps.iter().position(|&known| known == jump).unwrap_or_else(|| {
-            funnel.jumps.push(jump);
-            funnel.jumps.len() - 1
+        let shared_exit = self.scopes[depth].shared_exit.as_mut().expect("the caller has seen the exit");
+        let position = shared_exit.jumps.iter().position(|&known| known == jump).unwrap_or_else(|| {
+            shared_exit.jumps.push(jump);
+            shared_exit.jumps.len() - 1
         });
         let choice = self.edit.int(position as i128 + 1, CHOICE);
-        out.push(self.edit.overwrite(funnel.choice, choice));
-        StmtKind::Break(funnel.end)
+        out.push(self.edit.overwrite(shared_exit.choice, choice));
+        StmtKind::Break(shared_exit.end)
     }
 
-    fn close_funnel(&mut self, funnel: Funnel, inside: Block, out: &mut Block) {
-        let cases = (1..).zip(funnel.jumps).map(|(choice, jump)| {
+    fn close_shared_exit(&mut self, shared_exit: SharedExit, inside: Block, out: &mut Block) {
+        let cases = (1..).zip(shared_exit.jumps).map(|(choice, jump)| {
             let mut block = Block::new();
             let jump = self.leave(jump, &mut block);
             block.push(self.edit.stmt(jump));
             (vec![choice], block)
         });
-        let switch =
-            Switch { cases: cases.collect(), value: self.edit.read(funnel.choice), otherwise: Block::new() };
-        out.push(self.edit.stmt(StmtKind::Labelled(funnel.end, inside)));
+        let switch = Switch {
+            cases: cases.collect(),
+            value: self.edit.read(shared_exit.choice),
+            otherwise: Block::new(),
+        };
+        out.push(self.edit.stmt(StmtKind::Labelled(shared_exit.end, inside)));
         out.push(self.edit.stmt(StmtKind::Switch(Box::new(switch))));
     }
 }

@@ -35,7 +35,7 @@ pub fn rewrite(glue: &mut Glue, id: FunctionId) {
 pub struct Rewriter<'g, 'p> {
     pub edit: Editor<'g, 'p>,
     pub scopes: Vec<Scope>,
-    /// Holds the returned value on its way through a funnel.
+    /// Holds the returned value on its way through a shared exit.
     pub result: Option<LocalId>,
     labels_made: u32,
     /// Of the current statement or condition.

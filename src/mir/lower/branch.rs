@@ -8,7 +8,7 @@ use std::mem;
 
 use super::Lowering;
 use super::place::Access;
-use super::stmt::never_ends;
+use super::stmt::diverges;
 use crate::mir::{Block, ExprId, Label, LocalId, Passing, Stmt, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Branch, Condition};
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a, '_> {
                     let start = this.draft.out.len();
                     this.statements(&branch.body);
                     let has_more = index + 1 < branches.len() || !otherwise.is_empty();
-                    if has_more && !never_ends(&this.draft.out[start..]) {
+                    if has_more && !diverges(&this.draft.out[start..]) {
                         this.emit(StmtKind::Break(label));
                         is_left = true;
                     }
@@ -173,7 +173,7 @@ impl<'a> Lowering<'a, '_> {
         let mut is_left = false;
         let block = self.block(|this| {
             for mut arm in arms {
-                if !never_ends(&arm.body) {
+                if !diverges(&arm.body) {
                     arm.body.push(this.draft.stmts.make(StmtKind::Break(label), this.site));
                     is_left = true;
                 }

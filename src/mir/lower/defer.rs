@@ -226,9 +226,9 @@ impl<'a> Lowering<'a, '_> {
         let body = self.source.body;
         let shares = self.source.shares_deferred_code.unwrap_or_else(|| {
             let owners = body.locals.iter().filter(|&(local, _)| self.holds_resource(local));
-            let mut census = Census { deferred: owners.count(), ..Census::default() };
-            census.count(body, &body.block, false);
-            (census.nests && census.exits > 0) || census.deferred * census.exits > MOST_COPIED
+            let mut counts = DeferCounts { deferred: owners.count(), ..DeferCounts::default() };
+            counts.count(body, &body.block, false);
+            (counts.nests && counts.exits > 0) || counts.deferred * counts.exits > MOST_COPIED
         });
         *self.source.shares_deferred_code.insert(shares)
     }
@@ -241,7 +241,7 @@ fn number_of(exit: Exit, exits: &mut Vec<Exit>) -> usize {
 }
 
 #[derive(Default)]
-struct Census {
+struct DeferCounts {
     exits: usize,
     /// How many statements are deferred, and resources dropped.
     deferred: usize,
@@ -249,7 +249,7 @@ struct Census {
     nests: bool,
 }
 
-impl Census {
+impl DeferCounts {
     fn count(&mut self, body: &checked::Body, block: &[checked::Stmt], is_deferred: bool) {
         use checked::Stmt::*;
         body.walk_block(block, &mut |part| {

@@ -16,7 +16,7 @@ use super::Lowering;
 use super::defer::{Deferred, Scope};
 use super::derive::Derived;
 use super::effects::Effects;
-use super::stmt::never_ends;
+use super::stmt::diverges;
 use crate::mir::{ExprId, ExprKind, LocalId, Passing, StmtKind, Ty};
 use crate::source::Id;
 use crate::types::body::{self as checked, LocalKind};
@@ -177,7 +177,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn close_frame(&mut self, Frame { start, scopes, temporaries, outer_drops_after }: Frame) {
         self.draft.drops_after_statement = outer_drops_after;
-        if self.scopes.len() > scopes && !never_ends(&self.draft.out[start..]) {
+        if self.scopes.len() > scopes && !diverges(&self.draft.out[start..]) {
             self.run_deferred(scopes);
         }
         self.scopes.truncate(scopes);

@@ -33,7 +33,7 @@ impl<'a> Lowering<'a, '_> {
                 break;
             }
         }
-        if self.scopes.len() > floor && !never_ends(&self.draft.out[start..]) {
+        if self.scopes.len() > floor && !diverges(&self.draft.out[start..]) {
             self.run_deferred(floor);
         }
         self.scopes.truncate(floor);
@@ -254,7 +254,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn end_function(&mut self) {
-        if self.result() != TypeDef::VOID && !never_ends(&self.draft.out) {
+        if self.result() != TypeDef::VOID && !diverges(&self.draft.out) {
             if self.builder.program[self.function].symbol.is_some_and(|symbol| self.builder.is_main(symbol)) {
                 self.return_value(None);
             } else {
@@ -269,15 +269,15 @@ impl<'a> Lowering<'a, '_> {
 }
 
 /// Whether control is known not to reach the end of `block`.
-pub(super) fn never_ends(block: &[Stmt]) -> bool {
+pub(super) fn diverges(block: &[Stmt]) -> bool {
     let Some(last) = block.last() else { return false };
     match &last.kind {
-        StmtKind::Block(inner) => never_ends(inner),
+        StmtKind::Block(inner) => diverges(inner),
         StmtKind::If { branches, otherwise } => {
-            never_ends(otherwise) && branches.iter().all(|(_, body)| never_ends(body))
+            diverges(otherwise) && branches.iter().all(|(_, body)| diverges(body))
         }
         StmtKind::Switch(switch) => {
-            never_ends(&switch.otherwise) && switch.cases.iter().all(|(_, body)| never_ends(body))
+            diverges(&switch.otherwise) && switch.cases.iter().all(|(_, body)| diverges(body))
         }
         _ => last.kind.leaves(),
     }

@@ -24,9 +24,9 @@ pub fn mend(tokens: &mut Vec<Token>) -> Vec<(Diagnostic, Span)> {
     if surplus(tokens) != 0 {
         faulty = faulty_items(tokens, true);
     }
-    let mut mender = Mender { tokens, edits: Vec::new(), errors: Vec::new(), last_line: Span::NONE };
-    faulty.into_iter().for_each(|item| mender.mend_item(item));
-    let Mender { edits, errors, .. } = mender;
+    let mut repair = BraceRepair { tokens, edits: Vec::new(), errors: Vec::new(), last_line: Span::NONE };
+    faulty.into_iter().for_each(|item| repair.mend_item(item));
+    let BraceRepair { edits, errors, .. } = repair;
     *tokens = apply(tokens, edits);
     errors
 }
@@ -43,7 +43,7 @@ enum Edit {
     Remove,
 }
 
-struct Mender<'a> {
+struct BraceRepair<'a> {
     tokens: &'a [Token],
     edits: Vec<(usize, Edit)>,
     errors: Vec<(Diagnostic, Span)>,
@@ -63,7 +63,7 @@ impl Open {
     }
 }
 
-impl Mender<'_> {
+impl BraceRepair<'_> {
     fn mend_item(&mut self, item: Range<usize>) {
         let tokens = self.tokens;
         let is_indented = tokens[item.clone()].iter().any(|token| token.indent > tokens[item.start].indent);

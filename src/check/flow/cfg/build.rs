@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Cfg, Event, Point, PointId};
 use crate::check::flow::Unit;
-use crate::check::flow::changes::How;
+use crate::check::flow::changes::ChangeKind;
 use crate::check::flow::place::Step;
 use crate::source::Few;
 use crate::types::Type;
@@ -131,11 +131,11 @@ impl<'a> Builder<'a> {
             }
             Stmt::Assign { place, value } => self.store(place, &[value], Event::Assign(place)),
             Stmt::Update { place, operand, .. } => {
-                self.store(place, &[operand], Event::Change(place, How::Assigned))
+                self.store(place, &[operand], Event::Change(place, ChangeKind::Assigned))
             }
             Stmt::Apply { place, call } => {
                 let ExprKind::Call { args, .. } = self.unit.body[call].kind else { return };
-                self.store(place, &self.unit.body[args][1..], Event::Change(place, How::Assigned));
+                self.store(place, &self.unit.body[args][1..], Event::Change(place, ChangeKind::Assigned));
                 self.point(Event::Run(call));
                 self.point(Event::Hold(place));
             }
@@ -249,7 +249,7 @@ impl<'a> Builder<'a> {
             }
         };
         let (start, first) = (self.now(), self.jumps.len());
-        self.point(lent.map(Event::Hold).or(borrowed.map(Event::Round)).unwrap_or(Event::Nothing));
+        self.point(lent.map(Event::Hold).or(borrowed.map(Event::NextElement)).unwrap_or(Event::Nothing));
         let exhausted = if names.is_empty() { Predecessors::new() } else { self.fork() };
         self.declare(names);
         let failed = self.guarded(conditions, body);
@@ -299,8 +299,8 @@ impl<'a> Builder<'a> {
             _ if unit.is_place(expr) => {
                 self.store(expr, &[], Event::Read(expr));
             }
-            ExprKind::Lend(place) => self.store(place, &[], Event::Change(place, How::Lent)),
-            ExprKind::AddressOf(place) => self.store(place, &[], Event::Change(place, How::PointedTo)),
+            ExprKind::Lend(place) => self.store(place, &[], Event::Change(place, ChangeKind::Lent)),
+            ExprKind::AddressOf(place) => self.store(place, &[], Event::Change(place, ChangeKind::PointedTo)),
             ExprKind::Call { args, .. } | ExprKind::Cpp { args, .. } => self.call(expr, &body[args]),
             ExprKind::CallValue { function, args } => {
                 self.expr(function);
@@ -348,7 +348,7 @@ impl<'a> Builder<'a> {
         let receiver = unit.change(Part::Expr(call)).filter(|change| !self.moved.contains(&change.place));
         for &arg in args {
             match (unit.body.lent(arg), receiver.filter(|change| change.place == arg)) {
-                (Some(place), _) => lent.push((place, How::Lent)),
+                (Some(place), _) => lent.push((place, ChangeKind::Lent)),
                 (_, Some(change)) => lent.push((arg, change.how)),
                 _ => {
                     self.expr(arg);

@@ -10,7 +10,7 @@ use std::mem::replace;
 use std::ops::Range;
 
 use super::Unit;
-use super::changes::How;
+use super::changes::ChangeKind;
 use crate::source::Few;
 use crate::types::body::*;
 
@@ -23,11 +23,11 @@ pub(super) enum Event {
     Declare(LocalId),
     /// These three have a whole place expression, such as `a.b[i]`.
     Read(ExprId),
-    Change(ExprId, How),
+    Change(ExprId, ChangeKind),
     /// `place = value`, which does not read the place.
     Assign(ExprId),
     /// A loop without `&` goes on to the next element of this.
-    Round(ExprId),
+    NextElement(ExprId),
     /// What was lent or matched here is still needed.
     Hold(ExprId),
     /// The name and its new place.
@@ -85,7 +85,7 @@ impl Event {
         use Event::*;
         match self {
             Read(place) | Change(place, _) | Assign(place) | Hold(place) | Redirect(place, _) => Some(place),
-            Nothing | Declare(_) | Round(_) | Capture(..) | Run(_) => None,
+            Nothing | Declare(_) | NextElement(_) | Capture(..) | Run(_) => None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! About what a chain of calls comes to.
 
 use crate::check::flow::calls::{Calls, Node};
-use crate::check::flow::exclusivity::{GlobalLoan, Hold};
+use crate::check::flow::exclusivity::{GlobalLoan, LoanKind};
 use crate::check::flow::{Program, outside_library};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -18,33 +18,33 @@ pub fn global_in_use(calls: &Calls, loan: &GlobalLoan, path: &[Node]) -> Option<
     let (place, call) = (unit.span(loan.place), unit.span(loan.call));
     let reaches = format!("this {}", describe(calls.program, *path.first()?));
     let diagnostic = match loan.hold {
-        Hold::LentTo => Diagnostic::new(
+        LoanKind::LentTo => Diagnostic::new(
             Code::LentGlobalUsed,
             format!("cannot lend the global `{name}` to a call that may use it"),
         )
         .label(place, format!("lent to a call that {}", describe(calls.program, path[0])))
         .help("copy it into a `var`, lend that, and assign it back afterwards"),
-        Hold::LentAround => Diagnostic::new(
+        LoanKind::LentAround => Diagnostic::new(
             Code::LentGlobalUsed,
             format!("this call may use the global `{name}` while it is lent"),
         )
         .label(call, reaches)
         .label(place, "lent here")
         .help("make the call afterwards, or do without the `&`"),
-        Hold::Borrowed => Diagnostic::new(
+        LoanKind::Borrowed => Diagnostic::new(
             Code::ChangedWhileBorrowed,
             format!("this may change the global `{name}` while it is borrowed"),
         )
         .label(call, reaches)
         .label(place, "borrowed here: a resource is not copied")
         .help("move the value into a local first, with `replace` or `take`"),
-        Hold::Updated => Diagnostic::new(
+        LoanKind::Updated => Diagnostic::new(
             Code::LentGlobalUsed,
             format!("this may change the global `{name}` while a part of it is being updated"),
         )
         .label(call, reaches)
         .help("keep the operator, `==` or `hash` from changing the global"),
-        Hold::Matched => Diagnostic::new(
+        LoanKind::Matched => Diagnostic::new(
             Code::GuardChanges,
             format!("this guard may change the global `{name}`, which is being matched"),
         )

@@ -1,7 +1,7 @@
 //! About generics that pass a limit.
 
 use crate::check::flow::Program;
-use crate::check::flow::instances::{Blame, DEEPEST_ARGUMENT, Excess, MOST_PARTS};
+use crate::check::flow::instances::{Blame, BrokenLimit, DEEPEST_ARGUMENT, MOST_PARTS};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::types::TypeId;
 
@@ -15,15 +15,15 @@ fn blamed(program: Program, blame: Blame, diagnostic: Diagnostic) -> Diagnostic 
     }
 }
 
-pub fn runaway_generic(program: Program, excess: Excess, blame: Blame) -> Diagnostic {
-    let (generic, problem) = match excess {
-        Excess::Depth(generic) => {
+pub fn runaway_generic(program: Program, limit: BrokenLimit, blame: Blame) -> Diagnostic {
+    let (generic, problem) = match limit {
+        BrokenLimit::Depth(generic) => {
             (generic, format!("has type arguments that nest past the limit of {DEEPEST_ARGUMENT}"))
         }
-        Excess::Parts(generic) => {
+        BrokenLimit::Parts(generic) => {
             (generic, format!("has type arguments past the limit of {MOST_PARTS} parts"))
         }
-        Excess::Count(generic) => {
+        BrokenLimit::Count(generic) => {
             (generic, "is past the limit on how much code generics may expand to".to_owned())
         }
     };

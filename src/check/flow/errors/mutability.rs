@@ -1,6 +1,6 @@
 //! About changes to what cannot change.
 
-use crate::check::flow::changes::{Change, How};
+use crate::check::flow::changes::{Change, ChangeKind};
 use crate::check::flow::mutability::Obstacle;
 use crate::check::flow::{Program, Unit, outside_library};
 use crate::diagnostic::{Code, Diagnostic};
@@ -15,16 +15,16 @@ use super::{quote, unless_same};
 pub fn unchangeable(unit: Unit, change: Change, obstacle: Obstacle, reason: Option<Span>) -> Diagnostic {
     let place = quote(unit, change.place);
     let (attempt, label) = match change.how {
-        How::Assigned => (format!("cannot assign to {place}"), "assigned here".to_owned()),
+        ChangeKind::Assigned => (format!("cannot assign to {place}"), "assigned here".to_owned()),
         // C++ needs no `&` for a receiver.
-        How::Lent if unit.span(change.by) == unit.span(change.place) => {
+        ChangeKind::Lent if unit.span(change.by) == unit.span(change.place) => {
             (format!("cannot change {place}"), "C++ does not take this as `const`".to_owned())
         }
-        How::Lent => (format!("cannot lend {place}"), "`&` lets this be changed".to_owned()),
-        How::PointedTo | How::Ptr => {
+        ChangeKind::Lent => (format!("cannot lend {place}"), "`&` lets this be changed".to_owned()),
+        ChangeKind::PointedTo | ChangeKind::Ptr => {
             (format!("cannot point to {place}"), "a pointer lets this be changed".to_owned())
         }
-        How::Method(method) => {
+        ChangeKind::Method(method) => {
             let name = unit.name(method);
             (format!("cannot call the changing method `{name}` on {place}"), format!("`{name}` changes this"))
         }
@@ -33,7 +33,7 @@ pub fn unchangeable(unit: Unit, change: Change, obstacle: Obstacle, reason: Opti
         Diagnostic::new(code, format!("{attempt}: {why}")).label(unit.span(change.place), &label)
     };
     let mut diagnostic = explain_obstacle(unit, change, obstacle, error);
-    if let (How::Method(method), Some(reason)) = (change.how, reason) {
+    if let (ChangeKind::Method(method), Some(reason)) = (change.how, reason) {
         let text = format!("`{}` is changing because of this", unit.name(method));
         diagnostic = diagnostic.label(outside_library(unit.parsed, reason), text);
     }
@@ -79,7 +79,7 @@ fn explain_obstacle(
             .help("build a new string, or change its `bytes()` and use `str_from_bytes`"),
         Obstacle::Slice => error(Code::NotAPlace, "a slice is a copy, so the change would be lost")
             .help("keep the slice in a `var`, and change that"),
-        Obstacle::Temporary if matches!(change.how, How::Method(_)) => {
+        Obstacle::Temporary if matches!(change.how, ChangeKind::Method(_)) => {
             error(Code::NotAPlace, "it is a temporary and the result is not used, so the change would be lost")
                 .help("keep the value in a `var` first")
         }

@@ -7,7 +7,7 @@ mod warnings;
 pub(super) use self::warnings::Warnings;
 use super::Unit;
 use super::cfg::{Cfg, Event};
-use super::changes::{Change, How};
+use super::changes::{Change, ChangeKind};
 use crate::source::{Few, Span};
 use crate::symbols::SymbolId;
 use crate::types::Type;
@@ -45,8 +45,8 @@ impl Writes {
         };
         let Some(Change { place, how, .. }) = change else { return };
         let method = match how {
-            How::Assigned => None,
-            How::Method(method) => Some(method).filter(|&method| !unit.is_self_contained(method)),
+            ChangeKind::Assigned => None,
+            ChangeKind::Method(method) => Some(method).filter(|&method| !unit.is_self_contained(method)),
             _ => return,
         };
         self.0.extend(unit.copy_around(place).map(|local| Write { local, place, method }));
@@ -94,7 +94,7 @@ fn lost_among(unit: Unit, cfg: &Cfg, locals: &[LocalId], writes: &[Write]) -> Ve
             Event::Declare(local) => live[at].declared = bit(local),
             Event::Read(place) => live[at].read = bit_around(place),
             Event::Capture(local, _) => live[at].read = unit.copy_behind(local).map_or(0, bit),
-            Event::Change(place, How::PointedTo | How::Ptr) => pointed_to |= bit_around(place),
+            Event::Change(place, ChangeKind::PointedTo | ChangeKind::Ptr) => pointed_to |= bit_around(place),
             Event::Change(place, _) | Event::Assign(place) => {
                 let write = writes.binary_search_by_key(&place, |write| write.place).ok();
                 made.extend(write.map(|write| (write, at)));
@@ -102,7 +102,8 @@ fn lost_among(unit: Unit, cfg: &Cfg, locals: &[LocalId], writes: &[Write]) -> Ve
                     live[at].read = bit_around(place);
                 }
             }
-            Event::Nothing | Event::Round(_) | Event::Hold(_) | Event::Redirect(..) | Event::Run(_) => {}
+            Event::Nothing | Event::NextElement(_) | Event::Hold(_) | Event::Redirect(..) | Event::Run(_) => {
+            }
         }
     }
     // Deferred code is at several points.

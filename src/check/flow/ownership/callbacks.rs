@@ -11,7 +11,7 @@ use crate::types::body::{ExprId, ExprKind, LocalId};
 
 /// Where a function value goes.
 #[derive(Clone, Copy)]
-enum Goes {
+enum Destination {
     IsCalled,
     /// With the position of the parameter.
     To(SymbolId, usize),
@@ -30,8 +30,8 @@ pub(super) fn check(
             continue;
         }
         let kept = match ways.get_or_insert_with(|| ways_of(code.unit)).get(&literal) {
-            Some(Goes::IsCalled) => continue,
-            Some(&Goes::To(callee, position)) => match keeper(program, callee, position) {
+            Some(Destination::IsCalled) => continue,
+            Some(&Destination::To(callee, position)) => match keeper(program, callee, position) {
                 None => continue,
                 kept => kept,
             },
@@ -46,13 +46,13 @@ pub(super) fn check(
     }
 }
 
-fn ways_of(unit: Unit) -> FxHashMap<ExprId, Goes> {
+fn ways_of(unit: Unit) -> FxHashMap<ExprId, Destination> {
     let (body, mut ways) = (unit.body, FxHashMap::default());
     for (_, expr) in body.exprs.iter() {
         match expr.kind {
-            ExprKind::CallValue { function, .. } => _ = ways.insert(function, Goes::IsCalled),
+            ExprKind::CallValue { function, .. } => _ = ways.insert(function, Destination::IsCalled),
             ExprKind::Call { callee, args } => ways.extend(
-                body[args].iter().zip(0..).map(|(&arg, at)| (arg, Goes::To(body[callee].symbol, at))),
+                body[args].iter().zip(0..).map(|(&arg, at)| (arg, Destination::To(body[callee].symbol, at))),
             ),
             _ => {}
         }
@@ -82,8 +82,8 @@ fn keeper(program: Program, callee: SymbolId, position: usize) -> Option<(Symbol
             };
             match ways.get(&id) {
                 _ if !holds_it => {}
-                Some(Goes::IsCalled) => {}
-                Some(&Goes::To(next, position)) => pending.push((next, position)),
+                Some(Destination::IsCalled) => {}
+                Some(&Destination::To(next, position)) => pending.push((next, position)),
                 None => return Some((function, Some(id))),
             }
         }

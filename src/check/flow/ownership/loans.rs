@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::roles::Roles;
 use super::{Code, errors};
 use crate::check::flow::cfg::{Cfg, Event, PointId};
-use crate::check::flow::exclusivity::{GlobalLoan, Hold};
+use crate::check::flow::exclusivity::{GlobalLoan, LoanKind};
 use crate::check::flow::place::{Place, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::source::Few;
@@ -90,7 +90,7 @@ impl<'a> Loans<'a> {
                 _ if point.is_echo => {}
                 Event::Read(expr) | Event::Capture(_, expr) => _ = loans.reads.entry(expr).or_insert(id),
                 Event::Declare(local) => _ = loans.declarations.entry(local).or_insert(id),
-                Event::Run(expr) | Event::Round(expr) => _ = loans.ends.insert(expr, id),
+                Event::Run(expr) | Event::NextElement(expr) => _ = loans.ends.insert(expr, id),
                 _ => {}
             }
             for local in loans.locals_used(point.event) {
@@ -111,7 +111,7 @@ impl<'a> Loans<'a> {
     /// The local that `event` names, the one that this is a name for a part of, and so on.
     fn locals_used(&self, event: Event) -> Few<LocalId> {
         let unit = self.code.unit;
-        let event = if let Event::Round(source) = event { Event::Read(source) } else { event };
+        let event = if let Event::NextElement(source) = event { Event::Read(source) } else { event };
         std::iter::successors(event.local(unit), |&name| unit.local_around(self.around(name)?)).collect()
     }
 
@@ -185,7 +185,7 @@ impl<'a> Loans<'a> {
 
     fn expr_at(&self, point: PointId) -> Option<ExprId> {
         match self.cfg.points[point].event {
-            Event::Capture(_, expr) | Event::Round(expr) => Some(expr),
+            Event::Capture(_, expr) | Event::NextElement(expr) => Some(expr),
             event => event.place(),
         }
     }
@@ -212,11 +212,11 @@ impl<'a> Loans<'a> {
             for id in during.clone().filter(|&id| self.cfg.points[id].depth == depth) {
                 let event = self.cfg.points[id].event;
                 if let Event::Run(call) = event {
-                    global_loans.extend(GlobalLoan::of(unit, place, call, Hold::Borrowed));
+                    global_loans.extend(GlobalLoan::of(unit, place, call, LoanKind::Borrowed));
                 }
                 // What the last point gives outlives the loan.
                 if let Some(value) = self.dropped_after(event).filter(|_| id + 1 < during.end) {
-                    global_loans.extend(GlobalLoan::over_drop(unit, place, value, Hold::Borrowed));
+                    global_loans.extend(GlobalLoan::over_drop(unit, place, value, LoanKind::Borrowed));
                 }
             }
         }
@@ -282,7 +282,7 @@ impl<'a> Loans<'a> {
             let mut needed = None;
             self.cfg.search([point], during.start + 1..during.end, |next| {
                 let is_named = self.locals_used(points[next].event).iter().any(|local| names.contains(local));
-                let is_needed = is_named || points[next].event == Event::Round(operand);
+                let is_needed = is_named || points[next].event == Event::NextElement(operand);
                 needed = needed.or(is_needed.then_some(next));
                 !is_needed
             });

@@ -1,7 +1,7 @@
-//! What a function does with an argument: whether a share of it may outlive the call, and whether the whole of a `&`
+//! Escape analysis of an argument: whether a share of it may outlive the call, and whether the whole of a `&`
 //! parameter may be resized or replaced.
 //!
-//! Each function is summarised by the *outlets* to which each parameter may flow: its result, a `&` parameter, or anywhere
+//! Each function is summarised by the *sinks* to which each parameter may flow: its result, a `&` parameter, or anywhere
 //! at all. The order of statements and the fields of a value are not told apart, but a flow passes only through
 //! types that can carry what is followed.
 
@@ -15,40 +15,42 @@ use crate::mir::{
 use crate::source::Few;
 use crate::types::Linkage;
 
-pub struct Fate {
+pub struct Escape {
     pub is_kept: bool,
     pub is_replaced: bool,
 }
 
-pub struct Fates<'p> {
+pub struct EscapeAnalysis<'p> {
     program: &'p Program,
     of_lists: Option<Flows<'p>>,
     of_callables: Option<Flows<'p>>,
 }
 
-impl<'p> Fates<'p> {
+impl<'p> EscapeAnalysis<'p> {
     pub fn new(program: &'p Program) -> Self {
-        Fates { program, of_lists: None, of_callables: None }
+        EscapeAnalysis { program, of_lists: None, of_callables: None }
     }
 
-    pub fn of_list(&mut self, function: FunctionId, position: usize) -> Fate {
-        self.of_lists.get_or_insert_with(|| Flows::new(self.program, |ty| ty.owns)).fate(function, position)
+    pub fn of_list(&mut self, function: FunctionId, position: usize) -> Escape {
+        self.of_lists.get_or_insert_with(|| Flows::new(self.program, |ty| ty.owns)).escape(function, position)
     }
 
-    pub fn of_callable(&mut self, function: FunctionId, position: usize) -> Fate {
+    pub fn of_callable(&mut self, function: FunctionId, position: usize) -> Escape {
         let is_payload = |ty: &TypeDef| matches!(ty.kind, TypeKind::Erased);
-        self.of_callables.get_or_insert_with(|| Flows::new(self.program, is_payload)).fate(function, position)
+        self.of_callables
+            .get_or_insert_with(|| Flows::new(self.program, is_payload))
+            .escape(function, position)
     }
 }
 
-type Outlets = u64;
+type Sinks = u64;
 
-const ANYWHERE: Outlets = 1;
-const RESULT: Outlets = 2;
-/// No outlet: it passes only from a name for a whole place to that place.
-const REPLACED: Outlets = 4;
+const ANYWHERE: Sinks = 1;
+const RESULT: Sinks = 2;
+/// No sink: it passes only from a name for a whole place to that place.
+const REPLACED: Sinks = 4;
 
-fn param_outlet(position: usize) -> Outlets {
+fn param_sink(position: usize) -> Sinks {
     u32::try_from(position + 3).ok().and_then(|bit| 1_u64.checked_shl(bit)).unwrap_or(ANYWHERE)
 }
 
@@ -64,8 +66,8 @@ struct Flows<'p> {
     /// By type.
     carries: Vec<bool>,
     addresses: FxHashMap<Ty, Vec<FunctionId>>,
-    groups: Components<Callee>,
-    summaries: FxHashMap<Callee, Few<Outlets>>,
+    components: Components<Callee>,
+    summaries: FxHashMap<Callee, Few<Sinks>>,
 }
 
 impl<'p> Flows<'p> {
@@ -85,15 +87,21 @@ impl<'p> Flows<'p> {
         for (function, ty) in in_bodies.chain(program.addresses_in_globals()) {
             addresses.entry(ty).or_default().push(function);
         }
-        Flows { program, carries, addresses, groups: Components::default(), summaries: FxHashMap::default() }
+        Flows {
+            program,
+            carries,
+            addresses,
+            components: Components::default(),
+            summaries: FxHashMap::default(),
+        }
     }
 
-    fn fate(&mut self, function: FunctionId, position: usize) -> Fate {
-        let mut groups = std::mem::take(&mut self.groups);
-        let known = groups.all().len();
-        groups.of(Callee::Function(function), |callee| self.callees(callee));
+    fn escape(&mut self, function: FunctionId, position: usize) -> Escape {
+        let mut components = std::mem::take(&mut self.components);
+        let known = components.all().len();
+        components.of(Callee::Function(function), |callee| self.callees(callee));
         // A group comes after all those that it calls.
-        for members in &groups.all()[known..] {
+        for members in &components.all()[known..] {
             let mut has_changed = true;
             while std::mem::take(&mut has_changed) {
                 for &member in members.iter() {
@@ -102,13 +110,13 @@ impl<'p> Flows<'p> {
                 }
             }
         }
-        self.groups = groups;
-        let outlets = self.outlets(Callee::Function(function), position);
-        let own = param_outlet(position) & !ANYWHERE;
-        Fate { is_kept: outlets & !(own | REPLACED) != 0, is_replaced: outlets & REPLACED != 0 }
+        self.components = components;
+        let sinks = self.sinks(Callee::Function(function), position);
+        let own = param_sink(position) & !ANYWHERE;
+        Escape { is_kept: sinks & !(own | REPLACED) != 0, is_replaced: sinks & REPLACED != 0 }
     }
 
-    fn outlets(&self, callee: Callee, position: usize) -> Outlets {
+    fn sinks(&self, callee: Callee, position: usize) -> Sinks {
         self.summaries.get(&callee).map_or(0, |all| all.get(position).copied().unwrap_or(ANYWHERE | REPLACED))
     }
 
@@ -126,14 +134,13 @@ impl<'p> Flows<'p> {
         }
     }
 
-    fn summarise(&self, callee: Callee) -> Few<Outlets> {
+    fn summarise(&self, callee: Callee) -> Few<Sinks> {
         let program = self.program;
         match callee {
             Callee::Code(ty) => {
                 let (signature, targets) = (program.signature(ty), self.callees(callee));
                 let least = if signature.foreign { ANYWHERE | REPLACED } else { 0 };
-                let of_all =
-                    |position| targets.iter().fold(least, |all, &it| all | self.outlets(it, position));
+                let of_all = |position| targets.iter().fold(least, |all, &it| all | self.sinks(it, position));
                 (0..signature.params.len()).map(of_all).collect()
             }
             Callee::Function(id) if program[id].is_defined() => BodyFlows::summarise(self, &program[id]),
@@ -144,9 +151,9 @@ impl<'p> Flows<'p> {
                     ref kind => matches!(kind, TypeKind::Erased),
                 };
                 let is_host = matches!(program[id].linkage, Linkage::Host { .. });
-                let outlets =
+                let sinks =
                     |(ty, _)| if is_host && is_only_read(ty) { REPLACED } else { ANYWHERE | REPLACED };
-                program[id].param_types().map(outlets).collect()
+                program[id].param_types().map(sinks).collect()
             }
         }
     }
@@ -164,23 +171,23 @@ fn call(body: &Body, expr: ExprId) -> Option<(Callee, &[ExprId])> {
 struct BodyFlows<'a> {
     flows: &'a Flows<'a>,
     body: &'a Body,
-    outlets: Vec<Outlets>,
-    /// The second node has those outlets of the first that the mask has.
-    edges: Vec<(usize, usize, Outlets)>,
+    sinks: Vec<Sinks>,
+    /// The second node has those sinks of the first that the mask has.
+    edges: Vec<(usize, usize, Sinks)>,
     /// By expression: it is a pointer, and whether it is used to replace its target has been worked out.
     is_followed: Vec<bool>,
 }
 
 impl<'a> BodyFlows<'a> {
-    fn summarise(flows: &'a Flows<'a>, function: &'a Function) -> Few<Outlets> {
+    fn summarise(flows: &'a Flows<'a>, function: &'a Function) -> Few<Sinks> {
         let body = &function.body;
-        let (outlets, is_followed) =
+        let (sinks, is_followed) =
             (vec![0; body.locals.len() + body.exprs.len()], vec![false; body.exprs.len()]);
-        let mut this = BodyFlows { flows, body, outlets, edges: Vec::new(), is_followed };
-        this.outlets.push(ANYWHERE);
+        let mut this = BodyFlows { flows, body, sinks, edges: Vec::new(), is_followed };
+        this.sinks.push(ANYWHERE);
         for param in function.params() {
             if body[param].passing == Passing::Place || this.is_pointer(body[param].ty) {
-                this.outlets[param.index()] = param_outlet(param.index());
+                this.sinks[param.index()] = param_sink(param.index());
             }
         }
         for_each_statement(&body.block, &mut |statement| this.statement(&statement.kind));
@@ -190,8 +197,8 @@ impl<'a> BodyFlows<'a> {
                 this.replace(this.whole_target(expr));
             }
         }
-        propagate(&mut this.outlets, this.edges.iter().copied(), |to, mask, from| from | (to & mask));
-        this.outlets[..function.param_count as usize].into()
+        propagate(&mut this.sinks, this.edges.iter().copied(), |to, mask, from| from | (to & mask));
+        this.sinks[..function.param_count as usize].into()
     }
 
     fn is_pointer(&self, ty: Ty) -> bool {
@@ -207,7 +214,7 @@ impl<'a> BodyFlows<'a> {
     }
 
     fn anywhere(&self) -> usize {
-        self.outlets.len() - 1
+        self.sinks.len() - 1
     }
 
     fn flow(&mut self, value: ExprId, to: usize) {
@@ -254,7 +261,7 @@ impl<'a> BodyFlows<'a> {
     }
 
     fn replace(&mut self, whole: Option<LocalId>) {
-        whole.into_iter().for_each(|local| self.outlets[local.index()] |= REPLACED);
+        whole.into_iter().for_each(|local| self.sinks[local.index()] |= REPLACED);
     }
 
     /// What a name or a parameter comes to stand for, if it is given a place or a pointer: its node, and its local.
@@ -284,7 +291,7 @@ impl<'a> BodyFlows<'a> {
             }
             StmtKind::Return(Some(value)) if self.carries(value) => {
                 let node = self.node(value);
-                self.outlets[node] |= RESULT;
+                self.sinks[node] |= RESULT;
             }
             _ => {}
         }
@@ -330,15 +337,15 @@ impl<'a> BodyFlows<'a> {
         let referents: Few<_> =
             args.iter().enumerate().map(|(at, &arg)| self.referent(arg, passing(at))).collect();
         for (position, &arg) in args.iter().enumerate() {
-            let outlets = self.flows.outlets(callee, position);
+            let sinks = self.flows.sinks(callee, position);
             let places =
-                referents.iter().enumerate().filter_map(|(at, it)| Some((param_outlet(at), it.as_ref()?.0)));
-            for (outlet, node) in places.chain([(RESULT, result), (ANYWHERE, self.anywhere())]) {
-                if outlets & outlet != 0 {
+                referents.iter().enumerate().filter_map(|(at, it)| Some((param_sink(at), it.as_ref()?.0)));
+            for (sink, node) in places.chain([(RESULT, result), (ANYWHERE, self.anywhere())]) {
+                if sinks & sink != 0 {
                     self.flow(arg, node);
                 }
             }
-            if outlets & REPLACED != 0 {
+            if sinks & REPLACED != 0 {
                 self.replace(referents[position].and_then(|it| it.1));
             }
         }
