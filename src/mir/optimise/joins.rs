@@ -97,19 +97,17 @@ impl Mover<'_> {
     /// If the statement at this point assigns a join to the place that it extends, which is not in a local.
     fn extends_target(&self, at: PointId) -> Option<(Spot, ExprId, Parts)> {
         let (timeline, body, point) = (self.timeline, &*self.body, self.timeline.point(at));
-        let (target, mut first, mut parts) = (point.target?, point.value?, Few::new());
-        let source = self.extended_by(first)?;
+        let (target, join) = (point.target?, point.value?);
+        let source = self.extended_by(join)?;
         let is_own = matches!(timeline.place(body, target).root, Root::Local(it) if body[it].passing == Passing::Value);
-        let is_repeatable = !body.any_node(target, &mut |node| {
+        // The target is found again for each append, so no index on the way may read a list that could be it.
+        let may_differ = |node: ExprId| {
             matches!(body[node].kind, ExprKind::Call { .. } | ExprKind::CallCode { .. } | ExprKind::Move(_))
-        });
-        (!is_own && is_repeatable && body.same(source, target)).then_some(())?;
-        while let Some([left, right]) = body.joined(first) {
-            parts.push(right);
-            first = left;
-        }
-        parts.push(first);
-        let parts = parts.into_iter().map(|part| (part, self.temporary_in(part).is_some()));
+                || body[node].ty == body[target].ty && !body.spine(target).any(|part| part == node)
+        };
+        (!is_own && !body.any_node(target, &mut { may_differ }) && body.same(source, target)).then_some(())?;
+        let parts =
+            body.all_joined(join).into_iter().rev().map(|part| (part, self.temporary_in(part).is_some()));
         Some((point.room()?, target, parts.collect()))
     }
 
@@ -161,7 +159,7 @@ impl Mover<'_> {
             let is_read = |access: &&Access| access.place.overlaps(source);
             let reads = Few::from_iter(self.timeline.at(at).iter().filter(is_read).filter_map(|it| it.expr));
             let &last = body[parts][index + 1..].iter().rfind(|&&part| body.contains_any(part, &reads))?;
-            Some(body.joined(join)?.into_iter().chain([last]).collect())
+            Some(body.all_joined(join).into_iter().chain([last]).collect())
         })
     }
 }

@@ -4,6 +4,7 @@ use super::edit::Spot;
 use super::moves::Mover;
 use super::timeline::Point;
 use crate::mir::*;
+use crate::source::Few;
 
 impl Mover<'_> {
     /// Evaluates an operand into a local, in a statement of its own.
@@ -78,7 +79,9 @@ fn list_in_order(body: &Body, node: ExprId, wanted: &[ExprId], early: &mut Vec<E
         ExprKind::Binary { op, .. } if op.is_logical() && last > 0 => None,
         ExprKind::Aggregate(_) => {
             for &operand in operands[..last].iter().filter(|&&operand| !body.is_literal(operand)) {
-                match body.joined(operand).filter(|parts| parts.iter().all(|part| wanted.contains(part))) {
+                match Some(body.all_joined(operand))
+                    .filter(|parts| parts.iter().all(|part| wanted.contains(part)))
+                {
                     Some(parts) => early.extend(parts),
                     None => early.push(operand),
                 }
@@ -108,6 +111,14 @@ impl Body {
     pub(super) fn joined(&self, expr: ExprId) -> Option<[ExprId; 2]> {
         let ExprKind::Storage(StorageOp::Concat, args) = self[expr].kind else { return None };
         self[args].try_into().ok()
+    }
+
+    /// The operands of a chain of joins, from first to last. Anything else is its own only operand.
+    pub(super) fn all_joined(&self, expr: ExprId) -> Few<ExprId> {
+        let lefts = std::iter::successors(Some(expr), |&join| Some(self.joined(join)?[0]));
+        let mut parts = Few::from_iter(lefts.map(|left| self.joined(left).map_or(left, |[_, right]| right)));
+        parts.reverse();
+        parts
     }
 
     fn is_literal(&self, expr: ExprId) -> bool {
