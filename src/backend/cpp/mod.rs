@@ -2,6 +2,7 @@
 //! constructors and destructors, and checks become calls of the runtime in `runtime/cpp`.
 
 mod bit_tests;
+mod classes;
 mod debug;
 mod declarations;
 mod emitter;

@@ -37,6 +37,7 @@ pub fn header(interface: &Interface) -> String {
         ("CALLBACKS", if interface.recall_symbol.is_some() { CALLBACKS } else { "" }),
         ("INCLUDES", &interface.includes),
         ("HIDE", &hide),
+        ("CROSSING", include_str!("../../../cpp-templates/crossing.hpp")),
         ("SYMBOLS", &header.symbols()),
         ("DECLARATIONS", &header.declarations()),
         ("CONVERSIONS", &header.conversions()),

@@ -152,6 +152,7 @@ impl Generator {
     fn written_back(&mut self, block: &mut Block) {
         let Held { whole, list, key } = self.held_anywhere(block, 1..4);
         block.push(self.twice(|it, round| {
+            it.keep_names(&round);
             let (mut body, value) = (Vec::new(), it.view(&list));
             let taken = it.variable_in(&mut body, value);
             body.push(it.change_in_place(&taken));
