@@ -52,14 +52,15 @@ impl<'p> Oracle<'p> {
             Action::Destructure { pattern, .. } => {
                 let subject = &stmt.operands[0];
                 let place = self.operand(subject, scope)?;
-                let Some(inner) = bind(pattern, &place, scope) else {
+                // A temporary outlives its statement only if a name stands for a resource in it.
+                let is_named =
+                    pattern.clone().binders().iter().any(|it| it.name().unwrap().ty.int().is_none());
+                let source = if is_named { place.clone() } else { Place::new(place.get()) };
+                let Some(inner) = bind(pattern, &source, scope) else {
                     self.release_rest(subject, &place)?;
                     return self.block(&stmt.blocks[0], scope).map(|()| unreachable!("the `else` went on"));
                 };
                 *scope = inner;
-                // A temporary outlives its statement only if a name stands for a resource in it.
-                let is_named =
-                    pattern.clone().binders().iter().any(|it| it.name().unwrap().ty.int().is_none());
                 return Ok((is_named && !subject.is_place()).then(|| self.temporaries.pop()).flatten());
             }
             Action::NamePlace(name) => {
