@@ -101,7 +101,7 @@ using Same = T;
 // How Crow holds an object of an imported class.
 struct Object {
   const void* address;
-  enum : unsigned char { view = 1, on_heap = 3 } tenure;
+  enum : unsigned char { view = 1, from_host = 4 } tenure;
   bool is_owned;
 };
 
@@ -158,7 +158,7 @@ class Arena {
         std::destroy_at(static_cast<T*>(object));
         std::allocator<T>().deallocate(static_cast<T*>(object), 1);
       });
-      store(at, Object{::new T(detail::moved(const_cast<T&>(value))), Object::on_heap, true});
+      store(at, Object{::new T(detail::moved(const_cast<T&>(value))), Object::from_host, true});
     }
   }
 

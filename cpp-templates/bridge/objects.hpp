@@ -1,5 +1,5 @@
 // Crow's value for an object. It is not `alive` if it is only a view, or has been moved from.
-enum : unsigned char { crow_view = 1, crow_on_stack, crow_on_heap };
+enum : unsigned char { crow_view = 1, crow_on_stack, crow_on_heap, crow_from_host };
 
 struct crow_Handle {
   void* address;
@@ -67,13 +67,15 @@ struct crow_Object {
   }
   static void destroy([[maybe_unused]] void* address, [[maybe_unused]] unsigned char tenure, [[maybe_unused]] const char*& site) {
     if constexpr (crow_is_destructible<T>) {
-      if constexpr (crow_may_throw_at_end<T>) __builtin_memcpy(&site, static_cast<char*>(address) + sizeof(T), sizeof site);
+      if constexpr (crow_may_throw_at_end<T>) {
+        if (tenure != crow_from_host) __builtin_memcpy(&site, static_cast<char*>(address) + sizeof(T), sizeof site);
+      }
       struct Free {
         void* block;
         ~Free() {
           if (block) crow_free_object(block, alignof(T));
         }
-      } afterwards{tenure == crow_on_heap ? address : nullptr};
+      } afterwards{tenure >= crow_on_heap ? address : nullptr};
       static_cast<T*>(address)->~T();
     }
   }

@@ -9,7 +9,7 @@ template <bool, class A, class B> struct crow_Either : A {};
 template <class A, class B> struct crow_Either<false, A, B> : B {};
 template <class, class> constexpr bool crow_same = false;
 template <class T> constexpr bool crow_same<T, T> = true;
-template <class T> T&& crow_some() { __builtin_trap(); }
+template <class T> T&& crow_some() noexcept { __builtin_trap(); }
 
 template <class T> struct crow_Stripped : crow_Is<T> {};
 template <class T> struct crow_Stripped<T&> : crow_Stripped<T> {};
