@@ -56,6 +56,7 @@ impl Flags {
     }
 
     /// The values of an option that takes one, as in `-lm`, `-l m` and `--library=m`.
+    #[cfg(feature = "headers")]
     pub fn values_of(&self, option: &str) -> impl Iterator<Item = &OsStr> {
         self.words.iter().enumerate().filter_map(move |(at, word)| {
             match word.as_encoded_bytes().strip_prefix(option.as_bytes())? {

@@ -37,15 +37,18 @@ impl IncludePath {
     }
 
     /// The folders that are only for `#include "…"`.
+    #[cfg(feature = "headers")]
     pub fn quoted(&self) -> impl Iterator<Item = &Path> {
         self.folders[..self.first_angled].iter().map(|(folder, _)| &**folder)
     }
 
+    #[cfg(feature = "headers")]
     pub fn angled(&self) -> impl Iterator<Item = &Path> {
         self.folders[self.first_angled..].iter().map(|(folder, _)| &**folder)
     }
 
     /// All that were named, whether they exist or not.
+    #[cfg(feature = "headers")]
     pub fn folders(&self) -> Vec<PathBuf> {
         self.folders.iter().map(|(folder, _)| folder).chain(&self.missing).cloned().collect()
     }
