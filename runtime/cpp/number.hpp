@@ -23,6 +23,12 @@ CROW_FAST bool test(bool outcome) {
   return outcome;
 }
 
+// Keeps GCC from narrowing `u32(constant) & 1` to the constant's signed type, and then warning of an overflow.
+template <class T>
+CROW_FAST T sign_extended(T value) {
+  return value;
+}
+
 template <class T>
 CROW_FAST T add(T a, typename Exactly<T>::Type b, crow_site site) {
   T sum;

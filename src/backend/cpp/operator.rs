@@ -104,6 +104,7 @@ impl<'p> Emitter<'p> {
             let named = this.enum_of_tag(left).filter(|_| op.is_comparison()).zip(this.whole_value(right));
             match named {
                 Some(_) => this.tag_or_value(left, for_left),
+                None if this.may_be_narrowed(op, left, right) => this.helper_call("sign_extended", left),
                 None if op.is_shift() || this.is_literal(right) => this.expression(left, for_left),
                 None => this.operand(left, for_left),
             }
@@ -117,9 +118,19 @@ impl<'p> Emitter<'p> {
             match named {
                 Some((ty, tag)) => this.enumerator(ty, tag),
                 None if this.may_contradict(op, left, right) => this.helper_call("test", right),
+                None if this.may_be_narrowed(op, right, left) => this.helper_call("sign_extended", right),
                 None => this.operand(right, tighter),
             }
         });
+    }
+
+    /// GCC works on bits in the type that both operands had before they were converted.
+    fn may_be_narrowed(&self, op: BinaryOp, operand: ExprId, other: ExprId) -> bool {
+        let ExprKind::Convert(inner, _) = self.body[operand].kind else { return false };
+        precedence(op) == Precedence::Bitwise
+            && self.int_type(self.body[inner].ty).is_some_and(IntType::is_signed)
+            && self.int_type(self.body[operand].ty).is_some_and(wraps_by_itself)
+            && (self.is_literal(other) || matches!(self.body[other].kind, ExprKind::Convert(..)))
     }
 
     /// C++ works on small types as `int`, so the result is cast back.
