@@ -156,10 +156,18 @@ impl Checker<'_> {
         is_statement
     }
 
-    /// The branches of a choice must have the type of a hint. So one that is only a guess is kept from a choice that
-    /// can tell its own.
-    pub(super) fn as_guide(&mut self, expr: ast::ExprId, hint: TypeId) -> TypeId {
-        if self.is_choice(expr) && self.need(expr) <= Need::Guidance { Type::UNKNOWN } else { hint }
+    /// Checks `expr` with a hint that is only a guess. The branches of a choice must have the type of their hint, so
+    /// a choice gets `for_choice`, and none if it can tell its own type.
+    #[inline]
+    pub(super) fn guided(&mut self, expr: ast::ExprId, hint: TypeId, for_choice: TypeId) -> Operand {
+        self.operand_from(self.ast.without_parentheses(expr), self.ast[expr].span, |this, expr| {
+            let hint = match this.is_choice(expr) {
+                false => hint,
+                true if this.need(expr) <= Need::Guidance => Type::UNKNOWN,
+                true => for_choice,
+            };
+            this.expr_of_syntax(expr, hint)
+        })
     }
 
     #[inline]

@@ -11,8 +11,18 @@ use crate::types::{IntType, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
-        let span = self.ast[expr].span;
-        match self.expanded(expr, |this, expr| this.expr_of_syntax(expr, hint)) {
+        self.operand_from(expr, self.ast[expr].span, |this, expr| this.expr_of_syntax(expr, hint))
+    }
+
+    /// Lets `check` see the syntax that a macro or its parameter stands for.
+    #[inline]
+    pub(super) fn operand_from(
+        &mut self,
+        expr: ast::ExprId,
+        span: Span,
+        check: impl FnOnce(&mut Self, ast::ExprId) -> Operand,
+    ) -> Operand {
+        match self.expanded(expr, check) {
             Some(operand) => Operand { span, ..operand },
             None => Operand::error(span),
         }

@@ -76,9 +76,11 @@ impl Checker<'_> {
         let mut operands = Few::with_capacity(site.args.len());
         for (position, (&param, &arg)) in site.params.iter().zip(site.args).enumerate() {
             let ty = self.model.types.substitute(param, &inference.args);
-            let hint = if site.is_call && ty == Type::CSTR { self.as_guide(arg, ty) } else { ty };
-            let mut operand =
-                checked.get(position).copied().flatten().unwrap_or_else(|| self.expr(arg, hint));
+            let mut operand = match checked.get(position).copied().flatten() {
+                Some(operand) => operand,
+                None if site.is_call && ty == Type::CSTR => self.guided(arg, ty, ty),
+                None => self.expr(arg, ty),
+            };
             if site.is_call
                 && ty == Type::CSTR
                 && operand.ty == Type::STR

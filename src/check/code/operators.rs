@@ -162,17 +162,15 @@ impl Checker<'_> {
     /// Checks an operand of `op`, given the `other`.
     #[inline]
     fn beside(&mut self, op: BinaryOp, other: Operand, operand: ast::ExprId) -> Operand {
-        let mut hint = self.context_for(op, other);
-        if self.is_choice(operand) {
-            // A choice of integer constants is an `int`, which these types would not meet.
-            let is_apart =
-                self.model.types.as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
-            if self.model.is_number(other.ty) {
-                hint = if is_apart && !op.is_shift() { other.ty } else { Type::UNKNOWN };
-            }
-            hint = self.as_guide(operand, hint);
-        }
-        self.expr(operand, hint)
+        let hint = self.context_for(op, other);
+        // A choice of integer constants is an `int`, which these types would not meet.
+        let is_apart = self.model.types.as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
+        let for_choice = match self.model.is_number(other.ty) {
+            true if is_apart && !op.is_shift() => other.ty,
+            true => Type::UNKNOWN,
+            false => hint,
+        };
+        self.guided(operand, hint, for_choice)
     }
 
     #[inline]

@@ -55,10 +55,7 @@ impl Checker<'_> {
             },
             // Only an enum needs its type. Any other hint would convert what C++ should see as it is.
             _ if self.is_cpp(hint) && !self.model.is_scalar(hint) => self.expr(arg, Type::UNKNOWN),
-            _ => {
-                let hint = self.as_guide(arg, hint);
-                self.expr(arg, hint)
-            }
+            _ => self.guided(arg, hint, hint),
         }
     }
 
