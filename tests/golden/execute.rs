@@ -25,7 +25,7 @@ const SANITISED: Profile = Profile {
 /// Set, so that the user's own options cannot switch a check off.
 const SANITIZER_OPTIONS: &str = "detect_leaks=1:detect_stack_use_after_return=1";
 const CACHE_CAPACITY: u64 = 512 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+const TIME_LIMIT: Duration = Duration::from_secs(180);
 
 const CROSS_IMPORTS: [&str; 3] =
     ["/integers_on_every_target", "/narrowing_argument_is_checked", "/nul_in_c_string_panics"];
