@@ -223,6 +223,8 @@ struct crow_Option : crow_Copying<crow_Option<O, Inner, offset, bytes>> {
   }
   template <class From> static void write(void* to, From&& option, const char* site) {
     if (!option) return;
+    // A `None` has only its tag set.
+    __builtin_memset(static_cast<char*>(to) + offset, 0, bytes - offset);
     Inner::write(static_cast<char*>(to) + offset, *static_cast<From&&>(option), site);
     *static_cast<char*>(to) = 1;
   }
