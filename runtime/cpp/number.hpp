@@ -18,14 +18,9 @@ constexpr T highest = T(~u64(0) >> (64 - 8 * sizeof(T) + is_signed<T>));
 template <class T>
 constexpr T lowest = T(~highest<T>);
 
-// Keeps GCC from warning that this test contradicts the one before it.
-CROW_FAST bool test(bool outcome) {
-  return outcome;
-}
-
-// Keeps GCC from narrowing `u32(constant) & 1` to the constant's signed type, and then warning of an overflow.
+// Keeps GCC from warning that a test contradicts the one before it, or that `u32(signed_constant) & 1` overflows.
 template <class T>
-CROW_FAST T sign_extended(T value) {
+CROW_FAST T opaque(T value) {
   return value;
 }
 

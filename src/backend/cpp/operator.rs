@@ -104,7 +104,7 @@ impl<'p> Emitter<'p> {
             let named = this.enum_of_tag(left).filter(|_| op.is_comparison()).zip(this.whole_value(right));
             match named {
                 Some(_) => this.tag_or_value(left, for_left),
-                None if this.may_be_narrowed(op, left, right) => this.helper_call("sign_extended", left),
+                None if this.may_be_narrowed(op, left, right) => this.helper_call("opaque", left),
                 None if op.is_shift() || this.is_literal(right) => this.expression(left, for_left),
                 None => this.operand(left, for_left),
             }
@@ -117,8 +117,9 @@ impl<'p> Emitter<'p> {
             }
             match named {
                 Some((ty, tag)) => this.enumerator(ty, tag),
-                None if this.may_contradict(op, left, right) => this.helper_call("test", right),
-                None if this.may_be_narrowed(op, right, left) => this.helper_call("sign_extended", right),
+                None if this.may_contradict(op, left, right) || this.may_be_narrowed(op, right, left) => {
+                    this.helper_call("opaque", right)
+                }
                 None => this.operand(right, tighter),
             }
         });

@@ -157,14 +157,20 @@ impl Checker<'_> {
     }
 
     /// Checks `expr` with a hint that is only a guess. The branches of a choice must have the type of their hint, so
-    /// a choice gets `for_choice`, and none if it can tell its own type.
+    /// a choice gets what `for_choice` gives, and none if it can tell its own type.
     #[inline]
-    pub(super) fn guided(&mut self, expr: ast::ExprId, hint: TypeId, for_choice: TypeId) -> Operand {
-        self.operand_from(self.ast.without_parentheses(expr), self.ast[expr].span, |this, expr| {
-            let hint = match this.is_choice(expr) {
-                false => hint,
-                true if this.need(expr) <= Need::Guidance => Type::UNKNOWN,
-                true => for_choice,
+    pub(super) fn guided(
+        &mut self,
+        expr: ast::ExprId,
+        hint: TypeId,
+        for_choice: &dyn Fn(&Self) -> TypeId,
+    ) -> Operand {
+        self.operand_from(expr, |this, expr| {
+            let hint = match this.ast[expr].kind {
+                ast::ExprKind::Paren(inner) => return this.guided(inner, hint, for_choice),
+                ast::ExprKind::Choice(_) if this.need(expr) <= Need::Guidance => Type::UNKNOWN,
+                ast::ExprKind::Choice(_) => for_choice(this),
+                _ => hint,
             };
             this.expr_of_syntax(expr, hint)
         })

@@ -11,7 +11,7 @@ use crate::types::{IntType, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: ast::ExprId, hint: TypeId) -> Operand {
-        self.operand_from(expr, self.ast[expr].span, |this, expr| this.expr_of_syntax(expr, hint))
+        self.operand_from(expr, |this, expr| this.expr_of_syntax(expr, hint))
     }
 
     /// Lets `check` see the syntax that a macro or its parameter stands for.
@@ -19,9 +19,9 @@ impl Checker<'_> {
     pub(super) fn operand_from(
         &mut self,
         expr: ast::ExprId,
-        span: Span,
         check: impl FnOnce(&mut Self, ast::ExprId) -> Operand,
     ) -> Operand {
+        let span = self.ast[expr].span;
         match self.expanded(expr, check) {
             Some(operand) => Operand { span, ..operand },
             None => Operand::error(span),

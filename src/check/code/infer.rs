@@ -78,7 +78,7 @@ impl Checker<'_> {
             let ty = self.model.types.substitute(param, &inference.args);
             let mut operand = match checked.get(position).copied().flatten() {
                 Some(operand) => operand,
-                None if site.is_call && ty == Type::CSTR => self.guided(arg, ty, ty),
+                None if site.is_call && ty == Type::CSTR => self.guided(arg, ty, &|_| ty),
                 None => self.expr(arg, ty),
             };
             if site.is_call

@@ -163,14 +163,16 @@ impl Checker<'_> {
     #[inline]
     fn beside(&mut self, op: BinaryOp, other: Operand, operand: ast::ExprId) -> Operand {
         let hint = self.context_for(op, other);
-        // A choice of integer constants is an `int`, which these types would not meet.
-        let is_apart = self.model.types.as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
-        let for_choice = match self.model.is_number(other.ty) {
-            true if is_apart && !op.is_shift() => other.ty,
-            true => Type::UNKNOWN,
-            false => hint,
-        };
-        self.guided(operand, hint, for_choice)
+        self.guided(operand, hint, &|this| {
+            // A choice of integer constants is an `int`, which these types would not meet.
+            let is_apart =
+                this.model.types.as_int(other.ty).is_none_or(|int| int.meet(IntType::I32).is_none());
+            match this.model.is_number(other.ty) {
+                true if is_apart && !op.is_shift() => other.ty,
+                true => Type::UNKNOWN,
+                false => hint,
+            }
+        })
     }
 
     #[inline]

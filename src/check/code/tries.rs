@@ -21,7 +21,7 @@ impl Checker<'_> {
         };
         let is_plain_hint = !matches!(self.kind_of(hint), Type::Place(_) | Type::Pointer(_));
         let hint = like_result.filter(|_| is_plain_hint).map_or(Type::UNKNOWN, |(_, ty)| ty);
-        let operand = self.guided(operand, hint, hint);
+        let operand = self.guided(operand, hint, &|_| hint);
         let Some((_, args)) = self.wrapper_of(operand.ty) else {
             return self.fail(
                 errors::unsupported(

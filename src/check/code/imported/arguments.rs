@@ -55,7 +55,7 @@ impl Checker<'_> {
             },
             // Only an enum needs its type. Any other hint would convert what C++ should see as it is.
             _ if self.is_cpp(hint) && !self.model.is_scalar(hint) => self.expr(arg, Type::UNKNOWN),
-            _ => self.guided(arg, hint, hint),
+            _ => self.guided(arg, hint, &|_| hint),
         }
     }
 
