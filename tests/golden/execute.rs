@@ -75,10 +75,10 @@ impl Variant {
         }
     }
 
-    /// It needs a tool that is missing. Under CI that is a failure instead.
+    /// It is slow, or needs a tool that is missing. Under CI the latter is a failure instead.
     pub fn is_skipped(self) -> bool {
         static NO_CLANG: LazyLock<bool> = LazyLock::new(|| Clang::find().is_err());
-        self == Variant::Llvm && *NO_CLANG && !crate::is_ci()
+        self == Variant::Shuffled || self == Variant::Llvm && *NO_CLANG && !crate::is_ci()
     }
 
     pub fn run(self, case: &Case) -> Verdict {

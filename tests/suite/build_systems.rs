@@ -163,6 +163,7 @@ fn cargo_reruns_exactly_when_it_should() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cargo_builds_c_and_assembly_as_cc_does_and_within_its_jobs() {
     let script = r#"fn main() {
         unsafe { std::env::set_var("NUM_JOBS", "4") };

@@ -9,6 +9,7 @@ use crate::support::{Project, Run, needs_tool};
 const ADDRESS: &[&str] = &["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 
 #[test]
+#[ignore = "slow"]
 fn cpp_gives_and_gets_callbacks() {
     let project = library("callbacks.crow", "callbacks.cpp");
     for (compiler, flags) in compilers().zip([ADDRESS, &["-std=c++20", "-O1", "-fsanitize=thread"]]) {

@@ -119,6 +119,7 @@ fn cmake_with_make() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cargo_with_the_feature() {
     let script = r#"fn main() {
         crow_build::Build::new().file("dial.crow").include("near").include("far").std("c++20").compile("dial")

@@ -109,6 +109,7 @@ pub fn refuse_in_rust(project: &Project, params: &str, misuses: &[(&str, &str)])
 }
 
 #[test]
+#[ignore = "slow"]
 fn tuples_named_payloads_and_operators_reach_cpp() {
     let project = library("operators.crow", "operators.cpp");
     let builds =

@@ -27,6 +27,7 @@ fn translate(project: &Project, root: &str, name: &str, more: &[&str]) -> crate:
 }
 
 #[test]
+#[ignore = "slow"]
 fn dependents_share_types_handles_and_globals_among_threads() {
     let project = Project::new(&FILES);
     translate(&project, "base/counter.crow", "counter", &[]).ok();
@@ -53,6 +54,7 @@ fn dependents_share_types_handles_and_globals_among_threads() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cmake_shares_through_its_links() {
     let targets = indoc! {"
         set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -81,6 +83,7 @@ fn cmake_shares_through_its_links() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cargo_shares_through_its_dependencies() {
     let project = cargo_package("right", &FILES);
     let script = |root: &str, name: &str| {

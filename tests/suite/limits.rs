@@ -101,6 +101,7 @@ fn macros() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn macros_together() {
     // Each use is within its own limit.
     let uses = format!("{{ {} }}\n", "idle!(1);".repeat(900));

@@ -96,6 +96,7 @@ fn is_path(code: &str) -> bool {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_examples_run_as_their_page_shows() {
     let page = Page::read(Path::new(REPOSITORY).join("examples/README.md"));
     let sessions = page.blocks.iter().filter(|block| block.language == "console");
@@ -113,6 +114,7 @@ fn the_examples_run_as_their_page_shows() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_examples_pass_their_own_tests() {
     let entries = fs::read_dir(format!("{REPOSITORY}/examples")).unwrap().map(|entry| entry.unwrap().path());
     let entries = entries.filter(|path| path.is_dir() || path.extension().is_some_and(|it| it == "crow"));

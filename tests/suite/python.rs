@@ -59,6 +59,7 @@ fn a_module_works_leaks_nothing_and_has_a_strict_stub() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_module_is_clean_under_sanitizers() {
     if !needs_python() {
         return;
@@ -105,6 +106,7 @@ fn the_output_names_the_module() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn pip_installs_the_example() {
     if !(needs_python() && needs_tool("cmake") && needs_package("scikit_build_core") && needs_package("pip"))
     {

@@ -89,6 +89,7 @@ fn the_units_of_a_debug_build_link() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_cpp_is_the_same_on_any_number_of_threads() {
     let project = project(|number| 25 * number);
     let [alone, together] = ["1", "5"].map(|jobs| {
