@@ -15,15 +15,16 @@ CROW_API void crow_report_panic(const void* message, isize count, crow_site site
   fflush(nullptr);
 }
 
-// Only a debug build defines this: see `cpp-templates/debug.cpp`.
-void crow_debug_hook() noexcept CROW_SYMBOL("crow_debug_panic") __attribute__((weak));
+// Only a debug build defines these: see `cpp-templates/debug/callers.cpp`.
+void crow_debug_hook() noexcept CROW_SYMBOL("crow_debug_panic");
+usize crow_debug_overflow_hook(const void* registers, usize own_stack) noexcept CROW_SYMBOL("crow_debug_overflow");
 
 CROW_API CROW_FAILS void crow_die(const void* message, isize count, crow_site site) {
   // Of several threads that fail at once, only the first is heard.
   if (CROW_CONCURRENT) crow_lock_stream(stdout);
   crow_report_panic(message, count, site);
-#ifdef __ELF__
-  if (crow_debug_hook) crow_debug_hook();
+#ifdef CROW_LISTS_CALLERS
+  crow_debug_hook();
 #endif
   _exit(101);
 }

@@ -262,18 +262,17 @@ static void crow_run_outermost_job(crow_job& job) {
 #endif
 }
 
-// Only a debug build defines this: see `cpp-templates/debug.cpp`.
-void crow_debug_fork_hook(void* rounds, void* room, usize size) noexcept CROW_SYMBOL("crow_debug_fork")
-    __attribute__((weak));
+// Only a debug build defines this: see `cpp-templates/debug/callers.cpp`.
+void crow_debug_fork_hook(void* rounds, void* room, usize size) noexcept CROW_SYMBOL("crow_debug_fork");
 
 // Calls `rounds` with ranges that together are `0..count`. Gives false, and calls nothing, if one thread is to do it all.
 CROW_API bool crow_parallel_run(isize count, const void* rounds) {
   if (count < 2 || crow_thread_limit() == 1) return false;
   crow_job job{};
   __builtin_memcpy(&job.rounds, rounds, sizeof job.rounds);
-#if defined(__ELF__) && !defined(__OPTIMIZE__) && !defined(CROW_LIBRARY)
+#ifdef CROW_LISTS_CALLERS
   void* callers[384];
-  if (crow_debug_fork_hook) crow_debug_fork_hook(&job.rounds, callers, sizeof callers);
+  crow_debug_fork_hook(&job.rounds, callers, sizeof callers);
 #endif
   job.failed = job.count = count;
   job.chunk = (count - 1) / (64 * crow_thread_limit()) + 1;

@@ -142,6 +142,9 @@ CROW_API CROW_SELDOM void crow_start(int, char**) {
     const int rsp = 19, rip = 31;
     u64 *const registers = static_cast<u64*>(fault[1]), stack_base;
     __asm__("{mov %%gs:8, %0|mov %0, gs:8}" : "=r"(stack_base));
+#ifdef CROW_LISTS_CALLERS
+    stack_base = crow_debug_overflow_hook(registers, stack_base);
+#endif
     registers[rsp] = stack_base - 4096 - 8;
     registers[rip] = u64(report);
 #else

@@ -5,7 +5,12 @@ use crate::source::Position;
 use crate::symbols::{ScopeKind, SymbolId};
 
 /// C++ that goes after the runtime's core, and lists the callers when a program panics.
-pub const CALLERS: &str = include_str!("../../cpp-templates/debug.cpp");
+pub const CALLERS: &str = concat!(
+    include_str!("../../cpp-templates/debug/executable.cpp"),
+    include_str!("../../cpp-templates/debug/callers.cpp")
+);
+/// What goes before the core in that case.
+pub const LABEL: &str = include_str!("../../cpp-templates/debug/label.hpp");
 
 /// How a list of callers shows a function that starts at `position`, unless it is the library's or the compiler's.
 pub fn caller_label(program: &Program, function: &Function, position: Position) -> Option<String> {

@@ -38,8 +38,9 @@ pub struct Ir {
 impl Job {
     pub fn from_llvm(program: &mut Program, options: &llvm::Options, import_dirs: &[PathBuf]) -> Result<Job> {
         let mut job = Job::without_code(program, import_dirs);
-        let callers = if options.line_tables { debug::CALLERS } else { "" };
-        let mut core = Some(runtime::thread_modes(program, false) + &runtime::core(program) + callers);
+        let (label, callers) = if options.line_tables { (debug::LABEL, debug::CALLERS) } else { ("", "") };
+        let mut core =
+            Some(runtime::thread_modes(program, false) + label + &runtime::core(program) + callers);
         let llvm::Output { ir, shims } = llvm::emit(program, options)?;
         let ir = if options.line_tables {
             llvm::set_folder(&ir, &env::current_dir().unwrap_or_default())

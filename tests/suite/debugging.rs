@@ -1,9 +1,11 @@
 //! What a debug build shows when it panics, and under gdb.
 
+use std::process::Command;
+
 use indoc::indoc;
 
 use crate::runtime::on_each_back_end;
-use crate::support::{Run, needs_tool};
+use crate::support::{Project, Run, needs_tool};
 
 const SOURCE: &str = indoc! {r#"
     import ("std/os"; "std/parallel")
@@ -68,34 +70,52 @@ const SOURCE: &str = indoc! {r#"
 #[cfg(target_os = "linux")]
 fn a_panic_and_an_overflow_list_their_callers() {
     for project in on_each_back_end(SOURCE) {
-        let expected = indoc! {"
-            panic: unwrap of None
-              at main.crow:5:10
-              in Stack.top at main.crow:5
-              in descend at main.crow:8
-              in descend at main.crow:9 (3 times)
-              in a function literal at main.crow:19
-              in main at main.crow:19
-        "};
-        assert_eq!(project.run("./app", &[]).exits(101).stderr, expected);
-        let stderr = project.run("./app", &["deep"]).exits(101).stderr;
-        for part in
-            ["in ping at main.crow:11\n", "in pong at main.crow:12\n", " more\n", "in main at main.crow:14\n"]
-        {
-            assert!(stderr.contains(part) && stderr.lines().count() < 60, "no {part:?} in:\n{stderr}");
-        }
-        let callers = |mode| {
-            let stderr = project.command("./app", &[mode]).env("CROW_JOBS", "3").ran().exits(101).stderr;
-            let callers = stderr.lines().filter_map(|line| line.strip_prefix("  in ")?.split(" (").next());
-            Vec::from_iter(callers).join(", ").replace(" at main.crow", "")
-        };
-        assert_eq!(callers("down"), "down:33, other:37, main:14");
-        assert_eq!(callers("drop"), "Fragile.drop:26, other:40, main:14");
-        assert_eq!(
-            callers("parallel"),
-            "Stack.top:5, descend:8, large:31, a function literal:38, other:38, main:14"
-        );
+        assert_lists_callers(|| project.command("./app", &[]));
     }
+}
+
+#[test]
+#[ignore = "slow"]
+fn so_they_do_on_windows() {
+    if !["x86_64-w64-mingw32-g++", "wine"].into_iter().all(needs_tool) {
+        return;
+    }
+    let project = Project::new(&[("main.crow", SOURCE)]);
+    let mut build = project.command("crowc", &["build", "main.crow", "--target", "x86_64-pc-windows-gnu"]);
+    build.env("CXXFLAGS", "-Wall -Wextra -Wshadow -Wuseless-cast -Werror").ran().ok();
+    // The first start of Wine prints what it sets up.
+    _ = project.run("wineboot", &[]);
+    assert_lists_callers(|| project.command("env", &["WINEDEBUG=-all", "wine", "main.exe"]));
+}
+
+fn assert_lists_callers(app: impl Fn() -> Command) {
+    let expected = indoc! {"
+        panic: unwrap of None
+          at main.crow:5:10
+          in Stack.top at main.crow:5
+          in descend at main.crow:8
+          in descend at main.crow:9 (3 times)
+          in a function literal at main.crow:19
+          in main at main.crow:19
+    "};
+    assert_eq!(app().ran().exits(101).stderr, expected);
+    let stderr = app().arg("deep").ran().exits(101).stderr;
+    for part in
+        ["in ping at main.crow:11\n", "in pong at main.crow:12\n", " more\n", "in main at main.crow:14\n"]
+    {
+        assert!(stderr.contains(part) && stderr.lines().count() < 60, "no {part:?} in:\n{stderr}");
+    }
+    let callers = |mode| {
+        let stderr = app().arg(mode).env("CROW_JOBS", "3").ran().exits(101).stderr;
+        let callers = stderr.lines().filter_map(|line| line.strip_prefix("  in ")?.split(" (").next());
+        Vec::from_iter(callers).join(", ").replace(" at main.crow", "")
+    };
+    assert_eq!(callers("down"), "down:33, other:37, main:14");
+    assert_eq!(callers("drop"), "Fragile.drop:26, other:40, main:14");
+    assert_eq!(
+        callers("parallel"),
+        "Stack.top:5, descend:8, large:31, a function literal:38, other:38, main:14"
+    );
 }
 
 #[test]
@@ -139,7 +159,7 @@ fn gdb_shows_values_as_crow_prints_them_and_stops_at_a_panic() {
 
 /// Runs commands that `;` separates, from a folder that is not the program's.
 #[cfg(target_os = "linux")]
-fn gdb(project: &crate::support::Project, commands: &str) -> String {
+fn gdb(project: &Project, commands: &str) -> String {
     let mut gdb = project.command("gdb", &["-nx", "-batch", "-iex", "set auto-load safe-path /"]);
     gdb.args(commands.split(';').flat_map(|command| ["-ex", command.trim()]));
     gdb.arg(project.path("app")).current_dir("/").ran().ok()

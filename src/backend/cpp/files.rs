@@ -135,7 +135,7 @@ impl Emitter<'_> {
             modes += "#line 1 \"<generated>\"\n";
         }
         if self.is_debug_program() {
-            modes += include_str!("../../../cpp-templates/label.hpp");
+            modes += debug::LABEL;
         }
         modes += &runtime::thread_modes(self.program, self.has_interface());
         modes += &self.lenders();

@@ -150,7 +150,7 @@ pub fn put_caller_label(module: &mut Module, id: FunctionId, out: &mut String) {
     {
         let text = module.constant(&c_string(&label));
         put!(out, "@.label", id.index(), " = internal global { ptr, ptr } { ptr ", module.names.function(id));
-        put!(out, ", ", text, " }, section \"crow_functions\", align 8\n\n");
+        put!(out, ", ", text, " }, section \"crow_fns\", align 8\n\n");
     }
 }
 

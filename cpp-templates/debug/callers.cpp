@@ -1,28 +1,12 @@
 
 // What a debug build adds to a program: a panic lists its callers, and stops in a debugger. The names come from a
 // section that the generated code fills, and the lines from the executable's own DWARF line tables.
-#if defined(__linux__) && !defined(__OPTIMIZE__)
-#include <fcntl.h>
+#ifdef CROW_LISTS_CALLERS
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
 #include <unwind.h>
 
 namespace crow_debug {
-
-using Word = __SIZE_TYPE__;
-using Byte = unsigned char;
-
-struct Function {
-  Word start;
-  const char* label;
-};
-
-// The linker defines these.
-extern const Function first_function[] __asm__("__start_crow_functions") __attribute__((weak, visibility("hidden")));
-extern const Function functions_end[] __asm__("__stop_crow_functions") __attribute__((weak, visibility("hidden")));
-extern const Byte image[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 // An address, and what the line table says of it.
 struct Point {
@@ -61,12 +45,19 @@ struct Call {
 static Call call_of(_Unwind_Context* context) {
   int is_exact = 0;
   const Word address = _Unwind_GetIPInfo(context, &is_exact);
+#ifdef _WIN32
+  // There the region is that of the frame before.
+  return {address - 1, Word(_Unwind_FindEnclosingFunction(reinterpret_cast<void*>(address - 1)))};
+#else
   return {is_exact ? address : address - 1, _Unwind_GetRegionStart(context)};
+#endif
 }
 
 static const char* label_of(Word start) {
-  for (const Function* function = first_function; function != functions_end; ++function) {
-    if (function->start == start) return function->label;
+  const auto [first, end] = labels();
+  for (const Byte* at = first; at < end; at += sizeof(crow_label)) {
+    const crow_label& label = *reinterpret_cast<const crow_label*>(at);
+    if (Word(label.function) == start) return label.text;
   }
   return nullptr;
 }
@@ -148,7 +139,7 @@ static Word read_leb128(const Byte*& at, bool is_signed = false) {
   return is_signed && at[-1] & 64 ? number - weight : number;
 }
 
-// Runs the line program of one unit, by section 6.2 of DWARF 5. `bias` is where the executable was loaded.
+// Runs the line program of one unit, by section 6.2 of DWARF 5.
 static void find_lines_in_unit(const Byte* at, const Byte* end, Word bias, Trace& trace) {
   const Word version = read_fixed(at, 2);
   if (version >= 5) at += 2;
@@ -198,41 +189,14 @@ static void find_lines_in_unit(const Byte* at, const Byte* end, Word bias, Trace
   }
 }
 
-// As <elf.h> has them, whose many macros could clash with a user's header.
-struct ElfHeader {
-  Byte identity[16];
-  unsigned short type, machine;
-  unsigned version;
-  Word entry, segments, sections;
-  unsigned flags;
-  unsigned short size, segment_size, segment_count, section_size, section_count, names_section;
-};
-
-struct ElfSection {
-  unsigned name, type;
-  Word flags, address, offset, size;
-  unsigned link, info;
-  Word alignment, entry_size;
-};
-
 static void find_lines(Trace& trace) {
-  const int descriptor = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-  void* const mapped = mmap(nullptr, Word(lseek(descriptor, 0, SEEK_END)), PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (mapped == MAP_FAILED || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) return;
-  const Byte* const file = static_cast<Byte*>(mapped);
-  const ElfHeader& header = *static_cast<ElfHeader*>(mapped);
-  const ElfSection* const sections = reinterpret_cast<const ElfSection*>(file + header.sections);
-  const Word position_independent = 3, compressed = 0x800, longest_unit = 0xfffffff0;
-  const Word bias = header.type == position_independent ? Word(image) : 0;
-  for (const ElfSection* section = sections; section != sections + header.section_count; ++section) {
-    const char* name = reinterpret_cast<const char*>(file + sections[header.names_section].offset + section->name);
-    if (__builtin_strcmp(name, ".debug_line") != 0 || section->flags & compressed) continue;
-    for (const Byte *at = file + section->offset, *const end = at + section->size; at < end;) {
-      const Word size = read_fixed(at, 4);
-      if (size >= longest_unit) return;
-      find_lines_in_unit(at, at + size, bias, trace);
-      at += size;
-    }
+  const Word longest_unit = 0xfffffff0;
+  const auto [section, bias] = line_tables();
+  for (const Byte* at = section.start; at < section.end;) {
+    const Word size = read_fixed(at, 4);
+    if (size >= longest_unit) return;
+    find_lines_in_unit(at, at + size, bias, trace);
+    at += size;
   }
 }
 
@@ -270,15 +234,54 @@ extern "C" void crow_debug_fork(void* rounds, void* room, Word size) noexcept {
   own = {run_rounds, room};
 }
 
+#ifdef _WIN32
+static CONTEXT overflow;
+
+// Notes where a stack has overflowed, and gives the first thread that asks another stack on which to say so.
+extern "C" Word crow_debug_overflow(const void* registers, Word own_stack) noexcept {
+  alignas(16) static Byte spare_stack[1 << 18];
+  static bool is_taken;
+  if (__atomic_test_and_set(&is_taken, __ATOMIC_RELAXED)) return own_stack;
+  overflow = *static_cast<const CONTEXT*>(registers);
+  return Word(spare_stack + sizeof spare_stack);
+}
+
+static void add_overflowed_calls(Trace& trace) {
+  Word base = 0, frame = 0;
+  void* handler_data = nullptr;
+  for (bool is_exact = true;; is_exact = false) {
+    RUNTIME_FUNCTION* const entry = RtlLookupFunctionEntry(overflow.Rip, &base, nullptr);
+    if (!entry && is_exact) {
+      // A function that calls nothing may have no entry, and then its return address is on top.
+      overflow.Rip = *reinterpret_cast<Word*>(overflow.Rsp);
+      overflow.Rsp += sizeof(Word);
+      continue;
+    }
+    if (!entry || base + entry->BeginAddress == Word(run_rounds)) return;
+    add_call(trace, {is_exact ? overflow.Rip : overflow.Rip - 1, base + entry->BeginAddress});
+    RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, overflow.Rip, entry, &overflow, &handler_data, &frame, nullptr);
+  }
+}
+#endif
+
+static void add_calls(Trace& trace) {
+#ifdef _WIN32
+  if (overflow.Rip != 0) return add_overflowed_calls(trace);
+#endif
+  _Unwind_Backtrace(add_to_trace, &trace);
+}
+
 extern "C" void crow_debug_panic() noexcept {
   Trace trace{};
-  _Unwind_Backtrace(add_to_trace, &trace);
+  add_calls(trace);
   const bool is_whole = add_forks(trace);
   if (trace.count > 1) show_callers(trace);
   if (!is_whole) fputs("  ... more\n", stderr);
+#ifdef SIGTRAP
   // Only a debugger sees a signal that is ignored.
   signal(SIGTRAP, SIG_IGN);
   raise(SIGTRAP);
+#endif
 }
 
 }  // namespace crow_debug
