@@ -176,6 +176,9 @@ extern "C" {
 void @FREE@(void* message) noexcept;
 @SYMBOLS@}
 
+// A parameter may have the name of a field or a constant.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 @HIDE@
 @DECLARATIONS@// The rest is how the calls are made.
 namespace crow::detail::@PREFIX@ {
@@ -186,4 +189,5 @@ inline void (*volatile const free_message)(void*) = @FREE@;
 @CONVERSIONS@
 }  // namespace crow::detail::@PREFIX@
 
-@DEFINITIONS@@HASHES@@RESTORE@#endif
+@DEFINITIONS@@HASHES@@RESTORE@#pragma GCC diagnostic pop
+#endif

@@ -17,6 +17,7 @@ const LIBRARY: &str = indoc! {r#"
     export func grow(row: Row) -> Row = Row{flag: true, weight: row.weight * 2.0, tags: row.tags + ["b"], count: 7}
     export func wrap(tree: Tree) -> Tree = .Node(tree, 1 << 40)
     export func nth(xs: [int], at: i64) -> int = xs[at]
+    export func (Row) weighs(weight: f64) -> bool = self.weight == weight
 "#};
 
 const HOST: &str = indoc! {r#"
