@@ -1,6 +1,7 @@
 //! The mid-level IR: typed, monomorphic and structured. All that the language defines is decided here, once, so
 //! that a back end only spells it out.
 
+mod call_graph;
 mod code;
 #[cfg(feature = "cli")]
 mod copies;
@@ -19,6 +20,7 @@ mod ty;
 mod verify;
 mod visit;
 
+pub use call_graph::{CallGraph, Reference, Target};
 pub use code::*;
 #[cfg(feature = "cli")]
 pub use copies::report_copies;

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::{Components, propagate};
 use crate::mir::{
-    Body, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, Program, StmtKind, StorageOp, Ty,
-    TypeDef, TypeKind, for_each_statement,
+    Body, CallGraph, ExprId, ExprKind, Function, FunctionId, LocalId, Passing, Program, StmtKind, StorageOp,
+    Target, Ty, TypeDef, TypeKind, for_each_statement,
 };
 use crate::source::Few;
 use crate::types::Linkage;
@@ -54,20 +54,13 @@ fn param_sink(position: usize) -> Sinks {
     u32::try_from(position + 3).ok().and_then(|bit| 1_u64.checked_shl(bit)).unwrap_or(ANYWHERE)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Callee {
-    Function(FunctionId),
-    /// Any function whose address has this type.
-    Code(Ty),
-}
-
 struct Flows<'p> {
     program: &'p Program,
     /// By type.
     carries: Vec<bool>,
-    addresses: FxHashMap<Ty, Vec<FunctionId>>,
-    components: Components<Callee>,
-    summaries: FxHashMap<Callee, Few<Sinks>>,
+    graph: CallGraph,
+    components: Components<Target>,
+    summaries: FxHashMap<Target, Few<Sinks>>,
 }
 
 impl<'p> Flows<'p> {
@@ -82,15 +75,10 @@ impl<'p> Flows<'p> {
         }
         propagate(&mut carries, wholes.iter().copied(), |part, (), whole| part || whole);
 
-        let mut addresses: FxHashMap<Ty, Vec<FunctionId>> = FxHashMap::default();
-        let in_bodies = program.functions.iter().flat_map(|(_, function)| function.body.addresses());
-        for (function, ty) in in_bodies.chain(program.addresses_in_globals()) {
-            addresses.entry(ty).or_default().push(function);
-        }
         Flows {
             program,
             carries,
-            addresses,
+            graph: CallGraph::of_bodies(program),
             components: Components::default(),
             summaries: FxHashMap::default(),
         }
@@ -99,7 +87,7 @@ impl<'p> Flows<'p> {
     fn escape(&mut self, function: FunctionId, position: usize) -> Escape {
         let mut components = std::mem::take(&mut self.components);
         let known = components.all().len();
-        components.of(Callee::Function(function), |callee| self.callees(callee));
+        components.of(Target::Function(function), |callee| self.callees(callee));
         // A group comes after all those that it calls.
         for members in &components.all()[known..] {
             let mut has_changed = true;
@@ -111,40 +99,39 @@ impl<'p> Flows<'p> {
             }
         }
         self.components = components;
-        let sinks = self.sinks(Callee::Function(function), position);
+        let sinks = self.sinks(Target::Function(function), position);
         let own = param_sink(position) & !ANYWHERE;
         Escape { is_kept: sinks & !(own | REPLACED) != 0, is_replaced: sinks & REPLACED != 0 }
     }
 
-    fn sinks(&self, callee: Callee, position: usize) -> Sinks {
+    fn sinks(&self, callee: Target, position: usize) -> Sinks {
         self.summaries.get(&callee).map_or(0, |all| all.get(position).copied().unwrap_or(ANYWHERE | REPLACED))
     }
 
-    fn callees(&self, caller: Callee) -> Vec<Callee> {
-        match caller {
-            Callee::Code(ty) => {
-                self.addresses.get(&ty).into_iter().flatten().map(|&it| Callee::Function(it)).collect()
+    /// Of a function's, only those that can be given what is followed.
+    fn callees(&self, caller: Target) -> Vec<Target> {
+        let carries = |(ty, _): (Ty, Passing)| self.carries[ty.index()];
+        let matters = |callee: &Target| match *callee {
+            _ if matches!(caller, Target::Code(_)) => true,
+            Target::Code(ty) => self.program.signature(ty).params.iter().copied().any(carries),
+            Target::Function(id) => {
+                self.program[id].is_variadic() || self.program[id].param_types().any(carries)
             }
-            Callee::Function(id) => {
-                let body = &self.program[id].body;
-                let calls = body.exprs.iter().filter_map(|(expr, _)| call(body, expr));
-                let matters = |args: &[ExprId]| args.iter().any(|&arg| self.carries[body[arg].ty.index()]);
-                calls.filter(|(_, args)| matters(args)).map(|(callee, _)| callee).collect()
-            }
-        }
+        };
+        self.graph.callees(caller).filter(matters).collect()
     }
 
-    fn summarise(&self, callee: Callee) -> Few<Sinks> {
+    fn summarise(&self, callee: Target) -> Few<Sinks> {
         let program = self.program;
         match callee {
-            Callee::Code(ty) => {
+            Target::Code(ty) => {
                 let (signature, targets) = (program.signature(ty), self.callees(callee));
                 let least = if signature.foreign { ANYWHERE | REPLACED } else { 0 };
                 let of_all = |position| targets.iter().fold(least, |all, &it| all | self.sinks(it, position));
                 (0..signature.params.len()).map(of_all).collect()
             }
-            Callee::Function(id) if program[id].is_defined() => BodyFlows::summarise(self, &program[id]),
-            Callee::Function(id) => {
+            Target::Function(id) if program[id].is_defined() => BodyFlows::summarise(self, &program[id]),
+            Target::Function(id) => {
                 // A host copies what it keeps of a list of plain data.
                 let is_only_read = |ty: Ty| match program[ty].kind {
                     TypeKind::List(element) => !self.carries[element.index()],
@@ -156,14 +143,6 @@ impl<'p> Flows<'p> {
                 program[id].param_types().map(sinks).collect()
             }
         }
-    }
-}
-
-fn call(body: &Body, expr: ExprId) -> Option<(Callee, &[ExprId])> {
-    match body[expr].kind {
-        ExprKind::Call { callee, args } => Some((Callee::Function(callee), &body[args])),
-        ExprKind::CallCode { code, args } => Some((Callee::Code(body[code].ty), &body[args])),
-        _ => None,
     }
 }
 
@@ -299,7 +278,7 @@ impl<'a> BodyFlows<'a> {
 
     fn expression(&mut self, expr: ExprId) {
         let (body, node) = (self.body, self.node(expr));
-        if let Some((callee, args)) = call(body, expr) {
+        if let Some((callee, args)) = body.call(expr) {
             return self.call(callee, args, node);
         }
         let holds_carriers =
@@ -327,11 +306,11 @@ impl<'a> BodyFlows<'a> {
         }
     }
 
-    fn call(&mut self, callee: Callee, args: &[ExprId], result: usize) {
+    fn call(&mut self, callee: Target, args: &[ExprId], result: usize) {
         let program = self.flows.program;
         let passings: Few<Passing> = match callee {
-            Callee::Function(id) => program[id].param_types().map(|it| it.1).collect(),
-            Callee::Code(ty) => program.signature(ty).params.iter().map(|it| it.1).collect(),
+            Target::Function(id) => program[id].param_types().map(|it| it.1).collect(),
+            Target::Code(ty) => program.signature(ty).params.iter().map(|it| it.1).collect(),
         };
         let passing = |position: usize| passings.get(position).copied().unwrap_or(Passing::Value);
         let referents: Few<_> =

@@ -1,14 +1,14 @@
-//! The call graph of the MIR.
+//! What the optimiser knows of callees, and what it reads off the call graph.
 
 use std::ops::Range;
 
 use super::effects::Effects;
 use super::summary::{Note, Summary};
-use crate::graph::{Components, Graph, propagate};
+use crate::graph::propagate;
 use crate::mir::*;
 use crate::types::Linkage;
 
-/// What a call goes to: any function of one `Code` type, or a function. All types come first.
+/// A [`Target`], by its node in the [`CallGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Callee(u32);
 
@@ -22,16 +22,6 @@ pub struct Callees {
     starts: Vec<Param>,
     pub passings: Vec<Passing>,
     pub effects: Vec<Effects>,
-}
-
-pub struct CallGraph {
-    /// From each callee to those that it calls or hands to C.
-    /// A `Code` type calls each function whose address has that type.
-    pub calls: Graph,
-    pub components: Components<u32>,
-    /// Each function whose address is taken, with the type of that address.
-    pub addresses: Vec<(FunctionId, Ty)>,
-    types: usize,
 }
 
 impl Callee {
@@ -80,17 +70,13 @@ impl Callees {
 
     #[inline]
     pub fn function(&self, id: FunctionId) -> Callee {
-        Callee((self.types + id.index()) as u32)
+        Callee(Target::Function(id).node(self.types) as u32)
     }
 
     /// The callee and the arguments, if this is a call.
     #[inline]
     pub fn of_call<'b>(&self, body: &'b Body, expr: ExprId) -> Option<(Callee, &'b [ExprId])> {
-        match body[expr].kind {
-            ExprKind::Call { callee, args } => Some((self.function(callee), &body[args])),
-            ExprKind::CallCode { code, args } => Some((Callee::code(body[code].ty), &body[args])),
-            _ => None,
-        }
+        body.call(expr).map(|(target, args)| (Callee(target.node(self.types) as u32), args))
     }
 
     #[inline]
@@ -106,42 +92,28 @@ impl Callees {
 }
 
 impl CallGraph {
-    pub fn new(program: &Program, callees: &Callees, summaries: &[Summary]) -> CallGraph {
-        let (mut calls, mut addresses) = (Vec::new(), Vec::new());
-        for (caller, summary) in (callees.types..).zip(summaries) {
-            for note in &summary.notes {
-                match *note {
-                    Note::Call(callee, _) => calls.push((caller, callees.function(callee).0)),
-                    Note::CallCode(ty) => calls.push((caller, Callee::code(ty).0)),
-                    Note::Address(function, ty) => {
-                        addresses.push((function, ty));
-                        calls.extend(
-                            program.signature(ty).foreign.then_some((caller, callees.function(function).0)),
-                        );
-                    }
-                    _ => {}
-                }
-            }
-        }
-        addresses.extend(program.addresses_in_globals());
-        calls.extend(addresses.iter().map(|&(function, ty)| (ty.index(), callees.function(function).0)));
-        let calls = Graph::new(callees.effects.len(), calls.iter().copied());
-        let components = calls.components(callees.types..callees.effects.len());
-        CallGraph { calls, components, addresses, types: callees.types }
-    }
-
-    pub fn function(&self, callee: u32) -> Option<FunctionId> {
-        (callee as usize).checked_sub(self.types).map(FunctionId::new)
+    pub(super) fn of_summaries(program: &Program, summaries: &[Summary]) -> CallGraph {
+        let references = summaries.iter().enumerate().flat_map(|(caller, summary)| {
+            let own = summary.notes.iter().filter_map(|note| match *note {
+                Note::Call(callee, _) => Some(Reference::Call(Target::Function(callee))),
+                Note::CallCode(ty) => Some(Reference::Call(Target::Code(ty))),
+                Note::Address(function, ty) => Some(Reference::Address(function, ty)),
+                _ => None,
+            });
+            own.map(move |reference| (FunctionId::new(caller), reference))
+        });
+        CallGraph::new(program, references)
     }
 
     /// Sets `takes_site` on each function that blames its caller and can panic, itself or through what it calls.
-    pub fn pass_sites_on(&self, program: &mut Program, summaries: &[Summary]) {
+    pub(super) fn pass_sites_on(&self, program: &mut Program, summaries: &[Summary]) {
         let mut takes_site = Vec::from_iter(summaries.iter().map(|summary| summary.needs_site));
         let callers = summaries.iter().enumerate().filter(|(_, summary)| summary.blames_caller);
         let edges = callers.flat_map(|(caller, _)| {
-            let callees =
-                self.calls.of(self.types + caller).iter().filter_map(|&callee| self.function(callee));
-            callees.map(move |callee| (callee.index(), caller, ()))
+            self.callees(Target::Function(FunctionId::new(caller))).filter_map(move |callee| match callee {
+                Target::Function(callee) => Some((callee.index(), caller, ())),
+                Target::Code(_) => None,
+            })
         });
         propagate(&mut takes_site, edges, |callee, (), caller| callee || caller);
         for id in (0..summaries.len()).filter(|&index| takes_site[index]).map(FunctionId::new) {
@@ -150,7 +122,7 @@ impl CallGraph {
     }
 
     /// Marks one function on each cycle of calls that might go on for ever, since C++ may assume that none does.
-    pub fn mark_recursion(&self, program: &mut Program, summaries: &[Summary]) {
+    pub(super) fn mark_recursion(&self, program: &mut Program, summaries: &[Summary]) {
         for &(caller, callee) in self.components.back_edges() {
             // One end may be a type of function values, but not both.
             let id = self.function(caller.min(callee)).or(self.function(caller.max(callee)));

@@ -1,6 +1,6 @@
 //! What code may do to memory that it was not handed.
 
-use super::calls::{CallGraph, Callee};
+use super::calls::Callee;
 use super::facts::Facts;
 use super::sets::{Set, Sets};
 use super::summary::{Note, Summary};

@@ -1,7 +1,7 @@
 //! All that a pass over one function knows about the rest of the program.
 
 use super::accessors::Accessors;
-use super::calls::{CallGraph, Callees};
+use super::calls::Callees;
 use super::checks::Measures;
 use super::conventions::Needs;
 use super::sets::{Set, Sets};
@@ -77,7 +77,7 @@ impl Facts {
 
     /// The rules for the whole program. They read no body, but for the few that are accessors.
     pub(super) fn settle(&mut self, program: &mut Program, summaries: &[Summary]) {
-        let graph = CallGraph::new(program, &self.callees, summaries);
+        let graph = CallGraph::of_summaries(program, summaries);
         graph.pass_sites_on(program, summaries);
         graph.mark_recursion(program, summaries);
         self.settle_effects(program, summaries, &graph);

@@ -44,9 +44,8 @@ mod uses;
 mod versioning;
 mod write_back;
 
-use super::{FunctionId, Program};
+use super::{CallGraph, FunctionId, Program};
 use crate::parallel;
-use calls::CallGraph;
 use context::Context;
 pub use facts::Facts;
 pub use passes::Scratch;
@@ -89,7 +88,7 @@ pub fn analyse(program: &mut Program) -> Facts {
 pub fn pass_sites_on(program: &mut Program) {
     let (facts, mut summaries) = (Facts::new(program), Vec::new());
     summarise(program, &facts, &mut summaries, |_| true);
-    CallGraph::new(program, &facts.callees, &summaries).pass_sites_on(program, &summaries);
+    CallGraph::of_summaries(program, &summaries).pass_sites_on(program, &summaries);
 }
 
 fn summarise(
