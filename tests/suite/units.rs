@@ -89,6 +89,21 @@ fn the_units_of_a_debug_build_link() {
 }
 
 #[test]
+fn the_units_of_a_release_build_share_what_drops_a_resource() {
+    let lock = "[[resource]] export struct Lock { n: int }\nfunc (Lock) drop() { print(\"{self.n}\") }\n";
+    let hold =
+        |lock| format!("var held = (Option.Some({lock}), Option.Some([{lock}]))\nheld = (.None, .None)\n");
+    let project = Project::new(&[
+        ("locks.crow", &format!("{lock}export func hold() {{\n{}}}", hold("Lock{n: 1}"))),
+        (
+            "main.crow",
+            &format!("import \"locks\"\nfunc main() {{\nlocks.hold()\n{}}}", hold("locks.Lock{n: 2}")),
+        ),
+    ]);
+    assert_eq!(project.crowc(&["run", "main.crow", "--release"]).ok(), "1122");
+}
+
+#[test]
 #[ignore = "slow"]
 fn the_cpp_is_the_same_on_any_number_of_threads() {
     let project = project(|number| 25 * number);

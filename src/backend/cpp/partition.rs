@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::names::Item;
 use super::plan::Plan;
-use super::units::Fragments;
+use super::units::{Fragments, called_by_destructors};
 use crate::mir::Program;
 
 /// In bytes of C++. Smaller units compile sooner after an edit, but each costs a start of the compiler.
@@ -23,7 +23,11 @@ pub struct Unit {
 
 /// For an optimising compiler: a unit for each of the user's modules, with copies of the library's functions.
 pub fn by_module(program: &Program, plan: &Plan, fragments: &Fragments) -> Vec<Unit> {
-    let is_copied = |item| matches!(item, Item::Function(id) if program[program[id].module].built_in);
+    let droppers = called_by_destructors(program);
+    let is_copied = |item| {
+        matches!(item, Item::Function(id) if program[program[id].module].built_in)
+            && !droppers.contains(&item)
+    };
     let mut units = Vec::new();
     let mut rest = Unit { file: ENTRY_FILE.to_owned(), has_entries: true, ..Unit::default() };
     for ((module, about), contents) in program.modules.iter().zip(&plan.names.contents) {

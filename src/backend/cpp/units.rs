@@ -65,9 +65,7 @@ impl Fragments {
 
     /// What some unit needs and does not define.
     pub fn shared_between(&self, program: &Program, units: &[Unit]) -> FxHashSet<Item> {
-        // A destructor calls its dropper in whichever unit uses the type.
-        let mut shared =
-            FxHashSet::from_iter(program.types.iter().filter_map(|(_, ty)| ty.dropper.map(Item::Function)));
+        let mut shared = called_by_destructors(program);
         for unit in units {
             let own = FxHashSet::from_iter(&unit.items);
             shared.extend(self.needs_of(unit).filter(|item| !own.contains(item)));
@@ -82,6 +80,11 @@ impl Fragments {
             Item::Type(_) => None,
         }
     }
+}
+
+/// A destructor calls its dropper in whichever unit uses the type.
+pub fn called_by_destructors(program: &Program) -> FxHashSet<Item> {
+    program.types.iter().filter_map(|(ty, _)| program.dropper_of_destructor(ty).map(Item::Function)).collect()
 }
 
 /// Each file's name and text.
