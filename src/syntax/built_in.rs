@@ -26,6 +26,7 @@ pub const FILES: &[(&str, &str)] = &[
     ("failure", include_str!("../../runtime/std/failure.crow")),
     ("fs", include_str!("../../runtime/std/fs.crow")),
     ("fs_file", include_str!("../../runtime/std/fs_file.crow")),
+    ("fs_folder", include_str!("../../runtime/std/fs_folder.crow")),
     ("io", include_str!("../../runtime/std/io.crow")),
     ("json", include_str!("../../runtime/std/json.crow")),
     ("json_reader", include_str!("../../runtime/std/json_reader.crow")),

@@ -170,6 +170,31 @@ fn a_stream_is_read_in_less_memory_than_it_holds() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_deep_tree_of_folders_needs_few_descriptors() {
+    let source = indoc! {r#"
+        import ("std/fs"; "std/io")
+        func main() -> Result[void, str] {
+          fs.make_dirs("tree")?
+          // It grows at the top, since no system call takes its longest paths.
+          loop _ in 0..2100 {
+            fs.make_dirs("top/e")?
+            io.write_file("top/e/f", "")?
+            fs.rename("tree", "top/d")?
+            fs.rename("top", "tree")?
+          }
+          let found = fs.walk("tree")?
+          println("{} {} {}", found.len(), found[0] == "tree/" + "d/".repeat(2099) + "e/f", found[2099])
+          fs.remove_tree("tree")?
+          println("{}", fs.exists("tree"))
+        }
+    "#};
+    let project = Project::new(&[("main.crow", source)]);
+    project.crowc(&["build", "main.crow", "-o", "app"]).ok();
+    assert_eq!(project.run("sh", &["-c", "ulimit -n 48; ./app"]).ok(), "2100 true tree/e/f\nfalse\n");
+}
+
+#[test]
 fn input_and_output_keep_their_order() {
     let source = indoc! {r#"
         #include <core/core.cw>
