@@ -55,13 +55,15 @@ pub(super) struct Calls<'a> {
     pub converted: FxHashMap<TypeId, Vec<TypeId>>,
     /// The resources that each body may drop.
     drops: FxHashMap<Instance, Vec<(Use, ExprId)>>,
+    /// Those of them that do not last to its end, as a parameter does.
+    pub dropped_values: FxHashSet<(Instance, ExprId)>,
     known: RefCell<FxHashMap<Node, Rc<[Edge]>>>,
 }
 
 impl<'a> Calls<'a> {
     pub fn new(program: Program<'a>) -> Self {
-        let (instances, values, converted, drops, known) = Default::default();
-        Calls { program, instances, values, converted, drops, known }
+        let (instances, values, converted, drops, dropped_values, known) = Default::default();
+        Calls { program, instances, values, converted, drops, dropped_values, known }
     }
 
     pub fn add_drops(&mut self, code: Instance, drops: impl Iterator<Item = (TypeId, ExprId)>) {

@@ -50,7 +50,7 @@ impl GlobalLoan {
         (!uses.is_empty()).then_some(GlobalLoan { owner: unit.owner, global, place, call, uses, hold })
     }
 
-    /// The loan of `place`, if it is in a global, while `value` may be dropped.
+    /// The loan of `place`, if it is in a global, which counts only where `value` turns out to be dropped.
     pub fn over_drop(unit: Unit, place: ExprId, value: ExprId, hold: LoanKind) -> Option<GlobalLoan> {
         let ty =
             Some(unit.body[value].ty).filter(|&ty| unit.model.has_resources && !Type::is_primitive(ty))?;
@@ -219,14 +219,10 @@ impl<'a> Checker<'a, '_> {
     /// Returns whether what is inside `part` runs here, which the body of a function literal does not.
     fn note_if_call(&mut self, place: ExprId, part: Part, hold: LoanKind) -> bool {
         let given_up = match part {
-            Part::Stmt(&(Stmt::Let(_, value) | Stmt::Discard(value) | Stmt::Assign { value, .. })) => {
-                Some(value)
-            }
-            Part::Expr(expr) if !self.unit.is_place(expr) => Some(expr),
+            _ if hold != LoanKind::LentAround => None,
+            Part::Stmt(&Stmt::Assign { place: value, .. }) | Part::Expr(value) => Some(value),
             _ => None,
         };
-        let given_up =
-            given_up.filter(|&value| hold == LoanKind::LentAround && self.unit.body.lent(value).is_none());
         self.global_loans
             .extend(given_up.and_then(|value| GlobalLoan::over_drop(self.unit, place, value, hold)));
         let Part::Expr(expr) = part else { return true };

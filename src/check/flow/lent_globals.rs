@@ -11,7 +11,7 @@ use super::exclusivity::{GlobalLoan, LoanKind};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Components;
 use crate::symbols::SymbolId;
-use crate::types::{TypeId, TypeList, Types};
+use crate::types::{Instance, TypeId, TypeList, Types, Use};
 
 /// Does `start` lead to `forbidden`?
 struct Question<'a> {
@@ -76,8 +76,13 @@ fn questions_of<'a>(calls: &Calls, loan: &'a GlobalLoan, instances: &[TypeList])
     };
     let instances = if instances.is_empty() { &[Types::NONE] } else { instances };
     let types = &calls.program.model().types;
+    let applies = |&&args: &&TypeList| {
+        !matches!(loan.uses[..], [Use::Drop(_)])
+            || calls.dropped_values.contains(&(Instance { symbol: loan.owner, args }, loan.call))
+    };
     let starts = instances
         .iter()
+        .filter(applies)
         .flat_map(|&args| loan.uses.iter().flat_map(move |&used| calls.targets(used, types.list(args))));
     starts.map(|start| Question { loan, start, forbidden }).collect()
 }

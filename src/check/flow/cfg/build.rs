@@ -22,6 +22,7 @@ impl Cfg {
         builder.cfg.points.reserve(unit.body.exprs.len());
         builder.point(Event::Nothing);
         builder.block(&unit.body.block);
+        builder.point(Event::Leave);
         builder.cfg
     }
 }
@@ -73,6 +74,11 @@ impl<'a> Builder<'a> {
 
     fn jump(&mut self, target: JumpTarget) {
         self.jumps.push((target, take(&mut self.from)));
+    }
+
+    fn leave(&mut self) {
+        self.point(Event::Leave);
+        self.jump(JumpTarget::Exit);
     }
 
     /// Lands here the jumps to `target`, from the `first` on.
@@ -152,7 +158,7 @@ impl<'a> Builder<'a> {
             Stmt::Continue(id) => self.jump(JumpTarget::Continue(id)),
             Stmt::Return(value) => {
                 value.into_iter().for_each(|value| self.expr(value));
-                self.jump(JumpTarget::Exit);
+                self.leave();
             }
         }
     }
@@ -321,7 +327,7 @@ impl<'a> Builder<'a> {
                 self.expr(operand);
                 let succeeded = self.fork();
                 self.point(Event::Run(expr));
-                self.jump(JumpTarget::Exit);
+                self.leave();
                 self.from = succeeded;
             }
             ExprKind::Choice(block) => self.block(&body[block]),
@@ -386,6 +392,7 @@ impl<'a> Builder<'a> {
         self.point(Event::Nothing);
         self.declare(closure.params.iter().copied());
         self.block(&closure.body);
+        self.point(Event::Leave);
         self.depth -= 1;
         self.jumps.truncate(jumps);
         self.from = onward;

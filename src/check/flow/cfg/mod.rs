@@ -20,6 +20,8 @@ pub(super) type PointId = usize;
 pub(super) enum Event {
     /// Paths meet or part here.
     Nothing,
+    /// The function, or the literal, returns.
+    Leave,
     Declare(LocalId),
     /// These three have a whole place expression, such as `a.b[i]`.
     Read(ExprId),
@@ -85,7 +87,7 @@ impl Event {
         use Event::*;
         match self {
             Read(place) | Change(place, _) | Assign(place) | Hold(place) | Redirect(place, _) => Some(place),
-            Nothing | Declare(_) | NextElement(_) | Capture(..) | Run(_) => None,
+            Nothing | Leave | Declare(_) | NextElement(_) | Capture(..) | Run(_) => None,
         }
     }
 

@@ -24,6 +24,13 @@ pub fn global_in_use(calls: &Calls, loan: &GlobalLoan, path: &[Node]) -> Option<
         )
         .label(place, format!("lent to a call that {}", describe(calls.program, path[0])))
         .help("copy it into a `var`, lend that, and assign it back afterwards"),
+        LoanKind::LentAround if matches!(path[0], Node::Drop(_)) => Diagnostic::new(
+            Code::LentGlobalUsed,
+            format!("a `drop` may use the global `{name}` while it is lent"),
+        )
+        .label(call, reaches)
+        .label(place, "lent here")
+        .help("drop the value before the `&` or after the loan, or do without the `&`"),
         LoanKind::LentAround => Diagnostic::new(
             Code::LentGlobalUsed,
             format!("this call may use the global `{name}` while it is lent"),

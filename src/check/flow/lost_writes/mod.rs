@@ -102,8 +102,12 @@ fn lost_among(unit: Unit, cfg: &Cfg, locals: &[LocalId], writes: &[Write]) -> Ve
                     live[at].read = bit_around(place);
                 }
             }
-            Event::Nothing | Event::NextElement(_) | Event::Hold(_) | Event::Redirect(..) | Event::Run(_) => {
-            }
+            Event::Nothing
+            | Event::Leave
+            | Event::NextElement(_)
+            | Event::Hold(_)
+            | Event::Redirect(..)
+            | Event::Run(_) => {}
         }
     }
     // Deferred code is at several points.

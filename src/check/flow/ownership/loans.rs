@@ -18,11 +18,11 @@ use crate::types::body::{ExprId, ExprKind, LocalId};
 pub(super) fn check(
     code: Code,
     roles: &Roles,
+    cfg: &Cfg,
     global_loans: &mut Vec<GlobalLoan>,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<ExprId> {
-    let (cfg, body) = (Cfg::of(code.unit, &roles.ownership.moved), code.unit.body);
-    let (loans, mut copied) = (Loans::new(code, roles, &cfg), Vec::new());
+    let (body, loans, mut copied) = (code.unit.body, Loans::new(code, roles, cfg), Vec::new());
     let mut note = |operand: ExprId, may_copy: bool, fault: Option<Diagnostic>| match body[operand].kind {
         _ if fault.is_none() => {}
         ExprKind::Closure(it)

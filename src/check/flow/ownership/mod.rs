@@ -5,6 +5,7 @@
 //! repeated until no further parameter is found to take its argument. Only then do the checks run.
 
 mod callbacks;
+mod drops;
 mod errors;
 mod functions;
 mod loans;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::roles::Roles;
 use super::calls::{Calls, Node};
+use super::cfg::Cfg;
 use super::exclusivity::GlobalLoan;
 use super::methods::Reasons;
 use super::mutability::Mutability;
@@ -49,6 +51,7 @@ pub(super) fn check(
         written.chain(instances.functions.iter().copied()).filter_map(|instance| Code::of(program, instance));
     let codes = Vec::from_iter(codes.filter(|code| !code.unit.body.has_errors && code.has_resources()));
     let mut known = settle(&codes);
+    let may_unwind = program.checked.main.is_none() || program.model().has_imports();
 
     let check = |(): &mut (), &code: &Code| {
         let mut roles = Roles::of(code, &known);
@@ -61,15 +64,20 @@ pub(super) fn check(
             );
         }
         found.append(&mut roles.found);
-        let copied = loans::check(code, &roles, &mut loans, &mut found);
+        let cfg = Cfg::of(code.unit, &roles.ownership.moved);
+        let dropped = drops::list(code, &roles, &cfg, may_unwind);
+        let copied = loans::check(code, &roles, &cfg, &mut loans, &mut found);
         roles.ownership.copied.extend(copied);
         callbacks::check(program, code, &mut roles.ownership.copied, &mut found);
         functions::check(program, code, &known, &mut found);
-        (roles, loans, found)
+        (roles, dropped, loans, found)
     };
     let mut faulty = Vec::new();
-    for (code, (roles, more_loans, errors)) in codes.iter().zip(parallel::map(&codes, || (), check)) {
-        calls.add_drops(code.instance, roles.dropped.into_iter().map(|expr| (code.type_of(expr), expr)));
+    for (code, (roles, dropped, more_loans, errors)) in codes.iter().zip(parallel::map(&codes, || (), check))
+    {
+        calls.dropped_values.extend(dropped.values.iter().map(|&expr| (code.instance, expr)));
+        let dropped = dropped.values.into_iter().chain(dropped.params);
+        calls.add_drops(code.instance, dropped.map(|expr| (code.type_of(expr), expr)));
         loans.extend(more_loans);
         known.entry(code.instance).and_modify(|known| known.copied = roles.ownership.copied);
         if code.instance.args == Types::NONE {

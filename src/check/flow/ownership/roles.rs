@@ -23,8 +23,8 @@ pub(super) struct Roles {
     /// For an argument that is moved, the function that takes it.
     pub takers: FxHashMap<ExprId, (Instance, usize)>,
     pub taken_receivers: FxHashSet<ExprId>,
-    /// Expressions whose values may be dropped.
-    pub dropped: Vec<ExprId>,
+    /// The places that are assigned or cut short.
+    pub overwritten: Vec<ExprId>,
     /// The values that go on to a caller, a callee or another value.
     pub handed_on: FxHashSet<ExprId>,
     pub found: Vec<Diagnostic>,
@@ -86,7 +86,6 @@ impl Roles {
             reader.settle(subject);
         }
         std::mem::take(&mut reader.guards).into_iter().for_each(|guard| reader.check_guard(guard));
-        reader.list_drops();
         reader.roles
     }
 }
@@ -104,7 +103,7 @@ impl<'a> Reader<'a> {
             &(Stmt::Return(Some(value)) | Stmt::Update { operand: value, .. }) => self.consume(value, None),
             &Stmt::Assign { place, value } => {
                 self.consume(value, None);
-                self.roles.dropped.extend(self.code.is_resource(place).then_some(place));
+                self.roles.overwritten.extend(self.code.is_resource(place).then_some(place));
             }
             Stmt::Unpack(unpack) => self.look_into(unpack.subject, [&unpack.pattern], None),
             Stmt::If(whole) => whole.branches.iter().for_each(|branch| self.conditions(&branch.conditions)),
@@ -222,7 +221,7 @@ impl<'a> Reader<'a> {
             }
         }
         if signature.intrinsic == Some(Intrinsic::Truncate) {
-            self.roles.dropped.push(args[0]);
+            self.roles.overwritten.push(args[0]);
         }
     }
 
@@ -379,20 +378,5 @@ impl<'a> Reader<'a> {
             }
             true
         });
-    }
-
-    /// Errs on the side of too many: only a value that plainly goes elsewhere is left out.
-    fn list_drops(&mut self) {
-        let (code, unit) = (self.code, self.code.unit);
-        let may_jump = unit.body.blocks.len() > 0
-            || unit.body.exprs.iter().any(|(_, expr)| matches!(expr.kind, ExprKind::Try { .. }));
-        let is_dropped = |expr: ExprId| match unit.body[expr].kind {
-            ExprKind::Local(local) => self.roles.ownership.taken.contains(&local),
-            ExprKind::Lend(_) => false,
-            _ => !unit.is_place(expr) && (may_jump || !self.roles.handed_on.contains(&expr)),
-        };
-        let all = unit.body.exprs.iter().map(|(expr, _)| expr);
-        let dropped = Vec::from_iter(all.filter(|&it| code.is_resource(it) && is_dropped(it)));
-        self.roles.dropped.extend(dropped);
     }
 }
