@@ -23,14 +23,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn assign(&mut self, target: ast::ExprId, value: ast::ExprId) -> Stmt {
-        if self.ast.is_discard(target) {
-            return self.discard(value);
+        match self.targets(target) {
+            Target::Discard => self.discard(value),
+            Target::Place(place) => self.store(place, value),
+            target => self.assign_parts(target, value),
         }
-        if let ast::ExprKind::Tuple(_) = self.ast[target].kind {
-            return self.assign_parts(target, value);
-        }
-        let place = self.target(target);
-        self.store(place, value)
     }
 
     pub(super) fn store(&mut self, place: Operand, value: ast::ExprId) -> Stmt {
@@ -52,7 +49,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn is_ampersand(&self, expr: ast::ExprId) -> bool {
-        matches!(self.ast[expr].kind, ast::ExprKind::Unary(UnaryOp::Ampersand, _))
+        matches!(self.written_for(expr), ast::ExprKind::Unary(UnaryOp::Ampersand, _))
+    }
+
+    /// What `expr` is, or the argument for it if it is a macro's parameter.
+    #[inline]
+    fn written_for(&self, expr: ast::ExprId) -> ast::ExprKind {
+        if !self.expander.is_expanding() {
+            return self.ast[expr].kind;
+        }
+        let (argument, caller) = self.substituted(expr, self.expander.context);
+        self.syntax_in(caller).ast[argument].kind
     }
 
     /// `name = &place`. A later pass sees that the place is a part of what the name has.
@@ -74,8 +81,8 @@ impl Checker<'_> {
     }
 
     /// `(a, b) = value` puts the parts of the value aside, and then assigns them one by one.
-    fn assign_parts(&mut self, target: ast::ExprId, value: ast::ExprId) -> Stmt {
-        let (target, mut first, mut then) = (self.targets(target), Vec::new(), Vec::new());
+    fn assign_parts(&mut self, target: Target, value: ast::ExprId) -> Stmt {
+        let (mut first, mut then) = (Vec::new(), Vec::new());
         self.distribute(target, value, &mut first, &mut then);
         Stmt::Steps(Box::new(first.into_iter().chain(then).collect()))
     }
@@ -84,6 +91,9 @@ impl Checker<'_> {
         match self.ast[target].kind {
             ast::ExprKind::Tuple(parts) => {
                 Target::Tuple(self.ast[parts].iter().map(|&part| self.targets(part)).collect())
+            }
+            _ if matches!(self.written_for(target), ast::ExprKind::Tuple(_)) => {
+                self.expanded(target, Self::targets).unwrap_or(Target::Discard)
             }
             _ if self.ast.is_discard(target) => Target::Discard,
             _ => Target::Place(self.target(target)),

@@ -301,10 +301,10 @@ impl Checker<'_> {
             if !std::mem::replace(&mut excused, true)
                 && !param.is_some_and(|param| self.is_error(self.model.symbols[param].ty))
             {
-                self.report(errors::cannot_infer(
-                    span,
-                    param.map(|param| (self.name_of(param), self.declared_at(param))),
-                ));
+                let param = param.map(|param| (self.name_of(param), self.declared_at(param)));
+                let is_open = |(result, _)| self.model.types.has_unknown(result);
+                let in_open_literal = self.frame.closure_depth > 0 && self.frame.result.is_some_and(is_open);
+                self.report(errors::cannot_infer(span, param, in_open_literal));
             }
         }
     }

@@ -87,14 +87,19 @@ pub fn callback_not_named(span: Span) -> Diagnostic {
         .label(span, "C has no room for what a function value captures")
 }
 
-pub fn cannot_infer(span: Span, param: Option<(&str, Span)>) -> Diagnostic {
+/// An open literal is a function literal whose result is not known yet.
+pub fn cannot_infer(span: Span, param: Option<(&str, Span)>, in_open_literal: bool) -> Diagnostic {
     let Some((name, declared)) = param else {
         return super::needs_context(span, "these elements", "let xs: [[int]] = [[]]");
     };
     Diagnostic::new(Code::CannotInfer, format!("cannot infer the type argument `{name}`"))
         .label(span, format!("nothing here decides `{name}`"))
         .label(declared, "declared here")
-        .help("write the type arguments in brackets, as in `f[int](…)`, or state the type of the result")
+        .help(if in_open_literal {
+            "write the type arguments in brackets, or state what the literal returns, as in `func(x) -> Option[int] { … }`"
+        } else {
+            "write the type arguments in brackets, as in `f[int](…)`, or state the type of the result"
+        })
 }
 
 /// The label at what decided a type parameter, or without a name, the one type of several elements or branches.

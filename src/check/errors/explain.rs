@@ -205,6 +205,11 @@ impl Checker<'_> {
             _ if matches!(self.kind_of(culprit), Type::Param(..)) => {
                 format!("give the type parameter that bound: `{shown}: {bound_name}`")
             }
+            Unmet::Lacks { requirement }
+                if self.name_of(requirement) == "<" && self.model.may_compare(ty, Bound::Ord) =>
+            {
+                format!("a proto's `<` asks for `Ord`, so `{shown}` needs an `==` too")
+            }
             Unmet::Lacks { requirement } | Unmet::Differs { requirement, .. } => {
                 let args = if let Bound::Proto(proto) = bound {
                     self.model.requirement_args(proto, ty)
@@ -319,10 +324,10 @@ impl Checker<'_> {
             return diagnostic.help(format!("did you mean `{own}`?")).fix(span, *own);
         }
         let diagnostic = match self.kind_of(ty) {
-            Type::Array(..) if names.contains(&written) => {
+            Type::Array(..) if names.contains(&written) && !["flatten", "join"].contains(&written) => {
                 return diagnostic.help("only a list has this method: an array keeps its length");
             }
-            Type::List(_) if names.contains(&written) => {
+            Type::List(_) | Type::Array(..) if names.contains(&written) => {
                 let owner = if written == "flatten" { "a list of lists" } else { "a `[str]`" };
                 return diagnostic.help(format!("only {owner} has this method"));
             }

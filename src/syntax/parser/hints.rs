@@ -5,6 +5,7 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::token::TokenKind::{self, *};
 
 const KEYWORD: &str = "a keyword cannot be used as a name";
+const ONE_NAME: &str = "a parameter is one name; take it apart in the body, as in `let (a, b) = pair`";
 
 /// Adds help to the error about the token that is next in `input`, if the tokens there suggest any.
 pub fn explain(input: Input, error: Diagnostic) -> Diagnostic {
@@ -37,9 +38,8 @@ fn advice(input: Input) -> Option<&'static str> {
             "a range has one name and no parentheses, as in `loop i in a..b`; `by -1` after it counts down"
         }
         (OpenParen, CloseParen, _) => "there is no empty tuple; the type without a value is `void`",
-        (OpenParen | Comma, OpenParen, Name) if has_on_line(input, Func) => {
-            "a parameter is one name; take it apart in the body, as in `let (a, b) = pair`"
-        }
+        (OpenParen | Comma, OpenParen, Name) if has_on_line(input, Func) => ONE_NAME,
+        (CloseParen, Assign | OpenBrace, _) if has_tuple_parameter(input) => ONE_NAME,
         (Assign, Return, _) => "what follows the `=` is returned without a `return`",
         (Break, _, _) if on_line => "only a label may follow `break`; keep a loop's result in a `var`",
         (Assign, Loop, _) => "a loop has no value; keep its result in a `var`",
@@ -118,6 +118,16 @@ fn has_on_line(input: Input, kind: TokenKind) -> bool {
     let before = input.lookbehind();
     let line = &before[before.iter().rposition(|token| token.starts_line).unwrap_or(0)..];
     line.iter().any(|token| token.kind == kind)
+}
+
+/// Whether a function literal's parameters, one of them in parentheses, have been read as a function's type.
+fn has_tuple_parameter(input: Input) -> bool {
+    let mut pieces = input.lookbehind().rsplit(|token| token.kind == Func);
+    let is_in_head = |kind| matches!(kind, OpenParen | CloseParen | Name | Comma);
+    pieces.next().is_some_and(|head| {
+        head.iter().all(|token| is_in_head(token.kind))
+            && head.iter().filter(|token| token.kind == OpenParen).count() > 1
+    }) && pieces.next().is_some()
 }
 
 /// Whether just one token stands between an `opener` and the next.
