@@ -7,6 +7,9 @@ use crate::mir::{Check, ExprId, ExprKind, StorageOp, TypeDef, TypeKind};
 use crate::syntax::operator::BinaryOp::{self, *};
 use crate::types::{Bound, Instance, IntType, Type, TypeId};
 
+/// The order of two values for which a NaN decides.
+pub(super) const UNORDERED: i128 = i32::MAX as i128;
+
 impl Lowering<'_, '_> {
     /// Compares two settled operands, of which the first has the type `ty`.
     pub(super) fn compare(&mut self, op: BinaryOp, left: ExprId, right: ExprId, ty: TypeId) -> ExprId {
@@ -43,6 +46,15 @@ impl Lowering<'_, '_> {
             }
             // An order is positive also where a NaN leaves none, so only its other answers may be asked for.
             (_, Greater | GreaterEqual) => self.compare(mirrored(op), right, left, ty),
+            // With an own `<`, two parts may differ though neither comes first.
+            (_, LessEqual) if self.model.compares_by_calls(ty) => {
+                let order = self.order(right, left, ty);
+                let order = self.pin_value(order, false);
+                let again = self.repeat(order);
+                let follows = self.with_int(GreaterEqual, order, 0);
+                let is_ordered = self.with_int(NotEqual, again, UNORDERED);
+                self.safely(And, follows, is_ordered)
+            }
             _ => {
                 let order = self.order(left, right, ty);
                 self.with_int(op, order, 0)

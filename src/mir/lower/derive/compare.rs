@@ -2,6 +2,7 @@
 
 use super::Derived;
 use crate::mir::lower::Lowering;
+use crate::mir::lower::compare::UNORDERED;
 use crate::mir::lower::nodes::{INT, ISIZE};
 use crate::mir::lower::place::{KEY, VALUE};
 use crate::mir::{Check, ExprId, LocalId, TypeDef, TypeKind};
@@ -97,7 +98,13 @@ impl Lowering<'_, '_> {
             }
             Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool => {
                 let [left, right] = [left, right].map(|value| self.pin(value, false));
-                for (op, order) in [(BinaryOp::Less, -1), (BinaryOp::NotEqual, 1)] {
+                let outcomes: &[_] = match self.model.types.get(ty) {
+                    Type::Float(_) => {
+                        &[(BinaryOp::Less, -1), (BinaryOp::Greater, 1), (BinaryOp::NotEqual, UNORDERED)]
+                    }
+                    _ => &[(BinaryOp::Less, -1), (BinaryOp::NotEqual, 1)],
+                };
+                for &(op, order) in outcomes {
                     let (left, right) = (self.repeat(left), self.repeat(right));
                     let decides = self.safely(op, left, right);
                     self.when(decides, |this| this.return_int(order));
