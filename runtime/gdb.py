@@ -13,6 +13,8 @@ from gdb.FrameDecorator import FrameDecorator, SymValueWrapper
 RUNTIME_FILES = ["<generated>", "crow.runtime.?pp", "crow.core.cpp", "crow.entry.cpp", "*.crow.cpp"]
 ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\0": "\\0", "\\": "\\\\"}
 DEEPEST = 50
+# For the symbol of each proto's table, the number of the layout of the values that have it.
+HELD_WITH: dict = {}
 
 
 def quoted(data: bytes, quote: str) -> str:
@@ -67,12 +69,36 @@ class Reader:
         texts = ((name, self.text(self.layouts[ty], address + offset, depth)) for name, offset, ty in fields)
         return ", ".join(f"{name}: {text}" if name else text for name, text in texts)
 
-    def entries(self, entry: dict, address: int, depth: int) -> Iterator[str]:
+    def places(self, element: dict, address: int) -> list:
+        first, count = self.sequence(address)
+        return [(element, first + i * element["size"]) for i in range(min(count, self.limit + 1))]
+
+    def entries(self, entry: dict, address: int) -> Iterator[tuple]:
         first, count = self.sequence(address)
         for at in range(first, first + count * entry["size"], entry["size"]):
             hashed, key, value = ((self.layouts[ty], at + offset) for _, offset, ty in entry["fields"])
             if self.number(hashed[1], hashed[0]["size"]) != 0:
-                yield self.text(*key, depth) + ": " + self.text(*value, depth)
+                yield key, value
+
+    def queued(self, slot: dict, address: int, depth: int) -> Iterator[str]:
+        ring, size = self.sequence(address)
+        front, count = self.sequence(address + 3 * self.word)
+        for i in range(count):
+            yield self.text(slot, ring + (front + i) % size * slot["size"], depth)[len("Some(") :].removesuffix(")")
+
+    def sorted_entries(self, node: dict, address: int, depth: int) -> Iterator[str]:
+        lists = ((self.layouts[self.layouts[ty]["of"]], address + offset) for _, offset, ty in node["fields"])
+        keys, values, children = (self.places(*it) for it in lists)
+        for key, value in zip(keys, values):
+            yield f"({self.text(*key, depth)}, {self.text(*value, depth)})"
+        for child in children if depth < DEEPEST else []:
+            yield from self.sorted_entries(*child, depth + 1)
+
+    def held(self, address: int, depth: int) -> str:
+        table, box = self.sequence(address)
+        symbol = gdb.execute(f"info symbol {table}", to_string=True).split(" in section")[0]
+        ty = HELD_WITH.get(symbol.replace("(anonymous namespace)::", ""))
+        return "<proto>" if ty is None else self.text(self.layouts[ty], box + 8 + self.word, depth)
 
     def variant(self, layout: dict, address: int, depth: int) -> str:
         tag = int(self.text(self.layouts[layout["tag"]], address, depth))
@@ -113,7 +139,17 @@ class Reader:
         if kind == "array":
             return self.elements(inner, address, layout["count"], depth)
         if kind == "map":
-            return "{" + self.joined(self.entries(inner, address, depth)) + "}"
+            entries = self.entries(inner, address)
+            return "{" + self.joined(f"{self.text(*k, depth)}: {self.text(*v, depth)}" for k, v in entries) + "}"
+        if kind == "set":
+            entries = self.entries(self.layouts[inner["of"]], address)
+            return "[" + self.joined(self.text(*key, depth) for key, _ in entries) + "]"
+        if kind == "deque":
+            return "[" + self.joined(self.queued(inner, address, depth)) + "]"
+        if kind == "sorted_map":
+            return "[" + self.joined(self.sorted_entries(inner, address, depth)) + "]"
+        if kind == "proto":
+            return self.held(address, depth)
         if kind == "wrapper":
             return self.text(inner, address, depth)
         if kind == "enum":
@@ -351,7 +387,8 @@ def is_passed_through(frame: gdb.Frame) -> bool:
     return bool(frame)
 
 
-def load(table: str) -> None:
+def load(table: str, held_with: str) -> None:
+    HELD_WITH.update(json.loads(held_with))
     types, program = Types(json.loads(table)), gdb.current_objfile()
     program.pretty_printers.append(types.printer_for)
     program.frame_filters[Frames.name] = Frames()

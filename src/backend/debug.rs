@@ -1,6 +1,8 @@
 //! What a debug build carries besides its line tables: the names of its functions, and a script for gdb.
 
-use crate::mir::{Field, Function, Program, Ty, TypeDef, TypeKind, TypeName, Variant};
+use crate::mir::{
+    ExprKind, Field, Function, Global, GlobalId, Program, Static, Ty, TypeDef, TypeKind, TypeName, Variant,
+};
 use crate::source::Position;
 use crate::symbols::{ScopeKind, SymbolId};
 
@@ -31,8 +33,13 @@ pub fn caller_label(program: &Program, function: &Function, position: Position) 
     Some(format!("{name} at {}", file.path.to_string_lossy()))
 }
 
-/// The content of the section `.debug_gdb_scripts`. `symbol` gives what a type is called in the debug information.
-pub fn gdb_script(program: &Program, mut symbol: impl FnMut(Ty) -> Option<String>) -> String {
+/// The content of the section `.debug_gdb_scripts`. `symbol` gives what a type is called in the debug information, and
+/// `table_symbol` what a proto's table is called in the executable.
+pub fn gdb_script(
+    program: &Program,
+    mut symbol: impl FnMut(Ty) -> Option<String>,
+    table_symbol: impl Fn(GlobalId) -> String,
+) -> String {
     /// Marks an entry that is Python text, with its name on the first line.
     const PYTHON_TEXT: char = '\x04';
     let layouts = program.types.iter().map(|(ty, def)| {
@@ -40,7 +47,25 @@ pub fn gdb_script(program: &Program, mut symbol: impl FnMut(Ty) -> Option<String
         format!(r#"{{"symbol":"{symbol}","size":{},{}}}"#, def.size, layout(program, ty))
     });
     let (script, layouts) = (include_str!("../../runtime/gdb.py"), Vec::from_iter(layouts).join(","));
-    format!("{PYTHON_TEXT}crow-printers\n{script}\nload(r'[{layouts}]')\n")
+    let tables = program.globals.iter().filter_map(|(id, global)| {
+        let held = held_with(program, global)?;
+        Some(format!(r#""{}":{}"#, table_symbol(id), held.index()))
+    });
+    let tables = Vec::from_iter(tables).join(",");
+    format!("{PYTHON_TEXT}crow-printers\n{script}\nload(r'[{layouts}]', r'{{{tables}}}')\n")
+}
+
+/// If `table` is a proto's, the type as which its thunks open their payload.
+fn held_with(program: &Program, table: &Global) -> Option<Ty> {
+    let Static::Aggregate(slots) = &table.initial else { return None };
+    let Some(&Static::Function(thunk)) = slots.first().filter(|_| table.symbol.is_none()) else {
+        return None;
+    };
+    let body = &program[thunk].body;
+    body.exprs.iter().find_map(|(_, expr)| match expr.kind {
+        ExprKind::Unbox(payload) if body[payload].ty == TypeDef::ERASED => Some(expr.ty),
+        _ => None,
+    })
 }
 
 /// The fields with their offsets.
@@ -76,10 +101,20 @@ fn layout(program: &Program, ty: Ty) -> String {
             return format!(r#""kind":"enum","tag":{tag},"offset":{offset},"variants":[{variants}]"#);
         }
         TypeKind::Struct(name, fields) => match (name.symbol, fields.first()) {
-            (Some(symbol), Some(entries))
-                if name_of(program, symbol) == "Map" && program[name.module].built_in =>
-            {
-                return holding("map", program.element(entries.ty));
+            (Some(symbol), Some(first)) if program[name.module].built_in => match name_of(program, symbol) {
+                "Map" => return holding("map", program.element(first.ty)),
+                "Set" => return holding("set", first.ty),
+                "Deque" => return holding("deque", program.element(first.ty)),
+                "Heap" => return holding("wrapper", first.ty),
+                "SortedMap" => return holding("sorted_map", first.ty),
+                _ => return struct_layout(program, *name, fields),
+            },
+            (None, Some(called)) if fields.last().is_some_and(|it| it.ty == TypeDef::ERASED) => {
+                if let TypeKind::Code(_) = program[called.ty].kind {
+                    "func"
+                } else {
+                    "proto"
+                }
             }
             // An enum that is a resource has a flag beside it.
             (Some(_), Some(first))

@@ -32,6 +32,8 @@ pub struct Body {
     /// Where the function has a result, every path through this ends in `Return`, a panic or `Unreachable`.
     pub block: Block,
     pub stmts: StmtMaker,
+    /// The closing brace, if the user wrote it.
+    pub end: Option<Site>,
 }
 
 index_by!(Body {

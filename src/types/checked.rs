@@ -59,8 +59,8 @@ pub struct Instances {
     pub callable: Vec<TypeId>,
     /// A host's value of one of these types must not enter the library again, since a global may be lent meanwhile.
     pub called_during_loans: FxHashSet<TypeId>,
-    /// The protos of which a value may be printed.
-    pub printed: FxHashSet<TypeId>,
+    /// The protos of which a value may be printed, each with the types that are converted to it.
+    pub printed: FxHashMap<TypeId, Vec<TypeId>>,
     /// For each body, generic or not, that has to do with resources.
     pub ownership: FxHashMap<Instance, Ownership>,
 }

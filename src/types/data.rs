@@ -214,6 +214,7 @@ pub enum Intrinsic {
     SortsBefore,
     /// `size_of[T]() -> isize`
     SizeOf,
+    IsResource,
 }
 
 impl Intrinsic {
@@ -235,6 +236,7 @@ impl Intrinsic {
             "sorts_before" => Intrinsic::SortsBefore,
             "seeded_hash" => Intrinsic::HashOf,
             "size_of" => Intrinsic::SizeOf,
+            "is_resource" => Intrinsic::IsResource,
             _ => return None,
         })
     }

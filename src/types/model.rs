@@ -271,15 +271,15 @@ impl Model {
         self.getter(ty, self.library.to_str?, Type::STR).filter(|method| !self.symbols[method.symbol].mutable)
     }
 
-    /// For a container of the library that lies inside its own elements, the method that lists them and its result. That
+    /// For a container of the library that may lie inside its own elements, the method that lists them and its result. That
     /// is printed instead of calling `to_str`, which would recurse.
     pub fn printed_items(&self, ty: TypeId) -> Option<(Instance, TypeId)> {
         self.printer(ty)
             .filter(|printer| self.signature(printer.symbol).built_in && !self.is_resource(ty))?;
         let method = self.method(ty, self.library.items?)?;
         let list = self.types.substitute_from(self.signature(method.symbol).result, method.args);
-        (self.signature(method.symbol).built_in && self.holds(list, |part| part == ty))
-            .then_some((method, list))
+        let may_lead_back = |part| part == ty || matches!(self.types.get(part), Type::Proto(..));
+        (self.signature(method.symbol).built_in && self.holds(list, may_lead_back)).then_some((method, list))
     }
 
     /// The method `name` of `ty`, if it can be called without arguments and gives a `result`.

@@ -8,7 +8,7 @@ use crate::runtime::on_each_back_end;
 use crate::support::{Project, Run, needs_tool};
 
 const SOURCE: &str = indoc! {r#"
-    import ("std/os"; "std/parallel")
+    import ("std/collections"; "std/os"; "std/parallel")
     struct Stack[T] { items: [T] }
     enum Tree { Leaf, Fork(left: Tree, weight: f64) }
     func (Stack[T]) top() -> T {
@@ -50,7 +50,7 @@ const SOURCE: &str = indoc! {r#"
           let all = [Fragile{n: 0}]
           println("{}", all.len())
         }
-        case _ { values(mode.len() as int) }
+        case _ { if mode == "held" { held() } else { values(mode.len() as int) } }
       }
     }
     func values(depth: int) {
@@ -63,6 +63,13 @@ const SOURCE: &str = indoc! {r#"
         let mapped = [1].map(func(n) = n + depth)
         println("{mapped}")
       }
+    }
+    func held() {
+      var all: (collections.Set[str], collections.Deque[int], collections.SortedMap[int, char], collections.Heap[int])
+      loop n in 0..70 { all.2.insert(69 - n, 'x') }
+      loop n in [2, 1] { all.0.insert(format("{n}")); all.1.push_front(n); all.3.push(n) }
+      let (shapes, twice): ([Shape], func(int) -> int) = ([Square{side: 2}], func(n) = n * 2)
+      println("{all} {shapes} {twice}")
     }
 "#};
 
@@ -154,6 +161,13 @@ fn gdb_shows_values_as_crow_prints_them_and_stops_at_a_panic() {
         for part in ["values (depth=6)", "\n24\tfunc (Square) area", "\n54\t"] {
             assert!(session.contains(part), "no {part:?} in:\n{session}");
         }
+
+        let printed = project.run("./app", &["held"]).exits(101).stdout;
+        let session = gdb(
+            &project,
+            "break main.crow:62; run held > /dev/null; print all; print shapes; print twice; kill",
+        );
+        assert_eq!(values_in(&session), printed.lines().next().unwrap(), "{session}");
     }
 }
 

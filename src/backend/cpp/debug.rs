@@ -5,6 +5,7 @@ use super::literal::push_string_literal;
 use crate::backend::debug;
 use crate::mir::{ExprId, ExprKind, FunctionId, LocalId, Stmt, Ty, TypeKind, any_statement};
 use crate::source::Name;
+use crate::syntax::ModuleId;
 use crate::types::IntType;
 
 /// Each alias of a local costs a pair of braces, and a search through the rest of its block.
@@ -98,10 +99,14 @@ impl<'p> Emitter<'p> {
 
     pub fn gdb_script(&mut self) {
         let (program, names, unit) = (self.program, self.names, self.options.unit());
-        let script = debug::gdb_script(program, |ty| {
-            let (module, name) = names.types[ty.index()].path?;
-            Some(format!("{unit}::modules::{}::{}", &program[names.modules[module.index()]], &program[name]))
-        });
+        let path = |module: ModuleId, name: Name| {
+            format!("{unit}::modules::{}::{}", &program[names.modules[module.index()]], &program[name])
+        };
+        let script = debug::gdb_script(
+            program,
+            |ty| names.types[ty.index()].path.map(|(module, name)| path(module, name)),
+            |table| path(program[table].module, names.globals[table.index()]),
+        );
         self.line("#if defined(__ELF__) && !defined(__OPTIMIZE__)");
         self.line("__attribute__((used, section(\".debug_gdb_scripts\"), aligned(1))) static const char crow_gdb_script[] = ");
         push_string_literal(&mut self.out, script.as_bytes());

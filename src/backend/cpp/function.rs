@@ -83,6 +83,8 @@ impl<'p> Emitter<'p> {
                 } else {
                     this.function_body(&this.body.block);
                 }
+                // g++ gives the line of the closing brace to some code in the middle, where a breakpoint would stop.
+                body.end.into_iter().for_each(|end| this.show(end));
             }
         });
         self.shown_site = None;

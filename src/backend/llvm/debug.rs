@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::aliasing::Metadata;
 use super::ir::{Escaped, Relative, put, spelled};
 use super::module::Module;
+use super::names::Names;
 use crate::backend::debug::{self, placed};
 use crate::mir::{Function, FunctionId, Global, Program, Ty, TypeKind};
 use crate::source::{File, FileId, Position};
@@ -155,8 +156,9 @@ pub fn put_caller_label(module: &mut Module, id: FunctionId, out: &mut String) {
 }
 
 /// The definition of the global that holds the script for gdb.
-pub fn gdb_script(program: &Program) -> String {
-    let script = c_string(&debug::gdb_script(program, |ty| Some(type_symbol(ty))));
+pub fn gdb_script(program: &Program, names: &Names) -> String {
+    let table_symbol = |table| names.global(table).trim_matches(['@', '"']).replace('\\', "");
+    let script = c_string(&debug::gdb_script(program, |ty| Some(type_symbol(ty)), table_symbol));
     format!("@.gdb = internal constant {script}, section \".debug_gdb_scripts\", align 1\n")
 }
 

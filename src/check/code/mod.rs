@@ -160,6 +160,7 @@ impl Checker<'_> {
             self.set_context(None);
         }
         let (mut stmts, ends) = self.block(block);
+        self.frame.body.end = self.ast[block].span.end;
         self.frame.body.summary.three_way = self.frame.three_way.filter(|_| compares_two(&signature.params));
         if !ends && signature.result != Type::VOID {
             if self.name_of(symbol) == "main"

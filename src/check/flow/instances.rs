@@ -126,7 +126,9 @@ impl<'a> Search<'a> {
                 errors::changing_method_for_plain_func(program, &taken, None)
             }));
         }
-        Some((self.calls, Instances { printed: self.printed, ..self.instances }))
+        let held = |proto| (proto, self.calls.converted.get(&proto).cloned().unwrap_or_default());
+        let printed = self.printed.into_iter().map(held).collect();
+        Some((self.calls, Instances { printed, ..self.instances }))
     }
 
     /// The types that only declarations mention, and the errors that `main` and tests print.

@@ -35,7 +35,7 @@ impl Builder<'_> {
         let in_host = Vec::from_iter(methods.iter().map(|&method| self.declare_in_host(method)));
         let table = proto.map(|proto| {
             let printer =
-                self.generics.printed.contains(&ty).then(|| self.define_printer(ty, proto, &in_host));
+                self.generics.printed.contains_key(&ty).then(|| self.define_printer(ty, proto, &in_host));
             let slots =
                 Static::Aggregate(in_host.iter().copied().chain(printer).map(Static::Function).collect());
             let name = format!("host_as_{}", self.type_hint(ty));

@@ -16,6 +16,7 @@ use crate::mir::{
 use crate::source::{Few, Id, Run};
 use crate::symbols::SymbolId;
 use crate::syntax::ast::FormatSpec;
+use crate::syntax::operator::BinaryOp;
 use crate::types::{Instance, Type, TypeId, body as checked};
 
 pub(super) const CALLED: u32 = 0;
@@ -27,7 +28,10 @@ impl Builder<'_> {
         let (model, proto) = (self.model, self.model.owner(to));
         let requirements = model.requirements(to);
         let own = model.owner(held).filter(|&owner| !self.program[model.symbols[owner].module].built_in);
-        let declared = own.or(proto.filter(|_| requirements.is_empty()));
+        // Printing knows a recursive type by its table, of which there must then be only one.
+        let has_one_table =
+            |_: &SymbolId| requirements.is_empty() || self.printed_recursively(to).contains(&held);
+        let declared = own.or_else(|| proto.filter(has_one_table));
         let site = declared.map_or(site, |symbol| Site::offset(model.symbols.tree[symbol].span.start));
         *self.tables.value((to, held, site), || {
             let ty = self.program.element(self.program.part(self.ty(to), CALLED as usize));
@@ -37,7 +41,7 @@ impl Builder<'_> {
                 code: self.program.part(ty, slot),
                 site,
             });
-            let printer = self.generics.printed.contains(&to).then_some(Derived::WriteHeld(held, site));
+            let printer = self.generics.printed.contains_key(&to).then_some(Derived::WriteHeld(held, site));
             let thunks = methods.chain(printer).map(|thunk| Static::Function(self.derived(thunk))).collect();
             let name = format!("{}_as_{}", self.type_hint(held), self.type_hint(to));
             self.add_global(&name, self.module_of(held), ty, Static::Aggregate(thunks), Changes::Never)
@@ -79,7 +83,9 @@ impl Lowering<'_, '_> {
             closure.captures.iter().map(|&local| self.captured(local, self.is_copied(expr))).collect();
         let (code, env) = self.source.closures.get(&id).copied().unwrap_or_else(|| {
             let site = self.lasting_site(expr);
-            let made = self.closure_code(id, &captures, ty, site);
+            let is_in_place = !self.source.keeps_site && self.source.body.origin(expr).is_none();
+            let end = is_in_place.then(|| Site::offset(self.source.body[expr].span.end - 1));
+            let made = self.closure_code(id, &captures, ty, (site, end));
             self.source.closures.insert(id, made);
             made
         });
@@ -109,7 +115,7 @@ impl Lowering<'_, '_> {
         id: Id<checked::Closure>,
         captures: &[ExprId],
         ty: Ty,
-        site: Site,
+        (site, end): (Site, Option<Site>),
     ) -> (FunctionId, Option<Ty>) {
         let body = self.source.body;
         let closure = &body[id];
@@ -131,7 +137,10 @@ impl Lowering<'_, '_> {
         let bindings: Few<_> =
             closure.captures.iter().map(|local| self.source.bindings[local.index()]).collect();
         let keeps_site = std::mem::take(&mut self.source.keeps_site);
-        self.write_function(function, |this| this.closure_body(id, env));
+        self.write_function(function, |this| {
+            this.draft.end = end;
+            this.closure_body(id, env)
+        });
         self.source.keeps_site = keeps_site;
         for (local, binding) in closure.captures.iter().zip(bindings) {
             self.source.bindings[local.index()] = binding;
@@ -222,9 +231,20 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn proto_with(&mut self, table: GlobalId, payload: ExprId, ty: Ty) -> ExprId {
-        let table = self.node(ExprKind::Global(table), self.builder.program[table].ty);
-        let pointer = self.node(ExprKind::AddressOf(table), self.builder.program.part(ty, CALLED as usize));
+        let pointer = self.table_address(table, ty);
         self.aggregate(&[pointer, payload], ty)
+    }
+
+    fn table_address(&mut self, table: GlobalId, proto: Ty) -> ExprId {
+        let table = self.node(ExprKind::Global(table), self.builder.program[table].ty);
+        self.node(ExprKind::AddressOf(table), self.builder.program.part(proto, CALLED as usize))
+    }
+
+    /// Whether the proto `value` holds a `held`, which is printed recursively, and the place of that if it does.
+    pub(super) fn downcast(&mut self, value: LocalId, proto: TypeId, held: TypeId) -> (ExprId, ExprId) {
+        let [own, payload] = [CALLED, ERASED].map(|field| self.field_of(value, field));
+        let table = self.table_address(self.builder.table(proto, held, Site::CALLER), self.builder.ty(proto));
+        (self.safely(BinaryOp::Equal, own, table), self.node(ExprKind::Unbox(payload), self.builder.ty(held)))
     }
 
     /// The parameters of a thunk from `first` on.

@@ -7,7 +7,9 @@ use super::defer::{Exit, Scope};
 use super::effects::Effects;
 use super::nodes::ISIZE;
 use super::place::{Access, HASH, KEY, VALUE};
-use crate::mir::{Block, Check, ExprId, Label, LocalId, Loop, Passing, StmtKind, TypeKind};
+use crate::mir::{
+    Block, Check, ExprId, Label, LocalId, Loop, Passing, StmtKind, StorageOp, TypeDef, TypeKind,
+};
 use crate::source::{Names, Span};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Condition, LoopHead};
@@ -206,8 +208,43 @@ impl<'a> Lowering<'a, '_> {
         matches!(self.shape(self.ty(walked)), TypeKind::Struct(..)) && !self.is_deque(walked)
     }
 
-    fn is_deque(&self, walked: ExprId) -> bool {
-        matches!(self.shape(self.ty(walked)), TypeKind::Struct(name, _) if name.symbol == self.model.library.deque)
+    pub(super) fn is_deque(&self, walked: ExprId) -> bool {
+        let deque = self.model.library.deque;
+        deque.is_some()
+            && matches!(self.shape(self.ty(walked)), TypeKind::Struct(name, _) if name.symbol == deque)
+    }
+
+    /// Before a deque is dropped, moves the elements that have wrapped round its ring to after the others.
+    pub(super) fn unwrap_ring(&mut self, deque: ExprId) {
+        let [ring, front, count, cleared_front, cleared_count] =
+            [RING, FRONT, COUNT, FRONT, COUNT].map(|field| {
+                let whole = self.repeat(deque);
+                self.field(whole, field)
+            });
+        let (end, size) = (self.safely(BinaryOp::Add, front, count), self.less_than_length(ring, 0));
+        let wrapped = self.safely(BinaryOp::Subtract, end, size);
+        let wrapped = self.variable("wrapped", wrapped);
+        for field in [cleared_front, cleared_count] {
+            let zero = self.int(0, ISIZE);
+            self.assign(field, zero);
+        }
+        // One that has been moved from may have kept its counts.
+        let is_filled = self.is_filled(ring);
+        self.when(is_filled, |this| this.rotate(ring, wrapped));
+    }
+
+    /// Moves so many elements from the start of `ring` to its end, and leaves empty slots.
+    fn rotate(&mut self, ring: ExprId, count: LocalId) {
+        let count = self.local(count);
+        self.count_up_to(count, |this, counter, _| {
+            let [from, to] = [(); 2].map(|()| this.repeat(ring));
+            let slot = this.element_at(from, counter);
+            let element = this.take(slot);
+            let element = this.variable("element", element);
+            let element = this.last_use(element);
+            let push = this.storage(StorageOp::Push, &[to, element], TypeDef::VOID);
+            this.discard(push);
+        });
     }
 
     fn queued_at(&mut self, deque: ExprId, counter: LocalId) -> ExprId {

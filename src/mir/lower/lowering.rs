@@ -87,6 +87,7 @@ pub(super) struct Draft {
     pub depth: u32,
     pub labels: u32,
     pub takes_site: bool,
+    pub end: Option<Site>,
     /// Where the result waits while shared deferred code runs.
     pub result_slot: Option<LocalId>,
     /// What a `Yield` assigns. Without one it returns.
@@ -166,6 +167,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
             ..Source::new(body, model.types.list(instance.args))
         };
         Lowering::new(builder, drafts, source, id).write_function(id, |this| {
+            this.draft.end = body.end.checked_sub(1).filter(|_| !in_library).map(Site::offset);
             this.draft.nodes.reserve(2 * body.exprs.len());
             for index in 0..params {
                 this.bind(Id::new(index), LocalId::new(index));
@@ -364,6 +366,6 @@ impl Draft {
         let exprs = arena_of(self.nodes.drain(..).map(|node| node.expr));
         (self.emitted, self.held, self.labels) = (Effects::NONE, 0, 0);
         let (block, stmts) = (self.out.split_off(0), mem::take(&mut self.stmts));
-        Body { locals, exprs, operands: self.operands.take_exact(), block, stmts }
+        Body { locals, exprs, operands: self.operands.take_exact(), block, stmts, end: self.end.take() }
     }
 }

@@ -39,6 +39,8 @@ pub struct Body {
     pub cpp_loops: Vec<(LoopId, ExprId)>,
     /// For an initialiser, default or constant, this is one `Return`.
     pub block: Block,
+    /// The offset just after a function's block.
+    pub end: u32,
     pub expansions: Arena<Expansion>,
     /// From the expression with this index on, they were written in the definition of this expansion's macro.
     pub origins: Vec<(u32, Option<Id<Expansion>>)>,

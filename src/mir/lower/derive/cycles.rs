@@ -99,6 +99,17 @@ impl Builder<'_> {
         self.visit_cycle(Visit::Equal, ty).is_some()
     }
 
+    /// The types that `proto` may hold, and whose text may in turn need that of a `proto`.
+    pub(in crate::mir::lower) fn printed_recursively(&self, proto: TypeId) -> Few<TypeId> {
+        let held = |ty: &TypeId| self.generics.printed[&proto].contains(ty);
+        self.visit_cycle(Visit::Write, proto)
+            .map_or(&[][..], |it| &it.types)
+            .iter()
+            .copied()
+            .filter(held)
+            .collect()
+    }
+
     pub(super) fn stand_in(&self, visit: Visit, ty: TypeId) -> Option<(Instance, TypeId)> {
         if visit == Visit::Write { self.model.printed_items(ty) } else { self.model.stand_in(ty) }
     }
@@ -111,6 +122,9 @@ impl Builder<'_> {
             Some((_, stand_in)) if model.is_resource(stand_in) && !self.gives_pointer(ty) => Few::new(),
             Some((_, stand_in)) => Few::from_elem(stand_in, 1),
             None if let Some(&[_, value]) = model.args_of(ty, model.library.map) => Few::from_elem(value, 1),
+            None if let Some(held) = self.generics.printed.get(&ty).filter(|_| visit == Visit::Write) => {
+                Few::from_slice(held)
+            }
             None => model.contents(ty),
         };
         let is_derived = |&part: &TypeId| match visit {

@@ -121,7 +121,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Whether a list or a box holds anything. A box that has been moved from is a null pointer.
-    pub(super) fn is_filled(&mut self, storage: ExprId) -> ExprId {
+    pub(in crate::mir::lower) fn is_filled(&mut self, storage: ExprId) -> ExprId {
         if let TypeKind::List(_) = self.shape(self.ty(storage)) {
             let length = self.less_than_length(storage, 0);
             return self.with_int(BinaryOp::NotEqual, length, 0);
@@ -147,6 +147,9 @@ impl Lowering<'_, '_> {
         let ty = self.ty(whole);
         if let Some(object) = self.builder.object_of(ty) {
             return self.destroy_object(whole, object);
+        }
+        if self.is_deque(whole) {
+            return self.unwrap_ring(whole);
         }
         let Some(method) = self.builder.marked(ty).and_then(|marked| self.model.drop_method(marked)) else {
             return;

@@ -26,8 +26,27 @@ impl Lowering<'_, '_> {
                 });
             }
             Type::List(element) | Type::Array(element, 1..) => self.write_sequence(text, value, element),
+            Type::Proto(..) => self.at_part(0, true, |this| this.write_recursive_proto(text, value, ty)),
             _ => self.write_literal(text, b"[]"),
         }
+    }
+
+    /// A call through the table would take stack, so each type that may lead back here is told by its table.
+    fn write_recursive_proto(&mut self, text: LocalId, value: LocalId, proto: TypeId) {
+        for held in self.builder.printed_recursively(proto) {
+            let (holds, payload) = self.downcast(value, proto, held);
+            self.when(holds, |this| {
+                let mut text = Text::onto(text);
+                this.put_inner(&mut text, payload, held);
+                this.flush(&mut text);
+                if !this.is_step() {
+                    this.return_value(None);
+                }
+            });
+        }
+        let [text, value] = [text, value].map(|local| self.local(local));
+        let call = self.write_proto(text, value, proto, true);
+        self.discard(call);
     }
 
     /// `Point{x: 1, y: 2}`, `Circle(1.0)`, `None`, or without a `symbol` `(1, 2)`.

@@ -92,7 +92,7 @@ impl TypeBuilder<'_> {
             self.field_named(builder.word_for(requirement), ty)
         });
         let mut slots = Vec::from_iter(slots);
-        if builder.generics.printed.contains(&proto) {
+        if builder.generics.printed.contains_key(&proto) {
             let code = self.code_type(WRITE_HELD.to_vec(), TypeDef::VOID, false);
             slots.push(self.field_named("write", code));
         }
