@@ -11,6 +11,13 @@ struct crow_Bytes {
   alignas(8) unsigned char bytes[size];
 };
 
+// For an argument, which Crow takes only once all have been made.
+template <class Codec>
+struct crow_Slot {
+  crow_Bytes<Codec::size> room = {};
+  crow_Unfinished<Codec> unfinished{room.bytes};
+};
+
 // Takes the value from `from`, and leaves zeros, as a move in Crow does.
 template <crow_usize size>
 struct crow_Held {
@@ -61,10 +68,11 @@ struct crow_Signature {
         if (drop) crow_run(drop, value.bytes, nullptr, nullptr);
       }
     } returned{method.drop_result, {}};
-    [&](crow_Bytes<Params::size>... rooms) {
-      void* arguments[] = {Params::lend(rooms.bytes, static_cast<Given&&>(given), site)..., nullptr};
+    [&](crow_Slot<Params>&&... slots) {
+      void* arguments[] = {Params::lend(slots.room.bytes, static_cast<Given&&>(given), site)..., nullptr};
+      ((slots.unfinished.value = nullptr), ...);
       crow_run(method.invoke, self, arguments, returned.value.bytes);
-    }(crow_Bytes<Params::size>{}...);
+    }(crow_Slot<Params>()...);
     return Result::give(returned.value.bytes);
   }
 
@@ -125,11 +133,16 @@ struct crow_Function {
   operator Pointer<R, Given...>() const { return enter<R, Given...>; }
 };
 
+template <class Function, class Tag> using crow_FunctionPointer = Function*;
+
 // A Crow value with methods, of which it is not yet known which class it is to stand for.
 struct crow_Implementer {
   template <class Base, class = crow_If<__is_polymorphic(Base)>> operator Base&() const;
   template <class Owner, class = crow_If<!__is_polymorphic(Owner) && __is_polymorphic(typename Owner::element_type)>>
   operator Owner() const;
+};
+struct crow_ImplementerAddress {
+  template <class Base, class = crow_If<__is_polymorphic(Base)>> operator Base*() const;
 };
 
 template <class Self, int count>

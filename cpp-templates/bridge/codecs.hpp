@@ -1,5 +1,6 @@
 // Codecs. One makes the C++ `Type` from the bytes of a Crow value (`read`, or `give` if those are then dropped), and
-// the reverse, into zeroed bytes (`write`, or `lend` for the argument of a call).
+// the reverse, into zeroed bytes (`write`, or `lend` for the argument of a call). `clear` drops what has been written, or
+// zeros, when an exception keeps Crow from getting it.
 
 struct crow_Nothing {
   using Type = void;
@@ -10,9 +11,18 @@ struct crow_Nothing {
 template <class Codec>
 struct crow_Copying {
   static decltype(auto) give(void* from) { return Codec::read(from); }
+  static void clear(void*) {}
   template <class From> static void* lend(void* room, From&& value, const char* site) {
     Codec::write(room, static_cast<From&&>(value), site);
     return room;
+  }
+};
+
+template <class Codec>
+struct crow_Unfinished {
+  void* value;
+  ~crow_Unfinished() {
+    if (value) Codec::clear(value);
   }
 };
 
@@ -65,20 +75,23 @@ struct crow_Text : crow_Copying<crow_Text<S>> {
     else if constexpr (crow_converts<From, const char*>) write(to, S(crow_not_null<const char>(text, site)), site);
     else write<const S&>(to, text, site);
   }
+  static void clear(void* text) { crow_set_text(text, "", 0, nullptr); }
 };
 
 // The `std::string` that stands for the `str` at a place. `seen` is what both last held, which tells who has changed it.
 template <class S>
 struct crow_TextCopy {
   void* place = nullptr;
-  const char* site = nullptr;
+  // The `bytes` are where the `str` last had them.
+  const char *site = nullptr, *bytes = nullptr;
   S text, seen;
   int statements = 0;
   void read() {
     const crow_Sequence own(place);
     text = seen.assign(own.data ? own.data : "", crow_usize(own.length));
+    bytes = own.data;
   }
-  void write() { crow_set_text(place, text.data(), text.size(), site), seen = text; }
+  void write() { crow_set_text(place, text.data(), text.size(), site), seen = text, bytes = crow_Sequence(place).data; }
 };
 
 // `&text` for one statement. It is written back however the call ends, and again when the statement does.
@@ -228,6 +241,9 @@ struct crow_Option : crow_Copying<crow_Option<O, Inner, offset, bytes>> {
     Inner::write(static_cast<char*>(to) + offset, *static_cast<From&&>(option), site);
     *static_cast<char*>(to) = 1;
   }
+  static void clear(void* option) {
+    if (char* tag = static_cast<char*>(option); *tag) Inner::clear(tag + offset);
+  }
 };
 
 namespace crow_tuples {
@@ -240,6 +256,7 @@ struct Part {
   template <class From> static void write(void* to, From&& tuple, const char* site) {
     Codec::write(static_cast<char*>(to) + offset, get<index>(static_cast<From&&>(tuple)), site);
   }
+  static void clear(void* tuple) { Codec::clear(static_cast<char*>(tuple) + offset); }
 };
 }  // namespace crow_tuples
 template <crow_usize index, crow_usize offset, class Codec> using crow_Part = crow_tuples::Part<index, offset, Codec>;
@@ -251,6 +268,9 @@ struct crow_Tuple : crow_Copying<crow_Tuple<T, bytes, Parts...>> {
   template <class From> static constexpr bool takes = crow_converts<From, T>;
   static T read(void* from) { return T(Parts::read(from)...); }
   template <class From> static void write(void* to, From&& tuple, const char* site) {
+    crow_Unfinished<crow_Tuple> unfinished{to};
     (Parts::write(to, static_cast<From&&>(tuple), site), ...);
+    unfinished.value = nullptr;
   }
+  static void clear(void* tuple) { (Parts::clear(tuple), ...); }
 };

@@ -79,6 +79,12 @@ struct crow_Object {
       static_cast<T*>(address)->~T();
     }
   }
+  static void clear(void* place) {
+    const crow_Handle handle = crow_get_handle(place);
+    const char* site = nullptr;
+    crow_set_handle(place, nullptr, 0);
+    if (handle.alive) destroy(handle.address, handle.tenure, site);
+  }
   static void clone(void* to, void* from, const char* site) {
     const crow_Handle handle = crow_get_handle(from);
     if (handle.alive || handle.tenure == crow_view) write(to, read(from), site);
@@ -114,4 +120,5 @@ struct crow_Lent {
   static constexpr crow_usize size = 1;
   template <class From> static constexpr bool takes = crow_converts<From, T&>;
   static void* lend(void*, T& place, const char*) { return __builtin_addressof(place); }
+  static void clear(void*) {}
 };

@@ -18,16 +18,16 @@ use super::drop::{Direction, is_storage};
 use crate::graph::Components;
 use crate::mir::lower::nodes::INT;
 use crate::mir::lower::{Builder, Lowering};
-use crate::mir::{Check, ExprId, LocalId, Loop, Passing, StmtKind, Switch, Ty, TypeDef, TypeKind};
+use crate::mir::{Block, Check, ExprId, LocalId, Loop, Passing, StmtKind, Switch, Ty, TypeDef, TypeKind};
 use crate::source::Few;
 use crate::syntax::operator::BinaryOp;
 
 /// The types of a cycle, and then the other resources that they hold. The step that drops one is its position here, and
 /// the step that frees it is the complement of that.
 pub(super) struct Cycle {
-    types: Vec<Ty>,
-    members: FxHashSet<Ty>,
-    steps: FxHashMap<Ty, i128>,
+    pub types: Vec<Ty>,
+    pub members: FxHashSet<Ty>,
+    pub steps: FxHashMap<Ty, i128>,
 }
 
 impl Builder<'_> {
@@ -91,14 +91,8 @@ impl Lowering<'_, '_> {
 
     pub(super) fn derive_drop_cycle(&mut self, first: Ty) {
         let cycle = self.builder.cycle_of(first).expect("it is the first of a cycle");
-        let current @ [step, place] = self.params(["step", "place"]);
-        let pending = [("steps", step), ("places", place)].map(|(name, local)| {
-            let list = self.builder.list_of(self.draft.locals[local.index()].0.ty);
-            let empty = self.all_zero(list);
-            self.variable(name, empty)
-        });
-        let label = self.new_label();
-        let body = self.block(|this| {
+        let current @ [_, place] = self.params(["step", "place"]);
+        self.work_off(current, ["steps", "places"], |this, pending| {
             let mut cases = Vec::new();
             for (number, &ty) in (0..).zip(&cycle.types) {
                 let block = this.block(|this| {
@@ -114,7 +108,25 @@ impl Lowering<'_, '_> {
                     cases.push((vec![!number], block));
                 }
             }
-            let switch = Switch { cases, value: this.local(step), otherwise: Vec::new() };
+            cases
+        });
+    }
+
+    /// Emits the loop over tasks. Each of the `current` locals has a list, and the first selects one of the `cases`.
+    pub(super) fn work_off<const N: usize>(
+        &mut self,
+        current: [LocalId; N],
+        names: [&str; N],
+        cases: impl FnOnce(&mut Self, [LocalId; N]) -> Vec<(Vec<i128>, Block)>,
+    ) {
+        let pending = std::array::from_fn(|at| {
+            let empty = self.all_zero(self.builder.list_of(self.draft.locals[current[at].index()].0.ty));
+            self.variable(names[at], empty)
+        });
+        let label = self.new_label();
+        let body = self.block(|this| {
+            let cases = cases(this, pending);
+            let switch = Switch { cases, value: this.local(current[0]), otherwise: Vec::new() };
             this.emit(StmtKind::Switch(Box::new(switch)));
             let left = this.length_of(pending[0]);
             let is_done = this.with_int(BinaryOp::Equal, left, 0);
@@ -148,13 +160,13 @@ impl Lowering<'_, '_> {
         });
     }
 
-    fn postpone(&mut self, step: i128, pinned: ExprId, pending: [LocalId; 2]) {
+    pub(super) fn postpone(&mut self, step: i128, pinned: ExprId, pending: [LocalId; 2]) {
         for (list, value) in pending.into_iter().zip(self.task(step, pinned)) {
             self.push_onto(list, value);
         }
     }
 
-    fn task(&mut self, step: i128, pinned: ExprId) -> [ExprId; 2] {
+    pub(super) fn task(&mut self, step: i128, pinned: ExprId) -> [ExprId; 2] {
         let place = self.repeat(pinned);
         let address = self.address_of(place, Passing::Place);
         [self.int(step, INT), self.convert(address, self.builder.pointer_to(TypeDef::CHAR), Check::Safe)]

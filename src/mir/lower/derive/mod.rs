@@ -75,6 +75,10 @@ pub(super) enum Derived {
 
     /// `(resource) -> resource`
     Clone(Ty),
+    /// `(resource) -> resource`, with zeros for the resources in it.
+    CloneShell(Ty),
+    /// `(step, source, target)`, for all the types in a cycle with this one.
+    CloneCycle(Ty),
     Hook(super::imported::Hook),
     /// The code of a named function as a value.
     Value {
@@ -178,12 +182,11 @@ impl Builder<'_> {
                 TypeDef::int(int),
             ),
             Drop(ty) => return self.describe_dropping("drop", ty, &[(ty, Passing::Place)]),
-            Clone(ty) => {
-                return Function {
-                    result: ty,
-                    site: Site::CALLER,
-                    ..self.describe_dropping("clone", ty, &[(ty, Passing::Lent)])
-                };
+            Clone(ty) => return self.describe_cloning("clone", ty, &[(ty, Passing::Lent)], ty),
+            CloneShell(ty) => return self.describe_cloning("clone_shell", ty, &[(ty, Passing::Lent)], ty),
+            CloneCycle(ty) => {
+                let [step, place] = self.cycle_params();
+                return self.describe_cloning("clone_nested", ty, &[step, place, place], TypeDef::VOID);
             }
             Hook(hook) => return self.describe_hook(hook),
             Nested(visit, ty, stage) => return self.describe_nested(visit, ty, stage),
@@ -265,6 +268,8 @@ impl Lowering<'_, '_> {
         match derived {
             _ if self.derive_for_cpp(derived).is_some() => {}
             Derived::Clone(ty) => self.derive_clone(ty),
+            Derived::CloneShell(ty) => self.derive_clone_shell(ty),
+            Derived::CloneCycle(first) => self.derive_clone_cycle(first),
             Derived::Hook(hook) => self.derive_hook(hook),
             Derived::Equal(_)
             | Derived::Order(_)

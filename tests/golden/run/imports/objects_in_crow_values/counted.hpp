@@ -1,7 +1,9 @@
 #pragma once
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <string>
+#include <tuple>
 
 // Points into itself, and counts how many there are.
 class Counted {
@@ -26,3 +28,14 @@ template <>
 struct std::hash<Counted> {
   std::size_t operator()(const Counted& it) const { return std::size_t(it.get()); }
 };
+
+struct Fragile {
+  Fragile() = default;
+  Fragile(const Fragile&) { throw 1; }
+};
+inline std::optional<std::tuple<std::string, Counted, Fragile>> half_made() {
+  return std::optional<std::tuple<std::string, Counted, Fragile>>(std::in_place);
+}
+inline void call_half(std::function<void(const std::string&, const std::optional<Counted>&, const std::optional<Fragile>&)> call) {
+  call("text", Counted(), std::optional<Fragile>(std::in_place));
+}
