@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 inline namespace @UNIT@_bridge {
@@ -19,32 +20,57 @@ struct crow_Loan {
 };
 
 // A `str` is followed, in both directions round each call, for as long as its place is sure to be there.
+//
+// Only comparing tells that C++ has written into a string, which would make a loop of calls quadratic. So each place in
+// the program has a budget for that, which a change renews. Past it, a call compares the length, the ends and one piece
+// in turn, and leaves the string in doubt. A change that is found later may have been overlooked, which is a panic.
 struct crow_TextLoan : crow_Loan, crow_TextCopy<std::string> {
-  // A long string is compared whole until that has cost `budget` bytes, and then only by its length and its ends.
-  // Otherwise each later call of C++ would take time in proportion to it.
-  static constexpr crow_usize longest_compared = 1024;
-  mutable crow_u64 budget = crow_u64(1) << 30;
+  static constexpr crow_usize piece = 512, longest_compared = 2 * piece;
+  static constexpr crow_u64 budget = crow_u64(1) << 28;
+  std::map<const char*, crow_u64> spent;
+  crow_usize turn = 0;
+  bool is_in_doubt = false;
   crow_u64 followers = 0;
 
-  bool starts_as_seen(std::string_view other) const {
-    const bool is_whole = budget >= seen.size();
-    if (is_whole) budget -= seen.size();
-    const crow_usize end = is_whole ? seen.size() : std::min(seen.size(), longest_compared / 2), last = std::max(end, seen.size() - end);
-    const auto same = [&](crow_usize at, crow_usize count) { return other.substr(at, count) == std::string_view(seen).substr(at, count); };
-    return other.size() >= seen.size() && same(0, end) && same(last, seen.size() - last);
+  bool agrees(std::string_view other, crow_usize at, crow_usize count) const {
+    return other.substr(at, std::min(count, seen.size() - at)) == std::string_view(seen).substr(at, count);
   }
-  bool is_changed() const { return text.size() != seen.size() || !starts_as_seen(text); }
-  void follow_cpp() {
-    if (is_changed()) write();
+  bool starts_as_seen(std::string_view other, bool is_whole) {
+    const crow_usize last = seen.size() - std::min(seen.size(), piece);
+    if (other.size() < seen.size() || !agrees(other, 0, piece) || !agrees(other, last, piece)) return false;
+    if (!last || (is_whole ? agrees(other, piece, last) : agrees(other, turn % last, piece))) return true;
+    if (std::exchange(is_in_doubt, false) && !std::uncaught_exceptions()) {
+      crow_panic("C++ kept this long string, and a change inside it was found too late: lend a `cpp.std.string` instead", site);
+    }
+    return false;
   }
-  void follow_crow() {
+  bool is_changed(bool is_whole) { return text.size() != seen.size() || !starts_as_seen(text, is_whole); }
+  // Whether the `str` has at most grown, and where it was.
+  bool is_extended(bool is_whole) {
     const crow_Sequence own(place);
-    const std::string_view now(own.data, crow_usize(own.length));
-    if (!starts_as_seen(now)) return read();
-    if (now.size() > seen.size()) text += now.substr(seen.size()), seen += now.substr(seen.size());
+    return own.data == bytes && starts_as_seen({own.data, crow_usize(own.length)}, is_whole);
+  }
+  void settle_doubt() {
+    if (is_in_doubt) is_changed(true), is_extended(true);
+    is_in_doubt = false;
+  }
+  void follow(const char* call) {
+    const bool is_whole = seen.size() <= longest_compared || (spent[call] += seen.size()) <= budget;
+    turn += piece;
+    if (is_changed(is_whole)) {
+      write();
+    } else if (!is_extended(is_whole)) {
+      settle_doubt(), read();
+    } else {
+      const crow_Sequence own(place);
+      const std::string_view more = std::string_view(own.data, crow_usize(own.length)).substr(seen.size());
+      text += more, seen += more, is_in_doubt = !is_whole;
+      return;
+    }
+    spent.clear(), is_in_doubt = false;
   }
   void check_is_left_alone() {
-    if (followers || statements || !is_changed()) return;
+    if (followers || statements || !is_changed(seen.size() <= longest_compared)) return;
     seen = text;
     crow_panic("C++ kept this string, and changed it after its loan had ended: lend a `cpp.std.string` instead", site);
   }
@@ -113,8 +139,18 @@ struct crow_Lender {
     loan.lenders += is_new;
     return entry->second;
   }
-  ~crow_Lender() {
-    if (reach == crow_Reach::global || !crow_open_loans) return;
+  ~crow_Lender() noexcept(false) {
+    if (!crow_open_loans) return;
+    struct Release {
+      const crow_Lender& lender;
+      ~Release() { lender.release(); }
+    } afterwards{*this};
+    for (const auto& [loan, is_followed] : held) {
+      if (is_followed) static_cast<crow_TextLoan*>(loan)->settle_doubt();
+    }
+  }
+  void release() const {
+    if (reach == crow_Reach::global) return;
     crow_Loans& loans = *crow_open_loans;
     for (const auto& [loan, is_followed] : held) {
       if (auto* text = is_followed ? static_cast<crow_TextLoan*>(loan) : nullptr; text && !--text->followers) {
@@ -129,6 +165,7 @@ struct crow_Lender {
 inline crow_TextCopy<std::string>* crow_bind_text(void* place, const crow_Lender& lender, bool stays_put) {
   crow_Loans& loans = crow_Loans::of_thread();
   auto& loan = loans.find<crow_TextLoan>({place, 0});
+  loan.settle_doubt(), loan.spent.clear();
   if (bool& is_followed = lender.hold(loan); stays_put && !is_followed) {
     is_followed = true;
     if (!loan.followers++) loans.followed.push_back(&loan);
@@ -137,14 +174,15 @@ inline crow_TextCopy<std::string>* crow_bind_text(void* place, const crow_Lender
 }
 
 struct crow_FollowTexts {
-  crow_FollowTexts() {
-    if (!crow_open_loans) return;
-    for (crow_TextLoan* loan : crow_open_loans->followed) loan->follow_cpp(), loan->follow_crow();
-  }
+  const char* call;
+  explicit crow_FollowTexts(const char* site) : call(site) { follow(); }
   ~crow_FollowTexts() noexcept(false) {
+    follow();
+    if (crow_open_loans && !std::uncaught_exceptions()) crow_open_loans->check_texts();
+  }
+  void follow() const {
     if (!crow_open_loans) return;
-    for (crow_TextLoan* loan : crow_open_loans->followed) loan->follow_cpp();
-    if (!std::uncaught_exceptions()) crow_open_loans->check_texts();
+    for (crow_TextLoan* loan : crow_open_loans->followed) loan->follow(call);
   }
 };
 

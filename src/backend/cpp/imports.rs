@@ -27,7 +27,7 @@ pub fn bridge(unit: &str) -> String {
 
 /// Only a program that lends what C++ may keep pays for that.
 fn lending(unit: &str, uses: &str) -> String {
-    let follow = if uses.contains("crow_bind_text") { " crow_FollowTexts crow_follow;" } else { "" };
+    let follow = if uses.contains("crow_bind_text") { " crow_FollowTexts crow_follow(crow_at);" } else { "" };
     let loans = match uses.contains("crow_Lender") {
         true => include_str!("../../../cpp-templates/bridge/lending.hpp"),
         false => "",

@@ -68,7 +68,7 @@ impl Checker<'_> {
             operands.push((self.emit(operand), forms.remove(0)));
             kept = format!(", crow_bind_text($0, $1, {stays_put})");
         }
-        let ty = self.model.bridge_type(TEXT, Layout { size: 96, align: 8 });
+        let ty = self.model.bridge_type(TEXT, Layout { size: 104, align: 8 });
         let made = self.trusted("text", format!("{TEXT}($0, crow_at{kept})"), &operands, ty, span);
         self.emit(made)
     }
@@ -130,7 +130,7 @@ impl Checker<'_> {
             Home::Borrowed => "borrowed_place",
             Home::Global => "global",
         };
-        let ty = self.model.bridge_type(LENDER, Layout { size: 56, align: 8 });
+        let ty = self.model.bridge_type(LENDER, Layout { size: 64, align: 8 });
         self.trusted("lender", format!("{LENDER}(crow_Reach::{reach})"), &[], ty, span)
     }
 }
