@@ -16,6 +16,9 @@ To crow_exactly(From&& value, [[maybe_unused]] const char* site) {
 #define CROW_PASS(operand) static_cast<decltype(operand)&&>(operand)
 #define CROW_UNWRAP(...) __VA_ARGS__
 
+// Unlike a bare literal, which compilers let pass, this is no `char*`.
+template <class T> constexpr T& crow_literal(T& text) { return text; }
+
 template <class Base> Base* crow_upcast(crow_Id<Base*> pointer) { return pointer; }
 template <class Base> Base& crow_as_reference(crow_Id<Base&> object) { return object; }
 

@@ -119,9 +119,14 @@ impl Checker<'_> {
         self.add(kind, operand.ty, operand.span)
     }
 
-    pub(super) fn add_string(&mut self, Literal(file, id): Literal) -> StringId {
+    pub(super) fn literal_bytes(&self, Literal(file, id): Literal) -> &[u8] {
         let ast = file.map(|file| self.parsed.ast(file)).or(self.own.map(|(own, _)| &own.ast));
-        self.frame.body.strings.alloc(ast.expect("only a deferred body has no file")[id].bytes.clone())
+        &ast.expect("only a deferred body has no file")[id].bytes
+    }
+
+    pub(super) fn add_string(&mut self, literal: Literal) -> StringId {
+        let bytes = self.literal_bytes(literal).to_vec();
+        self.frame.body.strings.alloc(bytes)
     }
 
     /// Stands for a mistake that has been reported. It keeps the code of the `parts`, which may have mistakes of

@@ -35,7 +35,7 @@ impl Checker<'_> {
         {
             return self.apply(method, operand, None, span);
         }
-        if op != UnaryOp::Not && self.is_cpp(operand.ty) {
+        if self.is_cpp(operand.ty) {
             return self.cpp_unary(op, operand, span);
         }
         let operand = if op == UnaryOp::Not { self.truth(operand) } else { operand };
@@ -193,7 +193,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Operand {
-        if op.is_logical() {
+        if op.is_logical() && !self.is_overloaded_logic(op, [left, right], span) {
             let (left, right) = (self.truth(left), self.truth(right));
             return self.combine(op, left, right, span);
         }

@@ -5,7 +5,9 @@ use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind};
 use super::questions::{DISCARD, combinations};
 use super::refusal::Error;
 use super::temporaries::{Code, start_of};
-use super::types::{describe, fields, holds_address, is_function, virtuals, without_reference};
+use super::types::{
+    describe, fields, holds_address, is_function, is_reference, is_standard, virtuals, without_reference,
+};
 use crate::types::imported::{
     self, Answer, ClassFacts, Constant, CppType, Expression, Fate, Outcome, Question, Refusal, Shape,
 };
@@ -116,10 +118,8 @@ impl<'tu> Reading<'_, 'tu> {
         let forms = combinations(&expression.forms).swap_remove(self.count("crow_chosen") as usize);
         outcome.fates = Vec::from_iter(forms.into_iter().map(|form| Fate { form, ..Fate::default() }));
         if let Some(&code) = statements.last() {
-            let whole = std::iter::successors(code.get_children().pop(), |it| {
-                it.get_child(0).filter(|_| is_wrapper(*it))
-            })
-            .last();
+            let whole = unwrapped(code).get_children().pop().map(unwrapped);
+            outcome.defaults = whole.and_then(super::defaults::of);
             outcome.is_bit_field = whole
                 .filter(|it| it.get_kind() == EntityKind::MemberRefExpr)
                 .and_then(|it| it.get_reference())
@@ -164,6 +164,7 @@ fn outcome(declarations: &[Entity]) -> Result<Outcome, Refusal> {
         is_bit_field: false,
         fates: Vec::new(),
         temporaries: Vec::new(),
+        defaults: None,
         calls_unknown: false,
     })
 }
@@ -190,6 +191,11 @@ fn may_race<'tu>(result: Entity<'tu>) -> bool {
 /// Parentheses, or what clang adds by itself, such as a conversion.
 pub fn is_wrapper(expr: Entity) -> bool {
     matches!(expr.get_kind(), EntityKind::UnexposedExpr | EntityKind::ParenExpr)
+}
+
+/// What is inside all wrappers.
+pub fn unwrapped(expr: Entity) -> Entity {
+    std::iter::successors(Some(expr), |it| it.get_child(0).filter(|_| is_wrapper(*it))).last().unwrap_or(expr)
 }
 
 /// Looks for the operands below the last of `path`.
@@ -242,7 +248,7 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
     let Some(callee) = callee else { return };
     let Some((position, declared)) = parameter_at(callee, args.len(), position) else { return };
     fate.is_variadic = declared.is_none();
-    fate.is_referred_to = declared.is_some_and(|ty| without_reference(ty) != ty.get_canonical_type());
+    fate.is_referred_to = declared.is_some_and(is_reference);
     if let Some(template) = callee.get_template().filter(|it| it.get_kind() == EntityKind::FunctionTemplate) {
         let written = template.get_type().and_then(|ty| ty.get_argument_types()).unwrap_or_default();
         let param = written
@@ -255,6 +261,32 @@ fn note_fate(path: &[Entity], fate: &mut Fate) {
             .strip_prefix("type-parameter-")
             .is_some_and(|rest| rest.chars().all(|c| c.is_ascii_digit() || c == '-'));
     }
+    if fate.is_deduced
+        && let Some(number) = emplaced_number(user, callee, position, args.len())
+    {
+        fate.converted = Some(number);
+    }
+}
+
+/// The number that the standard library makes of an argument which it takes as it is, as `emplace_back` does.
+fn emplaced_number(call: Entity, callee: Entity, position: usize, count: usize) -> Option<CppType> {
+    let name = callee.get_name().filter(|_| is_standard(callee))?;
+    let holder = match &*name {
+        "make_unique" | "make_shared" => call.get_type()?,
+        "emplace" | "emplace_back" | "emplace_front" | "try_emplace" => {
+            callee.get_semantic_parent()?.get_type()?
+        }
+        _ => return None,
+    };
+    let holder = holder.get_canonical_type();
+    let kind = holder.get_declaration()?.get_name()?;
+    let at = match (count, position) {
+        (2, _) if kind.ends_with("map") => position,
+        (1, _) | (2, 1) if !kind.ends_with("map") && kind != "variant" => 0,
+        _ => return None,
+    };
+    let element = (*holder.get_template_argument_types()?.get(at)?)?;
+    Some(describe(element)).filter(|it| matches!(it, CppType::Int { .. } | CppType::Char))
 }
 
 /// The position and type of the parameter that gets the argument at `position` of `count`. That of `...` has no type.

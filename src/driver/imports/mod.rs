@@ -5,6 +5,8 @@ mod answers;
 #[cfg(feature = "headers")]
 mod browse;
 #[cfg(feature = "headers")]
+mod defaults;
+#[cfg(feature = "headers")]
 mod libclang;
 #[cfg(feature = "headers")]
 mod questions;

@@ -113,8 +113,22 @@ fn quote(name: &str) -> String {
     match WORDS.iter().find(|(start, _)| bare.starts_with(start)) {
         Some((_, "str")) => "`str`".to_owned(),
         Some((_, words)) => (*words).to_owned(),
-        None => format!("`{}`", name.replace("std::basic_string<char>", "std::string")),
+        None => format!("`{}`", without_stand_ins(name).replace("std::basic_string<char>", "std::string")),
     }
+}
+
+/// A type with words for those of its template arguments that crowc has made.
+fn without_stand_ins(name: &str) -> String {
+    let made = WORDS.iter().filter(|(start, _)| start.starts_with("crow_") && start.ends_with('<'));
+    let Some((at, words)) = made.filter_map(|(start, words)| Some((name.find(start)?, words))).min() else {
+        return name.to_owned();
+    };
+    let mut depth = 0;
+    let rest = name[at..].split_once(|c| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        c == '>' && depth == 0
+    });
+    format!("{}({words}){}", &name[..at], without_stand_ins(rest.map_or("", |it| it.1)))
 }
 
 #[cfg(test)]
@@ -128,5 +142,6 @@ mod tests {
             super::plainly("constructor for 'crow_guess_c3::crow_Derived'"),
             "constructor for a Crow value"
         );
+        assert_eq!(super::plainly("in 'R<crow_Callable<S<A>>, int>'"), "in `R<(a function value), int>`");
     }
 }

@@ -4,7 +4,7 @@ use clang::{Entity, EntityKind, Type, TypeKind};
 
 use super::answers::{is_wrapper, parameter_at};
 use super::questions::OPERAND;
-use super::types::{is_standard, without_reference};
+use super::types::{is_initializer_list, is_reference, is_standard};
 use crate::types::imported::{Outcome, Temporary, TemporaryKind};
 
 /// The code of one use.
@@ -39,11 +39,7 @@ impl Code<'_> {
     fn temporary(&self, call: Entity, arg: Entity, param: Type) -> Option<Temporary> {
         let (offset, ty) = (start_of(arg)?, arg.get_type()?.get_canonical_type());
         let (before, written) = (self.text.get(self.start..offset)?, &self.text[offset..]);
-        let is_list = |ty: Type| {
-            ty.get_declaration()
-                .is_some_and(|it| is_standard(it) && it.get_name().as_deref() == Some("initializer_list"))
-        };
-        let (made, kind) = if written.starts_with('{') && is_list(ty) {
+        let (made, kind) = if written.starts_with('{') && is_initializer_list(ty) {
             let inner = std::iter::successors(Some(arg), |it| it.get_child(0).filter(|_| is_wrapper(*it)));
             let array =
                 inner.filter_map(|it| it.get_type()).map(|it| it.get_canonical_type()).find(is_array)?;
@@ -53,10 +49,11 @@ impl Code<'_> {
         } else {
             let is_literal = written.starts_with('{')
                 || written.starts_with("nullptr")
+                || written.starts_with("crow_literal(") && !is_array(&ty)
                 || written.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
             let is_made = is_literal || written.starts_with(OPERAND) && is_converted(arg)?;
             let kind = match ty.get_kind() {
-                _ if !is_made || without_reference(param) == param.get_canonical_type() => return None,
+                _ if !is_made || !is_reference(param) => return None,
                 TypeKind::Record => TemporaryKind::Class,
                 TypeKind::ConstantArray => TemporaryKind::Array,
                 _ => TemporaryKind::Scalar,
@@ -66,6 +63,7 @@ impl Code<'_> {
         Some(Temporary {
             // `CROW_PASS(crow_1)` was `$1`.
             start: before.len() - before.matches(OPERAND).count() * OPERAND.len(),
+            length: None,
             spelling: made.get_display_name(),
             size: made.get_sizeof().ok()? as u64,
             align: made.get_alignof().ok()? as u64,
@@ -100,7 +98,7 @@ fn is_converted(arg: Entity) -> Option<bool> {
         (_, Some(EntityKind::Constructor)) => is_converted(*inner.get_arguments()?.first()?).map(|_| true),
         (_, Some(EntityKind::ConversionFunction)) => {
             let result = callee?.get_result_type()?;
-            Some(is_other_scalar || without_reference(result) == result.get_canonical_type())
+            Some(is_other_scalar || !is_reference(result))
         }
         _ => None,
     }

@@ -6,8 +6,16 @@ use crate::types::imported::{CppType, Field, Named, Shape, Virtual, stable_hash}
 
 pub fn without_reference(ty: Type) -> Type {
     let ty = ty.get_canonical_type();
-    let is_reference = matches!(ty.get_kind(), TypeKind::LValueReference | TypeKind::RValueReference);
-    ty.get_pointee_type().filter(|_| is_reference).unwrap_or(ty)
+    ty.get_pointee_type().filter(|_| is_reference(ty)).unwrap_or(ty)
+}
+
+pub fn is_reference(ty: Type) -> bool {
+    matches!(ty.get_canonical_type().get_kind(), TypeKind::LValueReference | TypeKind::RValueReference)
+}
+
+pub fn is_initializer_list(ty: Type) -> bool {
+    ty.get_declaration()
+        .is_some_and(|it| is_standard(it) && it.get_name().as_deref() == Some("initializer_list"))
 }
 
 pub fn is_function(ty: Type) -> bool {
@@ -119,8 +127,7 @@ fn standard_shape(name: &str, ty: Type) -> Shape {
             let signature = ty.get_template_argument_types().into_iter().flatten().flatten().next();
             let is_view = |result: Type| {
                 let name = result.get_canonical_type().get_declaration().and_then(|it| it.get_name());
-                without_reference(result) != result.get_canonical_type()
-                    || name.as_deref() == Some("basic_string_view")
+                is_reference(result) || name.as_deref() == Some("basic_string_view")
             };
             Shape::Function { gives_view: signature.and_then(|it| it.get_result_type()).is_some_and(is_view) }
         }
@@ -132,7 +139,7 @@ fn standard_shape(name: &str, ty: Type) -> Shape {
 pub fn fields(class: Type) -> Vec<Field> {
     let field = |field: Entity| {
         let ty = field.get_type()?.get_canonical_type();
-        let (name, is_reference) = (field.get_name()?, without_reference(ty) != ty);
+        let (name, is_reference) = (field.get_name()?, is_reference(ty));
         Some(Field { name, ty: describe(ty), is_reference, is_fixed: is_fixed(ty) })
     };
     class.get_fields().into_iter().flatten().filter_map(field).collect()
@@ -142,7 +149,7 @@ pub fn fields(class: Type) -> Vec<Field> {
 fn is_fixed(ty: Type) -> bool {
     let ty = ty.get_canonical_type();
     let parts = ty.get_fields().into_iter().flatten().filter_map(|it| it.get_type());
-    ty.is_const_qualified() || without_reference(ty) != ty || parts.chain(ty.get_element_type()).any(is_fixed)
+    ty.is_const_qualified() || is_reference(ty) || parts.chain(ty.get_element_type()).any(is_fixed)
 }
 
 /// Adds those of `class` and its bases that nothing in `found` overrides.

@@ -244,7 +244,11 @@ fn struct_literal(open: Input<'_>, ty: ExprId) -> Parse<'_, ExprKind> {
 }
 
 fn field_value(start: Input<'_>) -> Parse<'_, FieldValue> {
-    let (input, (name, value)) = (first_name, after(Colon, expression)).parse(start)?;
+    // A struct from a header may have a field that is named like a keyword.
+    let is_keyword =
+        start.kind().is_keyword() && start.remaining().get(1).is_some_and(|next| next.kind == Colon);
+    let name = |input| if is_keyword { word(input) } else { first_name(input) };
+    let (input, (name, value)) = (name, after(Colon, expression)).parse(start)?;
     let value = match value {
         Some(value) => value,
         None if input.is_halted() => input.missing(),

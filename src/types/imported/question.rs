@@ -109,14 +109,24 @@ stored! {
         pub fates: Vec<Fate>,
         /// Each comes after those inside it.
         pub temporaries: Vec<Temporary>,
+        /// The default arguments of its call, if they make a temporary.
+        pub defaults: Option<Defaults>,
         /// It calls a function outside the standard library, of which nobody knows what it keeps.
         pub calls_unknown: bool,
+    }
+
+    pub enum Defaults {
+        /// What can stand before the call's last parenthesis, with the temporaries in that.
+        Written(String, Vec<Temporary>),
+        Unwritable,
     }
 
     /// What C++ makes of an argument, for a parameter that only refers to it.
     pub struct Temporary {
         /// Of the argument in the code.
         pub start: usize,
+        /// It is known only in a default argument.
+        pub length: Option<usize>,
         pub spelling: String,
         pub size: u64,
         pub align: u64,
@@ -256,6 +266,15 @@ pub fn fill_operands(code: &str, operand: impl Fn(usize) -> String) -> String {
         text += rest;
     }
     text
+}
+
+/// A string literal, in which nothing looks like an operand or a bracket.
+pub fn string_literal(bytes: &[u8]) -> String {
+    let escaped = |&byte: &u8| match byte.is_ascii_alphanumeric() || b" <>:,_*".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", String::from_iter(bytes.iter().map(escaped)))
 }
 
 pub fn stable_hash(value: impl Hash) -> u64 {

@@ -2,15 +2,44 @@
 
 use super::super::operand::{Operand, Value};
 use super::super::term::Term;
-use super::Passed;
+use super::{Passed, Request};
 use crate::check::Checker;
+use crate::source::Span;
 use crate::syntax::ast;
-use crate::types::imported::{Constant, Role};
-use crate::types::{Type, TypeId};
+use crate::types::imported::{Constant, Role, fill_operands, string_literal};
+use crate::types::{IntType, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn cpp_arguments(&mut self, args: &[ast::ExprId], operands: &mut Vec<Passed>) -> String {
         Vec::from_iter(args.iter().map(|&arg| self.cpp_argument(arg, Type::UNKNOWN, operands))).join(", ")
+    }
+
+    /// Those of a macro may also be types, and names that mean something only to it.
+    pub(super) fn macro_arguments(&mut self, args: &[ast::ExprId], operands: &mut Vec<Passed>) -> String {
+        let texts = args.iter().map(|&arg| {
+            let span = self.ast[arg].span;
+            let text = match self.names_cpp(arg).then(|| self.term(arg, Type::UNKNOWN)) {
+                Some(Term::Path(path))
+                    if !path.is_empty() && self.entity(&path, span).is_ok_and(|it| it.value.is_err()) =>
+                {
+                    Some(path)
+                }
+                Some(Term::Type(ty)) => self.model.spelling(ty),
+                Some(term) => {
+                    let operand = self.path_operand(term, Type::UNKNOWN, span);
+                    return self.hole_for(operand, operands);
+                }
+                None if self.is_type_syntax(arg) => self.template_argument(arg),
+                None => None,
+            };
+            match text {
+                // Only parentheses hide a comma from a macro.
+                Some(text) if text.contains(',') => format!("crow_Bare<decltype(crow_some<{text}>())>"),
+                Some(text) => text,
+                None => self.cpp_argument(arg, Type::UNKNOWN, operands),
+            }
+        });
+        Vec::from_iter(texts).join(", ")
     }
 
     /// Gives the C++ for `arg`, and adds the operands that this has.
@@ -49,17 +78,26 @@ impl Checker<'_> {
                 self.expr(arg, option)
             }
             _ if self.is_ampersand(arg) => self.expr(arg, self.intern(Type::Place(Type::UNKNOWN))),
-            _ if self.names_cpp(arg) => match self.term(arg, hint) {
-                Term::Path(path) if self.is_better_as_text(&path, span) => as_text(self, &path),
-                term => self.term_value(term, hint, span),
-            },
+            _ if self.names_cpp(arg) => {
+                let term = self.term(arg, hint);
+                self.path_operand(term, hint, span)
+            }
             // Only an enum needs its type. Any other hint would convert what C++ should see as it is.
             _ if self.is_cpp(hint) && !self.model.is_scalar(hint) => self.expr(arg, Type::UNKNOWN),
             _ => self.guided(arg, hint, &|_| hint),
         }
     }
 
-    fn is_better_as_text(&self, path: &str, span: crate::source::Span) -> bool {
+    fn path_operand(&mut self, term: Term, hint: TypeId, span: Span) -> Operand {
+        match term {
+            Term::Path(path) if self.is_better_as_text(&path, span) => {
+                Operand::int(0, self.model.path_type(&path), span)
+            }
+            term => self.term_value(term, hint, span),
+        }
+    }
+
+    fn is_better_as_text(&self, path: &str, span: Span) -> bool {
         let entity = Some(path).filter(|path| !path.is_empty()).and_then(|path| self.entity(path, span).ok());
         entity.is_some_and(|entity| match entity.value {
             Err(refusal) => !refusal.is_unknown_name() && !entity.is_namespace && entity.ty.is_err(),
@@ -74,6 +112,28 @@ impl Checker<'_> {
         }
         operands.push(self.passed(operand));
         format!("${}", operands.len() - 1)
+    }
+
+    /// `request` with its literals as those of C++, if it has any. Some parameters and macros take nothing else.
+    pub(super) fn with_literals(&self, request: &Request) -> Option<Request> {
+        let (mut operands, mut holes) = (Vec::new(), Vec::new());
+        for passed in &request.operands {
+            holes.push(match passed.operand.value {
+                Value::Str(literal) if !self.literal_bytes(literal).contains(&0) => {
+                    let text = string_literal(self.literal_bytes(literal));
+                    if request.is_macro { text } else { format!("crow_literal({text})") }
+                }
+                Value::Int(value) if request.is_macro && passed.operand.ty == Type::int(IntType::I32) => {
+                    value.to_string()
+                }
+                _ => {
+                    operands.push(passed.clone());
+                    format!("${}", operands.len() - 1)
+                }
+            });
+        }
+        let code = fill_operands(&request.code, |at| holes[at].clone());
+        (operands.len() < holes.len()).then(|| Request { code, operands, ..request.clone() })
     }
 
     /// A list literal is a list in braces. Its constants stay constants, since braces refuse to narrow anything else.

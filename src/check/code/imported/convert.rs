@@ -33,6 +33,17 @@ impl Checker<'_> {
             (Type::Pointer(from), Type::Pointer(to)) if self.is_cpp(from) && self.is_cpp(to) => {
                 self.implicitly(operand, ty)
             }
+            (Type::Pointer(from), Type::Pointer(to)) if self.is_cpp(to) && self.may_implement(from) => {
+                let Some(ExprKind::AddressOf(place)) = self.kind_of_code(operand) else { return None };
+                let lent = self.code(ExprKind::Lend(place), from, span);
+                self.implicitly(lent, ty)
+            }
+            (Type::Pointer(_), Type::Pointer(to)) if to == Type::VOID && self.imports_headers() => {
+                Some(self.cast(operand, ty, span))
+            }
+            (Type::Array(element, _), Type::Pointer(target)) if [element, Type::VOID].contains(&target) => {
+                self.decayed(operand, ty)
+            }
             (Type::Cpp(_), Type::Cpp(_)) => {
                 self.as_base(operand, ty, " const").or_else(|| self.implicitly(operand, ty))
             }
@@ -44,6 +55,19 @@ impl Checker<'_> {
             (Type::Cpp(_), _) | (_, Type::Cpp(_)) => self.implicitly(operand, ty),
             _ => None,
         }
+    }
+
+    fn imports_headers(&self) -> bool {
+        self.model.imports.known.headers.includes.iter().any(|include| include.module == self.cpp_module())
+    }
+
+    /// An array that C++ has, as a pointer to its first element.
+    fn decayed(&mut self, array: Operand, pointer: TypeId) -> Option<Operand> {
+        let Value::Code(expr) = array.value else { return None };
+        self.use_behind(expr)?;
+        let Passed { operand, forms } = self.passed(array);
+        let operands = [(self.emit(operand), forms.into_iter().next()?)];
+        Some(self.trusted("elements", "+$0".to_owned(), &operands, pointer, array.span))
     }
 
     /// The constant of an unscoped enum, or a value of one, as an integer.

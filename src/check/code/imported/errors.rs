@@ -39,6 +39,12 @@ pub(super) fn lossy(span: Span, from: &str, to: &str, help: &str) -> Diagnostic 
         .help(help)
 }
 
+pub(super) fn default_would_dangle(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::RefusedByCpp, "the result may refer to a default argument that cannot be kept")
+        .label(span, "only the function itself can make that argument")
+        .help("give the arguments that are left out")
+}
+
 pub(super) fn reference_needs_place(span: Span, field: &str) -> Diagnostic {
     Diagnostic::new(Code::RefusedByCpp, format!("the field `{field}` is a reference"))
         .label(span, "C++ would refer to a copy that is gone")

@@ -2,13 +2,15 @@
 
 use super::super::operand::{Operand, Value};
 use super::places::Standing;
-use super::{Passed, errors};
+use super::{Passed, Request, errors};
 use crate::check::Checker;
 use crate::types::body::ExprKind;
 use crate::types::imported::{ClassKind, Fate, Form, Role, Shape};
 use crate::types::{IntType, Type, TypeId};
 
 pub(super) const IMPLEMENTER: &str = "crow_Implementer";
+const IMPLEMENTER_ADDRESS: &str = "crow_ImplementerAddress";
+const FUNCTION_POINTER: &str = "crow_FunctionPointer<";
 const STRING: &str = "::std::string";
 const VIEW: &str = "::std::string_view";
 const C_STRING: &str = "const char*";
@@ -27,6 +29,9 @@ impl Checker<'_> {
                 true => "generic code is checked once, before its type arguments are known",
                 false if self.is_loan(operand) => {
                     "C++ cannot change it in place: lend a C++ value such as a `std.vector`, or pass `list.ptr()`"
+                }
+                false if matches!(self.kind_of(operand.ty), Type::Func(..)) => {
+                    "C++ must have a type for each parameter and the result: write `&cpp.std.string` for `&str`"
                 }
                 false => {
                     "numbers, pointers, strings, lists, options, tuples, functions and imported types can"
@@ -168,9 +173,13 @@ impl Checker<'_> {
             ExprKind::Closure(closure) => self.frame.body[closure].captures.is_empty(),
             kind => matches!(kind, ExprKind::Function(_)),
         };
-        forms.extend(
-            captures_nothing.then(|| Form::new(&function, format!("{function}(#, {{#_2, #_3}}, crow_at)"))),
-        );
+        if captures_nothing {
+            let value = format!("{function}(#, {{#_2, #_3}}, crow_at)");
+            let exact =
+                self.model.spelling(operand.ty).map(|own| format!("{FUNCTION_POINTER}{own}, crow_Tag>"));
+            forms.push(Form::new(&function, &value));
+            forms.extend(exact.map(|exact| Form::new(&exact, format!("static_cast<{exact}>({value})"))));
+        }
         Some(forms.into_iter().map(|form| form.with_role(Role::Callable)).collect())
     }
 
@@ -209,7 +218,13 @@ impl Checker<'_> {
             Some(class) => vec![class.spelling.clone()],
             None if model.is_scalar(ty) => self.scalar_spellings(ty)?,
             None if let Some(stored) = model.stored_spelling(ty) => vec![stored],
-            None if self.may_implement(ty) => return Some(vec![Form::new(IMPLEMENTER, ""), address("void")]),
+            None if self.may_implement(ty) => {
+                return Some(vec![
+                    Form::new(IMPLEMENTER, ""),
+                    Form::new(IMPLEMENTER_ADDRESS, ""),
+                    address("void"),
+                ]);
+            }
             None => return None,
         };
         let places = spellings.iter().map(|spelling| Form::object(spelling, "&"));
@@ -244,7 +259,7 @@ impl Checker<'_> {
         {
             forms.retain(|form| form.ty.ends_with('*'));
         } else if fate.is_deduced && chosen == IMPLEMENTER && forms.len() > 1 {
-            forms.remove(0);
+            forms.retain(|form| form.ty.ends_with('*'));
         } else if fate.is_variadic
             && self.model.class(operand.ty).is_some_and(|class| class.shape == Shape::Text)
         {
@@ -282,6 +297,16 @@ impl Checker<'_> {
                 .any(|start| form.ty.starts_with(start)),
         };
         is_object && !matches!(operand.value, Value::Error)
+    }
+}
+
+impl Request {
+    /// With each function as a plain pointer, if one can go so. A template or `...` takes any object, only to fail on it.
+    pub(super) fn with_function_pointers(&self) -> Option<Request> {
+        let (mut request, is_pointer) = (self.clone(), |form: &Form| form.ty.starts_with(FUNCTION_POINTER));
+        let functions =
+            request.operands.iter_mut().filter(|it| it.forms.len() > 1 && it.forms.iter().any(is_pointer));
+        (functions.map(|it| it.forms.retain(is_pointer)).count() > 0).then_some(request)
     }
 }
 

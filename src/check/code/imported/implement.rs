@@ -10,15 +10,16 @@ use crate::types::{Instance, SymbolKind, Type, TypeId};
 const TEXTS: &str = "crow_texts";
 
 impl Checker<'_> {
-    /// `value` as what converts to `target`: a reference to a class, or a smart pointer to one.
+    /// `value` as what converts to `target`: a reference, a pointer or a smart pointer to a class.
     pub(super) fn implement(&mut self, value: Operand, target: Option<&CppType>) -> Operand {
         let (owner, base) = match target {
             Some(CppType::Named(owner)) if let Shape::Owner(CppType::Named(base)) = &owner.shape => {
                 (Some(&owner.name), &base.name)
             }
             Some(CppType::Named(base)) => (None, &base.name),
+            Some(CppType::Pointer(target)) if let CppType::Named(base) = &**target => (None, &base.name),
             _ => {
-                let help = "a Crow value goes only where a reference, `unique_ptr` or `shared_ptr` to a class with virtual functions is expected";
+                let help = "a Crow value goes only where a reference, pointer, `unique_ptr` or `shared_ptr` to a class with virtual functions is expected";
                 return self.fail(errors::cannot_go(value.span, &self.describe(value), help), &[value]);
             }
         };
@@ -66,7 +67,11 @@ impl Checker<'_> {
             None if self.is_loan(value) => {
                 let (lent, kind) = (self.emit(value), stable_hash((self.show(value.ty), &prelude)));
                 operands.push(self.lender_for(lent, value.span).0);
-                format!("crow_stand_in<{base}, crow_Derived>($0, $1, {kind}u)")
+                let stand_in = format!("crow_stand_in<{base}, crow_Derived>($0, $1, {kind}u)");
+                match target {
+                    Some(CppType::Pointer(_)) => format!("+{stand_in}.base"),
+                    _ => stand_in,
+                }
             }
             None => format!("crow_Boxed<{base}>(new crow_Derived($0))"),
         };

@@ -70,6 +70,7 @@ struct Request {
     /// A `std::string` or the like stays one.
     keeps_class: bool,
     is_call: bool,
+    is_macro: bool,
     /// Nothing takes the result, so it refers to nothing.
     is_discarded: bool,
     span: Span,

@@ -1,4 +1,4 @@
-//! Cfg such as `cpp.std.vector[int].iterator`. One grows as text until its use shows what is wanted of it.
+//! Paths such as `cpp.std.vector[int].iterator`. One grows as text until its use shows what is wanted of it.
 
 use super::super::operand::{Operand, Value};
 use super::super::term::Term;
@@ -82,7 +82,7 @@ impl Checker<'_> {
         Some(format!("<{}>", all.into_iter().collect::<Option<Vec<_>>>()?.join(", ")))
     }
 
-    fn template_argument(&mut self, arg: ast::ExprId) -> Option<String> {
+    pub(super) fn template_argument(&mut self, arg: ast::ExprId) -> Option<String> {
         let span = self.ast[arg].span;
         let ty = match () {
             _ if self.names_cpp(arg) => match self.term_of_syntax(arg, Type::UNKNOWN) {

@@ -3,13 +3,14 @@
 use super::super::operand::Operand;
 use super::super::term::Term;
 use super::names::last_word;
+use super::resolve::Reply;
 use super::{Request, errors};
 use crate::check::Checker;
 use crate::source::Span;
 use crate::syntax::ast::{self, IdentId};
 use crate::syntax::operator::{BinaryOp, UnaryOp};
 use crate::types::body::{ExprKind, Stmt};
-use crate::types::imported::{Ability, Entity, Refusal, Shape};
+use crate::types::imported::{Ability, Class, CppType, Entity, Refusal, Shape};
 use crate::types::{Type, TypeId};
 
 /// `receiver.name`, which may be a field or a method.
@@ -35,10 +36,18 @@ impl Checker<'_> {
             return self.abandon_call(None, args, span);
         }
         let (entity, mut operands) = (self.entity(path, span).ok(), Vec::new());
-        let code = format!("{path}({})", self.cpp_arguments(args, &mut operands));
+        let is_macro = entity.as_ref().is_some_and(|entity| entity.is_macro);
+        let code = match is_macro || ["sizeof", "alignof"].contains(&path) {
+            true => format!("{path}({})", self.macro_arguments(args, &mut operands)),
+            false => format!("{path}({})", self.cpp_arguments(args, &mut operands)),
+        };
         let keeps_class = entity.as_ref().is_some_and(|entity| entity.ty.is_ok());
-        let mut request =
-            Request { keeps_class, is_call: true, ..Request::new(last_word(path), code, operands, span) };
+        let mut request = Request {
+            keeps_class,
+            is_call: true,
+            is_macro,
+            ..Request::new(last_word(path), code, operands, span)
+        };
         // A bare name may yet be found through its arguments.
         if let Some(Entity { value: Err(refusal), .. }) = &entity
             && refusal.is_unknown_name()
@@ -48,7 +57,7 @@ impl Checker<'_> {
         }
         self.try_cpp(&request).unwrap_or_else(|refusal| {
             let first = request.clone();
-            if entity.is_some_and(|entity| entity.is_macro) {
+            if is_macro {
                 if let Some(result) = self.macro_in_braces(&first.code, first.operands.clone(), hint, span) {
                     return result;
                 }
@@ -239,6 +248,22 @@ impl Checker<'_> {
         let left = if has_receiver { "$0".to_owned() } else { self.hole_for(left, &mut operands) };
         let code = format!("{left} {} {}", op.spelling(), self.hole_for(right, &mut operands));
         self.use_cpp(Request { has_receiver, ..Request::new("operator", code, operands, span) })
+    }
+
+    /// Whether a class has its own `&&` or `||`, which gives more than a truth value and needs both operands.
+    pub(in crate::check::code) fn is_overloaded_logic(
+        &self,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        span: Span,
+    ) -> bool {
+        if !operands.iter().any(|it| self.is_cpp(it.ty)) {
+            return false;
+        }
+        let forms = operands
+            .map(|it| vec![self.model.class(it.ty).map_or_else(|| self.scalar_form(it.ty), Class::read)]);
+        let reply = self.ask_about(&format!("$0 {} $1", op.spelling()), "", &forms, span);
+        matches!(reply, Reply::Resolved(choice) if choice.outcome.ty != CppType::Bool)
     }
 
     pub(in crate::check::code) fn cpp_truth(&mut self, operand: Operand) -> Operand {

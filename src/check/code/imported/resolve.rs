@@ -6,6 +6,7 @@
 
 use super::super::operand::{Operand, Value};
 use super::places::Standing;
+use super::temporaries::may_refer_to_operands;
 use super::{Passed, Request, Resolved, errors};
 use crate::check::Checker;
 use crate::source::Span;
@@ -59,9 +60,11 @@ impl Checker<'_> {
         let mut choice = match self.resolve(request, None) {
             Reply::Resolved(choice) => choice,
             Reply::Refused(refusal) => {
-                return self
-                    .with_arrays(request, &refusal)
-                    .map_or(Err(refusal), |other| self.try_cpp(&other));
+                if let Some(other) = self.with_arrays(request, &refusal) {
+                    return self.try_cpp(&other);
+                }
+                let other = self.with_literals(request).or_else(|| request.with_function_pointers());
+                return other.and_then(|other| self.try_cpp(&other).ok()).ok_or(refusal);
             }
             Reply::Open(result) => {
                 // The other question that a receiver needs may as well go with this one.
@@ -69,7 +72,9 @@ impl Checker<'_> {
                 return Ok(self.guess(self.model.spelled_type(&result), span));
             }
         };
-        if let Some(position) = choice.forms.iter().position(|form| form.ty == super::forms::IMPLEMENTER) {
+        if let Some(position) =
+            choice.forms.iter().position(|form| form.ty.starts_with(super::forms::IMPLEMENTER))
+        {
             let mut request = request.clone();
             let stands_in =
                 self.implement(operands[position], choice.outcome.fates[position].converted.as_ref());
@@ -92,9 +97,9 @@ impl Checker<'_> {
                 false => self.adapted(operand, position, &mut choice),
             });
         }
-        let code = match may_refer_to_operands(&choice.outcome) && !request.is_discarded {
-            true => self.keep_temporaries(request, &mut choice, &mut args),
-            false => request.code.clone(),
+        let code = match request.is_discarded {
+            true => request.code.clone(),
+            false => self.keep_temporaries(request, &mut choice, &mut args),
         };
         let Choice { forms, outcome, origin } = *choice;
         let has_const_receiver = request.has_receiver && forms[0].ty.ends_with(" const&");
@@ -280,8 +285,4 @@ impl Checker<'_> {
             false => self.add(ExprKind::Lend(place), receiver.ty, receiver.span),
         }
     }
-}
-
-fn may_refer_to_operands(outcome: &Outcome) -> bool {
-    outcome.is_lvalue || matches!(outcome.ty, CppType::Pointer(_) | CppType::Named(_))
 }

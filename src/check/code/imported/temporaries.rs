@@ -1,12 +1,12 @@
 //! What C++ makes of an argument would be gone when its use returns. Where the result may refer to it, it is made in an
 //! operand that is added for it, and so lasts to the end of the statement.
 
-use super::Request;
 use super::resolve::{Choice, Reply};
+use super::{Request, errors};
 use crate::check::Checker;
-use crate::types::Layout;
 use crate::types::body::ExprId;
-use crate::types::imported::{Form, Refusal, Temporary, TemporaryKind};
+use crate::types::imported::{CppType, Defaults, Form, Outcome, Refusal, Temporary, TemporaryKind};
+use crate::types::{Layout, Type};
 
 impl Checker<'_> {
     /// Gives the code for `request`, whose operands it adds to the `choice` and the `args`.
@@ -16,14 +16,52 @@ impl Checker<'_> {
         choice: &mut Choice,
         args: &mut Vec<ExprId>,
     ) -> String {
-        let all = &choice.outcome.temporaries;
+        let outcome = choice.outcome.clone();
+        let all = if may_refer_to_operands(&outcome) { &outcome.temporaries[..] } else { &[] };
         // A macro may use an argument twice.
         let is_once = |one: &&Temporary| all.iter().filter(|other| other == one).count() == 1;
-        let kept = Vec::from_iter(all.iter().filter(is_once));
-        if kept.is_empty() {
-            return request.code.clone();
+        let kept = Vec::from_iter(all.iter().filter(is_once).cloned());
+        let call = request.code.strip_suffix(')').filter(|_| request.is_call && !request.is_macro);
+        if let Some((call, defaults)) = call.zip(outcome.defaults.as_ref()) {
+            if let Defaults::Written(text, made) = defaults {
+                let made = made.iter().map(|it| Temporary { start: call.len() + it.start, ..it.clone() });
+                let all = Vec::from_iter(kept.iter().cloned().chain(made));
+                if let Some(code) = self.make_in_slots(&format!("{call}{text})"), &all, request, choice, args)
+                {
+                    return code;
+                }
+            }
+            if self.is_only_a_view(choice) {
+                self.report(errors::default_would_dangle(request.span));
+            }
         }
-        let code = with_slots(&request.code, &kept, args.len());
+        self.make_in_slots(&request.code, &kept, request, choice, args)
+            .unwrap_or_else(|| request.code.clone())
+    }
+
+    /// Whether the result could be a way to look at a `const` temporary, and is no value in its own right.
+    fn is_only_a_view(&self, Choice { outcome, origin, .. }: &Choice) -> bool {
+        let ty = self.model.kept_type(&outcome.ty, origin, self.cpp_module());
+        match self.model.class(ty) {
+            _ if outcome.is_lvalue => outcome.is_const,
+            Some(class) => class.holds_address && !self.model.is_object(ty),
+            None => ty == Type::CSTR,
+        }
+    }
+
+    /// Gives `None`, and changes nothing, if C++ does not take the `code` with slots for the temporaries.
+    fn make_in_slots(
+        &mut self,
+        code: &str,
+        kept: &[Temporary],
+        request: &Request,
+        choice: &mut Choice,
+        args: &mut Vec<ExprId>,
+    ) -> Option<String> {
+        if kept.is_empty() {
+            return Some(request.code.clone());
+        }
+        let code = with_slots(code, kept, args.len());
         let slots = Vec::from_iter(kept.iter().map(|it| (slot_type(it), it)));
         let slot_forms = slots.iter().map(|(ty, _)| Form::object(ty, "&"));
         let forms = Vec::from_iter(choice.forms.iter().cloned().chain(slot_forms));
@@ -31,7 +69,8 @@ impl Checker<'_> {
         // The type of a temporary may have no spelling.
         match self.ask_about(&code, &request.prelude, &asked, request.span) {
             Reply::Resolved(other) if other.outcome.ty == choice.outcome.ty => {}
-            _ => return request.code.clone(),
+            Reply::Open(_) => return Some(request.code.clone()),
+            _ => return None,
         }
         for (spelling, temporary) in slots {
             let align = temporary.align.max(8);
@@ -43,7 +82,7 @@ impl Checker<'_> {
             args.push(self.emit(slot));
         }
         choice.forms = forms;
-        code
+        Some(code)
     }
 
     /// A `std::span` takes a list in braces only as an array, which a second pair of braces makes of it.
@@ -86,12 +125,16 @@ impl Checker<'_> {
     }
 }
 
+pub(super) fn may_refer_to_operands(outcome: &Outcome) -> bool {
+    outcome.is_lvalue || matches!(outcome.ty, CppType::Pointer(_) | CppType::Named(_))
+}
+
 fn slot_type(temporary: &Temporary) -> String {
     format!("crow_Temporary<{}>", temporary.spelling)
 }
 
 /// `code`, with each of the temporaries made in an operand from `first` on.
-fn with_slots(code: &str, temporaries: &[&Temporary], first: usize) -> String {
+fn with_slots(code: &str, temporaries: &[Temporary], first: usize) -> String {
     let mut insertions = Vec::new();
     for (temporary, slot) in temporaries.iter().zip(first as isize..) {
         let mut before = format!("${slot}.keep(::new (${slot}.spot()) {}::Box{{", slot_type(temporary));
@@ -110,8 +153,8 @@ fn with_slots(code: &str, temporaries: &[&Temporary], first: usize) -> String {
             _ => {}
         }
         // A later one goes round an earlier one.
-        insertions
-            .extend([((temporary.start, -slot), before), ((end_of(code, temporary.start), slot), after)]);
+        let end = temporary.length.map_or_else(|| end_of(code, temporary.start), |it| temporary.start + it);
+        insertions.extend([((temporary.start, -slot), before), ((end, slot), after)]);
     }
     insertions.sort();
     let (mut text, mut done) = (String::new(), 0);
@@ -127,7 +170,7 @@ fn end_of(code: &str, start: usize) -> usize {
     let mut depth = 0;
     let end = code[start..].find(|c| {
         let ends = depth == 0 && ",)]} ".contains(c);
-        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth += i32::from("{(".contains(c)) - i32::from("})".contains(c));
         ends
     });
     end.map_or(code.len(), |end| start + end)

@@ -5,7 +5,7 @@ use crate::mir::lower::derive::Derived;
 use crate::mir::lower::{Builder, Lowering};
 use crate::mir::{Check, ExprId, Field, LocalId, Passing, Ty, TypeDef};
 use crate::syntax::Module;
-use crate::types::imported::{Ability, CppUse, Gives};
+use crate::types::imported::{Ability, CppUse, Gives, string_literal};
 use crate::types::{IntType, Layout, Type, TypeId};
 
 /// The fields of a handle. `cpp-templates/bridge/objects.hpp` has the same.
@@ -142,14 +142,7 @@ impl Lowering<'_, '_> {
             }
             Write(_) => {
                 let [text, value] = self.params(["text", "value"]);
-                let escaped = |byte: u8| {
-                    if byte.is_ascii_alphanumeric() || b" <>:,_*".contains(&byte) {
-                        char::from(byte).to_string()
-                    } else {
-                        format!("\\{byte:03o}")
-                    }
-                };
-                let name = format!("\"<{}>\"", String::from_iter(class.name.bytes().map(escaped)));
+                let name = string_literal(format!("<{}>", class.name).as_bytes());
                 let print = "[](auto& crow_out, auto& crow_it) -> decltype(void(crow_out << crow_it)) { crow_out << crow_it; }";
                 let code = format!("crow_printed<::std::ostringstream>($0, {name}, {print}, 0)");
                 let used = CppUse::new(u32::MAX, "print", code, vec![class.read()], Gives::Value);

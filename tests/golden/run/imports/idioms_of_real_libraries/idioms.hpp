@@ -1,4 +1,6 @@
 #pragma once
+#include <cstdarg>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,3 +33,46 @@ inline int or_zero(std::optional<int> number) { return number.value_or(0); }
 
 // As `epoll_event` is.
 struct __attribute__((packed)) Packed { char tag; int count; };
+
+// As RapidJSON and Lua do.
+struct Key {
+  template <std::size_t size> Key(const char (&)[size]) : length(size - 1) {}
+  std::size_t length;
+};
+inline const std::string& longer(Key, const std::string& text) { return text; }
+#define LENGTH(literal) (sizeof("" literal) - 1)
+
+// As LevelDB does.
+struct Aviary { const Bird* resident; };
+inline std::string visit(Bird* bird) { return bird->call(); }
+
+// As muparser and libcurl do.
+inline double call_one(double (*function)(double)) { return function(2); }
+template <class F> double define(F function) { return call_one(+function); }
+inline int set_option(int value, ...) {
+  va_list rest;
+  va_start(rest, value);
+  value = va_arg(rest, int (*)(int))(value);
+  va_end(rest);
+  return value;
+}
+
+// As Zstandard and Jansson do.
+struct Report { const void* data; char text[8] = "fine"; };
+
+// As GLib and Boost.Log do.
+#define NEW(type) (new type())
+#define LEVEL(name) level_##name
+constexpr int level_info = 2, level_3 = 30;
+
+// As Z3 and Boost.Tribool do.
+struct Formula {
+  std::string text;
+  explicit operator bool() const { return true; }
+};
+inline Formula operator!(const Formula& a) { return {"not " + a.text}; }
+inline Formula operator&&(const Formula& a, const Formula& b) { return {a.text + " and " + b.text}; }
+inline Formula operator||(bool, const Formula& b) { return {"else " + b.text}; }
+
+// As `luaL_Reg` is.
+struct Entry { int (*func)(int); };

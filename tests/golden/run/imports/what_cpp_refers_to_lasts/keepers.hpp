@@ -32,6 +32,40 @@ inline std::string both(std::function<std::string_view(int)> name) {
   return std::string(first.substr(18)) + std::string(second.substr(18));
 }
 
+namespace usual {
+struct Base {
+  virtual ~Base() = default;
+  virtual int kind() const { return 1; }
+};
+struct Derived : Base {
+  int kind() const override { return 2; }
+};
+inline std::string greeting() { return std::string(20, 'g'); }
+inline const std::string fixed = "fixed";
+template <class T>
+struct Table {
+  static constexpr int width = 3;
+  const T& get(int, const T& fallback = T(width, 'x')) const { return fallback; }
+};
+inline const Loud& level(int = 1, const Loud& loud = 7, int = 2) { return loud; }
+inline const Base& base(const Base& it = Derived()) { return it; }
+inline const char* text(const std::string& it = greeting() + "$\"") { return it.c_str(); }
+inline const double* number(const double& it = 2) { return &it; }
+inline bool is_fixed(const std::string& it = fixed) { return &it == &fixed; }
+inline Row row(std::initializer_list<long> list = {1, 2}) { return list; }
+inline View view(View it = std::vector<int>{4, 5}) { return it; }
+struct Guard {
+  static inline int open = 0;
+  Guard() { open++; }
+  ~Guard() { open--; }
+};
+inline int guarded(const Guard& = {}) { return Guard::open; }
+struct Sized {
+  const std::vector<int>& all;
+  explicit Sized(const std::vector<int>& all = std::vector<int>(6)) : all(all) {}
+};
+}  // namespace usual
+
 struct Listener {
   virtual ~Listener() = default;
   virtual void hear(int) = 0;
@@ -49,6 +83,8 @@ struct Options {
   std::string* target = nullptr;
   void bind(std::string& text) { target = &text; }
   void parse() { *target += "+parsed"; }
+  void mark(std::size_t at) { (*target)[at] = '!'; }
+  char at(std::size_t at) const { return (*target)[at]; }
 };
 
 struct Fixed {
