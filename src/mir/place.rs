@@ -61,6 +61,11 @@ impl Path {
         Path(self.0 & !EXACT)
     }
 
+    /// The field or variant that it begins with.
+    pub fn first_step(self) -> Option<u32> {
+        ((self.0 >> (u64::BITS - STEP_BITS)) as u32).checked_sub(1)
+    }
+
     pub fn is_one_step(self) -> bool {
         self.is_exact() && self.len() == 1
     }
@@ -190,6 +195,7 @@ impl Body {
                 (Local(a), Local(b)) => a == b,
                 (Global(a), Global(b)) => a == b,
                 (Int(a), Int(b)) => a == b,
+                (Str(a), Str(b)) => a == b,
                 (Zero, Zero) => true,
                 (Field { base: a, index: i }, Field { base: b, index: j })
                 | (Payload { base: a, variant: i }, Payload { base: b, variant: j }) => {

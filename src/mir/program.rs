@@ -167,8 +167,8 @@ pub struct Function {
     pub stays_apart: bool,
     /// While it runs, what a parameter refers to is changed through that parameter or not at all.
     pub has_exclusive_loans: bool,
-    /// Set only if the call runs none of the program's own code, and panics only for want of memory.
-    pub map_store: Option<MapStore>,
+    /// Set only if the call runs none of the program's own code.
+    pub known: Option<Known>,
     /// The optimiser sets this for one function on each cycle of calls that is not known to end.
     pub may_recur_for_ever: bool,
     /// The optimiser sets this, from the function and all that it may call or hand to C.
@@ -213,14 +213,25 @@ impl Overload {
     }
 }
 
-/// The functions behind `insert` and a change to `map[key]`. Both add the key if it is missing.
+/// The functions of maps and lists whose meaning the optimiser knows. Only `Read` panics other than for want of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MapStore {
-    /// `(&map, key, value)`
+pub enum Known {
+    /// `(&map, key, value)`, which adds the key if it is missing.
     Set,
-    /// `(&map, key)`, which gives the position of the entry.
+    /// `(&map, key)`, which does so too, and gives the position of the entry.
     Slot,
+    /// `(&map, key)`
+    Remove,
+    /// `(map, key)`, which looks at no other entry's value.
+    Read,
+    /// `(map, key)`, which gives the position of the entry, or a negative number.
+    Find,
+    /// `(&list)`
+    Pop,
 }
+
+/// The field of a map's entry that holds its key.
+pub const ENTRY_KEY: u32 = 1;
 
 /// Which of the globals that change freely a function may come to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -253,7 +264,7 @@ impl Function {
             inline_hint: false,
             stays_apart: false,
             has_exclusive_loans: false,
-            map_store: None,
+            known: None,
             may_recur_for_ever: false,
             global_use: GlobalUse::None,
             linkage: Linkage::Crow,

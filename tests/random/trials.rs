@@ -67,7 +67,8 @@ fn repair(program: &mut Program) -> Option<u32> {
             MacroBody::Block(block) => Some(block),
             MacroBody::Expr(_) => None,
         });
-        let mut bodies = program.functions.iter_mut().map(|it| &mut it.body).chain(in_macros);
+        // A statement of `run` may share its id with one that it calls, which is to stay as it is.
+        let mut bodies = program.functions.iter_mut().rev().map(|it| &mut it.body).chain(in_macros);
         let (block, at) = bodies.find_map(|body| find(body, fault.statement))?;
         let stmt = block.remove(at);
         let replacement = stand_in(&stmt);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::derive::Derived;
 use super::numbering::Roots;
 use super::{Bodies, Builder, Goal};
-use crate::mir::{Function, FunctionId, GlobalId, MapStore, Overload, Passing, Site, Ty, TypeDef};
+use crate::mir::{Function, FunctionId, GlobalId, Known, Overload, Passing, Site, Ty, TypeDef};
 use crate::parallel;
 use crate::source::Few;
 use crate::symbols::{NodeId, SymbolId, SymbolTable, SymbolTableFactory};
@@ -129,21 +129,29 @@ impl Builder<'_> {
                 && !(is_generic || is_foreign || gives_status || compares || self.model.is_drop(instance)),
             generated: is_generic,
             inline_hint: signature.inline_hint,
-            map_store: self.inserts_into_map(instance).then_some(MapStore::Set),
+            known: self.known_method(instance),
             linkage: if needs_entry { Linkage::Crow } else { signature.linkage.clone() },
             ..function
         }
     }
 
-    /// Whether it is the `insert` of a `Map` or a `SortedMap`, and runs none of the program's own code.
-    fn inserts_into_map(&self, instance: Instance) -> bool {
-        let model = self.model;
-        let &[key, value] = model.types.list(instance.args) else { return false };
-        self.program[model.symbols[instance.symbol].module].built_in
-            && self.name_of(instance.symbol) == "insert"
-            && !model.is_resource(key)
-            && !model.is_resource(value)
-            && !model.compares_by_calls(key)
+    /// The methods with two type arguments are those of `Map` and `SortedMap`.
+    fn known_method(&self, instance: Instance) -> Option<Known> {
+        let (model, args) = (self.model, self.model.types.list(instance.args));
+        self.program[model.symbols[instance.symbol].module].built_in.then_some(())?;
+        let known = match (self.name_of(instance.symbol), args) {
+            ("pop", [_]) if matches!(model.types.get(self.signature_of(instance).0[0]), Type::List(_)) => {
+                Known::Pop
+            }
+            ("insert", [_, _]) => Known::Set,
+            ("remove", [_, _]) => Known::Remove,
+            ("get" | "contains", [_, _]) => Known::Read,
+            ("_find", [_, _]) => Known::Find,
+            _ => return None,
+        };
+        let runs_code = args.iter().any(|&ty| model.is_resource(ty))
+            || known != Known::Pop && model.compares_by_calls(args[0]);
+        (!runs_code).then_some(known)
     }
 
     /// The types of the parameters, `self` first, and of the result.

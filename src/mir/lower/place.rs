@@ -14,7 +14,7 @@ use crate::types::body as checked;
 
 /// The fields of a map's entry.
 pub(super) const HASH: u32 = 0;
-pub(super) const KEY: u32 = 1;
+pub(super) const KEY: u32 = crate::mir::ENTRY_KEY;
 pub(super) const VALUE: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

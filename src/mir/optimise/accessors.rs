@@ -98,9 +98,9 @@ struct Inliner<'a> {
 }
 
 /// A call that may be inlined.
-struct Call<'a> {
-    callee: &'a Body,
-    args: Few<ExprId>,
+pub struct Call<'a> {
+    pub callee: &'a Body,
+    pub args: Few<ExprId>,
 }
 
 impl<'a> Inliner<'a> {
@@ -196,10 +196,16 @@ impl<'a> Inliner<'a> {
 
 impl Call<'_> {
     /// A copy in `body` of one of the callee's expressions.
-    fn inlined(&self, body: &mut Body, expr: ExprId) -> ExprId {
+    pub fn inlined(&self, body: &mut Body, expr: ExprId) -> ExprId {
         if let ExprKind::Local(param) = self.callee[expr].kind {
             let arg = self.args[param.index()];
             return body.duplicate(if let ExprKind::Copy(place) = body[arg].kind { place } else { arg });
+        }
+        if let ExprKind::Copy(source) = self.callee[expr].kind
+            && let ExprKind::Local(param) = self.callee[source].kind
+            && !body[self.args[param.index()]].kind.is_place()
+        {
+            return body.duplicate(self.args[param.index()]);
         }
         body.add_like(self.callee[expr], Some(&self.callee.operands), |body, operand| {
             self.inlined(body, operand)

@@ -4,7 +4,8 @@ use super::calls::{Callee, Callees, Param};
 use super::conventions::Demand;
 use super::effects::Effects;
 use super::facts::Facts;
-use crate::mir::place::Root;
+use super::timeline::Taker;
+use crate::mir::place::{Path, Root};
 use crate::mir::*;
 use crate::source::Arena;
 use crate::types::IntType;
@@ -83,6 +84,24 @@ impl<'a> Context<'a> {
     pub fn takes_to_change(&self, param: Param) -> bool {
         self.callees.passings[param as usize] == Passing::Value
             && self.facts.needs.of_param(param).demand == Demand::Changes
+    }
+
+    pub fn changes_at_once(&self, taker: Taker) -> bool {
+        taker == Taker::Changer || matches!(taker, Taker::Param(param) if self.takes_to_change(param))
+    }
+
+    /// Whether a share of such a value can make a change copy a list. A string only grows, which mostly needs no copy.
+    pub fn can_hinder(&self, ty: Ty) -> bool {
+        self.owns(ty) && !matches!(self.types[ty].kind, TypeKind::Str) && !self.types[ty].is_resource
+    }
+
+    /// Whether what is taken from this path is a field or a payload of its variable, perhaps in a box.
+    pub fn is_part(&self, body: &Body, taken: ExprId, path: Path) -> bool {
+        let is_element = |part: ExprId| matches!(body[part].kind, ExprKind::Index { .. });
+        let is_boxed = |part: ExprId| matches!(body[part].kind, ExprKind::Unbox(boxed) if body[boxed].ty != TypeDef::ERASED);
+        let spine = || body.spine(body.source(taken));
+        path.is_exact()
+            || self.can_hinder(body[taken].ty) && spine().any(is_boxed) && !spine().any(is_element)
     }
 
     /// Whether a panic may run a `drop` on a local of this type, which no statement shows.

@@ -11,7 +11,7 @@ use super::calls::{Callee, Param};
 use super::facts::Facts;
 use super::summary::{Note, Summary};
 use crate::graph::propagate;
-use crate::mir::place::Root;
+use crate::mir::place::{Path, Root};
 use crate::mir::*;
 use crate::types::Linkage;
 
@@ -19,6 +19,29 @@ use crate::types::Linkage;
 pub struct Need {
     pub demand: Demand,
     pub escape: Escape,
+    /// Of a parameter, those that the function or its callees may read or change.
+    pub fields: Fields,
+}
+
+/// A bit for each of the first fields of a struct.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Fields(u16);
+
+impl Fields {
+    pub const ALL: Fields = Fields(u16::MAX);
+
+    /// With the one that a path goes through.
+    pub fn with(self, path: Path) -> Fields {
+        path.first_step()
+            .and_then(|field| 1_u16.checked_shl(field))
+            .map_or(Fields::ALL, |bit| Fields(self.0 | bit))
+    }
+
+    /// Whether one of them may overlap `other`, if they are of the struct at `whole`.
+    pub fn overlap(self, whole: Path, other: Path) -> bool {
+        self == Fields::ALL
+            || (0..u16::BITS).any(|field| self.0 >> field & 1 != 0 && whole.part(field).overlaps(other))
+    }
 }
 
 /// How much good it does a local to own its value, rather than to refer to it.
@@ -51,6 +74,8 @@ struct Flow {
     least: Option<Demand>,
     /// What becomes of `Escape::Returned`. If that is `None`, no escape passes.
     returned: Escape,
+    /// It is given all of the variable, so the two have the same fields.
+    is_whole: bool,
 }
 
 /// The need of each parameter of each callee, then of each global, and then of the other locals of each function.
@@ -63,17 +88,19 @@ pub struct Needs {
 
 impl Need {
     fn with(self, other: Need) -> Need {
-        Need { demand: self.demand.max(other.demand), escape: self.escape.max(other.escape) }
+        let fields = Fields(self.fields.0 | other.fields.0);
+        Need { demand: self.demand.max(other.demand), escape: self.escape.max(other.escape), fields }
     }
 
-    fn through(self, Flow { least, returned }: Flow) -> Need {
+    fn through(self, Flow { least, returned, is_whole }: Flow) -> Need {
         let escape = match self.escape {
             Escape::Kept if returned != Escape::None => Escape::Kept,
             Escape::Returned => returned,
             _ => Escape::None,
         };
         let passes = least.is_some_and(|least| self.demand >= least);
-        Need { demand: if passes { self.demand } else { Demand::None }, escape }
+        let fields = if is_whole { self.fields } else { Fields::default() };
+        Need { demand: if passes { self.demand } else { Demand::None }, escape, fields }
     }
 }
 
@@ -124,23 +151,37 @@ impl Facts {
             for note in &summary.notes {
                 match *note {
                     Note::Needs(root, need) => all[position(root)] = all[position(root)].with(need),
-                    Note::Passes(root, param, least) => flow(param as usize, root, Flow { least, returned }),
+                    Note::Passes { root, param, least, is_whole } => {
+                        flow(param as usize, root, Flow { least, returned, is_whole })
+                    }
                     Note::Feeds(source, taker, least) => {
-                        let only_demand = Flow { least: Some(least), returned: Escape::None };
+                        let only_demand = Flow { least: Some(least), ..Flow::default() };
                         flow(position(Root::Local(taker)), Root::Local(source), only_demand)
+                    }
+                    Note::Hinders(callee, param, global) => {
+                        let changes = callees.effects[callee.index()].changes;
+                        if global
+                            .is_none_or(|global| self.sets.has(changes, self.globals[global.index()].key))
+                        {
+                            let demand = &mut all[param as usize].demand;
+                            *demand = Demand::Keeps.max(*demand);
+                        }
                     }
                     _ => {}
                 }
+            }
+            if !summary.work.handles_storage {
+                all[params.clone()].iter_mut().for_each(|need| need.fields = Fields::ALL);
             }
             if !matches!(function.linkage, Linkage::Crow | Linkage::Host { .. }) {
                 all[params].iter_mut().for_each(|need| need.demand = Demand::Changes);
             }
         }
         for (ty, def) in program.types.iter() {
-            if matches!(&def.kind, TypeKind::Code(signature) if signature.foreign) {
-                all[callees.params(Callee::code(ty))]
-                    .iter_mut()
-                    .for_each(|need| need.demand = Demand::Changes);
+            if let TypeKind::Code(signature) = &def.kind {
+                let demand = if signature.foreign { Demand::Changes } else { Demand::None };
+                let least = Need { demand, fields: Fields::ALL, ..Need::default() };
+                all[callees.params(Callee::code(ty))].iter_mut().for_each(|need| *need = need.with(least));
             }
         }
         // All functions of one `Code` type take their parameters alike.
@@ -148,7 +189,7 @@ impl Facts {
             for (own, shared) in
                 callees.params(callees.function(function)).zip(callees.params(Callee::code(ty)))
             {
-                let flow = |returned| Flow { least: Some(Demand::Keeps), returned };
+                let flow = |returned| Flow { least: Some(Demand::Keeps), returned, is_whole: false };
                 let (own, shared) = (own as u32, shared as u32);
                 flows.extend([(own, shared, flow(Escape::Returned)), (shared, own, flow(Escape::None))]);
             }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::mir::*;
 use crate::source::Name;
 use crate::syntax::operator::BinaryOp;
-use crate::types::IntType;
+use crate::types::{Bits, IntType};
 
 /// A position between two statements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,11 @@ impl Spot {
     /// The end of a statement's block, by the order of [`StmtKind::for_each_block`].
     pub fn end_of(stmt: StmtId, block: usize) -> Spot {
         Spot { stmt, block: block as u32 + 1 }
+    }
+
+    /// The spot before the statement, if this one is at the end of a block in it.
+    pub fn outside(self) -> Option<Spot> {
+        (self.block != 0).then(|| Spot::before(self.stmt))
     }
 }
 
@@ -139,6 +144,31 @@ impl Body {
             self.exprs.alloc(Expr { kind: ExprKind::Convert(number, Check::Wrapping), ty, site })
         });
         self.test(BinaryOp::Less, left, right)
+    }
+
+    /// An integer, or a zero of any type.
+    pub(super) fn literal(&mut self, number: i128, ty: Ty, site: Site) -> ExprId {
+        let is_int = TypeDef::as_int(ty).is_some();
+        let kind = if is_int { ExprKind::Int(Bits::from_int(number)) } else { ExprKind::Zero };
+        self.exprs.alloc(Expr { kind, ty, site })
+    }
+
+    pub(super) fn name(&mut self, local: LocalId, site: Site) -> ExprId {
+        self.exprs.alloc(Expr { kind: ExprKind::Local(local), ty: self[local].ty, site })
+    }
+
+    pub(super) fn assign(&mut self, place: ExprId, value: ExprId) -> Stmt {
+        self.stmts.make(StmtKind::Assign { place, value }, self[place].site)
+    }
+
+    pub(super) fn empty(&mut self, place: ExprId) -> Stmt {
+        let zero = self.add(ExprKind::Zero, place);
+        self.assign(place, zero)
+    }
+
+    pub(super) fn is_unique(&mut self, list: ExprId) -> ExprId {
+        let kind = ExprKind::Storage(StorageOp::IsUnique, self.operands.add([list]));
+        self.exprs.alloc(Expr { kind, ty: TypeDef::BOOL, ..self[list] })
     }
 
     pub(super) fn only_if(&mut self, condition: ExprId, block: Block, site: Site) -> Stmt {

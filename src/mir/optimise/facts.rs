@@ -1,11 +1,15 @@
 //! All that a pass over one function knows about the rest of the program.
 
+use rustc_hash::FxHashMap;
+
 use super::accessors::Accessors;
 use super::calls::Callees;
 use super::checks::Measures;
 use super::conventions::Needs;
 use super::sets::{Set, Sets};
+use super::stores::Setters;
 use super::summary::{Summary, Work};
+use super::versioning::Formulas;
 use crate::graph::Graph;
 use crate::mir::*;
 use crate::source::{Arena, Name};
@@ -21,6 +25,10 @@ pub struct Facts {
     pub(super) globals: Vec<GlobalFacts>,
     pub(super) needs: Needs,
     pub(super) accessors: Accessors,
+    pub(super) setters: Setters,
+    pub(super) formulas: Formulas,
+    /// By type of map, the function that is `Known::Find`.
+    pub(super) finders: FxHashMap<Ty, FunctionId>,
     /// The functions whose addresses are taken.
     pub(super) addressed: Vec<FunctionId>,
     /// By string literal.
@@ -65,6 +73,9 @@ impl Facts {
             globals: program.globals.iter().map(describe).collect(),
             needs: Needs::default(),
             accessors: Accessors::default(),
+            setters: Setters::default(),
+            formulas: Formulas::default(),
+            finders: FxHashMap::default(),
             addressed: Vec::new(),
             lengths: program.strings.iter().map(|(_, bytes)| bytes.len()).collect(),
             work: Vec::new(),
@@ -75,7 +86,7 @@ impl Facts {
         }
     }
 
-    /// The rules for the whole program. They read no body, but for the few that are accessors.
+    /// The rules for the whole program. They read no body, but for the few that are accessors, setters or formulas.
     pub(super) fn settle(&mut self, program: &mut Program, summaries: &[Summary]) {
         let graph = CallGraph::of_summaries(program, summaries);
         graph.pass_sites_on(program, summaries);
@@ -86,6 +97,11 @@ impl Facts {
         self.addressed = graph.addresses.iter().map(|&(function, _)| function).collect();
         self.loans_are_seen = self.loans_seen_after_panics(program, summaries);
         self.work = summaries.iter().map(|summary| summary.work).collect();
+        self.formulas = Formulas::new(program, summaries);
+        self.setters = Setters::new(program, summaries);
+        let ids = (0..summaries.len()).map(FunctionId::new);
+        let finders = ids.filter(|id| self.work[id.index()].known == Some(Known::Find));
+        self.finders = finders.map(|id| (program[id].body[LocalId::new(0)].ty, id)).collect();
     }
 }
 

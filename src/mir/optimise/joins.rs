@@ -56,7 +56,10 @@ pub fn postpone_named_joins(context: &Context, body: &mut Body, timeline: &mut T
 pub fn postpone_joins_in_literals(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     for (at, point) in (0..).zip(&timeline.points).filter(|&(at, _)| timeline.at(at).len() <= FARTHEST) {
-        if let Some(wanted) = point.value.and_then(|value| mover.ahead_of_join(value, at)) {
+        // What is stored into a map is the last argument of a call.
+        let stored =
+            |value| mover.known_call(value).and_then(|(_, args)| args.last().copied()).unwrap_or(value);
+        if let Some(wanted) = point.value.and_then(|value| mover.ahead_of_join(stored(value), at)) {
             mover.spill_all(point, &wanted);
         }
     }
@@ -155,7 +158,9 @@ impl Mover<'_> {
         let body = &*self.body;
         let ExprKind::Aggregate(parts) = body[literal].kind else { return None };
         body[parts].iter().take(FARTHEST).enumerate().find_map(|(index, &join)| {
-            let source = self.timeline.place(body, self.extended_by(join)?);
+            let list = self.extended_by(join)?;
+            let map = body.spine(list).last().and_then(|root| self.known_call(root)).map(|(_, args)| args[0]);
+            let source = self.timeline.place(body, map.unwrap_or(list));
             let is_read = |access: &&Access| access.place.overlaps(source);
             let reads = Few::from_iter(self.timeline.at(at).iter().filter(is_read).filter_map(|it| it.expr));
             let &last = body[parts][index + 1..].iter().rfind(|&&part| body.contains_any(part, &reads))?;

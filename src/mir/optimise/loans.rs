@@ -88,7 +88,10 @@ pub fn lend_locals(
         let in_use = declared + 1..last_use + 1;
         let hinders_move = match (demand, place.root) {
             (Some(demand), Root::Local(root)) if body[root].passing != Passing::Lent => {
-                place.path.is_exact() && demand(local) > Demand::None && context.owns(body[local].ty)
+                let is_taken_apart = demand(root) == Demand::Changes && body[root].passing == Passing::Value;
+                (place.path.is_exact() || is_taken_apart && context.is_part(body, value, place.path))
+                    && demand(local) > Demand::None
+                    && context.owns(body[local].ty)
                     || timeline.any_access(place, in_use.clone(), |access| {
                         matches!(access.kind, Use::Take(_)) && access.place.path.is_exact() && !access.aliased
                     })
@@ -190,7 +193,7 @@ fn copied_place(
     matches!(timeline.place(body, source).root, Root::Local(_) | Root::Global(_)).then_some((value, source))
 }
 
-fn remove_aliases(body: &mut Body, timeline: &Timeline) {
+pub fn remove_aliases(body: &mut Body, timeline: &Timeline) {
     let aliased = |body: &Body, local: LocalId| {
         let is_alias = body[local].temporary && body[local].passing == Passing::Lent;
         timeline.initial_value(local).filter(|&place| is_alias && body.is_variable(place))

@@ -90,17 +90,23 @@ fn settle_ownership(
     let lend_before_moves: Pass =
         &|context, body, timeline| loans::lend_locals(context, body, timeline, Some(demand));
     let lend_after_moves: Pass = &|context, body, timeline| loans::lend_locals(context, body, timeline, None);
+    let drain: Pass = &|context, body, timeline| walks::drain(context, body, timeline, demand);
+    let read_ahead: Pass =
+        &|context, body, timeline| parts::read_ahead_of_copies(context, body, timeline, demand);
     let walks_lists = work.has_indices && work.has_loops;
     let passes: [(bool, Pass); _] = [
         (work.unshares && has_named_places, &loans::lend_unchanged_places),
         (has_temporaries, &temporaries::fold_temporaries),
         (has_owners && work.has_loops, &loans::lend_arrays),
+        (has_copies && work.has_loops && has_temporaries, &walks::walk_in_place),
+        (has_copies && work.has_loops, drain),
         (has_copies, &in_place::update_in_place),
         (work.joins && has_temporaries, &joins::postpone_named_joins),
         (work.joins, &joins::join_at_the_target),
         (work.joins, &joins::postpone_joins_in_literals),
         (has_copies || work.gets_storage, &split::split_statements),
         (has_copies || has_owners || work.gets_storage, &write_back::empty_before_changes),
+        (has_copies, read_ahead),
         (has_owners, lend_before_moves),
         (has_copies, &moves::move_last_uses),
         (has_owners && has_copies, lend_after_moves),

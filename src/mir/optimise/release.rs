@@ -14,6 +14,7 @@ use std::ops::Range;
 use super::edit::Edits;
 use super::liveness::{BATCH, Liveness, Slot};
 use super::moves::Mover;
+use super::parts::Parts;
 use super::timeline::{Access, PointId, Taker, Timeline, Use};
 use super::{BUDGET, Context};
 use crate::mir::place::{Path, Place, Root};
@@ -45,13 +46,24 @@ pub fn release_early(context: &Context, body: &mut Body, timeline: &mut Timeline
 fn read_before_changes(sharing: &Sharing, body: &mut Body) -> bool {
     let Sharing { context, timeline, .. } = *sharing;
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
-    let (mut measures, mut last_uses) = (None, Vec::new());
+    let (mut parts, mut last_uses) = (Parts::default(), Vec::new());
     for local in (0..timeline.locals.len()).map(LocalId::new) {
         let (about, last_use) = (mover.body[local], timeline.last_use(local));
         let hindered = |points| sharing.first_hindered(local, about.ty, points);
         let in_use = timeline.locals[local.index()].declared + 1..last_use + 1;
         let Some(change) = is_ours(context, &about).then(|| hindered(in_use)).flatten() else { continue };
-        if change < last_use && mover.read_parts_before(local, change, &mut measures).is_some() {
+        // Keeping an element takes an allocation, which a mere guess does not justify.
+        let hinders = |ty| {
+            let points = change..last_use + 1;
+            let is_changed = |source: &Access| {
+                source.kind.shares() && timeline.any_change(source.place, points.clone(), |_| true)
+            };
+            let sources = timeline.at(timeline.locals[local.index()].declared).iter().take(LOOKAHEAD);
+            sharing.first_hindered(local, ty, points.clone()).is_some()
+                && sources.filter(|it| timeline.owner(it.place.root).is_some()).any(is_changed)
+        };
+        let whole = Place::whole(Root::Local(local));
+        if change < last_use && mover.read_parts_before(whole, change, None, &hinders, &mut parts).is_some() {
             continue;
         }
         let mut accesses = timeline.accesses_of(local).peekable();
@@ -96,13 +108,12 @@ fn release(sharing: &Sharing, body: &mut Body) -> bool {
                 continue;
             }
             if let Some(spot) = point.room().filter(|_| sharing.hinders(local, ty, at)) {
-                let site = point.site;
-                let base = body.exprs.alloc(Expr { kind: ExprKind::Local(local), ty: body[local].ty, site });
-                let mut add = |kind| body.exprs.alloc(Expr { kind, ty, site });
-                let place = field.map_or(base, |index| add(ExprKind::Field { base, index }));
-                let value = add(ExprKind::Zero);
+                let (base, site) = (body.name(local, point.site), point.site);
+                let place = field.map_or(base, |index| {
+                    body.exprs.alloc(Expr { kind: ExprKind::Field { base, index }, ty, site })
+                });
                 body.locals[local].changed = true;
-                edits.insert(spot, body.stmts.make(StmtKind::Assign { place, value }, site));
+                edits.insert(spot, body.empty(place));
             }
         }
     }

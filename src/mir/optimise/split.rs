@@ -16,7 +16,7 @@ use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Few;
 use crate::syntax::operator::BinaryOp;
-use crate::types::{Bits, IntType};
+use crate::types::IntType;
 
 /// A statement with more accesses is left as it is.
 const MOST_ACCESSES: usize = 32;
@@ -110,11 +110,9 @@ impl Mover<'_> {
     /// In `let window = xs[a..b]; xs[i] = 0; print(window)` it is cheaper to copy the slice than the list.
     fn detach_named_slice(&mut self, at: PointId) -> Option<()> {
         let timeline = self.timeline;
-        let (slice, here) = (timeline.point(at).value?, timeline.at(at));
+        let slice = timeline.point(at).value?;
         let ExprKind::Storage(StorageOp::Slice(_), args) = self.body[slice].kind else { return None };
-        let Root::Local(local) = here.last().filter(|it| it.kind == Use::Declare)?.place.root else {
-            return None;
-        };
+        let local = timeline.declared_at(at)?;
         let (list, last_use) = (timeline.place(self.body, self.body[args][0]), timeline.last_use(local));
         let change = timeline.changes_after(list, at).next().filter(|change| change.point <= last_use)?;
         let is_read_first = change.point == last_use && change.kind == Use::Assign;
@@ -134,15 +132,12 @@ impl Mover<'_> {
     /// Gives a slice storage of its own.
     fn detach(&mut self, slice: LocalId, is_sure_to_pay: bool, spot: Spot, site: Site) {
         let (body, word) = (&mut *self.body, TypeDef::int(IntType::Isize));
-        let ty = body[slice].ty;
         body.locals[slice].changed = true;
-        let [place, measured] =
-            [(); 2].map(|()| body.exprs.alloc(Expr { kind: ExprKind::Local(slice), ty, site }));
+        let [place, measured] = [(); 2].map(|()| body.name(slice, site));
         body.wrap(place, ExprKind::Unique);
         let mut stmt = body.stmts.make(StmtKind::Eval(place), site);
         if !is_sure_to_pay {
-            let kind = ExprKind::Int(Bits::from_int(LONGEST_COPIED_ON_A_GUESS));
-            let (length, most) = (body.length(measured), body.exprs.alloc(Expr { kind, ty: word, site }));
+            let (length, most) = (body.length(measured), body.literal(LONGEST_COPIED_ON_A_GUESS, word, site));
             let is_short = body.test(BinaryOp::LessEqual, length, most);
             stmt = body.only_if(is_short, vec![stmt], site);
         }

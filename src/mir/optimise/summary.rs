@@ -1,13 +1,16 @@
 //! What the rules for the whole program need to know of one function. It is made from that body alone.
 
-use super::calls::Param;
-use super::conventions::{Demand, Escape, Need};
+use super::calls::{Callee, Param};
+use super::conventions::{Demand, Escape, Fields, Need};
 use super::specialise::{Supply, list_supplies};
 use super::timeline::{Access, Taker, Timeline, Use};
-use super::{Context, accessors, moves, recursion};
+use super::{Context, accessors, moves, recursion, stores, versioning};
 use crate::mir::place::{Path, Root};
 use crate::mir::*;
 use crate::source::Few;
+
+/// Those after this many are not compared with each other.
+const MOST_ARGUMENTS: usize = 16;
 
 #[derive(Default)]
 pub struct Summary {
@@ -27,6 +30,8 @@ pub struct Summary {
     /// It calls itself, but not for ever.
     pub recursion_ends: bool,
     pub may_be_accessor: bool,
+    pub may_be_setter: bool,
+    pub is_formula: bool,
 }
 
 /// Which passes have anything to look at, in the function and in its callers.
@@ -48,7 +53,7 @@ pub struct Work {
     pub gets_storage: bool,
     /// It gives a number or the like for its one argument, can neither fail nor have an effect, and has no loop.
     pub is_measure: bool,
-    pub map_store: Option<MapStore>,
+    pub known: Option<Known>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,10 +71,17 @@ pub enum Note {
     /// It looks through a pointer at a value that owns storage.
     Pointee(Ty),
     Needs(Root, Need),
-    /// The root is an argument. It has the parameter's demand, if that is at least this.
-    Passes(Root, Param, Option<Demand>),
+    /// The root is an argument. It has the parameter's demand, if that is at least `least`.
+    Passes {
+        root: Root,
+        param: Param,
+        least: Option<Demand>,
+        is_whole: bool,
+    },
     /// The first local is copied into the second, and has its demand if that is at least this.
     Feeds(LocalId, LocalId, Demand),
+    /// The argument is a copy of a place that the call is lent too, or of a global that it may or may not change.
+    Hinders(Callee, Param, Option<GlobalId>),
 }
 
 impl Summary {
@@ -93,6 +105,9 @@ impl Summary {
             hides_pointers: in_library
                 && !matches!(context.types[function.result].kind, TypeKind::Pointer(_)),
             may_be_accessor: accessors::has_the_shape(context, &function.body),
+            may_be_setter: function.site != Site::CALLER
+                && stores::variable_set_by(context, &function.body).is_some(),
+            is_formula: work.has_checks && versioning::is_formula(&function.body),
             ..Summary::default()
         };
         if work.handles_storage || calls_itself {
@@ -108,6 +123,8 @@ impl Summary {
                 (true, true) => Escape::Inside,
             };
             note_accesses(context, &function.body, timeline, pinned, notes);
+            note_fields(context, &function.body, timeline, notes);
+            note_hindering_arguments(context, &function.body, timeline, notes);
             // The library's pointers reach only what it was handed.
             let effects =
                 timeline.effects.iter().filter(|(_, effects)| !in_library && effects.follows_pointers);
@@ -178,7 +195,7 @@ fn survey(
     moves.into_iter().for_each(|node| moves::undo_move_of_temporary(context, body, node));
     work.has_loops = any_statement(&body.block, &mut |stmt| matches!(stmt.kind, StmtKind::Loop(_)));
     work.is_bulky &= work.has_loops;
-    work.map_store = function.map_store;
+    work.known = function.known;
     work.is_measure = !work.has_checks && is_measure(context, function, in_library);
     (work, allocates || work.unshares || work.has_checks)
 }
@@ -214,7 +231,7 @@ fn is_measure(context: &Context, function: &Function, in_library: bool) -> bool 
 fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Escape, notes: &mut Vec<Note>) {
     for (id, local) in body.locals.iter().filter(|(_, local)| local.escapes) {
         let demand = if local.passing == Passing::Value { Demand::Changes } else { Demand::None };
-        notes.push(Note::Needs(Root::Local(id), Need { demand, escape: pinned }));
+        notes.push(Note::Needs(Root::Local(id), Need { demand, escape: pinned, ..Need::default() }));
     }
     let is_news = |access: &&Access| {
         !matches!((access.kind, access.place.root), (Use::Look | Use::Declare, Root::Local(_)))
@@ -230,12 +247,51 @@ fn note_accesses(context: &Context, body: &Body, timeline: &Timeline, pinned: Es
             _ => continue,
         };
         match access.kind {
-            Use::Pin => notes.push(Note::Needs(root, Need { demand: Demand::None, escape: pinned })),
-            Use::Lend(Some(param)) | Use::Change(Some(param)) => notes.push(Note::Passes(root, param, None)),
-            Use::Take(Taker::Param(param)) | Use::Slice(Taker::Param(param)) => {
-                notes.push(Note::Passes(root, param, least))
+            Use::Pin => notes.push(Note::Needs(root, Need { escape: pinned, ..Need::default() })),
+            Use::Slice(Taker::Param(param)) => {
+                notes.push(Note::Passes { root, param, least, is_whole: false })
             }
-            _ => {}
+            kind => notes.extend(kind.param().map(|param| Note::Passes {
+                root,
+                param,
+                least,
+                is_whole: access.place.path == Path::WHOLE,
+            })),
+        }
+    }
+}
+
+/// Those of a parameter that is passed on as a whole come from the callee.
+fn note_fields(context: &Context, body: &Body, timeline: &Timeline, notes: &mut Vec<Note>) {
+    let mut all = Few::from_elem(Fields::default(), timeline.params);
+    for access in timeline.accesses.iter().filter(|access| access.expr.is_some()) {
+        if let Root::Local(local) = access.place.root
+            && let Some(fields) = all.get_mut(local.index())
+            && (access.kind.param().is_none() || access.place.path != Path::WHOLE)
+        {
+            *fields = fields.with(access.place.path);
+        }
+    }
+    for ((local, _), fields) in body.locals.iter().zip(all).filter(|((_, param), _)| context.owns(param.ty)) {
+        notes.push(Note::Needs(Root::Local(local), Need { fields, ..Need::default() }));
+    }
+}
+
+/// Such an argument cannot be lent. If the callee owns the copy, it can let go of it before it makes its change.
+fn note_hindering_arguments(context: &Context, body: &Body, timeline: &Timeline, notes: &mut Vec<Note>) {
+    for (callee, args) in timeline.calls.iter().filter_map(|&(_, call)| context.callees.of_call(body, call)) {
+        let params = || context.callees.params(callee).zip(args).take(MOST_ARGUMENTS);
+        for (param, &arg) in params().filter(|&(_, &arg)| context.can_hinder(body[arg].ty)) {
+            let ExprKind::Copy(source) = body[arg].kind else { continue };
+            let place = timeline.place(body, source);
+            let is_lent_too = |(other, &arg): (usize, _)| {
+                context.callees.passings[other] == Passing::Place && timeline.place(body, arg).overlaps(place)
+            };
+            match place.root {
+                _ if params().any(is_lent_too) => notes.push(Note::Hinders(callee, param as Param, None)),
+                Root::Global(global) => notes.push(Note::Hinders(callee, param as Param, Some(global))),
+                _ => {}
+            }
         }
     }
 }
@@ -252,15 +308,18 @@ fn note_demand(
     if !ty.is_worth_lending() {
         return None;
     }
-    let needs = |demand| Note::Needs(Root::Local(local), Need { demand, escape: Escape::None });
+    let needs = |demand| Note::Needs(Root::Local(local), Need { demand, ..Need::default() });
     match access.kind {
         Use::Assign if path.is_exact() => notes.push(needs(Demand::Keeps)),
         Use::Assign | Use::Change(_) | Use::Move(_) => notes.push(needs(Demand::Changes)),
         Use::Take(taker) | Use::Slice(taker)
-            if path.is_exact() && !access.aliased && context.owns(body[access.expr?].ty) =>
+            if !access.aliased
+                && context.owns(body[access.expr?].ty)
+                && context.is_part(body, access.expr?, path) =>
         {
             // Taking a whole struct to hand on one field would count a share of every other field.
             let is_whole = access.kind == Use::Take(taker)
+                && path.is_exact()
                 && (path == Path::WHOLE || matches!(ty.kind, TypeKind::Enum(..)));
             let least = if is_whole { Demand::Keeps } else { Demand::Changes };
             match taker {
@@ -270,6 +329,15 @@ fn note_demand(
                 Taker::Param(_) => return Some(least),
                 Taker::Nobody | Taker::Keeper => {}
             }
+        }
+        // A loop can take the elements out of a list that the function owns.
+        Use::Take(Taker::Local(element))
+            if let ExprKind::Index { base, check: Check::Safe, .. } =
+                body[body.source(access.expr?)].kind
+                && matches!(body[base].kind, ExprKind::Local(list) if list == local)
+                && context.can_hinder(body[element].ty) =>
+        {
+            notes.push(Note::Feeds(local, element, Demand::Changes))
         }
         _ => {}
     }

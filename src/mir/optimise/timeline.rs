@@ -141,6 +141,15 @@ impl Use {
         matches!(self, Use::Lend(_) | Use::Slice(_) | Use::Take(_))
     }
 
+    /// The parameter that is given the place, or a copy of it.
+    pub fn param(self) -> Option<Param> {
+        match self {
+            Use::Lend(param) | Use::Change(param) => param,
+            Use::Take(Taker::Param(param)) => Some(param),
+            _ => None,
+        }
+    }
+
     pub fn changes(self) -> bool {
         matches!(self, Use::Move(_) | Use::Change(_) | Use::Assign)
     }
@@ -186,6 +195,14 @@ impl Timeline {
     /// The point of a local's `Let`.
     pub fn declaration(&self, local: LocalId) -> &Point {
         self.point(self.locals[local.index()].declared)
+    }
+
+    /// The local that is given a value of its own at this point.
+    pub fn declared_at(&self, point: PointId) -> Option<LocalId> {
+        match self.at(point).last()? {
+            &Access { kind: Use::Declare, place: Place { root: Root::Local(local), .. }, .. } => Some(local),
+            _ => None,
+        }
     }
 
     /// A parameter has none.
@@ -257,10 +274,33 @@ impl Timeline {
 
     /// The first few changes after a point that overlap the place.
     pub fn changes_after(&self, place: Place, point: PointId) -> impl Iterator<Item = &Access> {
-        let indices = self.owner(place.root).map_or(&[][..], |owner| self.changes_by_owner.of(owner));
+        self.after(&self.changes_by_owner, place, point)
+    }
+
+    pub fn accesses_after(&self, place: Place, point: PointId) -> impl Iterator<Item = &Access> {
+        self.after(&self.by_owner, place, point)
+    }
+
+    fn after<'a>(
+        &'a self,
+        index: &'a Groups<u32>,
+        place: Place,
+        point: PointId,
+    ) -> impl Iterator<Item = &'a Access> {
+        let indices = self.owner(place.root).map_or(&[][..], |owner| index.of(owner));
         let access = |&index: &u32| &self.accesses[index as usize];
         let later = &indices[indices.partition_point(|index| access(index).point <= point)..];
-        later.iter().take(BUDGET).map(access).filter(move |change| change.place.overlaps(place))
+        later.iter().take(BUDGET).map(access).filter(move |access| access.place.overlaps(place))
+    }
+
+    /// Backwards from this point, the nearest with room for a `Let` whose local would be in scope here.
+    pub fn points_leading_to(&self, point: PointId) -> impl Iterator<Item = PointId> {
+        let mut skipped_until = None;
+        (1..=point).rev().take(BUDGET).filter(move |&at| {
+            let spot = self.point(at).spot;
+            skipped_until = skipped_until.or_else(|| spot?.outside()).filter(|&start| Some(start) != spot);
+            skipped_until.is_none() && self.point(at).room().is_some()
+        })
     }
 
     fn search(

@@ -30,7 +30,7 @@ impl Facts {
             for note in &summary.notes {
                 match *note {
                     Note::Call(callee, _) if summary.work.has_pointers => is_seen[params(callee)].fill(true),
-                    Note::Passes(Root::Local(local), param, _) if is_place(param as usize) => {
+                    Note::Passes { root: Root::Local(local), param, .. } if is_place(param as usize) => {
                         let about = function.body[local];
                         // Deferred code has its address, and a `drop` is given all of it.
                         is_seen[param as usize] |= about.escapes
@@ -39,7 +39,7 @@ impl Facts {
                         let own = params(id).nth(local.index()).filter(|&own| is_place(own));
                         edges.extend(own.map(|own| (own, param as usize, ())));
                     }
-                    Note::Passes(Root::Global(_), param, _) => is_seen[param as usize] = true,
+                    Note::Passes { root: Root::Global(_), param, .. } => is_seen[param as usize] = true,
                     _ => {}
                 }
             }

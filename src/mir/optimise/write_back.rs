@@ -9,285 +9,205 @@
 //!
 //! The added store cannot panic. Where the real one would, it does nothing, or else something that nobody will see.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::early::Early;
 use super::edit::Edits;
 use super::moves::Mover;
+use super::siblings::Apart;
+use super::stores::Store;
 use super::timeline::{Access, PointId, Taker, Timeline, Use};
 use super::{BUDGET, Context};
 use crate::mir::place::{Path, Place, Root};
 use crate::mir::*;
 use crate::source::Few;
-use crate::syntax::operator::BinaryOp;
 
 /// Through how many locals a value is followed back to its place.
 const MOST_HOPS: usize = 3;
 /// How many accesses are looked at in each search.
 const MOST_ACCESSES: usize = 8;
+/// How many conditions an emptying may have.
+const MOST_TESTS: usize = 6;
+
+/// By the last point of a store, the point at which its place was last emptied.
+type Emptied = FxHashMap<PointId, PointId>;
+
+/// What lies between a point and the stores that end the paths from it.
+struct Passage {
+    end: PointId,
+    /// The accesses of those stores.
+    own: Few<ExprId>,
+    has_other_accesses: bool,
+    /// What keeps each other access from seeing the place, with its point.
+    tests: Few<(Apart, PointId)>,
+}
 
 pub fn empty_before_changes(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
-    let mut done = FxHashSet::default();
-    for local in (timeline.params..timeline.locals.len()).map(LocalId::new) {
+    let mut emptied = Emptied::default();
+    for local in (0..timeline.locals.len()).map(LocalId::new) {
         let about = mover.body[local];
-        if about.passing == Passing::Value && context.owns(about.ty) {
-            let change = timeline.accesses_of(local).take(MOST_ACCESSES).find(|it| mover.changes_storage(it));
-            if let Some(change) = change {
-                mover.empty_origins(local, change.point, MOST_HOPS, &mut done);
+        if about.passing != Passing::Value || !context.owns(about.ty) {
+            continue;
+        }
+        let mut settled = None;
+        for change in timeline.accesses_of(local).take(2 * MOST_ACCESSES) {
+            if mover.changes_storage(change)
+                && !settled.is_some_and(|at| leads_to(timeline, at, change.point))
+            {
+                settled = Some(change.point);
+                let mut stores = Few::new();
+                mover.list_origins(local, change.point, MOST_HOPS, &mut stores);
+                stores.extend(mover.destination(local, change.point));
+                stores
+                    .iter()
+                    .any(|&first| mover.empty(first, about.ty, change.point, &mut emptied).is_some());
             }
         }
     }
     mover.edits.apply(body)
 }
 
-/// An assignment, or a call that sets a map's entry, with the lookups in maps just before it that lead to its place.
-struct Store {
-    first: PointId,
-    last: PointId,
-    /// The place or the map.
-    target: ExprId,
-    ty: Ty,
+/// Whether control cannot come to the second point but through the first.
+fn leads_to(timeline: &Timeline, first: PointId, second: PointId) -> bool {
+    timeline.points_leading_to(second).find(|&at| at <= first) == Some(first)
 }
 
 impl Mover<'_> {
     fn changes_storage(&self, access: &Access) -> bool {
         match access.kind {
-            Use::Change(_) | Use::Take(Taker::Changer) | Use::Move(Taker::Changer) => true,
-            Use::Take(Taker::Param(param)) | Use::Move(Taker::Param(param)) => {
-                self.context.takes_to_change(param)
-            }
+            Use::Change(_) => true,
+            Use::Take(taker) | Use::Move(taker) => self.context.changes_at_once(taker),
             Use::Assign => !access.place.path.is_exact(),
             _ => false,
         }
     }
 
-    /// What the statement at this point does to a map, with its arguments.
-    fn map_store(&self, at: PointId) -> Option<(MapStore, &[ExprId])> {
-        let ExprKind::Call { callee, args } = self.body[self.timeline.point(at).value?].kind else {
-            return None;
-        };
-        Some((self.context.facts.work[callee.index()].map_store?, &self.body[args]))
-    }
-
-    pub fn may_overwrite(&self, change: &Access) -> bool {
-        change.kind == Use::Assign
-            || self.map_store(change.point).is_some_and(|(_, args)| Some(args[0]) == change.expr)
-    }
-
-    fn empty_origins(
-        &mut self,
-        local: LocalId,
-        changed: PointId,
-        hops: usize,
-        done: &mut FxHashSet<PointId>,
-    ) {
+    /// Lists the later changes to the places from which a local may have got its value.
+    fn list_origins(&self, local: LocalId, changed: PointId, hops: usize, stores: &mut Few<PointId>) {
         let timeline = self.timeline;
-        let sources = timeline.at(timeline.locals[local.index()].declared).iter().take(MOST_ACCESSES);
-        for source in sources.filter(|source| source.kind.shares()) {
-            if let Root::Local(other) = source.place.root
-                && hops > 0
-                && other.index() >= timeline.params
-            {
-                self.empty_origins(other, changed, hops - 1, done);
+        let earlier = timeline.accesses_of(local).take(MOST_ACCESSES).take_while(|it| it.point < changed);
+        let given = earlier
+            .filter(|it| matches!(it.kind, Use::Declare | Use::Assign) && it.place.path == Path::WHOLE);
+        let sources = given.flat_map(|it| timeline.at(it.point).iter().take(MOST_ACCESSES));
+        for source in sources.filter(|source| source.kind.shares()).take(MOST_ACCESSES) {
+            match source.place.root {
+                Root::Local(other) if other == local => continue,
+                Root::Local(other) if hops > 0 => self.list_origins(other, changed, hops - 1, stores),
+                _ => {}
             }
             for change in timeline.changes_after(source.place, changed - 1).take(MOST_ACCESSES) {
-                if let Some(store) = self.store_from(change)
-                    && self.context.may_share_storage(store.ty, self.body[local].ty)
-                    && !done.contains(&store.last)
-                    && self.empty(&store, changed).is_some()
-                {
-                    done.insert(store.last);
-                    return;
+                if stores.len() < 2 * MOST_ACCESSES && !stores.contains(&change.point) {
+                    stores.push(change.point);
                 }
             }
         }
     }
 
-    /// The store that begins with this change.
-    fn store_from(&self, change: &Access) -> Option<Store> {
-        let (timeline, first) = (self.timeline, change.point);
-        self.may_overwrite(change).then_some(())?;
-        let is_lookup = |at: PointId| {
-            matches!(self.map_store(at), Some((MapStore::Slot, _)))
-                && timeline.at(at).last().is_some_and(|access| access.kind == Use::Declare)
-        };
-        let last = (first..).find(|&at| !is_lookup(at))?;
-        let (target, value) = match (timeline.point(last).target, self.map_store(last)) {
-            (Some(target), _) => (target, target),
-            (None, Some((MapStore::Set, args))) => (args[0], args[2]),
-            _ => return None,
-        };
-        let (place, ty) = (timeline.place(self.body, target), self.body[value].ty);
-        // `release` looks after a local and its fields.
-        let is_local = matches!(place.root, Root::Local(local) if self.body[local].passing == Passing::Value)
-            && (place.path == Path::WHOLE || place.path.is_one_step())
-            && target == value;
-        let fits = !is_local && place.overlaps(change.place) && !self.context.types[ty].is_resource;
-        fits.then_some(Store { first, last, target, ty })
+    /// Where a local is copied to next, if that place may hold it already: the caller, a getter of a global or the
+    /// last round may have taken it from there.
+    fn destination(&self, local: LocalId, changed: PointId) -> Option<PointId> {
+        let timeline = self.timeline;
+        let (whole, declared) = (Place::whole(Root::Local(local)), timeline.locals[local.index()].declared);
+        let is_stored =
+            |it: &&Access| matches!(it.kind, Use::Take(Taker::Keeper | Taker::Local(_) | Taker::Param(_)));
+        let uses_globals = |effects| self.context.touches_global_storage(effects).0;
+        let last = timeline
+            .accesses_after(whole, changed)
+            .take(MOST_ACCESSES)
+            .filter(is_stored)
+            .find(|it| it.place == whole)?
+            .point;
+        let may_be_there = declared == 0
+            || timeline.loops_entered(declared, last).any(|range| range.head <= changed)
+            || timeline.any_effects(declared..declared + 1, uses_globals)
+            || matches!(self.setter_at(last), Some((_, None)));
+        may_be_there.then_some(())?;
+        (1..=last).rev().find(|&at| self.lookup_at(at - 1).is_none())
     }
 
-    fn empty(&mut self, store: &Store, changed: PointId) -> Option<()> {
-        let timeline = self.timeline;
-        let at = latest_point_bound_for(timeline, changed, store.first)?;
-        let mut operands = Few::new();
-        for point in store.first..=store.last {
-            match self.map_store(point).filter(|_| timeline.point(point).target.is_none()) {
-                Some((_, args)) => operands.extend_from_slice(&args[..2]),
-                None => operands.push(store.target),
-            }
+    /// Empties the place of the store that begins at `first`, for the sake of a change to a value of this type.
+    fn empty(&mut self, first: PointId, ty: Ty, changed: PointId, emptied: &mut Emptied) -> Option<()> {
+        let (context, timeline) = (self.context, self.timeline);
+        let store = self.store_at(first).filter(|store| context.may_share_storage(store.ty, ty))?;
+        if emptied.get(&store.last).is_some_and(|&at| leads_to(timeline, at, changed)) {
+            return None;
         }
-        let is_own = |access: &Access| access.expr.is_some_and(|expr| operands.contains(&expr));
-        let is_outer_length = |access: &Access| {
-            let mut outer = self.body.spine(store.target).skip(1);
-            access.kind == Use::Look
-                && store.first == store.last
-                && access.expr.is_some_and(|list| outer.any(|part| self.body.same(part, list)))
+        let loops = timeline.loops_entered(0, changed).take_while(|range| range.last < first);
+        let at = timeline
+            .points_leading_to(loops.last().map_or(changed.min(first), |range| range.head - 1))
+            .next()?;
+        let (stops, positions) = (store.stops(self.body), store.positions());
+        let place = timeline.place(self.body, stops[0].0);
+        let Passage { mut end, own, has_other_accesses, tests } = self.passage(at, &store, place)?;
+        // `release` looks after a local that is dead.
+        (has_other_accesses || !store.is_local).then_some(())?;
+        end -= PointId::from(store.precedes_effects && end == store.last + 1);
+        let is_own = |change: &Access| change.expr.is_some_and(|expr| own.contains(&expr));
+        let is_found_alike = |&(stop, key): &(ExprId, Option<ExprId>)| {
+            timeline.place(self.body, stop).overlaps(place)
+                && [stop].into_iter().chain(key).all(|operand| {
+                    // The passage has seen each change to the list or map itself.
+                    self.is_steady(operand, at..end, &positions, |node, change| {
+                        node == stop || is_own(change)
+                    })
+                })
         };
-        let is_unread = |&operand: &ExprId| {
-            let place = timeline.place(self.body, operand);
-            let is_changed =
-                timeline.any_change(place, store.first..store.last + 1, |it| it.expr == Some(operand));
-            !is_changed
-                || timeline.owner(place.root).is_none()
-                || !timeline.any_access(place, at..store.last + 1, |it| !is_own(it) && !is_outer_length(it))
-                    && self.is_unseen(place.root, store.ty, at..store.last + 1)
+        let is_testable = |&(test, point): &(Apart, PointId)| {
+            let points = at..timeline.held_until(at, point) + 1;
+            test.operand()
+                .is_none_or(|operand| self.is_steady(operand, points, &[], |_, change| is_own(change)))
         };
-        let is_found_alike = |&operand: &ExprId| self.is_same_from(operand, at, store, &is_own);
-        operands.iter().all(|operand| is_unread(operand) && is_found_alike(operand)).then_some(())?;
-        let spot = timeline.point(at).room()?;
-        let mut early = Early { body: self.body, renamed: Few::new(), tests: Few::new() };
-        early.store(timeline, store.first, store).into_iter().for_each(|stmt| self.edits.insert(spot, stmt));
+        let fits = self.is_unseen(place.root, store.ty, at..end)
+            && stops.iter().all(is_found_alike)
+            && tests.iter().all(is_testable);
+        let spot = timeline.point(at).room().filter(|_| fits)?;
+        let finder = context.facts.finders.get(&self.body[stops[0].0].ty).copied();
+        let mut early = Early::new(self.body);
+        early.require_apart(&Few::from_iter(tests.iter().map(|&(test, _)| test)), stops[0], finder);
+        early.store(&store, 0).into_iter().for_each(|stmt| self.edits.insert(spot, stmt));
+        emptied.insert(store.last, at);
         Some(())
     }
 
-    /// Whether an operand of the store can be evaluated at that earlier point, and comes out the same.
-    fn is_same_from(
-        &self,
-        operand: ExprId,
-        at: PointId,
-        store: &Store,
-        is_own: &impl Fn(&Access) -> bool,
-    ) -> bool {
-        use ExprKind::*;
-        let (context, timeline, body) = (self.context, self.timeline, &*self.body);
-        let is_steady = |node: ExprId| {
-            let (place, points) = (timeline.place(body, node), at..store.last + 1);
-            !timeline.any_change(place, points.clone(), |change| !is_own(change))
-                && !timeline.may_change_unseen(context, body, place.root, points)
-        };
-        let mut inner = Few::new();
-        !body.any_node(operand, &mut |node| {
-            let kind = body[node].kind;
-            let is_whole = kind.is_place() && !inner.contains(&node);
-            inner.extend(kind.base());
-            let is_position = |local: LocalId| timeline.locals[local.index()].declared >= store.first;
-            let is_fit = match kind {
-                Local(local) if is_position(local) => return false,
-                Local(local) => timeline.locals[local.index()].declared < at,
-                Binary { op: BinaryOp::ShiftLeft | BinaryOp::ShiftRight, check, right, .. } => {
-                    check != Check::Checked && body.constant(right).is_some()
-                }
-                Binary { op, .. } => !op.is_logical() && TypeDef::as_int(body[node].ty).is_some(),
-                Convert(number, _) => [node, number]
-                    .iter()
-                    .all(|&it| matches!(context.types[body[it].ty].kind, TypeKind::Int(_) | TypeKind::Char)),
-                Global(_) | Field { .. } | Index { .. } | Unique(_) | Copy(_) | Int(_) | Str(_) | Zero => {
-                    true
-                }
-                Aggregate(_) | Variant { .. } | Storage(StorageOp::Len, _) => true,
-                _ => false,
-            };
-            !is_fit || is_whole && !is_steady(node)
-        })
-    }
-}
-
-/// The last point up to `latest` that has room for a statement, and from which every path goes to `goal` or panics.
-fn latest_point_bound_for(timeline: &Timeline, latest: PointId, goal: PointId) -> Option<PointId> {
-    let mut lowest = goal;
-    for at in (1..=goal).rev().take(BUDGET) {
-        if let Some(target) = timeline.point(at).jump.filter(|_| at < goal) {
-            lowest = lowest.min((target <= goal).then_some(target)?);
-        }
-        if at <= latest.min(lowest) && timeline.point(at).room().is_some() {
-            return Some(at);
-        }
-    }
-    None
-}
-
-/// Copies a store, with zero for its value and tests in place of its checks.
-struct Early<'a> {
-    body: &'a mut Body,
-    renamed: Few<(LocalId, LocalId)>,
-    tests: Few<ExprId>,
-}
-
-impl Early<'_> {
-    fn store(&mut self, timeline: &Timeline, at: PointId, store: &Store) -> Block {
-        let point = timeline.point(at);
-        let zero = Expr { kind: ExprKind::Zero, ty: store.ty, site: point.site };
-        let kind = match (point.target, point.value) {
-            (Some(target), _) => {
-                StmtKind::Assign { place: self.copy(target), value: self.body.exprs.alloc(zero) }
+    /// Follows each path from a point until it comes to a store like this one, panics, or drops the variable.
+    fn passage(&mut self, from: PointId, store: &Store, place: Place) -> Option<Passage> {
+        let (timeline, stop) = (self.timeline, store.stops(self.body)[0]);
+        let is_ours = matches!(place.root, Root::Local(local) if self.body[local].passing == Passing::Value);
+        let mut passage =
+            Passage { end: store.last + 1, own: Few::new(), has_other_accesses: false, tests: Few::new() };
+        let (mut waiting, mut is_seen, mut budget) = (vec![from], [false; BUDGET], 4 * BUDGET);
+        while let Some(at) = waiting.pop() {
+            if at as usize == timeline.points.len() - 1 {
+                is_ours.then_some(())?;
+                continue;
             }
-            (_, call) => {
-                let (call, mut position) = (self.body[call.expect("it stores into a map")], 0);
-                let call = self.body.add_like(call, None, |body, operand| {
-                    position += 1;
-                    if position == 3 { body.exprs.alloc(zero) } else { operand }
-                });
-                let ExprKind::Call { args, .. } = self.body[call].kind else { unreachable!("it is a call") };
-                for index in 0..2 {
-                    self.body.operands[args][index] = self.copy(self.body[args][index]);
-                }
-                match timeline.at(at).last().map(|access| access.place) {
-                    Some(Place { root: Root::Local(old), .. }) if at < store.last => {
-                        let new = self.body.locals.alloc(self.body[old]);
-                        self.renamed.push((old, new));
-                        StmtKind::Let(new, call)
-                    }
-                    _ => StmtKind::Eval(call),
+            if std::mem::replace(is_seen.get_mut(at.checked_sub(from)? as usize)?, true) {
+                continue;
+            }
+            let accesses = |at| timeline.at(at).iter().filter(|access| access.place.overlaps(place));
+            budget = budget.checked_sub(timeline.at(at).len())?;
+            let may_store = at == store.first || accesses(at).any(|access| access.kind.changes());
+            let found = may_store.then(|| self.store_at(at)).flatten();
+            let found = found.filter(|other| other.is_like(store, self.body));
+            let last = found.as_ref().map_or(at, |other| other.last);
+            match found {
+                Some(other) => passage.own.extend(other.own(self.body)),
+                None => waiting.extend(timeline.successors(at)),
+            }
+            passage.end = passage.end.max(last + 1);
+            for access in (at..=last)
+                .flat_map(accesses)
+                .filter(|it| it.expr.is_none_or(|it| !passage.own.contains(&it)))
+            {
+                passage.has_other_accesses = true;
+                match self.apart(access, stop, store.kind, from)? {
+                    Apart::Always => {}
+                    test if passage.tests.len() < MOST_TESTS => passage.tests.push((test, access.point)),
+                    _ => return None,
                 }
             }
-        };
-        let tests = std::mem::take(&mut self.tests);
-        let mut block = vec![self.body.stmts.make(kind, point.site)];
-        if at < store.last {
-            block.extend(self.store(timeline, at + 1, store));
         }
-        match tests.into_iter().reduce(|left, right| self.body.test(BinaryOp::And, left, right)) {
-            Some(condition) => vec![self.body.only_if(condition, block, point.site)],
-            None => block,
-        }
-    }
-
-    fn copy(&mut self, expr: ExprId) -> ExprId {
-        let copy = self.body.duplicate(expr);
-        self.disarm(copy);
-        copy
-    }
-
-    fn disarm(&mut self, node: ExprId) {
-        Few::from_iter(self.body.operands_of(node)).into_iter().for_each(|operand| self.disarm(operand));
-        match self.body[node].kind {
-            ExprKind::Local(local) => {
-                if let Some(&(_, new)) = self.renamed.iter().find(|&&(old, _)| old == local) {
-                    self.body.set(node, ExprKind::Local(new));
-                }
-            }
-            ExprKind::Index { base, index, .. } => {
-                let (list, index) = (self.body.duplicate_for_reading(base), self.body.duplicate(index));
-                self.tests.push(self.body.is_in_bounds(list, index));
-            }
-            ExprKind::Binary { op: BinaryOp::Divide | BinaryOp::Remainder, right, .. } => {
-                let zero = self.body.add(ExprKind::Int(crate::types::Bits::from_int(0)), right);
-                let divisor = self.body.duplicate(right);
-                self.tests.push(self.body.test(BinaryOp::Less, zero, divisor));
-                self.body.mark_safe(node);
-            }
-            _ => {}
-        }
-        self.body.disarm(node);
+        (!passage.own.is_empty()).then_some(passage)
     }
 }

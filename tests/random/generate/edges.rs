@@ -3,7 +3,7 @@
 use super::Generator;
 use super::rewrites::{INT, size};
 use crate::tree::*;
-use crate::types::{Int, Type};
+use crate::types::{Int, Signature, Type};
 
 impl Generator {
     /// A loop that prints nothing, so that it gets a guard.
@@ -54,10 +54,39 @@ impl Generator {
             false => ("*", size(Int::ISIZE.max() / room).cast(&Type::ISIZE)),
         };
         block.push(self.over_range([size(0), end], false, |it, at| {
-            let terms = [list.clone().at(at.clone()), at.with(op, base).cast(&INT)];
-            terms.map(|term| it.stmt(Action::Update("+%", INT), [total.clone(), term], [])).into()
+            let (id, computed) = (it.id(), at.clone().with(op, base.clone()));
+            let computed = match it.rng.u32(..3) {
+                0 => computed,
+                1 => it.formula(id, [at.clone(), base], |[left, right]| left.with(op, right)),
+                _ => it.formula(id, [computed, at.clone()], |[_, right]| right.with_number("+", 1)),
+            };
+            let [first, second] = [list.clone().at(at), computed.cast(&INT)]
+                .map(|term| it.stmt(Action::Update("+%", INT), [total.clone(), term], []));
+            vec![first, Stmt { id, ..second }]
         }));
         block.push(self.shown([total]));
+    }
+
+    /// A call of a new function of two numbers, whose only statement has this id.
+    fn formula(&mut self, id: Id, arguments: [Expr; 2], result: impl FnOnce([Expr; 2]) -> Expr) -> Expr {
+        let [name, left, right] = [(); 3].map(|()| self.names.fresh());
+        let parameters = [left, right].map(|name| Variable::new(self.unseen(name, &Type::ISIZE, false)));
+        let returned = self.stmt(Action::Return, [result(parameters.each_ref().map(Expr::variable))], []);
+        let signature = Signature { inputs: vec![Type::ISIZE.by_value(); 2], result: Type::ISIZE };
+        let (parameters, body) = (parameters.into(), vec![Stmt { id, ..returned }]);
+        self.program.functions.push(Function {
+            name,
+            form: Form::Plain,
+            owner: "",
+            parameters,
+            signature,
+            body,
+        });
+        Expr::new(
+            Kind::Call(Callee::Function(self.program.functions.len() - 1, None)),
+            arguments,
+            &Type::ISIZE,
+        )
     }
 
     pub(super) fn counted_down(&mut self, block: &mut Block) {

@@ -44,6 +44,7 @@ impl Generator {
             it.room = 3;
             body.push(it.rewrite_drill());
             body.extend(it.chance(50).then(|| it.short_drill()));
+            body.push(it.element_drill());
             body.extend(it.lent_and_pointed_to());
             body.extend(it.rarity());
             body.extend(it.observation(70));

@@ -8,6 +8,7 @@ mod call;
 mod choice;
 mod drill;
 mod edges;
+mod elements;
 pub mod expr;
 mod float;
 mod items;

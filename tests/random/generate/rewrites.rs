@@ -13,7 +13,7 @@ pub struct Held {
     pub whole: Expr,
     pub list: Expr,
     /// The variable that picks it, if it is an element or an entry.
-    key: Option<Expr>,
+    pub key: Option<Expr>,
 }
 
 pub fn size(number: i128) -> Expr {
@@ -63,7 +63,7 @@ impl Generator {
         ])
     }
 
-    fn one_drill(&mut self, drills: &[fn(&mut Self, &mut Block)]) -> Stmt {
+    pub(super) fn one_drill(&mut self, drills: &[fn(&mut Self, &mut Block)]) -> Stmt {
         let mut block = Vec::new();
         self.within(|it| it.pick(drills)(it, &mut block));
         self.stmt(Action::Block, [], [block])
@@ -101,7 +101,7 @@ impl Generator {
         self.evaluate(method("push", [list.clone().lend(), element], &Type::Void))
     }
 
-    fn change_in_place(&mut self, list: &Expr) -> Stmt {
+    pub(super) fn change_in_place(&mut self, list: &Expr) -> Stmt {
         if self.chance(50) {
             return self.push_onto(list, None);
         }

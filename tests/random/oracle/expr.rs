@@ -157,6 +157,20 @@ impl<'p> Oracle<'p> {
                 Ok(arguments[0].take())
             }
             Callee::Kit("counted_twice") => Ok(Value::Int(2 * arguments[0].get().number())),
+            Callee::Kit(name @ ("put_at" | "put_by_length")) => {
+                let at = match name {
+                    "put_at" => arguments[1].get().number() as usize,
+                    _ => (arguments[0].part(0).get().parts().len() + 1) % 2,
+                };
+                arguments[0].part(at).replace(arguments[arguments.len() - 1].take());
+                Ok(Value::Void)
+            }
+            Callee::Kit("list_of") => Ok(arguments[0].part(0).get()),
+            Callee::Kit("count_in") => {
+                arguments[0].part(1).with(|count| *count = Value::Int(count.number() + 1));
+                Ok(Value::Void)
+            }
+            Callee::Kit("stashed") => Ok(Value::Int(2)),
             Callee::Value => self.apply(&arguments.remove(0).get(), arguments),
             Callee::Kit(name) => {
                 if name == "show" {

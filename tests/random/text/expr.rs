@@ -154,8 +154,10 @@ impl Text<'_> {
                 (format!("{}.{name}", self.owner(&operands[0])), &operands[1..])
             }
             Callee::Prelude(name) => ((*name).into(), operands),
-            Callee::Kit(name @ ("collect" | "added" | "counted_twice")) => (format!("kit.{name}"), operands),
-            Callee::Kit(name) => (format!("kit.{name}[{}]", self.ty(&operands[0].ty)), operands),
+            Callee::Kit(name @ ("same" | "show" | "after_storing")) => {
+                (format!("kit.{name}[{}]", self.ty(&operands[0].ty)), operands)
+            }
+            Callee::Kit(name) => (format!("kit.{name}"), operands),
             Callee::Value => (self.operand(&operands[0], POSTFIX), &operands[1..]),
             Callee::Macro(index) => (format!("{}!", self.program.macros[*index].name), operands),
         };

@@ -23,7 +23,7 @@ use super::effects::Effects;
 use super::nodes::{INT, ISIZE, U64};
 use super::{Builder, Lowering};
 use crate::mir::{
-    Block, ExprId, Function, FunctionId, LocalId, MapStore, Passing, Site, StmtKind, Switch, Ty, TypeDef,
+    Block, ExprId, Function, FunctionId, Known, LocalId, Passing, Site, StmtKind, Switch, Ty, TypeDef,
 };
 use crate::parallel::lock;
 use crate::source::Few;
@@ -197,22 +197,20 @@ impl Builder<'_> {
             _ => return self.describe_thunk(derived),
         };
         let name = format!("{verb}_{}", self.type_hint(ty));
-        Function {
-            map_store: self.map_store(derived),
-            ..self.blank(&name, self.module_of(ty), &params, result)
-        }
+        Function { known: self.known(derived), ..self.blank(&name, self.module_of(ty), &params, result) }
     }
 
-    fn map_store(&self, derived: Derived) -> Option<MapStore> {
+    fn known(&self, derived: Derived) -> Option<Known> {
         let model = self.model;
-        let (map, store) = match derived {
-            Derived::MapSet(map) => (map, MapStore::Set),
+        let (map, known) = match derived {
+            Derived::MapGet(map) => (map, Known::Read),
+            Derived::MapSet(map) => (map, Known::Set),
             Derived::MapSlot(map) if model.zeroless_part(model.contents(map)[1]).is_none() => {
-                (map, MapStore::Slot)
+                (map, Known::Slot)
             }
             _ => return None,
         };
-        (!model.is_resource(map) && !derived.compares_by_calls(model)).then_some(store)
+        (!model.is_resource(map) && !derived.compares_by_calls(model)).then_some(known)
     }
 
     fn describe_thunk(&self, derived: Derived) -> Function {

@@ -12,6 +12,7 @@
 //! The guard itself cannot panic. If it fails, the checked loop panics at the right moment, or else runs to its end.
 
 mod bounds;
+mod formulas;
 mod guard;
 mod shape;
 
@@ -20,6 +21,7 @@ use super::invariant::Hoister;
 use super::timeline::{LoopRange, Timeline};
 use crate::mir::*;
 use bounds::Analysis;
+pub use formulas::{Formulas, is_formula};
 use shape::ShortLoops;
 
 /// A guard adds two levels of braces, and clang allows only so many.
@@ -28,6 +30,7 @@ const DEEPEST: usize = 32;
 pub fn version_loops(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
     let is_wanted = |kind| {
         matches!(kind, ExprKind::Index { check: Check::Checked, .. } | ExprKind::Convert(_, Check::Checked))
+            || context.facts.formulas.called_by(kind).is_some()
     };
     if !body.exprs.iter().any(|(_, node)| is_wanted(node.kind)) {
         return false;
@@ -75,11 +78,21 @@ impl Walk<'_> {
             return None;
         }
         hoister.is_light(repeat, &self.short_loops).then_some(())?;
-        let (guard, needless) = Analysis::of(&hoister, repeat, counting, &self.short_loops)?;
+        let mut inlined = self.context.facts.formulas.inline(hoister.body, repeat);
+        let mut found = Analysis::of(&hoister, repeat, counting, &self.short_loops);
+        if !inlined.is_empty()
+            && !found.as_ref().is_some_and(|(_, needless)| inlined.has_no_check_but(hoister.body, needless))
+        {
+            inlined.undo(hoister.body);
+            found = Analysis::of(&hoister, repeat, counting, &self.short_loops);
+        }
+        let (guard, needless) = found?;
         let condition = guard.condition(&mut hoister, site);
 
         let mut block = std::mem::take(&mut repeat.setup);
+        inlined.toggle(self.body);
         let checked = self.body.duplicate_iterations(repeat);
+        inlined.toggle(self.body);
         for node in needless {
             match self.body[node].kind {
                 ExprKind::Unique(_) => self.body.unwrap(node, self.body.bare(node)),
