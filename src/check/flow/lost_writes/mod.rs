@@ -27,9 +27,9 @@ pub struct Write {
     method: Option<SymbolId>,
 }
 
-/// The statements of a body that do nothing but change a local.
+/// The statements of a body that do nothing but change a local, and the locals that C++ may keep a reference to.
 #[derive(Default)]
-pub(super) struct Writes(Few<Write>);
+pub(super) struct Writes(Few<Write>, Vec<LocalId>);
 
 impl Writes {
     #[inline]
@@ -41,7 +41,14 @@ impl Writes {
                 call_for_effect(call)
             }
             Part::Stmt(_) => unit.change(part),
-            Part::Expr(_) => return,
+            Part::Expr(expr) => {
+                if let ExprKind::Cpp { args, .. } = unit.body[expr].kind {
+                    self.1.extend(
+                        unit.body[args].iter().filter_map(|&arg| unit.copy_around(unit.body.lent(arg)?)),
+                    );
+                }
+                return;
+            }
         };
         let Some(Change { place, how, .. }) = change else { return };
         let method = match how {
@@ -60,7 +67,9 @@ impl Writes {
         {
             return Vec::new();
         }
-        let mut writes = self.0;
+        let Writes(mut writes, mut kept) = self;
+        kept.sort_unstable();
+        writes.retain(|write| kept.binary_search(&write.local).is_err());
         writes.sort_unstable_by_key(|write| write.place);
         let mut locals = Few::from_iter(writes.iter().map(|write| write.local));
         locals.sort_unstable();
