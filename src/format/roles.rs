@@ -59,6 +59,7 @@ impl Roles {
             };
             match &item.kind {
                 ItemKind::Function(function) => marks.extend(operator(item.name, *function)),
+                ItemKind::Header { .. } => marks.push((ast[item.name].span.end, Role::Plain)),
                 ItemKind::Proto { methods, .. } => {
                     marks.extend(methods.iter().filter_map(|method| operator(method.name, method.function)));
                 }
@@ -84,7 +85,8 @@ impl Roles {
             OpenParen if previous.0.kind == Func => Role::Postfix,
             OpenParen | OpenBracket | Dot | Bang if after_operand => Role::Postfix,
             Dot | Bang | Tilde | Minus | Plus | Star | Ampersand if !after_operand => Role::Prefix,
-            // A keyword may name a module.
+            // A keyword may name a member of what a header declares, or a module.
+            kind if kind.is_keyword() && previous.0.kind == Dot => Role::Operand,
             _ if previous.0.kind == Module && previous.1 == Role::Plain => Role::Operand,
             _ => Role::Plain,
         }

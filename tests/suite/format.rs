@@ -101,6 +101,12 @@ fn a_part_of_a_number_does_not_become_a_float() {
 }
 
 #[test]
+fn uses_of_headers_stay_as_the_manual_has_them() {
+    let tidy = "import cpp (\"<a>\"; \"<b>\")\nlet x = cpp.match(1).as[int]()\nlet y = cpp.Entry{func: 1}\n";
+    assert_eq!(format(tidy).unwrap(), tidy);
+}
+
+#[test]
 fn blank_lines_and_comments_are_tidied() {
     let untidy = "\n\n//a  \n\n\n\nfunc f( /*b*/x:int/*c*/ ){//d\n\ng([\n\n1,   //e\n//f\n\n])\n\n//g\n\n}\nvar s=`\r\n x\r\r\n`//h";
     let tidy = indoc! {"

@@ -209,6 +209,7 @@ fn can_only_be_body(input: Input<'_>) -> bool {
         [_, Token { kind: Name, .. }, next, ..] => {
             matches!(next.kind, Dot | OpenParen | OpenBracket | OperatorAssign | PlusPlus | MinusMinus)
         }
+        [_, _, Token { kind: Colon, .. }, ..] => false,
         [_, first, ..] => first.kind.is_keyword(),
         _ => false,
     };
