@@ -135,7 +135,8 @@ impl<'tu> Reading<'_, 'tu> {
 
 /// For what clang has given up on without a word, because of an error elsewhere.
 fn unexplained() -> Refusal {
-    Refusal { message: "C++ cannot make sense of this".to_owned(), notes: Vec::new(), is_in_template: false }
+    let message = "C++ cannot make sense of this".to_owned();
+    Refusal { message, notes: Vec::new(), is_in_template: false, reach: Default::default() }
 }
 
 fn find<'tu>(declarations: &[Entity<'tu>], name: &str) -> Result<Entity<'tu>, Refusal> {

@@ -44,9 +44,16 @@ impl Argument<'_> {
 
     fn may_make_temporary(&self) -> bool {
         let inner = unwrapped(self.expr);
-        let given = inner.get_reference().and_then(|callee| arguments(inner, callee));
+        let callee = inner.get_reference();
+        let given = callee.and_then(|callee| arguments(inner, callee));
+        let copies = |it: Entity| {
+            it.get_kind() == EntityKind::Constructor
+                && is_standard(it)
+                && it.get_name().as_deref() != Some("span")
+        };
         self.is_temporary()
             || match given {
+                _ if callee.is_some_and(copies) => false,
                 Some(given) => {
                     given.iter().any(Self::may_make_temporary)
                         || receiver(inner).is_some_and(|it| it.may_make_temporary())
@@ -150,6 +157,13 @@ impl Writer {
 
     fn value(&mut self, expr: Entity) -> Option<()> {
         let inner = unwrapped(expr);
+        // `.field = value`
+        if inner.get_kind() == EntityKind::MemberRef
+            && let [field, value] = expr.get_children()[..]
+        {
+            self.text += &format!(".{} = ", field.get_name()?);
+            return self.value(value);
+        }
         let (ty, named) = (type_of(inner)?, inner.get_reference());
         let class = format!("crow_Id<{}>", ty.get_display_name());
         // With its conversion, since `0` may be a pointer.
@@ -165,7 +179,7 @@ impl Writer {
                 format!("{number}({value}ull)")
             }
             (_, Some(EvaluationResult::Float(value))) if is_made(inner) => format!("{number}({value:?})"),
-            (EntityKind::InitListExpr, _) if ty.get_kind() == TypeKind::ConstantArray => {
+            (EntityKind::InitListExpr, _) if ty.get_kind() != TypeKind::Record => {
                 return self.enclosed("{", &parts(inner), "}");
             }
             (EntityKind::InitListExpr, _) => return self.enclosed(&(class + "{"), &parts(inner), "}"),

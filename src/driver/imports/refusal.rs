@@ -4,7 +4,7 @@ use clang::diagnostic::Diagnostic;
 use clang::source::SourceLocation;
 
 use crate::diagnostic::count;
-use crate::types::imported::{GUESS, Refusal};
+use crate::types::imported::{GUESS, Reach, Refusal};
 
 const MOST_CANDIDATES: usize = 4;
 const LONGEST_TEXT: usize = 240;
@@ -46,7 +46,8 @@ impl Error {
             children
                 .iter()
                 .filter(|note| own.is_some() && note.get_text().starts_with("candidate"))
-                .map(candidate),
+                .map(candidate)
+                .filter(|note| !note.starts_with("candidate `operator type-parameter")),
         );
         notes.dedup();
         if let Some(more @ 1..) = notes.len().checked_sub(MOST_CANDIDATES) {
@@ -59,15 +60,24 @@ impl Error {
         {
             notes.insert(0, format!("that is at {}:{}", file.get_path().display(), place.line));
         }
+        let argument =
+            children.iter().filter_map(|note| failed_argument(&note.get_text())).max().unwrap_or(0);
         Error {
             offset,
             refusal: Refusal {
                 message: plainly(&diagnostic.get_text()),
                 notes,
                 is_in_template: own.is_none(),
+                reach: Reach { argument, column: own.map_or(0, |_| place.column) },
             },
         }
     }
+}
+
+/// The 2 of `… for 2nd argument`.
+fn failed_argument(note: &str) -> Option<u32> {
+    let ordinal = note.split_once(" argument")?.0.rsplit_once(" for ")?.1;
+    ordinal.trim_end_matches(char::is_alphabetic).parse().ok()
 }
 
 /// `f(int): no known conversion …`

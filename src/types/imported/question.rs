@@ -162,6 +162,16 @@ stored! {
         pub notes: Vec<String>,
         /// The use resolves, but a template that it instantiates does not compile.
         pub is_in_template: bool,
+        pub reach: Reach,
+    }
+
+    /// How far clang got with the arguments.
+    #[derive(Copy, Default, PartialOrd)]
+    pub struct Reach {
+        /// Of the error in its line.
+        pub column: u32,
+        /// The number of the last one that a candidate failed on, or 0.
+        pub argument: u32,
     }
 
     /// Without `const`, at any level.

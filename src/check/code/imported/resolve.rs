@@ -33,6 +33,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn refuse(&mut self, request: &Request, refusal: &Refusal) -> Operand {
+        let refusal = &self.most_telling(request, refusal);
         let says =
             |words: &str| refusal.notes.iter().chain([&refusal.message]).any(|text| text.contains(words));
         let captures = |passed: &Passed| matches!(&passed.forms[..], [only] if only.role == Role::Callable);
@@ -42,12 +43,38 @@ impl Checker<'_> {
                 refusal,
                 "only a named function, or a literal that captures nothing, becomes a function pointer",
             ),
+            _ if says("from a Crow value to") && says(" *`") => {
+                errors::refused_with(request.span, refusal, "a Crow value fits a pointer only as `&place`")
+            }
             _ if says("expects an lvalue") || says("would lose const") => {
                 errors::refused_with(request.span, refusal, "a parameter that C++ changes takes `&place`")
             }
             _ => errors::refused(request.span, refusal),
         };
         self.fail(diagnostic, &Vec::from_iter(request.operands.iter().map(|passed| passed.operand)))
+    }
+
+    /// The `refusal` is for the first form of each operand, and so may blame one that would have gone in another.
+    fn most_telling(&self, request: &Request, refusal: &Refusal) -> Refusal {
+        if refusal.is_in_template || refusal.is_unknown_name() {
+            return refusal.clone();
+        }
+        let mut chosen =
+            Vec::from_iter(request.operands.iter().map(|it| Vec::from_iter(it.forms.first().cloned())));
+        let mut best = refusal.clone();
+        for (position, passed) in request.operands.iter().enumerate().skip(request.has_receiver.into()) {
+            for form in passed.forms.iter().skip(1) {
+                let mut forms = chosen.clone();
+                forms[position] = vec![form.clone()];
+                if let Reply::Refused(other) =
+                    self.ask_about(&request.code, &request.prelude, &forms, request.span)
+                    && other.reach > best.reach
+                {
+                    (chosen, best) = (forms, other);
+                }
+            }
+        }
+        best
     }
 
     /// Adds nothing to the body if C++ refuses.

@@ -43,7 +43,7 @@ impl Checker<'_> {
     fn is_only_a_view(&self, Choice { outcome, origin, .. }: &Choice) -> bool {
         let ty = self.model.kept_type(&outcome.ty, origin, self.cpp_module());
         match self.model.class(ty) {
-            _ if outcome.is_lvalue => outcome.is_const,
+            _ if outcome.is_lvalue && !self.model.is_number(ty) => outcome.is_const,
             Some(class) => class.holds_address && !self.model.is_object(ty),
             None => ty == Type::CSTR,
         }

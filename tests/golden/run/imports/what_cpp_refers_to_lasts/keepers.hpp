@@ -54,6 +54,8 @@ inline const double* number(const double& it = 2) { return &it; }
 inline bool is_fixed(const std::string& it = fixed) { return &it == &fixed; }
 inline Row row(std::initializer_list<long> list = {1, 2}) { return list; }
 inline View view(View it = std::vector<int>{4, 5}) { return it; }
+using Pairs = std::vector<std::pair<std::string, int>>;
+inline const Pairs& pairs(const Pairs& all = {{"a", 1}, {"b", 2}}, std::function<void()> = [] {}) { return all; }
 struct Guard {
   static inline int open = 0;
   Guard() { open++; }
