@@ -29,8 +29,7 @@ impl Builder<'_> {
         let requirements = model.requirements(to);
         let own = model.owner(held).filter(|&owner| !self.program[model.symbols[owner].module].built_in);
         // Printing knows a recursive type by its table, of which there must then be only one.
-        let has_one_table =
-            |_: &SymbolId| requirements.is_empty() || self.printed_recursively(to).contains(&held);
+        let has_one_table = |_: &SymbolId| requirements.is_empty() || self.leads_back_to(held, to);
         let declared = own.or_else(|| proto.filter(has_one_table));
         let site = declared.map_or(site, |symbol| Site::offset(model.symbols.tree[symbol].span.start));
         *self.tables.value((to, held, site), || {

@@ -148,7 +148,7 @@ impl Lowering<'_, '_> {
     fn write_parts(&mut self, variable: LocalId, value: ExprId, ty: TypeId, quoted: bool) {
         let text = self.local(variable);
         let call = match self.model.types.get(ty) {
-            Type::Proto(..) if !quoted || self.builder.printed_recursively(ty).is_empty() => {
+            Type::Proto(..) if !quoted || !self.builder.is_printed_recursively(ty) => {
                 self.write_proto(text, value, ty, quoted)
             }
             _ => self.call_derived(Derived::Write(ty), &[text, value]),

@@ -99,15 +99,13 @@ impl Builder<'_> {
         self.visit_cycle(Visit::Equal, ty).is_some()
     }
 
-    /// The types that `proto` may hold, and whose text may in turn need that of a `proto`.
-    pub(in crate::mir::lower) fn printed_recursively(&self, proto: TypeId) -> Few<TypeId> {
-        let held = |ty: &TypeId| self.generics.printed[&proto].contains(ty);
-        self.visit_cycle(Visit::Write, proto)
-            .map_or(&[][..], |it| &it.types)
-            .iter()
-            .copied()
-            .filter(held)
-            .collect()
+    pub(in crate::mir::lower) fn is_printed_recursively(&self, ty: TypeId) -> bool {
+        self.visit_cycle(Visit::Write, ty).is_some()
+    }
+
+    /// Whether the text of a `held`, which `proto` may hold, may in turn need that of a `proto`.
+    pub(in crate::mir::lower) fn leads_back_to(&self, held: TypeId, proto: TypeId) -> bool {
+        self.visit_cycle(Visit::Write, proto).is_some_and(|cycle| cycle.positions.contains_key(&held))
     }
 
     pub(super) fn stand_in(&self, visit: Visit, ty: TypeId) -> Option<(Instance, TypeId)> {

@@ -33,7 +33,10 @@ impl Lowering<'_, '_> {
 
     /// A call through the table would take stack, so each type that may lead back here is told by its table.
     fn write_recursive_proto(&mut self, text: LocalId, value: LocalId, proto: TypeId) {
-        for held in self.builder.printed_recursively(proto) {
+        let builder = self.builder;
+        for &held in
+            builder.generics.printed[&proto].iter().filter(|&&held| builder.leads_back_to(held, proto))
+        {
             let (holds, payload) = self.downcast(value, proto, held);
             self.when(holds, |this| {
                 let mut text = Text::onto(text);
