@@ -42,6 +42,8 @@ pub struct Library {
     /// If `std/collections` is imported. Its fields are a ring of options whose length is a power of two, the position
     /// of the front, and the number of elements.
     pub deque: Option<SymbolId>,
+    /// The types whose first argument is a key: `Map`, and `Set` and `SortedMap` if they are imported.
+    pub keyed: [Option<SymbolId>; 3],
     /// If `std/parallel` is imported. It only calls the function literal that it is given.
     pub run_rounds: Option<SymbolId>,
     pub exit: SymbolId,

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::body::{ExprId, LocalId};
 use super::{Instance, Model, SymbolKind, Type, TypeId};
+use crate::symbols::SymbolId;
 
 /// A generic type may hold ever larger instances of itself. Only those that the program uses are held to the limits.
 const MOST_GENERIC_PARTS: usize = 1000;
@@ -62,6 +63,17 @@ impl Model {
         }
         seen.into_iter().for_each(|part| _ = self.memo.marked_part.add(part, None));
         None
+    }
+
+    /// Whether `ty` would have to be copied as the first type argument of `container`, and cannot be.
+    pub fn is_unfit_key(&self, container: SymbolId, ty: TypeId) -> bool {
+        self.is_resource(ty) && self.library.keyed.contains(&Some(container)) && !self.is_copied_resource(ty)
+    }
+
+    /// The key of a map or a set, if it is unfit.
+    pub fn unfit_key(&self, ty: TypeId) -> Option<TypeId> {
+        let Type::Struct(symbol, args) = self.types.get(ty) else { return None };
+        self.types.list(args).first().copied().filter(|&key| self.is_unfit_key(symbol, key))
     }
 
     /// The `drop` of a marked type.

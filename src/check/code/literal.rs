@@ -277,7 +277,7 @@ impl Checker<'_> {
             );
         };
         if self.model.is_marked(self.model.symbols[symbol].ty)
-            && self.model.symbols[symbol].module != self.module
+            && self.model.symbols[symbol].module != self.written_in()
         {
             let is_private = |&field: &SymbolId| !self.model.symbols[field].exported;
             if let Some(field) = self.model.decl(symbol).members.iter().copied().find(is_private) {

@@ -313,11 +313,7 @@ impl Checker<'_> {
     /// Checks the bounds of a struct or enum whose type arguments were inferred.
     pub(super) fn inferred_type(&mut self, symbol: SymbolId, args: &[TypeId], span: Span) -> TypeId {
         if !args.is_empty() {
-            self.ask(Deferred::Bounds {
-                generics: self.model.decl(symbol).generics.clone(),
-                args: args.to_vec(),
-                span,
-            });
+            self.ask(Deferred::Bounds { generic: symbol, args: args.to_vec(), span });
         }
         let ty = self.instantiate_type(symbol, args);
         self.within_limits(ty, span)

@@ -238,6 +238,12 @@ pub fn bad_drop(name: Span) -> Diagnostic {
         .help("to report a failure, add a method such as `close` that the caller can check")
 }
 
+pub fn resource_as_key(span: Span, key: &str) -> Diagnostic {
+    Diagnostic::new(Code::MisusedResource, "the key of a map or a set cannot be a resource")
+        .label(span, format!("`{key}` cannot be copied"))
+        .help("keep the resource as a map's value, under a name or a number")
+}
+
 pub fn sealed_resource(literal: Span, ty: &str, field: &str) -> Diagnostic {
     Diagnostic::new(Code::Private, format!("a `{ty}` can only be made in its own module"))
         .label(literal, format!("this resource has the private field `{field}`"))

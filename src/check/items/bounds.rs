@@ -8,7 +8,7 @@ use crate::types::{Bound, Conformance, TypeId, Unmet};
 /// A question about a written type that can be answered only when all types and signatures are known.
 #[derive(Clone, Debug)]
 pub(in crate::check) enum Deferred {
-    Bounds { generics: Vec<SymbolId>, args: Vec<TypeId>, span: Span },
+    Bounds { generic: SymbolId, args: Vec<TypeId>, span: Span },
     Size { ty: TypeId, span: Span },
 }
 
@@ -18,9 +18,12 @@ impl Checker<'_> {
         let reported = self.found.diagnostics.len();
         match (&mut self.declaring.deferred, question) {
             (Some(waiting), question) => waiting.push(question),
-            (None, Deferred::Bounds { generics, args, span }) => {
-                self.check_bounds(&generics, &args, |_| span)
-            }
+            (None, Deferred::Bounds { generic, args, span }) => match args.first() {
+                Some(&key) if self.model.is_unfit_key(generic, key) => {
+                    self.report(errors::resource_as_key(span, &self.show(key)))
+                }
+                _ => self.check_bounds(&self.model.decl(generic).generics.clone(), &args, |_| span),
+            },
             (None, Deferred::Size { ty, span }) => {
                 if self.model.is_first_oversized(ty) {
                     self.report(errors::oversized_type(span, &self.show(ty)));

@@ -61,6 +61,7 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         let mut owners = tree.scopes().filter_map(|(_, scope)| scope.owner);
         owners.find(|&owner| matches!(nodes[owner], NodeId::Module(module) if module == wanted))
     };
+    let collection = |name| if_imported("collections").map(|module| member(module, name));
     Library {
         option: member(prelude, "Option"),
         result: member(prelude, "Result"),
@@ -69,7 +70,8 @@ fn find_library(parsed: &Parsed, nodes: &SymbolTable<NodeId>) -> Library {
         map_add: member(map, "_add"),
         map_equals: member(map, "_equals"),
         map_len: member(map, "len"),
-        deque: if_imported("collections").map(|module| member(module, "Deque")),
+        deque: collection("Deque"),
+        keyed: [Some(map), collection("Set"), collection("SortedMap")],
         run_rounds: if_imported("parallel").map(|module| member(module, "run_rounds")),
         exit: member(prelude, "exit"),
         string_from_c: member(prelude, "_string_from_c"),

@@ -168,7 +168,7 @@ impl Checker<'_> {
                 args.len(),
             ));
         }
-        if !args.is_empty() && !self.ask(Deferred::Bounds { generics, args: args.to_vec(), span }) {
+        if !args.is_empty() && !self.ask(Deferred::Bounds { generic: symbol, args: args.to_vec(), span }) {
             return Type::ERROR;
         }
         let ty = self.instantiate_type(symbol, args);

@@ -87,7 +87,15 @@ pub(super) fn used_after_move(
     used: ExprId,
     is_repeated: bool,
 ) -> Diagnostic {
-    let (unit, (label, advice)) = (code.unit, code.taken_by(taker));
+    let (unit, (label, mut advice)) = (code.unit, code.taken_by(taker));
+    if matches!(unit.body[moved].kind, ExprKind::Local(it) if unit.body[it].declared == Span::NONE)
+        && used == moved
+    {
+        advice = Some(
+            "an iterator's `next` must not move `self`; take the item out with `take`, `pop` or `replace`"
+                .to_owned(),
+        );
+    }
     let message = format!("{} is used after it has been moved", quote(unit, moved));
     let error = |label: String| code.error(diagnostic::Code::UsedAfterMove, message.clone(), used, label);
     let diagnostic = match is_repeated {
@@ -307,16 +315,6 @@ pub(super) fn converted_to_proto(code: Code, value: ExprId, ty: TypeId) -> Diagn
     let message = "a resource does not convert to a proto, whose values can be copied".to_owned();
     code.error(diagnostic::Code::MisusedResource, message, value, code.why(ty))
         .help("use the proto as a bound, as in `func f[T: Proto](x: T)`, or list the types in an enum")
-}
-
-pub(super) fn resource_as_key(code: Code, map: ExprId, key: TypeId) -> Diagnostic {
-    code.error(
-        diagnostic::Code::MisusedResource,
-        "a map's key cannot be a resource".to_owned(),
-        map,
-        code.why(key),
-    )
-    .help("keep the resource as the value, under a name or a number")
 }
 
 pub(super) fn constant_resource(code: Code, value: ExprId) -> Diagnostic {

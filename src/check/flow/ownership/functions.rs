@@ -2,9 +2,11 @@
 
 use super::errors::{self, Indirect};
 use super::{Code, Known};
+use crate::check::errors::resource_as_key;
 use crate::check::flow::Program;
 use crate::check::flow::calls::{Calls, Node};
 use crate::diagnostic::Diagnostic;
+use crate::source::Few;
 use crate::types::body::{Conversion, ExprId, ExprKind, Stmt};
 use crate::types::imported::Role;
 use crate::types::{Bound, Instance, SymbolKind, Type};
@@ -23,7 +25,14 @@ pub(super) fn check(program: Program, code: Code, known: &Known, found: &mut Vec
         match expr.kind {
             ExprKind::Call { callee, .. } => {
                 let is_required = model.symbols[body[callee].symbol].kind == SymbolKind::Requirement;
-                check(code.callee(body[callee]), if is_required { Indirect::Proto } else { Indirect::No }, id)
+                check(
+                    code.callee(body[callee]),
+                    if is_required { Indirect::Proto } else { Indirect::No },
+                    id,
+                );
+                methods_for_bounds(code, body[callee])
+                    .into_iter()
+                    .for_each(|it| check(Some(it), Indirect::Proto, id))
             }
             ExprKind::Cpp { code: used, .. } => {
                 for form in &body[used].forms {
@@ -41,13 +50,22 @@ pub(super) fn check(program: Program, code: Code, known: &Known, found: &mut Vec
         }
     }
     check_owner(program, code, known, found);
-    for &(ty, expr) in &body.summary.types {
-        let key = model.args_of(code.given(ty), model.library.map).map(|args| args[0]);
-        found.extend(
-            key.filter(|&key| model.is_resource(key) && !model.is_copied_resource(key))
-                .map(|key| errors::resource_as_key(code, expr, key)),
-        );
+    // A key that is written out has been refused where it stands.
+    for &(ty, expr) in body.summary.types.iter().filter(|&&(ty, _)| model.unfit_key(ty).is_none()) {
+        let key = model.unfit_key(code.given(ty));
+        found.extend(key.map(|key| resource_as_key(code.unit.span(expr), &program.show(key))));
     }
+}
+
+/// The methods by which the type arguments of `callee` meet its bounds, whether or not it calls them.
+fn methods_for_bounds(code: Code, callee: Instance) -> Few<Instance> {
+    let model = code.unit.model;
+    let generics = model.signature(callee.symbol).generics.iter().zip(model.types.list(callee.args));
+    let methods = generics.flat_map(|(&param, &arg)| {
+        let required = model.protos_of(param).flat_map(|proto| model.requirements(proto));
+        required.filter_map(move |&requirement| model.implementation(code.given(arg), requirement))
+    });
+    methods.filter(|method| model.symbols[method.symbol].kind == SymbolKind::Method).collect()
 }
 
 fn check_owner(program: Program, code: Code, known: &Known, found: &mut Vec<Diagnostic>) {

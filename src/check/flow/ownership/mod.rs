@@ -145,11 +145,11 @@ fn blame_givers(calls: &Calls, faulty: Vec<(Instance, Diagnostic)>, found: &mut 
         if model.symbols[method.symbol].kind != SymbolKind::Method {
             return false;
         }
-        let map = model.signature(method.symbol).receiver.and_then(|it| model.args_of(it, model.library.map));
-        map.is_some_and(|args| model.is_resource(model.types.substitute_from(args[0], method.args)))
+        let receiver = model.signature(method.symbol).receiver;
+        receiver.is_some_and(|it| model.unfit_key(model.types.substitute_from(it, method.args)).is_some())
     };
     let is_news = |&(instance, ref fault): &(Instance, Diagnostic)| {
-        !reported.contains(&fault.span()) && (reported.is_empty() || !has_wrong_key(instance))
+        !reported.contains(&fault.span()) && !has_wrong_key(instance)
     };
     let gives = |node: Node| match node {
         Node::Code(code) | Node::Literal(code, _) => {
