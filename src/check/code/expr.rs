@@ -5,7 +5,7 @@ use crate::check::{Checker, errors};
 use crate::source::Span;
 use crate::syntax::ast;
 use crate::syntax::operator::UnaryOp;
-use crate::types::body::{ExprId, ExprKind};
+use crate::types::body::{ExprId, ExprKind, LocalKind};
 use crate::types::imported::ClassKind;
 use crate::types::{IntType, Type, TypeId};
 
@@ -152,7 +152,10 @@ impl Checker<'_> {
             return self.cpp_unary(UnaryOp::Star, pointer, span);
         }
         let Some(target) = self.pointee(pointer.ty) else {
-            let help = if pointer.is_untyped() || self.model.is_number(pointer.ty) {
+            let is_place_name = |it: ExprId| matches!(self.frame.body[it].kind, ExprKind::Local(local) if self.frame.body[local].kind == LocalKind::Place);
+            let help = if matches!(pointer.value, Value::Code(it) if is_place_name(it)) {
+                "this name stands for the place itself, so leave out the `*`"
+            } else if pointer.is_untyped() || self.model.is_number(pointer.ty) {
                 "this `*` needs a pointer; Crow has no `**`, but `std/math` has `pow`"
             } else {
                 "`*` needs a pointer to a type of known content"
@@ -185,6 +188,11 @@ impl Checker<'_> {
         else {
             let help = match self.kind_of(base.ty) {
                 Type::Tuple(_) => "the parts of a tuple are `.0`, `.1` and so on",
+                Type::Struct(..) | Type::Enum(..)
+                    if self.model.args_of(base.ty, self.model.library.map).is_none() =>
+                {
+                    "only a list, array, string, `Map` or pointer has `[ ]`; use a method, such as `get`, `at` or `insert`"
+                }
                 _ => "a list, array, string, map or pointer takes one index",
             };
             return self.fail(errors::unsupported(span, "index", &self.describe(base), help), &[base]);

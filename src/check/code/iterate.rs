@@ -58,6 +58,7 @@ impl Checker<'_> {
         let has = |name| self.parsed.names.find(name).and_then(|name| self.model.method(ty, name)).is_some();
         match () {
             _ if Type::is_int(ty) => "to count, write a range: `loop i in 0..n`",
+            _ if has("read_line") => errors::BY_LINES,
             _ if has("next") => "`next` must take nothing and give an `Option`",
             _ if has("iter") && is_lent => "its iterator gives copies, so leave out the `&`",
             _ if has("iter") => {

@@ -28,6 +28,7 @@ pub fn wrong_payload(
     let label = match (wanted, given) {
         (0, _) => "leave out the parentheses".to_owned(),
         (_, None) => format!("write `.{variant}({})`", vec!["…"; wanted].join(", ")),
+        (1, Some(given @ 2..)) => format!("this has {given}; a tuple needs parentheses of its own"),
         (_, Some(given)) => format!("this has {given}"),
     };
     Diagnostic::new(Code::WrongArgumentCount, format!("the variant `{variant}` carries {carries}"))

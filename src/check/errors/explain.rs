@@ -25,6 +25,7 @@ const FOREIGN_METHODS: &[(&str, &str)] = &[
     ("expect", "unwrap"),
 ];
 
+pub const BY_LINES: &str = "read it with `loop case .Some(line) = file.read_line()? { … }`";
 const TAKE_OUT: &str = "take the value out with `match`, `?`, `.unwrap_or(…)` or `.unwrap()`";
 
 impl Checker<'_> {
@@ -73,6 +74,11 @@ impl Checker<'_> {
             | (Type::Int(_) | Type::Float(_) | Type::Unknown, Type::Int(_) | Type::Float(_))
             | (Type::Pointer(_), Type::Pointer(_)) => {
                 diagnostic.help(format!("convert it with `as {shown}`"))
+            }
+            (Type::Tuple(own), Type::Tuple(others))
+                if self.model.types.list(own).len() == self.model.types.list(others).len() =>
+            {
+                diagnostic.help("a tuple does not convert as a whole, but each part of `(t.0, t.1)` does")
             }
             _ if wraps(wanted, found.ty) => {
                 let variant = if self.model.args_of(wanted, self.model.library.option).is_some() {
@@ -127,7 +133,11 @@ impl Checker<'_> {
                 && !op.is_comparison()
                 && Operator::Binary(op).word().is_some()
         };
+        let is_tuple = |operand: Operand| matches!(self.kind_of(operand.ty), Type::Tuple(_));
         Some(match self.meet(left, right) {
+            _ if is_tuple(left) != is_tuple(right) && either(Type::ISIZE) => {
+                "`loop i, item in` counts the rounds; `loop (a, b) in` takes each tuple apart".to_owned()
+            }
             _ if may_define(left) => {
                 let (own, operand) = (self.show(left.ty), self.show(self.default_type(right)));
                 format!("a type may define it: `func ({own}) {}(other: {operand}) -> {own}`", op.spelling())
@@ -331,10 +341,21 @@ impl Checker<'_> {
                 let owner = if written == "flatten" { "a list of lists" } else { "a `[str]`" };
                 return diagnostic.help(format!("only {owner} has this method"));
             }
+            Type::List(_) | Type::Array(..) | Type::Str if ["iter", "enumerate", "chars"].contains(&written) => {
+                return diagnostic.help("a loop takes it as it is: `loop x in xs`, or `loop i, x in xs` to count");
+            }
+            Type::Struct(owner, _) if of_type && self.parsed.modules[self.model.symbols[owner].module].built_in => {
+                let module = &self.parsed.names[self.parsed.modules[self.model.symbols[owner].module].name];
+                diagnostic.help(match self.model.zeroless_part(ty) {
+                    Some(_) => format!("a function of the module `{module}` makes one"),
+                    None => format!("`var name: {}` gives its zero value, which for a container is empty", self.show(ty)),
+                })
+            }
             Type::Struct(..) if of_type => {
                 let owner = self.model.owner(ty).map_or("Type", |owner| self.name_of(owner));
                 diagnostic.help(format!("a function of a type is declared as `func {owner}.{written}(…)`; a literal, `{owner}{{…}}`, needs none"))
             }
+            _ if written == "lines" && names.contains(&"read_line") => diagnostic.help(BY_LINES),
             Type::Tuple(_) => diagnostic.help("the parts of a tuple are `.0`, `.1` and so on"),
             Type::Int(_) | Type::Float(_) if !of_type && !written.starts_with("to_") => diagnostic
                 .help("numbers have no methods: there are `abs(x)`, `min(a, b)`, `max(a, b)` and `std/math`"),

@@ -8,6 +8,7 @@ mod values;
 
 pub(super) use calls::*;
 pub(super) use code::*;
+pub(super) use explain::BY_LINES;
 pub(super) use items::*;
 pub(super) use values::*;
 

@@ -116,7 +116,7 @@ fn format_spec(text: &str) -> Result<FormatSpec<&str>, &'static str> {
     let spec = (padding, flag('+'), flag('0'), opt(count), opt(preceded(char('.'), count)), opt(base));
     let (_, ((fill, align), plus, zero, width, decimals, base)) = all_consuming(spec)
         .parse(text)
-        .map_err(|_| "a format spec is `[[fill]<^>][+][0][width][.decimals][x|X|b|o]`")?;
+        .map_err(|_| "a format spec is `[[fill]<^>][+][0][width][.decimals][x|X|b|o]`; a name goes in braces: `{:>{width}}`")?;
     let too_large = |_| "a width or a number of decimals is at most 65535";
     let (width, decimals) = (width.transpose().map_err(too_large)?, decimals.transpose().map_err(too_large)?);
     Ok(FormatSpec { fill, align, plus, zero, width, decimals, base })

@@ -26,6 +26,16 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, Assign, Greater) => {
             "a case is written `case pattern { … }`, and a function value `func(x) { … }`"
         }
+        (CloseBrace, Comma, Case) => "no comma stands between the cases of a `match`",
+        (OpenParen | OpenBracket | Comma, Var | Let, Name)
+            if on_line && (has_on_line(input, Case) || has_on_line(input, Let)) =>
+        {
+            "a name in a pattern stands alone; to change it, write `var (a, b) = …`, or copy it with `var x = x`"
+        }
+        (DotDot | DotDotEqual, OpenBrace, _) => "a range needs its end, as in `0..=int.MAX`",
+        (Name, OpenBrace, Name) if is_in_enum(input) => {
+            "a variant carries its parts in parentheses, as in `Move(x: int, y: int)`"
+        }
         (And, Case, _) => "a `case` is joined to other conditions with a comma",
         (_, Or, _) if has_on_line(input, Case) => {
             "a `case` has alternatives, as in `case .A, .B = value`; any other condition needs an `elif`"
@@ -66,7 +76,7 @@ fn advice(input: Input) -> Option<&'static str> {
         (_, If, _) if on_line => "the condition comes first: `if condition { a } else { b }`",
         (_, Else | Elif, _) => "`else` and `elif` follow the `}` of an `if`",
         (_, Pipe, _) if on_line && has_on_line(input, Case) => {
-            "alternatives are parted by commas, as in `case .A, .B`"
+            "alternatives are parted by commas, and are whole patterns, as in `case .Some(1), .Some(2)`"
         }
         (_, Pipe, _) if on_line => "a function value is written `func(a, b) = a < b`, or `func(x) { … }`",
         (_, kind, _) if kind.binary().is_some() && !on_line => {
@@ -105,6 +115,7 @@ fn advice(input: Input) -> Option<&'static str> {
         (Assign, OpenBrace, _) if on_line && first_on_line(input) == Func => {
             "a body is either `= expression` or a block without the `=`"
         }
+        (Assign, OpenBrace, _) if on_line => "a block has no value; only an `if` and a `match` have one",
         (Name, _, _) if on_line => return word_advice(input.text_at(before.span)),
         _ => return None,
     })
@@ -128,6 +139,12 @@ fn has_tuple_parameter(input: Input) -> bool {
         head.iter().all(|token| is_in_head(token.kind))
             && head.iter().filter(|token| token.kind == OpenParen).count() > 1
     }) && pieces.next().is_some()
+}
+
+fn is_in_enum(input: Input) -> bool {
+    let item =
+        input.lookbehind().iter().rfind(|token| matches!(token.kind, Enum | Struct | Proto | Func | Assign));
+    item.is_some_and(|token| token.kind == Enum)
 }
 
 /// Whether just one token stands between an `opener` and the next.

@@ -64,7 +64,7 @@ fn explain_obstacle(
             }
         }
         Obstacle::Bound(name, span) => declared(name, span, "bound by a loop or a pattern", "bound here, like a `let`").help(format!(
-            "copy it with `var {0} = {0}`; or, to change an element or payload where it is, loop over or match `&place`",
+            "copy it with `var {0} = {0}`; or, to change an element or payload where it is, loop over a `&list` or match a `&place`",
             &unit.parsed.names[name]
         )),
         Obstacle::Constant(name, span) => {
