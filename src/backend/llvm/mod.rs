@@ -44,7 +44,7 @@ pub fn emit(program: &mut Program, options: &Options) -> Result<Output, NoMain> 
     body::define_disposers(&mut module, &mut code, &mut helpers);
     checks::define_used(&mut module, &mut code, &mut helpers);
     let script =
-        (options.line_tables && cfg!(target_os = "linux")).then(|| debug::gdb_script(program, &module.names));
+        (options.line_tables && cfg!(target_os = "linux")).then(|| debug::gdb_script(program, module.names));
     let definitions = [entry].into_iter().chain(functions).chain([helpers]).chain(script).collect();
     Ok(Output { ir: module.finish(definitions), shims })
 }
