@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <unwind.h>
 
+// What the runtime calls. With `noexcept`, every debug program would have to load the C++ library.
+#define CROW_HOOK extern "C" __attribute__((nothrow))
+
 namespace crow_debug {
 
 // An address, and what the line table says of it.
@@ -227,7 +230,7 @@ static void show_callers(Trace& trace) {
 }
 
 // Puts a fork in `room`, and makes `rounds` run within that.
-extern "C" void crow_debug_fork(void* rounds, void* room, Word size) noexcept {
+CROW_HOOK void crow_debug_fork(void* rounds, void* room, Word size) {
   Rounds& own = *static_cast<Rounds*>(rounds);
   *static_cast<Fork*>(room) = {own, current_fork, 0, (size - sizeof(Fork)) / sizeof(Call)};
   _Unwind_Backtrace(add_to_fork, room);
@@ -238,7 +241,7 @@ extern "C" void crow_debug_fork(void* rounds, void* room, Word size) noexcept {
 static CONTEXT overflow;
 
 // Notes where a stack has overflowed, and gives the first thread that asks another stack on which to say so.
-extern "C" Word crow_debug_overflow(const void* registers, Word own_stack) noexcept {
+CROW_HOOK Word crow_debug_overflow(const void* registers, Word own_stack) {
   alignas(16) static Byte spare_stack[1 << 18];
   static bool is_taken;
   if (__atomic_test_and_set(&is_taken, __ATOMIC_RELAXED)) return own_stack;
@@ -271,7 +274,7 @@ static void add_calls(Trace& trace) {
   _Unwind_Backtrace(add_to_trace, &trace);
 }
 
-extern "C" void crow_debug_panic() noexcept {
+CROW_HOOK void crow_debug_panic() {
   Trace trace{};
   add_calls(trace);
   const bool is_whole = add_forks(trace);

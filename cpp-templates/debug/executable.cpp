@@ -1,6 +1,8 @@
 // Finds the labels of functions and the DWARF line tables in the running executable.
 #ifdef CROW_LISTS_CALLERS
 #ifdef _WIN32
+#include <stdlib.h>
+#include <string.h>
 #include <windows.h>
 #else
 #include <fcntl.h>

@@ -35,7 +35,7 @@ pub struct Job {
 }
 
 impl Job {
-    /// One file for a small program. A large one gets several, to be compiled in parallel and cached.
+    /// A small program stays in one file. A large one gets several, to be compiled in parallel and cached.
     pub fn from_cpp(program: &Program, options: &cpp::Options, import_dirs: &[PathBuf]) -> Job {
         let written = program.sources.iter().filter(|(_, file)| !file.built_in);
         let size: usize = written.map(|(_, file)| file.text.len()).sum();
@@ -44,7 +44,7 @@ impl Job {
         let has_imports = !program.imports.headers.includes.is_empty();
         let generated = match (modules > 1 && !has_imports || options.unoptimised) && size > WORTH_SPLITTING {
             true => cpp::emit_modules(program, options),
-            false => vec![("program.cpp".into(), cpp::emit(program, options))],
+            false => cpp::emit_for_build(program, options),
         };
         Job { generated, ..Job::without_code(program, import_dirs) }
     }

@@ -147,6 +147,8 @@ impl Toolchain {
         let mut hide_folder = OsString::from("-fdebug-prefix-map=");
         hide_folder.extend([generated.as_os_str(), "=.".as_ref()]);
         command.args(self.standard()).arg("-ffp-contract=off").arg(hide_folder);
+        // The assembler then works while the compiler does.
+        command.args(self.is_gcc.then_some("-pipe"));
         if env::var_os("CXXFLAGS").is_none() && self.flags_after("-Werror").next().is_none() {
             // With `-w` alone, GCC still spends a twentieth of its time looking for warnings.
             command.args(["-w", "-Wno-all", "-Wno-extra"]);

@@ -36,8 +36,20 @@ use crate::source::arena_of;
 
 /// The program as one file that needs no other.
 pub fn emit(program: &Program, options: &Options) -> String {
-    let plan = Plan::new(program, options, false);
-    files::one_file(program, &plan, files::entry_section(program, &plan), Vec::new()).concat()
+    whole(program, &Plan::new(program, options, false))
+}
+
+/// The text of [`emit`] for a build: each name with its text. What is the same in every debug program has a file of its
+/// own, which is compiled beside the other and not again after an edit.
+pub fn emit_for_build(program: &Program, options: &Options) -> Vec<(String, String)> {
+    let has_callers_apart = options.unoptimised && options.line_directives && program.main.is_some();
+    let plan = Plan { has_callers_apart, ..Plan::new(program, options, false) };
+    let callers = has_callers_apart.then(|| ("crow.callers.cpp".into(), files::callers_file(options)));
+    [("program.cpp".into(), whole(program, &plan))].into_iter().chain(callers).collect()
+}
+
+fn whole(program: &Program, plan: &Plan) -> String {
+    files::one_file(program, plan, files::entry_section(program, plan), Vec::new()).concat()
 }
 
 /// The text of [`emit`] in pieces, for less memory: each function is left with nothing but its parameters.

@@ -11,6 +11,8 @@ pub struct Plan<'o> {
     pub options: &'o Options,
     /// Whether the program is spread over several translation units.
     pub is_split: bool,
+    /// Whether the code that lists a panic's callers has a translation unit to itself.
+    pub has_callers_apart: bool,
     pub names: ItemNames,
     pub types: TypeOrder,
     /// The bytes of bulky values that each function would bring along if it were inlined.
@@ -24,6 +26,7 @@ impl<'o> Plan<'o> {
         Plan {
             options,
             is_split,
+            has_callers_apart: false,
             names,
             types: TypeOrder::new(program, types),
             inlined_bytes: inlined_bytes(program),
