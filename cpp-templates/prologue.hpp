@@ -60,6 +60,7 @@
 #define CROW_ALIGN_LOOPS \
   _Pragma("GCC push_options") _Pragma("GCC optimize(\"align-loops=64,peel-loops,vect-cost-model=dynamic,stack-clash-protection\")")
 #define CROW_END_ALIGN_LOOPS _Pragma("GCC pop_options")
+#define CROW_UNROLL _Pragma("GCC unroll 8")
 #endif
 #endif
 #if defined(__i386__) && !defined(__SSE2_MATH__)
@@ -68,6 +69,7 @@
 #ifndef CROW_ALIGN_LOOPS
 #define CROW_ALIGN_LOOPS
 #define CROW_END_ALIGN_LOOPS
+#define CROW_UNROLL
 #endif
 
 // Where a panic says that it happened.

@@ -50,7 +50,16 @@ CROW_API isize crow_find_bytes(const u8* text, isize len, const u8* pattern, isi
   if (pattern_len == 0) return 0;
   if (pattern_len > len) return -1;
   if (pattern_len == 1) return crow_find_byte(text, len, *pattern);
-  const void* found = crow_search(text, usize(len), pattern, usize(pattern_len));
+  // The full search first builds a table, which costs more than finding a match that is near.
+  isize from = 0;
+  for (int tries = 0; tries < 4; ++tries, ++from) {
+    const isize skipped = crow_find_byte(text + from, len - pattern_len + 1 - from, *pattern);
+    if (skipped < 0) return -1;
+    from += skipped;
+    if (__builtin_memcmp(text + from, pattern, usize(pattern_len)) == 0) return from;
+  }
+  if (pattern_len > len - from) return -1;
+  const void* found = crow_search(text + from, usize(len - from), pattern, usize(pattern_len));
   return found ? static_cast<const u8*>(found) - text : -1;
 }
 
@@ -154,6 +163,10 @@ CROW_INLINE f64 crow_sqrt(f64 x) {
   return __builtin_sqrt(x);
 }
 
+CROW_INLINE f64 crow_fabs(f64 x) {
+  return __builtin_fabs(x);
+}
+
 CROW_INLINE f64 crow_floor(f64 x) {
   return __builtin_floor(x);
 }
@@ -225,6 +238,7 @@ CROW_INLINE f64 crow_fmod(f64 x, f64 y) {
 }
 
 CROW_INLINE f64 crow_pow(f64 x, f64 y) {
+  if (y == 2) return x * x;
   return __builtin_pow(crow_unforeseen(x), crow_unforeseen(y));
 }
 

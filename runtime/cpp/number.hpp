@@ -81,6 +81,41 @@ CROW_FAST T negate(T a, crow_site site) {
   return opposite;
 }
 
+// For the result of a branch that is worked out before the branch. Only `overflows` can be predicted, and the empty
+// statement keeps the compiler from testing `is_taken` first.
+CROW_COMMON bool overflows_when_taken(bool overflows, bool is_taken) {
+  if (CROW_MOSTLY(!overflows)) return false;
+  __asm__ __volatile__("");
+  return is_taken;
+}
+
+template <class T>
+CROW_FAST T add_if(bool is_taken, T a, typename Exactly<T>::Type b, crow_site site) {
+  T sum;
+  if (overflows_when_taken(__builtin_add_overflow(a, b, &sum), is_taken)) {
+    crow_fail_overflow(i64(a), '+', i64(b), is_signed<T>, site);
+  }
+  return sum;
+}
+
+template <class T>
+CROW_FAST T sub_if(bool is_taken, T a, typename Exactly<T>::Type b, crow_site site) {
+  T difference;
+  if (overflows_when_taken(__builtin_sub_overflow(a, b, &difference), is_taken)) {
+    crow_fail_overflow(i64(a), '-', i64(b), is_signed<T>, site);
+  }
+  return difference;
+}
+
+template <class T>
+CROW_FAST T negate_if(bool is_taken, T a, crow_site site) {
+  T opposite;
+  if (overflows_when_taken(__builtin_sub_overflow(T(0), a, &opposite), is_taken)) {
+    crow_fail_negate(i64(a), is_signed<T>, site);
+  }
+  return opposite;
+}
+
 template <class T>
 CROW_FAST T wrapping_add(T a, typename Exactly<T>::Type b) {
   return T(u64(a) + u64(b));

@@ -273,6 +273,12 @@ pub enum ExprKind {
     /// Between scalars, as `as` does it; but `Checked`, between integers, panics instead of wrapping. It also makes
     /// an enum without payloads from its tag.
     Convert(ExprId, Check),
+    /// A checked `+`, `-` or negation that wraps instead of panicking unless the `bool` is true. Only the optimiser
+    /// makes one, as its last step.
+    Speculated {
+        operation: ExprId,
+        when: ExprId,
+    },
     /// Each argument suits its parameter's [`Passing`].
     Call {
         callee: FunctionId,

@@ -103,9 +103,9 @@ impl ExprKind {
             | Convert(inner, _)
             | Tag(inner)
             | Box(inner) => (Some(inner), None, None),
-            Index { base: left, index: right, .. } | Binary { left, right, .. } => {
-                (Some(left), Some(right), None)
-            }
+            Index { base: left, index: right, .. }
+            | Binary { left, right, .. }
+            | Speculated { operation: left, when: right } => (Some(left), Some(right), None),
             Variant { payload, .. } => (payload.as_mut(), None, None),
             CallCode { code, args } => (Some(code), None, Some(args)),
             Call { args, .. } | Aggregate(args) | Storage(_, args) => (None, None, Some(args)),

@@ -215,6 +215,7 @@ pub enum Intrinsic {
     /// `size_of[T]() -> isize`
     SizeOf,
     IsResource,
+    IsFloat,
 }
 
 impl Intrinsic {
@@ -237,6 +238,7 @@ impl Intrinsic {
             "seeded_hash" => Intrinsic::HashOf,
             "size_of" => Intrinsic::SizeOf,
             "is_resource" => Intrinsic::IsResource,
+            "is_float" => Intrinsic::IsFloat,
             _ => return None,
         })
     }

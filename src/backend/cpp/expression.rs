@@ -109,6 +109,7 @@ impl<'p> Emitter<'p> {
             ExprKind::AddressOf(place) if self.is_changeable(place) => self.prefixed("&", place, context),
             ExprKind::AddressOf(place) => self.helper_call("pointer_to", place),
             ExprKind::Negate(inner, check) => self.negation(inner, check, node, context),
+            ExprKind::Speculated { operation, when } => self.speculated(operation, when),
             ExprKind::Not(inner) => self.prefixed("!", inner, context),
             ExprKind::Complement(inner) => {
                 self.promoted(node.ty, context, |this, at| this.prefixed("~", inner, at))

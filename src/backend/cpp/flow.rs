@@ -201,6 +201,9 @@ impl<'p> Emitter<'p> {
         if may_need_label && self.depth > DEEPEST_BRACES {
             return self.loop_with_step_on_top(repeated, setup);
         }
+        if !self.options.unoptimised && self.is_worth_unrolling(repeated) {
+            self.line("CROW_UNROLL");
+        }
         self.loop_head(setup, repeated.condition, if step_fits { &repeated.step } else { &[] });
         self.frame.enclosing.push(Enclosing::new(Some(repeated.label), true, step_fits));
         self.braces(|this| {

@@ -25,6 +25,7 @@ mod statement;
 mod storage;
 mod types;
 mod units;
+mod unroll;
 
 pub use self::imports::bridge;
 pub(super) use self::literal::{push_float, push_integer, push_string_literal};

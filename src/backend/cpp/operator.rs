@@ -159,6 +159,22 @@ impl<'p> Emitter<'p> {
         }
     }
 
+    pub fn speculated(&mut self, operation: ExprId, when: ExprId) {
+        let Expr { kind, site, .. } = self.body[operation];
+        self.runtime(match kind {
+            ExprKind::Binary { op: BinaryOp::Add, .. } => "add_if",
+            ExprKind::Binary { .. } => "sub_if",
+            _ => "negate_if",
+        });
+        self.put("(");
+        self.value(when);
+        for operand in self.body.operands_of(operation) {
+            self.put(", ");
+            self.expression(operand, Precedence::Any);
+        }
+        self.last_site(site);
+    }
+
     /// Whether C++ converts `from` to `to` unasked, even between braces.
     pub fn is_widening(&self, from: ExprId, to: Ty) -> bool {
         let from = self.body[from].ty;

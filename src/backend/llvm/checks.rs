@@ -13,6 +13,10 @@ pub enum Checker {
     Arithmetic(BinaryOp, IntType),
     /// `(value) -> result`
     Negate(IntType),
+    /// `(left, right, is_taken) -> result`, for `+` and `-`. It wraps unless `is_taken`.
+    ArithmeticIf(BinaryOp, IntType),
+    /// `(value, is_taken) -> result`
+    NegateIf(IntType),
     /// `(count, width)`
     Shift(IntType),
     /// `(value) -> result`
@@ -36,7 +40,8 @@ pub fn define_used(module: &mut Module, code: &mut Code, out: &mut String) {
             put!(out, Signed(param.ty), " ", param.atom)
         });
         put!(out, ") nounwind uwtable", module.options.optimised.then_some(" alwaysinline"));
-        let result = Guard { module, code, site }.check(checker, &params);
+        let is_taken = params.last().copied().filter(|last| last.ty == Scalar::Bool);
+        let result = Guard { module, code, site, is_taken }.check(checker, &params);
         code.give_back(result);
         code.finish(out);
     }
@@ -45,9 +50,11 @@ pub fn define_used(module: &mut Module, code: &mut Code, out: &mut String) {
 impl Checker {
     pub fn result(self) -> Option<Scalar> {
         match self {
-            Checker::Arithmetic(_, ty) | Checker::Negate(ty) | Checker::Narrow { to: ty, .. } => {
-                Some(Scalar::Int(ty))
-            }
+            Checker::Arithmetic(_, ty)
+            | Checker::ArithmeticIf(_, ty)
+            | Checker::Negate(ty)
+            | Checker::NegateIf(ty)
+            | Checker::Narrow { to: ty, .. } => Some(Scalar::Int(ty)),
             _ => None,
         }
     }
@@ -56,6 +63,8 @@ impl Checker {
         match self {
             Checker::Arithmetic(_, ty) => vec![Scalar::Int(ty); 2],
             Checker::Negate(ty) | Checker::Narrow { from: ty, .. } => vec![Scalar::Int(ty)],
+            Checker::ArithmeticIf(_, ty) => vec![Scalar::Int(ty), Scalar::Int(ty), Scalar::Bool],
+            Checker::NegateIf(ty) => vec![Scalar::Int(ty), Scalar::Bool],
             Checker::Shift(ty) => vec![Scalar::Int(ty), Scalar::INT],
             Checker::Index(ty) => vec![Scalar::Int(ty), Scalar::WORD],
             Checker::Slice => vec![Scalar::WORD; 3],
@@ -70,6 +79,8 @@ impl Spell for Checker {
         match *self {
             Checker::Arithmetic(op, ty) => put!(out, mnemonic(op), ".", ty.name()),
             Checker::Negate(ty) => put!(out, "negate.", ty.name()),
+            Checker::ArithmeticIf(op, ty) => put!(out, mnemonic(op), ".if.", ty.name()),
+            Checker::NegateIf(ty) => put!(out, "negate.if.", ty.name()),
             Checker::Shift(ty) => put!(out, "shift.", ty.name()),
             Checker::Narrow { from, to } => put!(out, from.name(), ".to.", to.name()),
             Checker::Index(ty) => put!(out, "index.", ty.name()),
@@ -104,6 +115,8 @@ struct Guard<'g, 'a> {
     module: &'g mut Module<'a>,
     code: &'g mut Code,
     site: Value<'static>,
+    /// If there is one, a fault is let pass unless it is true.
+    is_taken: Option<Value<'static>>,
 }
 
 impl Guard<'_, '_> {
@@ -113,12 +126,12 @@ impl Guard<'_, '_> {
             Checker::Arithmetic(op @ (BinaryOp::Divide | BinaryOp::Remainder), ty) => {
                 return Some(self.divide(op, ty, value, params[1]));
             }
-            Checker::Arithmetic(op, _) => {
+            Checker::Arithmetic(op, _) | Checker::ArithmeticIf(op, _) => {
                 let [result, overflows] = self.overflowing(op, value, params[1]);
                 self.overflow_if(overflows, value, op, params[1]);
                 return Some(result);
             }
-            Checker::Negate(_) => {
+            Checker::Negate(_) | Checker::NegateIf(_) => {
                 let [result, overflows] = self.overflowing(BinaryOp::Subtract, value.ty.zero(), value);
                 let wide = self.wide(value);
                 self.fail_if(overflows, "@crow_fail_negate", &[wide, signedness(value)]);
@@ -209,6 +222,13 @@ impl Guard<'_, '_> {
         let (fails, passes) = (self.code.label(), self.code.label());
         self.code.branch(condition, fails, passes);
         self.code.place(fails);
+        if let Some(is_taken) = self.is_taken {
+            // Keeps LLVM from testing `is_taken`, which cannot be predicted, first.
+            self.code.call(None, r#"asm sideeffect "", """#, &[]);
+            let is_seen = self.code.label();
+            self.code.branch(is_taken, is_seen, passes);
+            self.code.place(is_seen);
+        }
         let site = note_address(self.code, self.site);
         self.module.fail(self.code, failure, &[args, &[site]].concat());
         self.code.place(passes);

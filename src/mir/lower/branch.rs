@@ -9,7 +9,7 @@ use std::mem;
 use super::Lowering;
 use super::place::Access;
 use super::stmt::diverges;
-use crate::mir::{Block, ExprId, Label, LocalId, Passing, Stmt, StmtKind};
+use crate::mir::{Block, ExprId, ExprKind, Label, LocalId, Passing, Stmt, StmtKind};
 use crate::syntax::operator::BinaryOp;
 use crate::types::body::{self as checked, Branch, Condition};
 
@@ -48,6 +48,13 @@ impl<'a> Lowering<'a, '_> {
                 branch.setup.iter().for_each(|stmt| this.statement(stmt));
                 this.condition(&branch.conditions[0])
             });
+            // The library asks about its type parameters, and an instance needs only the branch that it can take.
+            let test =
+                match test.filter(|_| self.source.keeps_site && prelude.is_empty()).map(|it| self.kind(it)) {
+                    Some(ExprKind::Int(answer)) if answer.unsigned() == 0 => continue,
+                    Some(ExprKind::Int(_)) => None,
+                    _ => test,
+                };
             let body = self.block(|this| {
                 this.draft.out.extend(bindings);
                 this.statements(&branch.body);

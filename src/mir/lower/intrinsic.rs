@@ -50,6 +50,9 @@ impl Lowering<'_, '_> {
             Intrinsic::HashOf => return self.hash(first, self.type_argument(callee), operands[1]),
             Intrinsic::SortsBefore => return self.sorts_before(operands, self.type_argument(callee)),
             Intrinsic::IsResource => return self.bool(self.model.is_resource(self.type_argument(callee))),
+            Intrinsic::IsFloat => {
+                return self.bool(matches!(self.model.types.get(self.type_argument(callee)), Type::Float(_)));
+            }
             Intrinsic::SizeOf => {
                 // A program means the object, and the library the handle that it stores.
                 let ty = self.type_argument(callee);

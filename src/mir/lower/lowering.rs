@@ -187,6 +187,7 @@ impl<'a, 'm> Lowering<'a, 'm> {
         self.end_function();
         let takes_site = mem::take(&mut self.draft.takes_site);
         let mut body = self.draft.finish();
+        self.builder.keep_short_lists_on_the_stack(&mut body);
         let mentions = mentions(&mut body);
         self.builder.program.define(function, Definition { body, takes_site, mentions });
         self.spare_drafts.push(mem::replace(&mut self.draft, draft));

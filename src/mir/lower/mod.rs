@@ -41,6 +41,7 @@ mod place;
 mod range;
 mod resource;
 mod resource_loop;
+mod short_lists;
 mod sites;
 mod stmt;
 mod types;

@@ -42,6 +42,7 @@ pub struct Facts {
     /// The names of the locals that the optimiser adds.
     pub(super) temporary: Name,
     pub(super) row: Name,
+    pub(super) holds: Name,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +84,7 @@ impl Facts {
             loans_are_seen: Vec::new(),
             temporary: program.names.intern("value"),
             row: program.names.intern("row"),
+            holds: program.names.intern("holds"),
         }
     }
 

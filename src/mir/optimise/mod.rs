@@ -34,6 +34,7 @@ mod scan;
 mod sets;
 mod siblings;
 mod specialise;
+mod speculate;
 mod spill;
 mod split;
 mod stores;

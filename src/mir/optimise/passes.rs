@@ -50,6 +50,9 @@ impl Facts {
             let demand = |local| self.need(id, local).demand;
             settle_ownership(context, function, work, &demand, &mut scratch.timeline);
         }
+        if work.has_checks {
+            speculate::speculate_checks(context, &mut function.body, work.has_loops);
+        }
         hint_if_small(function);
         function.stays_apart |= work.is_bulky;
         // A pointer may lead to what was lent, and a host may lend one place twice.

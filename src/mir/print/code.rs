@@ -145,7 +145,13 @@ impl<'a> BodyPrinter<'a> {
     fn operand(&self, id: ExprId) -> impl Display {
         use ExprKind::*;
         fmt::from_fn(move |out| match self.body[id].kind {
-            Binary { .. } | Convert(..) | Deref { .. } | Negate(..) | Not(_) | Complement(_) => {
+            Binary { .. }
+            | Convert(..)
+            | Deref { .. }
+            | Negate(..)
+            | Not(_)
+            | Complement(_)
+            | Speculated { .. } => {
                 write!(out, "({})", self.expr(id))
             }
             _ => self.expr(id).fmt(out),
@@ -181,6 +187,9 @@ impl<'a> BodyPrinter<'a> {
             Tag(inner) => write!(out, "tag({})", self.expr(inner)),
             Box(inner) => write!(out, "box({})", self.expr(inner)),
             Negate(inner, check) => write!(out, "-{}{}", mark(check), self.operand(inner)),
+            Speculated { operation, when } => {
+                write!(out, "{} when {}", self.operand(operation), self.expr(when))
+            }
             Not(inner) => write!(out, "!{}", self.operand(inner)),
             Complement(inner) => write!(out, "~{}", self.operand(inner)),
             Binary { op, check, left, right } => {

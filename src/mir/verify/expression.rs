@@ -84,6 +84,14 @@ impl Verifier<'_> {
                 self.check(check, site, true)?;
                 self.value(operand)? == ty && matches!(self.kind(ty), Int(_) | Float(_))
             }
+            ExprKind::Speculated { operation, when } => {
+                let kind = self.body[operation].kind;
+                matches!(
+                    kind,
+                    ExprKind::Negate(..) | ExprKind::Binary { op: BinaryOp::Add | BinaryOp::Subtract, .. }
+                ) && kind.check() == Some(Check::Checked)
+                    && (self.value(operation)?, self.value(when)?) == (ty, TypeDef::BOOL)
+            }
             ExprKind::Not(operand) => self.value(operand)? == ty && ty == TypeDef::BOOL,
             ExprKind::Complement(operand) => self.value(operand)? == ty && self.is_int(ty),
             ExprKind::Binary { op, check, left, right } => {

@@ -3,7 +3,8 @@
 use super::Emitter;
 use crate::backend::llvm::checks::{Checker, mnemonic, sign_letter};
 use crate::backend::llvm::ir::{Label, Scalar, Value, spelled};
-use crate::mir::{Check, ExprId, ExprKind, Site, TypeDef};
+use crate::mir::{Check, Expr, ExprId, ExprKind, Site, TypeDef};
+use crate::source::Few;
 use crate::syntax::operator::BinaryOp::{self, *};
 
 impl<'a> Emitter<'_, 'a> {
@@ -46,6 +47,17 @@ impl<'a> Emitter<'_, 'a> {
             (ty, Check::Checked) => self.check(Checker::Negate(ty.int_type()), &[value], site),
             (ty, _) => self.code.binary("sub", ty.zero(), value),
         }
+    }
+
+    pub(super) fn speculated(&mut self, operation: ExprId, when: ExprId) -> Value<'a> {
+        let Expr { kind, site, .. } = self.body[operation];
+        let operands = Few::from_iter(self.body.operands_of(operation).chain([when]));
+        let values = Few::from_iter(operands.into_iter().map(|operand| self.scalar(operand)));
+        let checker = match kind {
+            ExprKind::Binary { op, .. } => Checker::ArithmeticIf(op, values[0].ty.int_type()),
+            _ => Checker::NegateIf(values[0].ty.int_type()),
+        };
+        self.check(checker, &values, site)
     }
 
     pub(super) fn binary(

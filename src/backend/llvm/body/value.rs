@@ -34,6 +34,7 @@ impl<'a> Emitter<'_, 'a> {
             }
             ExprKind::AddressOf(place) => self.address(place).pointer,
             ExprKind::Negate(operand, check) => self.negate(operand, check, site),
+            ExprKind::Speculated { operation, when } => self.speculated(operation, when),
             ExprKind::Not(operand) | ExprKind::Complement(operand) => {
                 let value = self.scalar(operand);
                 self.code.binary("xor", value, scalar.int(if scalar == Scalar::Bool { 1 } else { -1 }))

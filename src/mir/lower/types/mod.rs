@@ -91,6 +91,15 @@ impl Builder<'_> {
         self.make(|maker| maker.shaped(Shape::List(element), self.model.layout(Type::STR), true))
     }
 
+    /// The array of so many elements of a `list`.
+    pub(super) fn array_for(&self, list: Ty, length: u64) -> Ty {
+        let TypeKind::List(element) = self.program[list].kind else { unreachable!("it is a list") };
+        let TypeDef { size, align, owns, .. } = self.program[element];
+        self.make(|maker| {
+            maker.shaped(Shape::Array(element, length), Layout { size: size * length, align }, owns)
+        })
+    }
+
     pub(super) fn code_type(&self, params: Vec<(Ty, Passing)>, result: Ty, foreign: bool) -> Ty {
         self.make(|maker| maker.code_type(params, result, foreign))
     }

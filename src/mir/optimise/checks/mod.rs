@@ -78,6 +78,10 @@ impl Measures {
         };
         Measures(types.iter().map(measure).collect())
     }
+
+    pub fn range_of(&self, ty: Ty) -> Interval {
+        self.0[ty.index()].1
+    }
 }
 
 struct Prover<'a> {

@@ -2,9 +2,12 @@
 
 use super::guard::{Guard, Value};
 use super::shape::{Counting, ShortLoop, ShortLoops};
+use super::sums;
 use crate::mir::optimise::BUDGET;
+use crate::mir::optimise::induction::Counter;
 use crate::mir::optimise::invariant::Hoister;
 use crate::mir::*;
+use crate::source::Few;
 use crate::syntax::operator::BinaryOp;
 
 /// A guard is worth its cost if it spares this much in each iteration, and is no longer than this.
@@ -33,6 +36,8 @@ pub struct Analysis<'a> {
     hoister: &'a Hoister<'a>,
     guard: Guard,
     counter: LocalId,
+    /// Whether the counter is sure to move in each iteration.
+    advances: bool,
     /// Of the counter, once they are known.
     range: Option<Bounds>,
     declared: Vec<Declared>,
@@ -40,6 +45,9 @@ pub struct Analysis<'a> {
     /// Those in this loop.
     inner_loops: Vec<ShortLoop>,
     may_stop_early: bool,
+    has_calls: bool,
+    /// The assignments that add to a local, or take from it, at most once in an iteration.
+    steps: Vec<Counter>,
     /// Each checked index and `Unique`, and whether a test of the counter may keep it from some iterations.
     candidates: Vec<(ExprId, bool)>,
     /// The same of all other checks.
@@ -56,15 +64,20 @@ impl<'a> Analysis<'a> {
         counting: Counting,
         short_loops: &'a ShortLoops,
     ) -> Option<(Guard, Vec<ExprId>)> {
+        let may_skip_step = repeat.step.is_empty()
+            && any_statement(&repeat.body, &mut |stmt| matches!(stmt.kind, StmtKind::Continue(_)));
         let mut analysis = Analysis {
             hoister,
             guard: Guard::new(),
             counter: counting.counter.local,
+            advances: hoister.body.constant(counting.counter.step.stride) > Some(0) && !may_skip_step,
             range: None,
             declared: Vec::new(),
             short_loops,
             inner_loops: Vec::new(),
             may_stop_early: false,
+            has_calls: false,
+            steps: Vec::new(),
             candidates: Vec::new(),
             other_checks: Vec::new(),
             needless: Vec::new(),
@@ -102,7 +115,7 @@ impl<'a> Analysis<'a> {
         let (guard, spared) = (self.guard.clone(), self.needless.len());
         let are_spared = std::mem::take(&mut self.other_checks).into_iter().all(|(node, is_fenced)| {
             self.guard.is_open = !is_fenced;
-            self.needless.contains(&node) || self.bounds(node).is_some()
+            self.needless.contains(&node) || self.spare_sum(node).is_some() || self.bounds(node).is_some()
         });
         if !are_spared || self.guard.size() > MOST_TESTS {
             self.guard = guard;
@@ -110,6 +123,19 @@ impl<'a> Analysis<'a> {
             return false;
         }
         true
+    }
+
+    /// Spares all the steps of the local that `node` steps. Beside a call, the check costs too little for that.
+    fn spare_sum(&mut self, node: ExprId) -> Option<()> {
+        let local = self.steps.iter().find(|step| step.next == node)?.local;
+        (local != self.counter && self.advances && !self.has_calls).then_some(())?;
+        let steps = Few::from_iter(self.steps.iter().copied().filter(|step| step.local == local));
+        let Bounds { low, high } = self.range?;
+        self.guard.is_open = true;
+        let rounds = self.guard.operation(BinaryOp::Subtract, high, low)?.plus(1);
+        sums::require_room(&mut self.guard, self.hoister, &steps, rounds)?;
+        steps.iter().for_each(|step| self.spare(step.next));
+        Some(())
     }
 
     fn counter_range(&mut self, counting: Counting) -> Option<Bounds> {
@@ -142,7 +168,7 @@ impl<'a> Analysis<'a> {
     /// Lists the candidates, and tells whether what follows the block is fenced by a jump in it.
     fn gather(&mut self, block: &Block, mut is_fenced: bool) -> bool {
         let mut fences_rest = false;
-        for Stmt { kind, .. } in block {
+        for stmt @ Stmt { kind, .. } in block {
             if !matches!(kind, StmtKind::If { .. }) {
                 kind.for_each_expr(|&expr| self.gather_within(expr, is_fenced));
             }
@@ -152,6 +178,7 @@ impl<'a> Analysis<'a> {
                     value,
                     follows_counter: self.follows_counter(value),
                 }),
+                StmtKind::Assign { .. } => self.steps.extend(self.hoister.body.counter(stmt)),
                 StmtKind::Block(inner) => fences_rest |= self.gather(inner, is_fenced),
                 StmtKind::If { branches, otherwise } => {
                     let mut inside = is_fenced;
@@ -164,7 +191,9 @@ impl<'a> Analysis<'a> {
                 }
                 StmtKind::Loop(inner) => {
                     self.inner_loops.push(self.short_loops[&inner.label]);
+                    let steps = self.steps.len();
                     fences_rest |= self.gather(&inner.body, is_fenced);
+                    self.steps.truncate(steps);
                 }
                 StmtKind::Continue(_) => fences_rest |= is_fenced,
                 StmtKind::Break(_) | StmtKind::Return(_) => {
@@ -185,6 +214,7 @@ impl<'a> Analysis<'a> {
         } else if kind.check() == Some(Check::Checked) {
             self.other_checks.push((expr, is_fenced));
         }
+        self.has_calls |= matches!(kind, ExprKind::Call { .. } | ExprKind::CallCode { .. });
         kind.for_each_operand(&body.operands, |operand| {
             self.gather_within(operand, is_fenced);
             is_fenced |= matches!(kind, ExprKind::Binary { op, .. } if op.is_logical() && self.follows_counter(operand));

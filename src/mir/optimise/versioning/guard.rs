@@ -102,6 +102,7 @@ impl Guard {
         }
         match (op, left.as_constant(), right.as_constant()) {
             (BinaryOp::Multiply, Some(a), Some(b)) => return a.checked_mul(b).map(Value::constant),
+            (BinaryOp::Multiply, _, Some(1)) => return Some(left),
             (BinaryOp::Divide, Some(a), Some(b)) => return Some(Value::constant(a / b)),
             (BinaryOp::Add | BinaryOp::Subtract, _, Some(_)) => return Some(left.plus(offset)),
             (BinaryOp::Add, Some(_), _) => return Some(right.plus(offset)),
@@ -128,7 +129,7 @@ impl Guard {
         parts.iter().all(|part| part.within(Interval::of(WORD))).then_some(result)
     }
 
-    fn confine(&mut self, value: Value, range: Interval) -> Option<()> {
+    pub fn confine(&mut self, value: Value, range: Interval) -> Option<()> {
         self.require(Value::constant(range.low), value)?;
         self.require(value, Value::constant(range.high))
     }

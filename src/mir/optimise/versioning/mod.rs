@@ -15,6 +15,7 @@ mod bounds;
 mod formulas;
 mod guard;
 mod shape;
+mod sums;
 
 use super::Context;
 use super::invariant::Hoister;
@@ -28,9 +29,15 @@ use shape::ShortLoops;
 const DEEPEST: usize = 32;
 
 pub fn version_loops(context: &Context, body: &mut Body, timeline: &mut Timeline) -> bool {
-    let is_wanted = |kind| {
-        matches!(kind, ExprKind::Index { check: Check::Checked, .. } | ExprKind::Convert(_, Check::Checked))
-            || context.facts.formulas.called_by(kind).is_some()
+    let is_wanted = |kind| match kind {
+        ExprKind::Index { check, .. } | ExprKind::Convert(_, check) => check == Check::Checked,
+        ExprKind::Binary { check: Check::Checked, left, right, .. } => {
+            matches!(
+                (body[left].kind, body[right].kind),
+                (ExprKind::Local(_), ExprKind::Int(_) | ExprKind::Convert(..))
+            )
+        }
+        _ => context.facts.formulas.called_by(kind).is_some(),
     };
     if !body.exprs.iter().any(|(_, node)| is_wanted(node.kind)) {
         return false;
