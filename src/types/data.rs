@@ -216,6 +216,10 @@ pub enum Intrinsic {
     SizeOf,
     IsResource,
     IsFloat,
+    /// `is_scalar[T]() -> bool`: whether it is a number, a `char` or a `bool`.
+    IsScalar,
+    /// `zeros[T](count) -> [T]`, of a scalar type.
+    Zeros,
 }
 
 impl Intrinsic {
@@ -239,6 +243,8 @@ impl Intrinsic {
             "size_of" => Intrinsic::SizeOf,
             "is_resource" => Intrinsic::IsResource,
             "is_float" => Intrinsic::IsFloat,
+            "is_scalar" => Intrinsic::IsScalar,
+            "zeros" => Intrinsic::Zeros,
             _ => return None,
         })
     }

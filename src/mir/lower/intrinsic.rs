@@ -53,6 +53,15 @@ impl Lowering<'_, '_> {
             Intrinsic::IsFloat => {
                 return self.bool(matches!(self.model.types.get(self.type_argument(callee)), Type::Float(_)));
             }
+            Intrinsic::IsScalar => {
+                let kind = self.model.types.get(self.type_argument(callee));
+                return self.bool(matches!(kind, Type::Int(_) | Type::Float(_) | Type::Char | Type::Bool));
+            }
+            Intrinsic::Zeros => {
+                let element = self.builder.ty(self.type_argument(callee));
+                let zero = self.all_zero(element);
+                return self.storage(StorageOp::Repeat, &[zero, first], self.builder.list_of(element));
+            }
             Intrinsic::SizeOf => {
                 // A program means the object, and the library the handle that it stores.
                 let ty = self.type_argument(callee);

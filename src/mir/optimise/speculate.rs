@@ -16,7 +16,7 @@ use crate::syntax::operator::BinaryOp;
 const MOST_STATEMENTS: usize = 3;
 const MOST_NODES: usize = 7;
 /// A function this small is inlined, and perhaps into a loop.
-const MOST_NODES_WITHOUT_A_LOOP: usize = 16;
+const MOST_NODES_WITHOUT_A_LOOP: usize = 32;
 
 pub fn speculate_checks(context: &Context, body: &mut Body, has_loops: bool) {
     let is_tiny = body.exprs.len() <= MOST_NODES_WITHOUT_A_LOOP && body.callees().next().is_none();
@@ -60,14 +60,18 @@ impl Speculator<'_> {
         (branch.len() <= most).then_some(())?;
         for stmt in branch {
             let (value, target) = match stmt.kind {
-                StmtKind::Assign { place, value } => (value, Some(self.own_variable(place)?)),
+                StmtKind::Assign { place, value } if body.is_variable(place) => {
+                    (value, Some(body.named_local(place)?))
+                }
                 StmtKind::Return(Some(value)) => (value, None),
                 _ => return None,
             };
             self.can_go_ahead(value, condition, &mut { MOST_NODES }).then_some(())?;
             if body.any_node(value, &mut |node| body[node].kind.check() == Some(Check::Checked)) {
-                let mut is_assigned =
-                    |node: ExprId| matches!(body[node].kind, ExprKind::Local(it) if assigned.contains(&it));
+                let mut is_assigned = |node: ExprId| match body[node].kind {
+                    ExprKind::Local(read) => assigned.iter().any(|&target| self.may_overlap(read, target)),
+                    _ => false,
+                };
                 (!body.any_node(value, &mut is_assigned)).then_some(())?;
                 values.push(value);
             }
@@ -76,10 +80,9 @@ impl Speculator<'_> {
         Some(values)
     }
 
-    /// The local that has the place, if it may be kept in a register.
-    fn own_variable(&self, place: ExprId) -> Option<LocalId> {
-        let local = self.body.named_local(place).filter(|_| self.body.is_variable(place))?;
-        (self.body[local].passing == Passing::Value && !self.body[local].escapes).then_some(local)
+    /// A reference may be another name for anything.
+    fn may_overlap(&self, first: LocalId, second: LocalId) -> bool {
+        first == second || [first, second].iter().any(|&local| self.body[local].passing != Passing::Value)
     }
 
     /// Whether it is a cheap integer that can be computed whatever the condition gives.

@@ -48,6 +48,7 @@ impl Generator {
             body.extend(it.lent_and_pointed_to());
             body.extend(it.rarity());
             body.extend(it.observation(70));
+            body.push(it.arithmetic_drill());
             body
         });
     }

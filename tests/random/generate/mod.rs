@@ -3,6 +3,7 @@
 //! Each program uses few types, so that its variables meet often, and has a taste of its own for each construct.
 
 mod access;
+mod arithmetic;
 mod branch;
 mod call;
 mod choice;

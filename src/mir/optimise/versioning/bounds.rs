@@ -189,6 +189,10 @@ impl<'a> Analysis<'a> {
                     }
                     fences_rest |= self.gather(otherwise, inside);
                 }
+                StmtKind::Switch(switch) => {
+                    let inside = is_fenced || self.follows_counter(switch.value);
+                    kind.for_each_block(|inner| fences_rest |= self.gather(inner, inside));
+                }
                 StmtKind::Loop(inner) => {
                     self.inner_loops.push(self.short_loops[&inner.label]);
                     let steps = self.steps.len();

@@ -83,6 +83,7 @@ impl Hoister<'_> {
                 Loop(inner) => !short_loops.contains_key(&inner.label),
                 Block(_)
                 | If { .. }
+                | Switch(_)
                 | Let(..)
                 | Assign { .. }
                 | Eval(_)
