@@ -65,14 +65,34 @@ fn run_hands_over_arguments_input_and_status() {
 #[test]
 fn an_unchanged_program_starts_no_compiler() {
     let project = Project::new(&[("a.crow", HELLO)]);
-    assert_eq!(compilations(&logged(&project, &["run", "a.crow"]).1), 1);
+    // The program, and the code that lists a panic's callers.
+    assert_eq!(compilations(&logged(&project, &["run", "a.crow"]).1), 2);
     assert_eq!(logged(&project, &["run", "a.crow"]), ("hello\n".into(), vec![]));
     assert_eq!(logged(&project, &["build", "a.crow"]).1, [""; 0]);
     assert_eq!(project.run("./a", &[]).ok(), "hello\n");
 
     assert!(logged(&project, &["run", "a.crow", "--release"]).1.iter().any(|line| line.contains("-O2")));
     write_compiler(&project, "echo \"$@\" >> log # a new version");
-    assert_eq!(compilations(&logged(&project, &["run", "a.crow"]).1), 1);
+    assert_eq!(compilations(&logged(&project, &["run", "a.crow"]).1), 2);
+}
+
+#[test]
+fn small_programs_share_the_code_that_lists_callers() {
+    let project = Project::new(&[("a.crow", HELLO), ("b.crow", "func main() { println(\"{}\", 2) }")]);
+    logged(&project, &["run", "a.crow"]);
+    let (output, log) = logged(&project, &["run", "b.crow"]);
+    assert_eq!((output.as_str(), compilations(&log)), ("2\n", 1), "{log:?}");
+}
+
+#[test]
+fn hello_world_loads_no_cpp_library() {
+    if !needs_tool("g++") || !needs_tool("readelf") {
+        return;
+    }
+    let project = Project::new(&[("a.crow", HELLO)]);
+    crowc(&project, &["build", "a.crow"]).env("CXX", "g++").ran().ok();
+    let needed = project.run("readelf", &["--dynamic", "a"]).ok();
+    assert!(needed.contains("[libc.") && !needed.contains("libstdc++"), "{needed}");
 }
 
 #[test]
@@ -181,7 +201,8 @@ fn the_cache_is_private_and_bounded() {
     for path in &old {
         File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(86_400)).unwrap();
     }
-    crowc(&project, &["run", "b.crow"]).env("CROW_CACHE_MIB", "0").ran().ok();
+    // A debug build would use one of the old objects.
+    crowc(&project, &["run", "b.crow", "--release"]).env("CROW_CACHE_MIB", "0").ran().ok();
     let left: std::collections::BTreeSet<_> = old.into_iter().filter(|path| path.exists()).collect();
     assert_eq!(left, ["mine", "trimmed"].map(|name| builds.join(name)).into());
     assert_eq!(builds.metadata().unwrap().permissions().mode() & 0o777, 0o700);

@@ -118,5 +118,5 @@ fn colour_and_progress_are_for_terminals() {
     };
     assert!(on_terminal("a.crow", "").contains("\x1b[31m"));
     assert!(!on_terminal("a.crow", "1").contains('\x1b'));
-    assert!(on_terminal("build b.crow", "").contains("[1/1] compiling"));
+    assert!(on_terminal("build b.crow", "").contains("[2/2] compiling"));
 }
