@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::inputs::{first_missing_part, is_installed};
+use super::inputs::{Folders, is_installed};
 use super::platform::os_str;
 
 #[derive(Clone, Default)]
@@ -55,16 +55,25 @@ impl IncludePath {
 
     /// The paths at which a new file could change what a compilation sees, given the files that it `read`.
     pub fn probed(&self, read: &[PathBuf]) -> Vec<PathBuf> {
-        let mut probed = self.missing.clone();
+        let (mut probed, mut known) = (self.missing.clone(), Folders::default());
         let mut beside_macro_includes = Vec::new();
         for file in read.iter().filter(|file| !is_installed(file)) {
             let beside = file.parent().unwrap_or(file);
             for include in includes(&fs::read(file).unwrap_or_default()) {
-                match include {
-                    Include::Quoted(name) => self.search(Some(beside), 0, name, &mut probed),
-                    Include::Angled(name) => self.search(None, self.first_angled, name, &mut probed),
-                    Include::Assembled(name) => self.search(Some(Path::new(".")), 0, name, &mut probed),
-                    Include::Macro => beside_macro_includes.push(beside),
+                let (beside, first, name) = match include {
+                    Include::Quoted(name) => (Some(beside), 0, name),
+                    Include::Angled(name) => (None, self.first_angled, name),
+                    Include::Assembled(name) => (Some(Path::new(".")), 0, name),
+                    Include::Macro => {
+                        beside_macro_includes.push(beside);
+                        continue;
+                    }
+                };
+                for folder in beside.into_iter().chain(self.folders[first..].iter().map(|(it, _)| &**it)) {
+                    probed.push(known.first_missing_part(folder, name));
+                    if folder.join(name).is_file() {
+                        break;
+                    }
                 }
             }
         }
@@ -76,20 +85,11 @@ impl IncludePath {
                 if let Ok(name) = file.strip_prefix(folder).or_else(|_| real.strip_prefix(real_folder)) {
                     let earlier = self.folders[first.min(at)..at].iter().map(|(folder, _)| folder.as_path());
                     let earlier = earlier.chain(beside_macro_includes.iter().copied());
-                    probed.extend(earlier.map(|folder| first_missing_part(folder, name)));
+                    probed.extend(earlier.map(|folder| known.first_missing_part(folder, name)));
                 }
             }
         }
         probed
-    }
-
-    fn search(&self, beside: Option<&Path>, first: usize, name: &Path, probed: &mut Vec<PathBuf>) {
-        for folder in beside.into_iter().chain(self.folders[first..].iter().map(|(folder, _)| &**folder)) {
-            probed.push(first_missing_part(folder, name));
-            if folder.join(name).is_file() {
-                break;
-            }
-        }
     }
 }
 

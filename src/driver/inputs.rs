@@ -37,16 +37,22 @@ impl Dependencies {
     }
 }
 
-/// `folder/name`, cut after its first part that does not exist, so that one path stands for all below it.
-pub fn first_missing_part(folder: &Path, name: &Path) -> PathBuf {
-    let mut path = folder.to_owned();
-    for part in name {
-        if path != Path::new("") && !path.exists() {
-            break;
+/// Which folders exist. Each is looked at once, though every header leads through the same few.
+#[derive(Default)]
+pub struct Folders(FxHashMap<OsString, bool>);
+
+impl Folders {
+    /// `folder/name`, cut after its first part that does not exist, so that one path stands for all below it.
+    pub fn first_missing_part(&mut self, folder: &Path, name: &Path) -> PathBuf {
+        let mut path = folder.to_owned();
+        for part in name {
+            if path != Path::new("") && !*self.0.entry(path.clone().into()).or_insert_with(|| path.exists()) {
+                break;
+            }
+            path.push(part);
         }
-        path.push(part);
+        path
     }
-    path
 }
 
 pub fn keep_first_of_each(paths: &mut Vec<PathBuf>) {

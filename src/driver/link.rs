@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use super::inputs::{first_missing_part, is_installed, keep_first_of_each};
+use super::inputs::{Folders, is_installed, keep_first_of_each};
 use super::platform::os_str;
 use super::toolchain::{as_operand, run};
 use super::{Compilation, Dependencies, Entry, Job, Result, Target, Toolchain, depfile};
@@ -110,7 +110,9 @@ fn other_libraries(read: &[PathBuf], flags: &Flags, folders: &[PathBuf]) -> Vec<
             false => names.push(name),
         }
     }
-    folders.iter().flat_map(|folder| names.iter().map(|name| first_missing_part(folder, name))).collect()
+    let mut known = Folders::default();
+    let places = folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name)));
+    places.map(|(folder, name)| known.first_missing_part(folder, name)).collect()
 }
 
 /// A thin archive holds only the paths of its members, in its table of long names. Not every linker lists them.
