@@ -56,7 +56,7 @@ impl Generator {
                 _ => vec![it.update_by(&other, "+", one.clone()), it.update_by(&near, op, other.clone())],
             };
             let mut safe = vec![it.update_by(&other, "+", two)];
-            safe.extend(it.chance(30).then(|| it.update_by(&other, "-", one)));
+            safe.extend(it.chance(30).then(|| it.update_by(&other, "+", one)));
             let (test, branches) = if it.chance(50) { ("==", [risky, safe]) } else { ("!=", [safe, risky]) };
             vec![
                 it.stmt(Action::If, [round.test(test, turn)], branches),
