@@ -18,7 +18,8 @@ constexpr T highest = T(~u64(0) >> (64 - 8 * sizeof(T) + is_signed<T>));
 template <class T>
 constexpr T lowest = T(~highest<T>);
 
-// Keeps GCC from warning that a test contradicts the one before it, or that `u32(signed_constant) & 1` overflows.
+// Keeps GCC from warning that a test contradicts the one before it, or that `u32(signed_constant) & 1` overflows, and
+// from dropping the zero of `0.0 - f64(i)`.
 template <class T>
 CROW_FAST T opaque(T value) {
   return value;

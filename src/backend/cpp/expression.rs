@@ -363,8 +363,7 @@ impl<'p> Emitter<'p> {
 
     fn tag(&mut self, of: ExprId, ty: Ty) {
         if self.is_plain_enum(self.body[of].ty) {
-            self.ty(ty);
-            return self.enclosed(of);
+            return self.cast(of, ty);
         }
         self.member_of(of);
         self.put("tag");

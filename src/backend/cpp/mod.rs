@@ -26,6 +26,7 @@ mod storage;
 mod types;
 mod units;
 mod unroll;
+mod zero_sums;
 
 pub use self::imports::bridge;
 pub(super) use self::literal::{push_float, push_integer, push_string_literal};

@@ -104,7 +104,11 @@ impl<'p> Emitter<'p> {
             let named = this.enum_of_tag(left).filter(|_| op.is_comparison()).zip(this.whole_value(right));
             match named {
                 Some(_) => this.tag_or_value(left, for_left),
-                None if this.may_be_narrowed(op, left, right) => this.helper_call("opaque", left),
+                None if this.may_be_narrowed(op, left, right)
+                    || this.may_lose_zero(op, [left, right], left) =>
+                {
+                    this.helper_call("opaque", left)
+                }
                 None if op.is_shift() || this.is_literal(right) => this.expression(left, for_left),
                 None => this.operand(left, for_left),
             }
@@ -117,7 +121,10 @@ impl<'p> Emitter<'p> {
             }
             match named {
                 Some((ty, tag)) => this.enumerator(ty, tag),
-                None if this.may_contradict(op, left, right) || this.may_be_narrowed(op, right, left) => {
+                None if this.may_contradict(op, left, right)
+                    || this.may_be_narrowed(op, right, left)
+                    || this.may_lose_zero(op, [left, right], right) =>
+                {
                     this.helper_call("opaque", right)
                 }
                 None => this.operand(right, tighter),
@@ -206,9 +213,20 @@ impl<'p> Emitter<'p> {
             self.put("reinterpret_cast");
             self.type_argument(to);
         } else {
-            self.ty(to);
+            return self.cast(inner, to);
         }
         self.enclosed(inner);
+    }
+
+    pub fn cast(&mut self, operand: ExprId, to: Ty) {
+        // Inside another cast, GCC takes `int(xs[i])` for the declaration of an array, and refuses its size.
+        if let ExprKind::Index { .. } | ExprKind::Deref { .. } = self.body[operand].kind {
+            self.put("static_cast");
+            self.type_argument(to);
+        } else {
+            self.ty(to);
+        }
+        self.enclosed(operand);
     }
 }
 
