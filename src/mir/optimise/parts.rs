@@ -195,7 +195,11 @@ impl Mover<'_> {
         let is_of_local = |access: &&Access| timeline.owner(access.place.root) == Some(local.index());
         let here = timeline.at(at).iter().take(4 * MOST_PARTS);
         let reads = Few::from_iter(here.clone().filter(is_of_local).filter_map(|access| access.expr));
-        let is_in_place = |it: &&Access| matches!(it.kind, Use::Change(_) | Use::Assign) && !is_of_local(it);
+        let is_in_place = |it: &&Access| match it.kind {
+            _ if is_of_local(it) => false,
+            Use::Move(taker) => self.context.changes_at_once(taker),
+            kind => matches!(kind, Use::Change(_) | Use::Assign),
+        };
         let mut operands = self.operands_of_change(here.clone().find(is_in_place)?);
         let keeps_share = |operand: ExprId| reads.contains(&operand) && body[operand].ty == body[local].ty;
         operands.retain(|operand| body.contains_any(*operand, &reads) && !keeps_share(*operand));

@@ -11,7 +11,7 @@
 use super::Context;
 use super::edit::{Edits, Spot};
 use super::moves::Mover;
-use super::timeline::{Access, PointId, Timeline, Use};
+use super::timeline::{Access, PointId, Taker, Timeline, Use};
 use crate::mir::place::{Place, Root};
 use crate::mir::*;
 use crate::source::Few;
@@ -27,7 +27,7 @@ pub fn split_statements(context: &Context, body: &mut Body, timeline: &mut Timel
     let mut mover = Mover { context, body, timeline, edits: Edits::default() };
     for here in timeline.accesses.chunk_by(|a, b| a.point == b.point) {
         if here.len() <= MOST_ACCESSES
-            && here.iter().any(|access| access.kind.shares())
+            && here.iter().any(|access| access.kind.shares() || is_handed_over(access))
             && mover.separate_sources(here[0].point).is_none()
             && !here.iter().any(|change| mover.end_shares_before(change).is_some())
         {
@@ -35,6 +35,10 @@ pub fn split_statements(context: &Context, body: &mut Body, timeline: &mut Timel
         }
     }
     mover.edits.apply(body)
+}
+
+fn is_handed_over(access: &Access) -> bool {
+    matches!(access.kind, Use::Move(Taker::Param(_)))
 }
 
 impl Mover<'_> {
@@ -157,7 +161,9 @@ impl Mover<'_> {
         let (changed, source) = changed?;
         let reads =
             Few::from_iter(here.iter().filter(|it| it.place.overlaps(source)).filter_map(|it| it.expr));
-        let is_named = matches!(body[body.source(changed)].kind, ExprKind::Local(_));
+        // A name for an element is no better than the element: nothing moves from either.
+        let is_named = matches!(body[body.source(changed)].kind, ExprKind::Local(local)
+            if timeline.locals[local.index()].home.path.is_exact());
         let (mut wanted, mut node) = (Few::from_iter((!is_named).then_some(changed)), point.value?);
         while node != changed {
             let way = body.operands_of(node).find(|&operand| body.contains_any(operand, &[changed]))?;
@@ -182,10 +188,23 @@ impl Mover<'_> {
         joined.into_iter().chain(passed)
     }
 
+    /// Of `a.unwrap_or(b)`, one argument becomes the result, and C++ keeps the other until the statement ends.
+    fn takes_several_shares(&self, call: ExprId) -> bool {
+        let (body, context) = (&*self.body, self.context);
+        context.callees.of_call(body, call).is_some_and(|(callee, args)| {
+            let is_share = |&(position, &arg): &(usize, &ExprId)| {
+                context.callees.passing(callee, position) == Passing::Value
+                    && context.may_share_storage(body[arg].ty, body[call].ty)
+            };
+            args.iter().enumerate().filter(is_share).count() > 1
+        })
+    }
+
     /// A place with which the operand may share storage, and which is overwritten later or never read again.
     fn dying_source(&self, operand: ExprId, at: PointId) -> Option<Place> {
         let (context, timeline, body) = (self.context, self.timeline, &*self.body);
         let place = timeline.place(body, body.source(operand));
+        let has_rivals = self.takes_several_shares(operand);
         let made_at = match (body[operand].kind, place.root) {
             (ExprKind::Copy(_), Root::Local(local)) if place.path.is_exact() => {
                 timeline.locals[local.index()].declared
@@ -193,7 +212,7 @@ impl Mover<'_> {
             (ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Slice(_), _), _) => at,
             // One that changes an argument is dealt with there.
             (ExprKind::Call { .. } | ExprKind::CallCode { .. }, _) => {
-                self.changed_operands(operand).next().is_none().then_some(at)?
+                (has_rivals || self.changed_operands(operand).next().is_none()).then_some(at)?
             }
             _ => return None,
         };
@@ -205,7 +224,7 @@ impl Mover<'_> {
         };
         let is_source = |access: &&Access| {
             let is_inside = |expr| made_at < at || body.contains_any(operand, &[expr]);
-            access.kind.shares()
+            (access.kind.shares() || has_rivals && is_handed_over(access))
                 && access.expr.is_some_and(|it| {
                     context.may_share_storage(body[it].ty, body[operand].ty) && is_inside(it)
                 })
