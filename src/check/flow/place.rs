@@ -147,6 +147,10 @@ impl Place {
         !self.steps.contains(&Step::Pointee) && self.steps.iter().any(|step| !matches!(step, Step::Field(_)))
     }
 
+    pub fn is_in_map(&self) -> bool {
+        self.steps.contains(&Step::Entry)
+    }
+
     fn shared_steps(&self, other: &Place) -> Option<usize> {
         (self.variable == other.variable)
             .then(|| self.steps.iter().zip(&other.steps).take_while(|(mine, theirs)| mine == theirs).count())

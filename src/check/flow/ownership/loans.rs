@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::roles::Roles;
 use super::{Code, errors};
 use crate::check::flow::cfg::{Cfg, Event, PointId};
+use crate::check::flow::changes::ChangeKind;
 use crate::check::flow::exclusivity::{GlobalLoan, LoanKind};
 use crate::check::flow::place::{Place, Variable};
 use crate::diagnostic::Diagnostic;
@@ -249,10 +250,16 @@ impl<'a> Loans<'a> {
         places.iter().for_each(|&place| self.lend_global(place, during.clone(), global_loans));
         let parts = places.into_iter().flat_map(|it| self.places(it)).filter_map(|place| unit.place(place));
         let depth = self.cfg.points[during.start].depth;
-        // C++ is given the object, which stays where it is however it changes.
-        let is_harmless = |point: PointId| {
-            matches!(unit.body[user].kind, ExprKind::Cpp { .. })
-                && matches!(self.cfg.points[point].event, Event::Change(place, _) if unit.model.is_object(code.type_of(place)))
+        let is_harmless = |point: PointId| match (unit.body[user].kind, self.cfg.points[point].event) {
+            // C++ is given the object, which stays where it is however it changes.
+            (ExprKind::Cpp { .. }, Event::Change(place, _)) => unit.model.is_object(code.type_of(place)),
+            // `a += b` stores after the call. Only finding an entry of a map may move the others before it.
+            (ExprKind::Call { args, .. }, Event::Change(place, ChangeKind::Assigned)) => {
+                unit.body[args][0] == place
+                    && !self.roles.ownership.moved.contains(&place)
+                    && unit.place(place).is_some_and(|place| !place.is_in_map())
+            }
+            _ => false,
         };
         let (_, changed) = (wholes.into_iter().chain(parts))
             .flat_map(|place| self.changes_of(place, during.clone()))
