@@ -33,7 +33,7 @@ def float_text(data: bytes) -> str:
     # Fewer digits may tell an `f32` from its neighbours.
     roundings = (float(f"{value:.{digits}g}") for digits in range(1, 10) if form == "f" and abs(value) < 3e38)
     shortest = next((it for it in roundings if struct.pack(form, it) == data), value)
-    return re.sub(r"e\+?(-?)0*", r"e\1", repr(shortest))
+    return repr(shortest)
 
 
 class Reader:
