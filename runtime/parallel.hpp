@@ -220,7 +220,7 @@ static void crow_run_job(crow_job& job) {
 
 // Where one thread frees what another takes, the first hoards blocks and never runs short, so only a sweep of all lists
 // ends the growth. It waits for twice the growth of any one call, which the next call would only take again.
-static void crow_balance_pools(isize growth) {
+[[maybe_unused]] static void crow_balance_pools(isize growth) {
   static isize total, largest;
   if (growth <= 0) return;
   total += growth;

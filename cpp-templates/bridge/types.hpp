@@ -53,6 +53,10 @@ template <class T> struct crow_Seen<T*> : crow_Is<crow_Loose<T>*> {};
 template <class T>
 struct crow_Seen<T, crow_If<crow_is_integer<T> && !crow_same<T, char>>> : crow_Is<crow_Integer<sizeof(T), T(-1) < 0>> {};
 
+// Where `long` has 32 bits, Crow takes it for `int`.
+template <class T, class Long = typename crow_Either<(T(-1) < 0), crow_Is<long>, crow_Is<unsigned long>>::Type>
+using crow_LongFor = typename crow_Either<sizeof(T) == sizeof(Long), crow_Is<Long>, crow_Is<T>>::Type;
+
 template <class From, class To>
 constexpr bool crow_fits = crow_is_pointer<From> && crow_is_pointer<To>
                                ? crow_same<crow_Loose<From>, crow_Loose<To>> || crow_same<To, void*> || crow_converts<From, To>

@@ -49,7 +49,7 @@ impl Job {
         };
         job.ir = Some(Ir { text: ir, inlined_core: core.take_if(|_| options.optimised) });
         job.generated.extend(core.map(|text| (CORE.into(), text)));
-        job.generated.extend(shims.map(|text| ("crow.foreign.cpp".into(), text)));
+        job.generated.extend(shims.map(|text| ("crow.foreign.cpp".into(), label.to_owned() + &text)));
         Ok(job)
     }
 }

@@ -91,9 +91,9 @@ fn language_options(flags: &Flags) -> Vec<String> {
             standard = name.parse().unwrap_or(Standard::OLDEST);
         } else if WITH_VALUE.contains(&&*word) {
             kept.extend(words.next().into_iter().flat_map(|value| [word.clone(), value]));
-        } else if word.starts_with("-X") || word == "-mllvm" {
+        } else if word.starts_with("-X") || word == "-mllvm" || word == "-include-pch" {
             words.next();
-        } else if ["-D", "-U", "-m", "-pthread"].iter().any(|option| word.starts_with(option))
+        } else if WITH_VALUE.iter().chain(&["-m", "-pthread"]).any(|option| word.starts_with(option))
             || feature.and_then(|name| name.split('=').next()).is_some_and(|name| FEATURES.contains(&name))
         {
             kept.push(word);

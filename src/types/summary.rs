@@ -47,6 +47,8 @@ pub enum Use {
     ChangePointee(Option<SymbolId>),
     /// A variable of an imported header changes.
     ChangeImported,
+    /// Reads a variable of an imported header that is a pointer.
+    ImportedPointer,
 }
 
 impl Summary {

@@ -5,7 +5,7 @@ use std::process::Command;
 use indoc::indoc;
 
 use crate::runtime::on_each_back_end;
-use crate::support::{Project, Run, needs_tool};
+use crate::support::{Project, Run, can_read_headers_of, needs_tool};
 
 const SOURCE: &str = indoc! {r#"
     import ("std/collections"; "std/os"; "std/parallel")
@@ -23,7 +23,7 @@ const SOURCE: &str = indoc! {r#"
     func main() {
       if !os.args().is_empty() { other(os.args()[0]) }
       let (name, pair, maybe) = ("a\n" + "é", (1, 'x'), Option[[int]].Some([1, -2]))
-      var (ages, tree) = (["old": 9, "young": 1], Tree.Fork(.Leaf, 0.5))
+      var (ages, tree) = (["old": 9, "young": 1], Tree.Fork(.Leaf, 5e-7))
       let (names, stack) = ([name, "b"], Stack[str]{})
       println("{names} {pair} {maybe} {ages} {tree} {stack}")
       _ = [1].map(func(n) = descend(n + 2, stack))
@@ -78,6 +78,18 @@ const SOURCE: &str = indoc! {r#"
 fn a_panic_and_an_overflow_list_their_callers() {
     for project in on_each_back_end(SOURCE) {
         assert_lists_callers(|| project.command("./app", &[]));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn so_does_an_exception() {
+    let source = "import cpp \"<vector>\"\nfunc main() {\n  _ = cpp.std.vector[int]().at(0)\n}";
+    if can_read_headers_of(source) {
+        for project in on_each_back_end(source) {
+            let stderr = project.run("./app", &[]).exits(101).stderr;
+            assert!(stderr.ends_with("  in main at main.crow:3\n"), "{stderr}");
+        }
     }
 }
 

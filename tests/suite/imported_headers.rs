@@ -66,6 +66,20 @@ fn crowc_run() {
 }
 
 #[test]
+fn a_header_that_a_flag_includes() {
+    let source = "import cpp \"<cstddef>\"\nconst FIXED = cpp.FIXED\nfunc main() -> int = FIXED";
+    if can_read_headers_of(source) {
+        let project = Project::new(&[("main.crow", source)]);
+        for (flags, fixed) in
+            [("-include set.h", 1), ("-include set.h", 2), ("-imacrosset.h", 3), ("-imacrosset.h", 4)]
+        {
+            project.write("set.h", format!("#define FIXED {fixed}\n"));
+            _ = project.command("crowc", &["run", "main.crow"]).env("CXXFLAGS", flags).ran().exits(fixed);
+        }
+    }
+}
+
+#[test]
 fn make() {
     let script =
         |step| format!("CPPFLAGS = -Inear -Ifar -DSTEP={step}\nCXXFLAGS = -std=c++20\n{}", recipe("make"));

@@ -184,7 +184,7 @@ impl<'a> Calls<'a> {
                 method.is_none_or(|it| model.symbols[it].mutable).then_some(Node::Change(global))
             }
             Use::Entry(_) | Use::Output | Use::Literal(..) | Use::Convert(..) => None,
-            Use::ChangeSelf(_) | Use::ChangePointee(_) | Use::ChangeImported => None,
+            Use::ChangeSelf(_) | Use::ChangePointee(_) | Use::ChangeImported | Use::ImportedPointer => None,
         })
     }
 

@@ -99,6 +99,8 @@ impl<'a> Unit<'a> {
             ExprKind::Cpp { code, args } => {
                 if body[code].changes_global {
                     found(Use::ChangeImported);
+                } else if body[code].is_global_pointer {
+                    found(Use::ImportedPointer);
                 }
                 for (form, &arg) in body[code].forms.iter().zip(&body[args]) {
                     match &form.role {

@@ -26,7 +26,7 @@ use crate::types::imported::*;
 /// An editor asks about much that is typed only in passing. Past this many answers, the cache starts afresh.
 const MOST_KEPT: usize = 20_000;
 /// Changes with the meaning of an answer.
-const FORMAT: u32 = 11;
+const FORMAT: u32 = 12;
 
 #[derive(Serialize, Deserialize)]
 struct Kept {

@@ -20,6 +20,8 @@ use crate::types::imported::{Headers, PartialMacro, Survey};
 #[derive(Default)]
 struct Record<'tu> {
     roots: Vec<Option<File<'tu>>>,
+    /// Those of `-include` and `-imacros`, which every module sees.
+    forced: Vec<File<'tu>>,
     included: FxHashMap<File<'tu>, Vec<File<'tu>>>,
     definitions: Vec<(usize, Entity<'tu>)>,
     expansions: Vec<(usize, Entity<'tu>)>,
@@ -50,7 +52,7 @@ pub fn survey(
                 .iter()
                 .zip(&record.roots)
                 .filter(|(other, _)| other.module == include.module);
-            record.closure(own.filter_map(|(_, root)| *root))
+            record.closure(own.filter_map(|(_, root)| *root).chain(record.forced.iter().copied()))
         }));
         let before = headers.survey.leaks.clone();
         for (position, name) in record.leaks(&closures) {
@@ -115,7 +117,7 @@ impl<'tu> Record<'tu> {
                 EntityKind::InclusionDirective => match file_of(entity) {
                     from if from == main => record.roots.push(entity.get_file()),
                     Some(from) => record.included.entry(from).or_default().extend(entity.get_file()),
-                    None => {}
+                    None => record.forced.extend(entity.get_file()),
                 },
                 EntityKind::MacroDefinition => record.definitions.extend(during),
                 EntityKind::MacroExpansion => record.expansions.extend(during),

@@ -150,10 +150,15 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn address_of(&mut self, place: ExprId, passing: Passing) -> ExprId {
+        self.note_pointer_to(place);
+        let (place, pointer) = (self.passed(place, passing), self.builder.pointer_to(self.ty(place)));
+        self.node(ExprKind::AddressOf(place), pointer)
+    }
+
+    /// Its variable is then neither moved from nor emptied early.
+    pub(super) fn note_pointer_to(&mut self, place: ExprId) {
         if let Some(local) = self.root_of(place) {
             self.draft.locals[local.index()].0.escapes = true;
         }
-        let (place, pointer) = (self.passed(place, passing), self.builder.pointer_to(self.ty(place)));
-        self.node(ExprKind::AddressOf(place), pointer)
     }
 }

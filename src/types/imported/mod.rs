@@ -80,6 +80,8 @@ pub struct CppUse {
     pub follows_texts: bool,
     /// It names a variable that threads share, which is then changed.
     pub changes_global: bool,
+    /// It names such a variable that is a pointer.
+    pub is_global_pointer: bool,
 }
 
 /// One way for an operand to go to C++.
@@ -150,6 +152,8 @@ impl Imports {
 }
 
 impl Form {
+    pub const TEXT_VIEW: &str = "::std::string_view";
+
     pub fn new(ty: impl Into<String>, value: impl Into<String>) -> Form {
         Form { ty: ty.into(), value: value.into(), role: Role::Read }
     }
@@ -160,6 +164,10 @@ impl Form {
             format!("{spelling}{reference}"),
             format!("static_cast<{spelling}{reference}>(*static_cast<{spelling}*>(#))"),
         )
+    }
+
+    pub fn is_text_view(&self) -> bool {
+        self.ty == Form::TEXT_VIEW
     }
 
     pub fn with_role(self, role: Role) -> Form {
@@ -179,6 +187,7 @@ impl CppUse {
             is_reversed: false,
             follows_texts: false,
             changes_global: false,
+            is_global_pointer: false,
         }
     }
 }

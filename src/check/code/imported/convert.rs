@@ -1,7 +1,7 @@
 //! C++'s own conversions: those that apply wherever a type is expected, and `as`.
 
 use super::super::operand::{Operand, Value};
-use super::{Passed, Request};
+use super::{Passed, Request, errors};
 use crate::check::Checker;
 use crate::source::Span;
 use crate::syntax::ast;
@@ -187,6 +187,11 @@ impl Checker<'_> {
                     (format!("crow_cast<{}>($0, 0)", self.model.spelling(ty)?), self.scalar_form(operand.ty));
                 let pointer = self.emit(operand);
                 Some(self.trusted("cast", code, &[(pointer, form)], ty, span))
+            }
+            (Type::Pointer(from), Type::Pointer(to))
+                if matches!(self.kind_of(from), Type::Str | Type::List(_)) && self.is_cpp(to) =>
+            {
+                Some(self.fail(errors::other_layout(span, &self.show(from), &self.show(to)), &[operand]))
             }
             (_, Type::Int(_)) if let Some(tag) = tag(operand.ty) => {
                 let number = self.retagged(operand, tag);

@@ -33,6 +33,12 @@ pub(super) fn cannot_go(span: Span, what: &str, help: &str) -> Diagnostic {
         .help(help)
 }
 
+pub(super) fn other_layout(span: Span, own: &str, class: &str) -> Diagnostic {
+    Diagnostic::new(Code::CannotGoToCpp, format!("a `{own}` is not a `{class}` in memory"))
+        .label(span, "C++ would misread what this points to")
+        .help("leave out the cast, or lend a variable of the C++ type")
+}
+
 pub(super) fn lossy(span: Span, from: &str, to: &str, help: &str) -> Diagnostic {
     Diagnostic::new(Code::RefusedByCpp, format!("{from} does not become {to} by itself"))
         .label(span, format!("the parameter is {to}"))

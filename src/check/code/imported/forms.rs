@@ -12,7 +12,7 @@ pub(super) const IMPLEMENTER: &str = "crow_Implementer";
 const IMPLEMENTER_ADDRESS: &str = "crow_ImplementerAddress";
 const FUNCTION_POINTER: &str = "crow_FunctionPointer<";
 const STRING: &str = "::std::string";
-const VIEW: &str = "::std::string_view";
+const VIEW: &str = Form::TEXT_VIEW;
 const C_STRING: &str = "const char*";
 
 impl Checker<'_> {
@@ -230,6 +230,9 @@ impl Checker<'_> {
         let places = spellings.iter().map(|spelling| Form::object(spelling, "&"));
         let mut forms = Vec::from_iter(places.chain(spellings.iter().map(|spelling| address(spelling))));
         forms.extend(self.has_loose_forms(ty).then(|| loose_pointer(&format!("{}*", spellings[0]))));
+        if matches!(self.kind_of(ty), Type::Int(int) if int.bits() == 32) {
+            forms.push(Form::object(&format!("crow_LongFor<{}>", spellings[0]), "&"));
+        }
         let is_plain_number = model.is_number(ty) || [Type::BOOL, Type::CHAR].contains(&ty);
         for form in forms.iter_mut().filter(|_| model.is_scalar(ty)) {
             if !is_plain_number || !form.ty.starts_with(&spellings[0]) {
@@ -279,6 +282,14 @@ impl Checker<'_> {
         } else if forms.iter().any(|form| form.ty == STRING) {
             forms.retain(|form| form.ty != VIEW);
         }
+    }
+
+    /// `request` with each `&place` as its address, if it has any. A template or macro may take the place, only to fail on it.
+    pub(super) fn with_addresses(&self, request: &Request) -> Option<Request> {
+        let (mut request, is_address) = (request.clone(), |form: &Form| form.ty.ends_with('*'));
+        let has_both = |forms: &[Form]| forms.iter().any(is_address) && !is_address(&forms[0]);
+        let loans = request.operands.iter_mut().filter(|it| self.is_loan(it.operand) && has_both(&it.forms));
+        (loans.map(|it| it.forms.retain(is_address)).count() > 0).then_some(request)
     }
 
     /// Whether `form` is a new C++ object, which would be gone when the use returns.

@@ -233,7 +233,10 @@ impl Checker<'_> {
         let value = self.add_use(used, Vec::new(), resolved, false, span);
         let expr = self.emit(value);
         let node = self.use_behind(expr).filter(|_| entity.may_race);
-        self.frame.cpp.globals.extend(node);
+        if let Some(node) = node {
+            self.frame.cpp.globals.insert(node);
+            self.use_mut(node).is_global_pointer = matches!(self.kind_of(value.ty), Type::Pointer(_));
+        }
         value
     }
 }

@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, IdentId};
 use crate::syntax::operator::{BinaryOp, UnaryOp};
 use crate::types::body::{ExprKind, Stmt};
-use crate::types::imported::{Ability, Class, CppType, Entity, Refusal, Shape};
+use crate::types::imported::{Ability, Class, CppType, Entity, Shape};
 use crate::types::{Type, TypeId};
 
 /// `receiver.name`, which may be a field or a method.
@@ -42,7 +42,7 @@ impl Checker<'_> {
             false => format!("{path}({})", self.cpp_arguments(args, &mut operands)),
         };
         let keeps_class = entity.as_ref().is_some_and(|entity| entity.ty.is_ok());
-        let mut request = Request {
+        let request = Request {
             keeps_class,
             is_call: true,
             is_macro,
@@ -56,36 +56,25 @@ impl Checker<'_> {
             return self.refuse(&request, refusal);
         }
         self.try_cpp(&request).unwrap_or_else(|refusal| {
-            let first = request.clone();
             if is_macro {
-                if let Some(result) = self.macro_in_braces(&first.code, first.operands.clone(), hint, span) {
-                    return result;
-                }
-                // It may be a statement, or hold one.
-                request.code = format!("__extension__({{ {}; }})", request.code);
-                request.operands.iter_mut().for_each(|passed| passed.forms.truncate(1));
-                if let Ok(result) =
-                    self.try_cpp(&request).or_else(|_| self.with_addresses(&first, &request.code))
+                if let Some(result) =
+                    self.macro_in_braces(&request.code, request.operands.clone(), hint, span)
                 {
                     return result;
                 }
+                // It may be a statement, or hold one.
+                let statement =
+                    Request { code: format!("__extension__({{ {}; }})", request.code), ..request.clone() };
+                let with_addresses = self.with_addresses(&statement);
+                for mut other in [statement].into_iter().chain(with_addresses) {
+                    other.operands.iter_mut().for_each(|passed| passed.forms.truncate(1));
+                    if let Ok(result) = self.try_cpp(&other) {
+                        return result;
+                    }
+                }
             }
-            self.refuse(&first, &refusal)
+            self.refuse(&request, &refusal)
         })
-    }
-
-    /// `request` as `code`, where each `&place` is an address.
-    fn with_addresses(&mut self, request: &Request, code: &str) -> Result<Operand, Refusal> {
-        let mut request = Request { code: code.to_owned(), ..request.clone() };
-        for passed in &mut request.operands {
-            let address = passed
-                .forms
-                .iter()
-                .position(|form| form.ty.ends_with('*'))
-                .filter(|_| self.is_loan(passed.operand));
-            passed.forms = vec![passed.forms[address.unwrap_or(0)].clone()];
-        }
-        self.try_cpp(&request)
     }
 
     fn catch(&mut self, value: ast::ExprId, span: Span) -> Operand {

@@ -90,8 +90,11 @@ impl Checker<'_> {
                 if let Some(other) = self.with_arrays(request, &refusal) {
                     return self.try_cpp(&other);
                 }
-                let other = self.with_literals(request).or_else(|| request.with_function_pointers());
-                return other.and_then(|other| self.try_cpp(&other).ok()).ok_or(refusal);
+                let others = [
+                    refusal.is_in_template.then(|| self.with_addresses(request)).flatten(),
+                    self.with_literals(request).or_else(|| request.with_function_pointers()),
+                ];
+                return others.iter().flatten().find_map(|other| self.try_cpp(other).ok()).ok_or(refusal);
             }
             Reply::Open(result) => {
                 // The other question that a receiver needs may as well go with this one.

@@ -84,7 +84,7 @@ impl Site {
         let model = program.model();
         let given = |&ty| model.types.substitute_from(ty, self.callee.args);
         let params = Vec::from_iter(model.signature(self.callee.symbol).params.iter().map(given));
-        search.admit(params[0]);
+        search.share(params[0]);
         match (&params[..], model.types.list(self.callee.args)) {
             (&[_, ty], _) => {
                 search.run_value(Argument { code: self.caller, call: self.expr, position: 1 }, ty)

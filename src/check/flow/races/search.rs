@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
     }
 
     /// A value of this type comes from outside.
-    pub fn admit(&mut self, ty: TypeId) {
+    fn admit(&mut self, ty: TypeId) {
         let (model, mut pending) = (self.calls.program.model(), vec![ty]);
         while let Some(ty) = pending.pop() {
             match model.types.get(ty) {
@@ -101,10 +101,15 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// All rounds see one value of this type.
-    fn share(&mut self, ty: TypeId) {
+    /// Several rounds may see one value of this type, or copies of it. A resource has none, so its pointers are its own.
+    pub fn share(&mut self, ty: TypeId) {
         let (model, converted) = (self.calls.program.model(), &self.calls.converted);
-        let parts = |ty| converted.get(&ty).map_or_else(|| model.contents(ty), |held| Few::from_slice(held));
+        let parts = |ty| match (converted.get(&ty), model.types.get(ty)) {
+            (Some(held), _) => Few::from_slice(held),
+            (_, Type::Place(target)) => Few::from_elem(target, 1),
+            _ if model.is_marked(ty) || model.is_object(ty) => Few::new(),
+            _ => model.contents(ty),
+        };
         self.has_shared_pointer |=
             reachable([ty], parts).any(|part| matches!(model.types.get(part), Type::Pointer(_)));
         self.admit(ty);
@@ -206,6 +211,7 @@ impl<'a> Search<'a> {
                     self.store.get_or_insert((node, expr));
                 }
                 Use::ChangeImported => return Some((Fault::ChangesImported, Some(expr))),
+                Use::ImportedPointer => self.has_shared_pointer = true,
                 Use::Output => return Some((Fault::Prints, Some(expr))),
                 Use::Call(callee) | Use::Value(callee, _) if self.has_outside_effects(callee.symbol) => {
                     return Some((Fault::Calls(callee.symbol), Some(expr)));

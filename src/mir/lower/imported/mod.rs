@@ -95,6 +95,10 @@ impl Lowering<'_, '_> {
     ) -> ExprId {
         let (mut thunk, mut args) = (Thunk::new(used), Vec::new());
         for (position, (form, &operand)) in used.forms.iter().zip(operands).enumerate() {
+            // C++ may keep a view, and expects it to be good for as long as the variable is.
+            if operand.ty == Type::STR && form.is_text_view() && self.has_address(operand.value) {
+                self.note_pointer_to(operand.value);
+            }
             let value = self.for_cpp(operand, &form.role);
             let hooks = self.hooks(operand, &form.role);
             thunk.add_operand(form, position, args.len(), hooks.len());

@@ -1,0 +1,1 @@
+inline void twice(long& n) { n *= 2; }
