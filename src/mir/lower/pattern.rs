@@ -99,11 +99,14 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn unpack(&mut self, Unpack { pattern, subject, otherwise, .. }: &'a Unpack) {
         self.site = self.site_of(*subject);
+        // The subject may be a name for a part of an outer statement's temporary, which stays that statement's.
+        let first_own = self.draft.temporaries.len();
         let (raw, access) = self.lent_or_read(*subject);
         let (is_taken, subject) = (self.is_moved(*subject), self.subject(raw, access, false));
         let is_named = is_taken || pattern.names().into_iter().any(|name| self.holds_resource(name));
-        let owner =
-            self.root_of(subject.place).filter(|root| is_named && self.draft.temporaries.contains(root));
+        let owner = self
+            .root_of(subject.place)
+            .filter(|root| is_named && self.draft.temporaries[first_own..].contains(root));
         if let Some(otherwise) = otherwise
             && let Some(fits) = self.test(pattern, subject.place)
         {
