@@ -84,11 +84,12 @@ fn a_panic_and_an_overflow_list_their_callers() {
 #[test]
 #[cfg(target_os = "linux")]
 fn so_does_an_exception() {
-    let source = "import cpp \"<vector>\"\nfunc main() {\n  _ = cpp.std.vector[int]().at(0)\n}";
+    let source =
+        "import cpp \"<vector>\"\nfunc first() { _ = cpp.std.vector[int]().at(0) }\nfunc main() { first() }";
     if can_read_headers_of(source) {
         for project in on_each_back_end(source) {
             let stderr = project.run("./app", &[]).exits(101).stderr;
-            assert!(stderr.ends_with("  in main at main.crow:3\n"), "{stderr}");
+            assert!(stderr.ends_with("  in first at main.crow:2\n  in main at main.crow:3\n"), "{stderr}");
         }
     }
 }
