@@ -64,7 +64,9 @@ impl Generator {
             } else {
                 self.block()
             };
-            if other.iter().any(|it| matches!(it.action, Action::Declare { .. })) || self.chance(30) {
+            if other.iter().any(|it| matches!(it.action, Action::Declare { .. } | Action::Destructure { .. }))
+                || self.chance(30)
+            {
                 let condition = self.condition(0);
                 other = vec![self.stmt(Action::If, [condition], [other])];
             }

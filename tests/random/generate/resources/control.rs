@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::expr::with_own_type;
-use super::{HANDLE, NUMBER};
+use super::{HANDLE, Ledger, NUMBER};
 use crate::generate::Generator;
 use crate::generate::branch::Body;
 use crate::generate::pattern::Binding;
@@ -64,8 +64,9 @@ impl Generator {
             Some(id) => self.stmt(if goes_on { Action::Continue(id) } else { Action::Break(id) }, [], []),
             None => self.owning_return(&result?),
         });
-        if target.is_none() {
-            self.ledger.gone = gone;
+        match target {
+            Some(id) => self.ledger.gone_at_jumps.extend(self.ledger.gone.iter().map(|&gone| (id, gone))),
+            None => self.ledger.gone = gone,
         }
         Some(block)
     }
@@ -209,6 +210,8 @@ impl Generator {
                 (Action::Loop, vec![head], vec![Vec::new(), Vec::new(), body(it, id)])
             }),
         };
+        let Ledger { gone, gone_at_jumps, .. } = &mut self.ledger;
+        gone.extend(gone_at_jumps.iter().filter(|it| it.0 == id).map(|it| it.1));
         Stmt { id, action, operands, blocks, stand_in: None }
     }
 

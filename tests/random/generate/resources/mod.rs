@@ -24,6 +24,8 @@ const HANDLE: Type = Type::Struct(0, None);
 pub struct Ledger {
     /// What may be without a value here.
     gone: BTreeSet<Id>,
+    /// Each loop that a jump leaves, with what may be without a value at that jump.
+    gone_at_jumps: Vec<(Id, Id)>,
     /// All that has been moved, changed or named so far.
     moved: Vec<Id>,
     changed: Vec<Id>,
