@@ -68,8 +68,12 @@ fn read_before_changes(sharing: &Sharing, body: &mut Body) -> bool {
         }
         let mut accesses = timeline.accesses_of(local).peekable();
         while let Some(&Access { point, .. }) = accesses.next() {
-            let is_last = accesses.peek().map_or(point == last_use, |next| next.kind == Use::Assign);
-            last_uses.extend((is_last && hindered(point..point + 1).is_some()).then_some((local, point)));
+            // The next use may be in another branch.
+            let ends_here =
+                |next: &&Access| next.kind == Use::Assign || !timeline.leads_to(point, next.point);
+            if hindered(point..point + 1).is_some() && accesses.peek().map_or(point == last_use, ends_here) {
+                last_uses.push((local, point));
+            }
         }
     }
     // The parts come first, since an operand that is spilled may use them.

@@ -161,9 +161,8 @@ impl Mover<'_> {
         let (changed, source) = changed?;
         let reads =
             Few::from_iter(here.iter().filter(|it| it.place.overlaps(source)).filter_map(|it| it.expr));
-        // A name for an element is no better than the element: nothing moves from either.
-        let is_named = matches!(body[body.source(changed)].kind, ExprKind::Local(local)
-            if timeline.locals[local.index()].home.path.is_exact());
+        let is_named = matches!(body[body.source(changed)].kind, ExprKind::Local(_))
+            && !timeline.is_aliased(body, body.source(changed));
         let (mut wanted, mut node) = (Few::from_iter((!is_named).then_some(changed)), point.value?);
         while node != changed {
             let way = body.operands_of(node).find(|&operand| body.contains_any(operand, &[changed]))?;
@@ -206,7 +205,9 @@ impl Mover<'_> {
         let place = timeline.place(body, body.source(operand));
         let has_rivals = self.takes_several_shares(operand);
         let made_at = match (body[operand].kind, place.root) {
-            (ExprKind::Copy(_), Root::Local(local)) if place.path.is_exact() => {
+            (ExprKind::Copy(source), Root::Local(local))
+                if place.path.is_exact() && !timeline.is_aliased(body, source) =>
+            {
                 timeline.locals[local.index()].declared
             }
             (ExprKind::Copy(_) | ExprKind::Storage(StorageOp::Slice(_), _), _) => at,

@@ -194,8 +194,10 @@ impl<'a> Mover<'a> {
             }
             _ => return None,
         };
-        let is_local = point.target.map(|target| timeline.place(body, target)).is_some_and(|place| {
-            matches!(place.root, Root::Local(local) if body[local].passing == Passing::Value)
+        let is_local = point.target.is_some_and(|target| {
+            let place = timeline.place(body, target);
+            !timeline.is_aliased(body, target)
+                && matches!(place.root, Root::Local(local) if body[local].passing == Passing::Value)
                 && (place.path == Path::WHOLE || place.path.is_one_step())
         });
         (!self.context.types[ty].is_resource).then_some(Store {

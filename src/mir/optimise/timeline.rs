@@ -244,6 +244,11 @@ impl Timeline {
         body.place(expr, &|local| self.locals[local.index()].home)
     }
 
+    /// Whether a place expression goes by way of a local that refers to another place. Nothing is moved from those.
+    pub fn is_aliased(&self, body: &Body, expr: ExprId) -> bool {
+        self.place(body, expr).root != body.place(expr, &|local| Place::whole(Root::Local(local))).root
+    }
+
     /// The last point at which the value of a local may still be wanted.
     pub fn last_use(&self, local: LocalId) -> PointId {
         let declared = self.locals[local.index()].declared;
@@ -301,6 +306,11 @@ impl Timeline {
             skipped_until = skipped_until.or_else(|| spot?.outside()).filter(|&start| Some(start) != spot);
             skipped_until.is_none() && self.point(at).room().is_some()
         })
+    }
+
+    /// Whether control cannot come to the second point but through the first.
+    pub fn leads_to(&self, first: PointId, second: PointId) -> bool {
+        self.points_leading_to(second).find(|&at| at <= first) == Some(first)
     }
 
     fn search(

@@ -52,8 +52,7 @@ pub fn empty_before_changes(context: &Context, body: &mut Body, timeline: &mut T
         }
         let mut settled = None;
         for change in timeline.accesses_of(local).take(2 * MOST_ACCESSES) {
-            if mover.changes_storage(change)
-                && !settled.is_some_and(|at| leads_to(timeline, at, change.point))
+            if mover.changes_storage(change) && !settled.is_some_and(|at| timeline.leads_to(at, change.point))
             {
                 settled = Some(change.point);
                 let mut stores = Few::new();
@@ -66,11 +65,6 @@ pub fn empty_before_changes(context: &Context, body: &mut Body, timeline: &mut T
         }
     }
     mover.edits.apply(body)
-}
-
-/// Whether control cannot come to the second point but through the first.
-fn leads_to(timeline: &Timeline, first: PointId, second: PointId) -> bool {
-    timeline.points_leading_to(second).find(|&at| at <= first) == Some(first)
 }
 
 impl Mover<'_> {
@@ -130,7 +124,7 @@ impl Mover<'_> {
     fn empty(&mut self, first: PointId, ty: Ty, changed: PointId, emptied: &mut Emptied) -> Option<()> {
         let (context, timeline) = (self.context, self.timeline);
         let store = self.store_at(first).filter(|store| context.may_share_storage(store.ty, ty))?;
-        if emptied.get(&store.last).is_some_and(|&at| leads_to(timeline, at, changed)) {
+        if emptied.get(&store.last).is_some_and(|&at| timeline.leads_to(at, changed)) {
             return None;
         }
         let loops = timeline.loops_entered(0, changed).take_while(|range| range.last < first);
