@@ -246,7 +246,7 @@ impl Timeline {
 
     /// Whether a place expression goes by way of a local that refers to another place. Nothing is moved from those.
     pub fn is_aliased(&self, body: &Body, expr: ExprId) -> bool {
-        self.place(body, expr).root != body.place(expr, &|local| Place::whole(Root::Local(local))).root
+        body.named_local(expr).is_some_and(|local| self.locals[local.index()].home.root != Root::Local(local))
     }
 
     /// The last point at which the value of a local may still be wanted.
